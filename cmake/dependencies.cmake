@@ -1,0 +1,15 @@
+# Finds the third-party libraries.
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(OpenMP REQUIRED)
+find_package(fmt REQUIRED)
+find_package(GTest)
+pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
+pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
+pkg_check_modules(LAPACKE REQUIRED IMPORTED_TARGET lapacke)
+pkg_check_modules(SndFile REQUIRED IMPORTED_TARGET sndfile)
+pkg_check_modules(KissFFT REQUIRED IMPORTED_TARGET kissfft-float)
+# oneDNN's own CMake package insists on the OpenCL headers, which its CPU interface does not need.
+find_path(ONEDNN_INCLUDE_DIR dnnl.h)
+find_library(ONEDNN_LIBRARY dnnl)
+find_path(NVTX_INCLUDE_DIR nvtx3/nvtx3.hpp HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)

@@ -1,0 +1,31 @@
+# jebena_library(NAME FOLDERS ... [PUBLIC ...] [PRIVATE ...]) builds the folders' sources as
+# libjebena-NAME. A library is the unit of loading, so costly dependencies get one of their own.
+function(jebena_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;PUBLIC;PRIVATE")
+  list(TRANSFORM arg_FOLDERS APPEND /*.cc)
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_FOLDERS})
+  add_library(jebena-${name} SHARED ${sources})
+  target_include_directories(jebena-${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(jebena-${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+# jebena_programs(SUBJECT LIBRARY...) makes a program of each file in bin/SUBJECT.
+function(jebena_programs subject)
+  file(GLOB sources CONFIGURE_DEPENDS bin/${subject}/*.cc)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE ${ARGN})
+  endforeach()
+endfunction()
+
+jebena_library(base FOLDERS base io program matrix PUBLIC fmt::fmt Threads::Threads)
+set_source_files_properties(base/log.cc PROPERTIES
+  COMPILE_DEFINITIONS JEBENA_VERSION="${PROJECT_VERSION}")
+jebena_library(feat FOLDERS feat
+  PUBLIC jebena-base PRIVATE PkgConfig::SndFile PkgConfig::KissFFT)
+jebena_library(examples FOLDERS train/examples PUBLIC jebena-base)
+
+jebena_programs(table jebena-base)
+jebena_programs(feat jebena-feat)
+jebena_programs(egs jebena-examples)

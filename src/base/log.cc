@@ -1,0 +1,45 @@
+#include "base/log.h"
+
+#include <cstdio>
+#include <string>
+
+#include "base/text.h"
+
+namespace jebena {
+namespace {
+
+struct LogSettings {
+  std::string program = "jebena";
+  int verbosity = 0;
+};
+
+// Like standard error itself, these belong to the process.
+LogSettings& Settings() {
+  static LogSettings settings;
+  return settings;
+}
+
+}  // namespace
+
+void ConfigureLog(std::string_view program, int verbosity) {
+  Settings() = {std::string(program), verbosity};
+}
+
+void PrintLine(std::string_view line) {
+  const std::string text = EscapeControls(line) + '\n';
+  std::fputs(text.c_str(), stderr);
+}
+
+namespace internal {
+
+void WriteLog(std::string_view severity, const SourcePlace& place, fmt::string_view format,
+              fmt::format_args args) {
+  PrintLine(fmt::format("{} ({}[{}]:{}():{}:{}) {}", severity, Settings().program, JEBENA_VERSION,
+                        place.function, BaseName(place.file), place.line,
+                        fmt::vformat(format, args)));
+}
+
+int Verbosity() { return Settings().verbosity; }
+
+}  // namespace internal
+}  // namespace jebena

@@ -1,0 +1,77 @@
+#include "io/codec.h"
+
+#include "base/integers.h"
+#include "base/text.h"
+
+namespace jebena {
+namespace {
+
+// In text, an entry of one value is one line.
+template <class Function>
+auto ReadSingleValue(Reader& reader, Function read) {
+  if (reader.binary()) return read();
+  Require(!reader.AcceptLineEnd(), "the line has a key and no value");
+  auto value = read();
+  if (!reader.AcceptLineEnd()) {
+    throw Error("expected one value on the line, found also {}", Quote(reader.Word()));
+  }
+  return value;
+}
+
+}  // namespace
+
+int Codec<int>::Read(Reader& reader) {
+  return ReadSingleValue(reader, [&] { return reader.Int(); });
+}
+
+void Codec<int>::Write(Writer& writer, int value) {
+  writer.Int(value);
+  writer.EndLine();
+}
+
+float Codec<float>::Read(Reader& reader) {
+  return ReadSingleValue(reader, [&] { return reader.Float(); });
+}
+
+void Codec<float>::Write(Writer& writer, float value) {
+  writer.Float(value);
+  writer.EndLine();
+}
+
+std::vector<int> Codec<std::vector<int>>::Read(Reader& reader) {
+  std::vector<int> values;
+  if (reader.binary()) {
+    for (int left = reader.Count(); left > 0; --left) values.push_back(reader.Int());
+  } else {
+    while (!reader.AcceptLineEnd()) values.push_back(reader.Int());
+  }
+  return values;
+}
+
+void Codec<std::vector<int>>::Write(Writer& writer, const std::vector<int>& value) {
+  if (writer.binary()) writer.Int(Size(value));
+  for (const int element : value) writer.Int(element);
+  writer.EndLine();
+}
+
+std::string Codec<std::string>::Read(Reader& reader) {
+  return ReadSingleValue(reader, [&] { return std::string(reader.Word()); });
+}
+
+void Codec<std::string>::Write(Writer& writer, const std::string& value) {
+  writer.Bytes(value);
+  writer.Bytes("\n");
+}
+
+std::vector<std::string> Codec<std::vector<std::string>>::Read(Reader& reader) {
+  std::vector<std::string> tokens;
+  while (!reader.AcceptLineEnd()) tokens.emplace_back(reader.Word());
+  return tokens;
+}
+
+void Codec<std::vector<std::string>>::Write(Writer& writer, const std::vector<std::string>& value) {
+  for (const std::string& token : value) writer.Token(token);
+  writer.Bytes("\n");
+}
+
+}  // namespace jebena

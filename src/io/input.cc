@@ -1,0 +1,124 @@
+#include "io/input.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace jebena {
+namespace {
+
+constexpr size_t kBufferBytes = size_t{1} << 16;
+
+}  // namespace
+
+Input::Input(std::string_view name) : buffer_(kBufferBytes) {
+  const FileName file = FileName::ForReading(name);
+  switch (file.kind) {
+    case FileName::Kind::kStandard:
+      name_ = "standard input";
+      return;
+    case FileName::Kind::kCommand:
+      name_ = Quote(name);
+      descriptor_ = command_.emplace(file.target, Command::Direction::kWeRead).descriptor();
+      return;
+    case FileName::Kind::kFile:
+      name_ = file.target;
+      break;
+  }
+  file_ = FileDescriptor(open(name_.c_str(), O_RDONLY | O_CLOEXEC));
+  descriptor_ = file_.get();
+  struct stat status {};
+  if (!file_.is_open() || fstat(descriptor_, &status) != 0) throw SystemError(name_);
+  Require(!S_ISDIR(status.st_mode), "{}: expected a file, found a folder", name_);
+  is_regular_file_ = S_ISREG(status.st_mode);
+  if (file.offset) WithContext(name_, [&] { Seek(*file.offset); });
+}
+
+std::optional<int64_t> Input::BytesLeft() const {
+  // Asked afresh, because a writer may still be adding to the file.
+  struct stat status {};
+  if (!is_regular_file_ || fstat(descriptor_, &status) != 0) return std::nullopt;
+  return std::max<int64_t>(status.st_size - offset(), 0);
+}
+
+size_t Input::ReadSome(std::span<char> bytes) {
+  while (!exhausted_) {
+    const ssize_t count = read(descriptor_, bytes.data(), bytes.size());
+    if (count > 0) return count;
+    if (count == 0) Close();
+    if (count < 0 && errno != EINTR) throw SystemError("cannot read");
+  }
+  return 0;
+}
+
+bool Input::Buffer(size_t count) {
+  if (end_ - next_ >= count) return true;
+  std::memmove(buffer_.data(), buffer_.data() + next_, end_ - next_);
+  buffer_offset_ += static_cast<int64_t>(next_);
+  end_ -= std::exchange(next_, 0);
+  JEBENA_CHECK(count <= buffer_.size());
+  while (end_ < count) {
+    const size_t added = ReadSome(std::span(buffer_).subspan(end_));
+    if (added == 0) return false;
+    end_ += added;
+  }
+  return true;
+}
+
+std::string_view Input::Peek(size_t count) {
+  Buffer(count);
+  return {buffer_.data() + next_, std::min(count, end_ - next_)};
+}
+
+bool Input::SkipIf(std::string_view prefix) {
+  // The first byte is tried alone, so as not to wait on a pipe for bytes that cannot matter.
+  if (PeekByte() != static_cast<unsigned char>(prefix.front())) return false;
+  if (Peek(prefix.size()) != prefix) return false;
+  Skip(prefix.size());
+  return true;
+}
+
+size_t Input::ReadUpTo(std::span<char> bytes) {
+  size_t done = 0;
+  while (done < bytes.size()) {
+    const std::span<char> rest = bytes.subspan(done);
+    size_t count = 0;
+    if (next_ == end_ && rest.size() >= buffer_.size()) {  // Large reads bypass the buffer.
+      count = ReadSome(rest);
+      buffer_offset_ = offset() + static_cast<int64_t>(count);
+      next_ = end_ = 0;
+    } else if (Buffer(1)) {
+      count = std::min(rest.size(), end_ - next_);
+      std::memcpy(rest.data(), buffer_.data() + next_, count);
+      next_ += count;
+    }
+    if (count == 0) break;
+    done += count;
+  }
+  return done;
+}
+
+void Input::Seek(int64_t offset) {
+  if (offset >= buffer_offset_ && offset < buffer_offset_ + static_cast<int64_t>(end_)) {
+    next_ = offset - buffer_offset_;
+    return;
+  }
+  if (lseek(descriptor_, offset, SEEK_SET) < 0) throw SystemError("cannot seek");
+  buffer_offset_ = offset;
+  next_ = end_ = 0;
+  exhausted_ = false;
+  Require(BytesLeft() != 0, "the offset {} lies past the end of the file", offset);
+}
+
+void Input::Close() {
+  exhausted_ = true;
+  if (command_) command_->Finish();
+}
+
+}  // namespace jebena

@@ -1,0 +1,106 @@
+#include "io/output.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "io/file-name.h"
+
+namespace jebena {
+namespace {
+
+constexpr size_t kBufferBytes = size_t{1} << 16;
+
+// These name a descriptor of ours, even when a regular file is behind it.
+bool NamesOpenDescriptor(std::string_view path) {
+  return path == "/dev/stderr" || path.starts_with("/dev/fd/") || path.starts_with("/proc/");
+}
+
+bool CanBeReplaced(const std::string& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) != 0 || S_ISREG(status.st_mode);
+}
+
+}  // namespace
+
+Output::Output(std::string_view name, Mode mode) : name_(name), mode_(mode) {
+  const FileName file = FileName::ForWriting(name);
+  if (file.kind == FileName::Kind::kStandard || file.target == "/dev/stdout") {
+    name_ = "standard output";
+  } else if (file.kind == FileName::Kind::kCommand) {
+    name_ = Quote(name);
+    descriptor_ = command_.emplace(file.target, Command::Direction::kWeWrite).descriptor();
+  } else if (mode != Mode::kInPlace && !NamesOpenDescriptor(name_) && CanBeReplaced(name_)) {
+    descriptor_ = WithContext(name_, [&] { return temporary_.emplace(name_).descriptor(); });
+  } else {
+    const int start = NamesOpenDescriptor(name_) ? O_APPEND : O_TRUNC;
+    file_ =
+        FileDescriptor(open(name_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | start, DEFFILEMODE));
+    if (!file_.is_open()) throw SystemError(name_ + ": cannot write");
+    descriptor_ = file_.get();
+  }
+}
+
+void Output::Write(std::string_view bytes) {
+  if (buffer_.size() + bytes.size() > kBufferBytes) Flush();
+  if (bytes.size() >= kBufferBytes) {
+    WriteThrough(bytes);
+  } else {
+    buffer_ += bytes;
+  }
+}
+
+void Output::Flush() {
+  WriteThrough(buffer_);
+  buffer_.clear();
+}
+
+void Output::WriteThrough(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = write(descriptor_, bytes.data(), bytes.size());
+    if (count >= 0) {
+      bytes.remove_prefix(count);
+      flushed_ += count;
+    } else if (errno == EPIPE && command_) {
+      WithContext(name_, [&] { command_->Finish(); });
+      throw Error("{}: the command ended before it had read everything", name_);
+    } else if (errno == EPIPE) {
+      throw ReaderLeft();
+    } else if (errno != EINTR) {
+      throw SystemError(name_ + ": cannot write");
+    }
+  }
+}
+
+void Output::Close() {
+  if (std::exchange(closed_, true)) return;
+  Flush();
+  WithContext(name_, [&] {
+    if (command_) command_->Finish();
+    if (temporary_ && mode_ == Mode::kDurable && fsync(descriptor_) != 0) {
+      throw SystemError("cannot write");
+    }
+    if (temporary_) temporary_->Close();
+    if (!file_.Close()) throw SystemError("cannot write");
+  });
+}
+
+void Output::RemoveOld() {
+  if (temporary_) WithContext(name_, [&] { temporary_->RemoveOld(); });
+}
+
+void Output::Commit() {
+  Close();
+  if (temporary_) WithContext(name_, [&] { temporary_->Publish(); });
+}
+
+void WriteText(std::string_view name, std::string_view text) {
+  Output output(name);
+  output.Write(text);
+  output.Commit();
+}
+
+}  // namespace jebena

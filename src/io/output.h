@@ -1,0 +1,65 @@
+// Bytes on their way to a file, to standard output or to a command. A regular file appears under
+// its name only at Commit(); without that call an existing file stays as it was.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "io/command.h"
+#include "io/file-descriptor.h"
+#include "io/temporary-file.h"
+
+namespace jebena {
+
+// The reader of standard output has left, as `head` does. The program ends without a word.
+struct ReaderLeft {};
+
+class Output {
+ public:
+  enum class Mode {
+    kAtomic,
+    kDurable,  // Atomic, and on the disk before it takes its name: for models.
+    kInPlace,  // For a file that a reader may be following.
+  };
+
+  // Takes an extended file name. Devices, FIFOs and /dev/stdout are always written directly.
+  explicit Output(std::string_view name, Mode mode = Mode::kAtomic);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] int64_t offset() const { return flushed_ + static_cast<int64_t>(buffer_.size()); }
+
+  // Whether a reader sees the bytes as they are written.
+  [[nodiscard]] bool is_direct() const { return !temporary_; }
+
+  void Write(std::string_view bytes);
+  void Flush();
+
+  // Ends the writing and reports any failure, without replacing the old file yet.
+  void Close();
+
+  // Removes the file that Commit() will replace.
+  void RemoveOld();
+
+  // Closes, and gives the file its name.
+  void Commit();
+
+ private:
+  void WriteThrough(std::string_view bytes);
+
+  std::string name_;
+  Mode mode_;
+  std::optional<Command> command_;
+  std::optional<TemporaryFile> temporary_;
+  FileDescriptor file_;
+  int descriptor_ = STDOUT_FILENO;
+  bool closed_ = false;
+  std::string buffer_;
+  int64_t flushed_ = 0;
+};
+
+// Writes `text` as the whole of the file `name`; "-" is standard output.
+void WriteText(std::string_view name, std::string_view text);
+
+}  // namespace jebena

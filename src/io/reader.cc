@@ -1,0 +1,182 @@
+#include "io/reader.h"
+
+#include "base/limits.h"
+#include "base/text.h"
+
+namespace jebena {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::string_view kNumberStops = "];,";
+
+Error EndedEarly() { return Error("the data ends too early"); }
+
+}  // namespace
+
+std::string Reader::Place() const {
+  std::string place = counts_lines_
+                          ? fmt::format("{}:{}", input_.name(), line_ - (line_just_ended_ ? 1 : 0))
+                          : fmt::format("{}: byte {}", input_.name(), input_.offset());
+  if (!key_.empty()) place += ": key " + Quote(key_);
+  return place;
+}
+
+void Reader::Seek(int64_t offset) {
+  counts_lines_ = false;
+  input_.Seek(offset);
+}
+
+void Reader::SkipByteOrderMark() {
+  if (input_.offset() == 0) input_.SkipIf("\xEF\xBB\xBF");
+}
+
+void Reader::BeginObject() {
+  SkipByteOrderMark();
+  binary_ = input_.SkipIf("\0B"sv);
+  if (binary_) counts_lines_ = false;
+}
+
+// For messages a newline belongs to the line that it ends.
+void Reader::SkipByte() {
+  line_just_ended_ = input_.PeekByte() == '\n';
+  if (line_just_ended_) ++line_;
+  input_.Skip(1);
+}
+
+void Reader::SkipSpace() {
+  while (IsSpace(input_.PeekByte())) SkipByte();
+  if (input_.PeekByte() != Input::kEnd) line_just_ended_ = false;
+}
+
+int Reader::PeekItem() {
+  if (!binary_) SkipSpace();
+  return input_.PeekByte();
+}
+
+bool Reader::AcceptLineEnd() {
+  for (int c = input_.PeekByte(); IsSpace(c); c = input_.PeekByte()) {
+    SkipByte();
+    if (c == '\n') return true;
+  }
+  return input_.PeekByte() == Input::kEnd;
+}
+
+bool Reader::AcceptSymbol(char symbol) {
+  SkipSpace();
+  return input_.SkipIf({&symbol, 1});
+}
+
+std::string_view Reader::PeekWord(std::string_view stops) {
+  SkipSpace();
+  for (size_t length = 0; length <= kMaxTokenBytes; ++length) {
+    const std::string_view ahead = input_.Peek(length + 1);
+    if (ahead.size() == length || IsSpace(ahead[length]) ||
+        (length > 0 && stops.find(ahead[length]) != std::string_view::npos)) {
+      return ahead.substr(0, length);
+    }
+  }
+  throw Error("a word is longer than the limit of {} bytes", kMaxTokenBytes);
+}
+
+std::string_view Reader::Word(std::string_view stops) {
+  const std::string_view word = PeekWord(stops);
+  if (word.empty()) throw EndedEarly();
+  input_.Skip(word.size());
+  return word;
+}
+
+std::string Reader::Line() {
+  std::string line;
+  line_just_ended_ = false;
+  for (int c = input_.PeekByte(); c != Input::kEnd; c = input_.PeekByte()) {
+    SkipByte();
+    if (c == '\n') break;
+    Require(line.size() < kMaxLineBytes, "the line is longer than the limit of {} bytes",
+            kMaxLineBytes);
+    line += static_cast<char>(c);
+  }
+  if (line.ends_with('\r')) line.pop_back();
+  return line;
+}
+
+std::string Reader::Token() {
+  std::string token(Word());
+  // A newline stays: it may be the end of a table entry.
+  if (input_.PeekByte() == ' ' || input_.PeekByte() == '\t') input_.Skip(1);
+  return token;
+}
+
+void Reader::Expect(std::string_view token) {
+  const std::string found = Token();
+  if (found == token) return;
+  if (input_.PeekByte() == Input::kEnd && token.starts_with(found)) throw EndedEarly();
+  throw Error("expected {}, found {}", token, Quote(found));
+}
+
+bool Reader::Accept(std::string_view token) {
+  if (PeekItem() != token.front() || PeekWord("") != token) return false;
+  Token();
+  return true;
+}
+
+bool Reader::Bool() {
+  PeekItem();
+  const char letter = Raw<char>();
+  if (letter != 'T' && letter != 'F') throw Error("expected T or F, found {}", Quote({&letter, 1}));
+  return letter == 'T';
+}
+
+int Reader::Int() {
+  if (!binary_) return Parse<int>(Word(kNumberStops));
+  const auto size = Raw<uint8_t>();
+  Require(size == sizeof(int32_t), "expected an integer, found the size byte {}", size);
+  return Raw<int32_t>();
+}
+
+int Reader::Count() {
+  const int count = Int();
+  Require(count >= 0, "a size cannot be negative, found {}", count);
+  return count;
+}
+
+float Reader::Float() {
+  return binary_ ? static_cast<float>(Double()) : Parse<float>(Word(kNumberStops));
+}
+
+double Reader::Double() {
+  if (!binary_) return Parse<double>(Word(kNumberStops));
+  const auto size = Raw<uint8_t>();
+  if (size == sizeof(float)) return Raw<float>();
+  Require(size == sizeof(double), "expected a number, found the size byte {}", size);
+  return Raw<double>();
+}
+
+std::vector<int> Reader::IntVector() {
+  if (binary_) {
+    Require(Raw<uint8_t>() == sizeof(int32_t), "expected a vector of integers");
+    return RawArray<int>(Raw<int32_t>());
+  }
+  Require(AcceptSymbol('['), "expected [ to open a vector of integers");
+  std::vector<int> values;
+  while (!AcceptSymbol(']')) values.push_back(Int());
+  return values;
+}
+
+void Reader::Bytes(std::span<char> bytes) {
+  if (bytes.size() > 1) counts_lines_ = false;
+  if (input_.ReadUpTo(bytes) < bytes.size()) throw EndedEarly();
+}
+
+int64_t Reader::TrustedCount(int64_t count, size_t element_bytes) {
+  constexpr int64_t kAlwaysTrusted = 1 << 18;
+  Require(count >= 0, "a size cannot be negative, found {}", count);
+  if (count <= kAlwaysTrusted) return count;
+  const std::optional<int64_t> left = input_.BytesLeft();
+  if (!left) return kAlwaysTrusted;
+  Require(count <= *left / static_cast<int64_t>(element_bytes),
+          "the data ends too early: {} values are announced, and {} bytes are left", count, *left);
+  return count;
+}
+
+}  // namespace jebena

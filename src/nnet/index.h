@@ -1,0 +1,17 @@
+#pragma once
+
+#include <compare>
+
+namespace jebena {
+
+// Names one row of a node: n is the sequence within a minibatch, t the frame, which may be
+// negative, and x a spare coordinate that is nearly always 0.
+struct Index {
+  int n = 0;
+  int t = 0;
+  int x = 0;
+
+  auto operator<=>(const Index&) const = default;
+};
+
+}  // namespace jebena

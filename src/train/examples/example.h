@@ -1,0 +1,36 @@
+// A training example, or a minibatch of them: the features of input nodes and the supervision of
+// output nodes, with an index for every row.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/codec.h"
+#include "matrix/general-matrix.h"
+#include "nnet/index.h"
+
+namespace jebena {
+
+struct ExampleIo {
+  std::string name;  // Of a node.
+  std::vector<Index> indexes;
+  GeneralMatrix values;  // One row per index.
+
+  bool operator==(const ExampleIo&) const = default;
+};
+
+struct Example {
+  std::vector<ExampleIo> ios;
+
+  bool operator==(const Example&) const = default;
+};
+
+// Reading ensures at least one io, distinct names, one row per index, n >= 0, and coordinates
+// within kMaxTime.
+template <>
+struct Codec<Example> {
+  static Example Read(Reader& reader);
+  static void Write(Writer& writer, const Example& example);
+};
+
+}  // namespace jebena
