@@ -1,15 +1,59 @@
-# Finds the third-party libraries.
+# Finds the third-party libraries, and writes the report that ./configure prints.
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-find_package(OpenMP REQUIRED)
-find_package(fmt REQUIRED)
-find_package(GTest)
-pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
-pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
-pkg_check_modules(LAPACKE REQUIRED IMPORTED_TARGET lapacke)
-pkg_check_modules(SndFile REQUIRED IMPORTED_TARGET sndfile)
-pkg_check_modules(KissFFT REQUIRED IMPORTED_TARGET kissfft-float)
+find_package(OpenMP)
+find_package(fmt QUIET)
+find_package(GTest QUIET)
+if(NOT TARGET GTest::gmock_main)  # Debian packs GoogleMock apart from GoogleTest.
+  set(GTest_FOUND FALSE)
+endif()
+pkg_check_modules(Highway IMPORTED_TARGET libhwy)
+pkg_check_modules(OpenBLAS IMPORTED_TARGET openblas)
+pkg_check_modules(LAPACKE IMPORTED_TARGET lapacke)
+pkg_check_modules(SndFile IMPORTED_TARGET sndfile)
+pkg_check_modules(KissFFT IMPORTED_TARGET kissfft-float)
 # oneDNN's own CMake package insists on the OpenCL headers, which its CPU interface does not need.
 find_path(ONEDNN_INCLUDE_DIR dnnl.h)
 find_library(ONEDNN_LIBRARY dnnl)
 find_path(NVTX_INCLUDE_DIR nvtx3/nvtx3.hpp HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
+
+# jebena_report(NAME IF variable... DETAIL text GET remedy [WITHOUT loss]) files a library under
+# found, left out (it has a WITHOUT) or missing.
+function(jebena_report name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "DETAIL;GET;WITHOUT" "IF")
+  string(SUBSTRING "  ${name}            " 0 14 label)
+  list(JOIN arg_IF ";AND;" condition)
+  if(${condition})
+    set(jebena_found "${jebena_found}${label}${arg_DETAIL}\n" PARENT_SCOPE)
+  elseif(arg_WITHOUT)
+    set(jebena_left_out "${jebena_left_out}${label}${arg_WITHOUT}; ${arg_GET}\n" PARENT_SCOPE)
+  else()
+    set(jebena_missing "${jebena_missing}${label}${arg_GET}\n" PARENT_SCOPE)
+  endif()
+endfunction()
+
+jebena_report(OpenMP IF OpenMP_CXX_FOUND DETAIL "${OpenMP_CXX_VERSION}"
+  GET "use GCC, or install libomp-dev for Clang")
+jebena_report(fmt IF fmt_FOUND DETAIL "${fmt_VERSION}" GET "install libfmt-dev")
+jebena_report(Highway IF Highway_FOUND DETAIL "${Highway_VERSION}" GET "install libhwy-dev")
+jebena_report(OpenBLAS IF OpenBLAS_FOUND DETAIL "${OpenBLAS_VERSION}" GET "install libopenblas-dev")
+jebena_report(LAPACKE IF LAPACKE_FOUND DETAIL "${LAPACKE_VERSION}" GET "install liblapacke-dev")
+jebena_report(libsndfile IF SndFile_FOUND DETAIL "${SndFile_VERSION}" GET "install libsndfile1-dev")
+jebena_report(KissFFT IF KissFFT_FOUND DETAIL "${KissFFT_VERSION}" GET "install libkissfft-dev")
+jebena_report(oneDNN IF ONEDNN_INCLUDE_DIR ONEDNN_LIBRARY DETAIL "${ONEDNN_LIBRARY}"
+  WITHOUT "OpenBLAS does all matrix products" GET "install libdnnl-dev")
+jebena_report("NVTX 3" IF NVTX_INCLUDE_DIR DETAIL "${NVTX_INCLUDE_DIR}"
+  WITHOUT "no named ranges in NVIDIA's profilers" GET "set CUDA_HOME to a CUDA toolkit")
+jebena_report(GoogleTest IF GTest_FOUND DETAIL "${GTest_VERSION}"
+  WITHOUT "no library tests" GET "install libgtest-dev and libgmock-dev")
+
+if(jebena_missing)
+  message(FATAL_ERROR "Missing libraries:\n${jebena_missing}"
+    "On Debian and Ubuntu, `tools/install-packages build` installs them all.")
+endif()
+if(NOT jebena_left_out)
+  set(jebena_left_out "  nothing\n")
+endif()
+file(WRITE ${PROJECT_BINARY_DIR}/configuration.txt
+  "${CMAKE_BUILD_TYPE} build with ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}; "
+  "warnings as errors: ${JEBENA_WERROR}\nFound:\n${jebena_found}Left out:\n${jebena_left_out}")

@@ -1,0 +1,34 @@
+# A thin front for CMake and the scripts in tools/. INSTALL explains the targets.
+export JEBENA_BUILD ?= build
+export JEBENA_BIN = $(abspath $(JEBENA_BUILD))/bin
+
+.PHONY: all demo test lint clean
+.NOTPARALLEL:
+
+all: $(JEBENA_BUILD)/build.ninja
+	ninja -C $(JEBENA_BUILD) src/all
+
+$(JEBENA_BUILD)/build.ninja:
+	./configure
+
+# These three configure every time, since a package may just have arrived.
+demo:
+	tools/install-packages build demo
+	./configure
+	ninja -C $(JEBENA_BUILD) src/all
+	egs/langid/run.sh
+
+test:
+	tools/install-packages build test
+	./configure
+	ninja -C $(JEBENA_BUILD)
+	ctest --test-dir $(JEBENA_BUILD) --parallel $$(nproc) --output-on-failure --no-tests=error
+	pytest-3 -q tests/programs
+
+lint:
+	tools/install-packages build test lint
+	./configure
+	tools/lint $(FILES)
+
+clean:
+	if [ -f "$(JEBENA_BUILD)/CMakeCache.txt" ]; then rm -rf "$(JEBENA_BUILD)"; fi
