@@ -1,0 +1,24 @@
+#include "feat/splice.h"
+#include "feat/usable-features.h"
+#include "matrix/matrix-codec.h"
+#include "program/program.h"
+#include "program/tally.h"
+
+using namespace jebena;
+
+int main(int argc, char** argv) {
+  Program program("Join each frame of features with its neighbours.",
+                  "splice-feats --left-context=3 --right-context=3 scp:feats.scp ark:spliced.ark");
+  SpliceOptions options;
+  options.Bind(program.options());
+  const auto& input = program.Argument("features-rspecifier");
+  const auto& output = program.Argument("features-wspecifier");
+
+  return program.Run(argc, argv, [&] {
+    options.Check();
+    TransformTable<Matrix>(input, output, [&](const std::string&, const Matrix& features) {
+      RequireUsable(features);
+      return SpliceFrames(features, options);
+    });
+  });
+}

@@ -1,0 +1,148 @@
+#include "feat/extract-features.h"
+
+#include <cmath>
+#include <optional>
+#include <span>
+
+#include "base/log.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "feat/cmvn.h"
+#include "feat/htk-features.h"
+#include "feat/resampler.h"
+#include "feat/speaker-lookup.h"
+#include "feat/wave.h"
+#include "matrix/matrix-codec.h"
+#include "program/tally.h"
+
+namespace jebena {
+namespace {
+
+void Check(const ExtractionOptions& options) {
+  Require(options.output_format == "kaldi" || options.output_format == "htk",
+          "--output-format: expected kaldi or htk, found {}", Quote(options.output_format));
+  Require(options.channel >= -1, "--channel must be -1 or more, found {}", options.channel);
+  Require(options.utt2spk.empty() || !options.vtln_map.empty(),
+          "--utt2spk is of use only with --vtln-map");
+}
+
+// Everything between a recording and its features.
+class FrontEnd {
+ public:
+  explicit FrontEnd(const ExtractionOptions& options)
+      : options_(options), extractor_(options.features) {
+    if (!options.vtln_map.empty()) warps_.emplace(options.vtln_map, options.utt2spk);
+  }
+
+  Matrix Compute(const std::string& key, const Wave& wave) {
+    const auto seconds = static_cast<float>(wave.length().Seconds());
+    if (seconds < options_.min_duration) {
+      throw ItemError("{} s is shorter than --min-duration={}", seconds, options_.min_duration);
+    }
+    const std::span<const float> signal = AtOurRate(ChooseChannel(key, wave), wave.sample_rate);
+    if (warps_) extractor_.SetWarp(warps_->At(key));
+    Matrix features = extractor_.Compute(signal, DeriveSeed(options_.seed, key));
+    RequireFinite(features);
+    if (features.empty()) {
+      Warn("Key {}: {} s is too short for one frame; its matrix is empty", Quote(key), seconds);
+    } else if (options_.subtract_mean) {
+      SubtractMean(features);
+    }
+    return features;
+  }
+
+  void Close() {
+    if (warps_) warps_->Close();
+  }
+
+ private:
+  [[nodiscard]] std::span<const float> ChooseChannel(const std::string& key,
+                                                     const Wave& wave) const {
+    if (options_.channel >= wave.channels()) {
+      throw ItemError("--channel={} counts from 0, and the audio has {} in all", options_.channel,
+                      wave.channels());
+    }
+    if (options_.channel >= 0) return wave.samples.Row(options_.channel);
+    if (wave.channels() > 1) {
+      Warn("Key {}: the audio has {} channels; using channel 0 (see --channel)", Quote(key),
+           wave.channels());
+    }
+    return wave.samples.Row(0);
+  }
+
+  // The result is valid until the next call.
+  std::span<const float> AtOurRate(std::span<const float> signal, int rate) {
+    const double ours = options_.features.frame.sample_frequency;
+    if (rate == ours) return signal;
+    if (!(rate > ours ? options_.allow_downsample : options_.allow_upsample)) {
+      throw ItemError("the audio is at {} Hz, but --sample-frequency is {} (see --allow-{}sample)",
+                      rate, ours, rate > ours ? "down" : "up");
+    }
+    Require(ours == std::floor(ours) && ours <= kMaxResampledRate,
+            "resampling needs a whole --sample-frequency up to {}, found {}", kMaxResampledRate,
+            ours);
+    if (!resampler_ || resampler_->from_rate() != rate) {
+      resampler_.emplace(rate, static_cast<int>(ours));
+    }
+    resampled_ = resampler_->Apply(signal);
+    return resampled_;
+  }
+
+  static constexpr int kMaxResampledRate = 1'000'000;
+
+  const ExtractionOptions& options_;
+  FeatureExtractor extractor_;
+  std::optional<SpeakerLookup<float>> warps_;
+  std::optional<Resampler> resampler_;
+  std::vector<float> resampled_;
+};
+
+// `as_stored` turns a Matrix of features into the type that the output holds.
+template <class Stored, class Conversion>
+void Extract(const ExtractionOptions& options, std::string_view input, std::string_view output,
+             Conversion as_stored) {
+  FrontEnd front_end(options);
+  TableReader<Wave> waves(input);
+  TableWriter<Stored> features(output);
+  std::optional<TableWriter<float>> durations;
+  if (!options.write_utt2dur.empty()) durations.emplace(options.write_utt2dur);
+
+  ForEachEntry(waves, [&](const std::string& key, const Wave& wave) {
+    features.Write(key, as_stored(front_end.Compute(key, wave)));
+    if (durations) durations->Write(key, static_cast<float>(wave.length().Seconds()));
+  });
+  front_end.Close();
+  if (durations) durations->Close();
+  features.Commit();
+  if (durations) durations->Commit();
+}
+
+}  // namespace
+
+void ExtractionOptions::Bind(Options& options) {
+  features.Bind(options);
+  options.Bind("srand", seed, "Seed of the dither, together with each utterance's key");
+  options.Bind("channel", channel, "Counted from 0; -1 takes the first, and warns of others");
+  options.Bind("allow-downsample", allow_downsample, "Resample audio that has a higher rate");
+  options.Bind("allow-upsample", allow_upsample, "Resample audio that has a lower rate");
+  options.Bind("min-duration", min_duration, "Skip audio shorter than this, in seconds");
+  options.Bind("subtract-mean", subtract_mean, "Subtract each utterance's mean from its features");
+  options.Bind("vtln-map", vtln_map, "Table of VTLN warp factors, by utterance or speaker");
+  options.Bind("utt2spk", utt2spk, "Table of speakers, if --vtln-map is by speaker");
+  options.Bind("write-utt2dur", write_utt2dur, "Table to write durations to, in seconds");
+  options.Bind("output-format", output_format, "kaldi or htk");
+}
+
+void ExtractFeatures(const ExtractionOptions& options, std::string_view input,
+                     std::string_view output) {
+  Check(options);
+  if (options.output_format == "htk") {
+    Extract<HtkFeatures>(options, input, output, [&](const Matrix& values) {
+      return HtkFeatures{.values = values, .options = options.features};
+    });
+  } else {
+    Extract<Matrix>(options, input, output, [](Matrix values) { return values; });
+  }
+}
+
+}  // namespace jebena

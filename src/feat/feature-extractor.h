@@ -1,0 +1,83 @@
+// Mel filter banks and MFCCs of a signal. Each frame goes through:
+//
+//   dither -> remove the mean -> pre-emphasis and window -> spectrum -> mel filters -> log
+//
+// and, for MFCCs, a cosine transform.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "base/options.h"
+#include "feat/cepstrum.h"
+#include "feat/dither.h"
+#include "feat/framer.h"
+#include "feat/mel-banks.h"
+#include "feat/power-spectrum.h"
+#include "feat/window.h"
+#include "matrix/matrix.h"
+
+namespace jebena {
+
+struct FeatureOptions {
+  static FeatureOptions Fbank() { return {}; }
+  static FeatureOptions Mfcc() { return {.cepstrum = CepstrumOptions(), .use_energy = true}; }
+
+  void Bind(Options& options);
+
+  FrameOptions frame;
+  WindowOptions window;
+  MelOptions mel;
+  std::optional<CepstrumOptions> cepstrum;  // Makes MFCCs of filter banks.
+
+  float dither = 1;
+  bool remove_dc_offset = true;
+  bool round_to_power_of_two = true;
+  bool use_power = true;
+  bool use_log = true;
+  bool use_energy = false;
+  bool raw_energy = true;
+  float energy_floor = 0;
+  bool htk_compat = false;
+  float vtln_warp = 1;
+};
+
+class FeatureExtractor {
+ public:
+  // Throws if the options make no sense.
+  explicit FeatureExtractor(const FeatureOptions& options);
+
+  // Replaces the warp of the options.
+  void SetWarp(float warp);
+
+  // A row per frame; 0 x 0 if there is none. `seed` decides the dither.
+  Matrix Compute(std::span<const float> signal, uint64_t seed);
+
+ private:
+  [[nodiscard]] SpectrumShape Shape() const;
+  [[nodiscard]] int Dim() const;
+  void RemoveMean();
+  void ComputeMelEnergies();
+  [[nodiscard]] float LogEnergy() const;
+  void FillRow(std::span<float> row) const;
+
+  FeatureOptions options_;
+  Framer framer_;
+  Dither dither_;
+  Window window_;
+  int fft_size_;
+  PowerSpectrum power_spectrum_;
+  MelBanks mel_banks_;
+  std::optional<Cepstrum> cepstrum_;
+  std::vector<float> ones_;  // For summing a frame with Dot().
+
+  // The stages of the current frame.
+  std::vector<float> frame_;
+  std::vector<float> shaped_;  // Padded with zeros to fft_size_.
+  std::vector<float> spectrum_;
+  std::vector<float> mel_energies_;
+};
+
+}  // namespace jebena

@@ -1,0 +1,38 @@
+// Cuts a signal into overlapping frames.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "base/options.h"
+
+namespace jebena {
+
+struct FrameOptions {
+  void Bind(Options& options);
+
+  float sample_frequency = 16000;
+  float length_ms = 25;
+  float shift_ms = 10;
+  bool snip_edges = true;
+};
+
+class Framer {
+ public:
+  explicit Framer(const FrameOptions& options);
+
+  // In samples.
+  [[nodiscard]] int length() const { return length_; }
+
+  [[nodiscard]] int CountFrames(int64_t samples) const;
+
+  // Fills `frame`. Beyond its ends the signal is mirrored, with the edge sample repeated.
+  void Cut(std::span<const float> signal, int frame_index, std::span<float> frame) const;
+
+ private:
+  int length_;
+  int shift_;
+  bool snip_edges_;
+};
+
+}  // namespace jebena

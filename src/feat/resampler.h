@@ -1,0 +1,35 @@
+// Changes the sample rate with a windowed sinc filter. With the cutoff fc = 0.495 * min(rates):
+//
+//   y[j] = sum over i of x[i] * h(i / from - j / to) / from
+//   h(t) = sin(2 pi fc t) / (pi t) * (1 + cos(pi fc t / 3)) / 2     for |t| < 3 / fc
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "matrix/matrix.h"
+
+namespace jebena {
+
+class Resampler {
+ public:
+  // Bounds the memory that a rate in a file's header can ask for.
+  static constexpr int kMaxRatio = 64;
+
+  // Throws an ItemError if the rates differ by more than kMaxRatio.
+  Resampler(int from_rate, int to_rate);
+
+  [[nodiscard]] int from_rate() const { return from_rate_; }
+
+  // Gives ceil(size * to / from) samples. The signal is zero outside `samples`.
+  [[nodiscard]] std::vector<float> Apply(std::span<const float> samples) const;
+
+ private:
+  int from_rate_;
+  // The filters repeat after `filters_.rows()` outputs, which span `period_` inputs.
+  int period_ = 0;
+  int reach_ = 0;  // Filters start this many inputs before their output's time.
+  Matrix filters_;
+};
+
+}  // namespace jebena

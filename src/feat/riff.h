@@ -1,0 +1,66 @@
+// The container of WAV files:
+//
+//   "RIFF" size "WAVE"  then chunks of:  id (4 bytes)  size (4 bytes)  contents
+//
+// "RIFX" is the same with big-endian numbers. libsndfile decodes the samples, but it needs a whole
+// file with true sizes. This finds where a file ends inside an archive, and mends the sizes that a
+// program writing to a pipe could not know.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "io/reader.h"
+#include "io/writer.h"
+
+namespace jebena {
+
+bool StartsWithRiff(Reader& reader);
+
+// Reads one WAV file, and gives it back with only its format and data chunks. Fewer samples than
+// the header claims give a warning.
+class RiffReader {
+ public:
+  // Reads up to the first sample.
+  explicit RiffReader(Reader& reader);
+
+  // Leaves the input just after the file.
+  std::string ReadFile() &&;
+
+  struct Outline {
+    std::string header;
+    int64_t file_bytes;
+  };
+  // Leaves the samples unread. The input must be a regular file.
+  Outline ReadOutline() &&;
+
+ private:
+  struct Chunk {
+    std::string id;
+    uint32_t size;
+  };
+
+  std::optional<Chunk> PeekChunk();
+  // Reads the chunk's heading, contents and padding.
+  std::string ReadChunk(const Chunk& chunk);
+  void SkipPadding(int64_t chunk_size);
+  void SkipTrailingChunks();
+  void SetDataSize(int64_t found);
+  void StoreSize(size_t position, int64_t size);
+
+  Reader& reader_;
+  Input& input_;
+  bool big_endian_;
+  int64_t claimed_end_ = 0;                    // An offset in the input.
+  std::optional<int64_t> claimed_data_bytes_;  // Nothing if the data runs to the end of the input.
+  size_t data_start_ = 0;                      // A position in file_.
+  std::string file_;
+};
+
+// Writes the plain 44-byte header, then the samples.
+void WriteRiff(Writer& writer, int sample_rate, int channels, std::span<const int16_t> interleaved);
+
+}  // namespace jebena
