@@ -71,11 +71,6 @@ bool Input::Buffer(size_t count) {
   return true;
 }
 
-std::string_view Input::Peek(size_t count) {
-  Buffer(count);
-  return {buffer_.data() + next_, std::min(count, end_ - next_)};
-}
-
 bool Input::SkipIf(std::string_view prefix) {
   // The first byte is tried alone, so as not to wait on a pipe for bytes that cannot matter.
   if (PeekByte() != static_cast<unsigned char>(prefix.front())) return false;
@@ -84,7 +79,7 @@ bool Input::SkipIf(std::string_view prefix) {
   return true;
 }
 
-size_t Input::ReadUpTo(std::span<char> bytes) {
+size_t Input::ReadBeyondBuffer(std::span<char> bytes) {
   size_t done = 0;
   while (done < bytes.size()) {
     const std::span<char> rest = bytes.subspan(done);

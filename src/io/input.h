@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <span>
 #include <string>
@@ -35,7 +36,10 @@ class Input {
   }
 
   // The next `count` bytes (64 KiB at most), or all that are left. Valid until the next call.
-  std::string_view Peek(size_t count);
+  std::string_view Peek(size_t count) {
+    if (end_ - next_ < count && !Buffer(count)) count = end_ - next_;
+    return {buffer_.data() + next_, count};
+  }
 
   // Passes over bytes that were just peeked at.
   void Skip(size_t count) { next_ += count; }
@@ -44,7 +48,12 @@ class Input {
   bool SkipIf(std::string_view prefix);
 
   // Fills `bytes`, or as much of it as the input allows, and returns the count.
-  size_t ReadUpTo(std::span<char> bytes);
+  size_t ReadUpTo(std::span<char> bytes) {
+    if (bytes.empty() || bytes.size() > end_ - next_) return ReadBeyondBuffer(bytes);
+    std::memcpy(bytes.data(), buffer_.data() + next_, bytes.size());
+    next_ += bytes.size();
+    return bytes.size();
+  }
 
   // For regular files.
   void Seek(int64_t offset);
@@ -55,6 +64,7 @@ class Input {
  private:
   // Tries to hold at least `count` unread bytes.
   bool Buffer(size_t count);
+  size_t ReadBeyondBuffer(std::span<char> bytes);
   size_t ReadSome(std::span<char> bytes);
 
   std::string name_;

@@ -26,37 +26,33 @@ bool CanBeReplaced(const std::string& path) {
 
 }  // namespace
 
-Output::Output(std::string_view name, Mode mode) : name_(name), mode_(mode) {
+Output::Output(std::string_view name, Mode mode) : name_(name), mode_(mode), buffer_(kBufferBytes) {
   const FileName file = FileName::ForWriting(name);
   if (file.kind == FileName::Kind::kStandard || file.target == "/dev/stdout") {
     name_ = "standard output";
   } else if (file.kind == FileName::Kind::kCommand) {
     name_ = Quote(name);
     descriptor_ = command_.emplace(file.target, Command::Direction::kWeWrite).descriptor();
-  } else if (mode != Mode::kInPlace && !NamesOpenDescriptor(name_) && CanBeReplaced(name_)) {
-    descriptor_ = WithContext(name_, [&] { return temporary_.emplace(name_).descriptor(); });
+  } else if (!NamesOpenDescriptor(name_) && CanBeReplaced(name_)) {
+    WithContext(name_, [&] {
+      descriptor_ = temporary_.emplace(name_).descriptor();
+      // Replaced, not emptied: the old file may be open as this program's input.
+      if (mode == Mode::kInPlace) temporary_->Publish();
+    });
   } else {
-    const int start = NamesOpenDescriptor(name_) ? O_APPEND : O_TRUNC;
-    file_ =
-        FileDescriptor(open(name_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | start, DEFFILEMODE));
+    file_ = FileDescriptor(open(name_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
     if (!file_.is_open()) throw SystemError(name_ + ": cannot write");
     descriptor_ = file_.get();
   }
 }
 
-void Output::Write(std::string_view bytes) {
-  if (buffer_.size() + bytes.size() > kBufferBytes) Flush();
-  if (bytes.size() >= kBufferBytes) {
-    WriteThrough(bytes);
-  } else {
-    buffer_ += bytes;
-  }
+void Output::WriteBeyondBuffer(std::string_view bytes) {
+  if (bytes.empty()) return;
+  Flush();
+  bytes.size() < buffer_.size() ? Write(bytes) : WriteThrough(bytes);
 }
 
-void Output::Flush() {
-  WriteThrough(buffer_);
-  buffer_.clear();
-}
+void Output::Flush() { WriteThrough({buffer_.data(), std::exchange(buffered_, 0)}); }
 
 void Output::WriteThrough(std::string_view bytes) {
   while (!bytes.empty()) {
@@ -89,12 +85,12 @@ void Output::Close() {
 }
 
 void Output::RemoveOld() {
-  if (temporary_) WithContext(name_, [&] { temporary_->RemoveOld(); });
+  if (!is_direct()) WithContext(name_, [&] { temporary_->RemoveOld(); });
 }
 
 void Output::Commit() {
   Close();
-  if (temporary_) WithContext(name_, [&] { temporary_->Publish(); });
+  if (!is_direct()) WithContext(name_, [&] { temporary_->Publish(); });
 }
 
 void WriteText(std::string_view name, std::string_view text) {

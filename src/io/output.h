@@ -3,9 +3,11 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "io/command.h"
 #include "io/file-descriptor.h"
@@ -28,12 +30,16 @@ class Output {
   explicit Output(std::string_view name, Mode mode = Mode::kAtomic);
 
   [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] int64_t offset() const { return flushed_ + static_cast<int64_t>(buffer_.size()); }
+  [[nodiscard]] int64_t offset() const { return flushed_ + static_cast<int64_t>(buffered_); }
 
   // Whether a reader sees the bytes as they are written.
-  [[nodiscard]] bool is_direct() const { return !temporary_; }
+  [[nodiscard]] bool is_direct() const { return !temporary_ || mode_ == Mode::kInPlace; }
 
-  void Write(std::string_view bytes);
+  void Write(std::string_view bytes) {
+    if (bytes.empty() || bytes.size() > buffer_.size() - buffered_) return WriteBeyondBuffer(bytes);
+    std::memcpy(buffer_.data() + buffered_, bytes.data(), bytes.size());
+    buffered_ += bytes.size();
+  }
   void Flush();
 
   // Ends the writing and reports any failure, without replacing the old file yet.
@@ -46,6 +52,7 @@ class Output {
   void Commit();
 
  private:
+  void WriteBeyondBuffer(std::string_view bytes);
   void WriteThrough(std::string_view bytes);
 
   std::string name_;
@@ -55,7 +62,8 @@ class Output {
   FileDescriptor file_;
   int descriptor_ = STDOUT_FILENO;
   bool closed_ = false;
-  std::string buffer_;
+  std::vector<char> buffer_;
+  size_t buffered_ = 0;
   int64_t flushed_ = 0;
 };
 

@@ -10,9 +10,9 @@ using namespace std::string_view_literals;
 
 constexpr std::string_view kNumberStops = "];,";
 
-Error EndedEarly() { return Error("the data ends too early"); }
-
 }  // namespace
+
+void Reader::ThrowEndedEarly() { throw Error("the data ends too early"); }
 
 std::string Reader::Place() const {
   std::string place = counts_lines_
@@ -81,7 +81,7 @@ std::string_view Reader::PeekWord(std::string_view stops) {
 
 std::string_view Reader::Word(std::string_view stops) {
   const std::string_view word = PeekWord(stops);
-  if (word.empty()) throw EndedEarly();
+  if (word.empty()) ThrowEndedEarly();
   input_.Skip(word.size());
   return word;
 }
@@ -110,7 +110,7 @@ std::string Reader::Token() {
 void Reader::Expect(std::string_view token) {
   const std::string found = Token();
   if (found == token) return;
-  if (input_.PeekByte() == Input::kEnd && token.starts_with(found)) throw EndedEarly();
+  if (input_.PeekByte() == Input::kEnd && token.starts_with(found)) ThrowEndedEarly();
   throw Error("expected {}, found {}", token, Quote(found));
 }
 
@@ -161,11 +161,6 @@ std::vector<int> Reader::IntVector() {
   std::vector<int> values;
   while (!AcceptSymbol(']')) values.push_back(Int());
   return values;
-}
-
-void Reader::Bytes(std::span<char> bytes) {
-  if (bytes.size() > 1) counts_lines_ = false;
-  if (input_.ReadUpTo(bytes) < bytes.size()) throw EndedEarly();
 }
 
 int64_t Reader::TrustedCount(int64_t count, size_t element_bytes) {

@@ -66,7 +66,10 @@ class Reader {
   std::vector<int> IntVector();
 
   // Binary data without size bytes.
-  void Bytes(std::span<char> bytes);
+  void Bytes(std::span<char> bytes) {
+    if (bytes.size() > 1) counts_lines_ = false;
+    if (input_.ReadUpTo(bytes) < bytes.size()) ThrowEndedEarly();
+  }
 
   template <class T>
   T Raw() {
@@ -99,6 +102,7 @@ class Reader {
   std::string Line();
 
  private:
+  [[noreturn]] static void ThrowEndedEarly();
   // How many of `count` elements may be allocated before any has been read.
   int64_t TrustedCount(int64_t count, size_t element_bytes);
   std::string_view PeekWord(std::string_view stops);

@@ -2,6 +2,7 @@
 #include "matrix/compressed-matrix.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "base/integers.h"
@@ -15,24 +16,70 @@ constexpr int kByteLevels = 255;
 constexpr int kTwoByteLevels = 65535;
 constexpr int kFewRows = 8;
 
-// A CM byte lies on one of three straight segments between a column's knots.
-constexpr std::array<int, 3> kSegmentBase = {0, 64, 192};
-constexpr std::array<int, 3> kSegmentWidth = {64, 128, 63};
-
-uint8_t EncodeByte(const std::array<float, 4>& knots, float value) {
-  const int k = value < knots[1] ? 0 : value < knots[2] ? 1 : 2;
-  const auto width = static_cast<float>(kSegmentWidth[k]);
-  const float position = (value - knots[k]) / (knots[k + 1] - knots[k]) * width;
-  // Knots that round to one float give NaN, which fmax turns into 0.
-  return kSegmentBase[k] + static_cast<int>(std::fmin(std::fmax(position + 0.5, 0.0), width));
+// A CM byte lies on one of three straight segments between a column's four knots. The codes of the
+// knots are 0, 64, 192 and 255. Segments are selected, not branched to, and the loops run along
+// rows, so that the compiler treats several columns at once.
+template <class T>
+T BySegment(bool past_first, bool past_second, T first, T second, T third) {
+  const T later = past_second ? third : second;
+  return past_first ? later : first;
 }
 
-float DecodeByte(const std::array<float, 4>& knots, int byte) {
-  constexpr std::array<double, 3> kStep = {1.0 / kSegmentWidth[0], 1.0 / kSegmentWidth[1],
-                                           1.0 / kSegmentWidth[2]};
-  const int k = static_cast<int>(byte > kSegmentBase[1]) + static_cast<int>(byte > kSegmentBase[2]);
-  const float rise = (knots[k + 1] - knots[k]) * static_cast<float>(byte - kSegmentBase[k]);
-  return static_cast<float>(knots[k] + rise * kStep[k]);
+void EncodeRow(const Matrix& knots, std::span<const float> values, std::span<int> codes) {
+  for (int col = 0; col < knots.cols(); ++col) {
+    const float value = values[col];
+    const bool past_first = value >= knots(1, col);
+    const bool past_second = value >= knots(2, col);
+    const float low =
+        BySegment(past_first, past_second, knots(0, col), knots(1, col), knots(2, col));
+    const float high =
+        BySegment(past_first, past_second, knots(1, col), knots(2, col), knots(3, col));
+    const float width = BySegment(past_first, past_second, 64.0F, 128.0F, 63.0F);
+    // Knots that round to one float give NaN, which this order of arguments turns into 0.
+    const float position = std::min(width, std::max(0.0F, (value - low) / (high - low) * width));
+    const int whole = static_cast<int>(position);
+    const bool rounds_up = position - static_cast<float>(whole) >= 0.5F;
+    codes[col] = BySegment(past_first, past_second, 0, 64, 192) + whole + (rounds_up ? 1 : 0);
+  }
+}
+
+// `values` arrives holding the codes.
+void DecodeRow(const Matrix& knots, std::span<float> values) {
+  for (int col = 0; col < knots.cols(); ++col) {
+    const float code = values[col];
+    const bool past_first = code > 64;
+    const bool past_second = code > 192;
+    const float low =
+        BySegment(past_first, past_second, knots(0, col), knots(1, col), knots(2, col));
+    const float high =
+        BySegment(past_first, past_second, knots(1, col), knots(2, col), knots(3, col));
+    const float base = BySegment(past_first, past_second, 0.0F, 64.0F, 192.0F);
+    const double step = BySegment(past_first, past_second, 1.0 / 64, 1.0 / 128, 1.0 / 63);
+    values[col] = static_cast<float>(low + (high - low) * (code - base) * step);
+  }
+}
+
+// Batcher's merge exchange (Knuth, TAOCP 5.2.2 M). Which rows it compares does not depend on their
+// values, so it sorts all columns at once and mispredicts no branch.
+void SortColumns(Matrix& matrix) {
+  const auto order = [&](int upper_row, int lower_row) {
+    const std::span<float> upper = matrix.Row(upper_row);
+    const std::span<float> lower = matrix.Row(lower_row);
+    for (size_t col = 0; col < upper.size(); ++col) {
+      const float a = upper[col];
+      const float b = lower[col];
+      upper[col] = std::min(a, b);
+      lower[col] = std::max(b, a);
+    }
+  };
+  const auto top = static_cast<int>(std::bit_floor(static_cast<unsigned>(matrix.rows() - 1)));
+  for (int p = top; p > 0; p /= 2) {
+    for (int q = top, r = 0, distance = p; distance > 0; distance = q - p, q /= 2, r = p) {
+      for (int row = 0; row < matrix.rows() - distance; ++row) {
+        if ((row & p) == r) order(row, row + distance);
+      }
+    }
+  }
 }
 
 template <class Code>
@@ -45,6 +92,7 @@ void DecodeEvenly(const std::vector<Code>& codes, float min, float range, int le
 template <class Code>
 std::vector<Code> CopyRows(const std::vector<Code>& codes, std::span<const int> rows, size_t cols) {
   std::vector<Code> copy;
+  copy.reserve(rows.size() * cols);
   for (const int row : rows) {
     const std::span<const Code> source = std::span(codes).subspan(row * cols, cols);
     copy.insert(copy.end(), source.begin(), source.end());
@@ -61,10 +109,15 @@ ValueRange ChooseRange(const Matrix& matrix, CompressionMethod method) {
   if (method == CompressionMethod::kTwoByteIntegers) return {-32768, kTwoByteLevels};
   if (method == CompressionMethod::kOneByteIntegers) return {0, kByteLevels};
   if (method == CompressionMethod::kOneByteZeroToOne) return {0, 1};
-  const auto [low, high] = std::minmax_element(matrix.values().begin(), matrix.values().end());
-  const float max = *low == *high ? *low + (1 + std::abs(*low)) : *high;
-  if (!std::isfinite(max - *low)) throw ItemError("the values are too far apart to compress");
-  return {*low, max - *low};
+  float min = matrix(0, 0);
+  float max = min;
+  for (const float value : matrix.values()) {
+    min = std::min(min, value);
+    max = std::max(max, value);
+  }
+  if (max == min) max = min + (1 + std::abs(min));
+  if (!std::isfinite(max - min)) throw ItemError("the values are too far apart to compress");
+  return {min, max - min};
 }
 
 }  // namespace
@@ -103,55 +156,72 @@ int CompressedMatrix::Quantize(float value, int levels) const {
   return static_cast<int>(position * static_cast<float>(levels) + 0.499);
 }
 
-// The extremes and the quartiles, made strictly increasing. Reorders `column`.
-CompressedMatrix::Knots CompressedMatrix::ChooseKnots(std::vector<float>& column) const {
+// The extremes and the quartiles of each column, made strictly increasing.
+void CompressedMatrix::ChooseKnots(Matrix matrix) {
+  SortColumns(matrix);
   const int quarter = rows_ / 4;
   const std::array<int, 4> ranks =
       rows_ < 5 ? std::array{0, 1, 2, 3} : std::array{0, quarter, 3 * quarter, rows_ - 1};
-  Knots knots{};
-  for (int k = 0; k < 4; ++k) {
-    int code = 0;
-    if (ranks[k] < rows_) {
-      const auto unsorted = column.begin() + (k == 0 ? 0 : ranks[k - 1] + 1);
-      std::nth_element(unsorted, column.begin() + ranks[k], column.end());
-      code = Quantize(column[ranks[k]], kTwoByteLevels);
+  knots_.resize(cols_);
+  for (int col = 0; col < cols_; ++col) {
+    int lowest = 0;
+    for (int k = 0; k < 4; ++k) {
+      const int code = ranks[k] < rows_ ? Quantize(matrix(ranks[k], col), kTwoByteLevels) : 0;
+      knots_[col][k] = std::clamp(code, lowest, kTwoByteLevels - 3 + k);
+      lowest = knots_[col][k] + 1;
     }
-    knots[k] = std::min(k == 0 ? code : std::max(code, knots[k - 1] + 1), kTwoByteLevels - 3 + k);
   }
-  return knots;
 }
 
-std::array<float, 4> CompressedMatrix::KnotValues(const Knots& knots) const {
+Matrix CompressedMatrix::KnotValues() const {
   const float step = range_ * 1.52590218966964e-05F;
-  std::array<float, 4> values{};
-  for (int k = 0; k < 4; ++k) values[k] = min_ + step * static_cast<float>(knots[k]);
+  Matrix values(4, cols_);
+  for (int col = 0; col < cols_; ++col) {
+    for (int k = 0; k < 4; ++k) values(k, col) = min_ + step * static_cast<float>(knots_[col][k]);
+  }
   return values;
 }
 
 void CompressedMatrix::CompressColumns(const Matrix& matrix) {
-  bytes_.reserve(matrix.values().size());
-  std::vector<float> column(rows_);
-  for (int col = 0; col < cols_; ++col) {
-    for (int row = 0; row < rows_; ++row) column[row] = matrix(row, col);
-    const std::array<float, 4> knots = KnotValues(knots_.emplace_back(ChooseKnots(column)));
-    for (int row = 0; row < rows_; ++row) bytes_.push_back(EncodeByte(knots, matrix(row, col)));
+  ChooseKnots(matrix);
+  const Matrix knots = KnotValues();
+  std::vector<uint8_t> bytes(matrix.values().size());
+  std::vector<int> codes(cols_);
+  const size_t rows = rows_;
+  for (int row = 0; row < rows_; ++row) {
+    EncodeRow(knots, matrix.Row(row), codes);
+    for (size_t col = 0; col < codes.size(); ++col) bytes[col * rows + row] = codes[col];
   }
+  bytes_ = std::move(bytes);
 }
 
 Matrix CompressedMatrix::Decompress() const {
   Matrix matrix(rows_, cols_);
+  DecompressInto(matrix.values());
+  return matrix;
+}
+
+void CompressedMatrix::DecompressInto(std::span<float> values) const {
+  const size_t rows = rows_;
+  const size_t cols = cols_;
+  JEBENA_CHECK(values.size() == rows * cols);
   if (format_ == Format::kTwoBytes) {
-    DecodeEvenly(two_bytes_, min_, range_, kTwoByteLevels, matrix.values());
+    DecodeEvenly(two_bytes_, min_, range_, kTwoByteLevels, values);
   } else if (format_ == Format::kOneByte) {
-    DecodeEvenly(bytes_, min_, range_, kByteLevels, matrix.values());
+    DecodeEvenly(bytes_, min_, range_, kByteLevels, values);
   } else {
-    auto byte = bytes_.begin();
-    for (int col = 0; col < cols_; ++col) {
-      const std::array<float, 4> knots = KnotValues(knots_[col]);
-      for (int row = 0; row < rows_; ++row) matrix(row, col) = DecodeByte(knots, *byte++);
+    const Matrix knots = KnotValues();
+    for (size_t row = 0; row < rows; ++row) {
+      const std::span<float> decoded = values.subspan(row * cols, cols);
+      for (size_t col = 0; col < cols; ++col) decoded[col] = bytes_[col * rows + row];
+      DecodeRow(knots, decoded);
     }
   }
-  return matrix;
+}
+
+void CompressedMatrix::Scale(float factor) {
+  min_ *= factor;
+  range_ *= factor;
 }
 
 CompressedMatrix CompressedMatrix::SelectRows(std::span<const int> rows) const {
@@ -169,9 +239,10 @@ CompressedMatrix CompressedMatrix::SelectRows(std::span<const int> rows) const {
   } else if (format_ == Format::kOneByte) {
     piece.bytes_ = CopyRows(bytes_, rows, cols_);
   } else {
-    piece.bytes_.reserve(rows.size() * cols_);
-    for (size_t column = 0; column < bytes_.size(); column += rows_) {
-      for (const int row : rows) piece.bytes_.push_back(bytes_[column + row]);
+    piece.bytes_.resize(rows.size() * cols_);
+    auto copy = piece.bytes_.begin();
+    for (auto column = bytes_.begin(); column != bytes_.end(); column += rows_) {
+      for (const int row : rows) *copy++ = column[row];
     }
     if (piece.rows_ < kFewRows) {
       return CompressedMatrix(piece.Decompress(), CompressionMethod::kTwoBytes);
@@ -183,8 +254,10 @@ CompressedMatrix CompressedMatrix::SelectRows(std::span<const int> rows) const {
 CompressedMatrix CompressedMatrix::Read(Reader& reader) {
   CompressedMatrix matrix;
   const std::string token = reader.Token();
-  Require(token == "CM" || token == "CM2" || token == "CM3", "expected a matrix, found {}",
-          Quote(token));
+  if (token != "CM" && token != "CM2" && token != "CM3") {
+    Require(reader.PeekItem() != Input::kEnd, "the data ends too early");
+    throw Error("expected a matrix, found {}", Quote(token));
+  }
   matrix.min_ = reader.Raw<float>();
   matrix.range_ = reader.Raw<float>();
   matrix.rows_ = reader.Raw<int32_t>();

@@ -47,6 +47,11 @@ class CompressedMatrix {
   [[nodiscard]] int cols() const { return cols_; }
 
   [[nodiscard]] Matrix Decompress() const;
+  // `values` takes the rows one after another.
+  void DecompressInto(std::span<float> values) const;
+
+  // Changes only the range, so nothing more is lost.
+  void Scale(float factor);
 
   // The given rows, which may repeat. Their codes are copied, so nothing more is lost, except that
   // a CM piece of fewer than 8 rows is encoded anew as CM2, which is then smaller.
@@ -59,8 +64,9 @@ class CompressedMatrix {
   using Knots = std::array<uint16_t, 4>;
 
   void CompressColumns(const Matrix& matrix);
-  [[nodiscard]] Knots ChooseKnots(std::vector<float>& column) const;
-  [[nodiscard]] std::array<float, 4> KnotValues(const Knots& knots) const;
+  void ChooseKnots(Matrix matrix);
+  // Row k holds knot k of every column.
+  [[nodiscard]] Matrix KnotValues() const;
   [[nodiscard]] int Quantize(float value, int levels) const;
 
   Format format_ = Format::kColumnKnots;

@@ -55,19 +55,64 @@ Matrix GeneralMatrix::ToDense() const {
                     form_);
 }
 
+void GeneralMatrix::CopyTo(std::span<float> values) const {
+  const auto copy = [&](const Matrix& matrix) {
+    JEBENA_CHECK(values.size() == matrix.values().size());
+    std::copy(matrix.values().begin(), matrix.values().end(), values.begin());
+  };
+  std::visit(Overloaded{copy, [&](const CompressedMatrix& form) { form.DecompressInto(values); },
+                        [&](const SparseMatrix& form) { copy(form.ToDense()); }},
+             form_);
+}
+
 GeneralMatrix GeneralMatrix::SelectRows(std::span<const int> rows) const {
   const int limit = this->rows();
   for (const int row : rows) JEBENA_CHECK(row >= 0 && row < limit);
   return std::visit([&](const auto& matrix) { return GeneralMatrix(Select(matrix, rows)); }, form_);
 }
 
+void GeneralMatrix::Scale(float factor) {
+  std::visit(Overloaded{[&](Matrix& form) {
+                          for (float& value : form.values()) value *= factor;
+                        },
+                        [&](auto& form) { form.Scale(factor); }},
+             form_);
+}
+
 void GeneralMatrix::Compress(CompressionMethod method) {
-  const auto* dense = std::get_if<Matrix>(&form_);
-  if (dense != nullptr && !dense->empty()) form_ = CompressedMatrix(*dense, method);
+  if (const auto* dense = std::get_if<Matrix>(&form_)) form_ = CompressedMatrix(*dense, method);
 }
 
 void GeneralMatrix::Decompress() {
   if (std::holds_alternative<CompressedMatrix>(form_)) form_ = ToDense();
+}
+
+GeneralMatrix StackRows(std::span<const GeneralMatrix* const> parts) {
+  JEBENA_CHECK(!parts.empty());
+  const int cols = parts.front()->cols();
+  int rows = 0;
+  bool all_sparse = true;
+  for (const GeneralMatrix* part : parts) {
+    JEBENA_CHECK(part->cols() == cols);
+    rows += part->rows();
+    all_sparse = all_sparse && part->sparse() != nullptr;
+  }
+  if (all_sparse) {
+    SparseMatrix stack(cols);
+    for (const GeneralMatrix* part : parts) {
+      const SparseMatrix& sparse = *part->sparse();
+      for (int row = 0; row < sparse.rows(); ++row) stack.AppendRow(sparse.Row(row));
+    }
+    return GeneralMatrix(std::move(stack));
+  }
+  Matrix stack(rows, cols);
+  std::span<float> rest = stack.values();
+  for (const GeneralMatrix* part : parts) {
+    const size_t count = static_cast<size_t>(part->rows()) * cols;
+    part->CopyTo(rest.first(count));
+    rest = rest.subspan(count);
+  }
+  return GeneralMatrix(std::move(stack));
 }
 
 void RequireFinite(const GeneralMatrix& matrix) {

@@ -28,9 +28,14 @@ class GeneralMatrix {
   [[nodiscard]] int cols() const;
 
   [[nodiscard]] Matrix ToDense() const;
+  // `values` takes the rows one after another.
+  void CopyTo(std::span<float> values) const;
 
   // The given rows, which may repeat, in the same form.
   [[nodiscard]] GeneralMatrix SelectRows(std::span<const int> rows) const;
+
+  // Keeps the form.
+  void Scale(float factor);
 
   // Affects only the dense form. Throws an ItemError if a value is not finite.
   void Compress(CompressionMethod method = CompressionMethod::kAutomatic);
@@ -42,6 +47,9 @@ class GeneralMatrix {
  private:
   Form form_;
 };
+
+// The rows of all parts, which have equal widths. Sparse if every part is, and otherwise dense.
+GeneralMatrix StackRows(std::span<const GeneralMatrix* const> parts);
 
 // Throws an ItemError with the row and column of the first NaN or infinity.
 void RequireFinite(const GeneralMatrix& matrix);

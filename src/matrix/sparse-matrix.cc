@@ -38,6 +38,15 @@ void ReadElements(Reader& reader, std::vector<SparseElement>& elements) {
 
 }  // namespace
 
+void WriteSparseElements(Writer& writer, std::span<const SparseElement> elements) {
+  writer.binary() ? writer.Int(Size(elements)) : writer.Token("[");
+  for (const SparseElement& element : elements) {
+    writer.Int(element.index);
+    writer.Float(element.value);
+  }
+  if (!writer.binary()) writer.Token("]");
+}
+
 SparseMatrix SparseMatrix::Read(Reader& reader) {
   SparseMatrix matrix;
   std::vector<SparseElement> elements;
@@ -58,12 +67,7 @@ void SparseMatrix::Write(Writer& writer) const {
   WriteSize(writer, "SM", "rows=", rows());
   for (int row = 0; row < rows(); ++row) {
     WriteSize(writer, "SV", "dim=", cols_);
-    writer.binary() ? writer.Int(Size(Row(row))) : writer.Token("[");
-    for (const SparseElement& element : Row(row)) {
-      writer.Int(element.index);
-      writer.Float(element.value);
-    }
-    if (!writer.binary()) writer.Token("]");
+    WriteSparseElements(writer, Row(row));
   }
   writer.EndLine();
 }

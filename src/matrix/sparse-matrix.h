@@ -18,6 +18,9 @@ struct SparseElement {
   bool operator==(const SparseElement&) const = default;
 };
 
+// The count and the pairs in binary; `[ 1 0.5 2 0.5 ]` in text.
+void WriteSparseElements(Writer& writer, std::span<const SparseElement> elements);
+
 class SparseMatrix {
  public:
   // With no rows yet.

@@ -108,8 +108,9 @@ bool Program::AssignArguments(const std::vector<std::string>& words) {
                                               return true;
                                             },
                                             [&](std::vector<std::string>& values) {
-                                              while (Size(values) <= surplus)
+                                              while (Size(values) <= surplus) {
                                                 values.push_back(*word++);
+                                              }
                                               return !values.empty();
                                             }},
                                  positional.value);
