@@ -58,17 +58,42 @@ void WriteIndexes(Writer& writer, const std::vector<Index>& indexes) {
 ExampleIo ReadIo(Reader& reader) {
   reader.Expect("<NnetIo>");
   ExampleIo io{.name = reader.Token()};
-  WithContext(Quote(io.name), [&] {
+  try {
     io.indexes = ReadIndexes(reader);
     io.values = Codec<GeneralMatrix>::Read(reader);
     Require(io.values.rows() == Size(io.indexes), "there are {} indexes and {} rows",
             io.indexes.size(), io.values.rows());
     reader.Expect("</NnetIo>");
-  });
+  } catch (Error& error) {
+    error.AddContext(Quote(io.name));
+    throw;
+  }
   return io;
 }
 
 }  // namespace
+
+ExampleIo MakeIo(std::string name, GeneralMatrix values, int first_time, int step) {
+  std::vector<Index> indexes(values.rows());
+  for (int row = 0; row < Size(indexes); ++row) indexes[row].t = first_time + row * step;
+  return {std::move(name), std::move(indexes), std::move(values)};
+}
+
+ExampleIo& NamedIo(std::span<ExampleIo> ios, std::string_view name) {
+  for (ExampleIo& io : ios) {
+    if (io.name == name) return io;
+  }
+  throw Error("the example has nothing named {}", Quote(name));
+}
+
+void RenameIo(std::span<ExampleIo> ios, std::string_view name, const std::string& new_name) {
+  for (const ExampleIo& io : ios) {
+    if (io.name == new_name && io.name != name) {
+      throw Error("the example has {} already", Quote(new_name));
+    }
+  }
+  NamedIo(ios, name).name = new_name;
+}
 
 Example Codec<Example>::Read(Reader& reader) {
   reader.Expect("<Nnet3Eg>");

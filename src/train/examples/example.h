@@ -2,7 +2,9 @@
 // output nodes, with an index for every row.
 #pragma once
 
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "io/codec.h"
@@ -24,6 +26,13 @@ struct Example {
 
   bool operator==(const Example&) const = default;
 };
+
+// An io of one sequence whose rows have t = `first_time`, `first_time` + `step`, ...
+ExampleIo MakeIo(std::string name, GeneralMatrix values, int first_time = 0, int step = 1);
+
+// These throw if there is no io of that name, or if the new name is taken.
+ExampleIo& NamedIo(std::span<ExampleIo> ios, std::string_view name);
+void RenameIo(std::span<ExampleIo> ios, std::string_view name, const std::string& new_name);
 
 // Reading ensures at least one io, distinct names, one row per index, n >= 0, and coordinates
 // within kMaxTime.

@@ -1,0 +1,57 @@
+// Decides how an utterance is cut into chunks: their sizes, positions and context. Few sizes are
+// allowed, so that chunks can share a minibatch; overlaps and gaps make up the difference.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/options.h"
+#include "base/random.h"
+
+namespace jebena {
+
+struct ChunkOptions {
+  void Bind(Options& options);
+
+  std::string sizes = "1";
+  int overlap = 0;
+  int subsampling = 1;
+  int left_context = 0;
+  int right_context = 0;
+  int left_context_initial = -1;
+  int right_context_final = -1;
+};
+
+// All in input frames. With subsampling, the last chunk may pass the end by less than one step.
+struct Chunk {
+  int first_frame;
+  int frames;
+  int left_context;
+  int right_context;
+  // One per output frame: 1/k where k chunks cover it.
+  std::vector<float> weights;
+};
+
+class Chunker {
+ public:
+  // Throws if the options make no sense.
+  explicit Chunker(const ChunkOptions& options);
+
+  // In order of time. Throws an ItemError if the utterance is shorter than every size.
+  [[nodiscard]] std::vector<Chunk> Split(int frames, Random& random) const;
+
+ private:
+  [[nodiscard]] std::vector<int> ChooseSizes(int frames, Random& random) const;
+  [[nodiscard]] std::vector<int> BestFit(int frames, Random& random) const;
+
+  ChunkOptions options_;
+  int principal_ = 0;  // 0 keeps utterances whole.
+  int largest_ = 0;
+  std::vector<int> alternatives_;
+};
+
+// How many of an utterance's frames lie in at least one of its chunks.
+int CoveredFrames(std::span<const Chunk> chunks, int frames);
+
+}  // namespace jebena

@@ -1,0 +1,99 @@
+#include "train/examples/frame-selection.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/integers.h"
+#include "base/limits.h"
+#include "base/log.h"
+#include "base/text.h"
+
+namespace jebena {
+namespace {
+
+// Both ends are included.
+struct TimeSpan {
+  int64_t first;
+  int64_t last;
+};
+
+TimeSpan TimesOf(const ExampleIo& io) {
+  Require(!io.indexes.empty(), "\"{}\" has no rows", io.name);
+  const auto [first, last] =
+      std::minmax_element(io.indexes.begin(), io.indexes.end(),
+                          [](const Index& a, const Index& b) { return a.t < b.t; });
+  return {first->t, last->t};
+}
+
+void KeepTimes(ExampleIo& io, TimeSpan times) {
+  std::vector<int> rows;
+  for (int row = 0; row < Size(io.indexes); ++row) {
+    if (io.indexes[row].t >= times.first && io.indexes[row].t <= times.last) rows.push_back(row);
+  }
+  if (rows.size() == io.indexes.size()) return;
+  for (int i = 0; i < Size(rows); ++i) io.indexes[i] = io.indexes[rows[i]];
+  io.indexes.resize(rows.size());
+  // First, or a few compressed rows would be encoded anew and lose more.
+  io.values.Decompress();
+  io.values = io.values.SelectRows(rows);
+}
+
+}  // namespace
+
+void FrameOptions::Bind(Options& options) {
+  options.Bind("frame", frame, "Keep only the output frame with this time, or a 'random' one");
+  options.Bind("left-context", left_context,
+               "If not negative, the input frames to keep before the output");
+  options.Bind("right-context", right_context, "If not negative, those to keep after it");
+  options.Bind("frame-shift", shift, "Afterwards add this to all times, except those of i-vectors");
+}
+
+FrameSelector::FrameSelector(const FrameOptions& options)
+    : options_(options), fixed_frame_(TryParse<int>(options.frame)) {
+  Require(fixed_frame_ || options.frame.empty() || options.frame == "random",
+          "--frame: expected an integer or random, found {}", Quote(options.frame));
+}
+
+bool FrameSelector::Apply(Example& example, Random& random) {
+  if (!options_.frame.empty()) {
+    ExampleIo& output = NamedIo(example.ios, "output");
+    if (output.indexes.empty()) return false;
+    const int time =
+        fixed_frame_ ? *fixed_frame_ : output.indexes[random.Below(Size(output.indexes))].t;
+    KeepTimes(output, {time, time});
+    if (output.indexes.empty()) return false;
+  }
+  if (options_.left_context >= 0 || options_.right_context >= 0) {
+    TrimContext(NamedIo(example.ios, "input"), NamedIo(example.ios, "output"));
+  }
+  if (options_.shift != 0) ShiftTimes(example.ios, options_.shift);
+  return true;
+}
+
+void FrameSelector::TrimContext(ExampleIo& input, const ExampleIo& output) {
+  const TimeSpan given = TimesOf(input);
+  const TimeSpan outputs = TimesOf(output);
+  TimeSpan wanted = given;
+  if (options_.left_context >= 0) wanted.first = outputs.first - options_.left_context;
+  if (options_.right_context >= 0) wanted.last = outputs.last + options_.right_context;
+  // Only a warning, since the first and last chunk of an utterance may have less on purpose.
+  if ((wanted.first < given.first || wanted.last > given.last) && !warned_of_context_) {
+    Warn("An example has less context than is asked for: {} frames on the left and {} on the right",
+         outputs.first - given.first, given.last - outputs.last);
+    warned_of_context_ = true;
+  }
+  KeepTimes(input, wanted);
+}
+
+void ShiftTimes(std::span<ExampleIo> ios, int shift) {
+  for (ExampleIo& io : ios) {
+    if (io.name == "ivector") continue;
+    for (Index& index : io.indexes) {
+      Require(std::abs(int64_t{index.t} + shift) <= kMaxTime,
+              "a shift of {} takes the time {} beyond the limit of {}", shift, index.t, kMaxTime);
+      index.t += shift;
+    }
+  }
+}
+
+}  // namespace jebena

@@ -1,0 +1,24 @@
+// Joins examples of equal structure into one minibatch, in which n tells them apart.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "train/examples/example.h"
+
+namespace jebena {
+
+struct ExampleShape {
+  // Bytes that are equal exactly if the names, their order, the indexes and the widths are.
+  std::string structure;
+  // The most rows of any io. It selects the minibatch rule.
+  int size = 0;
+};
+
+ExampleShape ShapeOf(std::span<const ExampleIo> ios);
+
+// The ios are sorted by name, and hold the rows of one example after another. All examples must
+// have one structure.
+Example MergeExamples(std::span<const Example> examples);
+
+}  // namespace jebena

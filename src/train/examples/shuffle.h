@@ -1,0 +1,74 @@
+// Random orders and samples of a table of examples of any type, in one pass.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/random.h"
+#include "program/tally.h"
+
+namespace jebena {
+
+// Holds at most `buffer_size` examples, or all if that is 0. Once the buffer is full, each new
+// example takes the place of a random one, which is written.
+template <class T>
+void ShuffleTable(std::string_view input, std::string_view output, int buffer_size, Random random) {
+  Require(buffer_size >= 0, "--buffer-size cannot be negative, found {}", buffer_size);
+  TableReader<T> reader(input);
+  TableWriter<T> writer(output);
+  std::vector<TableEntry<T>> buffer;
+  ForEachEntry(reader, [&](const std::string& key, T& example) {
+    if (buffer_size == 0 || std::ssize(buffer) < buffer_size) {
+      buffer.push_back({key, std::move(example)});
+      return;
+    }
+    TableEntry<T>& slot = buffer[random.Below(buffer_size)];
+    writer.Write(slot.key, slot.value);
+    slot = {key, std::move(example)};
+  });
+  random.Shuffle(buffer);
+  for (const TableEntry<T>& entry : buffer) writer.Write(entry.key, entry.value);
+  writer.Commit();
+}
+
+struct SubsetOptions {
+  int size = 1000;
+  bool randomize_order = true;
+};
+
+// Reservoir sampling: every subset is equally likely, and only the subset is held in memory.
+template <class T>
+void SubsetTable(std::string_view input, std::string_view output, const SubsetOptions& options,
+                 Random random) {
+  struct Kept {
+    int64_t position;
+    TableEntry<T> entry;
+  };
+  Require(options.size >= 0, "--n cannot be negative, found {}", options.size);
+  TableReader<T> reader(input);
+  TableWriter<T> writer(output);
+  std::vector<Kept> subset;
+  int64_t seen = 0;
+  ForEachEntry(reader, [&](const std::string& key, T& example) {
+    Kept candidate{seen++, {key, std::move(example)}};
+    if (seen <= options.size) {
+      subset.push_back(std::move(candidate));
+    } else if (const int64_t slot = random.Below(seen); slot < options.size) {
+      subset[slot] = std::move(candidate);
+    }
+  });
+  if (options.randomize_order) {
+    random.Shuffle(subset);
+  } else {
+    std::sort(subset.begin(), subset.end(),
+              [](const Kept& a, const Kept& b) { return a.position < b.position; });
+  }
+  for (const Kept& kept : subset) writer.Write(kept.entry.key, kept.entry.value);
+  writer.Commit();
+}
+
+}  // namespace jebena

@@ -1,0 +1,62 @@
+// Cuts the inputs of examples out of utterances. What supervises them is the caller's business.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/table-lookup.h"
+#include "train/examples/chunker.h"
+#include "train/examples/example.h"
+
+namespace jebena {
+
+struct CutOptions {
+  void Bind(Options& options);
+
+  ChunkOptions chunks;
+  bool compress = true;
+  std::string ivectors;  // A table of matrices, or nothing.
+  int ivector_period = 1;
+  int ivector_tolerance = 100;
+  int seed = 0;
+};
+
+class UtteranceCutter {
+ public:
+  struct Piece {
+    std::string key;  // `utterance-firstframe`.
+    Chunk chunk;
+    std::vector<ExampleIo> inputs;  // `input`, then `ivector` if there are i-vectors.
+  };
+
+  explicit UtteranceCutter(const CutOptions& options);
+
+  // Draws depend only on the seed and the key. Throws an ItemError if the utterance is unusable.
+  std::vector<Piece> Cut(const std::string& key, const GeneralMatrix& features);
+
+  // Call it before committing any output: logs how many frames no chunk covers, and throws if a
+  // command behind the i-vectors failed.
+  void Finish();
+
+ private:
+  const Matrix* FindIvectors(const std::string& key, int frames);
+
+  CutOptions options_;
+  Chunker chunker_;
+  std::optional<TableLookup<Matrix>> ivectors_;
+  std::optional<int> feature_dim_;
+  std::optional<int> ivector_dim_;
+  int64_t chunks_ = 0;
+  int64_t frames_ = 0;
+  int64_t covered_frames_ = 0;
+};
+
+// `count` rows from `first` on. Beyond its ends, the matrix repeats its first and last row.
+GeneralMatrix PaddedRows(const GeneralMatrix& matrix, int first, int count);
+
+// Throws unless `dim` equals that of earlier utterances, which `first_dim` keeps.
+void RequireOneDim(std::string_view what, int dim, std::optional<int>& first_dim);
+
+}  // namespace jebena
