@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Labels audio files with a model from train-classifier.sh.
+#
+# Usage: classify.sh MODEL AUDIO...
+#
+# Prints a line for each file: its name, its label and a score from 0 to 1, with tabs between them.
+set -euo pipefail
+source "$(dirname "$(realpath "$0")")/lib/classifier.sh"
+
+parse_options 2 $# "$@"
+open_classifier "${arguments[0]}"
+for path in "${arguments[@]:1}"; do add_audio "$path"; done
+
+extract_features
+classify_features feats.scp
+while read -r key decision; do
+  printf '%s\t%s\n' "${audio_paths[key]}" "$decision"
+done <decisions.txt

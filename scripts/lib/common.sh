@@ -1,0 +1,110 @@
+# shellcheck shell=bash
+# What every script needs: messages, options and our programs.
+
+# Text is bytes and numbers have a point, wherever the user lives.
+export LC_ALL=C
+unset CDPATH
+scripts=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+script_file=$(realpath "$0")
+script_name=$(basename "$script_file" .sh)
+
+warn() {
+  printf '%s: warning: %s\n' "$script_name" "$*" >&2
+}
+
+fail() {
+  printf '%s: error: %s\n' "$script_name" "$*" >&2
+  exit 1
+}
+
+# A script describes itself: its opening comment is its help, and each line `name=default  # Help`
+# under `# Options` declares --name.
+print_help() {
+  sed -n '2,/^[^#]/s/^# \?//p' "$script_file"
+  echo $'\nOptions:'
+  local name text
+  while read -r name text; do
+    printf '  %-33s %s\n' "--${name//_/-}=${!name}" "$text"
+  done < <(declared_options)
+  printf '  %-33s %s\n' --help "Print this text"
+}
+
+declared_options() {
+  sed -n '/^# Options$/,/^$/s/^\([a-z_]*\)=.* # /\1 /p' "$script_file"
+}
+
+# parse_options MIN MAX WORD... sets the options' variables from --name=value or --name value, and
+# leaves the other words, of which there must be MIN to MAX, in `arguments`.
+parse_options() {
+  local min=$1 max=$2 flag name known
+  shift 2
+  known=$'\n'$(declared_options)
+  arguments=()
+  while (($# > 0)); do
+    case $1 in
+      --help) print_help && exit ;;
+      --) arguments+=("${@:2}") && break ;;
+      --*)
+        flag=${1%%=*} name=${flag#--} name=${name//-/_}
+        [[ $name =~ ^[a-z_]+$ && $known == *$'\n'"$name "* ]] ||
+          fail "unknown option \"$flag\"; --help lists the options"
+        if [[ $1 == *=* ]]; then
+          printf -v "$name" %s "${1#*=}"
+        else
+          (($# > 1)) || fail "$flag needs a value"
+          printf -v "$name" %s "$2"
+          shift
+        fi
+        ;;
+      *) arguments+=("$1") ;;
+    esac
+    shift
+  done
+  ((${#arguments[@]} >= min && ${#arguments[@]} <= max)) ||
+    fail "wrong number of arguments (${#arguments[@]}); usage:" \
+      "$(sed -n 's/^# Usage: *//p' "$script_file")"
+}
+
+# check_options KIND NAME... stops unless each of these options has a value of that kind.
+check_options() {
+  local count='[1-9][0-9]{0,8}' pattern expected name
+  case $1 in
+    count) pattern=$count expected="a whole number above 0" ;;
+    whole) pattern="0|$count" expected="a whole number" ;;
+    counts) pattern="$count(,$count)*" expected="whole numbers above 0, with commas between" ;;
+    rate) pattern='[0-9]*\.?[0-9]*[1-9][0-9]*(\.[0-9]*)?([eE]-?[0-9]+)?' expected="a number above 0" ;;
+    switch) pattern='true|false' expected="true or false" ;;
+  esac
+  for name in "${@:2}"; do
+    [[ ${!name} =~ ^($pattern)$ ]] || fail "--${name//_/-}: expected $expected, found \"${!name}\""
+  done
+}
+
+check_readable() {
+  [[ -e $1 ]] || fail "$1: no such file"
+  [[ ! -d $1 ]] || fail "$1: expected a file, found a folder"
+  [[ -r $1 ]] || fail "$1: permission denied"
+}
+
+# Prints the value of an expression, which may have fractions.
+calculate() {
+  awk "BEGIN { print $1 }"
+}
+
+# Binds these names to our programs whatever is on PATH, where Kaldi has older ones named nnet-*.
+use_programs() {
+  local program
+  JEBENA_BIN=$(realpath -m -- "${JEBENA_BIN:-$scripts/../build/bin}")
+  export JEBENA_BIN
+  for program; do
+    [[ -x $JEBENA_BIN/$program ]] ||
+      fail "$JEBENA_BIN/$program is missing; run make, or set JEBENA_BIN to the programs' folder"
+    hash -p "$JEBENA_BIN/$program" "$program"
+  done
+}
+
+# Prints the command that tries a recipe's model on the user's own audio.
+suggest_classify() {
+  printf '\nTo classify your own recording:\n  %q %q my.wav\n' \
+    "$(realpath --relative-base=. "$scripts/classify.sh")" "$(realpath --relative-base=. -- "$1")"
+}

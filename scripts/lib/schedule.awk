@@ -1,0 +1,47 @@
+# Prints a line for each of `iterations`: the learning rate, which falls geometrically from
+# `initial_rate` to `final_rate`, and the dropout proportion, if DROPOUT in the environment has a
+# schedule. For a bad schedule it prints the cause and exits with 1.
+
+function refuse(cause) {
+  print cause
+  exit 1
+}
+
+function fraction(text) {
+  if (text !~ /^([0-9]+\.?[0-9]*|\.[0-9]+)$/ || text + 0 > 1) {
+    refuse("expected a number from 0 to 1, found \"" text "\"")
+  }
+  return text + 0
+}
+
+# Items are value@position. The first and last sit at 0 and 1, and a bare one between them at 0.5.
+function read_points(schedule,    count, items, parts, i, is_end) {
+  count = split(schedule, items, ",")
+  for (i = 1; i <= count; i++) {
+    is_end = i == 1 || i == count
+    if (split(items[i], parts, "@") > (is_end ? 1 : 2)) {
+      refuse("\"" items[i] "\": only the items between the first and the last take one @position")
+    }
+    value[i] = fraction(parts[1])
+    position[i] = is_end ? i > 1 : 2 in parts ? fraction(parts[2]) : 0.5
+    if (i > 1 && position[i] < position[i - 1]) refuse("the positions must rise")
+  }
+  return count
+}
+
+function dropout(progress,    i, share) {
+  for (i = 2; i <= points; i++) {
+    if (progress >= position[i]) continue
+    share = (progress - position[i - 1]) / (position[i] - position[i - 1])
+    return value[i - 1] + share * (value[i] - value[i - 1])
+  }
+  return value[points]
+}
+
+BEGIN {
+  points = read_points(ENVIRON["DROPOUT"])
+  for (iteration = 0; iteration < iterations; iteration++) {
+    progress = iterations > 1 ? iteration / (iterations - 1) : 0
+    print initial_rate * (final_rate / initial_rate) ^ progress, dropout(progress)
+  }
+}

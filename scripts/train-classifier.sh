@@ -1,0 +1,115 @@
+#!/usr/bin/env bash
+# Trains a classifier on labelled audio files, and writes a model folder for classify.sh.
+#
+# Usage: train-classifier.sh [options] LIST MODEL
+#
+# Each line of LIST has an audio file, a tab and its label.
+set -euo pipefail
+source "$(dirname "$(realpath "$0")")/lib/classifier.sh"
+source "$scripts/lib/tdnnf.sh"
+
+# Options
+sample_rate=8000       # All audio is resampled to this; 16000 if none is telephone speech
+subtract_mean=true     # Remove the running mean of the features, and so most of the channel
+epochs=10              # Passes over the data
+jobs=2                 # Copies of the model trained at once, each on a core
+learning_rate=0.002    # At the start; it falls to a tenth of this
+dropout=0.2            # Its proportion half way through; 0 at both ends
+dim=192                # Width of the layers
+strides=3,3,6,6,12     # One layer for each; their sum is the context to either side, in frames
+num_frames=96,48,24    # Sizes of the chunks that are trained on, in frames of 10 ms
+valid_percent=5        # Share of each label's files that is held out to report progress
+srand=0                # Seed of everything random
+overwrite=false        # Replace MODEL if it is a model folder, once the new one is ready
+
+parse_options 2 2 "$@"
+list=${arguments[0]} model=${arguments[1]}
+check_options count sample_rate epochs jobs dim
+check_options counts strides num_frames
+check_options whole valid_percent srand
+check_options rate learning_rate
+check_options switch subtract_mean overwrite
+((valid_percent <= 50)) || fail "--valid-percent: expected at most 50, found $valid_percent"
+((sample_rate >= 4000)) || fail "--sample-rate: expected at least 4000 (Hz), found $sample_rate"
+[[ $dropout =~ ^(0|0?\.([0-4][0-9]*|50*))$ ]] ||
+  fail "--dropout: expected a number from 0 to 0.5, found \"$dropout\""
+use_programs ali-to-post
+
+feature_dim=23
+subsampling=3
+
+write_settings() {
+  echo "$classifier_format" >model/format
+  printf '%s\n' "${labels[@]}" >model/labels.txt
+  # No dither: a file's result must not depend on its place among the arguments.
+  printf -- '--%s\n' sample-frequency="$sample_rate" allow-{up,down}sample=true channel=0 dither=0 \
+    snip-edges=false use-energy=false num-{mel-bins,ceps}="$feature_dim" high-freq=-300 \
+    >model/mfcc.conf
+  if $subtract_mean; then printf -- '--%s\n' center=true cmn-window=300; fi >model/cmvn.conf
+  printf -- '--%s\n' frame-subsampling-factor="$subsampling" frames-per-chunk=1500 >model/compute.conf
+  tdnnf_config "$feature_dim" "$dim" "$strides" "${#labels[@]}" >model/network.config
+  declared_options | while read -r name _; do echo "--${name//_/-}=${!name}"; done >model/options.txt
+}
+
+# Gives every output frame of a file the file's label, and sends an even share of each label's
+# files to valid.scp and the rest to train.scp.
+write_targets() {
+  printf '%s\n' "${audio_labels[@]}" |
+    awk -v subsampling="$subsampling" -v percent="$valid_percent" '
+      part == "labels" { class[$0] = FNR - 1 }
+      part == "audio" { class_of[FNR - 1] = class[$0] }
+      part == "frames" { frames[$1] = $2 }
+      part == "feats" {
+        held_out = ++seen[class_of[$1]] * percent % 100 < percent
+        print > (held_out ? "valid.scp" : "train.scp")
+        printf "%s", $1
+        for (t = 0; t < frames[$1]; t += subsampling) printf " %d", class_of[$1]
+        print ""
+      }' part=labels model/labels.txt part=audio - part=frames frames.txt part=feats feats.scp |
+    ali-to-post ark:- ark,scp:targets.ark,targets.scp
+}
+
+report_held_out() {
+  local key label right=0 total=0
+  classify_features valid.scp
+  while IFS=$'\t' read -r key label _; do
+    total=$((total + 1))
+    [[ $label != "${audio_labels[key]}" ]] || right=$((right + 1))
+  done <decisions.txt
+  echo "Held-out files labelled right: $right of $total" >&2
+}
+
+# 1. Read the list.
+[[ -n $model ]] || fail "the name of the model folder is empty"
+if [[ -e $model ]]; then
+  grep -qs "^${classifier_format% *} " -- "$model/format" ||
+    fail "$model exists and is not a model folder; choose another name"
+  $overwrite || fail "$model exists; choose another name, or pass --overwrite=true"
+fi
+read_audio_list "$list"
+mapfile -t labels < <(printf '%s\n' "${audio_labels[@]}" | sort -u)
+((${#labels[@]} > 1)) || fail "$list: every file has the label \"${labels[0]}\"; two are needed"
+
+# 2. Make features and targets, in a folder beside the model's place.
+destination=$(realpath -m -- "$model")
+make_work_folder "$destination.partial"
+mkdir "$work/model"
+(cd "$work" && write_settings)
+echo "Making features of ${#audio_paths[@]} files with ${#labels[@]} labels" >&2
+extract_features
+run_job targets.log write_targets
+
+# 3. Train.
+valid=()
+[[ ! -f valid.scp ]] || valid=(--valid=valid.scp)
+run_job "" "$scripts/train.sh" "${valid[@]}" --epochs="$epochs" --jobs="$jobs" --srand="$srand" \
+  --initial-learning-rate="$learning_rate" --final-learning-rate="$(calculate "$learning_rate / 10")" \
+  --dropout-schedule="0,$dropout,0" --num-frames="$num_frames" \
+  --frame-subsampling-factor="$subsampling" model/network.config train.scp scp:targets.scp model
+[[ ! -f valid.scp ]] || report_held_out
+
+# 4. The model appears whole or not at all.
+trap '' HUP INT TERM
+if $overwrite && [[ -e $destination ]]; then mv -- "$destination" replaced; fi
+cause=$(mv --no-target-directory model "$destination" 2>&1) || fail "$cause"
+echo "Wrote $model" >&2

@@ -1,0 +1,360 @@
+"""The training loop, the classifier scripts and the recipes, on synthetic tones."""
+
+import io
+import math
+import os
+import random
+import re
+import shlex
+import shutil
+import signal
+import struct
+import subprocess
+import time
+import wave
+import zlib
+from pathlib import Path
+
+import pytest
+from conftest import BIN, ROOT, Shell
+
+TRAIN, TRAIN_CLASSIFIER, CLASSIFY, EVALUATE = (
+    shlex.quote(str(ROOT / "scripts" / f"{name}.sh"))
+    for name in ("train", "train-classifier", "classify", "evaluate-classifier")
+)
+TRAIN_SMALL = f"{TRAIN_CLASSIFIER} --dim=16 --strides=3 --epochs=4 --subtract-mean=false"
+
+# Labels that a careless script would split, expand, run or take for equal numbers.
+PITCHES = {"-n $(touch pwned) *": 400, "1": 900, "1.0": 1600, "français \\n 'x\"": 2700}
+ODD_FOLDER = 'it\'s a "$HOME", a|b \\n [x]'
+
+
+def tone(pitch, seconds=0.4, rate=8000, channels=1, seed=0):
+    """The bytes of a WAV file with a noisy tone."""
+    noise = random.Random(seed)
+    samples = [
+        round(
+            8000 * math.sin(2 * math.pi * pitch * i / rate)
+            + noise.gauss(0, 300 * (rate / 8000) ** 0.5)
+        )
+        for i in range(round(seconds * rate))
+    ]
+    data = io.BytesIO()
+    with wave.open(data, "wb") as file:
+        file.setparams((channels, 2, rate, 0, "NONE", ""))
+        file.writeframes(b"".join(struct.pack("<h", sample) * channels for sample in samples))
+    return data.getvalue()
+
+
+def write_corpus(shell, folder):
+    """Writes ten files for each label, and returns the (path, label) pairs."""
+    (shell.folder / folder).mkdir()
+    entries = []
+    for label, pitch in PITCHES.items():
+        for take in range(10):
+            path = f"{folder}/{pitch} {take}.wav"
+            shell.write(path, tone(pitch, seconds=0.02 + 0.08 * take, seed=pitch + take))
+            entries.append((path, label))
+    return entries
+
+
+def as_list(entries):
+    return "".join(f"{path}\t{label}\n" for path, label in entries)
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    """A folder with clips/, list.txt and the model/ trained on them."""
+    shell = Shell(tmp_path_factory.mktemp("trained"))
+    shell.write("list.txt", as_list(write_corpus(shell, "clips")))
+    shell.run(f"{TRAIN_SMALL} --valid-percent=10 list.txt model")
+    return shell.folder
+
+
+@pytest.fixture
+def user(shell, trained):
+    """A shell with its own copy of `trained`."""
+    shutil.copytree(trained, shell.folder, dirs_exist_ok=True)
+    return shell
+
+
+def test_classify_labels_new_audio_of_any_rate_and_name(user):
+    names = ["--a b.wav", "touch pwned |", "take:12", "take[0:3] "]
+    formats = [{}, {"rate": 44100}, {"rate": 16000, "channels": 2}, {"rate": 7000}]
+    for name, pitch, settings in zip(names, PITCHES.values(), formats, strict=True):
+        user.write(name, tone(pitch, **settings))
+    before = user.snapshot()
+
+    result = user.run(f"{CLASSIFY} -- model {shlex.join(names)}")
+
+    rows = [line.split("\t") for line in result.stdout.splitlines()]
+    assert [tuple(row[:2]) for row in rows] == list(zip(names, PITCHES, strict=True))
+    assert all(1 / len(PITCHES) < float(row[2]) <= 1 for row in rows)
+    assert result.stderr == ""
+    assert user.snapshot() == before
+
+
+def test_scripts_ignore_other_programs_of_the_same_name(user):
+    user.write("nnet-compute", "#!/bin/sh\nexit 1\n")
+    result = user.run(f'chmod +x nnet-compute; PATH=$PWD:$PATH {CLASSIFY} model "clips/900 5.wav"')
+    assert result.stdout.split("\t")[1] == "1"
+    user.stops(f"JEBENA_BIN=clips {CLASSIFY} model 'clips/900 5.wav'", "is missing", "run make")
+
+
+def test_a_windows_list_and_odd_paths_give_the_same_model_bytes(shell, trained):
+    lines = [f"{path}\t{label} \r\n\r\n" for path, label in write_corpus(shell, ODD_FOLDER)]
+    shell.write(f"{ODD_FOLDER}/list", "\ufeff" + "".join(lines).rstrip())
+    folder = shlex.quote(ODD_FOLDER)
+
+    result = shell.run(f"{TRAIN_SMALL} --valid-percent 10 {folder}/list {folder}/new/model")
+
+    assert "Held-out files labelled right: 4 of 4" in result.stderr
+    assert os.listdir(shell.folder) == [ODD_FOLDER]
+    assert os.listdir(shell.folder / ODD_FOLDER / "new") == ["model"]
+    for name in ("final.raw", "labels.txt"):
+        assert (
+            shell.read(f"{ODD_FOLDER}/new/model/{name}") == (trained / "model" / name).read_bytes()
+        )
+    assert (
+        shell.run(f"{CLASSIFY} {folder}/new/model {folder}/900*5.wav").stdout.split("\t")[1] == "1"
+    )
+
+
+def test_a_model_is_replaced_only_on_request_and_another_seed_changes_it(user):
+    old = user.read("model/final.raw")
+    user.stops(f"{TRAIN_SMALL} list.txt model", "model exists", "--overwrite")
+    user.stops(f"{TRAIN_SMALL} --overwrite=true list.txt clips", "not a model folder")
+    user.run(f"{TRAIN_SMALL} --valid-percent=10 --overwrite=true --srand=1 list.txt model")
+    assert user.read("model/final.raw") != old
+
+
+def test_evaluate_counts_and_tabulates(user):
+    user.write("test", "clips/900 5.wav 1\nclips/900 6.wav\tété\nclips/1600 5.wav\t1\n")
+    assert user.run(f"{EVALUATE} model test").stdout.splitlines() == [
+        "Accuracy: 33.3% (1 of 3)",
+        "",
+        "Rows are the true labels, columns the chosen ones.",
+        "       1  été  1.0",
+        "1      1    .    1",
+        "été    1    .    .",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("", ["bad: the list is empty"]),
+        ("a.wav\tx\n\nmissing.wav\ty\n", ["bad:3: missing.wav: no such file"]),
+        ("a.wav,x\n", ["bad:1:", "a tab and a label"]),
+        ("a.wav\tx\tspeaker\n", ["bad:1:", "a tab and a label"]),
+        ("a.wav\tx\ra.wav\ty\r", ["bad:1:", "CR alone"]),
+        ("a.wav\tx\n".encode("utf-16"), ["bad:", "UTF-16"]),
+        ("a.wav\tx\na.wav\tx\n", ["bad:", "two are needed"]),
+        ("a.wav\tx\nbad\ty\n", ["bad:2: bad: "]),
+        ("a.wav\tx\nclick.wav\ty\n", ["bad:2: click.wav: ", "too short"]),
+    ],
+)
+def test_a_bad_list_stops_training_and_leaves_nothing(shell, text, words):
+    shell.write("a.wav", tone(400))
+    shell.write("click.wav", tone(400, seconds=0.001))
+    shell.write("bad", text)
+    shell.stops(f"{TRAIN_SMALL} bad model", *words)
+    assert sorted(os.listdir(shell.folder)) == ["a.wav", "bad", "click.wav"]
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--epoch=3", ['unknown option "--epoch"']),
+        ("--epochs=0", ["--epochs", '"0"']),
+        ("--learning-rate=0,01", ["--learning-rate", '"0,01"']),
+        ("--strides=3,", ["--strides"]),
+        ("--dropout=0.7", ["--dropout", "0.5"]),
+        ("extra", ["wrong number of arguments (3)", "LIST MODEL"]),
+    ],
+)
+def test_bad_options_are_named(shell, options, words):
+    shell.stops(f"{TRAIN_CLASSIFIER} {options} list model", *words)
+
+
+@pytest.mark.parametrize(
+    ("damage", "words"),
+    [
+        ("rm model/format", ["model: not a model folder"]),
+        ("echo jebena-classifier 2 >model/format", ["model/format", "jebena-classifier 2"]),
+        ("rm model/cmvn.conf", ["model/cmvn.conf: no such file"]),
+        ("truncate --size=500 model/final.raw", ["model/final.raw"]),
+        ("sed -i 1d model/labels.txt", ["model/labels.txt", "one line for each output"]),
+    ],
+)
+def test_a_damaged_model_is_named(user, damage, words):
+    user.run(f"{damage}; mv model my-model")
+    user.stops(f"{CLASSIFY} my-model 'clips/900 5.wav'", *words, "my-model")
+
+
+def running_in(folder):
+    """The names of the processes whose current folder is below `folder`."""
+    names = []
+    for process in Path("/proc").glob("[0-9]*"):
+        try:
+            if os.readlink(process / "cwd").startswith(f"{folder}/"):
+                names.append((process / "comm").read_text().strip())
+        except OSError:
+            continue
+    return names
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_training_leaves_no_process_and_no_file(user, interruption):
+    before = user.snapshot()
+    command = shlex.split(f"{TRAIN_CLASSIFIER} --epochs=2000 --overwrite=true list.txt model")
+    with subprocess.Popen(
+        command,
+        cwd=user.folder,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            wait_until(lambda: "nnet-train" in running_in(user.folder))
+        finally:
+            process.send_signal(interruption)
+    assert process.returncode == -interruption
+    wait_until(lambda: not running_in(user.folder))
+    assert user.snapshot() == before
+
+
+@pytest.fixture
+def frames(shell):
+    """A network, and utterances of 1 to 25 frames whose class is the sign of their one feature."""
+    draw = random.Random(0)
+    utterances = {f"u{n}": [draw.choice((-1, 1)) for _ in range(n)] for n in range(1, 26)}
+    shell.write(
+        "feats.txt",
+        "".join(f"{key} [\n" + "\n".join(map(str, x)) + " ]\n" for key, x in utterances.items()),
+    )
+    shell.write(
+        "labels.txt",
+        "".join(f"{key} {' '.join(str(int(v > 0)) for v in x)}\n" for key, x in utterances.items()),
+    )
+    shell.write(
+        "config",
+        "input-node name=input dim=1\n"
+        "component name=a type=AffineComponent input-dim=2 output-dim=2\n"
+        "component-node name=a component=a input=Append(Offset(input, -2), input)\n"
+        "component name=drop type=DropoutComponent dim=2 dropout-proportion=0\n"
+        "component-node name=drop component=drop input=a\n"
+        "component name=b type=LogSoftmaxComponent dim=2\n"
+        "component-node name=b component=b input=drop\n"
+        "output-node name=output input=b\n",
+    )
+    shell.run("copy-feats ark:feats.txt ark,scp:feats.ark,feats.scp")
+    shell.run("ali-to-post ark:labels.txt ark:targets")
+    return shell
+
+
+def trained_frames(shell):
+    logs = "".join(log.read_text() for log in shell.folder.glob("exp/log/train.*.log"))
+    return sum(map(float, re.findall(r"Overall average .* over (\S+) frames", logs)))
+
+
+def test_train_learns_from_every_frame_of_every_epoch(frames):
+    # Chunks of 2 and 3 frames tile every utterance but the one of a single frame.
+    result = frames.run(
+        f"{TRAIN} --epochs=3 --jobs=3 --num-frames=3,2 --minibatch-size=7 --valid=feats.scp "
+        "--initial-learning-rate=0.1 --final-learning-rate=0.01 config feats.scp ark:targets exp"
+    )
+    assert trained_frames(frames) == pytest.approx(3 * sum(range(1, 26)), rel=0.05)
+    logs = "".join(log.read_text() for log in frames.folder.glob("exp/log/*"))
+    assert "WARNING" not in logs
+    assert re.search(r"final model +valid \S+, 100.0% of frames", result.stderr)
+    assert sorted(os.listdir(frames.folder / "exp")) == ["final.raw", "log"]
+    frames.stops(f"{TRAIN} config feats.scp ark:targets exp", "exp/final.raw exists")
+
+
+def test_train_follows_its_schedules(frames):
+    result = frames.run(
+        f"{TRAIN} --epochs=1 --jobs=2 --frames-per-job=16 --initial-learning-rate=0.1 "
+        "--final-learning-rate=1e-3 --dropout-schedule=0,0@0.2,0.4@0.6,0 "
+        "config feats.scp ark:targets exp"
+    )
+    copies = [frames.read(f"exp/log/copy.{i}.log").decode() for i in range(1, 12)]
+    rates = [float(re.search(r"--learning-rate=([-.\de]+)", log)[1]) for log in copies]
+    dropouts = [float(re.search(r"proportion=([-.\de]+)", log)[1]) for log in copies]
+    assert rates == pytest.approx([0.1] + [0.2 * 0.01 ** (i / 10) for i in range(1, 11)], rel=1e-4)
+    assert dropouts == pytest.approx([0, 0, 0, 0.1, 0.2, 0.3, 0.4, 0.3, 0.2, 0.1, 0])
+    assert len(re.findall(r"^iteration +\d+/11 .* \d+:\d\d left$", result.stderr, re.M)) == 11
+    assert trained_frames(frames) == sum(range(1, 26))
+
+
+def test_train_reports_utterances_that_it_cannot_use(frames):
+    frames.run("sed -i '/^u20 /d' labels.txt; ali-to-post ark:labels.txt ark:targets")
+    result = frames.run(f"{TRAIN} --epochs=1 config feats.scp ark:targets exp")
+    assert len(re.findall(r"^train: warning: .*u20", result.stderr, re.M)) == 1
+    assert trained_frames(frames) == sum(range(1, 26)) - 20
+
+
+def test_train_stops_with_the_cause_of_a_failed_job(frames):
+    frames.stops(f"{TRAIN} --dropout-schedule=0,2,0 config feats.scp ark:targets exp", '"2"')
+    frames.run("sed -i 's/dim=1$/dim=3/; s/input-dim=2/input-dim=6/' config")
+    result = frames.attempt(f"{TRAIN} config feats.scp ark:targets exp")
+    assert result.returncode == 1
+    assert re.match(r"train: error: nnet-train: .*\binput\b", result.stderr.splitlines()[-1])
+    assert os.listdir(frames.folder / "exp") == ["log"]
+
+
+def run_recipe(shell, name, options):
+    result = shell.run(f"{shlex.quote(str(ROOT / 'egs' / name / 'run.sh'))} {options}")
+    lists = [shell.read(f"my exp/{part}.txt").decode().splitlines() for part in ("train", "test")]
+    return result.stdout, *([Path(line.split("\t")[0]) for line in lines] for lines in lists)
+
+
+def test_langid_splits_by_crc_and_ends_with_a_command_that_works(shell):
+    voices = [
+        "en_US_f_Allison",
+        "es_MX_f_Allison",
+        "fr_CA_f_June",
+        "it_IT_m_Carlo",
+        "ru_RU_f_IvrvoiceRU",
+    ]
+    spoken = ["tt-monkeysintro", *(f"digits/{n}" for n in range(9))]
+    for number, voice in enumerate(voices):
+        for folder in ("digits", "silence"):
+            (shell.folder / "sounds" / voice / folder).mkdir(parents=True)
+        for name in [*spoken, "silence/1", "beep", "beeperr", "ascending-2tone", "tt-monkeys"]:
+            shell.write(f"sounds/{voice}/{name}.wav", tone(500 + 500 * number, seconds=0.15))
+        shell.write(f"sounds/{voice}/short.wav", tone(500, seconds=0.09))
+        shell.write(f"sounds/{voice}/empty.wav", tone(500, seconds=0))
+
+    output, train, test = run_recipe(shell, "langid", "--corpus sounds --dir 'my exp'")
+
+    def paths(names):
+        return {shell.folder / "sounds" / v / f"{name}.wav" for v in voices for name in names}
+
+    held_out = {name for name in spoken if zlib.crc32(name.encode()) % 5 == 0}
+    assert set(test) == paths(held_out)
+    assert set(train) == paths(set(spoken) - held_out)
+    assert re.search(rf"^Accuracy: .* of {len(test)}\)$", output, re.M)
+    shell.write("my.wav", tone(500))
+    assert shell.run(output.splitlines()[-1]).stdout.startswith("my.wav\t")
+
+
+def test_fsdd_downloads_and_holds_out_the_first_five_takes(shell):
+    (shell.folder / "archive" / "recordings").mkdir(parents=True)
+    for digit in (0, 7):
+        for take in (0, 4, 5, 40):
+            shell.write(f"archive/recordings/{digit}_ann_{take}.wav", tone(500 + 200 * digit, 0.15))
+    shell.write("curl", f"#!/bin/sh\ntar -C '{shell.folder}' -cz archive\n")
+    (shell.folder / "curl").chmod(0o755)
+    shell.env["PATH"] = os.pathsep.join([str(shell.folder), str(BIN), os.environ["PATH"]])
+
+    output, train, test = run_recipe(shell, "fsdd", "--dir 'my exp'")
+
+    assert {path.stem for path in test} == {"0_ann_0", "0_ann_4", "7_ann_0", "7_ann_4"}
+    assert {path.stem for path in train} == {"0_ann_5", "0_ann_40", "7_ann_5", "7_ann_40"}
+    assert re.search(r"^Accuracy: .* of 4\)$", output, re.M)
