@@ -24,7 +24,7 @@ class Options {
   // `variable` must outlive this object.
   template <class T>
   void Bind(std::string name, T& variable, std::string help) {
-    Add(std::move(name), &variable, std::move(help));
+    Add(std::move(name), Variable{&variable}, std::move(help));
   }
 
   // Accepts an option that only tunes Kaldi's internals. It is left out of the help.

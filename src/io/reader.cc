@@ -55,11 +55,16 @@ int Reader::PeekItem() {
 }
 
 bool Reader::AcceptLineEnd() {
+  bool passed_return = false;
   for (int c = input_.PeekByte(); IsSpace(c); c = input_.PeekByte()) {
     SkipByte();
     if (c == '\n') return true;
+    passed_return = passed_return || c == '\r';
   }
-  return input_.PeekByte() == Input::kEnd;
+  if (input_.PeekByte() == Input::kEnd) return true;
+  // Taken for a space, it would join the rows of a matrix.
+  Require(!passed_return, "lines must end with LF or CRLF, found a CR alone");
+  return false;
 }
 
 bool Reader::AcceptSymbol(char symbol) {

@@ -29,6 +29,9 @@ std::optional<std::string> TableScanner::NextInArchive(const ObjectSink& sink) {
       std::string key = reader.Token();
       CheckKey(key);
       reader.set_key(key);
+      // In text a key alone can be an empty list. After a binary entry it is a cut archive.
+      Require(!reader.binary() || reader.input().PeekByte() != Input::kEnd,
+              "the data ends too early");
       sink(reader, std::nullopt);
       return key;
     });

@@ -16,46 +16,51 @@ constexpr int kByteLevels = 255;
 constexpr int kTwoByteLevels = 65535;
 constexpr int kFewRows = 8;
 
-// A CM byte lies on one of three straight segments between a column's four knots. The codes of the
-// knots are 0, 64, 192 and 255. Segments are selected, not branched to, and the loops run along
-// rows, so that the compiler treats several columns at once.
-template <class T>
-T BySegment(bool past_first, bool past_second, T first, T second, T third) {
-  const T later = past_second ? third : second;
-  return past_first ? later : first;
-}
+// A CM byte lies on one of three straight segments between a column's four knots, whose codes are
+// 0, 64, 192 and 255. The loops run along rows and have no branch, so that the compiler treats
+// several columns at once.
+class Segment {
+ public:
+  // `position` is compared with those of the two inner knots.
+  Segment(float position, float second_start, float third_start)
+      : from_second_(-static_cast<uint32_t>(position >= second_start)),
+        from_third_(-static_cast<uint32_t>(position >= third_start)) {}
+
+  // By masks: a conditional would be turned into a branch around the arithmetic that follows.
+  [[nodiscard]] float Pick(float first, float second, float third) const {
+    const auto bits = [](float value) { return std::bit_cast<uint32_t>(value); };
+    const uint32_t later = (bits(third) & from_third_) | (bits(second) & ~from_third_);
+    return std::bit_cast<float>((later & from_second_) | (bits(first) & ~from_second_));
+  }
+
+ private:
+  uint32_t from_second_;
+  uint32_t from_third_;
+};
 
 void EncodeRow(const Matrix& knots, std::span<const float> values, std::span<int> codes) {
-  for (int col = 0; col < knots.cols(); ++col) {
-    const float value = values[col];
-    const bool past_first = value >= knots(1, col);
-    const bool past_second = value >= knots(2, col);
-    const float low =
-        BySegment(past_first, past_second, knots(0, col), knots(1, col), knots(2, col));
-    const float high =
-        BySegment(past_first, past_second, knots(1, col), knots(2, col), knots(3, col));
-    const float width = BySegment(past_first, past_second, 64.0F, 128.0F, 63.0F);
-    // Knots that round to one float give NaN, which this order of arguments turns into 0.
-    const float position = std::min(width, std::max(0.0F, (value - low) / (high - low) * width));
-    const int whole = static_cast<int>(position);
-    const bool rounds_up = position - static_cast<float>(whole) >= 0.5F;
-    codes[col] = BySegment(past_first, past_second, 0, 64, 192) + whole + (rounds_up ? 1 : 0);
+  const int cols = knots.cols();
+  for (int col = 0; col < cols; ++col) {
+    const Segment segment(values[col], knots(1, col), knots(2, col));
+    const float low = segment.Pick(knots(0, col), knots(1, col), knots(2, col));
+    const float high = segment.Pick(knots(1, col), knots(2, col), knots(3, col));
+    const float width = segment.Pick(64, 128, 63);
+    const float unbounded = (values[col] - low) / (high - low) * width;
+    // Knots that round to one float give NaN, which this turns into 0.
+    const float position = Segment(unbounded, 0.0F, width).Pick(0, unbounded, width);
+    const double rounding = position + 0.5;  // Exact in double; lround would be a call.
+    codes[col] = static_cast<int>(segment.Pick(0, 64, 192)) + static_cast<int>(rounding);
   }
 }
 
 // `values` arrives holding the codes.
 void DecodeRow(const Matrix& knots, std::span<float> values) {
   for (int col = 0; col < knots.cols(); ++col) {
-    const float code = values[col];
-    const bool past_first = code > 64;
-    const bool past_second = code > 192;
-    const float low =
-        BySegment(past_first, past_second, knots(0, col), knots(1, col), knots(2, col));
-    const float high =
-        BySegment(past_first, past_second, knots(1, col), knots(2, col), knots(3, col));
-    const float base = BySegment(past_first, past_second, 0.0F, 64.0F, 192.0F);
-    const double step = BySegment(past_first, past_second, 1.0 / 64, 1.0 / 128, 1.0 / 63);
-    values[col] = static_cast<float>(low + (high - low) * (code - base) * step);
+    const Segment segment(values[col], 65.0F, 193.0F);
+    const float low = segment.Pick(knots(0, col), knots(1, col), knots(2, col));
+    const float high = segment.Pick(knots(1, col), knots(2, col), knots(3, col));
+    const float rise = (high - low) * (values[col] - segment.Pick(0, 64, 192));
+    values[col] = static_cast<float>(low + rise * (1.0 / segment.Pick(64, 128, 63)));
   }
 }
 
@@ -69,7 +74,7 @@ void SortColumns(Matrix& matrix) {
       const float a = upper[col];
       const float b = lower[col];
       upper[col] = std::min(a, b);
-      lower[col] = std::max(b, a);
+      lower[col] = std::max(a, b);
     }
   };
   const auto top = static_cast<int>(std::bit_floor(static_cast<unsigned>(matrix.rows() - 1)));

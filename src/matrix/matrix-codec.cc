@@ -97,7 +97,9 @@ constexpr int kRowSlack = 3;
 template <std::floating_point T>
 BasicMatrix<T> Codec<BasicMatrix<T>>::Read(Reader& reader) {
   if (!reader.binary()) return ReadTextMatrix<T>(reader);
-  if (reader.PeekItem() == 'C') return BasicMatrix<T>(CompressedMatrix::Read(reader).Decompress());
+  if (reader.PeekItem() == 'C') {
+    return static_cast<BasicMatrix<T>>(CompressedMatrix::Read(reader).Decompress());
+  }
   const char type_letter = ReadTypeToken(reader, 'M', "a matrix");
   const int rows = reader.Count();
   const int cols = reader.Count();

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "base/log.h"
 #include "io/table-lookup.h"
 #include "program/program.h"
@@ -35,7 +37,11 @@ int main(int argc, char** argv) {
 
     int64_t without_frame = 0;
     const auto write = [&](const std::string& key, Example example) {
-      if (weights) NamedIo(example.ios, "output").values.Scale(weights->At(key));
+      if (weights) {
+        const float weight = weights->At(key);
+        Require(std::isfinite(weight), "{}: the weight is {}", weights->name(), weight);
+        NamedIo(example.ios, "output").values.Scale(weight);
+      }
       if (!selector.Apply(example, random)) {
         ++without_frame;
         return;

@@ -25,7 +25,7 @@ float Power(float base, float exponent) {
   if (base < 0 && exponent != std::trunc(exponent)) {
     throw ItemError("{} has no real power {}", base, exponent);
   }
-  return std::pow(base, exponent);
+  return static_cast<float>(std::pow(double{base}, double{exponent}));
 }
 
 }  // namespace
