@@ -10,6 +10,9 @@ source "$(dirname "$(realpath "$0")")/lib/classifier.sh"
 parse_options 2 2 "$@"
 open_classifier "${arguments[0]}"
 read_audio_list "${arguments[1]}"
+while IFS= read -r label; do
+  warn "${arguments[1]}: the model has no label \"$label\", so these files count as errors"
+done < <(printf '%s\n' "${audio_labels[@]}" | sort -u | grep -vxFf "$work/model/labels.txt")
 
 extract_features
 classify_features feats.scp

@@ -41,14 +41,17 @@ subsampling=3
 write_settings() {
   echo "$classifier_format" >model/format
   printf '%s\n' "${labels[@]}" >model/labels.txt
-  # No dither: a file's result must not depend on its place among the arguments.
-  printf -- '--%s\n' sample-frequency="$sample_rate" allow-{up,down}sample=true channel=0 dither=0 \
+  # Without dither, digital silence gives features so extreme that they outvote the speech.
+  printf -- '--%s\n' sample-frequency="$sample_rate" allow-{up,down}sample=true channel=0 dither=1 \
     snip-edges=false use-energy=false num-{mel-bins,ceps}="$feature_dim" high-freq=-300 \
     >model/mfcc.conf
   if $subtract_mean; then printf -- '--%s\n' center=true cmn-window=300; fi >model/cmvn.conf
-  printf -- '--%s\n' frame-subsampling-factor="$subsampling" frames-per-chunk=1500 >model/compute.conf
+  printf -- '--%s\n' frame-subsampling-factor="$subsampling" frames-per-chunk=1500 \
+    >model/compute.conf
   tdnnf_config "$feature_dim" "$dim" "$strides" "${#labels[@]}" >model/network.config
-  declared_options | while read -r name _; do echo "--${name//_/-}=${!name}"; done >model/options.txt
+  declared_options | while read -r name _; do
+    echo "--${name//_/-}=${!name}"
+  done >model/options.txt
 }
 
 # Gives every output frame of a file the file's label, and sends an even share of each label's
@@ -103,8 +106,8 @@ run_job targets.log write_targets
 valid=()
 [[ ! -f valid.scp ]] || valid=(--valid=valid.scp)
 run_job "" "$scripts/train.sh" "${valid[@]}" --epochs="$epochs" --jobs="$jobs" --srand="$srand" \
-  --initial-learning-rate="$learning_rate" --final-learning-rate="$(calculate "$learning_rate / 10")" \
-  --dropout-schedule="0,$dropout,0" --num-frames="$num_frames" \
+  --num-frames="$num_frames" --initial-learning-rate="$learning_rate" \
+  --final-learning-rate="$(calculate "$learning_rate / 10")" --dropout-schedule="0,$dropout,0" \
   --frame-subsampling-factor="$subsampling" model/network.config train.scp scp:targets.scp model
 [[ ! -f valid.scp ]] || report_held_out
 

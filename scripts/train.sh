@@ -74,7 +74,7 @@ usable_utterances() {
 survey() {
   run_job "$log/survey.$1.log" usable_utterances "$2" >"$work/$1"
   local warnings
-  mapfile -t warnings < <(sed -n 's/^WARNING (nnet-get-egs[^ ]*) //p' "$log/survey.$1.log")
+  mapfile -t warnings < <(warnings_of nnet-get-egs "$log/survey.$1.log")
   ((${#warnings[@]} == 0)) || warn "${warnings[0]}"
   ((${#warnings[@]} <= 1)) || warn "and $((${#warnings[@]} - 1)) more; see $log/survey.$1.log"
 }
@@ -181,4 +181,4 @@ deal train combine 1 $((samples < utterances ? samples : utterances))
 run_job "$log/combine.log" on_share combine.1 nnet-combine "${models[@]}" ark:- "$work/final.raw"
 validate final "$work/final.raw" >"$work/figures"
 mv -- "$work/final.raw" "$dir/final.raw"
-echo "final model$(<"$work/figures")" >&2
+[[ -z $valid ]] || echo "final model$(<"$work/figures")" >&2

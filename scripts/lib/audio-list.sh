@@ -19,7 +19,7 @@ read_audio_list() {
   check_readable "$1"
   while IFS=$' \t' read -r line || [[ -n $line ]]; do
     if ((++number == 1)); then
-      [[ $line != $'\xff\xfe'* && $line != $'\xfe\xff'* ]] || fail "$1: save it as UTF-8, not UTF-16"
+      [[ $line != [$'\xff\xfe'][$'\xfe\xff']* ]] || fail "$1: save it as UTF-8, not UTF-16"
       line=${line#$'\xef\xbb\xbf'}
     fi
     trim line

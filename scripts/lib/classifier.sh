@@ -26,7 +26,7 @@ open_classifier() {
 # Moves into the work folder and writes the audio's features: feats.scp, and their lengths in
 # frames.txt. The key of a file is its index in `audio_paths`.
 extract_features() {
-  local key path part parts=()
+  local key path part parts message
   use_programs compute-mfcc-feats apply-cmvn-sliding copy-feats
   for key in "${!audio_paths[@]}"; do
     path=${audio_paths[key]}
@@ -45,10 +45,13 @@ extract_features() {
   wait_for_jobs explain_failure
   cat "${parts[@]/%/.scp}" >feats.scp
   cat "${parts[@]/%/.frames}" >frames.txt
+  while read -r message; do
+    warn "$(explain "$message")"
+  done < <(warnings_of compute-mfcc-feats "${parts[@]/%/.log}")
 
   key=$(awk -v count="${#audio_paths[@]}" '$2 > 0 { good[$1] }
     END { for (key = 0; key < count; key++) if (!(key in good)) { print key; exit } }' frames.txt)
-  [[ -z $key ]] || fail "${audio_places[key]}: the audio is too short, or its samples are not finite"
+  [[ -z $key ]] || fail "${audio_places[key]}: the audio is too short or not finite"
 }
 
 features_of_part() {
@@ -58,16 +61,20 @@ features_of_part() {
     copy-feats --write-num-frames="ark,t:$1.frames" ark:- "ark,scp:$1.ark,$1.scp"
 }
 
-# Puts a program's error in the user's terms: their file for our key, their folder for model/.
-explain_failure() {
-  local cause pattern='key "([0-9]+)": (.*)'
-  cause=$(first_error "$1")
-  if [[ $cause =~ $pattern ]]; then
-    fail "${audio_places[BASH_REMATCH[1]]}: ${BASH_REMATCH[2]}"
-  elif [[ $cause == *" model/"* ]]; then
-    fail "${model_name-model}/${cause#*" model/"}"
+# Puts a program's message in the user's terms: their file for our key, their folder for model/.
+explain() {
+  local pattern='[Kk]ey "([0-9]+)": (.*)'
+  if [[ $1 =~ $pattern ]]; then
+    printf '%s: %s' "${audio_places[BASH_REMATCH[1]]}" "${BASH_REMATCH[2]}"
+  elif [[ $1 == *" model/"* ]]; then
+    printf '%s/%s' "${model_name-model}" "${1#*" model/"}"
+  else
+    printf %s "$1"
   fi
-  job_failed "$@"
+}
+
+explain_failure() {
+  fail "$(explain "$(cause_of_failure "$@")")"
 }
 
 # classify_features SCP writes decisions.txt: key, label and score, with tabs between them.

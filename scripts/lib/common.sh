@@ -72,7 +72,10 @@ check_options() {
     count) pattern=$count expected="a whole number above 0" ;;
     whole) pattern="0|$count" expected="a whole number" ;;
     counts) pattern="$count(,$count)*" expected="whole numbers above 0, with commas between" ;;
-    rate) pattern='[0-9]*\.?[0-9]*[1-9][0-9]*(\.[0-9]*)?([eE]-?[0-9]+)?' expected="a number above 0" ;;
+    rate)
+      pattern="($count(\.[0-9]*)?|0?\.0*[1-9][0-9]*)(e-?[0-9]+)?"
+      expected="a number above 0"
+      ;;
     switch) pattern='true|false' expected="true or false" ;;
   esac
   for name in "${@:2}"; do

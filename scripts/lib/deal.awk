@@ -43,7 +43,8 @@ END {
       print entry[utterance] > file
       dealt += frames[utterance]
       remaining--
-      if (dealt >= total * share / shares || remaining <= shares - share) begin_piece(++share, epoch)
+      is_full = dealt >= total * share / shares
+      if (is_full || remaining <= shares - share) begin_piece(++share, epoch)
     }
   }
 }

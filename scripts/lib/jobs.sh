@@ -56,13 +56,18 @@ run_job() {
   wait_for_jobs job_failed
 }
 
-# In a pipeline the first error is the cause, and later ones are its effects.
-first_error() {
-  sed -n '/^[a-z-]*: error: /{s/ error://p;q}' "$1"
+# cause_of_failure LOG STATUS. In a pipeline the first error is the cause, and later ones follow.
+cause_of_failure() {
+  local cause
+  cause=$(sed -n '/^[a-z-]*: error: /{s/ error://p;q}' -- "$1")
+  printf %s "${cause:-$(basename -- "$1" .log) ended with status $2: $(tail -n 1 -- "$1")}"
 }
 
 job_failed() {
-  local cause
-  cause=$(first_error "$1")
-  fail "${cause:-$(basename "$1" .log) ended with status $2: $(tail -n 1 "$1")}"
+  fail "$(cause_of_failure "$@")"
+}
+
+# warnings_of PROGRAM LOG...
+warnings_of() {
+  sed -n "s/^WARNING ($1[^ ]*) //p" -- "${@:2}"
 }

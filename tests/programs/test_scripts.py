@@ -94,6 +94,13 @@ def test_classify_labels_new_audio_of_any_rate_and_name(user):
     assert user.snapshot() == before
 
 
+def test_classify_passes_on_a_warning_under_the_name_of_the_file(user):
+    user.write("cut.wav", tone(900)[:4000])
+    result = user.run(f"{CLASSIFY} model 'clips/400 5.wav' cut.wav")
+    assert re.fullmatch(r"classify: warning: cut.wav: .*\n", result.stderr)
+    assert result.stdout.splitlines()[1].startswith("cut.wav\t1\t")
+
+
 def test_scripts_ignore_other_programs_of_the_same_name(user):
     user.write("nnet-compute", "#!/bin/sh\nexit 1\n")
     result = user.run(f'chmod +x nnet-compute; PATH=$PWD:$PATH {CLASSIFY} model "clips/900 5.wav"')
@@ -130,7 +137,9 @@ def test_a_model_is_replaced_only_on_request_and_another_seed_changes_it(user):
 
 def test_evaluate_counts_and_tabulates(user):
     user.write("test", "clips/900 5.wav 1\nclips/900 6.wav\tété\nclips/1600 5.wav\t1\n")
-    assert user.run(f"{EVALUATE} model test").stdout.splitlines() == [
+    result = user.run(f"{EVALUATE} model test")
+    assert re.fullmatch(r'.*: warning: test: the model has no label "été".*\n', result.stderr)
+    assert result.stdout.splitlines() == [
         "Accuracy: 33.3% (1 of 3)",
         "",
         "Rows are the true labels, columns the chosen ones.",
