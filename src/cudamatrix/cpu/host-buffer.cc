@@ -1,0 +1,22 @@
+#include "cudamatrix/cpu/host-buffer.h"
+
+#include <sys/mman.h>
+
+#include <new>
+
+#include "base/integers.h"
+
+namespace jebena::cpu {
+
+HostBuffer::HostBuffer(size_t bytes) {
+  constexpr size_t kCacheLine = 64;
+  constexpr size_t kHugePage = size_t{2} << 20;
+  const size_t alignment = bytes >= 2 * kHugePage ? kHugePage : kCacheLine;
+  bytes = RoundUp(bytes, alignment);
+  data_.reset(std::aligned_alloc(alignment, bytes));
+  if (!data_) throw std::bad_alloc();
+  // Products walk down columns, which touches a new small page at every row. Only a hint.
+  if (alignment == kHugePage) madvise(data_.get(), bytes, MADV_HUGEPAGE);
+}
+
+}  // namespace jebena::cpu

@@ -1,0 +1,75 @@
+#include "cudamatrix/cpu/product.h"
+
+#include "cudamatrix/cpu/host-buffer.h"
+
+// On x86 oneDNN is the faster on the thin shapes of speech networks, and it picks its kernels by
+// instruction set, where OpenBLAS must know the processor's model. Elsewhere it has no tuned ones.
+#if defined(JEBENA_HAVE_ONEDNN) && defined(__x86_64__)
+#define JEBENA_PRODUCTS_BY_ONEDNN
+#include <dnnl.h>
+#include <omp.h>
+#else
+#include <cblas.h>
+#endif
+
+namespace jebena::cpu {
+namespace {
+
+void MultiplyOnThisThread(const op::Product& op) {
+  const bool left_turned = op.transpose == Transpose::kLeft;
+  const bool right_turned = op.transpose == Transpose::kRight;
+  const int inner = left_turned ? op.left.rows() : op.left.cols();
+  const float keep = op.mode == WriteMode::kAccumulate ? 1 : 0;
+#ifdef JEBENA_PRODUCTS_BY_ONEDNN
+  omp_set_num_threads(1);
+  const dnnl_status_t status =
+      dnnl_sgemm(left_turned ? 'T' : 'N', right_turned ? 'T' : 'N', op.out.rows(), op.out.cols(),
+                 inner, op.scale, RowData(op.left), op.left.stride(), RowData(op.right),
+                 op.right.stride(), keep, RowData(op.out), op.out.stride());
+  JEBENA_CHECK(status == dnnl_success);
+#else
+  [[maybe_unused]] static const bool kSingleThreaded = (openblas_set_num_threads(1), true);
+  cblas_sgemm(CblasRowMajor, left_turned ? CblasTrans : CblasNoTrans,
+              right_turned ? CblasTrans : CblasNoTrans, op.out.rows(), op.out.cols(), inner,
+              op.scale, RowData(op.left), op.left.stride(), RowData(op.right), op.right.stride(),
+              keep, RowData(op.out), op.out.stride());
+#endif
+}
+
+op::Product RowsOf(op::Product op, int first, int count) {
+  op.out = op.out.Rows(first, count);
+  op.left =
+      op.transpose == Transpose::kLeft ? op.left.Cols(first, count) : op.left.Rows(first, count);
+  return op;
+}
+
+op::Product ColsOf(op::Product op, int first, int count) {
+  op.out = op.out.Cols(first, count);
+  op.right =
+      op.transpose == Transpose::kRight ? op.right.Rows(first, count) : op.right.Cols(first, count);
+  return op;
+}
+
+}  // namespace
+
+// Threads share out the longer side of the result, so that each repacks only the smaller operand.
+void Multiply(const op::Product& op, const Threads& threads) {
+  constexpr int kGrain = 16;
+  constexpr int kProductsPerElementCost = 16;
+  const bool by_rows = op.out.rows() >= op.out.cols();
+  const CuSubMatrix& shared = by_rows ? op.right : op.left;
+  const int64_t cost = int64_t{shared.rows()} * shared.cols() / kProductsPerElementCost;
+  threads.Split(by_rows ? op.out.rows() : op.out.cols(), kGrain, cost, [&](int begin, int end) {
+    MultiplyOnThisThread(by_rows ? RowsOf(op, begin, end - begin) : ColsOf(op, begin, end - begin));
+  });
+}
+
+std::string_view ProductLibrary() {
+#ifdef JEBENA_PRODUCTS_BY_ONEDNN
+  return "oneDNN";
+#else
+  return "OpenBLAS";
+#endif
+}
+
+}  // namespace jebena::cpu

@@ -1,0 +1,32 @@
+// Kernels with a sparse operand.
+
+void Run(const op::SparseProduct& op, const Threads& threads) {
+  const int cols = op.out.cols();
+  ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
+    float* out = RowData(op.out, row);
+    if (op.mode == WriteMode::kOverwrite) std::fill_n(out, cols, 0.0F);
+    for (const SparseElement& element : SparseRow(op.left, row)) {
+      const auto sum = [scale = element.value](auto d, auto x, auto y)
+                           HWY_ATTR { return hn::MulAdd(x, hn::Set(d, scale), y); };
+      Map(out, cols, sum, RowData(op.right, element.index), out);
+    }
+  });
+}
+
+void Run(const op::Densify& op, const Threads& threads) {
+  ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
+    float* out = RowData(op.out, row);
+    std::fill_n(out, op.out.cols(), 0.0F);
+    for (const SparseElement& element : SparseRow(op.in, row)) out[element.index] = element.value;
+  });
+}
+
+void Run(const op::SparseRowDots& op, const Threads& threads) {
+  ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
+    float sum = 0;
+    for (const SparseElement& element : SparseRow(op.left, row)) {
+      sum += element.value * RowData(op.right, row)[element.index];
+    }
+    *RowData(op.out, row) = sum;
+  });
+}

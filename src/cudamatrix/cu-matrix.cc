@@ -1,0 +1,60 @@
+#include "cudamatrix/cu-matrix.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/integers.h"
+
+namespace jebena {
+
+int PaddedStride(int cols) {
+  constexpr int kCacheLineFloats = 16;
+  // Rows that lie a multiple of this apart compete for the same few cache sets.
+  constexpr int kConflictingFloats = 256;
+  if (cols < kCacheLineFloats) return cols;
+  const int stride = RoundUp(cols, kCacheLineFloats);
+  return stride % kConflictingFloats == 0 ? stride + kCacheLineFloats : stride;
+}
+
+Buffer& GrowingBuffer::Reserve(size_t bytes) {
+  if (!buffer_ || bytes > capacity_) {
+    buffer_.reset();  // First, so that the old and the new never exist together.
+    capacity_ = std::max<size_t>(bytes, 1);
+    buffer_ = backend_->Allocate(capacity_);
+  }
+  return *buffer_;
+}
+
+CuSubMatrix CuMatrix::Resize(int rows, int cols) {
+  const int stride = PaddedStride(cols);
+  view_ = {&memory_.Reserve(sizeof(float) * rows * stride), 0, rows, cols, stride};
+  return view_;
+}
+
+CuSubMatrix CuMatrix::Assign(const Matrix& values) {
+  memory_.backend().Upload(Resize(values.rows(), values.cols()), values.values());
+  return view_;
+}
+
+CuSparseView CuSparseMatrix::Assign(const SparseMatrix& values) {
+  const auto upload = [](GrowingBuffer& memory, std::span<const std::byte> bytes) {
+    memory.backend().UploadBytes(memory.Reserve(bytes.size()), bytes);
+    return memory.get();
+  };
+  view_ = {upload(row_starts_, std::as_bytes(values.row_starts())),
+           upload(elements_, std::as_bytes(values.elements())), values.rows(), values.cols()};
+  return view_;
+}
+
+Matrix Download(Backend& backend, const CuSubMatrix& matrix) {
+  Matrix host(matrix.rows(), matrix.cols());
+  backend.Download(matrix, host.values());
+  return host;
+}
+
+double DownloadSum(Backend& backend, const CuSubMatrix& matrix) {
+  const Matrix host = Download(backend, matrix);
+  return std::accumulate(host.values().begin(), host.values().end(), 0.0);
+}
+
+}  // namespace jebena

@@ -1,0 +1,48 @@
+#include "cudamatrix/cu-tiled-matrix.h"
+
+namespace jebena {
+namespace {
+
+CuSubMatrix RowsBeside(const CuTile& tile, const CuSubMatrix& matrix) {
+  return matrix.Rows(tile.first_row, tile.view.rows());
+}
+
+CuSubMatrix ColsBelow(const CuTile& tile, const CuSubMatrix& matrix) {
+  return matrix.Cols(tile.first_col, tile.view.cols());
+}
+
+}  // namespace
+
+void MultiplyByTransposed(Backend& backend, const CuSubMatrix& out, CuTiledMatrix x,
+                          const CuSubMatrix& weights, WriteMode mode) {
+  for (const CuTile& tile : x) {
+    backend.Run(op::Product{.out = RowsBeside(tile, out),
+                            .left = tile.view,
+                            .right = ColsBelow(tile, weights),
+                            .transpose = Transpose::kRight,
+                            .mode = tile.first_col == 0 ? mode : WriteMode::kAccumulate});
+  }
+}
+
+void MultiplyIntoTiles(Backend& backend, CuTiledMatrix x_deriv, const CuSubMatrix& out_deriv,
+                       const CuSubMatrix& weights) {
+  for (const CuTile& tile : x_deriv) {
+    backend.Run(op::Product{.out = tile.view,
+                            .left = RowsBeside(tile, out_deriv),
+                            .right = ColsBelow(tile, weights),
+                            .mode = tile.mode});
+  }
+}
+
+void AddTransposedProduct(Backend& backend, const CuSubMatrix& weights_deriv,
+                          const CuSubMatrix& out_deriv, CuTiledMatrix x) {
+  for (const CuTile& tile : x) {
+    backend.Run(op::Product{.out = ColsBelow(tile, weights_deriv),
+                            .left = RowsBeside(tile, out_deriv),
+                            .right = tile.view,
+                            .transpose = Transpose::kLeft,
+                            .mode = WriteMode::kAccumulate});
+  }
+}
+
+}  // namespace jebena

@@ -1,0 +1,35 @@
+// A matrix made of views of other matrices, side by side and one above another. This is how a
+// linear map reads spliced frames without a spliced copy: its product is a sum over the tiles.
+#pragma once
+
+#include <span>
+
+#include "cudamatrix/backend.h"
+
+namespace jebena {
+
+struct CuTile {
+  CuSubMatrix view;
+  // Where it lies in the whole.
+  int first_row = 0;
+  int first_col = 0;
+  // For a tile that is written. Tiles may be views of the same memory, and are written in order.
+  WriteMode mode = WriteMode::kOverwrite;
+};
+
+// The tiles cover the whole, each place once, and come in order of their first column.
+using CuTiledMatrix = std::span<const CuTile>;
+
+// out = x * weights', or out += that.
+void MultiplyByTransposed(Backend& backend, const CuSubMatrix& out, CuTiledMatrix x,
+                          const CuSubMatrix& weights, WriteMode mode);
+
+// The derivative of that with respect to x: x_deriv = out_deriv * weights.
+void MultiplyIntoTiles(Backend& backend, CuTiledMatrix x_deriv, const CuSubMatrix& out_deriv,
+                       const CuSubMatrix& weights);
+
+// And with respect to the weights: weights_deriv += out_deriv' * x.
+void AddTransposedProduct(Backend& backend, const CuSubMatrix& weights_deriv,
+                          const CuSubMatrix& out_deriv, CuTiledMatrix x);
+
+}  // namespace jebena

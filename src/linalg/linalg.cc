@@ -1,0 +1,82 @@
+// LAPACK is column-major, so it sees each matrix transposed. Using that avoids LAPACKE's copies.
+#include "linalg/linalg.h"
+
+#include <cblas.h>
+#include <lapacke.h>
+
+#include <algorithm>
+
+namespace jebena {
+namespace {
+
+// OpenBLAS's own threads would compete with ours, and make results depend on the number of cores.
+void UseOneThread() { openblas_set_num_threads(1); }
+
+void RequireSuccess(int status, std::string_view what) {
+  Require(status == 0, "the {} failed (LAPACK status {}); are all values finite?", what, status);
+}
+
+}  // namespace
+
+DoubleMatrix Multiply(const DoubleMatrix& a, const DoubleMatrix& b) {
+  JEBENA_CHECK(a.cols() == b.rows());
+  UseOneThread();
+  DoubleMatrix product(a.rows(), b.cols());
+  cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, a.rows(), b.cols(), a.cols(), 1,
+              a.values().data(), a.cols(), b.values().data(), b.cols(), 0, product.values().data(),
+              product.cols());
+  return product;
+}
+
+DoubleMatrix Gram(const DoubleMatrix& a) {
+  UseOneThread();
+  DoubleMatrix gram(a.rows(), a.rows());
+  cblas_dsyrk(CblasRowMajor, CblasLower, CblasNoTrans, a.rows(), a.cols(), 1, a.values().data(),
+              a.cols(), 0, gram.values().data(), gram.cols());
+  for (int row = 0; row < gram.rows(); ++row) {
+    for (int col = 0; col < row; ++col) gram(col, row) = gram(row, col);
+  }
+  return gram;
+}
+
+Eigensystem SymmetricEigensystem(DoubleMatrix symmetric) {
+  JEBENA_CHECK(symmetric.rows() == symmetric.cols());
+  UseOneThread();
+  const int size = symmetric.rows();
+  // LAPACK sorts upward, so it is given the negative.
+  for (double& value : symmetric.values()) value = -value;
+  DoubleVector values(size);
+  RequireSuccess(LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'L', size, symmetric.values().data(), size,
+                                values.data()),
+                 "eigendecomposition");
+  for (double& value : values) value = -value;
+  return {std::move(values), std::move(symmetric)};
+}
+
+Svd SingularValueDecomposition(DoubleMatrix matrix) {
+  UseOneThread();
+  const int rank = std::min(matrix.rows(), matrix.cols());
+  Svd svd{DoubleMatrix(matrix.rows(), rank), DoubleVector(rank), DoubleMatrix(rank, matrix.cols())};
+  RequireSuccess(
+      LAPACKE_dgesdd(LAPACK_COL_MAJOR, 'S', matrix.cols(), matrix.rows(), matrix.values().data(),
+                     matrix.cols(), svd.values.data(), svd.right.values().data(), matrix.cols(),
+                     svd.left.values().data(), rank),
+      "singular value decomposition");
+  return svd;
+}
+
+void OrthonormalizeRows(DoubleMatrix& matrix) {
+  JEBENA_CHECK(matrix.rows() <= matrix.cols());
+  UseOneThread();
+  const int count = matrix.rows();
+  const int length = matrix.cols();
+  double* data = matrix.values().data();
+  DoubleVector reflectors(count);
+  RequireSuccess(LAPACKE_dgeqrf(LAPACK_COL_MAJOR, length, count, data, length, reflectors.data()),
+                 "QR factorisation");
+  RequireSuccess(
+      LAPACKE_dorgqr(LAPACK_COL_MAJOR, length, count, count, data, length, reflectors.data()),
+      "QR factorisation");
+}
+
+}  // namespace jebena
