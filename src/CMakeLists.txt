@@ -25,7 +25,33 @@ set_source_files_properties(base/log.cc PROPERTIES
 jebena_library(feat FOLDERS feat
   PUBLIC jebena-base PRIVATE PkgConfig::SndFile PkgConfig::KissFFT)
 jebena_library(examples FOLDERS train/examples PUBLIC jebena-base)
+jebena_library(linalg FOLDERS linalg
+  PUBLIC jebena-base PRIVATE PkgConfig::LAPACKE PkgConfig::OpenBLAS)
+
+jebena_library(cudamatrix FOLDERS cudamatrix PUBLIC jebena-base)
+if(NVTX_INCLUDE_DIR)
+  target_compile_definitions(jebena-cudamatrix PRIVATE JEBENA_HAVE_NVTX)
+  target_include_directories(jebena-cudamatrix SYSTEM PRIVATE ${NVTX_INCLUDE_DIR})
+  target_link_libraries(jebena-cudamatrix PRIVATE ${CMAKE_DL_LIBS})
+endif()
+
+jebena_library(device FOLDERS cudamatrix/cpu device
+  PUBLIC jebena-cudamatrix PRIVATE PkgConfig::Highway PkgConfig::OpenBLAS OpenMP::OpenMP_CXX)
+# Each instruction set is one more compilation of the kernels, and SSE4 came two years after this.
+target_compile_definitions(jebena-device PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)
+if(ONEDNN_INCLUDE_DIR AND ONEDNN_LIBRARY)
+  target_compile_definitions(jebena-device PRIVATE JEBENA_HAVE_ONEDNN)
+  target_include_directories(jebena-device SYSTEM PRIVATE ${ONEDNN_INCLUDE_DIR})
+  target_link_libraries(jebena-device PRIVATE ${ONEDNN_LIBRARY})
+endif()
+
+jebena_library(nnet
+  FOLDERS nnet nnet/components nnet/graph nnet/plan nnet/computer nnet/model
+  PUBLIC jebena-cudamatrix PRIVATE jebena-linalg)
+jebena_library(train FOLDERS train PUBLIC jebena-nnet jebena-examples PRIVATE jebena-linalg)
 
 jebena_programs(table jebena-base)
 jebena_programs(feat jebena-feat)
 jebena_programs(egs jebena-examples)
+jebena_programs(model jebena-nnet)
+jebena_programs(compute jebena-train jebena-device)

@@ -48,11 +48,14 @@ void Warn(LogFormat<const std::type_identity_t<Args>&...> message, const Args&..
   internal::WriteLog("WARNING", message.place, message.format, fmt::make_format_args(args...));
 }
 
+// For a message that is costly to make.
+inline bool IsVerbose(int level) { return level <= internal::Verbosity(); }
+
 // Shown with --verbose=`level` or more.
 template <class... Args>
 void LogVerbose(int level, LogFormat<const std::type_identity_t<Args>&...> message,
                 const Args&... args) {
-  if (level > internal::Verbosity()) return;
+  if (!IsVerbose(level)) return;
   internal::WriteLog(fmt::format("VLOG[{}]", level), message.place, message.format,
                      fmt::make_format_args(args...));
 }

@@ -14,4 +14,12 @@ struct Index {
   auto operator<=>(const Index&) const = default;
 };
 
+// An index without its sequence. Plans are made of slots, so they fit any size of minibatch.
+struct Slot {
+  int x = 0;
+  int t = 0;
+
+  auto operator<=>(const Slot&) const = default;
+};
+
 }  // namespace jebena

@@ -1,0 +1,26 @@
+#include "device/device.h"
+#include "nnet/model/raw-model.h"
+#include "program/program.h"
+#include "train/combine.h"
+
+using namespace jebena;
+
+int main(int argc, char** argv) {
+  Program program(
+      "Make a final model by averaging the last models of a training.\n"
+      "Give them newest first; as many are averaged as scores best on the examples.",
+      "nnet-combine 2.raw 1.raw ark:egs.ark final.raw");
+  CombineOptions options;
+  options.Bind(program.options());
+  DeviceOptions device;
+  device.Bind(program.options());
+  const auto& binary = program.Option("binary", true, "Write in binary form");
+  const auto& inputs = program.Arguments("model-in");
+  const auto& examples = program.Argument("examples-rspecifier");
+  const auto& output = program.Argument("model-out");
+
+  return program.Run(argc, argv, [&] {
+    const std::unique_ptr<Backend> backend = OpenDevice(device);
+    WriteModel(output, CombineModels(*backend, inputs, examples, options), BinaryIf(binary));
+  });
+}

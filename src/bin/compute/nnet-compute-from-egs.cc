@@ -1,0 +1,47 @@
+#include <algorithm>
+
+#include "base/random.h"
+#include "base/text.h"
+#include "device/device.h"
+#include "matrix/matrix-codec.h"
+#include "nnet/model/raw-model.h"
+#include "program/program.h"
+#include "program/tally.h"
+#include "train/minibatch.h"
+
+using namespace jebena;
+
+int main(int argc, char** argv) {
+  Program program(
+      "Run a model over examples, and write one matrix for each.\n"
+      "Batch-norm and dropout stay in the mode that the model has.",
+      "nnet-compute-from-egs --apply-exp=true 1.raw ark:egs.ark ark:outputs.ark");
+  const auto& output_name = program.Option("output-name", "output", "The output node to compute");
+  const auto& apply_exp = program.Option("apply-exp", false, "Take exp of the output");
+  const auto& srand = program.Option("srand", 0, "The seed of dropout");
+  program.options().Ignore("binary");
+  DeviceOptions device;
+  device.Bind(program.options());
+  const auto& model = program.Argument("model");
+  const auto& examples = program.Argument("examples-rspecifier");
+  const auto& outputs = program.Argument("outputs-wspecifier");
+
+  return program.Run(argc, argv, [&] {
+    const std::unique_ptr<Backend> backend = OpenDevice(device);
+    const DeviceNetwork network(*backend, ReadModel(model));
+    Computer computer(network);
+    TransformTable<Example, Matrix>(examples, outputs, [&](const std::string& key, Example& example) {
+      const Minibatch minibatch = MakeMinibatch(network.network(), std::move(example));
+      const std::vector<NodeIndexes>& asked = minibatch.request.outputs;
+      const auto found = std::find_if(asked.begin(), asked.end(),
+                                      [&](const NodeIndexes& node) { return node.name == output_name; });
+      Require(found != asked.end(), "the example has no output {}", Quote(output_name));
+      const auto number = static_cast<int>(found - asked.begin());
+
+      RunForward(computer, minibatch, {.seed = DeriveSeed(srand, key)});
+      const CuSubMatrix values = computer.Output(number).values;
+      if (apply_exp) backend->Run(op::Exp{values, values});
+      return computer.DownloadOutput(number);
+    });
+  });
+}

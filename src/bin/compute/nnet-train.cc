@@ -1,0 +1,30 @@
+#include "device/device.h"
+#include "nnet/model/raw-model.h"
+#include "program/program.h"
+#include "train/trainer.h"
+
+using namespace jebena;
+
+int main(int argc, char** argv) {
+  Program program(
+      "Train a model for one pass over some examples.\n"
+      "Each entry of the table is one minibatch; nnet-merge-egs makes those.",
+      "nnet-train 1.raw 'ark:nnet-merge-egs --minibatch-size=1:64 ark:egs.ark ark:- |' trained.raw");
+  TrainerOptions options;
+  options.Bind(program.options());
+  DeviceOptions device;
+  device.Bind(program.options());
+  const auto& binary = program.Option("binary", true, "Write in binary form");
+  const auto& input = program.Argument("model-in");
+  const auto& examples = program.Argument("examples-rspecifier");
+  const auto& output = program.Argument("model-out");
+
+  return program.Run(argc, argv, [&] {
+    const std::unique_ptr<Backend> backend = OpenDevice(device);
+    Trainer trainer(*backend, ReadModel(input), options);
+    ForEachMinibatch(trainer.network(), examples,
+                     [&](Minibatch& minibatch) { trainer.Train(minibatch); });
+    if (!trainer.HasLearned()) throw NothingDoneError("{}: there is no labelled frame", examples);
+    WriteModel(output, trainer.Finish(), BinaryIf(binary));
+  });
+}

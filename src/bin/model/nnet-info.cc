@@ -1,0 +1,16 @@
+#include "io/output.h"
+#include "nnet/model/model-info.h"
+#include "nnet/model/raw-model.h"
+#include "program/program.h"
+
+using namespace jebena;
+
+int main(int argc, char** argv) {
+  Program program("Print a model's context, size, nodes and components.", "nnet-info 1.raw");
+  const auto& model = program.Argument("model");
+
+  return program.Run(argc, argv, [&] {
+    const Network network = ReadModel(model);
+    WriteText("-", WithContext(model, [&] { return DescribeNetwork(network); }));
+  });
+}

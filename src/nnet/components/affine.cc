@@ -1,0 +1,158 @@
+// The linear maps that read one frame. They differ in how they are updated and stored.
+#include "nnet/components/initializer.h"
+#include "nnet/components/linear-map.h"
+#include "nnet/config-line.h"
+
+namespace jebena {
+
+// y = W x + b, with the plain update.
+class Affine final : public ComponentOf<Affine, LinearMap> {
+ public:
+  static constexpr std::string_view kType = "AffineComponent";
+
+  Affine() { update().emplace(); }
+
+  void Fields(const FieldVisitor& field) override {
+    field.Parameter("LinearParams", weights_);
+    field.Parameter("BiasParams", bias_);
+    field.Obsolete("IsGradient", update()->is_gradient);
+    field.Setting("OrthonormalConstraint", "orthonormal-constraint", orthonormal_constraint_, 0,
+                  Stored::kUnlessDefault);
+  }
+
+  void Initialize(ConfigLine& config, Initializer& initializer) override {
+    if (InitializeFromFile(config, Bias::kWith)) return;
+    InitializeWeights(config, initializer);
+    InitializeBias(config, initializer, 0);
+  }
+
+  void Validate() override {
+    LinearMap::Validate();
+    RequireBias();
+  }
+};
+
+// y = W x + b, with natural gradient.
+class NaturalGradientAffine final : public ComponentOf<NaturalGradientAffine, LinearMap> {
+ public:
+  static constexpr std::string_view kType = "NaturalGradientAffineComponent";
+
+  NaturalGradientAffine() { update().emplace(); }
+
+  void Fields(const FieldVisitor& field) override {
+    field.Parameter("LinearParams", weights_);
+    field.Parameter("BiasParams", bias_);
+    field.Setting("RankIn", "rank-in", preconditioning_.rank_in, -1);
+    field.Setting("RankOut", "rank-out", preconditioning_.rank_out, -1);
+    field.Setting("OrthonormalConstraint", "orthonormal-constraint", orthonormal_constraint_, 0,
+                  Stored::kUnlessDefault);
+    field.Setting("UpdatePeriod", "update-period", preconditioning_.update_period, 4);
+    field.Setting("NumSamplesHistory", "num-samples-history", preconditioning_.num_samples_history,
+                  2000);
+    field.Setting("Alpha", "alpha", preconditioning_.alpha_in, 4);
+    double dropped = 0;
+    field.Obsolete("MaxChangePerSample", dropped);
+    field.Obsolete("IsGradient", update()->is_gradient);
+    for (const char* token : {"UpdateCount", "ActiveScalingCount", "MaxChangeScaleStats"}) {
+      field.Obsolete(token, dropped);
+    }
+  }
+
+  void Initialize(ConfigLine& config, Initializer& initializer) override {
+    if (InitializeFromFile(config, Bias::kWith)) return;
+    InitializeWeights(config, initializer);
+    InitializeBias(config, initializer, config.Get("bias-mean", 0.0F));
+  }
+
+  void Validate() override {
+    preconditioning_.alpha_out = preconditioning_.alpha_in;
+    LinearMap::Validate();
+    RequireBias();
+  }
+
+  [[nodiscard]] bool UsesNaturalGradient() const override { return true; }
+};
+
+// y = W x, with natural gradient.
+class Linear final : public ComponentOf<Linear, LinearMap> {
+ public:
+  static constexpr std::string_view kType = "LinearComponent";
+
+  Linear() { update().emplace(); }
+
+  void Fields(const FieldVisitor& field) override {
+    field.Parameter("Params", weights_);
+    field.Setting("OrthonormalConstraint", "orthonormal-constraint", orthonormal_constraint_, 0,
+                  Stored::kUnlessDefault);
+    field.Setting("UseNaturalGradient", "use-natural-gradient", stored_natural_gradient_, true);
+    field.Setting("RankInOut", "rank-in", preconditioning_.rank_in, -1);
+    field.Setting("", "rank-out", preconditioning_.rank_out, -1);
+    field.Setting("Alpha", "alpha", preconditioning_.alpha_in, 4);
+    field.Setting("NumSamplesHistory", "num-samples-history", preconditioning_.num_samples_history,
+                  2000);
+    field.Setting("UpdatePeriod", "update-period", preconditioning_.update_period, 4);
+  }
+
+  void Initialize(ConfigLine& config, Initializer& initializer) override {
+    if (!InitializeFromFile(config, Bias::kWithout)) InitializeWeights(config, initializer);
+  }
+
+  void Validate() override {
+    preconditioning_.alpha_out = preconditioning_.alpha_in;
+    LinearMap::Validate();
+  }
+
+  // Kaldi stores the flag and does not obey it, and recipes were tuned on what it does.
+  [[nodiscard]] bool UsesNaturalGradient() const override { return true; }
+
+ private:
+  bool stored_natural_gradient_ = true;
+};
+
+// y = W x + b, never updated.
+class FixedAffine final : public ComponentOf<FixedAffine, LinearMap> {
+ public:
+  static constexpr std::string_view kType = "FixedAffineComponent";
+
+  void Fields(const FieldVisitor& field) override {
+    field.Constant("LinearParams", weights_);
+    field.Constant("BiasParams", bias_);
+  }
+
+  void Initialize(ConfigLine& config, Initializer& initializer) override {
+    if (InitializeFromFile(config, Bias::kWith)) return;
+    const auto input_dim = config.Get<int>("input-dim");
+    const auto output_dim = config.Get<int>("output-dim");
+    RequireDim("input-dim", input_dim);
+    RequireDim("output-dim", output_dim);
+    weights_ = initializer.GaussianMatrix(output_dim, input_dim, 1);
+    bias_ = initializer.GaussianVector(output_dim, 0, 1);
+  }
+
+  void Validate() override {
+    LinearMap::Validate();
+    RequireBias();
+  }
+};
+
+template <>
+std::unique_ptr<Component> Make<Affine>() {
+  return std::make_unique<Affine>();
+}
+
+template <>
+std::unique_ptr<Component> Make<NaturalGradientAffine>() {
+  return std::make_unique<NaturalGradientAffine>();
+}
+
+template <>
+std::unique_ptr<Component> Make<Linear>() {
+  return std::make_unique<Linear>();
+}
+
+template <>
+std::unique_ptr<Component> Make<FixedAffine>() {
+  return std::make_unique<FixedAffine>();
+}
+
+}  // namespace jebena

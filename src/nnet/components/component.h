@@ -1,0 +1,106 @@
+// A component is its fields and its mathematics. It holds host values only; a pass brings their
+// copies on the device. To add one, write a file like no-op.cc and add a line to registry.cc.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "nnet/components/fields.h"
+
+namespace jebena {
+
+class ConfigLine;
+class Initializer;
+struct BackwardPass;
+struct ForwardPass;
+
+// What every trainable component has.
+struct UpdateSettings {
+  float learning_rate = 0;
+  float learning_rate_factor = 1;  // Applied when a program sets the rate, not in the update.
+  float max_change = 0;
+  float l2_regularize = 0;
+  bool is_gradient = false;  // Switches natural gradient off.
+};
+
+// What the planner and the trainer need to know of a component.
+struct Traits {
+  // The output may lie on the input, and the input's derivative on the output's.
+  bool in_place = false;
+  bool backward_reads_input = false;
+  bool backward_reads_output = false;
+  // Its test mode is dropout's.
+  bool is_random = false;
+  // Its test mode is batch-norm's, and the trainer lets its statistics fade.
+  bool is_batch_norm = false;
+  // It computes from its stored statistics, which must not be cleared.
+  bool statistics_frozen = false;
+};
+
+class Component {
+ public:
+  virtual ~Component() = default;
+
+  // As files spell it, such as "AffineComponent".
+  [[nodiscard]] virtual std::string_view Type() const = 0;
+  [[nodiscard]] virtual std::unique_ptr<Component> Clone() const = 0;
+
+  // Empty unless the component is trainable.
+  [[nodiscard]] std::optional<UpdateSettings>& update() { return update_; }
+  [[nodiscard]] const std::optional<UpdateSettings>& update() const { return update_; }
+
+  // The update settings, then the component's own fields.
+  void VisitFields(const std::function<void(const Field&)>& visit);
+  // `visit` must only read.
+  void VisitFields(const std::function<void(const Field&)>& visit) const;
+
+  // Makes the tensors of a new component, from the options that are not fields.
+  virtual void Initialize(ConfigLine& /*config*/, Initializer& /*initializer*/) {}
+
+  // Throws unless the fields, which come from a config or a file, make sense together.
+  virtual void Validate() = 0;
+
+  // Works out the fields declared as Derived(). `name` is for warnings.
+  virtual void PrepareToRun(std::string_view /*name*/) {}
+
+  [[nodiscard]] virtual int InputDim() const = 0;
+  [[nodiscard]] virtual int OutputDim() const { return InputDim(); }
+  [[nodiscard]] virtual Traits GetTraits() const = 0;
+
+  // The output at t reads the inputs at t plus each of these, side by side.
+  [[nodiscard]] virtual std::vector<int> TimeOffsets() const { return {0}; }
+
+  virtual void Forward(const ForwardPass& pass) const = 0;
+  virtual void Backward(const BackwardPass& pass) const = 0;
+
+ private:
+  virtual void Fields(const FieldVisitor& field) = 0;
+
+  std::optional<UpdateSettings> update_;
+};
+
+// Gives `Derived` its Type(), from its kType, and its Clone().
+template <class Derived, class Base = Component>
+class ComponentOf : public Base {
+ public:
+  [[nodiscard]] std::string_view Type() const final { return Derived::kType; }
+  [[nodiscard]] std::unique_ptr<Component> Clone() const final {
+    return std::make_unique<Derived>(static_cast<const Derived&>(*this));
+  }
+};
+
+// For the registry. A component's own file specialises it.
+template <class T>
+std::unique_ptr<Component> Make();
+
+// Sets the field that configs call `option`, if the component has it.
+void SetOption(Component& component, std::string_view option, double value);
+
+// For Validate().
+void RequireDim(std::string_view option, int dim);
+void RequireBlockDim(int block_dim, int dim);
+
+}  // namespace jebena

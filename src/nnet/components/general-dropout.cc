@@ -1,0 +1,134 @@
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "base/integers.h"
+#include "base/random.h"
+#include "nnet/components/component.h"
+#include "nnet/components/pass.h"
+
+namespace jebena {
+
+// Multiplies by a random mask of mean 1 that is shared by a sequence's frames, or by those of each
+// time-period, and by all blocks. For SpecAugment the mask zeroes bands of frequencies instead.
+class GeneralDropout final : public ComponentOf<GeneralDropout> {
+ public:
+  static constexpr std::string_view kType = "GeneralDropoutComponent";
+
+  void Fields(const FieldVisitor& field) override {
+    field.Required("Dim", "dim", dim_);
+    field.Setting("BlockDim", "block-dim", block_dim_, dim_);
+    field.Setting("TimePeriod", "time-period", time_period_, 0);
+    field.Setting("DropoutProportion", "dropout-proportion", proportion_, 0.5);
+    field.Setting("SpecAugmentMaxProportion", "specaugment-max-proportion", max_zeroed_, 0,
+                  Stored::kUnlessDefault);
+    field.Setting("SpecAugmentMaxRegions", "specaugment-max-regions", max_regions_, 1,
+                  Stored::kUnlessDefault);
+    field.Setting("TestMode", "test-mode", test_mode_, false, Stored::kAsFlag);
+    field.Setting("Continuous", "continuous", continuous_, false, Stored::kAsFlag);
+  }
+
+  void Validate() override {
+    RequireBlockDim(block_dim_, dim_);
+    Require(time_period_ >= 0, "time-period cannot be negative");
+    Require(proportion_ >= 0 && proportion_ <= 1, "dropout-proportion must be from 0 to 1, found {}",
+            proportion_);
+    Require(max_zeroed_ >= 0 && max_zeroed_ <= 1, "specaugment-max-proportion must be from 0 to 1");
+    Require(max_regions_ >= 1, "specaugment-max-regions must be positive");
+    Require(max_zeroed_ == 0 || !continuous_, "SpecAugment cannot be continuous");
+    if (max_zeroed_ == 0) max_regions_ = 1;  // Files cannot hold it alone.
+  }
+
+  [[nodiscard]] int InputDim() const override { return dim_; }
+  [[nodiscard]] Traits GetTraits() const override { return {.in_place = true, .is_random = true}; }
+
+  void Forward(const ForwardPass& pass) const override {
+    if (DrawsMask()) DrawMask(pass);
+    Apply(pass, pass.out, pass.in());
+  }
+
+  void Backward(const BackwardPass& pass) const override {
+    Apply(pass, pass.in_deriv(), pass.out_deriv);
+  }
+
+ private:
+  [[nodiscard]] bool DrawsMask() const {
+    return !test_mode_ && (proportion_ > 0 || max_zeroed_ > 0);
+  }
+
+  [[nodiscard]] int PeriodOf(const Slot& slot) const {
+    return time_period_ == 0 ? 0 : FloorDivide(slot.t, time_period_);
+  }
+
+  // Those that occur, in order. The mask has one row per period and sequence.
+  [[nodiscard]] std::vector<int> Periods(const Pass& pass) const {
+    std::vector<int> periods;
+    for (const Slot& slot : pass.slots) {
+      const auto place = std::lower_bound(periods.begin(), periods.end(), PeriodOf(slot));
+      if (place == periods.end() || *place != PeriodOf(slot)) periods.insert(place, PeriodOf(slot));
+    }
+    return periods;
+  }
+
+  void DrawMask(const Pass& pass) const {
+    const int rows = Size(Periods(pass)) * pass.sequences;
+    if (max_zeroed_ > 0) {
+      Matrix mask(rows, block_dim_);
+      Random random(pass.seed);
+      for (int row = 0; row < rows; ++row) DrawBands(random, mask.Row(row));
+      pass.memo.Assign(mask);
+      return;
+    }
+    const float p = proportion_;
+    const CuSubMatrix mask = pass.memo.Resize(rows, block_dim_);
+    pass.backend.Run(continuous_
+                         ? op::RandomMask{mask, pass.seed, 0, 1 - 2 * p, 4 * p}
+                         : op::RandomMask{mask, pass.seed, p, p < 1 ? 1 / (1 - p) : 0.0F});
+  }
+
+  // One band that may wrap round; each reversal of half the circle may then split a band in two.
+  void DrawBands(Random& random, std::span<float> mask) const {
+    const int size = block_dim_;
+    const int width =
+        random.Integer(0, static_cast<int>(std::lround(static_cast<float>(size) * max_zeroed_)));
+    const int start = random.Integer(0, size - 1);
+    for (int i = 0; i < size; ++i) mask[(start + i) % size] = i < width ? 0 : 1;
+    for (int region = 1; width > 0 && region < max_regions_; ++region) {
+      const int first = random.Integer(0, size - 1);
+      for (int i = 0; i < size / 4; ++i) {
+        std::swap(mask[(first + i) % size], mask[(first + size / 2 - i) % size]);
+      }
+    }
+  }
+
+  void Apply(const Pass& pass, const CuSubMatrix& out, const CuSubMatrix& in) const {
+    if (!DrawsMask()) return pass.backend.Run(op::Copy{out, in});
+    const std::vector<int> periods = Periods(pass);
+    const int n = pass.sequences;
+    for (int begin = 0, end = 0; begin < Size(pass.slots); begin = end) {
+      const int period = PeriodOf(pass.slots[begin]);
+      while (end < Size(pass.slots) && PeriodOf(pass.slots[end]) == period) ++end;
+      const auto number = static_cast<int>(
+          std::lower_bound(periods.begin(), periods.end(), period) - periods.begin());
+      pass.backend.Run(op::MultiplyAdd{out.Rows(begin * n, (end - begin) * n),
+                                       in.Rows(begin * n, (end - begin) * n),
+                                       pass.memo.view().Rows(number * n, n)});
+    }
+  }
+
+  int dim_ = 0;
+  int block_dim_ = 0;
+  int time_period_ = 0;
+  float proportion_ = 0;
+  float max_zeroed_ = 0;
+  int max_regions_ = 1;
+  bool test_mode_ = false;
+  bool continuous_ = false;
+};
+
+template <>
+std::unique_ptr<Component> Make<GeneralDropout>() {
+  return std::make_unique<GeneralDropout>();
+}
+
+}  // namespace jebena

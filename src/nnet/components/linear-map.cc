@@ -1,0 +1,94 @@
+#include "nnet/components/linear-map.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/integers.h"
+#include "matrix/matrix-codec.h"
+#include "nnet/components/component-io.h"
+#include "nnet/components/pass.h"
+#include "nnet/components/registry.h"
+
+namespace jebena {
+
+void LinearMap::SetParameters(Matrix weights, Vector bias) {
+  weights_ = std::move(weights);
+  bias_ = std::move(bias);
+  Validate();
+}
+
+std::optional<NaturalGradientSettings> LinearMap::natural_gradient() const {
+  if (!update() || update()->is_gradient || !UsesNaturalGradient()) return std::nullopt;
+  return preconditioning_;
+}
+
+void LinearMap::Validate() {
+  RequireDim("input-dim", weights_.cols());
+  RequireDim("output-dim", weights_.rows());
+  Require(bias_.empty() || Size(bias_) == weights_.rows(), "the bias has {} values for {} outputs",
+          bias_.size(), weights_.rows());
+
+  NaturalGradientSettings& settings = preconditioning_;
+  if (settings.rank_in < 0) settings.rank_in = std::min(20, (weights_.cols() + 1) / 2);
+  if (settings.rank_out < 0) settings.rank_out = std::min(80, (weights_.rows() + 1) / 2);
+  Require(settings.rank_in > 0 && settings.rank_out > 0, "rank-in and rank-out cannot be 0");
+  Require(settings.alpha_in >= 0 && settings.alpha_out >= 0, "alpha cannot be negative");
+  Require(settings.num_samples_history > 0 && settings.update_period > 0,
+          "num-samples-history and update-period must be positive");
+}
+
+void LinearMap::RequireBias() const { Require(!bias_.empty(), "the bias is empty"); }
+
+bool LinearMap::InitializeFromFile(ConfigLine& config, Bias bias) {
+  const std::optional<std::string> name = config.Find<std::string>("matrix");
+  if (!name) return false;
+  CheckNameFromFile(*name);
+  const auto matrix = ReadObject<Matrix>(*name);
+  const int input_dim = matrix.cols() - (bias == Bias::kWith ? 1 : 0);
+  Require(input_dim > 0, "{}: a matrix of {} columns is too narrow", *name, matrix.cols());
+  WithContext(*name, [&] { RequireFinite(matrix); });
+  weights_ = matrix.Block(0, matrix.rows(), 0, input_dim);
+  for (int row = 0; bias == Bias::kWith && row < matrix.rows(); ++row) {
+    bias_.push_back(matrix(row, input_dim));
+  }
+  for (const auto& [option, dim] : {std::pair("input-dim", input_dim), {"output-dim", matrix.rows()}}) {
+    const int stated = config.Get(option, dim);
+    Require(stated == dim, "{}={}, but {} gives {}", option, stated, *name, dim);
+  }
+  return true;
+}
+
+void LinearMap::InitializeWeights(ConfigLine& config, Initializer& initializer) {
+  const auto input_dim = config.Get<int>("input-dim");
+  const auto output_dim = config.Get<int>("output-dim");
+  RequireDim("input-dim", input_dim);
+  RequireDim("output-dim", output_dim);
+  const int64_t cols = input_dim * std::ssize(TimeOffsets());
+  const float stddev = config.Get("param-stddev", 1 / std::sqrt(static_cast<float>(cols)));
+  weights_ = initializer.GaussianMatrix(output_dim, cols, stddev);
+}
+
+void LinearMap::InitializeBias(ConfigLine& config, Initializer& initializer, float mean) {
+  bias_ = initializer.GaussianVector(weights_.rows(), mean, config.Get("bias-stddev", 1.0F));
+}
+
+void LinearMap::Forward(const ForwardPass& pass) const {
+  if (!bias_.empty()) pass.backend.Run(op::Broadcast{pass.out, pass.model.Of(bias_)});
+  MultiplyByTransposed(pass.backend, pass.out, pass.in_tiles, pass.model.Of(weights_),
+                       bias_.empty() ? WriteMode::kOverwrite : WriteMode::kAccumulate);
+}
+
+void LinearMap::Backward(const BackwardPass& pass) const {
+  MultiplyIntoTiles(pass.backend, pass.in_deriv_tiles, pass.out_deriv, pass.model.Of(weights_));
+}
+
+std::unique_ptr<Component> MakeLinearMap(std::string_view type, std::string_view options,
+                                         Matrix weights, Vector bias) {
+  std::unique_ptr<Component> component = MakeBlankComponent(type);
+  ConfigLine config(fmt::format("component {}", options));
+  ConfigureSettings(*component, config);
+  dynamic_cast<LinearMap&>(*component).SetParameters(std::move(weights), std::move(bias));
+  return component;
+}
+
+}  // namespace jebena

@@ -1,0 +1,49 @@
+#include "nnet/components/component.h"
+#include "nnet/components/pass.h"
+
+namespace jebena {
+
+// y = x. It gives a name to a descriptor, and can scale the derivative.
+class NoOp final : public ComponentOf<NoOp> {
+ public:
+  static constexpr std::string_view kType = "NoOpComponent";
+
+  void Fields(const FieldVisitor& field) override {
+    field.Required("Dim", "dim", dim_);
+    // It was once stored as a nonlinearity.
+    Vector averages;
+    double count = 0;
+    field.Obsolete("ValueAvg", averages);
+    field.Obsolete("DerivAvg", averages);
+    field.Obsolete("Count", count);
+    field.Obsolete("OderivRms", averages);
+    for (const char* token : {"OderivCount", "NumDimsSelfRepaired", "NumDimsProcessed"}) {
+      field.Obsolete(token, count);
+    }
+    field.Setting("BackpropScale", "backprop-scale", backprop_scale_, 1);
+  }
+
+  void Validate() override { RequireDim("dim", dim_); }
+
+  [[nodiscard]] int InputDim() const override { return dim_; }
+  [[nodiscard]] Traits GetTraits() const override { return {.in_place = true}; }
+
+  void Forward(const ForwardPass& pass) const override {
+    pass.backend.Run(op::Copy{pass.out, pass.in()});
+  }
+
+  void Backward(const BackwardPass& pass) const override {
+    pass.backend.Run(op::Copy{pass.in_deriv(), pass.out_deriv, backprop_scale_});
+  }
+
+ private:
+  int dim_ = 0;
+  float backprop_scale_ = 1;
+};
+
+template <>
+std::unique_ptr<Component> Make<NoOp>() {
+  return std::make_unique<NoOp>();
+}
+
+}  // namespace jebena

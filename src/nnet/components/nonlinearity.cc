@@ -1,0 +1,174 @@
+// The five nonlinearities. They gather the mean of their values and slopes, and can use the slopes
+// to repair themselves: a unit that is nearly always off, or saturated, gets a small push back.
+#include <limits>
+
+#include "base/random.h"
+#include "nnet/components/component.h"
+#include "nnet/components/pass.h"
+
+namespace jebena {
+
+template <class Derived, Activation kFunction>
+class Nonlinearity : public ComponentOf<Derived> {
+ public:
+  void Fields(const FieldVisitor& field) final {
+    constexpr Stored kIfSet = Stored::kUnlessDefault;
+    field.Required("Dim", "dim", dim_);
+    field.Setting("BlockDim", "block-dim", block_dim_, dim_, kIfSet);
+    field.Mean("ValueAvg", values_, dim_, count_);
+    field.Mean("DerivAvg", slopes_, dim_, count_);
+    field.Count("Count", count_);
+    field.RootMeanSquare("OderivRms", out_derivs_, dim_, out_deriv_count_);
+    field.Count("OderivCount", out_deriv_count_);
+    field.Count("NumDimsSelfRepaired", dims_repaired_);
+    field.Count("NumDimsProcessed", dims_processed_);
+    field.Setting("SelfRepairLowerThreshold", "self-repair-lower-threshold", lower_, kUnset, kIfSet);
+    field.Setting("SelfRepairUpperThreshold", "self-repair-upper-threshold", upper_, kUnset, kIfSet);
+    field.Setting("SelfRepairScale", "self-repair-scale", repair_scale_, 0, kIfSet);
+  }
+
+  void Validate() final {
+    RequireBlockDim(block_dim_, dim_);
+    Require(repair_scale_ >= 0 && repair_scale_ < 0.1F,
+            "self-repair-scale must be at least 0 and below 0.1, found {}", repair_scale_);
+    Require(kIsRectifier || !kElementWise || upper_ == kUnset || repair_scale_ == 0,
+            "only RectifiedLinearComponent has a self-repair-upper-threshold");
+  }
+
+  [[nodiscard]] int InputDim() const final { return dim_; }
+  [[nodiscard]] Traits GetTraits() const final {
+    return {.in_place = true, .backward_reads_output = true};
+  }
+
+  void Forward(const ForwardPass& pass) const final {
+    pass.backend.Run(op::Activate{kFunction, pass.out, pass.in()});
+    if (pass.store_statistics) StoreStatistics(pass);
+  }
+
+  void Backward(const BackwardPass& pass) const final {
+    if (pass.is_first_minibatch || Happens(pass, "derivative statistics", 0.75)) {
+      pass.backend.Run(op::AddColumnSums{pass.gradient.Of(out_derivs_), pass.out_deriv,
+                                         op::AddColumnSums::Of::kSquares});
+      Increase(pass, pass.gradient.Of(out_deriv_count_), pass.live.count);
+    }
+    pass.backend.Run(
+        op::ActivateBackward{kFunction, pass.in_deriv(), pass.out, pass.out_deriv, Repair(pass)});
+  }
+
+ private:
+  static constexpr float kUnset = -1000;
+  static constexpr bool kIsRectifier = kFunction == Activation::kRectifier;
+  static constexpr bool kElementWise =
+      kFunction != Activation::kSoftmax && kFunction != Activation::kLogSoftmax;
+
+  // Statistics and repair cost a sweep over memory, so only some minibatches get them.
+  static bool Happens(const Pass& pass, std::string_view event, double probability) {
+    return Random(DeriveSeed(pass.seed, event)).Chance(probability);
+  }
+
+  static void Increase(const Pass& pass, const CuSubMatrix& count, int amount) {
+    pass.backend.Run(op::Fill{count, static_cast<float>(amount), WriteMode::kAccumulate});
+  }
+
+  void StoreStatistics(const ForwardPass& pass) const {
+    const CuSubMatrix& values = pass.model.Of(values_);
+    if (kFunction == Activation::kSoftmax) {
+      if (!pass.live.flags.empty()) pass.backend.Run(op::ZeroRows{pass.out, pass.live.flags});
+      pass.backend.Run(op::AddColumnSums{values, pass.out});
+    } else if (kElementWise && (pass.is_first_minibatch || Happens(pass, "statistics", 0.5))) {
+      pass.backend.Run(op::AddActivationSums{kFunction, values, pass.model.Of(slopes_), pass.out,
+                                             pass.live.flags});
+    } else {
+      return;
+    }
+    Increase(pass, pass.model.Of(count_), pass.live.count);
+  }
+
+  // The vector for op::ActivateBackward; empty if there is no repair this time.
+  [[nodiscard]] CuSubMatrix Repair(const BackwardPass& pass) const {
+    constexpr float kProbability = 0.5F;
+    if (!kElementWise || repair_scale_ == 0) return {};
+    const int block_dim = kIsRectifier ? block_dim_ : dim_;
+    const bool repairs = Happens(pass, "repair", kProbability);
+    if (repairs || !kIsRectifier) Increase(pass, pass.gradient.Of(dims_processed_), block_dim);
+    if (!repairs) return {};
+
+    constexpr float kLower = kFunction == Activation::kTanh ? 0.2F : 0.05F;
+    constexpr float kUpper = kIsRectifier ? 0.95F : std::numeric_limits<float>::infinity();
+    pass.backend.Run(op::SelfRepair{.out = pass.memo.Resize(1, dim_),
+                                    .repaired = pass.gradient.Of(dims_repaired_),
+                                    .slopes = pass.model.Of(slopes_),
+                                    .count = pass.model.Of(count_),
+                                    .block_dim = block_dim,
+                                    .lower = lower_ != kUnset ? lower_ : kLower,
+                                    .upper = upper_ != kUnset ? upper_ : kUpper,
+                                    .scale = repair_scale_ / kProbability});
+    return pass.memo.view();
+  }
+
+  int dim_ = 0;
+  int block_dim_ = 0;
+  float lower_ = kUnset;
+  float upper_ = kUnset;
+  float repair_scale_ = 0;
+
+  Vector values_;
+  Vector slopes_;
+  double count_ = 0;
+  Vector out_derivs_;
+  double out_deriv_count_ = 0;
+  double dims_repaired_ = 0;
+  double dims_processed_ = 0;
+};
+
+class RectifiedLinear final : public Nonlinearity<RectifiedLinear, Activation::kRectifier> {
+ public:
+  static constexpr std::string_view kType = "RectifiedLinearComponent";
+};
+
+class Sigmoid final : public Nonlinearity<Sigmoid, Activation::kSigmoid> {
+ public:
+  static constexpr std::string_view kType = "SigmoidComponent";
+};
+
+class Tanh final : public Nonlinearity<Tanh, Activation::kTanh> {
+ public:
+  static constexpr std::string_view kType = "TanhComponent";
+};
+
+class Softmax final : public Nonlinearity<Softmax, Activation::kSoftmax> {
+ public:
+  static constexpr std::string_view kType = "SoftmaxComponent";
+};
+
+class LogSoftmax final : public Nonlinearity<LogSoftmax, Activation::kLogSoftmax> {
+ public:
+  static constexpr std::string_view kType = "LogSoftmaxComponent";
+};
+
+template <>
+std::unique_ptr<Component> Make<RectifiedLinear>() {
+  return std::make_unique<RectifiedLinear>();
+}
+
+template <>
+std::unique_ptr<Component> Make<Sigmoid>() {
+  return std::make_unique<Sigmoid>();
+}
+
+template <>
+std::unique_ptr<Component> Make<Tanh>() {
+  return std::make_unique<Tanh>();
+}
+
+template <>
+std::unique_ptr<Component> Make<Softmax>() {
+  return std::make_unique<Softmax>();
+}
+
+template <>
+std::unique_ptr<Component> Make<LogSoftmax>() {
+  return std::make_unique<LogSoftmax>();
+}
+
+}  // namespace jebena

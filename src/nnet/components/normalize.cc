@@ -1,0 +1,60 @@
+#include "nnet/components/component.h"
+#include "nnet/components/pass.h"
+
+namespace jebena {
+
+// Scales each block of a row to the root mean square target_rms. With add-log-stddev, each block is
+// followed by the log of the one that it had.
+class Normalize final : public ComponentOf<Normalize> {
+ public:
+  static constexpr std::string_view kType = "NormalizeComponent";
+
+  void Fields(const FieldVisitor& field) override {
+    int old_spelling = 0;
+    field.Obsolete("Dim", old_spelling, "dim");
+    field.Setting("InputDim", "input-dim", dim_, old_spelling);
+    field.Setting("BlockDim", "block-dim", block_dim_, dim_, Stored::kUnlessDefault);
+    field.Setting("TargetRms", "target-rms", target_rms_, 1);
+    field.Setting("AddLogStddev", "add-log-stddev", add_log_stddev_, false);
+    Vector dropped_averages;
+    double dropped_count = 0;
+    field.Obsolete("ValueAvg", dropped_averages);
+    field.Obsolete("DerivAvg", dropped_averages);
+    field.Obsolete("Count", dropped_count);
+  }
+
+  void Validate() override {
+    RequireBlockDim(block_dim_, dim_);
+    Require(target_rms_ > 0, "target-rms must be positive");
+  }
+
+  [[nodiscard]] int InputDim() const override { return dim_; }
+  [[nodiscard]] int OutputDim() const override {
+    return add_log_stddev_ ? dim_ + dim_ / block_dim_ : dim_;
+  }
+  [[nodiscard]] Traits GetTraits() const override {
+    return {.in_place = !add_log_stddev_, .backward_reads_input = true};
+  }
+
+  void Forward(const ForwardPass& pass) const override {
+    pass.backend.Run(op::Normalize{pass.out, pass.in(), block_dim_, target_rms_});
+  }
+
+  void Backward(const BackwardPass& pass) const override {
+    pass.backend.Run(
+        op::NormalizeBackward{pass.in_deriv(), pass.in(), pass.out_deriv, block_dim_, target_rms_});
+  }
+
+ private:
+  int dim_ = 0;
+  int block_dim_ = 0;
+  float target_rms_ = 0;
+  bool add_log_stddev_ = false;
+};
+
+template <>
+std::unique_ptr<Component> Make<Normalize>() {
+  return std::make_unique<Normalize>();
+}
+
+}  // namespace jebena

@@ -1,0 +1,54 @@
+// What belongs to one call of a component: its rows, its random stream and its memory.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "cudamatrix/cu-matrix.h"
+#include "cudamatrix/cu-tiled-matrix.h"
+#include "nnet/components/device-tensors.h"
+#include "nnet/index.h"
+
+namespace jebena {
+
+// Where sequences differ in length, some rows are dead. The computer zeroes them in every output
+// and derivative, and in every input but a LinearMap's.
+struct LiveRows {
+  int count = 0;
+  CuSubMatrix flags;  // A column of 1 (live) and 0. Empty if all rows are live.
+};
+
+struct Pass {
+  Backend& backend;
+  const DeviceTensors& model;
+  // Row slot * sequences + n belongs to sequence n at slots[slot].
+  std::span<const Slot> slots;
+  int sequences;
+  LiveRows live;
+  // Of this node in this minibatch; the same forward and backward.
+  uint64_t seed;
+  bool is_first_minibatch;
+  // Lasts from the forward pass to the backward one.
+  CuMatrix& memo;
+
+  // The input of all but a LinearMap, which gets tiles.
+  [[nodiscard]] const CuSubMatrix& in() const { return in_tiles.front().view; }
+  CuTiledMatrix in_tiles;
+  CuSubMatrix out;
+};
+
+// Overwrites `out`.
+struct ForwardPass : Pass {
+  bool store_statistics;  // Into `model`.
+};
+
+// Overwrites the input's derivative. It has the input and the output only if its Traits ask.
+struct BackwardPass : Pass {
+  [[nodiscard]] const CuSubMatrix& in_deriv() const { return in_deriv_tiles.front().view; }
+  CuTiledMatrix in_deriv_tiles;
+  CuSubMatrix out_deriv;
+  // Is added to. Statistics that go here reach the model with the update.
+  const DeviceTensors& gradient;
+};
+
+}  // namespace jebena

@@ -1,0 +1,73 @@
+#include <set>
+
+#include "base/integers.h"
+#include "base/limits.h"
+#include "nnet/components/linear-map.h"
+#include "nnet/config-line.h"
+
+namespace jebena {
+
+// y(t) = b + the sum over k of W_k x(t + offset_k), with W = [W_0 W_1 ...].
+class Tdnn final : public ComponentOf<Tdnn, LinearMap> {
+ public:
+  static constexpr std::string_view kType = "TdnnComponent";
+
+  Tdnn() { update().emplace(); }
+
+  void Fields(const FieldVisitor& field) override {
+    field.Required("TimeOffsets", "time-offsets", time_offsets_);
+    field.Parameter("LinearParams", weights_);
+    field.Parameter("BiasParams", bias_);
+    field.Setting("OrthonormalConstraint", "orthonormal-constraint", orthonormal_constraint_, 0);
+    field.Setting("UseNaturalGradient", "use-natural-gradient", use_natural_gradient_, true);
+    field.Setting("NumSamplesHistory", "num-samples-history", preconditioning_.num_samples_history,
+                  2000);
+    float both_alphas = 4;
+    field.Obsolete("Alpha", both_alphas);
+    field.Setting("AlphaInOut", "alpha-in", preconditioning_.alpha_in, both_alphas);
+    field.Setting("", "alpha-out", preconditioning_.alpha_out, both_alphas);
+    field.Setting("RankInOut", "rank-in", preconditioning_.rank_in, -1);
+    field.Setting("", "rank-out", preconditioning_.rank_out, -1);
+  }
+
+  void Initialize(ConfigLine& config, Initializer& initializer) override {
+    ValidateOffsets();
+    InitializeWeights(config, initializer);
+    InitializeBias(config, initializer, config.Get("bias-mean", 0.0F));
+    if (!config.Get("use-bias", true)) bias_.clear();
+  }
+
+  void Validate() override {
+    ValidateOffsets();
+    LinearMap::Validate();
+    Require(weights_.cols() % Size(time_offsets_) == 0,
+            "the matrix has {} columns, which {} time offsets do not divide", weights_.cols(),
+            time_offsets_.size());
+  }
+
+  [[nodiscard]] int InputDim() const override { return weights_.cols() / Size(time_offsets_); }
+  [[nodiscard]] std::vector<int> TimeOffsets() const override { return time_offsets_; }
+  [[nodiscard]] bool UsesNaturalGradient() const override { return use_natural_gradient_; }
+  [[nodiscard]] bool PreconditionsOnTimeGrid() const override {
+    return natural_gradient().has_value();
+  }
+
+ private:
+  void ValidateOffsets() const {
+    const std::set<int> distinct(time_offsets_.begin(), time_offsets_.end());
+    Require(!distinct.empty() && distinct.size() == time_offsets_.size(),
+            "time-offsets must be a list of distinct integers");
+    Require(*distinct.begin() >= -kMaxTime && *distinct.rbegin() <= kMaxTime,
+            "a time offset is beyond the limit of {}", kMaxTime);
+  }
+
+  std::vector<int> time_offsets_;
+  bool use_natural_gradient_ = true;
+};
+
+template <>
+std::unique_ptr<Component> Make<Tdnn>() {
+  return std::make_unique<Tdnn>();
+}
+
+}  // namespace jebena

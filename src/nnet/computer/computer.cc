@@ -1,0 +1,170 @@
+#include "nnet/computer/computer.h"
+
+#include <algorithm>
+
+#include "base/random.h"
+#include "base/text.h"
+#include "cudamatrix/profile-range.h"
+
+namespace jebena {
+
+Computer::Computer(const DeviceNetwork& network)
+    : network_(network), backend_(network.backend()), arena_(backend_) {
+  for (int v = 0; v < network.flow().size(); ++v) {
+    memos_.emplace_back(backend_);
+    forward_names_.push_back(network.flow()[v].name + " forward");
+    backward_names_.push_back(network.flow()[v].name + " backward");
+  }
+}
+
+void Computer::Prepare(const Request& request) {
+  constexpr size_t kRemembered = 32;
+  const auto known = std::find_if(computations_.begin(), computations_.end(),
+                                  [&](const Computation& old) { return old.request() == request; });
+  if (known != computations_.end()) {
+    computations_.splice(computations_.begin(), computations_, known);
+  } else {
+    const ProfileRange range("plan");
+    computations_.emplace_front(backend_, network_.flow(), request);
+    if (computations_.size() > kRemembered) computations_.pop_back();
+  }
+  arena_.Reserve(sizeof(float) * current().plan().arena_size * current().sequences());
+}
+
+void Computer::SetInput(int input, const Matrix& values) {
+  const Computation::Port& port = current().inputs()[input];
+  const Vertex& vertex = network_.flow()[port.vertex];
+  JEBENA_CHECK(values.rows() == Size(port.rows));
+  if (values.cols() != vertex.dim && values.rows() > 0) {
+    throw Error("{} has dim {}, but the network takes dim {}", Quote(vertex.name), values.cols(),
+                vertex.dim);
+  }
+  // Rows that no sequence supplies keep old values here; the plan zeroes them as dead.
+  const CuSubMatrix target = Resolve(current().plan().values[port.vertex]);
+  staging_.resize(static_cast<size_t>(target.rows()) * target.cols());
+  for (int row = 0; row < values.rows(); ++row) {
+    if (port.rows[row] == Computation::kUnused) continue;
+    std::copy_n(values.Row(row).begin(), vertex.dim,
+                staging_.begin() + ptrdiff_t{port.rows[row]} * vertex.dim);
+  }
+  backend_.Upload(target, staging_);
+}
+
+OutputRows Computer::Output(int output) const {
+  const Computation::Port& port = current().outputs()[output];
+  const Plan& plan = current().plan();
+  return {Resolve(plan.values[port.vertex]), Resolve(plan.derivs[port.vertex]), port.rows};
+}
+
+Matrix Computer::DownloadOutput(int output) const {
+  const OutputRows result = Output(output);
+  Matrix planned = Download(backend_, result.values);
+  if (planned.rows() == Size(result.rows) && std::is_sorted(result.rows.begin(), result.rows.end())) {
+    return planned;
+  }
+  Matrix ordered(Size(result.rows), planned.cols());
+  for (int row = 0; row < ordered.rows(); ++row) {
+    std::copy_n(planned.Row(result.rows[row]).begin(), planned.cols(), ordered.Row(row).begin());
+  }
+  return ordered;
+}
+
+void Computer::Forward(const RunOptions& options) {
+  const ProfileRange range("forward");
+  options_ = options;
+  RunSteps(Step::Direction::kForward);
+}
+
+void Computer::Backward(Gradient& gradient) {
+  JEBENA_CHECK(current().request().with_gradient);
+  const ProfileRange range("backward");
+  gradient_ = &gradient;
+  RunSteps(Step::Direction::kBackward);
+}
+
+void Computer::RunSteps(Step::Direction direction) {
+  const auto& names = direction == Step::Direction::kForward ? forward_names_ : backward_names_;
+  for (const Step& step : current().plan().steps) {
+    if (step.direction != direction || std::holds_alternative<step::Caller>(step.action)) continue;
+    const ProfileRange range(names[step.vertex].c_str());
+    tile_lists_in_use_ = 0;
+    std::visit([&](const auto& action) { Run(step, action); }, step.action);
+  }
+}
+
+void Computer::Run(const Step& /*step*/, const step::Fill& action) {
+  backend_.Run(op::Fill{Resolve(action.out), action.value});
+}
+
+void Computer::Run(const Step& /*step*/, const step::Copy& action) {
+  action.mode == WriteMode::kOverwrite
+      ? backend_.Run(op::Copy{Resolve(action.out), Resolve(action.in), action.scale})
+      : backend_.Run(op::Add{Resolve(action.out), Resolve(action.in), action.scale});
+}
+
+void Computer::Run(const Step& step, const step::GatherRows& action) {
+  backend_.Run(op::SparseProduct{Resolve(action.out), current().Mover(action.gather, step.direction),
+                                 Resolve(action.in), action.mode});
+}
+
+void Computer::Run(const Step& step, const step::ZeroDeadRows& action) {
+  const CuSubMatrix flags = current().Live(step.vertex).flags;
+  if (!flags.empty()) backend_.Run(op::ZeroRows{Resolve(action.out), flags});
+}
+
+void Computer::Run(const Step& step, const step::Forward& action) {
+  network_.flow()[step.vertex].component->Forward(
+      {MakePass(step.vertex, action.in, action.out), options_.store_statistics});
+}
+
+void Computer::Run(const Step& step, const step::Backward& action) {
+  network_.flow()[step.vertex].component->Backward(
+      {MakePass(step.vertex, action.in, action.out), Resolve(action.in_deriv),
+       Resolve(action.out_deriv), gradient_->tensors()});
+}
+
+void Computer::Run(const Step& step, const step::LinearGradient& action) {
+  calls_.clear();
+  for (const step::LinearGradient::Call& call : action.calls) {
+    const int rows = call.slots * current().sequences();
+    calls_.push_back({rows, call.out_deriv.empty() ? LiveRows{rows} : current().Live(call.vertex),
+                      Resolve(call.in), Resolve(call.out_deriv)});
+  }
+  gradient_->AddLinear(network_.flow()[step.vertex].component_number, calls_);
+}
+
+Pass Computer::MakePass(int vertex, const std::vector<Tile>& in, const View& out) {
+  return {.backend = backend_,
+          .model = network_.tensors(),
+          .slots = current().plan().layouts[vertex].slots(),
+          .sequences = current().sequences(),
+          .live = current().Live(vertex),
+          .seed = DeriveSeed(options_.seed, vertex),
+          .is_first_minibatch = options_.is_first_minibatch,
+          .memo = memos_[vertex],
+          .in_tiles = Resolve(in),
+          .out = Resolve(out)};
+}
+
+CuSubMatrix Computer::Resolve(const View& view) const {
+  if (view.empty()) return {};
+  const PlanMatrix& matrix = current().plan().matrices[view.matrix];
+  const int n = current().sequences();
+  return CuSubMatrix(arena_.get(), matrix.offset * n, matrix.slots * n, matrix.cols,
+                     PaddedStride(matrix.cols))
+      .Rows(view.first_slot * n, view.slots * n)
+      .Cols(view.first_col, view.cols);
+}
+
+CuTiledMatrix Computer::Resolve(const std::vector<Tile>& tiles) {
+  if (tile_lists_in_use_ == tile_lists_.size()) tile_lists_.emplace_back();
+  std::vector<CuTile>& list = tile_lists_[tile_lists_in_use_++];
+  list.clear();
+  for (const Tile& tile : tiles) {
+    list.push_back(
+        {Resolve(tile.view), tile.first_slot * current().sequences(), tile.first_col, tile.mode});
+  }
+  return list;
+}
+
+}  // namespace jebena

@@ -1,0 +1,80 @@
+// Runs plans. A minibatch is Prepare(), SetInput() for each input, Forward(), and for training the
+// outputs' derivatives and Backward(). A request that was seen lately needs no planning, and no new
+// device memory.
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "nnet/computer/computation.h"
+#include "nnet/computer/device-network.h"
+#include "nnet/computer/gradient.h"
+
+namespace jebena {
+
+struct RunOptions {
+  uint64_t seed = 0;  // Of this minibatch.
+  bool store_statistics = false;
+  bool is_first_minibatch = false;
+};
+
+// An output in the plan's order of rows. Dead rows are zero.
+struct OutputRows {
+  CuSubMatrix values;
+  CuSubMatrix deriv;          // For the caller to overwrite. Empty without a gradient.
+  std::span<const int> rows;  // For each index of the request, its row.
+};
+
+class Computer {
+ public:
+  explicit Computer(const DeviceNetwork& network);
+
+  void Prepare(const Request& request);
+
+  // Inputs and outputs are numbered as in the request, and have its order of rows.
+  void SetInput(int input, const Matrix& values);
+  void Forward(const RunOptions& options);
+  [[nodiscard]] OutputRows Output(int output) const;
+  [[nodiscard]] Matrix DownloadOutput(int output) const;
+  void Backward(Gradient& gradient);
+
+ private:
+  void RunSteps(Step::Direction direction);
+  void Run(const Step& /*step*/, const step::Caller& /*action*/) {}
+  void Run(const Step& step, const step::Fill& action);
+  void Run(const Step& step, const step::Copy& action);
+  void Run(const Step& step, const step::GatherRows& action);
+  void Run(const Step& step, const step::ZeroDeadRows& action);
+  void Run(const Step& step, const step::Forward& action);
+  void Run(const Step& step, const step::Backward& action);
+  void Run(const Step& step, const step::LinearGradient& action);
+
+  [[nodiscard]] const Computation& current() const { return computations_.front(); }
+  [[nodiscard]] CuSubMatrix Resolve(const View& view) const;
+  // Valid until the end of the step.
+  CuTiledMatrix Resolve(const std::vector<Tile>& tiles);
+  Pass MakePass(int vertex, const std::vector<Tile>& in, const View& out);
+
+  const DeviceNetwork& network_;
+  Backend& backend_;
+  std::list<Computation> computations_;  // The latest first.
+  GrowingBuffer arena_;
+  RunOptions options_;
+  Gradient* gradient_ = nullptr;
+
+  // Per vertex.
+  std::vector<CuMatrix> memos_;
+  std::vector<std::string> forward_names_;
+  std::vector<std::string> backward_names_;
+
+  // Reused from step to step.
+  std::vector<std::vector<CuTile>> tile_lists_;
+  size_t tile_lists_in_use_ = 0;
+  std::vector<LinearCall> calls_;
+  Vector staging_;
+};
+
+}  // namespace jebena

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "nnet/components/device-tensors.h"
+#include "nnet/graph/network.h"
+#include "nnet/plan/dataflow.h"
+
+namespace jebena {
+
+// A network that is ready to run: its settings and modes are fixed, and its tensors are on a device.
+class DeviceNetwork {
+ public:
+  DeviceNetwork(Backend& backend, Network network);
+  DeviceNetwork(const DeviceNetwork&) = delete;
+  DeviceNetwork& operator=(const DeviceNetwork&) = delete;
+
+  [[nodiscard]] Backend& backend() const { return backend_; }
+  // Its tensors are those from before any training.
+  [[nodiscard]] const Network& network() const { return network_; }
+  [[nodiscard]] const Dataflow& flow() const { return flow_; }
+  [[nodiscard]] const DeviceTensors& tensors() const { return tensors_; }
+
+  [[nodiscard]] const Component& component(int number) const {
+    return *network_.components[number].component;
+  }
+  [[nodiscard]] int num_components() const { return static_cast<int>(network_.components.size()); }
+
+  // The network with the parameters and statistics that it has now.
+  [[nodiscard]] Network Download() const;
+
+ private:
+  Backend& backend_;
+  Network network_;
+  Dataflow flow_;
+  DeviceTensors tensors_;
+};
+
+}  // namespace jebena

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "nnet/index.h"
+
+namespace jebena {
+
+struct NodeIndexes {
+  std::string name;
+  std::vector<Index> indexes;  // In any order. Sequences may differ in which they have.
+
+  bool operator==(const NodeIndexes&) const = default;
+};
+
+// The rows of input nodes that a minibatch supplies, and those of output nodes that it asks for.
+struct Request {
+  std::vector<NodeIndexes> inputs;
+  std::vector<NodeIndexes> outputs;
+  bool with_gradient = false;
+  // Derivatives at earlier and later times are zero.
+  std::optional<int> min_deriv_time;
+  std::optional<int> max_deriv_time;
+
+  bool operator==(const Request&) const = default;
+};
+
+}  // namespace jebena

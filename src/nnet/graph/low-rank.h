@@ -1,0 +1,24 @@
+// Low-rank approximations of a weight matrix W = U S V'.
+#pragma once
+
+#include "matrix/matrix.h"
+
+namespace jebena {
+
+struct RankRule {
+  int rank = 0;
+  // If positive, the rank is instead the least whose squared singular values reach this share.
+  float energy = 0;
+};
+
+// W is about second * first.
+struct Factors {
+  Matrix first;   // sqrt(S) V'.
+  Matrix second;  // U sqrt(S).
+};
+
+Factors Factorize(const Matrix& weights, const RankRule& rule);
+
+Matrix NearestOfRank(const Matrix& weights, int rank);
+
+}  // namespace jebena

@@ -1,0 +1,26 @@
+#include "nnet/model/average.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "nnet/model/raw-model.h"
+
+namespace jebena {
+
+Network AverageModels(const std::vector<std::string>& names, std::vector<float> weights) {
+  if (weights.empty()) weights.assign(names.size(), 1);
+  Require(weights.size() == names.size(), "--weights: there are {} weights for {} models",
+          weights.size(), names.size());
+  const float total = std::accumulate(weights.begin(), weights.end(), 0.0F);
+  Require(total > 0 && std::isfinite(total), "--weights: the sum must be positive, found {}", total);
+
+  Network average = ReadModel(names.front());
+  Scale(average, weights.front() / total);
+  for (size_t i = 1; i < names.size(); ++i) {
+    const Network other = ReadModel(names[i]);
+    WithContext(names[i], [&] { AddScaled(average, other, weights[i] / total); });
+  }
+  return average;
+}
+
+}  // namespace jebena

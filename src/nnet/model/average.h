@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "nnet/graph/network.h"
+
+namespace jebena {
+
+// The weighted mean of the parameters and statistics of the named models; everything else is the
+// first's. No weights means equal ones. Only two models are in memory at a time.
+Network AverageModels(const std::vector<std::string>& names, std::vector<float> weights);
+
+}  // namespace jebena

@@ -1,0 +1,115 @@
+#include "nnet/plan/arena.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "base/overloaded.h"
+#include "cudamatrix/cu-matrix.h"
+
+namespace jebena {
+namespace {
+
+// In steps, both included.
+struct Lifetime {
+  int first = -1;
+  int last = -1;
+};
+
+// A piece of the arena, which matrices of one shape use one after another.
+struct Block {
+  Lifetime life;
+  int64_t size = 0;
+  int64_t offset = 0;
+};
+
+struct Handover {
+  View from;
+  View to;
+};
+
+std::vector<Lifetime> Lifetimes(const Plan& plan) {
+  std::vector<Lifetime> lives(plan.matrices.size());
+  for (int now = 0; now < Size(plan.steps); ++now) {
+    for (const View& view : ViewsOf(plan.steps[now])) {
+      if (lives[view.matrix].first < 0) lives[view.matrix].first = now;
+      lives[view.matrix].last = now;
+    }
+  }
+  return lives;
+}
+
+// The operand and the result of a step that may work in place.
+std::optional<Handover> InPlacePair(const Dataflow& flow, const Step& step) {
+  using Result = std::optional<Handover>;
+  const auto in_place = [&] { return flow[step.vertex].component->GetTraits().in_place; };
+  return std::visit(
+      Overloaded{[](const step::Copy& copy) { return Result({copy.in, copy.out}); },
+                 [&](const step::Forward& forward) {
+                   return in_place() ? Result({forward.in.front().view, forward.out}) : Result();
+                 },
+                 [&](const step::Backward& backward) {
+                   return in_place() && !backward.in_deriv.empty()
+                              ? Result({backward.out_deriv, backward.in_deriv.front().view})
+                              : Result();
+                 },
+                 [](const auto&) { return Result(); }},
+      step.action);
+}
+
+// Largest first, each into the lowest gap that is free throughout its life. Returns the total size.
+int64_t PlaceBlocks(std::vector<Block>& blocks) {
+  std::vector<Block*> order;
+  order.reserve(blocks.size());
+  for (Block& block : blocks) order.push_back(&block);
+  std::stable_sort(order.begin(), order.end(),
+                   [](const Block* a, const Block* b) { return a->size > b->size; });
+  std::vector<const Block*> placed;  // By offset.
+  int64_t total = 0;
+  for (Block* block : order) {
+    for (const Block* other : placed) {
+      if (other->life.last < block->life.first || block->life.last < other->life.first) continue;
+      if (block->offset + block->size <= other->offset) break;
+      block->offset = std::max(block->offset, other->offset + other->size);
+    }
+    placed.insert(std::upper_bound(placed.begin(), placed.end(), block,
+                                   [](const Block* a, const Block* b) { return a->offset < b->offset; }),
+                  block);
+    total = std::max(total, block->offset + block->size);
+  }
+  return total;
+}
+
+}  // namespace
+
+void PlaceInArena(const Dataflow& flow, Plan& plan) {
+  constexpr int64_t kCacheLineFloats = 16;
+  const std::vector<Lifetime> lives = Lifetimes(plan);
+  const auto is_whole = [&](const View& view) {
+    const PlanMatrix& matrix = plan.matrices[view.matrix];
+    return view.slots == matrix.slots && view.cols == matrix.cols;
+  };
+
+  std::vector<Block> blocks;
+  std::vector<std::optional<int>> block_of(plan.matrices.size());
+  for (int now = 0; now < Size(plan.steps); ++now) {
+    const std::optional<Handover> pair = InPlacePair(flow, plan.steps[now]);
+    if (pair && is_whole(pair->from) && is_whole(pair->to) && lives[pair->from.matrix].last == now &&
+        lives[pair->to.matrix].first == now) {
+      block_of[pair->to.matrix] = block_of[pair->from.matrix];
+      blocks[*block_of[pair->to.matrix]].life.last = lives[pair->to.matrix].last;
+    }
+    for (const View& view : ViewsOf(plan.steps[now])) {
+      if (block_of[view.matrix]) continue;
+      const PlanMatrix& matrix = plan.matrices[view.matrix];
+      block_of[view.matrix] = Size(blocks);
+      blocks.push_back({lives[view.matrix],
+                        RoundUp(int64_t{matrix.slots} * PaddedStride(matrix.cols), kCacheLineFloats)});
+    }
+  }
+  plan.arena_size = PlaceBlocks(blocks);
+  for (size_t m = 0; m < plan.matrices.size(); ++m) {
+    plan.matrices[m].offset = blocks[block_of[m].value()].offset;
+  }
+}
+
+}  // namespace jebena

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "nnet/plan/plan.h"
+
+namespace jebena {
+
+// Gives each matrix its offset, such that two overlap only if their lifetimes do not, or if a step
+// that can work in place ends the one's life and begins the other's.
+void PlaceInArena(const Dataflow& flow, Plan& plan);
+
+}  // namespace jebena

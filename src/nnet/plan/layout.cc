@@ -1,0 +1,93 @@
+#include "nnet/plan/layout.h"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <set>
+
+namespace jebena {
+
+Layout::Layout(SlotSet slots, int period)
+    : set_(std::move(slots)), period_(period), position_of_rank_(set_.size()) {
+  std::vector<int> ranks(set_.size());
+  std::iota(ranks.begin(), ranks.end(), 0);
+  if (period > 1) {
+    std::vector<Slot> keys;
+    keys.reserve(ranks.size());
+    for (const Slot& slot : set_) keys.push_back({slot.x, FloorModulo(slot.t, period)});
+    std::stable_sort(ranks.begin(), ranks.end(), [&](int a, int b) { return keys[a] < keys[b]; });
+  }
+  ordered_.reserve(ranks.size());
+  for (const int rank : ranks) {
+    position_of_rank_[rank] = Size(ordered_);
+    ordered_.push_back(set_[rank]);
+  }
+}
+
+std::vector<int> SourcePositions(const Read& read, const SlotSet& users, const Layout& reader,
+                                 const Layout& source) {
+  const bool all_use_it = users.size() == reader.size();
+  std::vector<int> positions;
+  positions.reserve(reader.size());
+  for (const Slot& slot : reader.slots()) {
+    const bool uses = all_use_it || users.Contains(slot);
+    positions.push_back(uses ? source.PositionOf(read.map(slot).value()) : Layout::kAbsent);
+  }
+  return positions;
+}
+
+std::vector<Run> FindRuns(const std::vector<int>& source_positions) {
+  std::vector<Run> runs;
+  for (int reader = 0; reader < Size(source_positions); ++reader) {
+    const int source = source_positions[reader];
+    if (source == Layout::kAbsent) continue;
+    if (!runs.empty() && runs.back().reader + runs.back().count == reader &&
+        runs.back().source + runs.back().count == source) {
+      ++runs.back().count;
+    } else {
+      runs.push_back({reader, source, 1});
+    }
+  }
+  return runs;
+}
+
+std::vector<Layout> ChooseLayouts(const Dataflow& flow, const Rows& rows) {
+  struct Use {
+    int reader;
+    int read;
+  };
+  std::vector<std::vector<Use>> uses(flow.size());
+  std::vector<Layout> layouts(flow.size());
+  const auto count_runs = [&](int vertex, const Layout& layout) {
+    size_t runs = 0;
+    for (const Use& use : uses[vertex]) {
+      const Vertex& reader = flow[use.reader];
+      runs += FindRuns(SourcePositions(reader.reads[use.read], rows[use.reader].Users(reader, use.read),
+                                       layouts[use.reader], layout)).size();
+    }
+    return runs;
+  };
+
+  for (int v = flow.size() - 1; v >= 0; --v) {
+    if (rows[v].slots.empty()) continue;
+    std::set<int> periods = {1};
+    const int own_step = rows[v].slots.TimeStep();
+    for (const Use& use : uses[v]) {
+      for (const int period : {layouts[use.reader].period(), rows[use.reader].slots.TimeStep()}) {
+        if (own_step % period != 0) periods.insert(period);  // The others leave the order as it is.
+      }
+    }
+    size_t fewest = std::numeric_limits<size_t>::max();
+    for (const int period : periods) {
+      Layout candidate(rows[v].slots, period);
+      const size_t runs = periods.size() == 1 ? 0 : count_runs(v, candidate);
+      if (runs >= fewest) continue;
+      fewest = runs;
+      layouts[v] = std::move(candidate);
+    }
+    for (int r = 0; r < Size(flow[v].reads); ++r) uses[flow[v].reads[r].source].push_back({v, r});
+  }
+  return layouts;
+}
+
+}  // namespace jebena

@@ -1,0 +1,153 @@
+// A plan is data: a list of steps over matrices that have their places in one arena. It is made of
+// slots, each as many rows as the minibatch has sequences, so it does not depend on their number.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "cudamatrix/cu-sub-matrix.h"
+#include "nnet/plan/layout.h"
+
+namespace jebena {
+
+struct PlanMatrix {
+  int slots = 0;
+  int cols = 0;
+  int64_t offset = 0;  // In floats per sequence.
+};
+
+struct View {
+  [[nodiscard]] View Slots(int first, int count) const {
+    return {matrix, first_slot + first, count, first_col, cols};
+  }
+  [[nodiscard]] View Cols(int first, int count) const {
+    return {matrix, first_slot, slots, first_col + first, count};
+  }
+  [[nodiscard]] bool empty() const { return slots == 0; }
+  bool operator==(const View&) const = default;
+
+  int matrix = 0;
+  int first_slot = 0;
+  int slots = 0;
+  int first_col = 0;
+  int cols = 0;
+};
+
+// Becomes a CuTile.
+struct Tile {
+  View view;
+  int first_slot = 0;
+  int first_col = 0;
+  WriteMode mode = WriteMode::kOverwrite;
+};
+
+// A read that no few views can express.
+struct Gather {
+  int vertex;
+  int read;
+  std::vector<int> source_positions;
+};
+
+namespace step {
+
+// Where the caller has its turn: it writes the inputs, and later reads the outputs and writes
+// their derivatives.
+struct Caller {
+  std::vector<View> views;
+};
+
+struct Fill {
+  View out;
+  float value = 0;
+};
+
+struct Copy {
+  View out, in;
+  float scale;
+  WriteMode mode;
+};
+
+// Moves rows by Plan::gathers[gather]: from the source forward, and back to it backward.
+struct GatherRows {
+  View out, in;
+  int gather;
+  WriteMode mode;
+};
+
+struct ZeroDeadRows {
+  View out;
+};
+
+struct Forward {
+  std::vector<Tile> in;
+  View out;
+};
+
+// `in` and `out` are empty unless the component reads them.
+struct Backward {
+  std::vector<Tile> in;
+  View out, out_deriv;
+  std::vector<Tile> in_deriv;
+};
+
+// The gradient of a linear map, from all the vertices that share it.
+struct LinearGradient {
+  struct Call {
+    int vertex;
+    int slots;
+    std::vector<Tile> in;
+    // Empty for filler rows, which only natural gradient sees, and whose tiles may leave gaps.
+    View out_deriv;
+  };
+  std::vector<Call> calls;
+};
+
+}  // namespace step
+
+struct Step {
+  enum class Direction { kForward, kBackward };
+  using Action = std::variant<step::Caller, step::Fill, step::Copy, step::GatherRows,
+                              step::ZeroDeadRows, step::Forward, step::Backward, step::LinearGradient>;
+
+  int vertex;
+  Direction direction;
+  Action action;
+};
+
+struct Plan {
+  // Per vertex. A view is empty where nothing is computed.
+  std::vector<Layout> layouts;
+  std::vector<View> values;
+  std::vector<View> derivs;
+
+  std::vector<PlanMatrix> matrices;
+  std::vector<Gather> gathers;
+  std::vector<Step> steps;  // The forward ones first.
+  int64_t arena_size = 0;   // In floats per sequence.
+};
+
+struct PlanOptions {
+  bool with_gradient = false;
+  // Some sequences lack rows that others have.
+  bool has_dead_rows = false;
+  // Derivatives at other times are zero.
+  int min_deriv_time = std::numeric_limits<int>::min();
+  int max_deriv_time = std::numeric_limits<int>::max();
+};
+
+// `rows` is the union over the sequences.
+Plan MakePlan(const Dataflow& flow, const Rows& rows, const PlanOptions& options);
+
+// Every view that the step touches.
+std::vector<View> ViewsOf(const Step& step);
+
+// One line per step.
+std::vector<std::string> DescribePlan(const Dataflow& flow, const Plan& plan);
+
+// Whether the vertex's own component is trained.
+bool IsTrained(const Vertex& vertex);
+
+}  // namespace jebena

@@ -1,0 +1,174 @@
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "nnet/plan/schedule.h"
+
+namespace jebena {
+namespace {
+
+constexpr Step::Direction kBackward = Step::Direction::kBackward;
+
+// The slots that fill the gaps of `slots` up to an even grid of times.
+SlotSet FillerSlots(const SlotSet& slots) {
+  const auto [first, last] = std::minmax_element(
+      slots.begin(), slots.end(), [](const Slot& a, const Slot& b) { return a.t < b.t; });
+  const int step = slots.TimeStep();
+  std::vector<Slot> filler;
+  for (int rank = 0; rank < slots.size(); ++rank) {
+    if (rank > 0 && slots[rank].x == slots[rank - 1].x) continue;
+    for (Slot slot{slots[rank].x, first->t}; slot.t <= last->t; slot.t += step) {
+      if (!slots.Contains(slot)) filler.push_back(slot);
+    }
+  }
+  return SlotSet(std::move(filler));
+}
+
+class BackwardScheduler {
+ public:
+  BackwardScheduler(Schedule& schedule, const std::vector<std::vector<Tile>>& inputs)
+      : schedule_(schedule),
+        flow_(schedule.flow),
+        plan_(schedule.plan),
+        inputs_(inputs),
+        derivs_(flow_.size()) {
+    // A derivative goes only where a trained component lies at or below.
+    for (int v = 0; v < flow_.size(); ++v) {
+      if (plan_.values[v].empty() || !(IsTrained(flow_[v]) || PassesDerivativeOn(v))) continue;
+      if (!flow_.IsOutput(v)) plan_.derivs[v] = schedule.NewMatrix(plan_.values[v].slots, flow_[v].dim);
+      derivs_[v].emplace(schedule, plan_.derivs[v]);
+      if (flow_.IsOutput(v)) derivs_[v]->Claim(plan_.derivs[v]);  // The caller writes it.
+      if (IsTrained(flow_[v])) first_user_.try_emplace(flow_[v].component_number, v);
+    }
+  }
+
+  void ScheduleAll() {
+    for (int v = flow_.size() - 1; v >= 0; --v) {
+      if (!derivs_[v]) continue;
+      schedule_.Begin(v, kBackward);
+      CompleteDerivative(v);
+      if (flow_[v].kind == Vertex::Kind::kSum) {
+        // Backward, the source that can take over the memory comes last.
+        const std::vector<int> order = schedule_.OrderOfReads(v);
+        std::for_each(order.rbegin(), order.rend(), [&](int r) {
+          const Read& read = flow_[v].reads[r];
+          SendBack(v, r, plan_.derivs[v].Cols(read.reader_col, read.cols));
+        });
+        continue;
+      }
+      const bool is_linear = LinearMapOf(flow_[v]) != nullptr;
+      if (is_linear && IsTrained(flow_[v])) ScheduleGradient(v);
+      if (!is_linear || PassesDerivativeOn(v)) ScheduleComponent(v);
+    }
+  }
+
+ private:
+  [[nodiscard]] bool PassesDerivativeOn(int v) const {
+    return std::any_of(flow_[v].reads.begin(), flow_[v].reads.end(),
+                       [&](const Read& read) { return derivs_[read.source].has_value(); });
+  }
+
+  void CompleteDerivative(int v) {
+    derivs_[v]->ZeroTheRest();
+    const PlanOptions& options = schedule_.options;
+    if (options.has_dead_rows) schedule_.Emit(step::ZeroDeadRows{plan_.derivs[v]});
+    std::vector<int> truncated;
+    for (const Slot& slot : plan_.layouts[v].slots()) {
+      const bool kept = slot.t >= options.min_deriv_time && slot.t <= options.max_deriv_time;
+      truncated.push_back(kept ? Layout::kAbsent : Size(truncated));
+    }
+    for (const Run& run : FindRuns(truncated)) {
+      schedule_.Emit(step::Fill{plan_.derivs[v].Slots(run.reader, run.count)});
+    }
+  }
+
+  // Adds `deriv`, which has the reader's rows, to the derivative of the read's source.
+  void SendBack(int v, int r, const View& deriv) {
+    const Read& read = flow_[v].reads[r];
+    if (std::optional<Accumulator>& source = derivs_[read.source]) {
+      source->Receive(Schedule::Columns(read, source->whole()), deriv, schedule_.RouteOf(v, r),
+                      read.scale, kBackward);
+    }
+  }
+
+  // Appends tiles that let the component write straight into its source's derivative, if it can.
+  bool AddDirectTiles(int v, int r, std::vector<Tile>& tiles) {
+    if (!schedule_.ReadsInPlace(v, r)) return false;
+    const Read& read = flow_[v].reads[r];
+    Accumulator& source = *derivs_[read.source];
+    for (const Run& run : schedule_.RouteOf(v, r).runs) {
+      const View part = Schedule::Columns(read, source.whole()).Slots(run.source, run.count);
+      // Only a linear map can accumulate; any other component has one run.
+      if (LinearMapOf(flow_[v]) == nullptr && !source.CanOverwrite(part)) return false;
+      tiles.push_back({part, run.reader, read.reader_col, source.Claim(part)});
+    }
+    return true;
+  }
+
+  void ScheduleComponent(int v) {
+    const Traits traits = flow_[v].component->GetTraits();
+    step::Backward backward{.out_deriv = plan_.derivs[v]};
+    if (traits.backward_reads_input) backward.in = inputs_[v];
+    if (traits.backward_reads_output) backward.out = plan_.values[v];
+
+    std::map<int, View> detours;  // By read.
+    for (int r = 0; r < Size(flow_[v].reads); ++r) {
+      const Read& read = flow_[v].reads[r];
+      if (!derivs_[read.source] || AddDirectTiles(v, r, backward.in_deriv)) continue;
+      detours[r] = schedule_.NewMatrix(plan_.values[v].slots, read.cols);
+      backward.in_deriv.push_back({detours[r], 0, read.reader_col});
+    }
+    schedule_.Emit(std::move(backward));
+    for (const auto& [r, deriv] : detours) SendBack(v, r, deriv);
+  }
+
+  void ScheduleGradient(int v) {
+    const int component = flow_[v].component_number;
+    step::LinearGradient& gradient = gradients_[component];
+    gradient.calls.push_back({v, plan_.values[v].slots, inputs_[v], plan_.derivs[v]});
+    const bool on_grid = LinearMapOf(flow_[v])->PreconditionsOnTimeGrid();
+    if (on_grid && !schedule_.options.has_dead_rows) AddFiller(v, gradient);
+    if (on_grid || first_user_.at(component) == v) schedule_.Emit(std::exchange(gradient, {}));
+  }
+
+  // Kaldi computes a Tdnn on an even grid of times, and its natural gradient sees the rows that
+  // fill the gaps. They hold the frames that real rows read, and zeros for the others.
+  void AddFiller(int v, step::LinearGradient& gradient) {
+    const SlotSet& real = plan_.layouts[v].set();
+    const Layout filler(FillerSlots(real), plan_.layouts[v].period());
+    if (filler.size() == 0) return;
+    const std::vector<int> offsets = flow_[v].component->TimeOffsets();
+    step::LinearGradient::Call call{.vertex = v, .slots = filler.size()};
+    for (const Read& read : flow_[v].reads) {
+      std::vector<Slot> users;
+      std::copy_if(filler.set().begin(), filler.set().end(), back_inserter(users), [&](Slot slot) {
+        return std::any_of(offsets.begin(), offsets.end(), [&](int offset) {
+          return real.Contains({slot.x, slot.t + read.time_offset - offset});
+        });
+      });
+      const View source = Schedule::Columns(read, plan_.values[read.source]);
+      for (const Run& run : FindRuns(
+               SourcePositions(read, SlotSet(users), filler, plan_.layouts[read.source]))) {
+        call.in.push_back({source.Slots(run.source, run.count), run.reader, read.reader_col});
+      }
+    }
+    gradient.calls.push_back(std::move(call));
+  }
+
+  Schedule& schedule_;
+  const Dataflow& flow_;
+  Plan& plan_;
+  const std::vector<std::vector<Tile>>& inputs_;
+  std::vector<std::optional<Accumulator>> derivs_;  // Per vertex that gets one.
+  // By component.
+  std::map<int, int> first_user_;
+  std::map<int, step::LinearGradient> gradients_;
+};
+
+}  // namespace
+
+void ScheduleBackward(Schedule& schedule, const std::vector<std::vector<Tile>>& inputs) {
+  BackwardScheduler(schedule, inputs).ScheduleAll();
+}
+
+}  // namespace jebena

@@ -1,0 +1,52 @@
+#include "nnet/plan/slot-map.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/integers.h"
+#include "base/limits.h"
+
+namespace jebena {
+
+using Kind = SlotMap::Change::Kind;
+
+SlotMap SlotMap::Then(const Change& change) const {
+  SlotMap longer = *this;
+  if (change.kind != Kind::kShift || change.first != 0 || change.second != 0) {
+    longer.changes_.push_back(change);
+  }
+  return longer;
+}
+
+std::optional<Slot> SlotMap::operator()(Slot slot) const {
+  for (const Change& change : changes_) {
+    switch (change.kind) {
+      case Kind::kShift:
+        slot.t += change.first;
+        slot.x += change.second;
+        break;
+      case Kind::kRound:
+        slot.t -= FloorModulo(slot.t, change.first);
+        break;
+      case Kind::kSetT:
+        slot.t = change.first;
+        break;
+      case Kind::kSetX:
+        slot.x = change.first;
+        break;
+      case Kind::kOnlyPhase:
+        if (FloorModulo(slot.t, change.first) != change.second) return std::nullopt;
+        break;
+    }
+    // Nothing is ever supplied out here, and stopping keeps long chains from overflowing.
+    if (std::max(std::abs(slot.t), std::abs(slot.x)) > 2 * kMaxTime) return std::nullopt;
+  }
+  return slot;
+}
+
+bool SlotMap::IsShift() const {
+  return std::all_of(changes_.begin(), changes_.end(),
+                     [](const Change& change) { return change.kind == Kind::kShift; });
+}
+
+}  // namespace jebena

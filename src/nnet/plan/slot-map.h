@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "nnet/index.h"
+
+namespace jebena {
+
+// From the slot of a reader to the slot that it reads: the index operators of a descriptor, from
+// the outside in.
+class SlotMap {
+ public:
+  struct Change {
+    enum class Kind {
+      kShift,     // By (first, second) in (t, x).
+      kRound,     // t down to a multiple of `first`.
+      kSetT,      // To `first`.
+      kSetX,      // To `first`.
+      kOnlyPhase  // Reads nothing unless t mod `first` is `second`: one arm of a Switch.
+    };
+    Kind kind;
+    int first = 0;
+    int second = 0;
+  };
+
+  // This map, and then `change`.
+  [[nodiscard]] SlotMap Then(const Change& change) const;
+
+  [[nodiscard]] std::optional<Slot> operator()(Slot slot) const;
+
+  // Whether different slots always read different slots, at a fixed distance.
+  [[nodiscard]] bool IsShift() const;
+
+ private:
+  std::vector<Change> changes_;
+};
+
+}  // namespace jebena

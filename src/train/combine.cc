@@ -1,0 +1,85 @@
+#include "train/combine.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "base/log.h"
+#include "nnet/model/raw-model.h"
+#include "train/nnet-diagnostics.h"
+
+namespace jebena {
+namespace {
+
+void AddAll(Diagnostics& diagnostics, const std::vector<Minibatch>& minibatches) {
+  for (const Minibatch& minibatch : minibatches) {
+    WithContext(minibatch.origin, [&] { diagnostics.Add(minibatch); });
+  }
+}
+
+double Evaluate(Backend& backend, Network network, const std::vector<Minibatch>& minibatches,
+                const CombineOptions& options) {
+  if (options.batchnorm_test_mode) SetBatchNormMode(network, Mode::kTest);
+  if (options.dropout_test_mode) SetDropoutMode(network, Mode::kTest);
+  Diagnostics diagnostics(backend, std::move(network), {.srand = options.srand});
+  AddAll(diagnostics, minibatches);
+  const double mean = diagnostics.Total().Mean();
+  return std::isfinite(mean) ? mean : -std::numeric_limits<double>::infinity();
+}
+
+Network WithFreshStatistics(Backend& backend, Network network,
+                            const std::vector<Minibatch>& minibatches, int srand) {
+  if (std::none_of(network.components.begin(), network.components.end(),
+                   [](const auto& named) { return named.component->GetTraits().is_batch_norm; })) {
+    return network;
+  }
+  ZeroStatistics(network);
+  Diagnostics diagnostics(backend, std::move(network), {.store_statistics = true, .srand = srand});
+  AddAll(diagnostics, minibatches);
+  return diagnostics.network().Download();
+}
+
+}  // namespace
+
+void CombineOptions::Bind(Options& options) {
+  options.Bind("max-objective-evaluations", max_objective_evaluations,
+               "With more models than this, only some averages are tried");
+  options.Bind("batchnorm-test-mode", batchnorm_test_mode, "Score with stored statistics");
+  options.Bind("dropout-test-mode", dropout_test_mode, "Score without dropout");
+  options.Bind("srand", srand, "The seed of dropout");
+}
+
+Network CombineModels(Backend& backend, const std::vector<std::string>& names,
+                      std::string_view examples, const CombineOptions& options) {
+  Require(options.max_objective_evaluations > 0, "--max-objective-evaluations must be positive");
+  Network average = ReadModel(names.front());
+  std::vector<Minibatch> minibatches;
+  ForEachMinibatch(average, examples,
+                   [&](Minibatch& minibatch) { minibatches.push_back(std::move(minibatch)); });
+  Require(!minibatches.empty(), "{}: there are no examples", examples);
+
+  const double first_score = Evaluate(backend, average, minibatches, options);
+  Network best = average;
+  double best_score = first_score;
+  int best_count = 1;
+  const int stride = CeilDivide(Size(names), options.max_objective_evaluations);
+  for (int count = 2; count <= Size(names); ++count) {
+    const std::string& name = names[count - 1];
+    const Network next = ReadModel(name);
+    const float share = 1.0F / static_cast<float>(count);
+    Scale(average, 1 - share);
+    WithContext(name, [&] { AddScaled(average, next, share); });
+    if ((count - 1) % stride != 0 && count != Size(names)) continue;
+    const double score = Evaluate(backend, average, minibatches, options);
+    LogVerbose(1, "The average of {} models scores {:g}", count, score);
+    if (score <= best_score) continue;
+    best = average;
+    best_score = score;
+    best_count = count;
+  }
+  Log("Combining {} nnets, objective function changed from {:g} to {:g}", best_count, first_score,
+      best_score);
+  return WithFreshStatistics(backend, std::move(best), minibatches, options.srand);
+}
+
+}  // namespace jebena

@@ -1,0 +1,114 @@
+#include "train/fisher-estimate.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/integers.h"
+#include "linalg/linalg.h"
+
+namespace jebena {
+namespace {
+
+constexpr double kLeastVariance = 1e-10;
+constexpr double kLeastRelativeVariance = 5e-4;
+
+// Row r is nonzero in every rank-th column from r on, so the rows are orthogonal.
+DoubleMatrix FirstDirections(int rank, int dim) {
+  constexpr double kLead = 1.1;
+  DoubleMatrix directions(rank, dim);
+  for (int row = 0; row < rank; ++row) {
+    const double length = std::sqrt(kLead * kLead + CeilDivide(dim - row, rank) - 1);
+    for (int col = row; col < dim; col += rank) {
+      directions(row, col) = (col == row ? kLead : 1) / length;
+    }
+  }
+  return directions;
+}
+
+bool IsNearlyOrthonormal(const DoubleMatrix& directions) {
+  constexpr double kTolerance = 1e-3;
+  const DoubleMatrix overlaps = Gram(directions);
+  for (int i = 0; i < overlaps.rows(); ++i) {
+    for (int j = 0; j <= i; ++j) {
+      if (std::abs(overlaps(i, j) - (i == j ? 1 : 0)) > kTolerance) return false;
+    }
+  }
+  return true;
+}
+
+double Sum(const DoubleVector& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0);
+}
+
+}  // namespace
+
+FisherEstimate::FisherEstimate(int dim, const FisherOptions& options) : options_(options) {
+  JEBENA_CHECK(dim >= 2 && options.rank >= 1);
+  const int rank = std::min(options.rank, dim - 1);
+  SetState(FirstDirections(rank, dim), DoubleVector(rank, kLeastVariance), kLeastVariance);
+}
+
+void FisherEstimate::SetState(const DoubleMatrix& directions, DoubleVector excess, double floor) {
+  directions_ = Matrix(directions);
+  overlaps_ = Gram(DoubleMatrix(directions_));
+  excess_ = std::move(excess);
+  floor_ = floor;
+  const double smoothed_floor =
+      floor_ * (1 + options_.alpha) + options_.alpha * Sum(excess_) / directions_.cols();
+  damping_.clear();
+  for (const double d : excess_) damping_.push_back(d / (d + smoothed_floor));
+}
+
+// |X P|^2 = |X|^2 - 2 sum_i e_i (H'H)_ii + sum_ij e_i e_j (H'H)_ij (V V')_ij. Those terms cancel,
+// so they are regrouped until only |X|^2 - |H|^2 does, whose two sums were taken in double.
+double FisherEstimate::Rescaling(const Sums& sums) const {
+  double remaining = std::max(sums.x_squares - sums.h_squares, 0.0);
+  for (int i = 0; i < Size(damping_); ++i) {
+    remaining += (1 - damping_[i]) * (1 - damping_[i]) * sums.h_h(i, i);
+    for (int j = 0; j < Size(damping_); ++j) {
+      remaining +=
+          damping_[i] * damping_[j] * sums.h_h(i, j) * (overlaps_(i, j) - (i == j ? 1 : 0));
+    }
+  }
+  return remaining > 0 ? std::sqrt(sums.x_squares / remaining) : 1;
+}
+
+// One step of subspace iteration on T = share * X'X / N + (1 - share) * F.
+void FisherEstimate::Update(const Sums& sums) {
+  constexpr double kLargestShare = 0.9;
+  constexpr double kSuspectCondition = 1e6;
+  const int rank = directions_.rows();
+  const int dim = directions_.cols();
+  const auto rows = static_cast<double>(sums.rows);
+  const double share = std::min(kLargestShare, -std::expm1(-rows / options_.num_samples_history));
+
+  DoubleMatrix image(rank, dim);  // V T.
+  for (int i = 0; i < rank; ++i) {
+    const double old_weight = (1 - share) * (excess_[i] + floor_);
+    for (int col = 0; col < dim; ++col) {
+      image(i, col) = share / rows * sums.h_x(i, col) + old_weight * directions_(i, col);
+    }
+  }
+  Eigensystem eigen = SymmetricEigensystem(Gram(image));
+  const double least = std::pow((1 - share) * floor_, 2);
+  const bool suspect =
+      eigen.values.back() < least || eigen.values.front() > kSuspectCondition * eigen.values.back();
+
+  DoubleVector variances;
+  for (int i = 0; i < rank; ++i) {
+    variances.push_back(std::sqrt(std::max(eigen.values[i], least)));
+    for (double& value : eigen.vectors.Row(i)) value /= variances.back();
+  }
+  DoubleMatrix directions = Multiply(eigen.vectors, image);
+  if (suspect && !IsNearlyOrthonormal(directions)) OrthonormalizeRows(directions);
+
+  // The floor takes what the directions leave of T's trace.
+  const double trace = share / rows * sums.x_squares + (1 - share) * (dim * floor_ + Sum(excess_));
+  const double floor = (trace - Sum(variances)) / (dim - rank);
+  const double smallest = std::max(kLeastVariance, kLeastRelativeVariance * variances.front());
+  for (double& variance : variances) variance = std::max(variance - floor, smallest);
+  SetState(directions, std::move(variances), std::max(floor, smallest));
+}
+
+}  // namespace jebena

@@ -1,0 +1,56 @@
+// The host's half of online natural gradient: a running estimate of the covariance of some rows, as
+// a low-rank part and a multiple of the identity,
+//
+//   F = V' diag(d) V + rho I,     V having orthonormal rows.
+//
+// Up to a scale, the inverse of F smoothed by alpha is P = I - V' diag(e) V.
+#pragma once
+
+#include <cstdint>
+
+#include "matrix/matrix.h"
+
+namespace jebena {
+
+struct FisherOptions {
+  int rank = 0;
+  float alpha = 4;
+  float num_samples_history = 2000;
+};
+
+class FisherEstimate {
+ public:
+  // Needs dim >= 2. A rank of dim or more drops to dim - 1.
+  FisherEstimate(int dim, const FisherOptions& options);
+
+  // V. It is held in float, so that the host and the device mean the same matrix.
+  [[nodiscard]] const Matrix& directions() const { return directions_; }
+  // e.
+  [[nodiscard]] const DoubleVector& damping() const { return damping_; }
+
+  // What the device sums over rows X, with H = X V'.
+  struct Sums {
+    int64_t rows = 0;
+    double x_squares = 0;  // |X|^2.
+    double h_squares = 0;  // |H|^2.
+    Matrix h_h;            // H'H.
+    Matrix h_x;            // H'X; only Update() needs it.
+  };
+
+  // |X| / |X P|.
+  [[nodiscard]] double Rescaling(const Sums& sums) const;
+
+  void Update(const Sums& sums);
+
+ private:
+  void SetState(const DoubleMatrix& directions, DoubleVector excess, double floor);
+
+  FisherOptions options_;
+  Matrix directions_;
+  DoubleMatrix overlaps_;  // V V', which rounding keeps from being quite I.
+  DoubleVector excess_;    // d.
+  double floor_ = 0;       // rho.
+  DoubleVector damping_;
+};
+
+}  // namespace jebena

@@ -1,0 +1,36 @@
+// An example, checked against a network and decoded, ready to compute.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "nnet/computer/computer.h"
+#include "train/examples/example.h"
+#include "train/objective.h"
+
+namespace jebena {
+
+struct Minibatch {
+  std::string origin;  // The table and the key, for messages.
+  Request request;
+  // In the order of the request.
+  std::vector<Matrix> inputs;
+  std::vector<std::unique_ptr<Objective>> objectives;
+  int sequences = 0;
+};
+
+// Throws if an io names no input or output node, has the wrong dim, or is not finite.
+Minibatch MakeMinibatch(const Network& network, Example example);
+
+// Calls `work` for each example of a table, and puts its origin in front of any error. The next
+// one is read and decoded meanwhile.
+void ForEachMinibatch(const Network& network, std::string_view specifier,
+                      const std::function<void(Minibatch&)>& work);
+
+// Plans the request, loads the inputs and runs the forward pass.
+void RunForward(Computer& computer, const Minibatch& minibatch, const RunOptions& options);
+
+}  // namespace jebena

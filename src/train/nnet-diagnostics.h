@@ -1,0 +1,49 @@
+// Measures a network on examples, without training it.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "train/minibatch.h"
+
+namespace jebena {
+
+struct DiagnosticsOptions {
+  bool compute_accuracy = false;
+  bool compute_per_dim_accuracy = false;
+  bool store_statistics = false;
+  int srand = 0;
+};
+
+class Diagnostics {
+ public:
+  // The network runs in the modes that it has.
+  Diagnostics(Backend& backend, Network network, const DiagnosticsOptions& options);
+
+  [[nodiscard]] const DeviceNetwork& network() const { return network_; }
+
+  void Add(const Minibatch& minibatch);
+
+  // Over all outputs.
+  [[nodiscard]] Score Total() const;
+
+  // Kaldi's scripts find these lines by the names of this function and this file.
+  void PrintTotalStats() const;
+
+ private:
+  struct OutputScores {
+    Score objective;
+    std::vector<Score> accuracy;  // Per class.
+  };
+
+  DiagnosticsOptions options_;
+  DeviceNetwork network_;
+  Computer computer_;
+  ObjectiveWorkspace workspace_;
+  std::map<std::string, OutputScores> outputs_;
+  int64_t minibatches_ = 0;
+};
+
+}  // namespace jebena

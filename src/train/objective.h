@@ -1,0 +1,41 @@
+// What training maximises at one output node. Derivatives are sums over the minibatch, never means.
+#pragma once
+
+#include "nnet/computer/computer.h"
+
+namespace jebena {
+
+// Logs show total / weight.
+struct Score {
+  Score& operator+=(const Score& other) {
+    total += other.total;
+    weight += other.weight;
+    return *this;
+  }
+  [[nodiscard]] double Mean() const { return total / weight; }
+
+  double total = 0;
+  double weight = 0;
+};
+
+// Device memory that objectives use from one minibatch to the next.
+struct ObjectiveWorkspace {
+  explicit ObjectiveWorkspace(Backend& device)
+      : backend(device), sparse(device), dense(device), per_row(device) {}
+
+  Backend& backend;
+  CuSparseMatrix sparse;
+  CuMatrix dense;
+  CuMatrix per_row;
+};
+
+// It holds the supervision of one minibatch.
+class Objective {
+ public:
+  virtual ~Objective() = default;
+
+  // Also writes the output's derivative, if it has one.
+  virtual Score Evaluate(const OutputRows& output, ObjectiveWorkspace& workspace) const = 0;
+};
+
+}  // namespace jebena

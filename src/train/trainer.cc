@@ -1,0 +1,174 @@
+#include "train/trainer.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/limits.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "cudamatrix/profile-range.h"
+#include "nnet/components/linear-map.h"
+
+namespace jebena {
+namespace {
+
+const TrainerOptions& Checked(const TrainerOptions& options) {
+  Require(options.momentum >= 0 && options.momentum < 1,
+          "--momentum must be at least 0 and below 1");
+  Require(options.max_param_change >= 0, "--max-param-change cannot be negative");
+  Require(options.l2_regularize_factor >= 0, "--l2-regularize-factor cannot be negative");
+  Require(options.batchnorm_stats_scale >= 0 && options.batchnorm_stats_scale <= 1,
+          "--batchnorm-stats-scale must be from 0 to 1");
+  Require(options.backstitch_scale >= 0, "--backstitch-training-scale cannot be negative");
+  Require(options.backstitch_scale == 0 || options.momentum == 0,
+          "--backstitch-training-scale and --momentum exclude each other");
+  Require(options.backstitch_interval > 0, "--backstitch-training-interval must be positive");
+  Require(options.print_interval > 0, "--print-interval must be positive");
+  return options;
+}
+
+Network Prepared(Network network, const TrainerOptions& options) {
+  if (options.zero_component_stats) ZeroStatistics(network);
+  return network;
+}
+
+}  // namespace
+
+void TrainerOptions::Bind(Options& options) {
+  options.Bind("momentum", momentum, "The share of each change that carries over to the next");
+  options.Bind("max-param-change", max_param_change,
+               "The largest change of all parameters per minibatch; 0 for no limit");
+  options.Bind("l2-regularize-factor", l2_regularize_factor,
+               "Multiplies each l2-regularize; 1 / jobs when models are averaged");
+  options.Bind("batchnorm-stats-scale", batchnorm_stats_scale,
+               "The share of batch-norm statistics that outlasts a minibatch");
+  options.Bind("backstitch-training-scale", backstitch_scale,
+               "The size of a step against the gradient, before each real one");
+  options.Bind("backstitch-training-interval", backstitch_interval,
+               "Use backstitch on one minibatch in this many");
+  options.Bind("zero-component-stats", zero_component_stats, "Clear stored statistics first");
+  options.Bind("store-component-stats", store_component_stats,
+               "Gather statistics; batch-norm and self-repair need them");
+  options.Bind("print-interval", print_interval, "Log the objective after this many minibatches");
+  options.Bind("srand", srand, "The seed of dropout and every other random choice");
+  options.Bind("optimization.min-deriv-time", min_deriv_time, "Zero all derivatives before this t");
+  options.Bind("optimization.max-deriv-time", max_deriv_time, "Zero all derivatives after this t");
+  options.Bind("optimization.max-deriv-time-relative", max_deriv_time_relative,
+               "The same, counted from the last output; it takes precedence");
+}
+
+Trainer::Trainer(Backend& backend, Network network, const TrainerOptions& options)
+    : options_(Checked(options)),
+      network_(backend, Prepared(std::move(network), options)),
+      computer_(network_),
+      gradient_(network_),
+      updater_(network_, gradient_),
+      constraint_(backend),
+      workspace_(backend),
+      log_(options.print_interval),
+      backstitch_phase_(Random(DeriveSeed(options.srand, "backstitch"))
+                            .Integer(0, options.backstitch_interval - 1)) {}
+
+void Trainer::Train(Minibatch& minibatch) {
+  const ProfileRange range("training step");
+  AskForGradient(minibatch.request);
+  const float l2_scale = static_cast<float>(minibatch.sequences) * options_.l2_regularize_factor;
+  const float limit = options_.max_param_change;
+  const float back = options_.backstitch_scale;
+
+  if (back > 0 && minibatches_ % options_.backstitch_interval == backstitch_phase_) {
+    gradient_.set_learning(Learning::kFrozen);
+    ForwardAndBackward(minibatch, "");
+    updater_.Apply({.scale = -back, .max_change = limit, .max_change_scale = back});
+    ConstrainWeights();
+    gradient_.set_learning(Learning::kOn);
+    ForwardAndBackward(minibatch, "_backstitch");
+    updater_.Apply({.scale = 1 + back,
+                    .l2_scale = l2_scale / (1 + back),
+                    .max_change = limit,
+                    .max_change_scale = 1 + back});
+  } else {
+    ForwardAndBackward(minibatch, "");
+    updater_.Apply({.scale = 1 - options_.momentum,
+                    .l2_scale = l2_scale,
+                    .max_change = limit,
+                    .momentum = options_.momentum});
+    ConstrainWeights();
+  }
+  FadeBatchNormStatistics();
+  ++minibatches_;
+}
+
+void Trainer::AskForGradient(Request& request) const {
+  request.with_gradient = true;
+  request.min_deriv_time = options_.min_deriv_time;
+  request.max_deriv_time = options_.max_deriv_time;
+  if (!options_.max_deriv_time_relative) return;
+  int last = -kMaxTime;
+  for (const NodeIndexes& output : request.outputs) {
+    for (const Index& index : output.indexes) last = std::max(last, index.t);
+  }
+  request.max_deriv_time =
+      last + std::clamp(*options_.max_deriv_time_relative, -4 * kMaxTime, 4 * kMaxTime);
+}
+
+void Trainer::ForwardAndBackward(const Minibatch& minibatch, std::string_view suffix) {
+  RunForward(computer_, minibatch,
+             {.seed = Seed("components"),
+              .store_statistics = options_.store_component_stats,
+              .is_first_minibatch = minibatches_ == 0});
+  for (int i = 0; i < Size(minibatch.objectives); ++i) {
+    const ProfileRange range("objective");
+    const std::string& name = minibatch.request.outputs[i].name;
+    const Score score = minibatch.objectives[i]->Evaluate(computer_.Output(i), workspace_);
+    if (!std::isfinite(score.total)) {
+      throw Error("training has diverged: the objective of {} is {}; try a lower learning rate",
+                  Quote(name), score.total);
+    }
+    log_.Add(name + std::string(suffix), minibatches_, score);
+  }
+  computer_.Backward(gradient_);
+}
+
+void Trainer::FadeBatchNormStatistics() {
+  for (int c = 0; c < network_.num_components(); ++c) {
+    if (!network_.component(c).GetTraits().is_batch_norm) continue;
+    for (const CuSubMatrix& sums : network_.tensors()[c].statistics) {
+      network_.backend().Run(op::Copy{sums, sums, options_.batchnorm_stats_scale});
+    }
+  }
+}
+
+// The constraint converges fast, so one minibatch in four is enough for each matrix.
+void Trainer::ConstrainWeights() {
+  Random random(Seed("orthonormal"));
+  for (int c = 0; c < network_.num_components(); ++c) {
+    const auto* map = dynamic_cast<const LinearMap*>(&network_.component(c));
+    if (map != nullptr && map->orthonormal_constraint() != 0 && random.Chance(0.25)) {
+      constraint_.Apply(network_.tensors().Of(map->weights()), map->orthonormal_constraint());
+    }
+  }
+}
+
+uint64_t Trainer::Seed(std::string_view purpose) const {
+  return DeriveSeed(DeriveSeed(options_.srand, purpose), minibatches_);
+}
+
+Network Trainer::Finish() const {
+  log_.PrintTotalStats();
+  updater_.LogLimits();
+  Network trained = network_.Download();
+  // Frozen statistics fade too, but never to nothing, which would lose their mean and variance.
+  for (NamedComponent& named : trained.components) {
+    if (!named.component->GetTraits().statistics_frozen) continue;
+    const double faded = std::pow(double{options_.batchnorm_stats_scale}, minibatches_);
+    named.component->VisitFields([&](const Field& field) {
+      if (field.role != Field::Role::kCount || ScalarOf(field) == 0.0) return;
+      constexpr double kLeastCount = 1e-20;
+      SetScalar(field, std::max(*ScalarOf(field) * faded, kLeastCount));
+    });
+  }
+  return trained;
+}
+
+}  // namespace jebena

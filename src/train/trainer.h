@@ -1,0 +1,71 @@
+// One run of stochastic gradient ascent. Momentum and natural gradient start afresh with it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "base/options.h"
+#include "train/minibatch.h"
+#include "train/natural-gradient.h"
+#include "train/objective-log.h"
+#include "train/orthonormal.h"
+#include "train/updater.h"
+
+namespace jebena {
+
+struct TrainerOptions {
+  void Bind(Options& options);
+
+  float momentum = 0;
+  float max_param_change = 2;
+  float l2_regularize_factor = 1;
+  float batchnorm_stats_scale = 0.8F;
+  float backstitch_scale = 0;
+  int backstitch_interval = 1;
+  bool zero_component_stats = true;
+  bool store_component_stats = true;
+  int print_interval = 100;
+  int srand = 0;
+  std::optional<int> min_deriv_time;
+  std::optional<int> max_deriv_time;
+  std::optional<int> max_deriv_time_relative;
+};
+
+class Trainer {
+ public:
+  Trainer(Backend& backend, Network network, const TrainerOptions& options);
+
+  // The network as it was given.
+  [[nodiscard]] const Network& network() const { return network_.network(); }
+
+  // Throws if the objective is not finite.
+  void Train(Minibatch& minibatch);
+
+  // Whether any minibatch had any weight.
+  [[nodiscard]] bool HasLearned() const { return log_.HasWeight(); }
+
+  // Logs the totals, and returns the trained network.
+  [[nodiscard]] Network Finish() const;
+
+ private:
+  void AskForGradient(Request& request) const;
+  // Adds to the gradient. `suffix` follows each output's name in the log.
+  void ForwardAndBackward(const Minibatch& minibatch, std::string_view suffix);
+  void FadeBatchNormStatistics();
+  void ConstrainWeights();
+  [[nodiscard]] uint64_t Seed(std::string_view purpose) const;
+
+  TrainerOptions options_;
+  DeviceNetwork network_;
+  Computer computer_;
+  NaturalGradient gradient_;
+  Updater updater_;
+  OrthonormalConstraint constraint_;
+  ObjectiveWorkspace workspace_;
+  ObjectiveLog log_;
+  int backstitch_phase_;
+  int64_t minibatches_ = 0;
+};
+
+}  // namespace jebena
