@@ -10,14 +10,14 @@ source "$scripts/lib/tdnnf.sh"
 
 # Options
 sample_rate=8000       # All audio is resampled to this; 16000 if none is telephone speech
-subtract_mean=true     # Remove the running mean of the features, and so most of the channel
+subtract_mean=true     # Remove the features' running mean, and with it level and channel
 epochs=10              # Passes over the data
 jobs=2                 # Copies of the model trained at once, each on a core
-learning_rate=0.002    # At the start; it falls to a tenth of this
+learning_rate=0.001    # At the start; it falls to a tenth of this
 dropout=0.2            # Its proportion half way through; 0 at both ends
-dim=192                # Width of the layers
-strides=3,3,6,6,12     # One layer for each; their sum is the context to either side, in frames
-num_frames=96,48,24    # Sizes of the chunks that are trained on, in frames of 10 ms
+dim=128                # Width of the layers
+strides=3,3,6,6        # A layer for each, which sees so many more frames to either side
+num_frames=60,36,24,12 # Sizes of the chunks that are trained on, in frames of 10 ms
 valid_percent=5        # Share of each label's files that is held out to report progress
 srand=0                # Seed of everything random
 overwrite=false        # Replace MODEL if it is a model folder, once the new one is ready
@@ -33,7 +33,7 @@ check_options switch subtract_mean overwrite
 ((sample_rate >= 4000)) || fail "--sample-rate: expected at least 4000 (Hz), found $sample_rate"
 [[ $dropout =~ ^(0|0?\.([0-4][0-9]*|50*))$ ]] ||
   fail "--dropout: expected a number from 0 to 0.5, found \"$dropout\""
-use_programs ali-to-post
+use_programs copy-post
 
 feature_dim=23
 subsampling=3
@@ -55,21 +55,23 @@ write_settings() {
 }
 
 # Gives every output frame of a file the file's label, and sends an even share of each label's
-# files to valid.scp and the rest to train.scp.
+# files to valid.scp and the rest to train.scp. A file weighs as the square root of its length, so
+# that a few long ones do not drown the short ones, which are the hardest.
 write_targets() {
   printf '%s\n' "${audio_labels[@]}" |
     awk -v subsampling="$subsampling" -v percent="$valid_percent" '
       part == "labels" { class[$0] = FNR - 1 }
       part == "audio" { class_of[FNR - 1] = class[$0] }
-      part == "frames" { frames[$1] = $2 }
+      part == "frames" { frames[$1] = $2; total += $2; files++ }
       part == "feats" {
         held_out = ++seen[class_of[$1]] * percent % 100 < percent
         print > (held_out ? "valid.scp" : "train.scp")
+        target = sprintf(" [ %d %g ]", class_of[$1], sqrt(total / files / frames[$1]))
         printf "%s", $1
-        for (t = 0; t < frames[$1]; t += subsampling) printf " %d", class_of[$1]
+        for (t = 0; t < frames[$1]; t += subsampling) printf "%s", target
         print ""
       }' part=labels model/labels.txt part=audio - part=frames frames.txt part=feats feats.scp |
-    ali-to-post ark:- ark,scp:targets.ark,targets.scp
+    copy-post ark:- ark,scp:targets.ark,targets.scp
 }
 
 report_held_out() {

@@ -39,8 +39,9 @@ for path in "$(realpath -- "$corpus")"/recordings/*.wav; do
   printf '%s\t%s\n' "$path" "${BASH_REMATCH[1]}" >&$((10#${BASH_REMATCH[2]} < 5 ? 4 : 3))
 done 3>"$dir/train.txt" 4>"$dir/test.txt"
 
-# 3. Train.
-"$scripts/train-classifier.sh" --overwrite=true --srand="$srand" -- "$dir/train.txt" "$dir/model"
+# 3. Train. A file is one word, of which the features' mean is a telling part.
+"$scripts/train-classifier.sh" --subtract-mean=false --epochs=20 --srand="$srand" --overwrite=true \
+  -- "$dir/train.txt" "$dir/model"
 
 # 4. Test.
 echo

@@ -50,8 +50,9 @@ for voice in "${voices[@]}"; do
   done
 done 3>"$dir/train.txt" 4>"$dir/test.txt"
 
-# 2. Train.
-"$scripts/train-classifier.sh" --overwrite=true --srand="$srand" -- "$dir/train.txt" "$dir/model"
+# 2. Train. Many prompts are one word, of which the features' mean is a telling part.
+"$scripts/train-classifier.sh" --subtract-mean=false --srand="$srand" --overwrite=true \
+  -- "$dir/train.txt" "$dir/model"
 
 # 3. Test.
 echo

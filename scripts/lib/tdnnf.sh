@@ -18,7 +18,7 @@ activation() {
 # strides, and sees their sum, and two frames more, to either side.
 tdnnf_config() {
   local dim=$2 bottleneck=$((($2 + 2) / 3)) stride name number=1 previous=tdnn1.dropout
-  local training=(max-change=0.75 l2-regularize=0.01)
+  local training=(max-change=0.75 l2-regularize=0.05)
 
   echo "input-node name=input dim=$1"
   layer input.batchnorm input BatchNorm dim="$1"
