@@ -38,7 +38,7 @@ endif()
 jebena_library(device FOLDERS cudamatrix/cpu device
   PUBLIC jebena-cudamatrix PRIVATE PkgConfig::Highway PkgConfig::OpenBLAS OpenMP::OpenMP_CXX)
 # Each instruction set is one more compilation of the kernels, and SSE4 came two years after this.
-target_compile_definitions(jebena-device PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)
+target_compile_definitions(jebena-device PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3)
 if(ONEDNN_INCLUDE_DIR AND ONEDNN_LIBRARY)
   target_compile_definitions(jebena-device PRIVATE JEBENA_HAVE_ONEDNN)
   target_include_directories(jebena-device SYSTEM PRIVATE ${ONEDNN_INCLUDE_DIR})

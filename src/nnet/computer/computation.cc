@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <list>
+#include <numeric>
 
 #include "base/log.h"
 #include "base/text.h"
@@ -68,7 +69,8 @@ struct Shape {
   Rows rows;
 };
 
-const Rows& RowsFor(const Dataflow& flow, const SequenceRequest& request, std::list<Shape>& shapes) {
+const Rows& RowsFor(const Dataflow& flow, const SequenceRequest& request,
+                    std::list<Shape>& shapes) {
   for (const Shape& shape : shapes) {
     if (*shape.request == request) return shape.rows;
   }
@@ -97,7 +99,8 @@ Computation::Computation(Backend& backend, const Dataflow& flow, Request request
   const std::vector<SequenceRequest> sequences = SplitBySequence(flow, request_, numbers);
   std::list<Shape> shapes;
   SequenceRows needs;
-  for (const SequenceRequest& sequence : sequences) needs.push_back(&RowsFor(flow, sequence, shapes));
+  for (const SequenceRequest& sequence : sequences)
+    needs.push_back(&RowsFor(flow, sequence, shapes));
   Rows all = shapes.front().rows;
   for (const Shape& shape : shapes) Merge(all, shape.rows);
   for (const VertexRows& rows : all) {
@@ -112,7 +115,8 @@ Computation::Computation(Backend& backend, const Dataflow& flow, Request request
   plan_ = MakePlan(flow, all, options);
   constexpr int kPlanVerbosity = 4;
   if (IsVerbose(kPlanVerbosity)) {
-    for (const std::string& line : DescribePlan(flow, plan_)) LogVerbose(kPlanVerbosity, "{}", line);
+    for (const std::string& line : DescribePlan(flow, plan_))
+      LogVerbose(kPlanVerbosity, "{}", line);
   }
 
   for (const NodeIndexes& node : request_.inputs) {
@@ -128,20 +132,32 @@ Computation::Computation(Backend& backend, const Dataflow& flow, Request request
 }
 
 void Computation::FlagLiveRows(Backend& backend, const SequenceRows& needs) {
-  for (int v = 0; v < Size(plan_.layouts); ++v) {
+  masks_.resize(plan_.layouts.size());
+  for (int v = 0; v < Size(masks_); ++v) {
     const Layout& layout = plan_.layouts[v];
-    int& count = live_counts_.emplace_back();
-    for (const Rows* rows : needs) count += (*rows)[v].slots.size();
-    CuMatrix& device_flags = live_flags_.emplace_back(backend);
-    if (count == layout.size() * sequences_) continue;
+    const auto needs_all = [&](const Rows* rows) {
+      return (*rows)[v].slots.size() == layout.size();
+    };
+    if (std::all_of(needs.begin(), needs.end(), needs_all)) continue;
     Matrix flags(layout.size() * sequences_, 1);
+    std::vector<int> live(layout.size() + 1);
     for (int n = 0; n < sequences_; ++n) {
       for (const Slot& slot : (*needs[n])[v].slots) {
-        flags(layout.PositionOf(slot) * sequences_ + n, 0) = 1;
+        const int position = layout.PositionOf(slot);
+        flags(position * sequences_ + n, 0) = 1;
+        ++live[position + 1];
       }
     }
-    device_flags.Assign(flags);
+    std::partial_sum(live.begin(), live.end(), live.begin());
+    masks_[v].emplace(Mask{CuMatrix(backend), std::move(live)}).flags.Assign(flags);
   }
+}
+
+LiveRows Computation::Live(int vertex, int first_slot, int slots) const {
+  const std::optional<Mask>& mask = masks_[vertex];
+  if (!mask) return {slots * sequences_};
+  return {mask->live_before[first_slot + slots] - mask->live_before[first_slot],
+          mask->flags.view().Rows(first_slot * sequences_, slots * sequences_)};
 }
 
 void Computation::IndexGathers(Backend& backend, const Dataflow& flow, const SequenceRows& needs) {

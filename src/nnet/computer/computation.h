@@ -2,6 +2,7 @@
 // which rows are dead, and the row indexes of gathers. With equal lengths no row is dead.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "nnet/components/pass.h"
@@ -30,8 +31,9 @@ class Computation {
   [[nodiscard]] const std::vector<Port>& inputs() const { return inputs_; }
   [[nodiscard]] const std::vector<Port>& outputs() const { return outputs_; }
 
+  [[nodiscard]] LiveRows Live(int vertex, int first_slot, int slots) const;
   [[nodiscard]] LiveRows Live(int vertex) const {
-    return {live_counts_[vertex], live_flags_[vertex].view()};
+    return Live(vertex, 0, plan_.layouts[vertex].size());
   }
 
   // The matrix that moves the rows of Plan::gathers[gather].
@@ -43,6 +45,11 @@ class Computation {
   // The rows that each sequence needs.
   using SequenceRows = std::vector<const Rows*>;
 
+  struct Mask {
+    CuMatrix flags;
+    std::vector<int> live_before;  // Per position, and for the end.
+  };
+
   void FlagLiveRows(Backend& backend, const SequenceRows& needs);
   void IndexGathers(Backend& backend, const Dataflow& flow, const SequenceRows& needs);
 
@@ -51,8 +58,7 @@ class Computation {
   int sequences_ = 0;
   std::vector<Port> inputs_;
   std::vector<Port> outputs_;
-  std::vector<int> live_counts_;
-  std::vector<CuMatrix> live_flags_;
+  std::vector<std::optional<Mask>> masks_;  // Per vertex that has dead rows.
   std::vector<CuSparseMatrix> gatherers_;
   std::vector<CuSparseMatrix> scatterers_;
 };

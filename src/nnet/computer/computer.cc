@@ -59,7 +59,8 @@ OutputRows Computer::Output(int output) const {
 Matrix Computer::DownloadOutput(int output) const {
   const OutputRows result = Output(output);
   Matrix planned = Download(backend_, result.values);
-  if (planned.rows() == Size(result.rows) && std::is_sorted(result.rows.begin(), result.rows.end())) {
+  if (planned.rows() == Size(result.rows) &&
+      std::is_sorted(result.rows.begin(), result.rows.end())) {
     return planned;
   }
   Matrix ordered(Size(result.rows), planned.cols());
@@ -103,8 +104,9 @@ void Computer::Run(const Step& /*step*/, const step::Copy& action) {
 }
 
 void Computer::Run(const Step& step, const step::GatherRows& action) {
-  backend_.Run(op::SparseProduct{Resolve(action.out), current().Mover(action.gather, step.direction),
-                                 Resolve(action.in), action.mode});
+  backend_.Run(op::SparseProduct{Resolve(action.out),
+                                 current().Mover(action.gather, step.direction), Resolve(action.in),
+                                 action.mode});
 }
 
 void Computer::Run(const Step& step, const step::ZeroDeadRows& action) {
@@ -127,7 +129,10 @@ void Computer::Run(const Step& step, const step::LinearGradient& action) {
   calls_.clear();
   for (const step::LinearGradient::Call& call : action.calls) {
     const int rows = call.slots * current().sequences();
-    calls_.push_back({rows, call.out_deriv.empty() ? LiveRows{rows} : current().Live(call.vertex),
+    calls_.push_back({rows,
+                      call.out_deriv.empty()
+                          ? LiveRows{rows}
+                          : current().Live(call.vertex, call.first_slot, call.slots),
                       Resolve(call.in), Resolve(call.out_deriv)});
   }
   gradient_->AddLinear(network_.flow()[step.vertex].component_number, calls_);

@@ -6,7 +6,8 @@
 
 namespace jebena {
 
-// A network that is ready to run: its settings and modes are fixed, and its tensors are on a device.
+// A network that is ready to run: its settings and modes are fixed, and its tensors are on a
+// device.
 class DeviceNetwork {
  public:
   DeviceNetwork(Backend& backend, Network network);

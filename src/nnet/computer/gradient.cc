@@ -15,6 +15,7 @@ void Gradient::AddLinear(int component, std::span<const LinearCall> calls) {
   for (const LinearCall& call : calls) {
     if (call.out_deriv.empty()) continue;
     AddTransposedProduct(network_.backend(), tensors_.Of(map.weights()), call.out_deriv, call.in);
+    if (map.bias().empty()) continue;
     network_.backend().Run(op::AddColumnSums{tensors_.Of(map.bias()), call.out_deriv});
   }
 }

@@ -43,7 +43,9 @@ std::optional<Handover> InPlacePair(const Dataflow& flow, const Step& step) {
   using Result = std::optional<Handover>;
   const auto in_place = [&] { return flow[step.vertex].component->GetTraits().in_place; };
   return std::visit(
-      Overloaded{[](const step::Copy& copy) { return Result({copy.in, copy.out}); },
+      Overloaded{[](const step::Copy& copy) {
+                   return Result({copy.in, copy.out});
+                 },
                  [&](const step::Forward& forward) {
                    return in_place() ? Result({forward.in.front().view, forward.out}) : Result();
                  },
@@ -71,9 +73,10 @@ int64_t PlaceBlocks(std::vector<Block>& blocks) {
       if (block->offset + block->size <= other->offset) break;
       block->offset = std::max(block->offset, other->offset + other->size);
     }
-    placed.insert(std::upper_bound(placed.begin(), placed.end(), block,
-                                   [](const Block* a, const Block* b) { return a->offset < b->offset; }),
-                  block);
+    placed.insert(
+        std::upper_bound(placed.begin(), placed.end(), block,
+                         [](const Block* a, const Block* b) { return a->offset < b->offset; }),
+        block);
     total = std::max(total, block->offset + block->size);
   }
   return total;
@@ -93,8 +96,8 @@ void PlaceInArena(const Dataflow& flow, Plan& plan) {
   std::vector<std::optional<int>> block_of(plan.matrices.size());
   for (int now = 0; now < Size(plan.steps); ++now) {
     const std::optional<Handover> pair = InPlacePair(flow, plan.steps[now]);
-    if (pair && is_whole(pair->from) && is_whole(pair->to) && lives[pair->from.matrix].last == now &&
-        lives[pair->to.matrix].first == now) {
+    if (pair && is_whole(pair->from) && is_whole(pair->to) &&
+        lives[pair->from.matrix].last == now && lives[pair->to.matrix].first == now) {
       block_of[pair->to.matrix] = block_of[pair->from.matrix];
       blocks[*block_of[pair->to.matrix]].life.last = lives[pair->to.matrix].last;
     }
@@ -102,8 +105,9 @@ void PlaceInArena(const Dataflow& flow, Plan& plan) {
       if (block_of[view.matrix]) continue;
       const PlanMatrix& matrix = plan.matrices[view.matrix];
       block_of[view.matrix] = Size(blocks);
-      blocks.push_back({lives[view.matrix],
-                        RoundUp(int64_t{matrix.slots} * PaddedStride(matrix.cols), kCacheLineFloats)});
+      blocks.push_back(
+          {lives[view.matrix],
+           RoundUp(int64_t{matrix.slots} * PaddedStride(matrix.cols), kCacheLineFloats)});
     }
   }
   plan.arena_size = PlaceBlocks(blocks);

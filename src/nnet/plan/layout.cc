@@ -62,8 +62,10 @@ std::vector<Layout> ChooseLayouts(const Dataflow& flow, const Rows& rows) {
     size_t runs = 0;
     for (const Use& use : uses[vertex]) {
       const Vertex& reader = flow[use.reader];
-      runs += FindRuns(SourcePositions(reader.reads[use.read], rows[use.reader].Users(reader, use.read),
-                                       layouts[use.reader], layout)).size();
+      runs +=
+          FindRuns(SourcePositions(reader.reads[use.read], rows[use.reader].Users(reader, use.read),
+                                   layouts[use.reader], layout))
+              .size();
     }
     return runs;
   };

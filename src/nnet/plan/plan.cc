@@ -30,8 +30,12 @@ std::vector<View> ViewsOf(const Step& step) {
   std::visit(Overloaded{[&](const step::Caller& action) { views = action.views; },
                         [&](const step::Fill& action) { views = {action.out}; },
                         [&](const step::ZeroDeadRows& action) { views = {action.out}; },
-                        [&](const step::Copy& action) { views = {action.in, action.out}; },
-                        [&](const step::GatherRows& action) { views = {action.in, action.out}; },
+                        [&](const step::Copy& action) {
+                          views = {action.in, action.out};
+                        },
+                        [&](const step::GatherRows& action) {
+                          views = {action.in, action.out};
+                        },
                         [&](const step::Forward& action) {
                           add_tiles(action.in);
                           views.push_back(action.out);
@@ -58,7 +62,8 @@ std::vector<std::string> DescribePlan(const Dataflow& flow, const Plan& plan) {
   std::vector<std::string> lines;
   for (const Step& step : plan.steps) {
     std::string& line = lines.emplace_back(kActions.at(step.action.index()));
-    if (!std::holds_alternative<step::Caller>(step.action)) line += " for " + flow[step.vertex].name;
+    if (!std::holds_alternative<step::Caller>(step.action))
+      line += " for " + flow[step.vertex].name;
     line += ':';
     for (const View& view : ViewsOf(step)) {
       line += fmt::format(" @{}[{}+{},{}+{}]", plan.matrices[view.matrix].offset, view.first_slot,

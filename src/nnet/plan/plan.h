@@ -97,6 +97,7 @@ struct Backward {
 struct LinearGradient {
   struct Call {
     int vertex;
+    int first_slot;
     int slots;
     std::vector<Tile> in;
     // Empty for filler rows, which only natural gradient sees, and whose tiles may leave gaps.
@@ -109,8 +110,9 @@ struct LinearGradient {
 
 struct Step {
   enum class Direction { kForward, kBackward };
-  using Action = std::variant<step::Caller, step::Fill, step::Copy, step::GatherRows,
-                              step::ZeroDeadRows, step::Forward, step::Backward, step::LinearGradient>;
+  using Action =
+      std::variant<step::Caller, step::Fill, step::Copy, step::GatherRows, step::ZeroDeadRows,
+                   step::Forward, step::Backward, step::LinearGradient>;
 
   int vertex;
   Direction direction;

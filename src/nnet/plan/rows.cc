@@ -107,10 +107,11 @@ Error NotComputable(const Dataflow& flow, const SequenceRequest& request,
     }
     for (const Slot& slot : required[v]) {
       if (given->slots.Contains(slot)) continue;
-      return Error("too little context: output {} needs {} at {}, but is given {}; t = {}{} is missing",
-                   name, Quote(flow[v].name), DescribeSpan(required[v], output.slots),
-                   DescribeSpan(given->slots, output.slots), slot.t,
-                   slot.x == 0 ? "" : fmt::format(", x = {}", slot.x));
+      return Error(
+          "too little context: output {} needs {} at {}, but is given {}; t = {}{} is missing",
+          name, Quote(flow[v].name), DescribeSpan(required[v], output.slots),
+          DescribeSpan(given->slots, output.slots), slot.t,
+          slot.x == 0 ? "" : fmt::format(", x = {}", slot.x));
     }
   }
   return Error("too little context: output {} cannot be computed at every requested frame", name);

@@ -24,6 +24,19 @@ SlotSet FillerSlots(const SlotSet& slots) {
   return SlotSet(std::move(filler));
 }
 
+// Some consecutive slots of a tiled matrix.
+std::vector<Tile> Clipped(const std::vector<Tile>& tiles, int first, int count) {
+  std::vector<Tile> clipped;
+  for (const Tile& tile : tiles) {
+    const int begin = std::max(tile.first_slot, first);
+    const int end = std::min(tile.first_slot + tile.view.slots, first + count);
+    if (begin >= end) continue;
+    clipped.push_back(
+        {tile.view.Slots(begin - tile.first_slot, end - begin), begin - first, tile.first_col});
+  }
+  return clipped;
+}
+
 class BackwardScheduler {
  public:
   BackwardScheduler(Schedule& schedule, const std::vector<std::vector<Tile>>& inputs)
@@ -35,7 +48,8 @@ class BackwardScheduler {
     // A derivative goes only where a trained component lies at or below.
     for (int v = 0; v < flow_.size(); ++v) {
       if (plan_.values[v].empty() || !(IsTrained(flow_[v]) || PassesDerivativeOn(v))) continue;
-      if (!flow_.IsOutput(v)) plan_.derivs[v] = schedule.NewMatrix(plan_.values[v].slots, flow_[v].dim);
+      if (!flow_.IsOutput(v))
+        plan_.derivs[v] = schedule.NewMatrix(plan_.values[v].slots, flow_[v].dim);
       derivs_[v].emplace(schedule, plan_.derivs[v]);
       if (flow_.IsOutput(v)) derivs_[v]->Claim(plan_.derivs[v]);  // The caller writes it.
       if (IsTrained(flow_[v])) first_user_.try_emplace(flow_[v].component_number, v);
@@ -70,16 +84,23 @@ class BackwardScheduler {
 
   void CompleteDerivative(int v) {
     derivs_[v]->ZeroTheRest();
-    const PlanOptions& options = schedule_.options;
-    if (options.has_dead_rows) schedule_.Emit(step::ZeroDeadRows{plan_.derivs[v]});
-    std::vector<int> truncated;
-    for (const Slot& slot : plan_.layouts[v].slots()) {
-      const bool kept = slot.t >= options.min_deriv_time && slot.t <= options.max_deriv_time;
-      truncated.push_back(kept ? Layout::kAbsent : Size(truncated));
-    }
-    for (const Run& run : FindRuns(truncated)) {
+    if (schedule_.options.has_dead_rows) schedule_.Emit(step::ZeroDeadRows{plan_.derivs[v]});
+    for (const Run& run : RunsWhere(v, [this](const Slot& slot) { return !HasDerivative(slot); })) {
       schedule_.Emit(step::Fill{plan_.derivs[v].Slots(run.reader, run.count)});
     }
+  }
+
+  [[nodiscard]] bool HasDerivative(const Slot& slot) const {
+    return slot.t >= schedule_.options.min_deriv_time && slot.t <= schedule_.options.max_deriv_time;
+  }
+
+  template <class Predicate>
+  [[nodiscard]] std::vector<Run> RunsWhere(int v, Predicate holds) const {
+    std::vector<int> positions;
+    for (const Slot& slot : plan_.layouts[v].slots()) {
+      positions.push_back(holds(slot) ? Size(positions) : Layout::kAbsent);
+    }
+    return FindRuns(positions);
   }
 
   // Adds `deriv`, which has the reader's rows, to the derivative of the read's source.
@@ -125,10 +146,17 @@ class BackwardScheduler {
   void ScheduleGradient(int v) {
     const int component = flow_[v].component_number;
     step::LinearGradient& gradient = gradients_[component];
-    gradient.calls.push_back({v, plan_.values[v].slots, inputs_[v], plan_.derivs[v]});
     const bool on_grid = LinearMapOf(flow_[v])->PreconditionsOnTimeGrid();
+    // Off the grid, natural gradient does not see the rows whose derivative is cut off.
+    const auto is_seen = [&](const Slot& slot) { return on_grid || HasDerivative(slot); };
+    for (const Run& run : RunsWhere(v, is_seen)) {
+      gradient.calls.push_back({v, run.reader, run.count,
+                                Clipped(inputs_[v], run.reader, run.count),
+                                plan_.derivs[v].Slots(run.reader, run.count)});
+    }
     if (on_grid && !schedule_.options.has_dead_rows) AddFiller(v, gradient);
-    if (on_grid || first_user_.at(component) == v) schedule_.Emit(std::exchange(gradient, {}));
+    const bool is_complete = on_grid || first_user_.at(component) == v;
+    if (is_complete && !gradient.calls.empty()) schedule_.Emit(std::exchange(gradient, {}));
   }
 
   // Kaldi computes a Tdnn on an even grid of times, and its natural gradient sees the rows that
@@ -147,8 +175,8 @@ class BackwardScheduler {
         });
       });
       const View source = Schedule::Columns(read, plan_.values[read.source]);
-      for (const Run& run : FindRuns(
-               SourcePositions(read, SlotSet(users), filler, plan_.layouts[read.source]))) {
+      for (const Run& run :
+           FindRuns(SourcePositions(read, SlotSet(users), filler, plan_.layouts[read.source]))) {
         call.in.push_back({source.Slots(run.source, run.count), run.reader, read.reader_col});
       }
     }

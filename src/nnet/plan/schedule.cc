@@ -80,7 +80,8 @@ View Schedule::NewMatrix(int slots, int cols) {
 
 bool Accumulator::CanOverwrite(const View& part) const {
   const auto first = written_.begin() + part.first_slot;
-  return part.cols == whole_.cols && std::find(first, first + part.slots, true) == first + part.slots;
+  return part.cols == whole_.cols &&
+         std::find(first, first + part.slots, true) == first + part.slots;
 }
 
 WriteMode Accumulator::Claim(const View& part) {

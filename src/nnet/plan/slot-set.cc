@@ -20,7 +20,8 @@ SlotSet SlotSet::Range(int first, int last) {
 
 int SlotSet::TimeStep() const {
   int step = 0;
-  for (int i = 1; i < size() && step != 1; ++i) step = std::gcd(step, slots_[i].t - slots_[i - 1].t);
+  for (int i = 1; i < size() && step != 1; ++i)
+    step = std::gcd(step, slots_[i].t - slots_[i - 1].t);
   return std::max(step, 1);
 }
 

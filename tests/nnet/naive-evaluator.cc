@@ -1,0 +1,151 @@
+#include "nnet/naive-evaluator.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace jebena {
+namespace {
+
+int RoundDown(int t, int modulus) {
+  return modulus * static_cast<int>(std::floor(static_cast<double>(t) / modulus));
+}
+
+}  // namespace
+
+int NaiveEvaluator::Dim(const Expression& e) const {
+  if (e.function.empty()) return nodes_[e.node].dim;
+  if (e.function == "Const") return e.a;
+  return Dim(e.operands[0]) * (e.function == "Append" ? static_cast<int>(e.operands.size()) : 1);
+}
+
+NaiveEvaluator::Pieces NaiveEvaluator::Expand(const Expression& e, Index index) {
+  const std::string& f = e.function;
+  if (f.empty()) {
+    if (!IsComputable({e.node, index})) return std::nullopt;
+    return std::vector<Piece>{{Place(e.node, index), 1, 0, Dim(e)}};
+  }
+  if (f == "Const") return std::vector<Piece>{{std::nullopt, e.value, 0, e.a}};
+  if (f == "IfDefined") return Expand(e.operands[0], index).value_or(std::vector<Piece>());
+  if (f == "Failover") {
+    const Pieces first = Expand(e.operands[0], index);
+    return first ? first : Expand(e.operands[1], index);
+  }
+  if (f == "Switch") {
+    return Expand(e.operands[index.t - RoundDown(index.t, static_cast<int>(e.operands.size()))],
+                  index);
+  }
+  if (f == "Offset") index = {index.n, index.t + e.a, index.x + e.b};
+  if (f == "Round") index.t = RoundDown(index.t, e.a);
+  if (f == "ReplaceIndex") (e.b ? index.x : index.t) = e.a;
+
+  std::vector<Piece> all;
+  int col = 0;
+  for (const Expression& operand : e.operands) {
+    const Pieces pieces = Expand(operand, index);
+    if (!pieces) return std::nullopt;
+    for (const Piece& piece : *pieces) {
+      all.push_back(
+          {piece.source, piece.scale * (f == "Scale" ? e.value : 1), piece.col + col, piece.dim});
+    }
+    if (f == "Append") col += Dim(operand);
+  }
+  return all;
+}
+
+const NaiveEvaluator::Pieces& NaiveEvaluator::InputOf(const Place& place) {
+  if (!pieces_.contains(place)) {
+    const GraphNode& node = nodes_[place.first];
+    Expression spliced{"Append"};
+    for (const int offset : node.time_offsets)
+      spliced.operands.push_back({"Offset", {node.input}, 0, offset});
+    pieces_[place] = Expand(spliced, place.second);
+  }
+  return pieces_[place];
+}
+
+bool NaiveEvaluator::IsComputable(const Place& place) {
+  return nodes_[place.first].type == "input" ? inputs_.contains(place) : InputOf(place).has_value();
+}
+
+void NaiveEvaluator::MarkUsed(const Place& place) {
+  if (!used_[place.first].insert(place.second).second || nodes_[place.first].type == "input")
+    return;
+  for (const Piece& piece : InputOf(place).value()) {
+    if (piece.source) MarkUsed(*piece.source);
+  }
+}
+
+NaiveEvaluator::Row NaiveEvaluator::InputRow(const Place& place) {
+  const GraphNode& node = nodes_[place.first];
+  Row x(Dim(node.input) * node.time_offsets.size());
+  for (const Piece& piece : InputOf(place).value()) {
+    for (int i = 0; i < piece.dim; ++i) {
+      x[piece.col + i] += piece.scale * (piece.source ? Value(*piece.source)[i] : 1);
+    }
+  }
+  return x;
+}
+
+const NaiveEvaluator::Row& NaiveEvaluator::Value(const Place& place) {
+  if (nodes_[place.first].type == "input") return inputs_.at(place);
+  if (!values_.contains(place)) values_[place] = Apply(place, InputRow(place));
+  return values_[place];
+}
+
+NaiveEvaluator::Row NaiveEvaluator::Apply(const Place& place, Row x) {
+  const GraphNode& node = nodes_[place.first];
+  const std::string& type = node.type;
+  if (type == "range") return {x.begin() + node.dim_offset, x.begin() + node.dim_offset + node.dim};
+  if (type == "Affine" || type == "Tdnn") {
+    const DoubleMatrix& weights = parameters_->at(node.component);
+    x.push_back(1);
+    Row y(node.dim);
+    for (int i = 0; i < node.dim; ++i) {
+      for (int j = 0; j < weights.cols(); ++j) y[i] += weights(i, j) * x[j];
+    }
+    return y;
+  }
+  if (type == "BatchNorm" && !moments_.contains(place.first)) {
+    const std::set<Index>& rows = used_[place.first];
+    Row mean(node.dim);
+    Row square(node.dim);
+    for (const Index& index : rows) {
+      const Row other = InputRow({place.first, index});
+      for (int i = 0; i < node.dim; ++i) {
+        mean[i] += other[i] / static_cast<double>(rows.size());
+        square[i] += other[i] * other[i] / static_cast<double>(rows.size());
+      }
+    }
+    moments_[place.first] = {mean, square};
+  }
+  double sum_of_exp = 0;
+  for (const double value : x) sum_of_exp += std::exp(value);
+  for (int i = 0; i < node.dim; ++i) {
+    if (type == "Tanh") x[i] = std::tanh(x[i]);
+    if (type == "Sigmoid") x[i] = 1 / (1 + std::exp(-x[i]));
+    if (type == "RectifiedLinear") x[i] = std::max(x[i], 0.0);
+    if (type == "LogSoftmax") x[i] -= std::log(sum_of_exp);
+    if (type != "BatchNorm") continue;
+    const auto& [mean, square] = moments_[place.first];
+    x[i] = (x[i] - mean[i]) / std::sqrt(square[i] - mean[i] * mean[i] + 0.25);
+  }
+  return x;
+}
+
+DoubleMatrix NaiveEvaluator::Evaluate(const std::vector<Index>& outputs,
+                                      const Parameters& parameters) {
+  parameters_ = &parameters;
+  used_.clear();
+  values_.clear();
+  moments_.clear();
+  const int output = static_cast<int>(nodes_.size()) - 1;
+  for (const Index& index : outputs) MarkUsed({output, index});
+  std::vector<double> rows;
+  for (const Index& index : outputs) {
+    const Row& row = Value({output, index});
+    rows.insert(rows.end(), row.begin(), row.end());
+  }
+  return {static_cast<int>(outputs.size()), nodes_.back().dim, rows};
+}
+
+}  // namespace jebena

@@ -1,0 +1,165 @@
+// What a plan must avoid: spliced copies, needless memory, and work that no output needs.
+#include "nnet/plan/plan.h"
+
+#include <gmock/gmock.h>
+
+#include "cudamatrix/cpu/cpu-backend.h"
+#include "support/networks.h"
+
+namespace jebena {
+namespace {
+
+// A spliced first layer, then TDNN-F layers with the given strides. The context is 1 + their sum.
+Network FactoredNetwork(const std::vector<int>& strides) {
+  std::string config = R"(
+      input-node name=input dim=16
+      component name=out0 type=AffineComponent input-dim=48 output-dim=64
+      component-node name=out0 component=out0 input=Append(Offset(input, -1), input, Offset(input, 1))
+  )";
+  for (int i = 1; i <= Size(strides); ++i) {
+    config += fmt::format(R"(
+      component name=down{0} type=TdnnComponent input-dim=64 output-dim=16 time-offsets=-{2},0
+      component-node name=down{0} component=down{0} input=out{1}
+      component name=up{0} type=TdnnComponent input-dim=16 output-dim=64 time-offsets=0,{2}
+      component-node name=up{0} component=up{0} input=down{0}
+      component name=relu{0} type=RectifiedLinearComponent dim=64
+      component-node name=relu{0} component=relu{0} input=up{0}
+      component name=norm{0} type=BatchNormComponent dim=64
+      component-node name=norm{0} component=norm{0} input=relu{0}
+      component name=out{0} type=NoOpComponent dim=64
+      component-node name=out{0} component=out{0} input=Sum(Scale(0.66, out{1}), norm{0})
+    )",
+                          i, i - 1, strides[i - 1]);
+  }
+  return NetworkFrom(config + fmt::format("output-node name=output input=out{}", strides.size()));
+}
+
+Request Subsampled(const std::vector<int>& lengths) {
+  return {.inputs = {{"input", Frames(lengths, 20, 20)}},
+          .outputs = {{"output", Frames(lengths, 0, 0, 3)}},
+          .with_gradient = true};
+}
+
+class Plans : public testing::Test {
+ protected:
+  Plan PlanFor(const Network& network, const Request& request) {
+    return Computation(*backend_, Dataflow(network), request).plan();
+  }
+
+  const std::unique_ptr<Backend> backend_ = MakeCpuBackend(1);
+};
+
+TEST_F(Plans, SplicingAndSubsamplingAreViews) {
+  for (const std::vector<int>& lengths : {std::vector{150, 150}, {150, 90}}) {
+    const Plan plan = PlanFor(FactoredNetwork({1, 1, 3, 3}), Subsampled(lengths));
+    EXPECT_THAT(plan.gathers, testing::IsEmpty());
+    EXPECT_THAT(plan.matrices,
+                testing::Each(testing::Field(&PlanMatrix::cols, testing::AnyOf(16, 64))));
+  }
+}
+
+TEST_F(Plans, OnlyTheNeededFramesAreComputed) {
+  const Network network = FactoredNetwork({1, 3});
+  const Dataflow flow(network);
+  const Plan plan = PlanFor(network, Subsampled({30}));
+  std::map<std::string, int> frames;
+  for (int v = 0; v < flow.size(); ++v) frames[flow[v].name] = plan.layouts[v].size();
+  EXPECT_EQ(frames["out2"], 10);
+  EXPECT_EQ(frames["down2"], 11);
+  EXPECT_EQ(frames["out1"], 12);
+  EXPECT_EQ(frames["down1"], 24);
+  EXPECT_EQ(frames["out0"], 36);
+  EXPECT_EQ(frames["input"], 38);
+}
+
+TEST_F(Plans, APlanDoesNotDependOnTheNumberOfSequences) {
+  const Network network = FactoredNetwork({1, 3});
+  const Dataflow flow(network);
+  EXPECT_EQ(DescribePlan(flow, PlanFor(network, Subsampled({30}))),
+            DescribePlan(flow, PlanFor(network, Subsampled({30, 30, 30}))));
+}
+
+TEST_F(Plans, InferenceMemoryDoesNotGrowWithDepth) {
+  Request request = Subsampled({3000});
+  request.with_gradient = false;
+  const int64_t shallow = PlanFor(FactoredNetwork({1, 1, 1}), request).arena_size;
+  EXPECT_LT(PlanFor(FactoredNetwork(std::vector(15, 1)), request).arena_size, shallow * 11 / 10);
+}
+
+TEST_F(Plans, TrainingKeepsTwoWideMatricesPerLayer) {
+  const Request request = Subsampled({3000});
+  const int64_t ten_layers = PlanFor(FactoredNetwork(std::vector(15, 1)), request).arena_size -
+                             PlanFor(FactoredNetwork(std::vector(5, 1)), request).arena_size;
+  EXPECT_LT(ten_layers, 10 * 3100 * (2 * 64 + 16));
+}
+
+// The CPU back end, with a count of its allocations.
+class CountingBackend final : public Backend {
+ public:
+  [[nodiscard]] std::string Description() const override { return inner_->Description(); }
+  std::unique_ptr<Buffer> Allocate(size_t bytes) override {
+    ++allocations;
+    return inner_->Allocate(bytes);
+  }
+  void UploadBytes(Buffer& out, std::span<const std::byte> bytes) override {
+    inner_->UploadBytes(out, bytes);
+  }
+
+  int allocations = 0;
+
+ private:
+  void UploadRows(const CuSubMatrix& out, const float* values) override {
+    inner_->Upload(out, {values, size_t{1} * out.rows() * out.cols()});
+  }
+  void DownloadRows(const CuSubMatrix& in, float* values) override {
+    inner_->Download(in, {values, size_t{1} * in.rows() * in.cols()});
+  }
+  void Launch(const Operation& operation) override { inner_->Run(operation); }
+
+  std::unique_ptr<Backend> inner_ = MakeCpuBackend(1);
+};
+
+TEST(Computer, AShapeThatWasSeenBeforeAllocatesNothing) {
+  CountingBackend backend;
+  const DeviceNetwork network(backend, FactoredNetwork({1, 3}));
+  Computer computer(network);
+  Gradient gradient(network);
+  Random random(1);
+  const auto run_both_shapes = [&] {
+    for (const std::vector<int>& lengths : {std::vector{30, 30}, {12, 60, 33}}) {
+      const Problem problem = RandomProblem(random, network.network(), Subsampled(lengths));
+      Forward(computer, problem);
+      Backward(backend, computer, problem, gradient);
+    }
+    return std::exchange(backend.allocations, 0);
+  };
+  EXPECT_GT(run_both_shapes(), 0);
+  EXPECT_EQ(run_both_shapes(), 0);
+}
+
+TEST_F(Plans, DerivativesAreZeroOutsideTheirTimes) {
+  const DeviceNetwork network(*backend_, NetworkFrom(R"(
+      input-node name=input dim=1
+      component name=a type=AffineComponent input-dim=1 output-dim=1
+      component-node name=a component=a input=input
+      output-node name=output input=Offset(a, -1))"));
+  Computer computer(network);
+  Gradient gradient(network);
+  Problem problem{{{{"input", Frames({6}, 1)}}, {{"output", Frames({6})}}, true, 1, 4},
+                  {Matrix(7, 1)},
+                  {6, 1, {1, 2, 4, 8, 16, 32}}};
+  Forward(computer, problem);
+  Backward(*backend_, computer, problem, gradient);
+  // The output must lie from 1 to 4, and so must `a`, one frame earlier.
+  EXPECT_EQ(DownloadSum(*backend_, gradient.tensors()[0].parameters.back()), 4 + 8 + 16);
+}
+
+TEST_F(Plans, AnIndexThatComesTwiceIsRefused) {
+  Request request = Subsampled({30});
+  request.outputs.front().indexes.push_back({0, 3});
+  EXPECT_THAT([&] { PlanFor(FactoredNetwork({1}), request); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("\"output\" has an index twice")));
+}
+
+}  // namespace
+}  // namespace jebena

@@ -1,0 +1,158 @@
+#include "nnet/random-graph.h"
+
+#include <fmt/format.h>
+
+#include "base/integers.h"
+
+namespace jebena {
+namespace {
+
+// Most nodes have this dim, so that any two can be added. The others are twice as wide.
+constexpr int kDim = 3;
+constexpr int kIvector = 1;
+
+class Generator {
+ public:
+  Generator(Random& random, RandomGraph& graph) : random_(random), graph_(graph) {}
+
+  void Generate() {
+    for (const char* name : {"input", "ivector"}) {
+      readable_.push_back(Size(graph_.nodes));
+      graph_.nodes.push_back({name, "input", kDim});
+      graph_.config += fmt::format("input-node name={} dim={}\n", name, kDim);
+    }
+    std::swap(readable_[0], readable_[1]);
+    for (int layers = random_.Integer(2, 7); layers > 0; --layers) {
+      random_.Chance(0.55) ? AddLinearMap() : AddRowWise();
+    }
+    const int terms = random_.Integer(1, 2);
+    graph_.nodes.push_back({"output", "output", terms * kDim, Input(terms)});
+    graph_.config +=
+        fmt::format("output-node name=output input={}\n", Text(graph_.nodes.back().input));
+  }
+
+ private:
+  void AddLinearMap() {
+    if (!maps_.empty() && random_.Chance(0.25)) {  // Share an earlier component.
+      GraphNode node = graph_.nodes[maps_[random_.Below(Size(maps_))]];
+      node.input = Input(node.input.function == "Append" ? Size(node.input.operands) : 1);
+      return AddNode(node);
+    }
+    const int terms = random_.Integer(1, 3);
+    GraphNode node{.type = random_.Chance(0.5) ? "Tdnn" : "Affine",
+                   .dim = random_.Chance(0.25) ? 2 * kDim : kDim,
+                   .input = Input(terms)};
+    std::string options =
+        fmt::format("input-dim={} output-dim={} bias-stddev=0.5", terms * kDim, node.dim);
+    if (node.type == "Tdnn") {
+      node.time_offsets = {random_.Integer(0, 3), random_.Integer(-3, -1)};
+      options += fmt::format(" time-offsets={}", fmt::join(node.time_offsets, ","));
+    }
+    if (random_.Chance(0.15)) options += " learning-rate=0";
+    maps_.push_back(Size(graph_.nodes));
+    AddComponent(node, options);
+  }
+
+  void AddRowWise() {
+    constexpr std::array kTypes = {"Tanh",       "Sigmoid",   "RectifiedLinear", "NoOp",
+                                   "LogSoftmax", "BatchNorm", "BatchNorm"};
+    const int terms = random_.Chance(0.25) ? 2 : 1;
+    const GraphNode node{
+        .type = kTypes[random_.Below(kTypes.size())], .dim = terms * kDim, .input = Input(terms)};
+    AddComponent(
+        node, fmt::format("dim={}{}", node.dim, node.type == "BatchNorm" ? " epsilon=0.25" : ""));
+  }
+
+  void AddComponent(GraphNode node, const std::string& options) {
+    node.component = fmt::format("c{}", graph_.nodes.size());
+    graph_.config +=
+        fmt::format("component name={} type={}Component {}\n", node.component, node.type, options);
+    AddNode(node);
+  }
+
+  void AddNode(GraphNode node) {
+    const int number = Size(graph_.nodes);
+    node.name = fmt::format("n{}", number);
+    graph_.nodes.push_back(node);
+    graph_.config += fmt::format("component-node name={} component={} input={}\n", node.name,
+                                 node.component, Text(node.input));
+    if (node.dim == kDim) return readable_.push_back(number);
+    for (const int offset : {0, random_.Integer(1, kDim)}) {
+      const std::string name = fmt::format("n{}", graph_.nodes.size());
+      readable_.push_back(Size(graph_.nodes));
+      graph_.nodes.push_back({name, "range", kDim, {.node = number}, "", {0}, offset});
+      graph_.config += fmt::format("dim-range-node name={} input-node={} dim-offset={} dim={}\n",
+                                   name, node.name, offset, kDim);
+    }
+  }
+
+  // The first term leads to the newest node, so that graphs are deep.
+  Expression Input(int terms) {
+    Expression append{"Append"};
+    append.operands.push_back(random_.Chance(0.5)
+                                  ? Shifted({.node = readable_.back()})
+                                  : Expression{"Sum", {Term(1), {.node = readable_.back()}}});
+    while (Size(append.operands) < terms) append.operands.push_back(Term(2));
+    return terms == 1 ? append.operands.front() : append;
+  }
+
+  Expression Term(int depth) {
+    switch (depth == 0 ? 0 : random_.Integer(0, 9)) {
+      case 1:
+        return {"Sum", {Term(depth - 1), Term(depth - 1)}};
+      case 2:
+        return {"IfDefined", {{"Offset", {Term(depth - 1)}, 0, random_.Integer(-9, 9)}}};
+      case 3:  // The first arm may ask for an x that exists nowhere.
+        return {"Failover",
+                {{"Offset", {Term(depth - 1)}, 0, random_.Integer(-9, 9), random_.Chance(0.2)},
+                 Term(depth - 1)}};
+      case 4:
+        return {.function = "Scale",
+                .operands = {Term(depth - 1)},
+                .value = random_.Integer(-4, 4) / 4.0};
+      case 5:
+        return {.function = "Const", .a = kDim, .value = random_.Integer(-2, 2) / 2.0};
+      case 6:
+        return {"Switch", {Read(), Read(), Read()}};
+      default:
+        return Read();
+    }
+  }
+
+  Expression Read() {
+    const int node = readable_[random_.Below(Size(readable_))];
+    if (node == kIvector) return {"ReplaceIndex", {{.node = node}}};
+    if (random_.Chance(0.1))
+      return {"Offset", {{"ReplaceIndex", {{.node = node}}, 0, 0, 1}}, 0, 0, 2};
+    if (random_.Chance(0.2)) return {"Round", {Shifted({.node = node})}, 0, random_.Integer(1, 3)};
+    return Shifted({.node = node});
+  }
+
+  Expression Shifted(const Expression& inner) {
+    return random_.Chance(0.5) ? inner : Expression{"Offset", {inner}, 0, random_.Integer(-2, 2)};
+  }
+
+  [[nodiscard]] std::string Text(const Expression& e) const {
+    if (e.function.empty()) return graph_.nodes[e.node].name;
+    if (e.function == "Const") return fmt::format("Const({}, {})", e.value, e.a);
+    std::vector<std::string> arguments;
+    if (e.function == "Scale") arguments.push_back(fmt::format("{}", e.value));
+    for (const Expression& operand : e.operands) arguments.push_back(Text(operand));
+    if (e.function == "Offset") arguments.push_back(fmt::format("{}, {}", e.a, e.b));
+    if (e.function == "Round") arguments.push_back(fmt::format("{}", e.a));
+    if (e.function == "ReplaceIndex")
+      arguments.push_back(fmt::format("{}, {}", e.b ? 'x' : 't', e.a));
+    return fmt::format("{}({})", e.function, fmt::join(arguments, ", "));
+  }
+
+  Random& random_;
+  RandomGraph& graph_;
+  std::vector<int> readable_;  // The nodes of dim kDim.
+  std::vector<int> maps_;
+};
+
+}  // namespace
+
+RandomGraph::RandomGraph(Random& random) { Generator(random, *this).Generate(); }
+
+}  // namespace jebena
