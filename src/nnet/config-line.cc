@@ -91,8 +91,11 @@ template std::optional<std::vector<int>> ConfigLine::Find(std::string_view);
 
 std::string ConfigLine::GetName(std::string_view key) {
   auto name = Get<std::string>(key);
-  Require(IsName(name), "{}: {} is not a name; use letters, digits and _.-, and start with a letter",
-          key, Quote(name));
+  Require(name.size() <= kMaxTokenBytes, "{}: it is longer than the limit of {} bytes", key,
+          kMaxTokenBytes);
+  Require(IsName(name),
+          "{}: {} is not a name; use letters, digits and _.-, and start with a letter", key,
+          Quote(name));
   return name;
 }
 

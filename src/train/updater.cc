@@ -44,9 +44,6 @@ void Updater::Apply(const UpdateStep& step) {
     AddAll(backend, model[trained.component].parameters, gradient_[trained.component].parameters,
            *share * trained.factor);
   }
-  for (int c = 0; c < network_.num_components(); ++c) {
-    AddAll(backend, model[c].statistics, gradient_[c].statistics, *share * step.scale);
-  }
   FadeGradient(step.momentum);
 }
 
@@ -99,11 +96,9 @@ std::optional<double> Updater::LimitChange(const UpdateStep& step,
 
 void Updater::FadeGradient(float momentum) {
   for (int c = 0; c < network_.num_components(); ++c) {
-    for (const auto* tensors : {&gradient_[c].parameters, &gradient_[c].statistics}) {
-      for (const CuSubMatrix& tensor : *tensors) {
-        momentum == 0 ? network_.backend().Run(op::Fill{tensor})
-                      : network_.backend().Run(op::Copy{tensor, tensor, momentum});
-      }
+    for (const CuSubMatrix& tensor : gradient_[c].parameters) {
+      momentum == 0 ? network_.backend().Run(op::Fill{tensor})
+                    : network_.backend().Run(op::Copy{tensor, tensor, momentum});
     }
   }
 }

@@ -99,11 +99,12 @@ std::string SummarizeVector(std::span<const float> values) {
 std::string DescribeComponent(const Component& component) {
   std::string text = fmt::format("type={}, input-dim={}, output-dim={}", component.Type(),
                                  component.InputDim(), component.OutputDim());
+  std::string averages;  // Kaldi's scripts expect them side by side.
   component.VisitFields([&](const Field& field) {
     const std::string description = field.option == "dim" ? "" : DescribeField(field);
-    if (!description.empty()) text += ", " + description;
+    if (!description.empty()) (field.count == nullptr ? text : averages) += ", " + description;
   });
-  return text;
+  return text + averages;
 }
 
 }  // namespace jebena

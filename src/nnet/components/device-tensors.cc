@@ -16,9 +16,6 @@ void DeviceTensors::AppendZeros(Component& component) {
   for (const HostTensor& tensor : TensorsOf(component, Field::Role::kParameter)) {
     list.parameters.push_back(Allocate(tensor.member, tensor.rows, tensor.cols));
   }
-  for (const Statistic& statistic : StatisticsOf(component)) {
-    list.statistics.push_back(Allocate(statistic.member, 1, Size(statistic.sums)));
-  }
 }
 
 void DeviceTensors::AppendValues(Component& component) {
@@ -30,8 +27,9 @@ void DeviceTensors::AppendValues(Component& component) {
     backend_.Upload(Allocate(tensor.member, tensor.rows, tensor.cols), tensor.values);
   }
   for (const Statistic& statistic : StatisticsOf(component)) {
-    backend_.Upload(by_member_.at(statistic.member).view(),
-                    Vector(statistic.sums.begin(), statistic.sums.end()));
+    const CuSubMatrix sums = Allocate(statistic.member, 1, Size(statistic.sums));
+    backend_.Upload(sums, Vector(statistic.sums.begin(), statistic.sums.end()));
+    lists_.back().statistics.push_back(sums);
   }
 }
 

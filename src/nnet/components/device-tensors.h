@@ -1,4 +1,4 @@
-// The tensors of some components on a device: their values, or a gradient of the same shape.
+// The tensors of some components on a device: their values, or a gradient of their parameters.
 // Statistics are held as sums, and a count is a 1 x 1 matrix.
 #pragma once
 

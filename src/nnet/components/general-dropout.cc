@@ -31,10 +31,12 @@ class GeneralDropout final : public ComponentOf<GeneralDropout> {
   void Validate() override {
     RequireBlockDim(block_dim_, dim_);
     Require(time_period_ >= 0, "time-period cannot be negative");
-    Require(proportion_ >= 0 && proportion_ <= 1, "dropout-proportion must be from 0 to 1, found {}",
-            proportion_);
+    Require(proportion_ >= 0 && proportion_ <= 1,
+            "dropout-proportion must be from 0 to 1, found {}", proportion_);
     Require(max_zeroed_ >= 0 && max_zeroed_ <= 1, "specaugment-max-proportion must be from 0 to 1");
-    Require(max_regions_ >= 1, "specaugment-max-regions must be positive");
+    constexpr int kMostRegions = 1000;  // Each costs time in every mask.
+    Require(max_regions_ >= 1 && max_regions_ <= kMostRegions,
+            "specaugment-max-regions must be from 1 to {}, found {}", kMostRegions, max_regions_);
     Require(max_zeroed_ == 0 || !continuous_, "SpecAugment cannot be continuous");
     if (max_zeroed_ == 0) max_regions_ = 1;  // Files cannot hold it alone.
   }
@@ -81,9 +83,8 @@ class GeneralDropout final : public ComponentOf<GeneralDropout> {
     }
     const float p = proportion_;
     const CuSubMatrix mask = pass.memo.Resize(rows, block_dim_);
-    pass.backend.Run(continuous_
-                         ? op::RandomMask{mask, pass.seed, 0, 1 - 2 * p, 4 * p}
-                         : op::RandomMask{mask, pass.seed, p, p < 1 ? 1 / (1 - p) : 0.0F});
+    pass.backend.Run(continuous_ ? op::RandomMask{mask, pass.seed, 0, 1 - 2 * p, 4 * p}
+                                 : op::RandomMask{mask, pass.seed, p, p < 1 ? 1 / (1 - p) : 0.0F});
   }
 
   // One band that may wrap round; each reversal of half the circle may then split a band in two.

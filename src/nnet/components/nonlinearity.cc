@@ -16,14 +16,16 @@ class Nonlinearity : public ComponentOf<Derived> {
     field.Required("Dim", "dim", dim_);
     field.Setting("BlockDim", "block-dim", block_dim_, dim_, kIfSet);
     field.Mean("ValueAvg", values_, dim_, count_);
-    field.Mean("DerivAvg", slopes_, dim_, count_);
+    field.Mean("DerivAvg", slopes_, dim_, kElementWise ? count_ : kNeverCounted);
     field.Count("Count", count_);
     field.RootMeanSquare("OderivRms", out_derivs_, dim_, out_deriv_count_);
     field.Count("OderivCount", out_deriv_count_);
     field.Count("NumDimsSelfRepaired", dims_repaired_);
     field.Count("NumDimsProcessed", dims_processed_);
-    field.Setting("SelfRepairLowerThreshold", "self-repair-lower-threshold", lower_, kUnset, kIfSet);
-    field.Setting("SelfRepairUpperThreshold", "self-repair-upper-threshold", upper_, kUnset, kIfSet);
+    field.Setting("SelfRepairLowerThreshold", "self-repair-lower-threshold", lower_, kUnset,
+                  kIfSet);
+    field.Setting("SelfRepairUpperThreshold", "self-repair-upper-threshold", upper_, kUnset,
+                  kIfSet);
     field.Setting("SelfRepairScale", "self-repair-scale", repair_scale_, 0, kIfSet);
   }
 
@@ -47,9 +49,9 @@ class Nonlinearity : public ComponentOf<Derived> {
 
   void Backward(const BackwardPass& pass) const final {
     if (pass.is_first_minibatch || Happens(pass, "derivative statistics", 0.75)) {
-      pass.backend.Run(op::AddColumnSums{pass.gradient.Of(out_derivs_), pass.out_deriv,
+      pass.backend.Run(op::AddColumnSums{pass.model.Of(out_derivs_), pass.out_deriv,
                                          op::AddColumnSums::Of::kSquares});
-      Increase(pass, pass.gradient.Of(out_deriv_count_), pass.live.count);
+      Increase(pass, pass.model.Of(out_deriv_count_), pass.live.count);
     }
     pass.backend.Run(
         op::ActivateBackward{kFunction, pass.in_deriv(), pass.out, pass.out_deriv, Repair(pass)});
@@ -57,6 +59,7 @@ class Nonlinearity : public ComponentOf<Derived> {
 
  private:
   static constexpr float kUnset = -1000;
+  static constexpr double kNeverCounted = 0;
   static constexpr bool kIsRectifier = kFunction == Activation::kRectifier;
   static constexpr bool kElementWise =
       kFunction != Activation::kSoftmax && kFunction != Activation::kLogSoftmax;
@@ -87,16 +90,16 @@ class Nonlinearity : public ComponentOf<Derived> {
   // The vector for op::ActivateBackward; empty if there is no repair this time.
   [[nodiscard]] CuSubMatrix Repair(const BackwardPass& pass) const {
     constexpr float kProbability = 0.5F;
-    if (!kElementWise || repair_scale_ == 0) return {};
+    if (!kElementWise) return {};
     const int block_dim = kIsRectifier ? block_dim_ : dim_;
-    const bool repairs = Happens(pass, "repair", kProbability);
-    if (repairs || !kIsRectifier) Increase(pass, pass.gradient.Of(dims_processed_), block_dim);
+    const bool repairs = repair_scale_ != 0 && Happens(pass, "repair", kProbability);
+    if (repairs || !kIsRectifier) Increase(pass, pass.model.Of(dims_processed_), block_dim);
     if (!repairs) return {};
 
     constexpr float kLower = kFunction == Activation::kTanh ? 0.2F : 0.05F;
     constexpr float kUpper = kIsRectifier ? 0.95F : std::numeric_limits<float>::infinity();
     pass.backend.Run(op::SelfRepair{.out = pass.memo.Resize(1, dim_),
-                                    .repaired = pass.gradient.Of(dims_repaired_),
+                                    .repaired = pass.model.Of(dims_repaired_),
                                     .slopes = pass.model.Of(slopes_),
                                     .count = pass.model.Of(count_),
                                     .block_dim = block_dim,

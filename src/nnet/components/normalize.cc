@@ -1,5 +1,6 @@
 #include "nnet/components/component.h"
 #include "nnet/components/pass.h"
+#include "nnet/config-line.h"
 
 namespace jebena {
 
@@ -21,6 +22,10 @@ class Normalize final : public ComponentOf<Normalize> {
     field.Obsolete("ValueAvg", dropped_averages);
     field.Obsolete("DerivAvg", dropped_averages);
     field.Obsolete("Count", dropped_count);
+  }
+
+  void Initialize(ConfigLine& config, Initializer& /*initializer*/) override {
+    if (!config.Find<int>("input-dim")) dim_ = config.Get<int>("dim");
   }
 
   void Validate() override {

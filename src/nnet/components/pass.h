@@ -47,7 +47,7 @@ struct BackwardPass : Pass {
   [[nodiscard]] const CuSubMatrix& in_deriv() const { return in_deriv_tiles.front().view; }
   CuTiledMatrix in_deriv_tiles;
   CuSubMatrix out_deriv;
-  // Is added to. Statistics that go here reach the model with the update.
+  // Is added to. Statistics go straight into `model`, as in the forward pass.
   const DeviceTensors& gradient;
 };
 

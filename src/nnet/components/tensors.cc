@@ -52,9 +52,7 @@ DoubleVector SumsOf(const Field& field) {
 
 void SetAverages(const Field& field, const DoubleVector& sums) {
   Vector& averages = *std::get<Vector*>(field.value);
-  if (std::any_of(sums.begin(), sums.end(), [](double sum) { return sum != 0; })) {
-    averages.resize(field.dim);
-  }
+  if (*field.count != 0) averages.resize(field.dim);
   for (size_t i = 0; i < averages.size(); ++i) {
     double moment = sums[i] / Divisor(field);
     if (field.role == Role::kRootMeanSquare) moment = std::sqrt(std::max(moment, 0.0));
@@ -80,7 +78,8 @@ int64_t ParameterCount(const Component& component) {
 std::vector<Statistic> StatisticsOf(const Component& component) {
   std::vector<Statistic> statistics;
   component.VisitFields([&](const Field& field) {
-    if (IsAverage(field.role)) statistics.push_back({std::get<Vector*>(field.value), SumsOf(field)});
+    if (IsAverage(field.role))
+      statistics.push_back({std::get<Vector*>(field.value), SumsOf(field)});
     if (field.role != Role::kCount) return;
     const double* count = std::get<double*>(field.value);
     statistics.push_back({count, {*count}});
@@ -117,14 +116,14 @@ void Scale(Component& component, float factor) {
 }
 
 void AddScaled(Component& component, const Component& other, float factor) {
-  Require(component.Type() == other.Type(), "expected a {}, found a {}", component.Type(),
-          other.Type());
+  Require(component.Type() == other.Type(), "its type is {}, but {} in the first model",
+          other.Type(), component.Type());
   Require(component.InputDim() == other.InputDim() && component.OutputDim() == other.OutputDim(),
-          "expected the dims {} to {}, found {} to {}", component.InputDim(), component.OutputDim(),
-          other.InputDim(), other.OutputDim());
+          "it maps dim {} to {}, but {} to {} in the first model", other.InputDim(),
+          other.OutputDim(), component.InputDim(), component.OutputDim());
   const auto add = [factor](auto& values, const auto& addends) {
-    Require(values.size() == addends.size(), "expected a tensor of {} values, found one of {}",
-            values.size(), addends.size());
+    Require(values.size() == addends.size(), "a tensor has {} values, but {} in the first model",
+            addends.size(), values.size());
     for (size_t i = 0; i < values.size(); ++i) values[i] += factor * addends[i];
   };
 

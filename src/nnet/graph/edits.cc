@@ -52,7 +52,8 @@ void ConvertToFixedAffine(Network& network, ConfigLine& edit) {
   const std::string pattern = PatternOrAll(edit);
   for (NamedComponent& named : network.components) {
     if (const LinearMap* affine = MatchingAffine(named, pattern)) {
-      named.component = MakeLinearMap("FixedAffineComponent", "", affine->weights(), affine->bias());
+      named.component =
+          MakeLinearMap("FixedAffineComponent", "", affine->weights(), affine->bias());
     }
   }
 }
@@ -141,7 +142,8 @@ void ApplySvd(Network& network, ConfigLine& edit) {
   Require(rule.energy >= 0 && rule.energy < 1, "energy-threshold must be between 0 and 1");
   Require(rule.rank > 0 || rule.energy > 0, "give a positive bottleneck-dim or energy-threshold");
 
-  for (int i = 0, count = Size(network.components); i < count; ++i) {
+  const int count = Size(network.components);
+  for (int i = 0; i < count; ++i) {
     const LinearMap* affine = MatchingAffine(network.components[i], pattern);
     if (affine == nullptr) continue;
     const std::string name = network.components[i].name;
@@ -162,6 +164,7 @@ void ApplySvd(Network& network, ConfigLine& edit) {
     network.components.emplace_back(name + "_b", std::move(second));
     SplitNodes(network, name);
   }
+  if (Size(network.components) == count) return;
   ConfigLine keeping_inputs("remove-orphans");
   RemoveOrphans(network, keeping_inputs);
 }

@@ -9,10 +9,11 @@ namespace jebena {
 
 Network AverageModels(const std::vector<std::string>& names, std::vector<float> weights) {
   if (weights.empty()) weights.assign(names.size(), 1);
-  Require(weights.size() == names.size(), "--weights: there are {} weights for {} models",
-          weights.size(), names.size());
+  Require(weights.size() == names.size(), "--weights: expected {}, one per model, found {}",
+          names.size(), weights.size());
   const float total = std::accumulate(weights.begin(), weights.end(), 0.0F);
-  Require(total > 0 && std::isfinite(total), "--weights: the sum must be positive, found {}", total);
+  Require(total > 0 && std::isfinite(total), "--weights: the sum must be positive, found {}",
+          total);
 
   Network average = ReadModel(names.front());
   Scale(average, weights.front() / total);

@@ -1,10 +1,14 @@
 #include "nnet/model/raw-model.h"
 
+#include <cmath>
+
 #include "base/integers.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "io/reader.h"
 #include "io/writer.h"
 #include "nnet/components/component-io.h"
+#include "nnet/components/tensors.h"
 #include "nnet/graph/validate.h"
 
 namespace jebena {
@@ -49,6 +53,36 @@ void ReadComponents(Reader& reader, Network& network) {
   }
 }
 
+void ReadBody(Reader& reader, Network& network) {
+  constexpr std::string_view kClosing = "</Nnet3>";
+  try {
+    ReadNodes(reader, network);
+    ReadComponents(reader, network);
+    reader.Expect(kClosing);
+  } catch (Error& error) {
+    // A cut through a word or a row looks like a mistake in it.
+    constexpr size_t kLongerThanAnyWord = 64;
+    const std::string_view rest = reader.input().Peek(kLongerThanAnyWord);
+    if (rest.size() < kLongerThanAnyWord && rest.find(kClosing) == std::string_view::npos) {
+      error.AddContext("the model is cut short");
+    }
+    throw;
+  }
+}
+
+// Not an error: such a model can still be inspected, and nnet-combine passes over it.
+void WarnIfNotFinite(Network& network, std::string_view source) {
+  for (NamedComponent& named : network.components) {
+    for (const HostTensor& tensor : TensorsOf(*named.component, Field::Role::kParameter)) {
+      int non_finite = 0;  // Without an early exit the compiler can vectorise this.
+      for (const float value : tensor.values) non_finite |= static_cast<int>(!std::isfinite(value));
+      if (non_finite == 0) continue;
+      return Warn("{}: component {} has parameters that are NaN or infinite", source,
+                  Quote(named.name));
+    }
+  }
+}
+
 }  // namespace
 
 Network ReadModel(std::string_view name) {
@@ -57,12 +91,11 @@ Network ReadModel(std::string_view name) {
   reader.Locating([&] {
     reader.BeginObject();
     ExpectModel(reader);
-    ReadNodes(reader, network);
-    ReadComponents(reader, network);
-    reader.Expect("</Nnet3>");
+    ReadBody(reader, network);
     reader.input().Close();
   });
   ValidateNetwork(network, reader.input().name());
+  WarnIfNotFinite(network, reader.input().name());
   return network;
 }
 
