@@ -1,7 +1,12 @@
 """What every program does with its command line."""
 
+import random
+import shutil
+import wave
+
 import pytest
-from conftest import BIN
+from conftest import BIN, Shell
+from networks import chain, init
 
 PROGRAMS = sorted(path.name for path in BIN.iterdir())
 every_program = pytest.mark.parametrize("program", PROGRAMS)
@@ -9,6 +14,43 @@ every_program = pytest.mark.parametrize("program", PROGRAMS)
 
 def section(help_text, title):
     return help_text.split(f"\n{title}:\n")[1].split("\n\n")[0].strip()
+
+
+@pytest.fixture(scope="module")
+def conventional_files(tmp_path_factory):
+    """A folder with the files that the examples name: two utterances, ten classes, two models."""
+    shell = Shell(tmp_path_factory.mktemp("conventional"))
+    keys = ["a", "b"]
+    for key in keys:
+        with wave.open(str(shell.folder / f"{key}.wav"), "wb") as audio:
+            audio.setparams((1, 2, 16000, 0, "NONE", ""))
+            audio.writeframes(random.Random(key).randbytes(2 * 4880))  # 29 frames.
+    shell.write("wav.scp", "a a.wav\nb b.wav\n")
+    shell.write("segments", "a-1 a 0 0.2\n")
+    shell.write("utt2spk", "a speaker\nb speaker\n")
+    shell.write("spk2utt", "speaker a b\n")
+    shell.write("ali.ark", "".join(f"{key}{' 7' * 29}\n" for key in keys))
+    shell.run(
+        "compute-mfcc-feats scp:wav.scp ark,scp:feats.ark,feats.scp"
+        " && compute-cmvn-stats --spk2utt=ark:spk2utt scp:feats.scp ark,scp:cmvn.ark,cmvn.scp"
+        " && compute-vad scp:feats.scp ark,scp:vad.ark,vad.scp"
+        " && cp feats.ark targets.ark"
+        " && matrix-sum-rows ark:feats.ark ark:vectors.ark"
+        " && ali-to-post ark:ali.ark ark:post.ark"
+        " && nnet-get-egs --num-pdfs=10 --num-frames=8 --left-context=1 --right-context=1"
+        " scp:feats.scp ark:post.ark ark:egs.ark"
+    )
+    layer = "Tdnn input-dim=13 output-dim=10 time-offsets=-1,0,1"
+    for seed in (1, 2):
+        init(shell, chain(13, tdnn=layer, softmax="LogSoftmax dim=10"), f"{seed}.raw", seed)
+    return shell.folder
+
+
+@every_program
+def test_the_example_in_the_help_works(shell, conventional_files, program):
+    shutil.copytree(conventional_files, shell.folder, dirs_exist_ok=True)
+    result = shell.run("set -e\n" + section(shell.run(f"{program} --help").stderr, "Example"))
+    assert "WARNING" not in result.stderr
 
 
 @every_program
