@@ -19,7 +19,7 @@ struct Slot {
   int x = 0;
   int t = 0;
 
-  auto operator<=>(const Slot&) const = default;
+  auto operator<=>(const Slot&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm.
 };
 
 }  // namespace jebena

@@ -47,7 +47,7 @@ void WithFunction(Activation function, const Body& body) {
   body(Tanh());
 }
 
-void Softmax(float* out, const float* in, int cols) {
+inline void Softmax(float* out, const float* in, int cols) {
   const float maximum = Maximum(in, cols);
   const float sum = SumOver(cols, [=](auto d, int col) HWY_ATTR {
     const auto value = ExpOf(d, hn::Sub(hn::LoadU(d, in + col), hn::Set(d, maximum)));
@@ -62,7 +62,7 @@ void Softmax(float* out, const float* in, int cols) {
   Map(out, cols, share, out);
 }
 
-void LogSoftmax(float* out, const float* in, int cols) {
+inline void LogSoftmax(float* out, const float* in, int cols) {
   const float maximum = Maximum(in, cols);
   const float sum = SumOver(cols, [=](auto d, int col) HWY_ATTR {
     return ExpOf(d, hn::Sub(hn::LoadU(d, in + col), hn::Set(d, maximum)));
@@ -73,13 +73,13 @@ void LogSoftmax(float* out, const float* in, int cols) {
   Map(out, cols, shifted, in);
 }
 
-void SoftmaxBackward(float* out, const float* y, const float* y_deriv, int cols) {
+inline void SoftmaxBackward(float* out, const float* y, const float* y_deriv, int cols) {
   const auto deriv = [dot = Dot(y, y_deriv, cols)](auto d, auto value, auto g)
                          HWY_ATTR { return hn::Mul(value, hn::Sub(g, hn::Set(d, dot))); };
   Map(out, cols, deriv, y, y_deriv);
 }
 
-void LogSoftmaxBackward(float* out, const float* y, const float* y_deriv, int cols) {
+inline void LogSoftmaxBackward(float* out, const float* y, const float* y_deriv, int cols) {
   const float sum =
       SumOver(cols, [=](auto d, int col) HWY_ATTR { return hn::LoadU(d, y_deriv + col); });
   const auto deriv = [sum](auto d, auto value, auto g)
@@ -87,7 +87,7 @@ void LogSoftmaxBackward(float* out, const float* y, const float* y_deriv, int co
   Map(out, cols, deriv, y, y_deriv);
 }
 
-void Run(const op::Exp& op, const Threads& threads) {
+inline void Run(const op::Exp& op, const Threads& threads) {
   const auto exp = [](auto d, auto x) HWY_ATTR {
     const auto overflows = hn::Set(d, 89.0F);
     return ExpOf(d, hn::IfThenElse(hn::Gt(x, overflows), overflows, x));
@@ -95,7 +95,7 @@ void Run(const op::Exp& op, const Threads& threads) {
   MapRows(threads, op.out, exp, op.in);
 }
 
-void Run(const op::Activate& op, const Threads& threads) {
+inline void Run(const op::Activate& op, const Threads& threads) {
   if (op.function == Activation::kSoftmax || op.function == Activation::kLogSoftmax) {
     const auto function = op.function == Activation::kSoftmax ? Softmax : LogSoftmax;
     ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
@@ -109,7 +109,7 @@ void Run(const op::Activate& op, const Threads& threads) {
   });
 }
 
-void Run(const op::ActivateBackward& op, const Threads& threads) {
+inline void Run(const op::ActivateBackward& op, const Threads& threads) {
   if (op.function == Activation::kSoftmax || op.function == Activation::kLogSoftmax) {
     const auto function =
         op.function == Activation::kSoftmax ? SoftmaxBackward : LogSoftmaxBackward;
@@ -132,7 +132,7 @@ void Run(const op::ActivateBackward& op, const Threads& threads) {
   });
 }
 
-void Run(const op::AddActivationSums& op, const Threads& threads) {
+inline void Run(const op::AddActivationSums& op, const Threads& threads) {
   WithFunction(op.function, [&]<class Function>(Function) HWY_ATTR {
     const auto add = [y = Loader(op.y)](auto d, int row, int col, auto& values, auto& slopes)
                          HWY_ATTR {
@@ -147,7 +147,7 @@ void Run(const op::AddActivationSums& op, const Threads& threads) {
   });
 }
 
-void Run(const op::SelfRepair& op, const Threads& /*threads*/) {
+inline void Run(const op::SelfRepair& op, const Threads& /*threads*/) {
   const int dim = op.out.cols();
   const int blocks = dim / op.block_dim;
   const float count = *RowData(op.count) * static_cast<float>(blocks);

@@ -1,6 +1,6 @@
 // Kernels in which each element is by itself.
 
-void Run(const op::Fill& op, const Threads& threads) {
+inline void Run(const op::Fill& op, const Threads& threads) {
   const float value = op.value;
   if (op.mode == WriteMode::kOverwrite) {
     MapRows(threads, op.out, [value](auto d) HWY_ATTR { return hn::Set(d, value); });
@@ -10,25 +10,25 @@ void Run(const op::Fill& op, const Threads& threads) {
   MapRows(threads, op.out, shift, op.out);
 }
 
-void Run(const op::Copy& op, const Threads& threads) {
+inline void Run(const op::Copy& op, const Threads& threads) {
   const auto scaled = [scale = op.scale](auto d, auto x)
                           HWY_ATTR { return hn::Mul(x, hn::Set(d, scale)); };
   MapRows(threads, op.out, scaled, op.in);
 }
 
-void Run(const op::Add& op, const Threads& threads) {
+inline void Run(const op::Add& op, const Threads& threads) {
   const auto sum = [scale = op.scale](auto d, auto x, auto y)
                        HWY_ATTR { return hn::MulAdd(x, hn::Set(d, scale), y); };
   MapRows(threads, op.out, sum, op.in, op.out);
 }
 
-void Run(const op::Broadcast& op, const Threads& threads) {
+inline void Run(const op::Broadcast& op, const Threads& threads) {
   ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
     std::copy_n(RowData(op.row), op.out.cols(), RowData(op.out, row));
   });
 }
 
-void Run(const op::MultiplyAdd& op, const Threads& threads) {
+inline void Run(const op::MultiplyAdd& op, const Threads& threads) {
   const auto multiply = [](auto, auto x, auto factor) HWY_ATTR { return hn::Mul(x, factor); };
   const auto multiply_add = [](auto, auto x, auto factor, auto offset)
                                 HWY_ATTR { return hn::MulAdd(x, factor, offset); };
@@ -52,7 +52,7 @@ void Run(const op::MultiplyAdd& op, const Threads& threads) {
   });
 }
 
-void Run(const op::ZeroRows& op, const Threads& threads) {
+inline void Run(const op::ZeroRows& op, const Threads& threads) {
   ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
     if (*RowData(op.live, row) == 0) std::fill_n(RowData(op.out, row), op.out.cols(), 0.0F);
   });
@@ -60,7 +60,7 @@ void Run(const op::ZeroRows& op, const Threads& threads) {
 
 // Highway has no widening multiplication on every target, so Philox is left to the compiler's
 // vectoriser, which here works for the same instruction set.
-void Run(const op::RandomMask& op, const Threads& threads) {
+inline void Run(const op::RandomMask& op, const Threads& threads) {
   constexpr int kBlocks = 32;
   const auto mask = [threshold = op.threshold, base = op.base, slope = op.slope](auto d,
                                                                                  auto u) HWY_ATTR {

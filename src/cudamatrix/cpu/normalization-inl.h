@@ -1,6 +1,6 @@
 // Kernels that normalise rows (Normalize) and columns (BatchNorm).
 
-constexpr float kMeanSquareFloor = 0x1p-66F;
+inline constexpr float kMeanSquareFloor = 0x1p-66F;
 
 // out = a * x + b * y.
 HWY_INLINE void Combine(float* out, int cols, float a, const float* x, float b, const float* y) {
@@ -10,7 +10,7 @@ HWY_INLINE void Combine(float* out, int cols, float a, const float* x, float b, 
   Map(out, cols, sum, x, y);
 }
 
-void Run(const op::Normalize& op, const Threads& threads) {
+inline void Run(const op::Normalize& op, const Threads& threads) {
   const int block = op.block_dim;
   const bool with_log = op.out.cols() > op.in.cols();
   const float target = static_cast<float>(block) * op.target_rms * op.target_rms;
@@ -27,7 +27,7 @@ void Run(const op::Normalize& op, const Threads& threads) {
   });
 }
 
-void Run(const op::NormalizeBackward& op, const Threads& threads) {
+inline void Run(const op::NormalizeBackward& op, const Threads& threads) {
   const int block = op.block_dim;
   const bool with_log = op.y_deriv.cols() > op.x.cols();
   const float target = static_cast<float>(block) * op.target_rms * op.target_rms;
@@ -84,12 +84,12 @@ class BatchNormMemo {
   int block_;
 };
 
-double SampleCount(const op::BatchNormShape& shape, int dim) {
+inline double SampleCount(const op::BatchNormShape& shape, int dim) {
   const int blocks = dim / shape.block_dim;
   return static_cast<double>(shape.live_rows) * blocks;
 }
 
-void Run(const op::BatchNorm& op, const Threads& threads) {
+inline void Run(const op::BatchNorm& op, const Threads& threads) {
   const BatchNormMemo memo(op.memo, op.shape);
   SumColumns(threads, op.in, memo.first, memo.second,
              [x = Loader(op.in)](auto d, int row, int col, auto& sum, auto& squares) HWY_ATTR {
@@ -120,7 +120,7 @@ void Run(const op::BatchNorm& op, const Threads& threads) {
 
 // With c = x - mean: out = scale * (g - mean(g) - c * mean(g c) * (scale / target_rms)^2).
 // It reads x, which a rectifier below has to keep anyway, so that y need not be kept too.
-void Run(const op::BatchNormBackward& op, const Threads& threads) {
+inline void Run(const op::BatchNormBackward& op, const Threads& threads) {
   const BatchNormMemo memo(op.memo, op.shape);
   SumColumns(threads, op.x, memo.first, memo.second,
              [x = Loader(op.x), g = Loader(op.y_deriv), mean = memo.mean](

@@ -1,6 +1,6 @@
 // Kernels that reduce rows or columns.
 
-void Run(const op::RowDots& op, const Threads& threads) {
+inline void Run(const op::RowDots& op, const Threads& threads) {
   ForEachRow(threads, op.left, [&](int row) HWY_ATTR {
     const float dot = Dot(RowData(op.left, row), RowData(op.right, row), op.left.cols());
     float& out = *RowData(op.out, row);
@@ -8,7 +8,7 @@ void Run(const op::RowDots& op, const Threads& threads) {
   });
 }
 
-void Run(const op::RowArgmax& op, const Threads& threads) {
+inline void Run(const op::RowArgmax& op, const Threads& threads) {
   ForEachRow(threads, op.in, [&](int row) HWY_ATTR {
     const float* in = RowData(op.in, row);
     const float* last = in + op.in.cols() - 1;  // Also the answer if NaN hides the maximum.
@@ -16,7 +16,7 @@ void Run(const op::RowArgmax& op, const Threads& threads) {
   });
 }
 
-void Run(const op::AddColumnSums& op, const Threads& threads) {
+inline void Run(const op::AddColumnSums& op, const Threads& threads) {
   const Loader in(op.in);
   if (op.of == op::AddColumnSums::Of::kValues) {
     SumColumns(threads, op.in, RowData(op.out), nullptr,

@@ -1,6 +1,6 @@
 // Kernels with a sparse operand.
 
-void Run(const op::SparseProduct& op, const Threads& threads) {
+inline void Run(const op::SparseProduct& op, const Threads& threads) {
   const int cols = op.out.cols();
   ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
     float* out = RowData(op.out, row);
@@ -13,7 +13,7 @@ void Run(const op::SparseProduct& op, const Threads& threads) {
   });
 }
 
-void Run(const op::Densify& op, const Threads& threads) {
+inline void Run(const op::Densify& op, const Threads& threads) {
   ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
     float* out = RowData(op.out, row);
     std::fill_n(out, op.out.cols(), 0.0F);
@@ -21,7 +21,7 @@ void Run(const op::Densify& op, const Threads& threads) {
   });
 }
 
-void Run(const op::SparseRowDots& op, const Threads& threads) {
+inline void Run(const op::SparseRowDots& op, const Threads& threads) {
   ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
     float sum = 0;
     for (const SparseElement& element : SparseRow(op.left, row)) {

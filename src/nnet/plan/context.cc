@@ -76,7 +76,7 @@ Context ContextOf(const Network& network) {
   constexpr int kFirstWindow = 40;
   constexpr int kLastWindow = 40 << 8;
   Require(IsSimple(network),
-          "the network must have an input node \"input\" and an output node \"output\"");
+          R"(the network must have an input node "input" and an output node "output")");
   const Dataflow flow(network);
   for (int window = kFirstWindow; window <= kLastWindow; window *= 2) {
     if (const std::optional<Context> context = ContextInWindow(network, flow, window)) {
