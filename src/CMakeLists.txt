@@ -22,8 +22,9 @@ endfunction()
 jebena_library(base FOLDERS base io program matrix PUBLIC fmt::fmt Threads::Threads)
 set_source_files_properties(base/log.cc PROPERTIES
   COMPILE_DEFINITIONS JEBENA_VERSION="${PROJECT_VERSION}")
+jebena_library(feat-transform FOLDERS feat/transform PUBLIC jebena-base)
 jebena_library(feat FOLDERS feat
-  PUBLIC jebena-base PRIVATE PkgConfig::SndFile PkgConfig::KissFFT)
+  PUBLIC jebena-feat-transform PRIVATE PkgConfig::SndFile PkgConfig::KissFFT)
 jebena_library(examples FOLDERS train/examples PUBLIC jebena-base)
 jebena_library(linalg FOLDERS linalg
   PUBLIC jebena-base PRIVATE PkgConfig::LAPACKE PkgConfig::OpenBLAS)

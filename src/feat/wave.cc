@@ -14,7 +14,7 @@ namespace {
 
 void BeginAudio(Reader& reader) {
   Require(reader.input().PeekByte() != Input::kEnd, "expected audio, found no data");
-  reader.Seek(reader.input().offset());  // Makes messages count bytes rather than lines.
+  reader.BeginBinary();
 }
 
 bool IsWholeInput(Reader& reader) { return reader.input().offset() == 0; }

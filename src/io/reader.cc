@@ -15,9 +15,12 @@ constexpr std::string_view kNumberStops = "];,";
 void Reader::ThrowEndedEarly() { throw Error("the data ends too early"); }
 
 std::string Reader::Place() const {
-  std::string place = counts_lines_
-                          ? fmt::format("{}:{}", input_.name(), line_ - (line_just_ended_ ? 1 : 0))
-                          : fmt::format("{}: byte {}", input_.name(), input_.offset());
+  std::string place = input_.name();
+  if (!counts_lines_) {
+    place += fmt::format(": byte {}", input_.offset());
+  } else if (input_.offset() > 0 || input_.BytesLeft()) {  // A silent command has no line 1.
+    place += fmt::format(":{}", line_ - (line_just_ended_ ? 1 : 0));
+  }
   if (!key_.empty()) place += ": key " + Quote(key_);
   return place;
 }
@@ -35,6 +38,11 @@ void Reader::BeginObject() {
   SkipByteOrderMark();
   binary_ = input_.SkipIf("\0B"sv);
   if (binary_) counts_lines_ = false;
+}
+
+void Reader::BeginBinary() {
+  binary_ = true;
+  counts_lines_ = false;
 }
 
 // For messages a newline belongs to the line that it ends.

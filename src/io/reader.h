@@ -46,6 +46,9 @@ class Reader {
   // Sets the encoding from the mark, \0B or none, at the start of an object.
   void BeginObject();
 
+  // For an object that is binary without that mark, such as audio.
+  void BeginBinary();
+
   // The first byte of the next item, or Input::kEnd. In text, white space is skipped first.
   int PeekItem();
 

@@ -1,12 +1,12 @@
-#include "feat/cmvn.h"
+#include "feat/transform/cmvn.h"
 
 #include <gmock/gmock.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "feat/sliding-cmvn.h"
 #include "feat/test-signals.h"
+#include "feat/transform/sliding-cmvn.h"
 
 namespace jebena {
 namespace {

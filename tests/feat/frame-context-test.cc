@@ -1,10 +1,10 @@
 // What reads a frame's neighbours: deltas, splicing and voice activity detection.
 #include <gmock/gmock.h>
 
-#include "feat/deltas.h"
-#include "feat/splice.h"
 #include "feat/test-signals.h"
-#include "feat/vad.h"
+#include "feat/transform/deltas.h"
+#include "feat/transform/splice.h"
+#include "feat/transform/vad.h"
 
 namespace jebena {
 namespace {

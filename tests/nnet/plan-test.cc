@@ -142,7 +142,9 @@ TEST_F(Plans, DerivativesAreZeroOutsideTheirTimes) {
       input-node name=input dim=1
       component name=a type=AffineComponent input-dim=1 output-dim=1
       component-node name=a component=a input=input
-      output-node name=output input=Offset(a, -1))"));
+      component name=b type=TdnnComponent input-dim=1 output-dim=1 time-offsets=1
+      component-node name=b component=b input=Offset(a, -2)
+      output-node name=output input=b)"));
   Computer computer(network);
   Gradient gradient(network);
   Problem problem{{{{"input", Frames({6}, 1)}}, {{"output", Frames({6})}}, true, 1, 4},
@@ -150,8 +152,9 @@ TEST_F(Plans, DerivativesAreZeroOutsideTheirTimes) {
                   {6, 1, {1, 2, 4, 8, 16, 32}}};
   Forward(computer, problem);
   Backward(*backend_, computer, problem, gradient);
-  // The output must lie from 1 to 4, and so must `a`, one frame earlier.
-  EXPECT_EQ(DownloadSum(*backend_, gradient.tensors()[0].parameters.back()), 4 + 8 + 16);
+  // Three times must lie from 1 to 4: the output's t, the Tdnn's input at t + 1, and `a` at t - 1.
+  EXPECT_FLOAT_EQ(DownloadSum(*backend_, gradient.tensors()[0].parameters.back()),
+                  (4 + 8) * MapNamed(network.network(), "b").weights()(0, 0));
 }
 
 TEST_F(Plans, AnIndexThatComesTwiceIsRefused) {

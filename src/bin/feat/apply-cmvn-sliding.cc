@@ -1,5 +1,5 @@
-#include "feat/sliding-cmvn.h"
-#include "feat/usable-features.h"
+#include "feat/transform/sliding-cmvn.h"
+#include "feat/transform/usable-features.h"
 #include "matrix/matrix-codec.h"
 #include "program/program.h"
 #include "program/tally.h"

@@ -1,6 +1,6 @@
 #include "base/log.h"
-#include "feat/cmvn.h"
-#include "feat/usable-features.h"
+#include "feat/transform/cmvn.h"
+#include "feat/transform/usable-features.h"
 #include "io/table-lookup.h"
 #include "matrix/matrix-codec.h"
 #include "program/program.h"

@@ -2,8 +2,8 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "feat/usable-features.h"
-#include "feat/vad.h"
+#include "feat/transform/usable-features.h"
+#include "feat/transform/vad.h"
 #include "matrix/matrix-codec.h"
 #include "program/program.h"
 #include "program/tally.h"

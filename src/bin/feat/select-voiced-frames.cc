@@ -1,5 +1,5 @@
-#include "feat/usable-features.h"
-#include "feat/vad.h"
+#include "feat/transform/usable-features.h"
+#include "feat/transform/vad.h"
 #include "io/table-lookup.h"
 #include "matrix/matrix-codec.h"
 #include "program/program.h"

@@ -12,6 +12,8 @@ Computer::Computer(const DeviceNetwork& network)
     : network_(network), backend_(network.backend()), arena_(backend_) {
   for (int v = 0; v < network.flow().size(); ++v) {
     memos_.emplace_back(backend_);
+    // By name, so that a node keeps its random numbers whatever else the graph holds.
+    stream_numbers_.push_back(DeriveSeed(0, network.flow()[v].name));
     forward_names_.push_back(network.flow()[v].name + " forward");
     backward_names_.push_back(network.flow()[v].name + " backward");
   }
@@ -144,7 +146,7 @@ Pass Computer::MakePass(int vertex, const std::vector<Tile>& in, const View& out
           .slots = current().plan().layouts[vertex].slots(),
           .sequences = current().sequences(),
           .live = current().Live(vertex),
-          .seed = DeriveSeed(options_.seed, vertex),
+          .seed = DeriveSeed(options_.seed, stream_numbers_[vertex]),
           .is_first_minibatch = options_.is_first_minibatch,
           .memo = memos_[vertex],
           .in_tiles = Resolve(in),

@@ -67,6 +67,7 @@ class Computer {
 
   // Per vertex.
   std::vector<CuMatrix> memos_;
+  std::vector<uint64_t> stream_numbers_;
   std::vector<std::string> forward_names_;
   std::vector<std::string> backward_names_;
 

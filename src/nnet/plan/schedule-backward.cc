@@ -135,12 +135,28 @@ class BackwardScheduler {
     std::map<int, View> detours;  // By read.
     for (int r = 0; r < Size(flow_[v].reads); ++r) {
       const Read& read = flow_[v].reads[r];
-      if (!derivs_[read.source] || AddDirectTiles(v, r, backward.in_deriv)) continue;
+      if (!derivs_[read.source]) continue;
+      if (CutOffTaps(v, read).empty() && AddDirectTiles(v, r, backward.in_deriv)) continue;
       detours[r] = schedule_.NewMatrix(plan_.values[v].slots, read.cols);
       backward.in_deriv.push_back({detours[r], 0, read.reader_col});
     }
     schedule_.Emit(std::move(backward));
-    for (const auto& [r, deriv] : detours) SendBack(v, r, deriv);
+    for (const auto& [r, deriv] : detours) {
+      for (const Run& run : CutOffTaps(v, flow_[v].reads[r])) {
+        schedule_.Emit(step::Fill{deriv.Slots(run.reader, run.count)});
+      }
+      SendBack(v, r, deriv);
+    }
+  }
+
+  // The slots whose time offset leads out of the derivative times, and whose descriptor leads back
+  // in. No vertex lies out there to be zeroed, so the read itself must be.
+  [[nodiscard]] std::vector<Run> CutOffTaps(int v, const Read& read) const {
+    if (read.time_offset == 0) return {};
+    return RunsWhere(v, [&](const Slot& slot) {
+      return !HasDerivative({slot.x, slot.t + read.time_offset}) && HasDerivative(slot) &&
+             HasDerivative(read.map(slot).value());
+    });
   }
 
   void ScheduleGradient(int v) {

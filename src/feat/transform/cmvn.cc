@@ -1,4 +1,4 @@
-#include "feat/cmvn.h"
+#include "feat/transform/cmvn.h"
 
 #include <algorithm>
 #include <cmath>

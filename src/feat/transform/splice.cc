@@ -1,4 +1,4 @@
-#include "feat/splice.h"
+#include "feat/transform/splice.h"
 
 #include <algorithm>
 #include <cstdint>

@@ -1,4 +1,4 @@
-#include "feat/deltas.h"
+#include "feat/transform/deltas.h"
 
 #include <algorithm>
 #include <cstdint>

@@ -1,4 +1,4 @@
-#include "feat/sliding-cmvn.h"
+#include "feat/transform/sliding-cmvn.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "feat/vad.h"
+#include "feat/transform/vad.h"
 
 #include <algorithm>
 #include <cmath>
