@@ -38,6 +38,13 @@ bool Fits(const op::MultiplyAdd& op) {
          (op.offsets.empty() || SameShape(op.offsets, op.factors));
 }
 
+bool FitsPacked(const CuSubMatrix& packed, const CuSubMatrix& square) {
+  const int64_t size = square.rows();
+  return square.cols() == size && packed.rows() == 1 && packed.cols() == size * (size + 1) / 2;
+}
+bool Fits(const op::AddLowerTriangle& op) { return FitsPacked(op.out, op.in); }
+bool Fits(const op::Unpack& op) { return FitsPacked(op.in, op.out); }
+
 bool Fits(const op::Product& op) {
   const bool left_turned = op.transpose == Transpose::kLeft;
   const int inner = left_turned ? op.left.rows() : op.left.cols();

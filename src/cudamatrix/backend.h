@@ -1,5 +1,5 @@
 // One device: its memory, and a queue of operations on it. Nothing above this interface asks which
-// device it is. Only a download waits for the queue.
+// device it is. Only downloads and Synchronize() wait for the queue.
 #pragma once
 
 #include <cstddef>
@@ -30,6 +30,9 @@ class Backend {
 
   // Checks the shapes, once for all back ends, and queues the operation unless it has no effect.
   void Run(const Operation& operation);
+
+  // Waits until the queue is empty.
+  virtual void Synchronize() {}
 
  private:
   virtual void UploadRows(const CuSubMatrix& out, const float* values) = 0;

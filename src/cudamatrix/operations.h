@@ -76,6 +76,19 @@ struct RandomMask {
   float slope = 0;
 };
 
+// Packed triangles: one row that holds element (i, j), j <= i, at i (i + 1) / 2 + j.
+
+// out += the lower triangle of the square `in`.
+struct AddLowerTriangle {
+  CuSubMatrix out, in;
+};
+
+struct Unpack {
+  enum class Shape { kSymmetric, kLowerTriangular };
+  CuSubMatrix out, in;
+  Shape shape = Shape::kSymmetric;
+};
+
 // Products.
 
 // out = scale * left * right.
@@ -199,9 +212,9 @@ struct BatchNormBackward {
 
 using Operation =
     std::variant<op::Fill, op::Copy, op::Add, op::Exp, op::Broadcast, op::MultiplyAdd, op::ZeroRows,
-                 op::RandomMask, op::Product, op::SparseProduct, op::Densify, op::RowDots,
-                 op::SparseRowDots, op::RowArgmax, op::AddColumnSums, op::Activate,
-                 op::ActivateBackward, op::AddActivationSums, op::SelfRepair, op::Normalize,
-                 op::NormalizeBackward, op::BatchNorm, op::BatchNormBackward>;
+                 op::RandomMask, op::AddLowerTriangle, op::Unpack, op::Product, op::SparseProduct,
+                 op::Densify, op::RowDots, op::SparseRowDots, op::RowArgmax, op::AddColumnSums,
+                 op::Activate, op::ActivateBackward, op::AddActivationSums, op::SelfRepair,
+                 op::Normalize, op::NormalizeBackward, op::BatchNorm, op::BatchNormBackward>;
 
 }  // namespace jebena

@@ -187,6 +187,21 @@ TEST_P(Operations, RandomMaskFollowsThePhiloxStream) {
   EXPECT_TRUE(Gives(op::RandomMask{Blank(rows_, cols_), 99, 0.3F, 0.5F, 2}, next, 0));
 }
 
+TEST_P(Operations, PackedTriangles) {
+  const Matrix square = RandomMatrix(random_, cols_, cols_);
+  const CuSubMatrix packed = Put({1, cols_ * (cols_ + 1) / 2, Vector(cols_ * (cols_ + 1) / 2, 1)});
+  Vector lower;
+  for (int r = 0; r < cols_; ++r) {
+    for (int c = 0; c <= r; ++c) lower.push_back(square(r, c) + 1);
+  }
+  EXPECT_TRUE(
+      Gives(op::AddLowerTriangle{packed, Put(square)}, [&](int, int i) { return lower[i]; }));
+  EXPECT_TRUE(Gives(op::Unpack{Blank(cols_, cols_), packed},
+                    [&](int r, int c) { return square(std::max(r, c), std::min(r, c)) + 1; }));
+  EXPECT_TRUE(Gives(op::Unpack{Blank(cols_, cols_), packed, op::Unpack::Shape::kLowerTriangular},
+                    [&](int r, int c) { return c <= r ? square(r, c) + 1 : 0; }));
+}
+
 TEST_P(Operations, Products) {
   const int inner = cols_ / 2 + 1;
   const Matrix a = RandomMatrix(random_, rows_, inner);

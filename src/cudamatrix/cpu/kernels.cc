@@ -32,6 +32,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "cudamatrix/cpu/activation-inl.h"
 #include "cudamatrix/cpu/elementwise-inl.h"
 #include "cudamatrix/cpu/normalization-inl.h"
+#include "cudamatrix/cpu/packed-inl.h"
 #include "cudamatrix/cpu/reduction-inl.h"
 #include "cudamatrix/cpu/sparse-inl.h"
 
