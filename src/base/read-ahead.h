@@ -15,8 +15,11 @@ template <class T>
 class ReadAhead {
  public:
   // `produce` gives nothing at the end. What it throws comes out of Next(), in its turn.
-  explicit ReadAhead(std::function<std::optional<T>()> produce)
-      : produce_(std::move(produce)), thread_([this] { Work(); }) {}
+  // `interrupt` is called on destruction, and must end any wait of `produce` for its input.
+  ReadAhead(std::function<std::optional<T>()> produce, std::function<void()> interrupt)
+      : produce_(std::move(produce)),
+        interrupt_(std::move(interrupt)),
+        thread_([this] { Work(); }) {}
 
   ReadAhead(const ReadAhead&) = delete;
   ReadAhead& operator=(const ReadAhead&) = delete;
@@ -27,6 +30,7 @@ class ReadAhead {
       abandoned_ = true;
     }
     changed_.notify_all();
+    interrupt_();
     thread_.join();
   }
 
@@ -59,6 +63,7 @@ class ReadAhead {
   }
 
   std::function<std::optional<T>()> produce_;
+  std::function<void()> interrupt_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::optional<T> ready_;

@@ -1,6 +1,7 @@
 #include "io/input.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -47,8 +48,17 @@ std::optional<int64_t> Input::BytesLeft() const {
   return std::max<int64_t>(status.st_size - offset(), 0);
 }
 
+void Input::WaitForBytes() const {
+  constexpr int kCheckMilliseconds = 200;
+  pollfd source{.fd = descriptor_, .events = POLLIN};
+  while (poll(&source, 1, kCheckMilliseconds) == 0) {
+    if (interrupted_) throw Interrupted();
+  }
+}
+
 size_t Input::ReadSome(std::span<char> bytes) {
   while (!exhausted_) {
+    if (!is_regular_file_) WaitForBytes();
     const ssize_t count = read(descriptor_, bytes.data(), bytes.size());
     if (count > 0) return count;
     if (count == 0) Close();

@@ -1,6 +1,7 @@
 // The bytes of a file, of standard input or of a command's output, with a buffer in front.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <cstring>
 #include <optional>
@@ -17,6 +18,9 @@ namespace jebena {
 
 class Input {
  public:
+  // Not an Error, so that nothing takes it for a fault of the data.
+  struct Interrupted {};
+
   static constexpr int kEnd = -1;
 
   // Takes an extended file name. Only the errors of opening name the file; the caller knows more
@@ -61,11 +65,15 @@ class Input {
   // Throws if a command failed. What was not read is abandoned.
   void Close();
 
+  // For another thread: a read that waits on an idle pipe or terminal throws Interrupted.
+  void Interrupt() { interrupted_ = true; }
+
  private:
   // Tries to hold at least `count` unread bytes.
   bool Buffer(size_t count);
   size_t ReadBeyondBuffer(std::span<char> bytes);
   size_t ReadSome(std::span<char> bytes);
+  void WaitForBytes() const;
 
   std::string name_;
   std::optional<Command> command_;
@@ -73,6 +81,7 @@ class Input {
   int descriptor_ = STDIN_FILENO;
   bool is_regular_file_ = false;
   bool exhausted_ = false;
+  std::atomic<bool> interrupted_ = false;
 
   std::vector<char> buffer_;
   int64_t buffer_offset_ = 0;  // Where buffer_[0] lies in the input.

@@ -27,7 +27,8 @@ class TableReader {
   explicit TableReader(std::string_view specifier) : TableReader(ReadSpecifier::Parse(specifier)) {}
 
   explicit TableReader(const ReadSpecifier& specifier) : scanner_(specifier) {
-    if (specifier.background) read_ahead_.emplace([this] { return Read(); });
+    if (specifier.background)
+      read_ahead_.emplace([this] { return Read(); }, [this] { Interrupt(); });
   }
 
   // The table's file, for messages.
@@ -41,6 +42,9 @@ class TableReader {
     read_ahead_.reset();
     scanner_.Close();
   }
+
+  // For another thread: ends a wait of Next() on an idle pipe or terminal.
+  void Interrupt() { scanner_.Interrupt(); }
 
  private:
   std::optional<TableEntry<T>> Read() {

@@ -55,7 +55,7 @@ std::optional<std::string> TableScanner::NextInScript(const ObjectSink& sink) {
 void TableScanner::Close() {
   finished_ = true;
   try {
-    WithContext(name_, [&] { (archive_ ? archive_->input() : script_->input()).Close(); });
+    WithContext(name_, [&] { input().Close(); });
   } catch (const Error& error) {
     if (!permissive_) throw;
     Warn("{}", error.what());

@@ -26,7 +26,11 @@ class TableScanner {
   // For leaving before the end: throws if the command behind the table failed.
   void Close();
 
+  // For another thread: ends a wait of Next() for the table's own file.
+  void Interrupt() { input().Interrupt(); }
+
  private:
+  Input& input() { return archive_ ? archive_->input() : script_->input(); }
   std::optional<std::string> NextInArchive(const ObjectSink& sink);
   std::optional<std::string> NextInScript(const ObjectSink& sink);
 

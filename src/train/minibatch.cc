@@ -56,7 +56,7 @@ void ForEachMinibatch(const Network& network, std::string_view specifier,
   ReadSpecifier source = ReadSpecifier::Parse(specifier);
   source.background = false;  // The thread below does that, and more.
   TableReader<Example> examples(source);
-  ReadAhead<Minibatch> minibatches([&]() -> std::optional<Minibatch> {
+  const auto read = [&]() -> std::optional<Minibatch> {
     std::optional<TableEntry<Example>> entry = examples.Next();
     if (!entry) return std::nullopt;
     const std::string origin = fmt::format("{}: example {}", examples.name(), Quote(entry->key));
@@ -64,7 +64,8 @@ void ForEachMinibatch(const Network& network, std::string_view specifier,
         WithContext(origin, [&] { return MakeMinibatch(network, std::move(entry->value)); });
     minibatch.origin = origin;
     return minibatch;
-  });
+  };
+  ReadAhead<Minibatch> minibatches(read, [&] { examples.Interrupt(); });
   while (std::optional<Minibatch> minibatch = minibatches.Next()) {
     WithContext(std::string(minibatch->origin), [&] { work(*minibatch); });
   }

@@ -110,10 +110,11 @@ TEST(Random, EveryOrderIsEquallyLikely) {
 
 TEST(ReadAhead, AnErrorComesAfterTheItemsBeforeIt) {
   int next = 0;
-  ReadAhead<int> items([&]() -> std::optional<int> {
+  const auto count = [&]() -> std::optional<int> {
     Require(next < 100, "broken");
     return next++;
-  });
+  };
+  ReadAhead<int> items(count, [] {});
   for (int i = 0; i < 100; ++i) ASSERT_EQ(items.Next(), i);
   EXPECT_THROW(items.Next(), Error);
 }

@@ -127,6 +127,14 @@ def test_a_failing_pipe_behind_look_ups_stops_even_if_all_keys_were_found(shell)
     shell.stops("matrix-sum ark:feats.ark 'ark:cat feats.ark; exit 3 |' ark:out.ark", "status 3")
 
 
+def test_a_failure_does_not_wait_for_an_idle_pipe_that_is_read_ahead(shell):
+    """As text the entry overfills the output pipe, and so fails only when its command ends."""
+    shell.write("in.ark", matrix_header(b"a", 1, 12000) + struct.pack("<f", -1 / 3) * 12000)
+    idle_pipe = "mkfifo pipe; exec <>pipe; cat in.ark >pipe"
+    command = "copy-feats ark,bg:- 'ark,t,f:| sleep 0.3; exit 3'"
+    shell.stops(f"{idle_pipe}; timeout 20 {command}", "status 3")
+
+
 def test_a_pipe_that_is_not_read_to_its_end_has_not_failed(shell):
     write_large_archive(shell)
     assert shell.run("feat-to-dim 'ark:copy-feats ark:large.ark ark:- | cat |' -").stdout == "10\n"
