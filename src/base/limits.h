@@ -6,7 +6,7 @@
 
 namespace jebena {
 
-inline constexpr int kMaxDim = 1 << 24;  // Of a node, and of a matrix's rows.
+inline constexpr int kMaxDim = 1 << 24;  // Of a node, and the columns of a matrix.
 inline constexpr int64_t kMaxParameters = int64_t{1} << 32;
 inline constexpr int kMaxDescriptorDepth = 1000;
 inline constexpr int kMaxTime = 1 << 28;  // Of |t|, |x| and offsets, so that sums cannot overflow.

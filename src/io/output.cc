@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <cerrno>
+#include <filesystem>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -91,6 +92,15 @@ void Output::RemoveOld() {
 void Output::Commit() {
   Close();
   if (!is_direct()) WithContext(name_, [&] { temporary_->Publish(); });
+}
+
+void RequireWritable(std::string_view name) {
+  const FileName file = FileName::ForWriting(name);
+  if (file.kind != FileName::Kind::kFile) return;
+  std::error_code ignored;
+  if (CanBeReplaced(file.target) || std::filesystem::is_directory(file.target, ignored)) {
+    const Output never_committed(name);
+  }
 }
 
 void WriteText(std::string_view name, std::string_view text) {

@@ -67,6 +67,10 @@ class Output {
   int64_t flushed_ = 0;
 };
 
+// For before a long computation: throws if the file `name` could not be written now. It changes
+// nothing, and so tries no command, FIFO or device.
+void RequireWritable(std::string_view name);
+
 // Writes `text` as the whole of the file `name`; "-" is standard output.
 void WriteText(std::string_view name, std::string_view text);
 

@@ -77,6 +77,10 @@ Network CombineModels(Backend& backend, const std::vector<std::string>& names,
     best_score = score;
     best_count = count;
   }
+  Require(
+      std::isfinite(best_score),
+      "{}: no average has a finite objective: the model {} has diverged, or no frame has a label",
+      examples, names.front());
   Log("Combining {} nnets, objective function changed from {:g} to {:g}", best_count, first_score,
       best_score);
   return WithFreshStatistics(backend, std::move(best), minibatches, options.srand);

@@ -282,6 +282,12 @@ def test_edits_set_the_rates_of_matching_components(shell, edits, first, last):
     assert (model["first"]["LearningRate"], model["last"]["LearningRate"]) == ([first], [last])
 
 
+@pytest.mark.parametrize("edit", ["set-learning-rate learning-rate=2", "reduce-rank rank=1"])
+def test_an_edit_that_matches_no_component_warns(shell, edit):
+    """Row 38."""
+    shell.warns(f"nnet-copy --edits='{edit} name=frist' 1.raw out.raw", '"frist"', "no component")
+
+
 def test_edits_come_after_those_of_a_file(shell):
     shell.write("edits", "rename-node old-name=relu new-name=a  # for now\n")
     options = "--edits='rename-node old-name=a new-name=b' --edits-config=edits"

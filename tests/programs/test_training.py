@@ -340,6 +340,19 @@ def test_combination_keeps_the_best_average_of_the_newest_models(shell, evaluati
     assert logged(result, sentence) == [best, scores[1], scores[best]]
 
 
+def test_combination_leaves_out_a_diverged_model_or_stops_if_it_is_the_newest(shell):
+    text = shell.run("nnet-copy --binary=false 1.raw -").stdout
+    shell.write("nan.raw", text.replace("-0.5", "nan"))
+    shell.stops("nnet-combine nan.raw 1.raw ark:egs.ark out.raw", "nan.raw", "diverged")
+    shell.warns("nnet-combine 1.raw nan.raw ark:egs.ark out.raw", "nan.raw", "NaN")
+    assert_weights(shell, WEIGHTS)
+
+
+def test_compute_takes_a_seed_like_every_computing_program(shell):
+    expected = log_posteriors(WEIGHTS, [1, 2])
+    assert compute(shell, "--srand=3", [[1, 2]])[0] == pytest.approx(expected, rel=1e-5)
+
+
 def test_compute_from_egs_keeps_the_rows_of_each_example_in_order(shell):
     result = shell.run("nnet-compute-from-egs --apply-exp=true 1.raw ark:egs.ark ark,t:-")
     outputs = table(result.stdout)
@@ -524,6 +537,25 @@ def test_a_failure_in_any_stage_of_the_pipe_stops(shell, command, pipe):
 def test_a_full_disk_stops(shell, command):
     """Row 48."""
     shell.stops(command, "/dev/full", "No space left")
+
+
+@pytest.mark.parametrize("program", ["nnet-train", "nnet-combine"])
+@pytest.mark.parametrize(
+    ("output", "cause"),
+    [("gone/2.raw", "No such file"), (".", "Is a directory"), ("ark:2.raw", "not a table")],
+)
+def test_a_bad_output_stops_before_any_example_is_read(shell, program, output, cause):
+    shell.stops(f"{program} 1.raw 'ark:touch started; cat egs.ark |' {output}", output, cause)
+
+
+@pytest.mark.parametrize("words", ["ark", "ark,p"])
+def test_a_failure_does_not_wait_for_an_idle_pipe(shell, words):
+    """The network is wide, so that the reading thread waits for more by the time that it fails."""
+    wide = "Affine input-dim=2 output-dim=500000"
+    init(shell, chain(2, a=wide, b="Affine input-dim=500000 output-dim=3", objective="quadratic"))
+    shell.write("egs.ark", example("eg", input={(0, 0): [3e38, 3e38]}, output={(0, 0): [1, 0, 0]}))
+    idle_pipe = "mkfifo pipe; exec <>pipe; cat egs.ark >pipe"
+    shell.stops(f"{idle_pipe}; timeout 20 nnet-train 1.raw {words}:- out.raw", '"eg"', "objective")
 
 
 def test_a_model_may_be_trained_in_place(shell):

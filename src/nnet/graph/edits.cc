@@ -14,7 +14,18 @@
 namespace jebena {
 namespace {
 
-std::string PatternOrAll(ConfigLine& edit) { return edit.Get<std::string>("name", "*"); }
+// Only a warning, since recipes apply one edit to networks of many shapes.
+std::string CheckedPattern(const Network& network, std::string pattern) {
+  if (std::none_of(network.components.begin(), network.components.end(),
+                   [&](const auto& named) { return MatchesPattern(named.name, pattern); })) {
+    Warn("The edit changes nothing: no component matches {}", Quote(pattern));
+  }
+  return pattern;
+}
+
+std::string PatternOrAll(const Network& network, ConfigLine& edit) {
+  return CheckedPattern(network, edit.Get<std::string>("name", "*"));
+}
 
 // Null unless the component matches and is one of the two affine types.
 const LinearMap* MatchingAffine(const NamedComponent& named, std::string_view pattern) {
@@ -35,21 +46,21 @@ void SetOptionOfMatching(Network& network, std::string_view pattern, std::string
 }
 
 void EditLearningRate(Network& network, ConfigLine& edit) {
-  SetLearningRate(network, edit.Get<float>("learning-rate"), PatternOrAll(edit));
+  SetLearningRate(network, edit.Get<float>("learning-rate"), PatternOrAll(network, edit));
 }
 
 void EditLearningRateFactor(Network& network, ConfigLine& edit) {
-  SetOptionOfMatching(network, PatternOrAll(edit), "learning-rate-factor",
+  SetOptionOfMatching(network, PatternOrAll(network, edit), "learning-rate-factor",
                       edit.Get<float>("learning-rate-factor"));
 }
 
 void EditDropoutProportion(Network& network, ConfigLine& edit) {
-  SetOptionOfMatching(network, PatternOrAll(edit), "dropout-proportion",
+  SetOptionOfMatching(network, PatternOrAll(network, edit), "dropout-proportion",
                       edit.Get<float>("proportion"));
 }
 
 void ConvertToFixedAffine(Network& network, ConfigLine& edit) {
-  const std::string pattern = PatternOrAll(edit);
+  const std::string pattern = PatternOrAll(network, edit);
   for (NamedComponent& named : network.components) {
     if (const LinearMap* affine = MatchingAffine(named, pattern)) {
       named.component =
@@ -109,7 +120,7 @@ void RemoveOrphans(Network& network, ConfigLine& edit) {
 }
 
 void ReduceRank(Network& network, ConfigLine& edit) {
-  const auto pattern = edit.Get<std::string>("name");
+  const std::string pattern = CheckedPattern(network, edit.Get<std::string>("name"));
   const auto rank = edit.Get<int>("rank");
   Require(rank > 0, "rank must be positive, found {}", rank);
   for (NamedComponent& named : network.components) {
@@ -136,7 +147,7 @@ void SplitNodes(Network& network, const std::string& component) {
 }
 
 void ApplySvd(Network& network, ConfigLine& edit) {
-  const auto pattern = edit.Get<std::string>("name");
+  const std::string pattern = CheckedPattern(network, edit.Get<std::string>("name"));
   const RankRule rule{edit.Get("bottleneck-dim", 0), edit.Get("energy-threshold", 0.0F)};
   const float largest_share = edit.Get("shrinkage-threshold", 1.0F);
   Require(rule.energy >= 0 && rule.energy < 1, "energy-threshold must be between 0 and 1");

@@ -70,7 +70,7 @@ void ReadBody(Reader& reader, Network& network) {
   }
 }
 
-// Not an error: such a model can still be inspected, and nnet-combine passes over it.
+// Not an error: such a model can still be inspected, and nnet-combine leaves out an older one.
 void WarnIfNotFinite(Network& network, std::string_view source) {
   for (NamedComponent& named : network.components) {
     for (const HostTensor& tensor : TensorsOf(*named.component, Field::Role::kParameter)) {
