@@ -110,6 +110,7 @@ train_job() {
 # train_iteration NUMBER JOBS RATE DROPOUT makes model NUMBER from the one before it.
 train_iteration() {
   local job copies=() edit=${4:+set-dropout-proportion name=* proportion=$4}
+  rm -f -- "$log/train.$1".*.log # An earlier run may have had more jobs.
   run_job "$log/copy.$1.log" nnet-copy --learning-rate="$(calculate "$2 * $3")" --edits="$edit" \
     "$work/$(($1 - 1)).raw" "$work/start.raw"
   for ((job = 1; job <= $2; job++)); do

@@ -11,7 +11,7 @@ classifier_format="jebena-classifier 1"
 # Makes the work folder, with the trained model in it, or says what is wrong with the model.
 open_classifier() {
   local file format
-  [[ -d $1 ]] || fail "$1: no such folder"
+  [[ -e $1 ]] || fail "$1: no such folder"
   [[ -f $1/format ]] || fail "$1: not a model folder of train-classifier.sh: it has no \"format\""
   format=$(tr -d '\r' <"$1/format")
   [[ $format == "$classifier_format" ]] ||

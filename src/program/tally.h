@@ -27,6 +27,7 @@ class Tally {
   std::string source_;
   int64_t done_ = 0;
   int64_t skipped_ = 0;
+  std::string first_skip_;  // Scripts show the error line alone, so that must carry a cause.
 };
 
 // Calls `work(key, value)` for each entry, under a Tally.

@@ -101,6 +101,12 @@ def test_classify_passes_on_a_warning_under_the_name_of_the_file(user):
     assert result.stdout.splitlines()[1].startswith("cut.wav\t1\t")
 
 
+def test_classify_names_a_file_that_it_cannot_use(user):
+    user.write("fast.wav", tone(900, seconds=0.05, rate=768000))
+    user.stops(f"{CLASSIFY} model fast.wav", "error: fast.wav: ", "768000")
+    user.stops(f"{CLASSIFY} fast.wav model", "fast.wav: not a model folder")
+
+
 def test_scripts_ignore_other_programs_of_the_same_name(user):
     user.write("nnet-compute", "#!/bin/sh\nexit 1\n")
     result = user.run(f'chmod +x nnet-compute; PATH=$PWD:$PATH {CLASSIFY} model "clips/900 5.wav"')
@@ -301,11 +307,26 @@ def test_train_follows_its_schedules(frames):
     assert trained_frames(frames) == sum(range(1, 26))
 
 
+def test_train_does_not_count_the_jobs_of_an_earlier_run(frames):
+    frames.run("mkdir -p exp/log")
+    earlier = "Overall average objective function for 'output' is -99 ."
+    frames.write("exp/log/train.2.7.log", earlier)
+    result = frames.run(f"{TRAIN} --epochs=1 config feats.scp ark:targets exp")
+    assert -5 < float(re.search(r"iteration +2/.* train (\S+)", result.stderr)[1]) < 0
+
+
 def test_train_reports_utterances_that_it_cannot_use(frames):
     frames.run("sed -i '/^u20 /d' labels.txt; ali-to-post ark:labels.txt ark:targets")
     result = frames.run(f"{TRAIN} --epochs=1 config feats.scp ark:targets exp")
     assert len(re.findall(r"^train: warning: .*u20", result.stderr, re.M)) == 1
     assert trained_frames(frames) == sum(range(1, 26)) - 20
+
+
+def test_train_says_why_it_can_use_no_utterance(frames):
+    frames.run("grep '^u2[0-9] ' feats.scp >long.scp")
+    result = frames.attempt(f"{TRAIN} --frame-subsampling-factor=2 config long.scp ark:targets exp")
+    assert result.returncode == 1
+    assert result.stderr.endswith("there are targets for 20 frames, and the features need 10\n")
 
 
 def test_train_stops_with_the_cause_of_a_failed_job(frames):
