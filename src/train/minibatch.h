@@ -30,6 +30,9 @@ Minibatch MakeMinibatch(const Network& network, Example example);
 void ForEachMinibatch(const Network& network, std::string_view specifier,
                       const std::function<void(Minibatch&)>& work);
 
+// Its place among the outputs of the request. Throws if it has no rows there.
+int OutputNumber(const Minibatch& minibatch, std::string_view name);
+
 // Plans the request, loads the inputs and runs the forward pass.
 void RunForward(Computer& computer, const Minibatch& minibatch, const RunOptions& options);
 

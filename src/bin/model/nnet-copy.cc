@@ -11,7 +11,8 @@ int main(int argc, char** argv) {
   Program program(
       "Copy a model, and change it on the way.\n"
       "The changes are made in the order of the options below.",
-      "nnet-copy --learning-rate=0.002 --edits='set-dropout-proportion proportion=0.1' 1.raw next.raw");
+      "nnet-copy --learning-rate=0.002 --edits='set-dropout-proportion proportion=0.1' 1.raw "
+      "next.raw");
   const auto& config = program.Option("nnet-config", "", "A network config to add");
   const auto& rate = program.Option("learning-rate", -1.0F,
                                     "If not negative, set every rate to this times its factor");
@@ -28,7 +29,8 @@ int main(int argc, char** argv) {
   const auto& output = program.Argument("model-out");
 
   return program.Run(argc, argv, [&] {
-    Require(std::isfinite(rate) && std::isfinite(scale), "--learning-rate and --scale must be finite");
+    Require(std::isfinite(rate) && std::isfinite(scale),
+            "--learning-rate and --scale must be finite");
     Network network = ReadModel(input);
     if (!config.empty()) ApplyConfig(network, config, srand);
     if (rate >= 0) SetLearningRate(network, rate);

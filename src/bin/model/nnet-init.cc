@@ -5,9 +5,8 @@
 using namespace jebena;
 
 int main(int argc, char** argv) {
-  Program program(
-      "Make a model from a network config, or add a config to an existing model.",
-      "nnet-init --srand=1 nnet.config 0.raw");
+  Program program("Make a model from a network config, or add a config to an existing model.",
+                  "nnet-init --srand=1 nnet.config 0.raw");
   const auto& binary = program.Option("binary", true, "Write in binary form");
   const auto& srand = program.Option("srand", 0, "The seed of the first parameters");
   const auto& input = program.OptionalArgument("model-in");

@@ -76,7 +76,8 @@ class BatchNorm final : public ComponentOf<BatchNorm> {
 
   void Backward(const BackwardPass& pass) const override {
     if (test_mode_) {
-      pass.backend.Run(op::MultiplyAdd{pass.in_deriv(), pass.out_deriv, pass.model.Of(test_scale_)});
+      pass.backend.Run(
+          op::MultiplyAdd{pass.in_deriv(), pass.out_deriv, pass.model.Of(test_scale_)});
     } else {
       pass.backend.Run(op::BatchNormBackward{pass.in_deriv(), pass.in(), pass.out_deriv,
                                              pass.memo.view(), Shape(pass)});

@@ -26,13 +26,14 @@ void ConfigureField(const Field& field, ConfigLine& config) {
 }
 
 void ReadValue(Reader& reader, const Field& field) {
-  std::visit(Overloaded{[&](int* value) { *value = reader.Int(); },
-                        [&](float* value) { *value = reader.Float(); },
-                        [&](double* value) { *value = reader.Double(); },
-                        [&](bool* value) { *value = field.stored == Stored::kAsFlag || reader.Bool(); },
-                        [&](std::vector<int>* value) { *value = reader.IntVector(); },
-                        [&]<class Tensor>(Tensor* value) { *value = Codec<Tensor>::Read(reader); }},
-             field.value);
+  std::visit(
+      Overloaded{[&](int* value) { *value = reader.Int(); },
+                 [&](float* value) { *value = reader.Float(); },
+                 [&](double* value) { *value = reader.Double(); },
+                 [&](bool* value) { *value = field.stored == Stored::kAsFlag || reader.Bool(); },
+                 [&](std::vector<int>* value) { *value = reader.IntVector(); },
+                 [&]<class Tensor>(Tensor* value) { *value = Codec<Tensor>::Read(reader); }},
+      field.value);
 }
 
 void WriteValue(Writer& writer, const Field& field) {

@@ -18,8 +18,8 @@ class Dropout final : public ComponentOf<Dropout> {
 
   void Validate() override {
     RequireDim("dim", dim_);
-    Require(proportion_ >= 0 && proportion_ <= 1, "dropout-proportion must be from 0 to 1, found {}",
-            proportion_);
+    Require(proportion_ >= 0 && proportion_ <= 1,
+            "dropout-proportion must be from 0 to 1, found {}", proportion_);
   }
 
   [[nodiscard]] int InputDim() const override { return dim_; }
@@ -27,10 +27,11 @@ class Dropout final : public ComponentOf<Dropout> {
 
   void Forward(const ForwardPass& pass) const override {
     if (DrawsMask()) {
-      pass.backend.Run(op::RandomMask{.out = pass.memo.Resize(pass.out.rows(), per_frame_ ? 1 : dim_),
-                                      .seed = pass.seed,
-                                      .threshold = proportion_,
-                                      .base = 1});
+      pass.backend.Run(
+          op::RandomMask{.out = pass.memo.Resize(pass.out.rows(), per_frame_ ? 1 : dim_),
+                         .seed = pass.seed,
+                         .threshold = proportion_,
+                         .base = 1});
     }
     Apply(pass, pass.out, pass.in());
   }

@@ -11,7 +11,9 @@ Matrix Initializer::GaussianMatrix(int rows, int64_t cols, float stddev) {
   return {rows, static_cast<int>(cols), Draw(rows * cols, 0, stddev)};
 }
 
-Vector Initializer::GaussianVector(int dim, float mean, float stddev) { return Draw(dim, mean, stddev); }
+Vector Initializer::GaussianVector(int dim, float mean, float stddev) {
+  return Draw(dim, mean, stddev);
+}
 
 Vector Initializer::Draw(int64_t count, float mean, float stddev) {
   Require(stddev >= 0, "a standard deviation cannot be negative, found {}", stddev);

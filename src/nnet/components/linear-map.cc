@@ -51,7 +51,8 @@ bool LinearMap::InitializeFromFile(ConfigLine& config, Bias bias) {
   for (int row = 0; bias == Bias::kWith && row < matrix.rows(); ++row) {
     bias_.push_back(matrix(row, input_dim));
   }
-  for (const auto& [option, dim] : {std::pair("input-dim", input_dim), {"output-dim", matrix.rows()}}) {
+  for (const auto& [option, dim] :
+       {std::pair("input-dim", input_dim), {"output-dim", matrix.rows()}}) {
     const int stated = config.Get(option, dim);
     Require(stated == dim, "{}={}, but {} gives {}", option, stated, *name, dim);
   }

@@ -1,4 +1,5 @@
-// What Affine, Linear, Tdnn and their kin share: y = W x + b, with x the inputs at all time offsets.
+// What Affine, Linear, Tdnn and their kin share: y = W x + b, with x the inputs at all time
+// offsets.
 //
 // The input arrives as tiles, so it is never spliced. Backward() gives only the input's derivative:
 // the gradient, D'[X 1], is a step of its own in the plan, where natural gradient can take it over.

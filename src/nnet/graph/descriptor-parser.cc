@@ -47,8 +47,8 @@ class DescriptorParser {
   Descriptor ParseAll() {
     Terms terms = ParseTerms(0);
     Require(Trim(text_).empty(), "unexpected {} after the descriptor", Quote(Trim(text_)));
-    Descriptor result = terms.size() == 1 ? std::move(terms.front())
-                                          : Descriptor{Kind::kAppend, std::move(terms)};
+    Descriptor result =
+        terms.size() == 1 ? std::move(terms.front()) : Descriptor{Kind::kAppend, std::move(terms)};
     RequireDepth(Depth(result));
     return result;
   }
@@ -155,7 +155,8 @@ class DescriptorParser {
 
   void Scale(Descriptor& term, float factor) {
     Spend();
-    if (term.kind == Kind::kNode) term = Around({.kind = Kind::kScale, .value = 1}, std::move(term));
+    if (term.kind == Kind::kNode)
+      term = Around({.kind = Kind::kScale, .value = 1}, std::move(term));
     if (term.kind != Kind::kScale && term.kind != Kind::kConst) {
       for (Descriptor& operand : term.operands) Scale(operand, factor);
       return;

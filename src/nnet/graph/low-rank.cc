@@ -11,7 +11,8 @@ namespace {
 
 int ChooseRank(const DoubleVector& values, const RankRule& rule) {
   if (rule.energy <= 0) return rule.rank;
-  double missing = rule.energy * std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
+  double missing =
+      rule.energy * std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
   int rank = 0;
   do {
     missing -= values[rank] * values[rank];

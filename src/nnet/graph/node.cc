@@ -12,8 +12,8 @@ Descriptor ParseInput(ConfigLine& statement) {
 }
 
 ObjectiveKind ParseObjective(const std::string& word) {
-  Require(word == "linear" || word == "quadratic", "objective: expected linear or quadratic, found {}",
-          Quote(word));
+  Require(word == "linear" || word == "quadratic",
+          "objective: expected linear or quadratic, found {}", Quote(word));
   return word == "linear" ? ObjectiveKind::kLinear : ObjectiveKind::kQuadratic;
 }
 

@@ -53,7 +53,8 @@ void ValidateSource(const Network& network, const Node& reader, const std::strin
 }
 
 void ValidateNames(const Network& network, const Node& node) {
-  Require(&network.nodes[network.FindNode(node.name)] == &node, "the name is taken by another node");
+  Require(&network.nodes[network.FindNode(node.name)] == &node,
+          "the name is taken by another node");
   ForEachSource(node, [&](const std::string& name) { ValidateSource(network, node, name); });
   if (node.kind != Node::Kind::kComponent) return;
   Require(network.FindComponent(node.component) != Network::kNone, "there is no component {}",
@@ -72,7 +73,8 @@ void ValidateDims(const Network& network, const Node& node) {
             "dim-offset={} and dim={} do not fit in the dim {} of {}", node.dim_offset, node.dim,
             given, Quote(node.input.node));
   } else if (node.kind == Node::Kind::kComponent) {
-    const int wanted = network.components[network.FindComponent(node.component)].component->InputDim();
+    const int wanted =
+        network.components[network.FindComponent(node.component)].component->InputDim();
     Require(given == wanted, "its input has dim {}, but component {} takes dim {}", given,
             Quote(node.component), wanted);
   }
@@ -131,9 +133,9 @@ std::vector<bool> UsedNodes(const Network& network) {
 void ValidateNetwork(const Network& network, std::string_view source) {
   for (const auto validate : {ValidateNames, ValidateDims}) {
     for (const Node& node : network.nodes) {
-      WithContext(fmt::format("{}: node {}", node.origin.empty() ? source : node.origin,
-                              Quote(node.name)),
-                  [&] { validate(network, node); });
+      WithContext(
+          fmt::format("{}: node {}", node.origin.empty() ? source : node.origin, Quote(node.name)),
+          [&] { validate(network, node); });
     }
   }
   WithContext(source, [&] {
