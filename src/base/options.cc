@@ -32,12 +32,14 @@ void Assign(std::string& variable, const Value& value) { variable = Given(value)
 void Assign(std::optional<int>& variable, const Value& value) {
   variable = Parse<int>(Given(value));
 }
+void Assign(Value& variable, const Value& value) { variable = value.value_or(""); }
 template <class Number>
 void Assign(Number& variable, const Value& value) {
   variable = Parse<Number>(Given(value));
 }
 
 std::string Show(const std::optional<int>& value) { return value ? std::to_string(*value) : ""; }
+std::string Show(const Value& value) { return value.value_or(""); }
 template <class T>
 std::string Show(const T& value) {
   return fmt::format("{}", value);

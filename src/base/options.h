@@ -19,7 +19,9 @@ struct OptionSetting {
 
 class Options {
  public:
-  using Variable = std::variant<bool*, int*, float*, double*, std::string*, std::optional<int>*>;
+  // An optional string may be named without a value, which makes it empty.
+  using Variable = std::variant<bool*, int*, float*, double*, std::string*, std::optional<int>*,
+                                std::optional<std::string>*>;
 
   // `variable` must outlive this object.
   template <class T>

@@ -11,6 +11,8 @@
 
 namespace jebena {
 
+class Profiler;
+
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -34,10 +36,16 @@ class Backend {
   // Waits until the queue is empty.
   virtual void Synchronize() {}
 
+  // What times this back end's ProfileRanges; usually null.
+  [[nodiscard]] Profiler* profiler() const { return profiler_; }
+  void set_profiler(Profiler* profiler) { profiler_ = profiler; }
+
  private:
   virtual void UploadRows(const CuSubMatrix& out, const float* values) = 0;
   virtual void DownloadRows(const CuSubMatrix& in, float* values) = 0;
   virtual void Launch(const Operation& operation) = 0;
+
+  Profiler* profiler_ = nullptr;
 };
 
 }  // namespace jebena

@@ -71,6 +71,13 @@ void ForEachMinibatch(const Network& network, std::string_view specifier,
   }
 }
 
+int OutputNumber(const Minibatch& minibatch, std::string_view name) {
+  for (int i = 0; i < Size(minibatch.request.outputs); ++i) {
+    if (minibatch.request.outputs[i].name == name) return i;
+  }
+  throw Error("the example has no output {}", Quote(name));
+}
+
 void RunForward(Computer& computer, const Minibatch& minibatch, const RunOptions& options) {
   computer.Prepare(minibatch.request);
   for (int i = 0; i < Size(minibatch.inputs); ++i) computer.SetInput(i, minibatch.inputs[i]);

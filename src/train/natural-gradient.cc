@@ -45,7 +45,7 @@ void NaturalGradient::AddLinear(int component, std::span<const LinearCall> calls
     AddTransposedProduct(backend_, product, calls[i].out_deriv, inputs_[i].tiles);
   }
 
-  const ProfileRange range("natural gradient");
+  const ProfileRange range(backend_, "natural gradient");
   const double in_scale = sides->in.Apply(product, inputs_, learning_);
   const auto scale = static_cast<float>(in_scale * sides->out.Apply(product, derivs_, learning_));
   backend_.Run(op::Add{weights, product.Cols(0, weights.cols()), scale});

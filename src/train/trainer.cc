@@ -70,7 +70,7 @@ Trainer::Trainer(Backend& backend, Network network, const TrainerOptions& option
                             .Integer(0, options.backstitch_interval - 1)) {}
 
 void Trainer::Train(Minibatch& minibatch) {
-  const ProfileRange range("training step");
+  const ProfileRange range(network_.backend(), "training step");
   AskForGradient(minibatch.request);
   const float l2_scale = static_cast<float>(minibatch.sequences) * options_.l2_regularize_factor;
   const float limit = options_.max_param_change;
@@ -118,7 +118,7 @@ void Trainer::ForwardAndBackward(const Minibatch& minibatch, std::string_view su
               .store_statistics = options_.store_component_stats,
               .is_first_minibatch = minibatches_ == 0});
   for (int i = 0; i < Size(minibatch.objectives); ++i) {
-    const ProfileRange range("objective");
+    const ProfileRange range(network_.backend(), "objective");
     const std::string& name = minibatch.request.outputs[i].name;
     const Score score = minibatch.objectives[i]->Evaluate(computer_.Output(i), workspace_);
     if (!std::isfinite(score.total)) {

@@ -31,7 +31,7 @@ Updater::Updater(const DeviceNetwork& network, const Gradient& gradient)
 }
 
 void Updater::Apply(const UpdateStep& step) {
-  const ProfileRange range("update");
+  const ProfileRange range(network_.backend(), "update");
   ++steps_;
   const std::optional<double> share = LimitChange(step, RegularizeAndMeasure(step.l2_scale));
   if (!share) {

@@ -1,4 +1,6 @@
+#include "cudamatrix/profiler.h"
 #include "device/device.h"
+#include "io/output.h"
 #include "nnet/model/raw-model.h"
 #include "program/program.h"
 #include "train/combine.h"
@@ -14,13 +16,18 @@ int main(int argc, char** argv) {
   options.Bind(program.options());
   DeviceOptions device;
   device.Bind(program.options());
+  ProfileOptions profile;
+  profile.Bind(program.options());
   const auto& binary = program.Option("binary", true, "Write in binary form");
   const auto& inputs = program.Arguments("model-in");
   const auto& examples = program.Argument("examples-rspecifier");
   const auto& output = program.Argument("model-out");
 
   return program.Run(argc, argv, [&] {
+    RequireWritable(output);
     const std::unique_ptr<Backend> backend = OpenDevice(device);
+    Profiler profiler(*backend, profile);
     WriteModel(output, CombineModels(*backend, inputs, examples, options), BinaryIf(binary));
+    profiler.Finish();
   });
 }

@@ -1,7 +1,5 @@
-#include <algorithm>
-
 #include "base/random.h"
-#include "base/text.h"
+#include "cudamatrix/profiler.h"
 #include "device/device.h"
 #include "matrix/matrix-codec.h"
 #include "nnet/model/raw-model.h"
@@ -22,26 +20,26 @@ int main(int argc, char** argv) {
   program.options().Ignore("binary");
   DeviceOptions device;
   device.Bind(program.options());
+  ProfileOptions profile;
+  profile.Bind(program.options());
   const auto& model = program.Argument("model");
   const auto& examples = program.Argument("examples-rspecifier");
   const auto& outputs = program.Argument("outputs-wspecifier");
 
   return program.Run(argc, argv, [&] {
     const std::unique_ptr<Backend> backend = OpenDevice(device);
+    Profiler profiler(*backend, profile);
     const DeviceNetwork network(*backend, ReadModel(model));
     Computer computer(network);
-    TransformTable<Example, Matrix>(examples, outputs, [&](const std::string& key, Example& example) {
-      const Minibatch minibatch = MakeMinibatch(network.network(), std::move(example));
-      const std::vector<NodeIndexes>& asked = minibatch.request.outputs;
-      const auto found = std::find_if(asked.begin(), asked.end(),
-                                      [&](const NodeIndexes& node) { return node.name == output_name; });
-      Require(found != asked.end(), "the example has no output {}", Quote(output_name));
-      const auto number = static_cast<int>(found - asked.begin());
-
-      RunForward(computer, minibatch, {.seed = DeriveSeed(srand, key)});
-      const CuSubMatrix values = computer.Output(number).values;
-      if (apply_exp) backend->Run(op::Exp{values, values});
-      return computer.DownloadOutput(number);
-    });
+    TransformTable<Example, Matrix>(
+        examples, outputs, [&](const std::string& key, Example& example) {
+          const Minibatch minibatch = MakeMinibatch(network.network(), std::move(example));
+          const int number = OutputNumber(minibatch, output_name);
+          RunForward(computer, minibatch, {.seed = DeriveSeed(srand, key)});
+          const CuSubMatrix values = computer.Output(number).values;
+          if (apply_exp) backend->Run(op::Exp{values, values});
+          return computer.DownloadOutput(number);
+        });
+    profiler.Finish();
   });
 }

@@ -1,3 +1,4 @@
+#include "cudamatrix/profiler.h"
 #include "device/device.h"
 #include "nnet/model/raw-model.h"
 #include "program/program.h"
@@ -12,17 +13,21 @@ int main(int argc, char** argv) {
   program.options().Bind("compute-accuracy", options.compute_accuracy, "Also log the accuracy");
   program.options().Bind("compute-per-dim-accuracy", options.compute_per_dim_accuracy,
                          "And that of each class; -1 for one that does not occur");
-  const auto& frozen_batch_norm = program.Option("batchnorm-test-mode", true, "Use stored statistics");
+  const auto& frozen_batch_norm =
+      program.Option("batchnorm-test-mode", true, "Use stored statistics");
   const auto& without_dropout = program.Option("dropout-test-mode", true, "Switch dropout off");
   program.options().Bind("srand", options.srand, "The seed of dropout");
   program.options().Ignore("collapse-model");
-  DeviceOptions device;
+  DeviceOptions device{.prefers_gpu = false};  // It runs beside the jobs that train.
   device.Bind(program.options());
+  ProfileOptions profile;
+  profile.Bind(program.options());
   const auto& model = program.Argument("model");
   const auto& examples = program.Argument("examples-rspecifier");
 
   return program.Run(argc, argv, [&] {
     const std::unique_ptr<Backend> backend = OpenDevice(device);
+    Profiler profiler(*backend, profile);
     Network network = ReadModel(model);
     if (frozen_batch_norm) SetBatchNormMode(network, Mode::kTest);
     if (without_dropout) SetDropoutMode(network, Mode::kTest);
@@ -33,5 +38,6 @@ int main(int argc, char** argv) {
       throw NothingDoneError("{}: there is no labelled frame", examples);
     }
     diagnostics.PrintTotalStats();
+    profiler.Finish();
   });
 }

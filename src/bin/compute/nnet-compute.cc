@@ -1,3 +1,4 @@
+#include "cudamatrix/profiler.h"
 #include "device/device.h"
 #include "matrix/matrix-codec.h"
 #include "nnet/computer/utterance-computer.h"
@@ -14,8 +15,11 @@ int main(int argc, char** argv) {
   options.Bind(program.options());
   const auto& use_priors =
       program.Option("use-priors", false, "Must be false: raw models have no priors");
+  program.options().Ignore("srand");  // In test mode nothing is random.
   DeviceOptions device;
   device.Bind(program.options());
+  ProfileOptions profile;
+  profile.Bind(program.options());
   const auto& model = program.Argument("model");
   const auto& features = program.Argument("features-rspecifier");
   const auto& outputs = program.Argument("outputs-wspecifier");
@@ -24,11 +28,13 @@ int main(int argc, char** argv) {
     Require(!use_priors, "--use-priors: a raw model has no priors");
     options.Validate();
     const std::unique_ptr<Backend> backend = OpenDevice(device);
+    Profiler profiler(*backend, profile);
     Network network = ReadModel(model);
-    UtteranceComputer computer =
-        WithContext(model, [&] { return UtteranceComputer(*backend, std::move(network), options); });
+    UtteranceComputer computer = WithContext(
+        model, [&] { return UtteranceComputer(*backend, std::move(network), options); });
     TransformTable<Matrix>(features, outputs, [&](const std::string&, const Matrix& utterance) {
       return computer.Compute(utterance);
     });
+    profiler.Finish();
   });
 }

@@ -1,4 +1,6 @@
+#include "cudamatrix/profiler.h"
 #include "device/device.h"
+#include "io/output.h"
 #include "nnet/model/raw-model.h"
 #include "program/program.h"
 #include "train/trainer.h"
@@ -9,22 +11,28 @@ int main(int argc, char** argv) {
   Program program(
       "Train a model for one pass over some examples.\n"
       "Each entry of the table is one minibatch; nnet-merge-egs makes those.",
-      "nnet-train 1.raw 'ark:nnet-merge-egs --minibatch-size=1:64 ark:egs.ark ark:- |' trained.raw");
+      "nnet-train 1.raw 'ark:nnet-merge-egs --minibatch-size=1:64 ark:egs.ark ark:- |' "
+      "trained.raw");
   TrainerOptions options;
   options.Bind(program.options());
   DeviceOptions device;
   device.Bind(program.options());
+  ProfileOptions profile;
+  profile.Bind(program.options());
   const auto& binary = program.Option("binary", true, "Write in binary form");
   const auto& input = program.Argument("model-in");
   const auto& examples = program.Argument("examples-rspecifier");
   const auto& output = program.Argument("model-out");
 
   return program.Run(argc, argv, [&] {
+    RequireWritable(output);
     const std::unique_ptr<Backend> backend = OpenDevice(device);
+    Profiler profiler(*backend, profile);
     Trainer trainer(*backend, ReadModel(input), options);
     ForEachMinibatch(trainer.network(), examples,
                      [&](Minibatch& minibatch) { trainer.Train(minibatch); });
     if (!trainer.HasLearned()) throw NothingDoneError("{}: there is no labelled frame", examples);
     WriteModel(output, trainer.Finish(), BinaryIf(binary));
+    profiler.Finish();
   });
 }

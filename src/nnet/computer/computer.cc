@@ -26,7 +26,7 @@ void Computer::Prepare(const Request& request) {
   if (known != computations_.end()) {
     computations_.splice(computations_.begin(), computations_, known);
   } else {
-    const ProfileRange range("plan");
+    const ProfileRange range(backend_, "plan");
     computations_.emplace_front(backend_, network_.flow(), request);
     if (computations_.size() > kRemembered) computations_.pop_back();
   }
@@ -73,14 +73,14 @@ Matrix Computer::DownloadOutput(int output) const {
 }
 
 void Computer::Forward(const RunOptions& options) {
-  const ProfileRange range("forward");
+  const ProfileRange range(backend_, "forward");
   options_ = options;
   RunSteps(Step::Direction::kForward);
 }
 
 void Computer::Backward(Gradient& gradient) {
   JEBENA_CHECK(current().request().with_gradient);
-  const ProfileRange range("backward");
+  const ProfileRange range(backend_, "backward");
   gradient_ = &gradient;
   RunSteps(Step::Direction::kBackward);
 }
@@ -89,7 +89,7 @@ void Computer::RunSteps(Step::Direction direction) {
   const auto& names = direction == Step::Direction::kForward ? forward_names_ : backward_names_;
   for (const Step& step : current().plan().steps) {
     if (step.direction != direction || std::holds_alternative<step::Caller>(step.action)) continue;
-    const ProfileRange range(names[step.vertex].c_str());
+    const ProfileRange range(backend_, names[step.vertex].c_str());
     tile_lists_in_use_ = 0;
     std::visit([&](const auto& action) { Run(step, action); }, step.action);
   }

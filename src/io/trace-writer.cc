@@ -1,0 +1,32 @@
+#include "io/trace-writer.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+
+namespace jebena {
+namespace {
+
+double Microseconds(std::chrono::duration<double, std::micro> time) { return time.count(); }
+
+}  // namespace
+
+TraceWriter::TraceWriter(std::string_view file) : output_(file) {
+  output_.Write(R"({"traceEvents":[)");
+}
+
+void TraceWriter::Add(std::string_view name, std::chrono::nanoseconds start,
+                      std::chrono::nanoseconds length) {
+  output_.Write(separator_);
+  output_.Write("\n");
+  output_.Write(fmt::format(R"({{"name":{},"ph":"X","pid":1,"tid":1,"ts":{:.3f},"dur":{:.3f}}})",
+                            JsonQuote(name), Microseconds(start), Microseconds(length)));
+  separator_ = ",";
+}
+
+void TraceWriter::Commit() {
+  output_.Write("\n]}\n");
+  output_.Commit();
+}
+
+}  // namespace jebena
