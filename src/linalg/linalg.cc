@@ -28,6 +28,16 @@ DoubleMatrix Multiply(const DoubleMatrix& a, const DoubleMatrix& b) {
   return product;
 }
 
+DoubleMatrix MultiplyByTriangular(DoubleMatrix a, const DoublePackedMatrix& lower) {
+  JEBENA_CHECK(a.cols() == lower.rows());
+  UseOneThread();
+  for (int row = 0; row < a.rows(); ++row) {
+    cblas_dtpmv(CblasRowMajor, CblasLower, CblasTrans, CblasNonUnit, lower.rows(),
+                lower.values().data(), a.Row(row).data(), 1);
+  }
+  return a;
+}
+
 DoubleMatrix Gram(const DoubleMatrix& a) {
   UseOneThread();
   DoubleMatrix gram(a.rows(), a.rows());
@@ -37,6 +47,22 @@ DoubleMatrix Gram(const DoubleMatrix& a) {
     for (int col = 0; col < row; ++col) gram(col, row) = gram(row, col);
   }
   return gram;
+}
+
+std::optional<DoublePackedMatrix> CholeskyFactor(DoublePackedMatrix symmetric) {
+  UseOneThread();
+  const int status =
+      LAPACKE_dpptrf(LAPACK_COL_MAJOR, 'U', symmetric.rows(), symmetric.values().data());
+  if (status > 0) return std::nullopt;
+  RequireSuccess(status, "Cholesky factorisation");
+  return symmetric;
+}
+
+DoublePackedMatrix InvertTriangular(DoublePackedMatrix lower) {
+  UseOneThread();
+  RequireSuccess(LAPACKE_dtptri(LAPACK_COL_MAJOR, 'U', 'N', lower.rows(), lower.values().data()),
+                 "inversion");
+  return lower;
 }
 
 Eigensystem SymmetricEigensystem(DoubleMatrix symmetric) {

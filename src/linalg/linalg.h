@@ -1,15 +1,26 @@
 // Products and factorisations of small host matrices, in double, through OpenBLAS and LAPACK.
 #pragma once
 
+#include <optional>
+
 #include "matrix/matrix.h"
+#include "matrix/packed-matrix.h"
 
 namespace jebena {
 
 // a * b.
 DoubleMatrix Multiply(const DoubleMatrix& a, const DoubleMatrix& b);
 
+// a * lower.
+DoubleMatrix MultiplyByTriangular(DoubleMatrix a, const DoublePackedMatrix& lower);
+
 // a * a'.
 DoubleMatrix Gram(const DoubleMatrix& a);
+
+// The lower triangular L with L * L' = symmetric. There is none unless that is positive definite.
+std::optional<DoublePackedMatrix> CholeskyFactor(DoublePackedMatrix symmetric);
+
+DoublePackedMatrix InvertTriangular(DoublePackedMatrix lower);
 
 struct Eigensystem {
   DoubleVector values;   // Largest first.

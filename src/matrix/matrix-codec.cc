@@ -74,6 +74,21 @@ BasicMatrix<T> ReadTextMatrix(Reader& reader) {
   return {rows, static_cast<int>(cols), std::move(values)};
 }
 
+// Line ends mean nothing here: the number of values tells the number of rows.
+template <class T>
+BasicPackedMatrix<T> ReadTextPackedMatrix(Reader& reader) {
+  ExpectOpeningBracket(reader, "a packed matrix");
+  std::vector<T> values;
+  int rows = 0;
+  while (!reader.AcceptSymbol(']')) {
+    Require(reader.PeekItem() != Input::kEnd, "the data ends before the ] of a packed matrix");
+    if (Size(values) == PackedSize(rows)) RequirePackable(++rows);
+    values.push_back(ReadNumber<T>(reader));
+  }
+  Require(Size(values) == PackedSize(rows), "{} values do not fill a triangle", values.size());
+  return {rows, std::move(values)};
+}
+
 struct Span {
   int first;
   int count;
@@ -172,9 +187,36 @@ std::vector<T> Codec<std::vector<T>>::Cut(const std::vector<T>& vector, std::str
   return {vector.begin() + span.first, vector.begin() + span.first + span.count};
 }
 
+template <std::floating_point T>
+BasicPackedMatrix<T> Codec<BasicPackedMatrix<T>>::Read(Reader& reader) {
+  if (!reader.binary()) return ReadTextPackedMatrix<T>(reader);
+  const char type_letter = ReadTypeToken(reader, 'P', "a packed matrix");
+  const int rows = reader.Count();
+  RequirePackable(rows);
+  return {rows, ReadBinaryValues<T>(reader, type_letter, PackedSize(rows))};
+}
+
+template <std::floating_point T>
+void Codec<BasicPackedMatrix<T>>::Write(Writer& writer, const BasicPackedMatrix<T>& matrix) {
+  if (writer.binary()) {
+    writer.Token(std::string{kTypeLetter<T>, 'P'});
+    writer.Int(matrix.rows());
+    writer.RawArray(matrix.values());
+    return;
+  }
+  writer.Bytes(matrix.rows() == 0 ? "[ " : "[");
+  for (int row = 0; row < matrix.rows(); ++row) {
+    writer.Bytes("\n");
+    WriteTextValues(writer, matrix.Row(row));
+  }
+  writer.Bytes("]\n");
+}
+
 template struct Codec<Matrix>;
 template struct Codec<DoubleMatrix>;
 template struct Codec<Vector>;
 template struct Codec<DoubleVector>;
+template struct Codec<PackedMatrix>;
+template struct Codec<DoublePackedMatrix>;
 
 }  // namespace jebena

@@ -1,5 +1,5 @@
-// The stored forms of dense matrices and vectors. Floats and doubles stand for each other on
-// reading, and a matrix may arrive compressed.
+// The stored forms of vectors and of dense and packed matrices. Floats and doubles stand for each
+// other on reading, and a dense matrix may arrive compressed.
 #pragma once
 
 #include <concepts>
@@ -8,6 +8,7 @@
 
 #include "io/codec.h"
 #include "matrix/matrix.h"
+#include "matrix/packed-matrix.h"
 
 namespace jebena {
 
@@ -24,6 +25,12 @@ struct Codec<std::vector<T>> {
   static std::vector<T> Read(Reader& reader);
   static void Write(Writer& writer, const std::vector<T>& vector);
   static std::vector<T> Cut(const std::vector<T>& vector, std::string_view range);
+};
+
+template <std::floating_point T>
+struct Codec<BasicPackedMatrix<T>> {
+  static BasicPackedMatrix<T> Read(Reader& reader);
+  static void Write(Writer& writer, const BasicPackedMatrix<T>& matrix);
 };
 
 }  // namespace jebena

@@ -43,6 +43,7 @@ def conventional_files(tmp_path_factory):
     layer = "Tdnn input-dim=13 output-dim=10 time-offsets=-1,0,1"
     for seed in (1, 2):
         init(shell, chain(13, tdnn=layer, softmax="LogSoftmax dim=10"), f"{seed}.raw", seed)
+    shell.run("for n in 1 2; do nnet-acc-lda-stats $n.raw ark:egs.ark $n.stats || exit; done")
     return shell.folder
 
 
@@ -57,7 +58,7 @@ def test_the_example_in_the_help_works(shell, conventional_files, program):
 def test_help_has_a_usage_and_an_example(shell, program):
     result = shell.run(f"{program} --help")
     assert result.stdout == ""
-    assert section(result.stderr, "Usage").startswith(f"{program} [options] ")
+    assert section(result.stderr, "Usage").startswith(f"{program} [options]")
     assert f"{program} " in section(result.stderr, "Example")
     assert "--allow-commands" in section(result.stderr, "Options")
 

@@ -1,0 +1,37 @@
+#include "base/log.h"
+#include "cudamatrix/profiler.h"
+#include "device/device.h"
+#include "nnet/model/raw-model.h"
+#include "program/program.h"
+#include "train/lda-from-examples.h"
+
+using namespace jebena;
+
+int main(int argc, char** argv) {
+  Program program(
+      "Gather statistics of a model's output by class, for nnet-get-feature-transform.\n"
+      "The model is the part of a network before the transform; often it only splices frames.",
+      "nnet-acc-lda-stats --rand-prune=4 1.raw ark:egs.ark lda.stats");
+  LdaStatsOptions options;
+  options.Bind(program.options());
+  DeviceOptions device;
+  device.Bind(program.options());
+  ProfileOptions profile;
+  profile.Bind(program.options());
+  const auto& binary = program.Option("binary", true, "Write in binary form");
+  const auto& model = program.Argument("model");
+  const auto& examples = program.Argument("examples-rspecifier");
+  const auto& output = program.Argument("stats-out");
+
+  return program.Run(argc, argv, [&] {
+    RequireWritable(output);
+    const std::unique_ptr<Backend> backend = OpenDevice(device);
+    Profiler profiler(*backend, profile);
+    const DeviceNetwork network(*backend, ReadModel(model));
+    const LdaStats stats = LdaStatsOfExamples(network, examples, options);
+    WriteObject(output, stats, BinaryIf(binary));
+    Log("Gathered {:g} frames of dim {} in {} classes", stats.TotalCount(), stats.dim(),
+        stats.classes());
+    profiler.Finish();
+  });
+}
