@@ -19,14 +19,14 @@ demo:
 	egs/langid/run.sh
 
 test:
-	tools/install-packages build test
+	tools/install-packages build test opencl pocl
 	./configure
 	ninja -C $(JEBENA_BUILD)
 	ctest --test-dir $(JEBENA_BUILD) --parallel $$(nproc) --output-on-failure --no-tests=error
 	pytest-3 -q tests/programs
 
 lint:
-	tools/install-packages build test lint
+	tools/install-packages build test opencl lint
 	./configure
 	tools/lint $(FILES)
 

@@ -16,6 +16,14 @@ pkg_check_modules(KissFFT IMPORTED_TARGET kissfft-float)
 find_path(ONEDNN_INCLUDE_DIR dnnl.h)
 find_library(ONEDNN_LIBRARY dnnl)
 find_path(NVTX_INCLUDE_DIR nvtx3/nvtx3.hpp HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
+if(JEBENA_OPENCL)
+  find_package(OpenCL QUIET)
+  find_path(OPENCL_BINDINGS_DIR CL/opencl.hpp)
+  pkg_check_modules(CLBlast IMPORTED_TARGET clblast)
+endif()
+if(JEBENA_CUDA)
+  find_package(CUDAToolkit 12.8 QUIET)  # The first that loads kernels without the driver's API.
+endif()
 
 # jebena_report(NAME IF variable... DETAIL text GET remedy [WITHOUT loss]) files a library under
 # found, left out (it has a WITHOUT) or missing.
@@ -44,6 +52,10 @@ jebena_report(oneDNN IF ONEDNN_INCLUDE_DIR ONEDNN_LIBRARY DETAIL "${ONEDNN_LIBRA
   WITHOUT "OpenBLAS does all matrix products" GET "install libdnnl-dev")
 jebena_report("NVTX 3" IF NVTX_INCLUDE_DIR DETAIL "${NVTX_INCLUDE_DIR}"
   WITHOUT "no named ranges in NVIDIA's profilers" GET "set CUDA_HOME to a CUDA toolkit")
+jebena_report(OpenCL IF OpenCL_FOUND OPENCL_BINDINGS_DIR CLBlast_FOUND DETAIL "CLBlast ${CLBlast_VERSION}"
+  WITHOUT "no OpenCL devices" GET "run tools/install-packages opencl")
+jebena_report(CUDA IF CUDAToolkit_FOUND DETAIL "${CUDAToolkit_VERSION}"
+  WITHOUT "no CUDA devices" GET "install CUDA 12.8 or later, and put nvcc on PATH")
 jebena_report(GoogleTest IF GTest_FOUND DETAIL "${GTest_VERSION}"
   WITHOUT "no library tests" GET "install libgtest-dev and libgmock-dev")
 

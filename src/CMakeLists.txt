@@ -45,6 +45,8 @@ if(ONEDNN_INCLUDE_DIR AND ONEDNN_LIBRARY)
   target_include_directories(jebena-device SYSTEM PRIVATE ${ONEDNN_INCLUDE_DIR})
   target_link_libraries(jebena-device PRIVATE ${ONEDNN_LIBRARY})
 endif()
+target_link_libraries(jebena-device PRIVATE ${CMAKE_DL_LIBS})
+include(cudamatrix/plug-ins.cmake)
 
 jebena_library(nnet
   FOLDERS nnet nnet/components nnet/graph nnet/plan nnet/computer nnet/model
@@ -54,5 +56,5 @@ jebena_library(train FOLDERS train PUBLIC jebena-nnet jebena-examples PRIVATE je
 jebena_programs(table jebena-base)
 jebena_programs(feat jebena-feat)
 jebena_programs(egs jebena-examples)
-jebena_programs(model jebena-nnet)
+jebena_programs(model jebena-train jebena-device)
 jebena_programs(compute jebena-train jebena-device)

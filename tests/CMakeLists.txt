@@ -20,5 +20,22 @@ endfunction()
 jebena_tests(base FOLDERS base io program matrix)
 jebena_tests(feat FOLDERS feat LIBRARIES jebena-feat)
 jebena_tests(examples FOLDERS train/examples LIBRARIES jebena-examples)
-jebena_tests(cudamatrix FOLDERS cudamatrix LIBRARIES jebena-device PkgConfig::Highway)
+jebena_tests(cudamatrix FOLDERS cudamatrix LIBRARIES jebena-device PkgConfig::Highway PkgConfig::OpenBLAS)
 jebena_tests(nnet FOLDERS nnet train LIBRARIES jebena-train jebena-device jebena-linalg)
+
+# tests/programs/test_profile.py injects this into the programs.
+if(NVTX_INCLUDE_DIR)
+  add_library(nvtx-recorder MODULE nvtx/nvtx-recorder.cc)
+  target_include_directories(nvtx-recorder SYSTEM PRIVATE ${NVTX_INCLUDE_DIR})
+  set_target_properties(nvtx-recorder PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endif()
+
+# PoCL runs a group's threads one after another, which hides races. CLBlast's kernels are not ours.
+find_program(OCLGRIND oclgrind)
+if(OCLGRIND AND TARGET jebena-opencl)
+  add_test(NAME kernel-races COMMAND ${OCLGRIND} --data-races --uniform-writes --check-api
+    --build-options -cl-opt-disable  # Optimised, Philox is simulated wrongly, and accesses may go.
+    $<TARGET_FILE:cudamatrix-test> --gtest_filter=*opencl_10x39:-*.Products/*)
+  set_tests_properties(kernel-races PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}
+    FAIL_REGULAR_EXPRESSION "data race|Invalid |divergence|Oclgrind - OpenCL runtime error|SKIPPED")
+endif()

@@ -16,9 +16,6 @@ bool IsColumnFor(const CuSubMatrix& column, const CuSubMatrix& matrix) {
   return HasShape(column, matrix.rows(), 1);
 }
 bool Divides(int block, int size) { return block > 0 && size % block == 0; }
-bool SpansRow(Activation function) {
-  return function == Activation::kSoftmax || function == Activation::kLogSoftmax;
-}
 
 bool Fits(const op::Fill&) { return true; }
 bool Fits(const op::RandomMask&) { return true; }

@@ -23,6 +23,10 @@ struct CuSparseView {
 enum class Transpose { kNeither, kLeft, kRight };
 enum class Activation { kRectifier, kSigmoid, kTanh, kSoftmax, kLogSoftmax };
 
+constexpr bool SpansRow(Activation function) {
+  return function == Activation::kSoftmax || function == Activation::kLogSoftmax;
+}
+
 namespace op {
 
 // Element by element.

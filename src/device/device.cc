@@ -1,10 +1,14 @@
 #include "device/device.h"
 
+#include <algorithm>
 #include <cstdlib>
+#include <optional>
+#include <vector>
 
+#include "base/integers.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "cudamatrix/cpu/cpu-backend.h"
+#include "device/families.h"
 
 namespace jebena {
 namespace {
@@ -29,28 +33,81 @@ std::string NamedDevice(const DeviceOptions& options) {
   return from_environment != nullptr ? from_environment : "";
 }
 
-void RequireCpuIsAcceptable(const DeviceOptions& options) {
+struct Choice {
+  DeviceFamily family;
+  int index = 0;
+};
+
+// OpenCL's CPU devices would compete with our own back end for the cores, so they are never
+// chosen unless they are named.
+std::optional<int> FirstGpu(const DeviceFamily& family) {
+  for (int i = 0; i < Size(family.devices()); ++i) {
+    if (family.devices()[i].kind != DeviceInfo::Kind::kCpu) return i;
+  }
+  return std::nullopt;
+}
+
+Choice ChooseNamed(std::string_view id) {
+  const std::vector<std::string_view> parts = Split(id, ':');
+  const bool is_gpu_family =
+      std::find(kGpuFamilies.begin(), kGpuFamilies.end(), parts[0]) != kGpuFamilies.end();
+  Require(id == "cpu" || (is_gpu_family && parts.size() <= 2),
+          "expected cpu, cuda, cuda:N, opencl or opencl:N");
+  Choice choice{DeviceFamily(parts[0])};
+  const int count = Size(choice.family.devices());
+  Require(count > 0, "{}", choice.family.obstacle());
+  choice.index = parts.size() == 2 ? Parse<int>(parts[1]) : FirstGpu(choice.family).value_or(0);
+  Require(choice.index >= 0 && choice.index < count,
+          "the numbers go from 0 to {}; nnet-devices lists them", count - 1);
+  return choice;
+}
+
+std::optional<Choice> ChooseGpu(std::vector<std::string>& obstacles) {
+  for (const std::string_view name : kGpuFamilies) {
+    DeviceFamily family(name);
+    if (const std::optional<int> index = FirstGpu(family)) return Choice{std::move(family), *index};
+    obstacles.push_back(fmt::format(
+        "{}: {}", name, family.devices().empty() ? family.obstacle() : "its devices are CPUs"));
+  }
+  return std::nullopt;
+}
+
+Choice Choose(const DeviceOptions& options) {
   const std::string& use_gpu = options.use_gpu;
   const bool insists = use_gpu == "yes" || use_gpu == "wait";
   Require(insists || use_gpu.empty() || use_gpu == "no" || use_gpu == "optional",
           "--use-gpu: expected yes, no, optional or wait, found {}", Quote(use_gpu));
-  if (const std::string device = NamedDevice(options); !device.empty()) {
-    Require(device == "cpu", "there is no device {}: this build has only cpu", Quote(device));
-    return;
+  if (const std::string id = NamedDevice(options); !id.empty()) {
+    return WithContext("device " + Quote(id), [&] { return ChooseNamed(id); });
   }
-  Require(!insists, "--use-gpu={}: this build has no GPU back end; give --use-gpu=no or optional",
-          use_gpu);
-  if (use_gpu == "optional") Warn("This build has no GPU back end; using the CPU");
+  const bool wishes = use_gpu == "optional" || (use_gpu.empty() && options.prefers_gpu);
+  std::vector<std::string> obstacles;
+  if (insists || (wishes && MachineMayHaveGpu())) {
+    if (std::optional<Choice> gpu = ChooseGpu(obstacles)) return *gpu;
+  }
+  Require(!insists, "--use-gpu={}: there is no GPU ({})", use_gpu, Join(obstacles, "; "));
+  if (use_gpu == "optional") Warn("There is no GPU; using the CPU. nnet-devices says why");
+  return {DeviceFamily("cpu")};
 }
 
 }  // namespace
 
+void DeviceOptions::BindChoice(Options& options) {
+  options.Bind("use-gpu", use_gpu, "yes, no, optional or wait; by default the best device");
+  options.Bind("device", device,
+               "cpu, cuda[:N] or opencl[:N]; overrides --use-gpu. By default $JEBENA_DEVICE");
+}
+
 void DeviceOptions::Bind(Options& options) {
   options.Bind("num-threads", num_threads, "Threads to compute with; 0 means every core");
-  options.Bind("use-gpu", use_gpu, "yes, no, optional or wait; by default the best device");
-  options.Bind("device", device, "cpu; overrides --use-gpu. By default $JEBENA_DEVICE");
+  BindChoice(options);
   options.Bind("precision", precision, "Of matrix products; bf16 and int8 fall back to f32");
   for (const std::string_view name : Words(kKaldiTuningOptions)) options.Ignore(std::string(name));
+}
+
+std::string ChooseDevice(const DeviceOptions& options) {
+  const Choice choice = Choose(options);
+  return choice.family.devices()[choice.index].id;
 }
 
 std::unique_ptr<Backend> OpenDevice(const DeviceOptions& options) {
@@ -61,8 +118,8 @@ std::unique_ptr<Backend> OpenDevice(const DeviceOptions& options) {
             "--precision: expected f32, bf16 or int8, found {}", Quote(options.precision));
     Warn("This build has no {} products; using f32", options.precision);
   }
-  RequireCpuIsAcceptable(options);
-  std::unique_ptr<Backend> backend = MakeCpuBackend(options.num_threads);
+  const Choice choice = Choose(options);
+  std::unique_ptr<Backend> backend = choice.family.Open(choice.index, options.num_threads);
   Log("Computing on {}", backend->Description());
   return backend;
 }

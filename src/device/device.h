@@ -12,12 +12,18 @@ namespace jebena {
 struct DeviceOptions {
   // Also accepts the options that only tune Kaldi's compiler and allocator.
   void Bind(Options& options);
+  // Only --use-gpu and --device.
+  void BindChoice(Options& options);
 
   std::string use_gpu;
   std::string device;
+  bool prefers_gpu = true;  // When neither of those is given.
   std::string precision = "f32";
   int num_threads = 1;  // Recipes run many jobs at once.
 };
+
+// The id of the device that the options lead to, such as "cuda:0". Throws if there is none.
+std::string ChooseDevice(const DeviceOptions& options);
 
 // Logs the device that it opens.
 std::unique_ptr<Backend> OpenDevice(const DeviceOptions& options);

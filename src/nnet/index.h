@@ -11,7 +11,7 @@ struct Index {
   int t = 0;
   int x = 0;
 
-  auto operator<=>(const Index&) const = default;
+  auto operator<=>(const Index&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm.
 };
 
 // An index without its sequence. Plans are made of slots, so they fit any size of minibatch.

@@ -136,7 +136,7 @@ int Program::ParseAndRun(const std::vector<std::string>& words, const std::funct
   ApplySettings(settings);
   ConfigureLog(name_, common_.verbose);
 
-  if (common_.help || words.size() == 1) {
+  if (common_.help || (words.size() == 1 && !positionals_.empty())) {
     const std::string help = fmt::format("{}\n\nUsage:\n  {}\n\nExample:\n  {}\n\nOptions:\n{}",
                                          purpose_, Usage(), example_, options_.Help());
     std::fputs(help.c_str(), stderr);

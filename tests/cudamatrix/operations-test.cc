@@ -1,15 +1,16 @@
-// Holds every operation equal to a scalar formula in double, with each instruction set that the
-// processor has and with one and three threads. Views are unaligned and padded, and what surrounds
-// them is NaN, which must neither leak in nor be overwritten.
+// Holds every operation equal to a scalar formula in double: on each GPU back end, and on the CPU
+// with each instruction set that it has and with one and three threads. Views are unaligned and
+// padded, and what surrounds them is NaN, which must neither leak in nor be overwritten.
 #include <gtest/gtest.h>
 #include <hwy/highway.h>
 
 #include <algorithm>
+#include <cstring>
 #include <limits>
 #include <list>
 
-#include "cudamatrix/cpu/cpu-backend.h"
 #include "cudamatrix/cu-matrix.h"
+#include "support/devices.h"
 #include "support/matrices.h"
 
 namespace jebena {
@@ -19,7 +20,8 @@ constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
 constexpr double kTolerance = 3e-6;
 
 struct Setting {
-  int64_t target;
+  std::string device;
+  int64_t target;  // On the CPU.
   int threads;
   int rows;
   int cols;
@@ -27,11 +29,18 @@ struct Setting {
 
 std::vector<Setting> Settings() {
   std::vector<Setting> settings;
-  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    settings.insert(settings.end(),
-                    {{target, 1, 1, 1}, {target, 1, 10, 39}, {target, 3, 302, 171}});
-  }
+  const auto add = [&](const std::string& device, int64_t target) {
+    settings.insert(
+        settings.end(),
+        {{device, target, 1, 1, 1}, {device, target, 1, 10, 39}, {device, target, 3, 302, 171}});
+  };
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) add("cpu", target);
+  for (const std::string_view family : kGpuFamilies) add(std::string(family), 0);
   return settings;
+}
+
+std::string NameOf(const Setting& setting) {
+  return setting.device == "cpu" ? hwy::TargetName(setting.target) : setting.device;
 }
 
 template <class Function>
@@ -57,6 +66,10 @@ constexpr std::array kElementWise = {Activation::kRectifier, Activation::kSigmoi
 class Operations : public testing::TestWithParam<Setting> {
  protected:
   Operations() { hwy::SetSupportedTargetsForTest(GetParam().target); }
+
+  void SetUp() override {
+    if (backend_ == nullptr) GTEST_SKIP() << "there is no " << GetParam().device << " device";
+  }
 
   void TearDown() override {
     for (const auto& [frame, view] : frames_) {
@@ -122,7 +135,7 @@ class Operations : public testing::TestWithParam<Setting> {
 
   const int rows_ = GetParam().rows;
   const int cols_ = GetParam().cols;
-  const std::unique_ptr<Backend> backend_ = MakeCpuBackend(GetParam().threads);
+  Backend* const backend_ = SharedBackend(GetParam().device, GetParam().threads);
   Random random_{7};
   const Matrix x_ = RandomMatrix(random_, rows_, cols_, 2);
   const Matrix g_ = RandomMatrix(random_, rows_, cols_);
@@ -132,13 +145,14 @@ class Operations : public testing::TestWithParam<Setting> {
   std::list<std::pair<CuMatrix, CuSubMatrix>> frames_;
 };
 
-INSTANTIATE_TEST_SUITE_P(Cpu, Operations, testing::ValuesIn(Settings()), [](const auto& test) {
-  return fmt::format("{}_{}x{}", hwy::TargetName(test.param.target), test.param.rows,
-                     test.param.cols);
-});
+INSTANTIATE_TEST_SUITE_P(EveryDevice, Operations, testing::ValuesIn(Settings()),
+                         [](const auto& test) {
+                           return fmt::format("{}_{}x{}", NameOf(test.param), test.param.rows,
+                                              test.param.cols);
+                         });
 
-TEST_P(Operations, RunWithTheChosenInstructionSet) {
-  EXPECT_NE(backend_->Description().find(hwy::TargetName(GetParam().target)), std::string::npos);
+TEST_P(Operations, RunWhereTheyWereAskedTo) {
+  EXPECT_NE(strcasestr(backend_->Description().c_str(), NameOf(GetParam()).c_str()), nullptr);
 }
 
 TEST_P(Operations, FillCopyAddAndBroadcast) {

@@ -1,4 +1,7 @@
-"""The `shell` fixture: runs the built programs in a scratch folder, as a user would."""
+"""The `shell` fixture: runs the built programs in a scratch folder, as a user would.
+
+A docstring "Row N" numbers a test among the 54 kinds of bad input that docs/errors.md sums up.
+"""
 
 import os
 import re

@@ -22,7 +22,7 @@ std::string ScratchFolder::Path(std::string_view name) const {
   return fmt::format("{}/{}", path_, name);
 }
 
-std::string ScratchFolder::Write(std::string_view name, std::string_view bytes) {
+std::string ScratchFolder::Write(std::string_view name, std::string_view bytes) const {
   std::ofstream(Path(name), std::ios::binary) << bytes;
   return Path(name);
 }

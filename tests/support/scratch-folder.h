@@ -16,7 +16,7 @@ class ScratchFolder {
   [[nodiscard]] std::string Path(std::string_view name) const;
 
   // Returns the file's path.
-  std::string Write(std::string_view name, std::string_view bytes);
+  std::string Write(std::string_view name, std::string_view bytes) const;
   [[nodiscard]] std::string Read(std::string_view name) const;
 
  private:

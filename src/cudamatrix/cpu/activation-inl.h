@@ -96,7 +96,7 @@ inline void Run(const op::Exp& op, const Threads& threads) {
 }
 
 inline void Run(const op::Activate& op, const Threads& threads) {
-  if (op.function == Activation::kSoftmax || op.function == Activation::kLogSoftmax) {
+  if (SpansRow(op.function)) {
     const auto function = op.function == Activation::kSoftmax ? Softmax : LogSoftmax;
     ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
       function(RowData(op.out, row), RowData(op.in, row), op.out.cols());
@@ -110,7 +110,7 @@ inline void Run(const op::Activate& op, const Threads& threads) {
 }
 
 inline void Run(const op::ActivateBackward& op, const Threads& threads) {
-  if (op.function == Activation::kSoftmax || op.function == Activation::kLogSoftmax) {
+  if (SpansRow(op.function)) {
     const auto function =
         op.function == Activation::kSoftmax ? SoftmaxBackward : LogSoftmaxBackward;
     ForEachRow(threads, op.out, [&](int row) HWY_ATTR {

@@ -2,11 +2,13 @@
 
 #include <memory>
 
-#include "cudamatrix/backend.h"
+#include "cudamatrix/plug-in.h"
 
 namespace jebena {
 
 // With 0 threads it uses every core.
 std::unique_ptr<Backend> MakeCpuBackend(int num_threads);
+
+DeviceInfo DescribeCpu();
 
 }  // namespace jebena

@@ -37,13 +37,14 @@ void ReadValue(Reader& reader, const Field& field) {
 }
 
 void WriteValue(Writer& writer, const Field& field) {
-  std::visit(Overloaded{[&](int* value) { writer.Int(*value); },
-                        [&](float* value) { writer.Float(*value); },
-                        [&](double* value) { writer.Double(*value); },
-                        [&](bool* value) { writer.Bool(*value); },
-                        [&](std::vector<int>* value) { writer.IntVector(*value); },
-                        [&]<class Tensor>(Tensor* value) { Codec<Tensor>::Write(writer, *value); }},
-             field.value);
+  std::visit(
+      Overloaded{[&](const int* value) { writer.Int(*value); },
+                 [&](const float* value) { writer.Float(*value); },
+                 [&](const double* value) { writer.Double(*value); },
+                 [&](const bool* value) { writer.Bool(*value); },
+                 [&](const std::vector<int>* value) { writer.IntVector(*value); },
+                 [&]<class Tensor>(const Tensor* value) { Codec<Tensor>::Write(writer, *value); }},
+      field.value);
 }
 
 void ReadFields(Reader& reader, Component& component) {

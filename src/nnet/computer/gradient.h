@@ -16,8 +16,8 @@ struct LinearCall {
   CuSubMatrix out_deriv;
 };
 
-// What backward passes add to: the derivative of the objective for each parameter, and the
-// statistics that are gathered on the way back. It starts at zero.
+// What backward passes add to: the derivative of the objective for each parameter. It starts at
+// zero.
 class Gradient {
  public:
   explicit Gradient(const DeviceNetwork& network);

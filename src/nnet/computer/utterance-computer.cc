@@ -77,14 +77,10 @@ Matrix UtteranceComputer::Compute(const Matrix& features) {
 void UtteranceComputer::ComputeChunk(const Matrix& features, int first_row, int rows,
                                      Matrix& result) {
   const int factor = options_.frame_subsampling_factor;
-  const auto extra = [](bool at_edge, int edge, int usual) {
-    return at_edge && edge >= 0 ? edge : usual;
-  };
-  const int left = context_.left + extra(first_row == 0, options_.extra_left_context_initial,
-                                         options_.extra_left_context);
-  const int right =
-      context_.right + extra(first_row + rows == result.rows(), options_.extra_right_context_final,
-                             options_.extra_right_context);
+  const int initial = first_row == 0 ? options_.extra_left_context_initial : -1;
+  const int final = first_row + rows == result.rows() ? options_.extra_right_context_final : -1;
+  const int left = context_.left + (initial >= 0 ? initial : options_.extra_left_context);
+  const int right = context_.right + (final >= 0 ? final : options_.extra_right_context);
 
   // The chunk's first output is at t = 0, so that chunks of one length share a plan.
   Request request{.inputs = {{"input"}}, .outputs = {{"output"}}};

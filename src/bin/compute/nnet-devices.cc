@@ -1,0 +1,24 @@
+#include "device/device-report.h"
+#include "device/device.h"
+#include "io/output.h"
+#include "program/program.h"
+
+using namespace jebena;
+
+int main(int argc, char** argv) {
+  Program program(
+      "List the devices that Jebena can compute on.\n"
+      "A star marks the one that other programs would choose with the same options.",
+      "nnet-devices --json");
+  const auto& check = program.Option("check", false, "Run a short self-test on each device");
+  const auto& json = program.Option("json", false, "Print JSON, for scripts");
+  DeviceOptions device;
+  device.BindChoice(program.options());
+
+  return program.Run(argc, argv, [&] {
+    DeviceReport report(ChooseDevice(device));
+    if (check) report.RunSelfTests();
+    WriteText("-", json ? report.Json() : report.Text());
+    Require(report.AllPassed(), "a device failed its self-test");
+  });
+}

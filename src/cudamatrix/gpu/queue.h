@@ -1,0 +1,44 @@
+// The little that CUDA and OpenCL must each provide: allocate, copy, launch and multiply, in order.
+// Everything else about a GPU is written once, in gpu-backend.cc and kernels/.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "cudamatrix/operations.h"
+
+namespace jebena::gpu {
+
+// The threads of a group; kernels/prelude.cl says how they are used. The build passes both to the
+// kernels' compilers too.
+inline constexpr int kLanes = JEBENA_GPU_LANES;
+inline constexpr int kBand = JEBENA_GPU_BAND;
+
+// A buffer may be null.
+using KernelArgument = std::variant<Buffer*, int32_t, int64_t, float>;
+
+class Queue {
+ public:
+  virtual ~Queue() = default;
+
+  [[nodiscard]] virtual std::string Description() const = 0;
+  [[nodiscard]] virtual std::unique_ptr<Buffer> Allocate(size_t bytes) = 0;
+
+  // The host's memory is free again when these return. None is called with nothing to copy.
+  virtual void UploadBytes(Buffer& out, std::span<const std::byte> bytes) = 0;
+  virtual void UploadRows(const CuSubMatrix& out, const float* values) = 0;
+  virtual void DownloadRows(const CuSubMatrix& in, float* values) = 0;
+
+  // Runs `groups` groups of kLanes * kBand threads.
+  virtual void Launch(std::string_view kernel, int64_t groups,
+                      std::span<const KernelArgument> arguments) = 0;
+  virtual void Multiply(const op::Product& op) = 0;
+
+  virtual void Synchronize() = 0;
+};
+
+}  // namespace jebena::gpu

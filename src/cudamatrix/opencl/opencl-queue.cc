@@ -1,0 +1,146 @@
+#include "cudamatrix/opencl/opencl-queue.h"
+
+#include <clblast.h>
+
+#include <map>
+
+#include "base/overloaded.h"
+#include "cudamatrix/opencl/program-cache.h"
+
+namespace jebena::opencl {
+namespace {
+
+constexpr std::string_view kKernelSource =
+#include "kernel-source.inc"
+    ;
+
+constexpr size_t kGroupSize = size_t{gpu::kLanes} * gpu::kBand;
+
+struct DeviceBuffer final : Buffer {
+  explicit DeviceBuffer(cl::Buffer buffer) : memory(std::move(buffer)) {}
+  cl::Buffer memory;
+};
+
+const cl::Buffer& MemoryOf(const Buffer* buffer) {
+  return static_cast<const DeviceBuffer*>(buffer)->memory;
+}
+
+// A view in the terms of OpenCL's rectangular copies.
+struct Rectangle {
+  explicit Rectangle(const CuSubMatrix& view)
+      : pitch(sizeof(float) * view.stride()),
+        origin{sizeof(float) * (view.offset() % view.stride()), view.offset() / view.stride(), 0},
+        size{sizeof(float) * view.cols(), static_cast<size_t>(view.rows()), 1} {}
+
+  size_t pitch;
+  std::array<size_t, 3> origin;
+  std::array<size_t, 3> size;
+};
+
+class OpenClQueue final : public gpu::Queue {
+ public:
+  explicit OpenClQueue(const cl::Device& device)
+      : device_(device),
+        context_(device),
+        queue_(context_, device),
+        program_(BuildProgram(context_, device, kKernelSource,
+                              {{"LANES", gpu::kLanes}, {"BAND", gpu::kBand}})) {}
+
+  OpenClQueue(const OpenClQueue&) = delete;
+  OpenClQueue& operator=(const OpenClQueue&) = delete;
+  ~OpenClQueue() override {
+    // Work that is still running would outlive the driver, and CLBlast's programs their context.
+    clFinish(queue_());
+    clblast::ClearCache();
+  }
+
+  [[nodiscard]] std::string Description() const override {
+    return fmt::format("{} (OpenCL)", Checked([&] { return device_.getInfo<CL_DEVICE_NAME>(); }));
+  }
+
+  std::unique_ptr<Buffer> Allocate(size_t bytes) override {
+    return Checked([&] {
+      return std::make_unique<DeviceBuffer>(cl::Buffer(context_, CL_MEM_READ_WRITE, bytes));
+    });
+  }
+
+  void UploadBytes(Buffer& out, std::span<const std::byte> bytes) override {
+    Checked(
+        [&] { queue_.enqueueWriteBuffer(MemoryOf(&out), CL_TRUE, 0, bytes.size(), bytes.data()); });
+  }
+
+  void UploadRows(const CuSubMatrix& out, const float* values) override {
+    const Rectangle area(out);
+    Checked([&] {
+      queue_.enqueueWriteBufferRect(MemoryOf(out.buffer()), CL_TRUE, area.origin, {0, 0, 0},
+                                    area.size, area.pitch, 0, 0, 0, values);
+    });
+  }
+
+  void DownloadRows(const CuSubMatrix& in, float* values) override {
+    const Rectangle area(in);
+    Checked([&] {
+      queue_.enqueueReadBufferRect(MemoryOf(in.buffer()), CL_TRUE, area.origin, {0, 0, 0},
+                                   area.size, area.pitch, 0, 0, 0, values);
+    });
+  }
+
+  void Launch(std::string_view name, int64_t groups,
+              std::span<const gpu::KernelArgument> arguments) override {
+    Checked([&] {
+      cl::Kernel& kernel = KernelNamed(name);
+      for (cl_uint i = 0; i < arguments.size(); ++i) {
+        std::visit(Overloaded{[&](Buffer* buffer) {
+                                kernel.setArg(i,
+                                              buffer != nullptr ? MemoryOf(buffer) : cl::Buffer());
+                              },
+                              [&](auto number) { kernel.setArg(i, number); }},
+                   arguments[i]);
+      }
+      queue_.enqueueNDRangeKernel(kernel, cl::NullRange, groups * kGroupSize, kGroupSize);
+    });
+  }
+
+  void Multiply(const op::Product& op) override {
+    const auto turned_if = [&](Transpose side) {
+      return op.transpose == side ? clblast::Transpose::kYes : clblast::Transpose::kNo;
+    };
+    const int inner = op.transpose == Transpose::kLeft ? op.left.rows() : op.left.cols();
+    const clblast::StatusCode status = clblast::Gemm<float>(
+        clblast::Layout::kRowMajor, turned_if(Transpose::kLeft), turned_if(Transpose::kRight),
+        op.out.rows(), op.out.cols(), inner, op.scale, MemoryOf(op.left.buffer())(),
+        op.left.offset(), op.left.stride(), MemoryOf(op.right.buffer())(), op.right.offset(),
+        op.right.stride(), op.mode == WriteMode::kAccumulate ? 1.0F : 0.0F,
+        MemoryOf(op.out.buffer())(), op.out.offset(), op.out.stride(), &queue_());
+    Require(status == clblast::StatusCode::kSuccess, "CLBlast: a product failed with status {}",
+            static_cast<int>(status));
+  }
+
+  void Synchronize() override {
+    Checked([&] { queue_.finish(); });
+  }
+
+ private:
+  cl::Kernel& KernelNamed(std::string_view name) {
+    if (const auto known = kernels_.find(name); known != kernels_.end()) return known->second;
+    const std::string text(name);
+    return kernels_.try_emplace(text, program_, text.c_str()).first->second;
+  }
+
+  cl::Device device_;
+  cl::Context context_;
+  cl::CommandQueue queue_;
+  cl::Program program_;
+  std::map<std::string, cl::Kernel, std::less<>> kernels_;
+};
+
+}  // namespace
+
+std::unique_ptr<gpu::Queue> MakeQueue(const cl::Device& device) {
+  const size_t largest_group = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
+  Require(largest_group >= kGroupSize, "OpenCL: {} runs groups of {} threads, and Jebena needs {}",
+          device.getInfo<CL_DEVICE_NAME>(), largest_group, kGroupSize);
+  return std::make_unique<OpenClQueue>(device);
+}
+
+}  // namespace jebena::opencl

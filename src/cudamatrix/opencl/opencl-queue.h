@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "cudamatrix/gpu/queue.h"
+#include "cudamatrix/opencl/opencl-api.h"
+
+namespace jebena::opencl {
+
+// Builds the kernels for the device. Products go to CLBlast.
+std::unique_ptr<gpu::Queue> MakeQueue(const cl::Device& device);
+
+}  // namespace jebena::opencl

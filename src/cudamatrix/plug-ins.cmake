@@ -1,0 +1,42 @@
+# The GPU back ends. Each is a plug-in: the shared back end and kernels, plus its own queue.
+set(gpu_group LANES=32 BAND=8)
+
+# The kernels are one text, in this order, which each plug-in carries within it.
+set(kernel_source "")
+foreach(name prelude elementwise sparse activation reduction normalization)
+  set(file ${CMAKE_CURRENT_LIST_DIR}/kernels/${name}.cl)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  string(APPEND kernel_source "#line 1 \"${name}.cl\"\n${text}")
+endforeach()
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
+jebena_library(gpu FOLDERS cudamatrix/gpu PUBLIC jebena-cudamatrix)
+list(TRANSFORM gpu_group PREPEND JEBENA_GPU_ OUTPUT_VARIABLE definitions)
+target_compile_definitions(jebena-gpu PUBLIC ${definitions})
+
+function(jebena_plug_in name)
+  jebena_library(${name} FOLDERS cudamatrix/${name} PUBLIC jebena-gpu ${ARGN})
+  target_include_directories(jebena-${name} SYSTEM PRIVATE ${generated})
+  add_dependencies(jebena-device jebena-${name})
+endfunction()
+
+if(OpenCL_FOUND AND OPENCL_BINDINGS_DIR AND CLBlast_FOUND)
+  file(CONFIGURE OUTPUT ${generated}/kernel-source.inc CONTENT "R\"source(@kernel_source@)source\"" @ONLY)
+  jebena_plug_in(opencl OpenCL::OpenCL PkgConfig::CLBlast)
+endif()
+
+if(CUDAToolkit_FOUND)
+  file(CONFIGURE OUTPUT ${generated}/kernels.cu CONTENT "@kernel_source@" @ONLY)
+  list(TRANSFORM gpu_group PREPEND -D OUTPUT_VARIABLE definitions)
+  add_custom_command(OUTPUT ${generated}/kernel-image.inc DEPENDS ${generated}/kernels.cu
+    # Machine code for A100 and H100, and PTX that the driver compiles for any other card.
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -fatbin ${definitions} kernels.cu -o kernels.fatbin
+      -gencode=arch=compute_80,code=sm_80 -gencode=arch=compute_90,code=sm_90
+      -gencode=arch=compute_75,code=compute_75 "$<$<BOOL:${JEBENA_WERROR}>:-Werror=all-warnings>"
+    COMMAND ${CUDAToolkit_BIN_DIR}/bin2c --const --type longlong --name kKernelImage kernels.fatbin
+      > kernel-image.inc
+    WORKING_DIRECTORY ${generated} COMMAND_EXPAND_LISTS)
+  jebena_plug_in(cuda CUDA::cudart CUDA::cublas)
+  target_sources(jebena-cuda PRIVATE ${generated}/kernel-image.inc)
+endif()

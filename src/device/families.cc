@@ -1,0 +1,57 @@
+#include "device/families.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/integers.h"
+#include "base/text.h"
+#include "cudamatrix/cpu/cpu-backend.h"
+
+namespace jebena {
+namespace {
+
+// It is found beside this library, by the run path.
+const PlugIn* LoadPlugIn(std::string_view name) {
+  const std::string file = fmt::format("libjebena-{}.so", name);
+  void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* entry = library != nullptr ? dlsym(library, "JebenaPlugIn") : nullptr;
+  if (entry != nullptr) return reinterpret_cast<decltype(&JebenaPlugIn)>(entry)();
+  const std::string_view cause = dlerror();
+  Require(!cause.starts_with(file), "this build leaves it out; ./configure says how to get it");
+  throw Error("{}", cause);
+}
+
+}  // namespace
+
+DeviceFamily::DeviceFamily(std::string_view name) : name_(name) {
+  if (name == "cpu") {
+    devices_.push_back(DescribeCpu());
+    devices_.front().id = name;
+    return;
+  }
+  try {
+    plug_in_ = LoadPlugIn(name);
+    devices_ = plug_in_->List();
+  } catch (const Error& error) {
+    obstacle_ = error.what();
+  }
+  for (int i = 0; i < Size(devices_); ++i) devices_[i].id = fmt::format("{}:{}", name, i);
+}
+
+std::unique_ptr<Backend> DeviceFamily::Open(int index, int num_threads) const {
+  return plug_in_ != nullptr ? plug_in_->Open(index) : MakeCpuBackend(num_threads);
+}
+
+bool MachineMayHaveGpu() {
+  // NVIDIA; AMD; any graphics driver; Windows's Linux subsystem; Mali; Adreno; other accelerators.
+  constexpr std::array kDeviceFiles = {"/dev/nvidiactl", "/dev/kfd",      "/dev/dri",  "/dev/dxg",
+                                       "/dev/mali0",     "/dev/kgsl-3d0", "/dev/accel"};
+  // NVIDIA's files are made by the first program that uses the card.
+  return access("/proc/driver/nvidia", F_OK) == 0 ||
+         std::any_of(kDeviceFiles.begin(), kDeviceFiles.end(),
+                     [](const char* path) { return access(path, F_OK) == 0; });
+}
+
+}  // namespace jebena

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "device/device.h"
+#include "device/families.h"
+
+namespace jebena {
+
+// Null if the machine has no such device. Opening a GPU takes long, so the tests share it. It is
+// never closed: drivers may be gone by the time that static objects are destroyed.
+inline Backend* SharedBackend(const std::string& device, int threads = 1) {
+  static auto& open = *new std::map<std::pair<std::string, int>, std::unique_ptr<Backend>>;
+  const auto [place, is_new] = open.try_emplace({device, device == "cpu" ? threads : 1});
+  if (is_new && !DeviceFamily(device).devices().empty()) {
+    place->second = OpenDevice({.device = device, .num_threads = threads});
+  }
+  return place->second.get();
+}
+
+}  // namespace jebena
