@@ -23,7 +23,7 @@ void CuSpMatrix::AddTransposedProduct(const CuSubMatrix& left, const CuSubMatrix
 
 void CuTpMatrix::Multiply(const CuSubMatrix& out, const CuSubMatrix& right) {
   const CuSubMatrix triangle = Square();
-  backend().Run(op::Unpack{triangle, packed(), op::Unpack::Shape::kLowerTriangular});
+  backend().Run(op::Unpack{triangle, packed()});
   backend().Run(op::Product{out, triangle, right});
 }
 

@@ -87,10 +87,9 @@ struct AddLowerTriangle {
   CuSubMatrix out, in;
 };
 
+// The square `out` gets the lower triangle `in`, and zeros above it.
 struct Unpack {
-  enum class Shape { kSymmetric, kLowerTriangular };
   CuSubMatrix out, in;
-  Shape shape = Shape::kSymmetric;
 };
 
 // Products.

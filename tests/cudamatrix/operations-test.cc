@@ -211,8 +211,6 @@ TEST_P(Operations, PackedTriangles) {
   EXPECT_TRUE(
       Gives(op::AddLowerTriangle{packed, Put(square)}, [&](int, int i) { return lower[i]; }));
   EXPECT_TRUE(Gives(op::Unpack{Blank(cols_, cols_), packed},
-                    [&](int r, int c) { return square(std::max(r, c), std::min(r, c)) + 1; }));
-  EXPECT_TRUE(Gives(op::Unpack{Blank(cols_, cols_), packed, op::Unpack::Shape::kLowerTriangular},
                     [&](int r, int c) { return c <= r ? square(r, c) + 1 : 0; }));
 }
 

@@ -15,8 +15,6 @@ inline void Run(const op::Unpack& op, const Threads& threads) {
   ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
     float* out = RowData(op.out, row);
     std::copy_n(PackedRow(op.in, row), row + 1, out);
-    for (int col = row + 1; col < op.out.cols(); ++col) {
-      out[col] = op.shape == op::Unpack::Shape::kSymmetric ? PackedRow(op.in, col)[row] : 0;
-    }
+    std::fill(out + row + 1, out + op.out.cols(), 0.0F);
   });
 }

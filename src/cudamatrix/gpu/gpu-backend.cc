@@ -111,9 +111,7 @@ class GpuBackend final : public Backend {
   void Enqueue(const op::AddLowerTriangle& op) {
     Kernel("add_lower_triangle", EachElement(op.in), op.out, op.in);
   }
-  void Enqueue(const op::Unpack& op) {
-    Kernel("unpack", EachElement(op.out), op.out, op.in, op.shape == op::Unpack::Shape::kSymmetric);
-  }
+  void Enqueue(const op::Unpack& op) { Kernel("unpack", EachElement(op.out), op.out, op.in); }
 
   void Enqueue(const op::Product& op) { queue_->Multiply(op); }
   void Enqueue(const op::SparseProduct& op) {

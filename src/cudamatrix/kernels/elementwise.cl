@@ -61,7 +61,7 @@ KERNEL add_lower_triangle(SHAPE, MATRIX(out), MATRIX(in)) {
   if (col <= row) PACKED(out, row, col) += AT(in, row, col);
 }
 
-KERNEL unpack(SHAPE, MATRIX(out), MATRIX(in), int symmetric) {
+KERNEL unpack(SHAPE, MATRIX(out), MATRIX(in)) {
   EACH_ELEMENT();
-  AT(out, row, col) = col <= row ? PACKED(in, row, col) : symmetric ? PACKED(in, col, row) : 0.0f;
+  AT(out, row, col) = col <= row ? PACKED(in, row, col) : 0.0f;
 }
