@@ -53,7 +53,7 @@ def test_insisting_on_a_missing_gpu_gives_each_reason(shell, model, value):
 
 def test_an_optional_gpu_gives_way_to_the_cpu(shell, model):
     result = shell.warns(f"{NO_GPU} nnet-compute --use-gpu=optional {COMPUTE}", "using the CPU")
-    assert result.stdout.split() == "a [ 1 0 3 0 5 0 ]".split()
+    assert " ".join(result.stdout.split()) == "a [ 1 0 3 0 5 0 ]"
 
 
 @pytest.mark.parametrize("name", ["gpu", "cpu:0", "cuda", "opencl:0"])
@@ -71,7 +71,7 @@ def test_an_opencl_cpu_is_off_until_it_is_named(shell, model, opencl):
     assert json.loads(shell.run("nnet-devices --json").stdout)["chosen"] != opencl["id"]
     result = shell.run(f"nnet-compute --use-gpu=yes --device={opencl['id']} {COMPUTE}")
     assert f"Computing on {opencl['name']} (OpenCL)" in result.stderr
-    assert result.stdout.split() == "a [ 1 0 3 0 5 0 ]".split()
+    assert " ".join(result.stdout.split()) == "a [ 1 0 3 0 5 0 ]"
     shell.stops(f"nnet-compute --device=opencl:99 {COMPUTE}", "the numbers go from 0")
 
 

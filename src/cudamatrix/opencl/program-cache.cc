@@ -34,7 +34,7 @@ std::optional<cl::Program> Load(const fs::path& file, const cl::Context& context
     const auto binary = reader.RawArray<unsigned char>(reader.input().BytesLeft().value_or(0));
     if (hash != Hash({reinterpret_cast<const char*>(binary.data()), binary.size()})) return {};
     return Checked([&] {
-      const cl::Program program(context, {device}, {binary});
+      cl::Program program(context, {device}, {binary});
       program.build({device}, options.c_str());
       return program;
     });
@@ -62,7 +62,7 @@ void Store(const fs::path& file, const cl::Program& program) {
 
 cl::Program Compile(const cl::Context& context, const cl::Device& device, std::string_view source,
                     const std::string& options) {
-  const cl::Program program(context, std::string(source));
+  cl::Program program(context, std::string(source));
   try {
     program.build({device}, options.c_str());
   } catch (const cl::BuildError& error) {
