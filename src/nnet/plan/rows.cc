@@ -84,14 +84,10 @@ std::vector<SlotSet> ConditionalUsers(const Vertex& vertex, const SlotSet& slots
 
 // Such as "t = -2 to 9 (context 2 and 1)", measured from the output's first and last frames.
 std::string DescribeSpan(const SlotSet& slots, const SlotSet& output) {
-  const auto ends = [](const SlotSet& set) {
-    const auto [first, last] = std::minmax_element(
-        set.begin(), set.end(), [](const Slot& a, const Slot& b) { return a.t < b.t; });
-    return std::pair(first->t, last->t);
-  };
-  const auto [first, last] = ends(slots);
+  const auto [first, last] = slots.TimeSpan();
+  const auto [first_output, last_output] = output.TimeSpan();
   return fmt::format("t = {} to {} (left context {}, right context {})", first, last,
-                     ends(output).first - first, last - ends(output).second);
+                     first_output - first, last - last_output);
 }
 
 Error NotComputable(const Dataflow& flow, const SequenceRequest& request,

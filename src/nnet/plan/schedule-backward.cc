@@ -11,13 +11,12 @@ constexpr Step::Direction kBackward = Step::Direction::kBackward;
 
 // The slots that fill the gaps of `slots` up to an even grid of times.
 SlotSet FillerSlots(const SlotSet& slots) {
-  const auto [first, last] = std::minmax_element(
-      slots.begin(), slots.end(), [](const Slot& a, const Slot& b) { return a.t < b.t; });
+  const auto [first, last] = slots.TimeSpan();
   const int step = slots.TimeStep();
   std::vector<Slot> filler;
   for (int rank = 0; rank < slots.size(); ++rank) {
     if (rank > 0 && slots[rank].x == slots[rank - 1].x) continue;
-    for (Slot slot{slots[rank].x, first->t}; slot.t <= last->t; slot.t += step) {
+    for (Slot slot{slots[rank].x, first}; slot.t <= last; slot.t += step) {
       if (!slots.Contains(slot)) filler.push_back(slot);
     }
   }

@@ -18,6 +18,12 @@ SlotSet SlotSet::Range(int first, int last) {
   return SlotSet(std::move(slots));
 }
 
+std::pair<int, int> SlotSet::TimeSpan() const {
+  const auto [first, last] =
+      std::minmax_element(begin(), end(), [](const Slot& a, const Slot& b) { return a.t < b.t; });
+  return {first->t, last->t};
+}
+
 int SlotSet::TimeStep() const {
   int step = 0;
   for (int i = 1; i < size() && step != 1; ++i)

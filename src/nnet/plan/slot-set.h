@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "base/integers.h"
@@ -24,6 +25,9 @@ class SlotSet {
   [[nodiscard]] auto begin() const { return slots_.begin(); }
   [[nodiscard]] auto end() const { return slots_.end(); }
   const Slot& operator[](int rank) const { return slots_[rank]; }
+
+  // The least and the greatest t, over all x. The set must not be empty.
+  [[nodiscard]] std::pair<int, int> TimeSpan() const;
 
   // The greatest common divisor of the gaps in t; 1 if there are none.
   [[nodiscard]] int TimeStep() const;
