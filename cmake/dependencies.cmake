@@ -12,6 +12,12 @@ pkg_check_modules(OpenBLAS IMPORTED_TARGET openblas)
 pkg_check_modules(LAPACKE IMPORTED_TARGET lapacke)
 pkg_check_modules(SndFile IMPORTED_TARGET sndfile)
 pkg_check_modules(KissFFT IMPORTED_TARGET kissfft-float)
+find_package(ZLIB QUIET)
+find_path(OPENFST_INCLUDE_DIR fst/fstlib.h)
+find_library(OPENFST_LIBRARY fst)
+add_library(OpenFst SHARED IMPORTED)
+set_target_properties(OpenFst PROPERTIES IMPORTED_LOCATION ${OPENFST_LIBRARY}
+  INTERFACE_INCLUDE_DIRECTORIES ${OPENFST_INCLUDE_DIR} INTERFACE_LINK_LIBRARIES "${CMAKE_DL_LIBS}")
 # oneDNN's own CMake package insists on the OpenCL headers, which its CPU interface does not need.
 find_path(ONEDNN_INCLUDE_DIR dnnl.h)
 find_library(ONEDNN_LIBRARY dnnl)
@@ -57,6 +63,9 @@ jebena_report(OpenBLAS IF OpenBLAS_FOUND DETAIL "${OpenBLAS_VERSION}" GET "insta
 jebena_report(LAPACKE IF LAPACKE_FOUND DETAIL "${LAPACKE_VERSION}" GET "install liblapacke-dev")
 jebena_report(libsndfile IF SndFile_FOUND DETAIL "${SndFile_VERSION}" GET "install libsndfile1-dev")
 jebena_report(KissFFT IF KissFFT_FOUND DETAIL "${KissFFT_VERSION}" GET "install libkissfft-dev")
+jebena_report(OpenFst IF OPENFST_INCLUDE_DIR OPENFST_LIBRARY DETAIL "${OPENFST_LIBRARY}"
+  GET "install libfst-dev")
+jebena_report(zlib IF ZLIB_FOUND DETAIL "${ZLIB_VERSION_STRING}" GET "install zlib1g-dev")
 jebena_report(oneDNN IF ONEDNN_INCLUDE_DIR ONEDNN_LIBRARY DETAIL "${ONEDNN_LIBRARY}"
   WITHOUT "OpenBLAS does all matrix products" GET "install libdnnl-dev")
 jebena_report("NVTX 3" IF NVTX_INCLUDE_DIR DETAIL "${NVTX_INCLUDE_DIR}"

@@ -29,6 +29,10 @@ jebena_tests(examples FOLDERS train/examples LIBRARIES jebena-examples)
 jebena_tests(cudamatrix FOLDERS cudamatrix LIBRARIES jebena-device PkgConfig::Highway PkgConfig::OpenBLAS)
 jebena_tests(nnet FOLDERS nnet train LIBRARIES jebena-train jebena-device jebena-linalg)
 jebena_tests(xconfig FOLDERS nnet/xconfig LIBRARIES jebena-nnet)
+jebena_tests(graphs FOLDERS wfst graphs LIBRARIES jebena-graphs OpenFst)
+jebena_tests(chain-prepare FOLDERS chain/prepare LIBRARIES jebena-chain-prepare)
+jebena_tests(chain FOLDERS chain/objective LIBRARIES jebena-chain jebena-device)
+jebena_tests(decode FOLDERS decode LIBRARIES jebena-search)
 
 # tests/programs/test_profile.py injects this into the programs.
 if(NVTX_INCLUDE_DIR)

@@ -1,0 +1,27 @@
+// From phones to transition ids: each phone gets its context, and is replaced by its HMM. Self-loops
+// are reordered: they follow the forward transition of their state.
+#pragma once
+
+#include "hmm/transition-model.h"
+#include "hmm/tree.h"
+#include "wfst/wfst.h"
+
+namespace jebena {
+
+// With q the probability of a state's self-loop, that costs -self_loop ln q, and another transition
+// of probability p costs -self_loop ln(1 - q) - transition ln(p / (1 - q)).
+struct TransitionScales {
+  float transition = 1;
+  float self_loop = 1;
+};
+
+// The input labels of `phones` are phones or epsilons, and those of the result transition ids or
+// epsilons. Output labels and costs carry over. The result is trim, but not determinised.
+Wfst ExpandPhones(const Wfst& phones, const Tree& tree, const TransitionModel& model,
+                  const TransitionScales& scales);
+
+// Gives its self-loops to a graph whose input labels are the other transition ids. States are split
+// until all arcs into one belong to one tuple.
+Wfst AddSelfLoops(const Wfst& graph, const TransitionModel& model, float self_loop_scale);
+
+}  // namespace jebena

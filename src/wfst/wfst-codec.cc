@@ -1,0 +1,1 @@
+#include "wfst/wfst-codec.h"

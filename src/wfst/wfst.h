@@ -1,0 +1,50 @@
+// A weighted finite-state transducer, as a plain value. Programs that only read, write or walk
+// graphs need no more than this, and so neither compile nor load OpenFst.
+#pragma once
+
+#include <limits>
+#include <vector>
+
+#include "base/integers.h"
+
+namespace jebena {
+
+// A cost is -ln of a probability.
+inline constexpr float kInfiniteCost = std::numeric_limits<float>::infinity();
+inline constexpr int kEpsilon = 0;
+
+struct Wfst {
+  static constexpr int kNoState = -1;
+
+  // An acceptor has the same label on both sides.
+  struct Arc {
+    int input = kEpsilon;
+    int output = kEpsilon;
+    float cost = 0;
+    int to = 0;
+
+    bool operator==(const Arc&) const = default;
+  };
+
+  struct State {
+    [[nodiscard]] bool is_final() const { return final_cost != kInfiniteCost; }
+    bool operator==(const State&) const = default;
+
+    std::vector<Arc> arcs;
+    float final_cost = kInfiniteCost;
+  };
+
+  [[nodiscard]] bool empty() const { return start == kNoState; }
+
+  int AddState() {
+    states.emplace_back();
+    return Size(states) - 1;
+  }
+
+  bool operator==(const Wfst&) const = default;
+
+  int start = kNoState;
+  std::vector<State> states;
+};
+
+}  // namespace jebena
