@@ -1,0 +1,72 @@
+#include "decode/lattice.h"
+
+#include <algorithm>
+
+namespace jebena {
+
+void Lattice::Weight::Extend(const Weight& next) {
+  graph += next.graph;
+  acoustic += next.acoustic;
+  ids.insert(ids.end(), next.ids.begin(), next.ids.end());
+}
+
+std::vector<int> TopologicalOrder(const Lattice& lattice) {
+  if (lattice.empty()) return {};
+  std::vector<int> arcs_in(lattice.states.size());
+  std::vector<int> reached = {lattice.start};
+  for (size_t i = 0; i < reached.size(); ++i) {
+    for (const Lattice::Arc& arc : lattice.states[reached[i]].arcs) {
+      Require(arc.to != lattice.start, "the lattice has a cycle");
+      if (arcs_in[arc.to]++ == 0) reached.push_back(arc.to);
+    }
+  }
+  std::vector<int> order = {lattice.start};
+  for (size_t i = 0; i < order.size(); ++i) {
+    for (const Lattice::Arc& arc : lattice.states[order[i]].arcs) {
+      if (--arcs_in[arc.to] == 0) order.push_back(arc.to);
+    }
+  }
+  Require(order.size() == reached.size(), "the lattice has a cycle");
+  return order;
+}
+
+Lattice Compacted(const Lattice& lattice) {
+  std::vector<int> order = TopologicalOrder(lattice);
+  std::vector<bool> is_useful(lattice.states.size());
+  std::vector<int> arcs_in(lattice.states.size());
+  for (auto from = order.rbegin(); from != order.rend(); ++from) {
+    is_useful[*from] = lattice.states[*from].is_final();
+    for (const Lattice::Arc& arc : lattice.states[*from].arcs) {
+      if (is_useful[arc.to]) is_useful[*from] = true;
+      ++arcs_in[arc.to];
+    }
+  }
+  const auto passes_on = [&](int number) {
+    const Lattice::State& state = lattice.states[number];
+    return arcs_in[number] == 1 && !state.is_final() && state.arcs.size() == 1 &&
+           state.arcs[0].word == kEpsilon;
+  };
+  std::erase_if(order, [&](int state) { return !is_useful[state] || passes_on(state); });
+  if (order.empty()) return {};
+  std::vector<int> new_numbers(lattice.states.size());
+  for (int i = 0; i < Size(order); ++i) new_numbers[order[i]] = i;
+
+  Lattice result{.start = 0};
+  for (const int from : order) {
+    Lattice::State& state = result.states.emplace_back();
+    state.final_weight = lattice.states[from].final_weight;
+    for (Lattice::Arc arc : lattice.states[from].arcs) {
+      if (!is_useful[arc.to]) continue;
+      while (passes_on(arc.to)) {
+        const Lattice::Arc& next = lattice.states[arc.to].arcs[0];
+        arc.weight.Extend(next.weight);
+        arc.to = next.to;
+      }
+      arc.to = new_numbers[arc.to];
+      state.arcs.push_back(std::move(arc));
+    }
+  }
+  return result;
+}
+
+}  // namespace jebena

@@ -1,0 +1,129 @@
+// What graphs and lattices share in OpenFst's files: the header, the layout of a vector FST, and
+// the lines of the text form. A `Graph` has `start` and `states`, a state has `arcs`, and an arc
+// has `to`.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/text.h"
+#include "io/reader.h"
+#include "io/writer.h"
+#include "wfst/wfst.h"
+
+namespace jebena {
+
+struct FstHeader {
+  // Tools trust these bits. Each fact has one for yes and the next one for no; neither is unknown.
+  static constexpr uint64_t kExpanded = 1;
+  static constexpr uint64_t kMutable = 2;
+  // A vector FST that was written to a pipe may run to the end of the data.
+  static constexpr int kUnknownCount = -1;
+
+  // Also passes over the symbol tables that follow.
+  static FstHeader Read(Reader& reader);
+  void Write(Writer& writer) const;
+
+  std::string type = "vector";
+  std::string arc_type;
+  bool is_aligned = false;
+  uint64_t properties = kExpanded | kMutable;
+  int start = Wfst::kNoState;
+  int num_states = 0;
+  int64_t num_arcs = 0;
+};
+
+// Says which form comes next, and sets the reader to it. Throws if it is neither, naming `what`.
+Encoding BeginFst(Reader& reader, std::string_view what);
+
+// Calls `visit` with the fields of each line: up to a blank line, or all of a file of its own.
+void ForEachFstLine(Reader& reader,
+                    const std::function<void(std::span<const std::string_view>)>& visit);
+
+// These throw unless the value can be one.
+int CheckedLabel(int label);
+float CheckedCost(float cost);
+
+std::string CostToText(float cost);
+
+template <class Graph>
+void RequireKnownStates(const Graph& graph) {
+  const int count = Size(graph.states);
+  Require(graph.start >= Wfst::kNoState && graph.start < count,
+          "the start is state {}, but there are {} states", graph.start, count);
+  for (int from = 0; from < count; ++from) {
+    for (const auto& arc : graph.states[from].arcs) {
+      Require(arc.to >= 0 && arc.to < count,
+              "an arc goes from state {} to state {}, but there are {} states", from, arc.to,
+              count);
+    }
+  }
+}
+
+// `read_state(state)` reads a final weight, the number of arcs, and those.
+template <class Graph, class ReadState>
+Graph ReadVectorFst(Reader& reader, const FstHeader& header, ReadState read_state) {
+  Graph graph;
+  graph.start = header.start;
+  while (header.num_states == FstHeader::kUnknownCount ? reader.PeekItem() != Input::kEnd
+                                                       : Size(graph.states) < header.num_states) {
+    read_state(graph.states.emplace_back());
+  }
+  return graph;
+}
+
+// A line of up to two fields is `set_final(state, weight)`, where the weight may be empty. A longer
+// one is two states and `parse_arc(the other fields)`.
+template <class Graph, class SetFinal, class ParseArc>
+Graph ReadTextFst(Reader& reader, SetFinal set_final, ParseArc parse_arc) {
+  // States keep their numbers, but a number alone must not claim all memory.
+  constexpr int64_t kUnusedNumbers = 1 << 24;
+  Graph graph;
+  int64_t mentions = 0;
+  const auto parse_state = [&](std::string_view field) {
+    const int state = Parse<int>(field);
+    Require(state >= 0 && state < ++mentions + kUnusedNumbers,
+            "expected a state, numbered from 0 up, found {}", state);
+    if (state >= Size(graph.states)) graph.states.resize(state + 1);
+    return state;
+  };
+  ForEachFstLine(reader, [&](std::span<const std::string_view> fields) {
+    const int from = parse_state(fields[0]);
+    if (graph.start == Wfst::kNoState) graph.start = from;
+    if (fields.size() <= 2) {
+      set_final(graph.states[from], fields.size() == 2 ? fields[1] : std::string_view());
+      return;
+    }
+    const int to = parse_state(fields[1]);
+    graph.states[from].arcs.emplace_back(parse_arc(fields.subspan(2))).to = to;
+  });
+  return graph;
+}
+
+// Both functions give the fields that follow the state numbers, each after a tab.
+template <class Graph, class FinalFields, class ArcFields>
+void WriteTextFst(Writer& writer, const Graph& graph, FinalFields final_fields,
+                  ArcFields arc_fields) {
+  const auto write_state = [&](int from) {
+    const auto& state = graph.states[from];
+    for (const auto& arc : state.arcs) {
+      writer.Bytes(fmt::format("{}\t{}{}\n", from, arc.to, arc_fields(arc)));
+    }
+    if (state.is_final() || state.arcs.empty()) {
+      writer.Bytes(fmt::format("{}{}\n", from, final_fields(state)));
+    }
+  };
+  writer.EndLine();
+  if (graph.start != Wfst::kNoState) {
+    write_state(graph.start);
+    for (int from = 0; from < Size(graph.states); ++from) {
+      if (from != graph.start) write_state(from);
+    }
+  }
+  writer.EndLine();
+}
+
+}  // namespace jebena
