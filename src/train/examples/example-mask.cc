@@ -42,11 +42,12 @@ ExampleIo MakeMask(const ExampleIo& masked, std::span<const float> values) {
   return {MaskName(masked.name), masked.indexes, GeneralMatrix(std::move(column))};
 }
 
-void ValidateMasks(std::span<const ExampleIo> ios) {
+void ValidateMasks(std::span<const ExampleIo> ios, std::span<const ExampleIo> others) {
   for (const ExampleIo& mask : ios) {
     if (!IsMask(mask)) continue;
     const std::string name = mask.name.substr(0, mask.name.size() - kSuffix.size());
     const ExampleIo* masked = Find(ios, name);
+    if (masked == nullptr) masked = Find(others, name);
     WithContext(Quote(mask.name), [&] {
       Require(masked != nullptr && !IsMask(*masked), "the example has no input or output {}",
               Quote(name));

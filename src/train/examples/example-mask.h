@@ -21,8 +21,9 @@ Vector MaskOf(std::span<const ExampleIo> ios, std::string_view name);
 // It is sparse, and so is never compressed.
 ExampleIo MakeMask(const ExampleIo& masked, std::span<const float> values);
 
-// Throws unless each mask fits its io, and its values are finite and not negative.
-void ValidateMasks(std::span<const ExampleIo> ios);
+// Throws unless each mask fits its io, and its values are finite and not negative. A mask may also
+// belong to one of `others`, of which only names and indexes count.
+void ValidateMasks(std::span<const ExampleIo> ios, std::span<const ExampleIo> others = {});
 
 // Rows whose mask is 0 may hold anything. This zeroes them, unless they are compressed.
 void ClearMaskedRows(GeneralMatrix& values, std::span<const float> mask);
