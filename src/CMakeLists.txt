@@ -65,8 +65,12 @@ jebena_library(train FOLDERS train PUBLIC jebena-nnet jebena-examples PRIVATE je
 
 jebena_library(wfst FOLDERS wfst PUBLIC jebena-base)
 jebena_library(graphs FOLDERS graphs PUBLIC jebena-wfst jebena-hmm PRIVATE OpenFst ZLIB::ZLIB)
+# OpenFst's headers use members of std::allocator that C++20 removed.
+set_source_files_properties(graphs/algorithms.cc PROPERTIES
+  COMPILE_OPTIONS "-std=c++17;-O2" SKIP_PRECOMPILE_HEADERS ON)
 jebena_library(chain-examples FOLDERS chain/examples PUBLIC jebena-wfst jebena-examples)
-jebena_library(chain-prepare FOLDERS chain/prepare PUBLIC jebena-chain-examples jebena-graphs)
+jebena_library(chain-prepare FOLDERS chain/prepare
+  PUBLIC jebena-chain-examples jebena-graphs jebena-decode)
 jebena_library(chain FOLDERS chain/objective PUBLIC jebena-chain-examples jebena-train)
 jebena_library(decode FOLDERS decode PUBLIC jebena-wfst jebena-hmm)
 jebena_library(search FOLDERS decode/search PUBLIC jebena-decode jebena-nnet)

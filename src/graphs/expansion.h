@@ -1,6 +1,9 @@
-// From phones to transition ids: each phone gets its context, and is replaced by its HMM. Self-loops
-// are reordered: they follow the forward transition of their state.
+// From phones to transition ids: each phone gets its context, and is replaced by its HMM.
+// Self-loops are reordered: they follow the forward transition of their state.
 #pragma once
+
+#include <limits>
+#include <set>
 
 #include "hmm/transition-model.h"
 #include "hmm/tree.h"
@@ -11,6 +14,9 @@ namespace jebena {
 // With q the probability of a state's self-loop, that costs -self_loop ln q, and another transition
 // of probability p costs -self_loop ln(1 - q) - transition ln(p / (1 - q)).
 struct TransitionScales {
+  // Throws, in terms of the options, unless both are finite and not negative.
+  void Validate() const;
+
   float transition = 1;
   float self_loop = 1;
 };
@@ -20,8 +26,15 @@ struct TransitionScales {
 Wfst ExpandPhones(const Wfst& phones, const Tree& tree, const TransitionModel& model,
                   const TransitionScales& scales);
 
+// The first half of that, for a trim graph. Each of the `disambiguators` among the input labels
+// stays one, raised by the number of transition ids.
+Wfst ExpandWithoutSelfLoops(const Wfst& phones, const Tree& tree, const TransitionModel& model,
+                            float transition_scale, const std::set<int>& disambiguators = {});
+
 // Gives its self-loops to a graph whose input labels are the other transition ids. States are split
-// until all arcs into one belong to one tuple.
-Wfst AddSelfLoops(const Wfst& graph, const TransitionModel& model, float self_loop_scale);
+// until all arcs into one belong to one tuple. The parts of a state with more than
+// `max_copied_arcs` arcs share them, through an epsilon.
+Wfst AddSelfLoops(const Wfst& graph, const TransitionModel& model, float self_loop_scale,
+                  int max_copied_arcs = std::numeric_limits<int>::max());
 
 }  // namespace jebena

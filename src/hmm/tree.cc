@@ -16,6 +16,7 @@ using Node = Tree::Node;
 
 constexpr int kMaxContextWidth = 64;
 constexpr int kMaxTreeDepth = 4000;
+constexpr int8_t kUnsignedMark = -4;
 
 // Every window that takes one of the listed phones at each position.
 using Windows = std::vector<std::vector<int>>;
@@ -48,7 +49,6 @@ int LargestPdf(const Node& node) {
 // The only unsigned number in Kaldi's files.
 int64_t ReadTableSize(Reader& reader) {
   if (!reader.binary()) return reader.Count();
-  constexpr int8_t kUnsignedMark = -4;
   Require(reader.Raw<int8_t>() == kUnsignedMark, "expected the size of a table");
   return reader.Raw<uint32_t>();
 }
@@ -76,6 +76,28 @@ Node ReadNode(Reader& reader, int context_width, int depth) {
   }
   reader.Expect(is_table ? ")" : "}");
   return node;
+}
+
+void WriteTableSize(Writer& writer, int size) {
+  if (!writer.binary()) return writer.Int(size);
+  writer.Raw(kUnsignedMark);
+  writer.Raw<uint32_t>(size);
+}
+
+void WriteNode(Writer& writer, const Node& node) {
+  if (node.kind == Node::Kind::kFailure) return writer.Token("NULL");
+  if (node.kind == Node::Kind::kLeaf) {
+    writer.Token("CE");
+    return writer.Int(node.pdf);
+  }
+  const bool is_table = node.kind == Node::Kind::kTable;
+  writer.Token(is_table ? "TE" : "SE");
+  writer.Int(node.key);
+  is_table ? WriteTableSize(writer, Size(node.children)) : writer.IntVector(node.yes);
+  writer.Token(is_table ? "(" : "{");
+  for (const Node& child : node.children) WriteNode(writer, child);
+  writer.Token(is_table ? ")" : "}");
+  writer.EndLine();
 }
 
 }  // namespace
@@ -128,6 +150,15 @@ Tree Codec<Tree>::Read(Reader& reader) {
     root = ReadNode(reader, width, 0);
   });
   return {width, centre, std::move(root)};
+}
+
+void Codec<Tree>::Write(Writer& writer, const Tree& tree) {
+  writer.Token("ContextDependency");
+  writer.Int(tree.context_width());
+  writer.Int(tree.central_position());
+  writer.Token("ToPdf");
+  WriteNode(writer, tree.root());
+  writer.Token("EndContextDependency");
 }
 
 }  // namespace jebena

@@ -40,6 +40,7 @@ class Tree {
 
   [[nodiscard]] int context_width() const { return context_width_; }
   [[nodiscard]] int central_position() const { return central_position_; }
+  [[nodiscard]] const Node& root() const { return root_; }
   [[nodiscard]] int NumPdfs() const;
 
   // Nothing if the tree has no answer.
@@ -58,6 +59,7 @@ class Tree {
 template <>
 struct Codec<Tree> {
   static Tree Read(Reader& reader);
+  static void Write(Writer& writer, const Tree& tree);
 };
 
 }  // namespace jebena

@@ -1,5 +1,6 @@
 // A weighted finite-state transducer, as a plain value. Programs that only read, write or walk
-// graphs need no more than this, and so neither compile nor load OpenFst.
+// graphs need no more than this, and so neither compile nor load OpenFst. The code that does
+// compile OpenFst is C++17, and so is this header.
 #pragma once
 
 #include <limits>
@@ -23,12 +24,16 @@ struct Wfst {
     float cost = 0;
     int to = 0;
 
-    bool operator==(const Arc&) const = default;
+    bool operator==(const Arc& other) const {
+      return input == other.input && output == other.output && cost == other.cost && to == other.to;
+    }
   };
 
   struct State {
     [[nodiscard]] bool is_final() const { return final_cost != kInfiniteCost; }
-    bool operator==(const State&) const = default;
+    bool operator==(const State& other) const {
+      return arcs == other.arcs && final_cost == other.final_cost;
+    }
 
     std::vector<Arc> arcs;
     float final_cost = kInfiniteCost;
@@ -41,7 +46,9 @@ struct Wfst {
     return Size(states) - 1;
   }
 
-  bool operator==(const Wfst&) const = default;
+  bool operator==(const Wfst& other) const {
+    return start == other.start && states == other.states;
+  }
 
   int start = kNoState;
   std::vector<State> states;

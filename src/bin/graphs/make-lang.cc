@@ -1,0 +1,22 @@
+#include "graphs/lang.h"
+#include "program/program.h"
+
+using namespace jebena;
+
+int main(int argc, char** argv) {
+  Program program(
+      "Make a language directory from a lexicon.\n"
+      "Each line of the lexicon is a word and its phones; a word may have several lines.",
+      "make-lang lexicon.txt lang");
+  LangOptions options;
+  program.options().Bind("silence-phone", options.silence_phone, "The phone of pauses");
+  program.options().Bind("silence-probability", options.silence_probability,
+                         "Of a pause at the start, and after each word");
+  program.options().Bind("oov", options.oov, "The word of the lexicon that stands for all others");
+  program.options().Bind("topology", options.topology,
+                         "chain (one state to a phone) or hmm (three states)");
+  const auto& lexicon = program.Argument("lexicon");
+  const auto& folder = program.Argument("lang-dir");
+
+  return program.Run(argc, argv, [&] { WriteLang(ReadLexicon(lexicon), options, folder); });
+}

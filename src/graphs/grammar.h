@@ -1,0 +1,18 @@
+// The grammar G: the word sequences that may be recognised, with their costs. Words that `words`
+// lacks are left out, with one warning.
+#pragma once
+
+#include <string>
+
+#include "wfst/symbol-table.h"
+#include "wfst/wfst.h"
+
+namespace jebena {
+
+// A state for each history. Its back-off arc has the input #0.
+Wfst GrammarFromArpa(const std::string& path, const SymbolTable& words);
+
+// Any sequence of the file's words. Each of them, and the end, is equally likely.
+Wfst GrammarFromWordList(const std::string& name, const SymbolTable& words);
+
+}  // namespace jebena

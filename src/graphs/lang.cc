@@ -1,0 +1,222 @@
+#include "graphs/lang.h"
+
+#include <algorithm>
+#include <cmath>
+#include <list>
+
+#include "base/limits.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "graphs/symbols.h"
+#include "hmm/topology.h"
+#include "io/lines.h"
+#include "wfst/pronunciations.h"
+#include "wfst/wfst-codec.h"
+
+namespace jebena {
+namespace {
+
+constexpr int kSilence = 1;
+
+SymbolTable NumberWords(const Lexicon& lexicon) {
+  SymbolTable words;
+  words.Add(kEpsilonSymbol);
+  for (const auto& [word, pronunciations] : lexicon) words.Add(word);
+  for (const auto symbol : {kBackoffSymbol, kSentenceStart, kSentenceEnd}) words.Add(symbol);
+  return words;
+}
+
+SymbolTable NumberPhones(const Lexicon& lexicon, std::string_view silence) {
+  std::set<std::string_view> sorted;
+  for (const auto& [word, pronunciations] : lexicon) {
+    for (const Phones& phones : pronunciations) sorted.insert(phones.begin(), phones.end());
+  }
+  SymbolTable phones;
+  phones.Add(kEpsilonSymbol);
+  phones.Add(silence);
+  for (const std::string_view phone : sorted) phones.Add(phone);
+  return phones;
+}
+
+// Optional silence comes first.
+std::vector<Pronunciation> NumberLexicon(const Lexicon& lexicon, SymbolTable& words,
+                                         SymbolTable& phones) {
+  std::vector<Pronunciation> entries = {{.phones = {kSilence}}};
+  for (const auto& [word, pronunciations] : lexicon) {
+    const int id = words.Add(word);
+    for (const Phones& names : pronunciations) {
+      Pronunciation& entry = entries.emplace_back(Pronunciation{id, id});
+      for (const std::string& name : names) entry.phones.push_back(phones.Add(name));
+    }
+  }
+  return entries;
+}
+
+// Ends homophones, and pronunciations that begin another, with #1, #2 and so on. A string of phones
+// then spells at most one string of words.
+std::vector<Pronunciation> Disambiguate(std::vector<Pronunciation> entries, SymbolTable& phones) {
+  std::map<std::vector<int>, std::vector<Pronunciation*>> by_phones;
+  for (Pronunciation& entry : entries) by_phones[entry.phones].push_back(&entry);
+  for (auto group = by_phones.begin(); group != by_phones.end(); ++group) {
+    const auto& [spelling, homophones] = *group;
+    const auto next = std::next(group);
+    const bool is_prefix = next != by_phones.end() && next->first.size() > spelling.size() &&
+                           std::equal(spelling.begin(), spelling.end(), next->first.begin());
+    if (homophones.size() == 1 && !is_prefix) continue;
+    for (int number = 0; number < Size(homophones); ++number) {
+      homophones[number]->phones.push_back(phones.Add(fmt::format("#{}", number + 1)));
+    }
+  }
+  return entries;
+}
+
+// Words leave from kBetweenWords, in order. They return to it directly or through optional silence.
+constexpr int kBetweenWords = 1;
+
+Wfst LexiconGraph(const std::vector<Pronunciation>& entries, float silence_probability) {
+  constexpr int kBeforeSilence = 2;
+  Wfst graph{.start = 0, .states = std::vector<Wfst::State>(kBeforeSilence + 1)};
+  const auto end_word = [&](int from, int input, int output) {
+    std::vector<Wfst::Arc>& arcs = graph.states[from].arcs;
+    arcs.push_back({input, output, -std::log1p(-silence_probability), kBetweenWords});
+    if (silence_probability == 0) return;
+    arcs.push_back({input, output, -std::log(silence_probability), kBeforeSilence});
+  };
+  end_word(graph.start, kEpsilon, kEpsilon);
+  graph.states[kBetweenWords].final_cost = 0;
+  for (const Pronunciation& entry : entries) {
+    const bool is_word = entry.word != kEpsilon;
+    int from = is_word ? kBetweenWords : kBeforeSilence;
+    int output = entry.word;
+    for (int place = 0; place + 1 < Size(entry.phones); ++place) {
+      const int to = graph.AddState();
+      graph.states[from].arcs.push_back({entry.phones[place], std::exchange(output, 0), 0, to});
+      from = to;
+    }
+    if (is_word) {
+      end_word(from, entry.phones.back(), output);
+    } else {
+      graph.states[from].arcs.push_back({.input = entry.phones.back(), .to = kBetweenWords});
+    }
+  }
+  return graph;
+}
+
+Topology MakeTopology(std::string_view kind, int num_phones) {
+  Hmm hmm;
+  if (kind == "chain") {
+    hmm.push_back({0, 1, {{0, 0.5}, {1, 0.5}}});
+  } else {
+    Require(kind == "hmm", "--topology must be chain or hmm, found {}", Quote(kind));
+    for (const int state : {0, 1, 2}) {
+      hmm.push_back({state, state, {{state, 0.75}, {state + 1, 0.25}}});
+    }
+  }
+  hmm.emplace_back();
+  std::map<int, int> hmm_numbers;
+  for (int phone = 1; phone <= num_phones; ++phone) hmm_numbers[phone] = 0;
+  return {{hmm}, hmm_numbers};
+}
+
+// From `first` to `last`, one on each line.
+std::string Lines(int first, int last) {
+  std::string text;
+  for (int number = first; number <= last; ++number) text += fmt::format("{}\n", number);
+  return text;
+}
+
+// Files that take their names together.
+class Folder {
+ public:
+  explicit Folder(std::filesystem::path path) : path_(std::move(path)) {}
+
+  void WriteText(std::string_view name, std::string_view text) { Open(name).Write(text); }
+
+  template <class T>
+  void Write(std::string_view name, const T& value, Encoding encoding) {
+    Writer writer(Open(name), encoding);
+    Encode(writer, value);
+  }
+
+  // Files with `obsolete` names would not agree with the new ones.
+  void Commit(std::initializer_list<std::string_view> obsolete) {
+    for (Output& file : files_) file.Close();
+    for (const std::string_view name : obsolete) Output((path_ / name).string()).RemoveOld();
+    for (Output& file : files_) file.Commit();
+  }
+
+ private:
+  Output& Open(std::string_view name) {
+    const std::filesystem::path file = path_ / name;
+    std::error_code error;
+    std::filesystem::create_directories(file.parent_path(), error);
+    Require(!error, "{}: cannot make the folder: {}", file.parent_path().string(), error.message());
+    return files_.emplace_back(file.string());
+  }
+
+  std::filesystem::path path_;
+  std::list<Output> files_;
+};
+
+void Validate(const LangOptions& options, const Lexicon& lexicon) {
+  Require(options.silence_probability >= 0 && options.silence_probability < 1,
+          "--silence-probability must be at least 0 and below 1, found {}",
+          options.silence_probability);
+  const std::string& silence = options.silence_phone;
+  Require(Words(silence) == std::vector<std::string_view>{silence} && silence != kEpsilonSymbol &&
+              !silence.starts_with('#'),
+          "--silence-phone: {} cannot be a phone", Quote(silence));
+  Require(options.oov.empty() || lexicon.contains(options.oov),
+          "--oov: the lexicon has no word {}; add a line such as `{} SPN`", Quote(options.oov),
+          options.oov);
+}
+
+}  // namespace
+
+void WriteLang(const Lexicon& lexicon, const LangOptions& options,
+               const std::filesystem::path& folder) {
+  Validate(options, lexicon);
+  SymbolTable words = NumberWords(lexicon);
+  SymbolTable phones = NumberPhones(lexicon, options.silence_phone);
+  const std::vector<Pronunciation> entries = NumberLexicon(lexicon, words, phones);
+  const int backoff = phones.Add(kBackoffSymbol);
+  const int num_phones = backoff - 1;
+  const Topology topology = MakeTopology(options.topology, num_phones);
+
+  Wfst disambiguated = LexiconGraph(Disambiguate(entries, phones), options.silence_probability);
+  disambiguated.states[kBetweenWords].arcs.push_back(
+      {backoff, words.Add(kBackoffSymbol), 0, kBetweenWords});
+
+  Folder files(folder);
+  files.WriteText(lang::kWords, words.ToText());
+  files.WriteText("phones.txt", phones.ToText());
+  files.Write("L.fst", LexiconGraph(entries, options.silence_probability), Encoding::kBinary);
+  files.Write(lang::kDisambiguatedLexicon, disambiguated, Encoding::kBinary);
+  files.Write("topo", topology, Encoding::kText);
+  files.WriteText(lang::kDisambiguators, Lines(backoff, Size(phones.symbols()) - 1));
+  files.WriteText("phones/silence.csl", Lines(kSilence, kSilence));
+  files.WriteText(lang::kOptionalSilence, Lines(kSilence, kSilence));
+  files.WriteText("phones/sets.int", Lines(1, num_phones));
+  files.WriteText(lang::kPronunciations, PronunciationsToText(entries));
+  if (!options.oov.empty()) {
+    files.WriteText("oov.txt", options.oov + "\n");
+    files.WriteText("oov.int", fmt::format("{}\n", words.Add(options.oov)));
+  }
+  files.Commit(/*obsolete=*/{"oov.txt", "oov.int"});
+  Log("Wrote {} words, {} pronunciations and {} phones", lexicon.size(), entries.size() - 1,
+      num_phones);
+}
+
+std::set<int> ReadLabels(const std::string& name) {
+  std::set<int> labels;
+  ForEachLine(name, [&](std::string_view line) {
+    for (const std::string_view word : Words(line)) {
+      const int label = Parse<int>(word);
+      Require(label > 0 && label <= kMaxDim, "labels go from 1 to {}, found {}", kMaxDim, label);
+      labels.insert(label);
+    }
+  });
+  return labels;
+}
+
+}  // namespace jebena

@@ -1,0 +1,31 @@
+// The symbols of a language directory that are no words.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "wfst/symbol-table.h"
+#include "wfst/wfst.h"
+
+namespace jebena {
+
+inline constexpr std::string_view kEpsilonSymbol = "<eps>";
+inline constexpr std::string_view kBackoffSymbol = "#0";
+inline constexpr std::string_view kSentenceStart = "<s>";
+inline constexpr std::string_view kSentenceEnd = "</s>";
+
+// Some corpora write these into transcripts and lexicons, where they are passed over.
+constexpr bool IsSentenceMark(std::string_view symbol) {
+  return symbol == kSentenceStart || symbol == kSentenceEnd;
+}
+
+constexpr bool IsWord(std::string_view symbol) {
+  return !IsSentenceMark(symbol) && symbol != kEpsilonSymbol && symbol != kBackoffSymbol;
+}
+
+inline std::optional<int> FindWord(const SymbolTable& words, std::string_view symbol) {
+  const std::optional<int> id = words.Find(symbol);
+  return IsWord(symbol) && id != kEpsilon ? id : std::nullopt;
+}
+
+}  // namespace jebena

@@ -1,0 +1,47 @@
+// The trees of flat start, which need no statistics, and the model that goes with them.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hmm/topology.h"
+#include "hmm/tree.h"
+
+namespace jebena {
+
+// The phones of one set share their pdfs.
+using PhoneSets = std::vector<std::set<int>>;
+
+// One set per line; together they must be the topology's phones. Without a name, each is alone.
+PhoneSets ReadPhoneSets(std::string_view name, const Topology& topology);
+
+// Of {phone} and {left phone, phone}. A file has one per line, with the count last.
+using PhoneCounts = std::map<std::vector<int>, int64_t>;
+PhoneCounts ReadPhoneCounts(std::string_view name);
+std::string PhoneCountsToText(const PhoneCounts& counts);
+
+Tree MonophoneTree(const Topology& topology, const PhoneSets& sets);
+
+struct BiphoneOptions {
+  // Each has pdfs of its own, whatever precedes it. To the next phone it is like a beginning.
+  std::set<int> context_independent;
+
+  // Unless there are none, the rare pairs of a phone share pdfs, and those of all rare phones too.
+  PhoneCounts counts;
+  int min_biphone_count = 100;
+  int min_monophone_count = 20;
+};
+
+// Each set has pdfs for each set to its left.
+Tree BiphoneTree(const Topology& topology, PhoneSets sets, const BiphoneOptions& options);
+
+// Writes the tree, and its transition model followed by one Gaussian of `dim` dimensions per pdf.
+// No program of Jebena's reads those, but they make the file a model to Kaldi's.
+void WriteFlatStart(const Tree& tree, const Topology& topology, int dim,
+                    std::string_view model_name, std::string_view tree_name, Encoding encoding);
+
+}  // namespace jebena
