@@ -8,13 +8,9 @@ int main(int argc, char** argv) {
   Program program("Copy a random sample of examples.",
                   "nnet-subset-egs --n=100 ark:egs.ark ark:subset.ark");
   SubsetOptions options;
-  program.options().Bind("n", options.size, "Examples to keep, if there are that many");
-  program.options().Bind("randomize-order", options.randomize_order,
-                         "Write them in a random order, not that of the input");
-  const auto& seed = program.Option("srand", 0, "Seed for the choice");
+  options.Bind(program.options());
   const auto& input = program.Argument("egs-rspecifier");
   const auto& output = program.Argument("egs-wspecifier");
 
-  return program.Run(argc, argv,
-                     [&] { SubsetTable<Example>(input, output, options, Random(seed)); });
+  return program.Run(argc, argv, [&] { SubsetTable<Example>(input, output, options); });
 }

@@ -64,7 +64,7 @@ ChainOutput ReadOutput(Reader& reader, std::map<std::string, int>& sequences) {
 
 }  // namespace
 
-std::vector<ExampleIo> OutputRows(const ChainExample& example) {
+std::vector<ExampleIo> RowsOfOutputs(const ChainExample& example) {
   std::vector<ExampleIo> rows;
   for (const ChainOutput& output : example.outputs) {
     auto io = std::find_if(rows.begin(), rows.end(),
@@ -90,7 +90,7 @@ ChainExample Codec<ChainExample>::Read(Reader& reader) {
   for (const ExampleIo& input : example.inputs) {
     if (sequences.contains(input.name)) throw Error("the example has {} twice", Quote(input.name));
   }
-  ValidateMasks(example.inputs, OutputRows(example));
+  ValidateMasks(example.inputs, RowsOfOutputs(example));
   reader.Expect("</Nnet3ChainEg>");
   return example;
 }

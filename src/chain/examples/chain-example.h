@@ -30,7 +30,7 @@ struct ChainExample {
 };
 
 // For each name of an output, an io without values that has the indexes of its mask.
-std::vector<ExampleIo> OutputRows(const ChainExample& example);
+std::vector<ExampleIo> RowsOfOutputs(const ChainExample& example);
 
 // Reading ensures what it does for an Example, at least one output, and that indexes, weights and
 // supervision agree: t rises in equal steps, and n runs on from 0 through the outputs of one name.

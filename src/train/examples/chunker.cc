@@ -1,6 +1,7 @@
 #include "train/examples/chunker.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <numeric>
 
 #include "base/error.h"
@@ -168,10 +169,34 @@ std::vector<Chunk> Chunker::Split(int frames, Random& random) const {
     chunks.push_back({starts[i] * step, sizes[i], options_.left_context, options_.right_context,
                       std::move(weights)});
   }
-  if (options_.left_context_initial >= 0)
-    chunks.front().left_context = options_.left_context_initial;
-  if (options_.right_context_final >= 0) chunks.back().right_context = options_.right_context_final;
+  SetEdgeContexts(chunks.front(), chunks.back());
   return chunks;
+}
+
+Chunk Chunker::Whole(int frames) const {
+  constexpr int kLargestGap = 4;
+  if (frames == 0) throw ItemError("it has no frames");
+  int size = RoundUp(frames, options_.subsampling);
+  if (principal_ > 0) {
+    size = principal_;
+    for (const int other : alternatives_) {
+      if (std::abs(other - frames) < std::abs(size - frames)) size = other;
+    }
+    Require(
+        std::abs(size - frames) <= kLargestGap,
+        "it has {} frames, and the nearest size in --num-frames is {}; leave that option out to "
+        "take each utterance at its own length",
+        frames, size);
+  }
+  Chunk chunk{0, size, options_.left_context, options_.right_context,
+              std::vector<float>(size / options_.subsampling, 1)};
+  SetEdgeContexts(chunk, chunk);
+  return chunk;
+}
+
+void Chunker::SetEdgeContexts(Chunk& first, Chunk& last) const {
+  if (options_.left_context_initial >= 0) first.left_context = options_.left_context_initial;
+  if (options_.right_context_final >= 0) last.right_context = options_.right_context_final;
 }
 
 int CoveredFrames(std::span<const Chunk> chunks, int frames) {

@@ -41,7 +41,12 @@ class Chunker {
   // In order of time. Throws an ItemError if the utterance is shorter than every size.
   [[nodiscard]] std::vector<Chunk> Split(int frames, Random& random) const;
 
+  // One chunk for the whole utterance, of the nearest size, or else of its own length rounded up to
+  // a multiple of the subsampling factor. Throws if no size is within a few frames.
+  [[nodiscard]] Chunk Whole(int frames) const;
+
  private:
+  void SetEdgeContexts(Chunk& first, Chunk& last) const;
   [[nodiscard]] std::vector<int> ChooseSizes(int frames, Random& random) const;
   [[nodiscard]] std::vector<int> BestFit(int frames, Random& random) const;
 

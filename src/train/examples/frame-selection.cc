@@ -18,11 +18,10 @@ struct TimeSpan {
   int64_t last;
 };
 
-TimeSpan TimesOf(const ExampleIo& io) {
-  Require(!io.indexes.empty(), "\"{}\" has no rows", io.name);
-  const auto [first, last] =
-      std::minmax_element(io.indexes.begin(), io.indexes.end(),
-                          [](const Index& a, const Index& b) { return a.t < b.t; });
+TimeSpan TimesOf(std::span<const Index> indexes, std::string_view name) {
+  Require(!indexes.empty(), "\"{}\" has no rows", name);
+  const auto [first, last] = std::minmax_element(
+      indexes.begin(), indexes.end(), [](const Index& a, const Index& b) { return a.t < b.t; });
   return {first->t, last->t};
 }
 
@@ -40,23 +39,22 @@ void KeepTimes(ExampleIo& io, TimeSpan times) {
 }
 
 // In the io `name`, and in its mask.
-void KeepTimes(Example& example, std::string_view name, TimeSpan times) {
-  for (ExampleIo& io : example.ios) {
+void KeepTimes(std::span<ExampleIo> ios, std::string_view name, TimeSpan times) {
+  for (ExampleIo& io : ios) {
     if (io.name == name || io.name == MaskName(name)) KeepTimes(io, times);
   }
 }
 
 }  // namespace
 
-void FrameOptions::Bind(Options& options) {
-  options.Bind("frame", frame, "Keep only the output frame with this time, or a 'random' one");
+void SelectionOptions::Bind(Options& options) {
   options.Bind("left-context", left_context,
                "If not negative, the input frames to keep before the output");
   options.Bind("right-context", right_context, "If not negative, those to keep after it");
-  options.Bind("frame-shift", shift, "Afterwards add this to all times, except those of i-vectors");
+  options.Bind("frame-shift", shift, "Add this to the times, except those of i-vectors");
 }
 
-FrameSelector::FrameSelector(const FrameOptions& options)
+FrameSelector::FrameSelector(const SelectionOptions& options)
     : options_(options), fixed_frame_(TryParse<int>(options.frame)) {
   Require(fixed_frame_ || options.frame.empty() || options.frame == "random",
           "--frame: expected an integer or random, found {}", Quote(options.frame));
@@ -68,39 +66,40 @@ bool FrameSelector::Apply(Example& example, Random& random) {
     if (output.indexes.empty()) return false;
     const int time =
         fixed_frame_ ? *fixed_frame_ : output.indexes[random.Below(Size(output.indexes))].t;
-    KeepTimes(example, "output", {time, time});
+    KeepTimes(example.ios, "output", {time, time});
     if (output.indexes.empty()) return false;
   }
-  if (options_.left_context >= 0 || options_.right_context >= 0) {
-    TrimContext(example);
-  }
+  if (options_.trims()) TrimContext(example.ios, NamedIo(example.ios, "output").indexes);
   if (options_.shift != 0) ShiftTimes(example.ios, options_.shift);
   return true;
 }
 
-void FrameSelector::TrimContext(Example& example) {
-  const TimeSpan given = TimesOf(NamedIo(example.ios, "input"));
-  const TimeSpan outputs = TimesOf(NamedIo(example.ios, "output"));
+void FrameSelector::TrimContext(std::span<ExampleIo> ios, std::span<const Index> outputs) {
+  const TimeSpan given = TimesOf(NamedIo(ios, "input").indexes, "input");
+  const TimeSpan scored = TimesOf(outputs, "output");
   TimeSpan wanted = given;
-  if (options_.left_context >= 0) wanted.first = outputs.first - options_.left_context;
-  if (options_.right_context >= 0) wanted.last = outputs.last + options_.right_context;
+  if (options_.left_context >= 0) wanted.first = scored.first - options_.left_context;
+  if (options_.right_context >= 0) wanted.last = scored.last + options_.right_context;
   // Only a warning, since the first and last chunk of an utterance may have less on purpose.
   if ((wanted.first < given.first || wanted.last > given.last) && !warned_of_context_) {
     Warn("An example has less context than is asked for: {} frames on the left and {} on the right",
-         outputs.first - given.first, given.last - outputs.last);
+         scored.first - given.first, given.last - scored.last);
     warned_of_context_ = true;
   }
-  KeepTimes(example, "input", wanted);
+  KeepTimes(ios, "input", wanted);
+}
+
+void ShiftTimes(std::span<Index> indexes, int64_t shift) {
+  for (Index& index : indexes) {
+    Require(std::abs(index.t + shift) <= kMaxTime,
+            "a shift of {} takes the time {} beyond the limit of {}", shift, index.t, kMaxTime);
+    index.t += static_cast<int>(shift);
+  }
 }
 
 void ShiftTimes(std::span<ExampleIo> ios, int shift) {
   for (ExampleIo& io : ios) {
-    if (io.name == "ivector" || io.name == MaskName("ivector")) continue;
-    for (Index& index : io.indexes) {
-      Require(std::abs(int64_t{index.t} + shift) <= kMaxTime,
-              "a shift of {} takes the time {} beyond the limit of {}", shift, index.t, kMaxTime);
-      index.t += shift;
-    }
+    if (io.name != "ivector" && io.name != MaskName("ivector")) ShiftTimes(io.indexes, shift);
   }
 }
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <functional>
 #include <map>
 #include <span>
 #include <string>
@@ -12,20 +11,19 @@
 #include <vector>
 
 #include "base/integers.h"
-#include "train/examples/merge.h"
+#include "base/log.h"
+#include "train/examples/batcher.h"
 #include "train/examples/minibatch-rules.h"
 
 namespace jebena {
 
 template <class T>
-class LengthSorter {
+class LengthSorter final : public Batcher<T> {
  public:
-  using Sink = std::function<void(std::span<const T>)>;
-
-  LengthSorter(MinibatchRules rules, Sink sink)
+  LengthSorter(MinibatchRules rules, GroupSink<T> sink)
       : rules_(std::move(rules)), sink_(std::move(sink)) {}
 
-  void Add(ExampleShape shape, T example) {
+  void Add(ExampleShape shape, T example) override {
     constexpr int kMinibatchesPerPool = 32;
     Pool& pool = pools_[std::move(shape.structure)];
     pool.entries.push_back({shape.size, arrivals_++, std::move(example)});
@@ -33,14 +31,11 @@ class LengthSorter {
     if (pool.minibatches >= kMinibatchesPerPool) HandOn(pool, Rest::kKeep);
   }
 
-  // Hands on what is left, in the largest allowed groups. Returns how many examples fit in none.
-  [[nodiscard]] int64_t Finish() {
+  [[nodiscard]] int64_t Finish() override {
     for (auto& [structure, pool] : pools_) HandOn(pool, Rest::kUse);
+    if (rows_ > 0) Log("Padding will be {:.1f}% of the rows.", 100 * (1 - rows_ / padded_rows_));
     return discarded_;
   }
-
-  // Of all rows, if each example were as long as the longest in its minibatch.
-  [[nodiscard]] double PaddingShare() const { return 1 - rows_ / std::max(padded_rows_, 1.0); }
 
  private:
   enum class Rest { kKeep, kUse };
@@ -86,12 +81,12 @@ class LengthSorter {
   }
 
   MinibatchRules rules_;
-  Sink sink_;
+  GroupSink<T> sink_;
   std::map<std::string, Pool> pools_;
   int64_t arrivals_ = 0;
   int64_t discarded_ = 0;
   double rows_ = 0;
-  double padded_rows_ = 0;
+  double padded_rows_ = 0;  // If each example were as long as the longest in its minibatch.
 };
 
 }  // namespace jebena

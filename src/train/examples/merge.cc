@@ -19,24 +19,24 @@ void AppendBytes(std::string& bytes, std::span<const T> values) {
 }
 
 // More than 1 if the example is a minibatch already.
-int SequenceCount(const Example& example) {
+int SequenceCount(std::span<const ExampleIo> example) {
   int largest = 0;
-  for (const ExampleIo& io : example.ios) {
+  for (const ExampleIo& io : example) {
     for (const Index& index : io.indexes) largest = std::max(largest, index.n);
   }
   return largest + 1;
 }
 
 // Appends the io `name`, and its mask if any example has one.
-void MergeIo(std::span<const Example> examples, const std::string& name, int sequences,
-             Example& merged) {
+void MergeIo(std::span<const std::span<const ExampleIo>> examples, const std::string& name,
+             int sequences, std::vector<ExampleIo>& merged) {
   ExampleIo whole{.name = name};
   std::vector<const GeneralMatrix*> parts;
   Vector whole_mask;
-  for (const Example& example : examples) {
-    const ExampleIo& io = *std::find_if(example.ios.begin(), example.ios.end(),
+  for (const std::span<const ExampleIo> example : examples) {
+    const ExampleIo& io = *std::find_if(example.begin(), example.end(),
                                         [&](const ExampleIo& other) { return other.name == name; });
-    if (const Vector mask = MaskOf(example.ios, name); !mask.empty()) {
+    if (const Vector mask = MaskOf(example, name); !mask.empty()) {
       whole_mask.resize(whole.indexes.size(), 1);
       whole_mask.insert(whole_mask.end(), mask.begin(), mask.end());
     }
@@ -48,9 +48,9 @@ void MergeIo(std::span<const Example> examples, const std::string& name, int seq
   whole.values = StackRows(parts);
   if (!whole_mask.empty()) {
     whole_mask.resize(whole.indexes.size(), 1);
-    merged.ios.push_back(MakeMask(whole, whole_mask));
+    merged.push_back(MakeMask(whole, whole_mask));
   }
-  merged.ios.push_back(std::move(whole));
+  merged.push_back(std::move(whole));
 }
 
 std::vector<Index> WithoutTimes(const std::vector<Index>& indexes) {
@@ -75,19 +75,26 @@ ExampleShape ShapeOf(std::span<const ExampleIo> ios, Lengths lengths) {
   return shape;
 }
 
-Example MergeExamples(std::span<const Example> examples) {
+std::vector<ExampleIo> MergeIos(std::span<const std::span<const ExampleIo>> examples) {
   JEBENA_CHECK(!examples.empty());
   const int sequences = SequenceCount(examples.front());
   Require(int64_t{sequences} * Size(examples) <= kMaxTime,
           "{} examples of {} sequences each pass the limit of {} for n", examples.size(), sequences,
           kMaxTime);
-  Example merged;
-  for (const ExampleIo& io : examples.front().ios) {
+  std::vector<ExampleIo> merged;
+  for (const ExampleIo& io : examples.front()) {
     if (!IsMask(io)) MergeIo(examples, io.name, sequences, merged);
   }
-  std::sort(merged.ios.begin(), merged.ios.end(),
+  std::sort(merged.begin(), merged.end(),
             [](const ExampleIo& a, const ExampleIo& b) { return a.name < b.name; });
   return merged;
+}
+
+Example MergeExamples(std::span<const Example> examples) {
+  std::vector<std::span<const ExampleIo>> ios;
+  ios.reserve(examples.size());
+  for (const Example& example : examples) ios.emplace_back(example.ios);
+  return {MergeIos(ios)};
 }
 
 }  // namespace jebena

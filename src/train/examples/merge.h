@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "train/examples/example.h"
 
@@ -19,9 +20,13 @@ struct ExampleShape {
 };
 
 ExampleShape ShapeOf(std::span<const ExampleIo> ios, Lengths lengths = Lengths::kEqual);
+inline ExampleShape ShapeOf(const Example& example, Lengths lengths) {
+  return ShapeOf(example.ios, lengths);
+}
 
 // The ios are sorted by name, and hold the rows of one example after another. All examples must
 // have one structure.
+std::vector<ExampleIo> MergeIos(std::span<const std::span<const ExampleIo>> examples);
 Example MergeExamples(std::span<const Example> examples);
 
 }  // namespace jebena

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -10,21 +9,19 @@
 #include <vector>
 
 #include "base/integers.h"
-#include "train/examples/merge.h"
+#include "train/examples/batcher.h"
 #include "train/examples/minibatch-rules.h"
 
 namespace jebena {
 
 template <class T>
-class MinibatchQueues {
+class MinibatchQueues final : public Batcher<T> {
  public:
-  using Sink = std::function<void(std::span<const T>)>;
-
-  MinibatchQueues(MinibatchRules rules, Sink sink)
+  MinibatchQueues(MinibatchRules rules, GroupSink<T> sink)
       : rules_(std::move(rules)), sink_(std::move(sink)) {}
 
   // Hands on the example's queue if that is now full.
-  void Add(ExampleShape shape, T example) {
+  void Add(ExampleShape shape, T example) override {
     const auto [place, is_new] = places_.try_emplace(std::move(shape.structure), queues_.size());
     if (is_new) queues_.push_back({shape.size});
     Queue& queue = queues_[place->second];
@@ -35,11 +32,10 @@ class MinibatchQueues {
     }
   }
 
-  // Hands on what is left, in the largest allowed groups. Returns how many examples fit in none.
-  [[nodiscard]] int64_t Finish() {
+  [[nodiscard]] int64_t Finish() override {
     int64_t discarded = 0;
     for (Queue& queue : queues_) {
-      std::span<const T> rest = queue.examples;
+      std::span<T> rest = queue.examples;
       while (const int count = rules_.LargestUpTo(queue.example_size, Size(rest))) {
         sink_(rest.first(count));
         rest = rest.subspan(count);
@@ -57,7 +53,7 @@ class MinibatchQueues {
   };
 
   MinibatchRules rules_;
-  Sink sink_;
+  GroupSink<T> sink_;
   std::vector<Queue> queues_;  // In order of appearance, so that no hash decides the output.
   std::unordered_map<std::string, size_t> places_;
 };

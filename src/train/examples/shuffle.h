@@ -8,15 +8,29 @@
 #include <utility>
 #include <vector>
 
+#include "base/options.h"
 #include "base/random.h"
 #include "program/tally.h"
 
 namespace jebena {
 
+struct ShuffleOptions {
+  void Bind(Options& options) {
+    options.Bind("buffer-size", buffer_size,
+                 "Examples to hold in memory and mix; 0 holds them all");
+    options.Bind("srand", seed, "Seed for the order");
+  }
+
+  int buffer_size = 0;
+  int seed = 0;
+};
+
 // Holds at most `buffer_size` examples, or all if that is 0. Once the buffer is full, each new
 // example takes the place of a random one, which is written.
 template <class T>
-void ShuffleTable(std::string_view input, std::string_view output, int buffer_size, Random random) {
+void ShuffleTable(std::string_view input, std::string_view output, const ShuffleOptions& options) {
+  const int buffer_size = options.buffer_size;
+  Random random(options.seed);
   Require(buffer_size >= 0, "--buffer-size cannot be negative, found {}", buffer_size);
   TableReader<T> reader(input);
   TableWriter<T> writer(output);
@@ -36,14 +50,21 @@ void ShuffleTable(std::string_view input, std::string_view output, int buffer_si
 }
 
 struct SubsetOptions {
+  void Bind(Options& options) {
+    options.Bind("n", size, "Examples to keep, if there are that many");
+    options.Bind("randomize-order", randomize_order,
+                 "Write them in a random order, not that of the input");
+    options.Bind("srand", seed, "Seed for the choice");
+  }
+
   int size = 1000;
   bool randomize_order = true;
+  int seed = 0;
 };
 
 // Reservoir sampling: every subset is equally likely, and only the subset is held in memory.
 template <class T>
-void SubsetTable(std::string_view input, std::string_view output, const SubsetOptions& options,
-                 Random random) {
+void SubsetTable(std::string_view input, std::string_view output, const SubsetOptions& options) {
   struct Kept {
     int64_t position;
     TableEntry<T> entry;
@@ -51,6 +72,7 @@ void SubsetTable(std::string_view input, std::string_view output, const SubsetOp
   Require(options.size >= 0, "--n cannot be negative, found {}", options.size);
   TableReader<T> reader(input);
   TableWriter<T> writer(output);
+  Random random(options.seed);
   std::vector<Kept> subset;
   int64_t seen = 0;
   ForEachEntry(reader, [&](const std::string& key, T& example) {

@@ -45,14 +45,28 @@ const Matrix* UtteranceCutter::FindIvectors(const std::string& key, int frames) 
 }
 
 std::vector<UtteranceCutter::Piece> UtteranceCutter::Cut(const std::string& key,
-                                                         const GeneralMatrix& features) {
+                                                         const GeneralMatrix& features, int end) {
+  const auto split = [&](int frames, Random& random) { return chunker_.Split(frames, random); };
+  return CutWith(split, key, features, end);
+}
+
+UtteranceCutter::Piece UtteranceCutter::CutWhole(const std::string& key,
+                                                 const GeneralMatrix& features) {
+  const auto whole = [&](int frames, Random&) { return std::vector{chunker_.Whole(frames)}; };
+  return std::move(CutWith(whole, key, features, features.rows()).front());
+}
+
+std::vector<UtteranceCutter::Piece> UtteranceCutter::CutWith(const Splitter& split,
+                                                             const std::string& key,
+                                                             const GeneralMatrix& features,
+                                                             int end) {
   const FrameMask mask = masks_.Of(key, features.rows());
   RequireUsable(features, mask);
   // Outputs stay on the frames that have targets.
   const int start = RoundUp(mask.first(), options_.chunks.subsampling);
-  const int frames = std::max(mask.last() + 1 - start, 0);
+  const int frames = std::max(std::min(mask.last() + 1, end) - start, 0);
   Random random(DeriveSeed(options_.seed, key));
-  std::vector<Chunk> chunks = chunker_.Split(frames, random);
+  std::vector<Chunk> chunks = split(frames, random);
   const int covered = CoveredFrames(chunks, frames);
   RequireOneDim("features", features.cols(), feature_dim_);
   const Matrix* ivectors = FindIvectors(key, features.rows());

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,13 +38,22 @@ class UtteranceCutter {
   explicit UtteranceCutter(const CutOptions& options);
 
   // Draws depend only on the seed and the key. Throws an ItemError if the utterance is unusable.
-  std::vector<Piece> Cut(const std::string& key, const GeneralMatrix& features);
+  // Frames from `end` on serve only as context.
+  std::vector<Piece> Cut(const std::string& key, const GeneralMatrix& features,
+                         int end = std::numeric_limits<int>::max());
+
+  // Likewise, but in one piece: see Chunker::Whole.
+  Piece CutWhole(const std::string& key, const GeneralMatrix& features);
 
   // Call it before committing any output: logs how many frames no chunk covers, and throws if a
   // command behind the i-vectors failed.
   void Finish();
 
  private:
+  using Splitter = std::function<std::vector<Chunk>(int frames, Random& random)>;
+
+  std::vector<Piece> CutWith(const Splitter& split, const std::string& key,
+                             const GeneralMatrix& features, int end);
   const Matrix* FindIvectors(const std::string& key, int frames);
 
   CutOptions options_;

@@ -1,0 +1,30 @@
+#include "chain/examples/chain-edits.h"
+#include "program/program.h"
+#include "train/examples/example-copier.h"
+#include "train/examples/frame-selection.h"
+
+using namespace jebena;
+
+int main(int argc, char** argv) {
+  Program program(
+      "Copy chain examples to one or more tables, and shift frames, weight or rename outputs.\n"
+      "Outputs shift by the nearest multiple of their step. The context is trimmed afterwards.",
+      "nnet-chain-copy-egs --frame-shift=1 ark:cegs.ark ark:cegs.1.ark ark:cegs.2.ark");
+  SelectionOptions selection;
+  selection.Bind(program.options());
+  CopyOptions options;
+  options.Bind(program.options());
+  const auto& input = program.Argument("egs-rspecifier");
+  const auto& outputs = program.Arguments("egs-wspecifier");
+
+  return program.Run(argc, argv, [&] {
+    FrameSelector selector(selection);
+    ExampleCopier<ChainExample> copier(input, outputs, options);
+    copier.CopyAll([&](ChainExample& example) {
+      if (selection.shift != 0) ShiftTimes(example, selection.shift);
+      if (selection.trims()) selector.TrimContext(example.inputs, RowsOfOutputs(example)[0].indexes);
+      return true;
+    });
+    copier.Commit();
+  });
+}

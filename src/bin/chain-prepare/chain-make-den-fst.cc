@@ -1,0 +1,34 @@
+#include "base/log.h"
+#include "chain/prepare/make-denominator.h"
+#include "chain/prepare/pdf-graph.h"
+#include "program/program.h"
+#include "wfst/wfst-codec.h"
+
+using namespace jebena;
+
+int main(int argc, char** argv) {
+  Program program(
+      "Make the denominator graph of chain training from a language model of phones.\n"
+      "normalization.fst is its form for making examples.",
+      "chain-make-den-fst tree trans.mdl phone_lm.fst den.fst normalization.fst");
+  const auto& tree_in = program.Argument("tree");
+  const auto& model_in = program.Argument("model");
+  const auto& lm_in = program.Argument("phone-lm");
+  const auto& denominator_out = program.Argument("den-fst-out");
+  const auto& normalization_out = program.Argument("normalization-fst-out");
+
+  return program.Run(argc, argv, [&] {
+    const auto tree = ReadObject<Tree>(tree_in);
+    const TransitionModel model = ReadModelOf(tree, model_in);
+    const auto lm = ReadObject<Wfst>(lm_in);
+    const Wfst denominator = WithContext(lm_in, [&] { return MakeDenominator(lm, tree, model); });
+    const Wfst normalization = MakeNormalization(denominator);
+    size_t arcs = 0;
+    for (const Wfst::State& state : denominator.states) arcs += state.arcs.size();
+    Log("The denominator graph has {} states and {} arcs.", denominator.states.size(), arcs);
+
+    RequireWritable(normalization_out);  // The two are of use only together.
+    WriteObject(denominator_out, denominator, Encoding::kBinary);
+    WriteObject(normalization_out, normalization, Encoding::kBinary);
+  });
+}

@@ -1,0 +1,25 @@
+#include "chain/prepare/make-chain-examples.h"
+#include "program/program.h"
+
+using namespace jebena;
+
+int main(int argc, char** argv) {
+  Program program(
+      "Make a chain example of each whole utterance from its training graph, with no alignment.\n"
+      "Each keeps its own length, for nnet-chain-merge-egs --mixed-lengths=true. With "
+      "--num-frames,\n"
+      "it is padded or cut to the nearest of those sizes, which must be within 4 frames.",
+      "nnet-chain-e2e-get-egs --frame-subsampling-factor=3 --left-context=2 --right-context=2 "
+      "normalization.fst scp:feats.scp ark:graphs.ark trans.mdl ark:utterances.ark");
+  CutOptions options{.chunks = {.sizes = "-1"}};
+  options.Bind(program.options());
+  const auto& normalization = program.OptionalArgument("normalization-fst");
+  const auto& features = program.Argument("features-rspecifier");
+  const auto& graphs = program.Argument("graphs-rspecifier");
+  const auto& model = program.Argument("model");
+  const auto& examples = program.Argument("egs-wspecifier");
+
+  return program.Run(argc, argv, [&] {
+    MakeEndToEndExamples({features, graphs, examples}, model, normalization, options);
+  });
+}

@@ -1,0 +1,69 @@
+#include "chain/examples/chain-edits.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+#include "train/examples/example-mask.h"
+#include "train/examples/frame-selection.h"
+
+namespace jebena {
+namespace {
+
+const std::string kOutput = "output";
+
+bool HasOutput(const ChainExample& example, const std::string& name) {
+  return std::any_of(example.outputs.begin(), example.outputs.end(),
+                     [&](const ChainOutput& output) { return output.name == name; });
+}
+
+void RequireOutput(const ChainExample& example) {
+  Require(HasOutput(example, kOutput), "the example has no output named \"{}\"", kOutput);
+}
+
+// A single frame does not show its step, so it moves with the input.
+int StepOf(const ChainOutput& output) {
+  if (output.supervision.frames == 1) return 1;
+  return output.indexes[output.supervision.sequences].t - output.indexes[0].t;
+}
+
+}  // namespace
+
+void ScaleOutput(ChainExample& example, float factor) {
+  RequireOutput(example);
+  for (ChainOutput& output : example.outputs) {
+    if (output.name != kOutput) continue;
+    const float weight = output.supervision.weight * factor;
+    Require(std::isfinite(weight) && weight > 0, "its weight would be {}; it must be positive",
+            weight);
+    output.supervision.weight = weight;
+  }
+}
+
+void RenameOutput(ChainExample& example, const std::string& name) {
+  RequireOutput(example);
+  bool taken = name != kOutput && HasOutput(example, name);
+  for (ExampleIo& input : example.inputs) {
+    taken = taken || input.name == name;
+    if (input.name == MaskName(kOutput)) input.name = MaskName(name);
+  }
+  Require(!taken, "the example has {} already", Quote(name));
+  for (ChainOutput& output : example.outputs) {
+    if (output.name == kOutput) output.name = name;
+  }
+}
+
+void ShiftTimes(ChainExample& example, int shift) {
+  ShiftTimes(example.inputs, shift);
+  for (ChainOutput& output : example.outputs) {
+    const int step = StepOf(output);
+    ShiftTimes(output.indexes, int64_t{step} * FloorDivide(shift + step / 2, step));
+  }
+  for (ExampleIo& rows : RowsOfOutputs(example)) {
+    for (ExampleIo& input : example.inputs) {
+      if (input.name == MaskName(rows.name)) input.indexes = rows.indexes;
+    }
+  }
+}
+
+}  // namespace jebena

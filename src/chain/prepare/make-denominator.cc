@@ -1,0 +1,75 @@
+#include "chain/prepare/make-denominator.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "chain/examples/initial-probabilities.h"
+#include "chain/prepare/pdf-graph.h"
+#include "graphs/algorithms.h"
+#include "graphs/expansion.h"
+
+namespace jebena {
+namespace {
+
+// Merges states with the same past, and then those with the same future. Costs within 1% count as
+// the same.
+Wfst Shrink(Wfst graph) {
+  constexpr int kRounds = 3;
+  constexpr float kDelta = 10.0F / 1024;
+  for (int pass = 0; pass < 2 * kRounds; ++pass) {
+    graph = Minimize(EqualizeMass(Reverse(graph)), kDelta);
+  }
+  return EqualizeMass(RemoveEpsilons(graph, Semiring::kLog));
+}
+
+Wfst BusiestStatesFirst(const Wfst& graph) {
+  std::vector<int> order(graph.states.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](int a, int b) {
+    return graph.states[a].arcs.size() > graph.states[b].arcs.size();
+  });
+  std::vector<int> numbers(order.size());
+  for (int number = 0; number < Size(order); ++number) numbers[order[number]] = number;
+  Wfst sorted{.start = numbers[graph.start]};
+  for (const int state : order) {
+    for (Wfst::Arc& arc : sorted.states.emplace_back(graph.states[state]).arcs) {
+      arc.to = numbers[arc.to];
+    }
+  }
+  return sorted;
+}
+
+}  // namespace
+
+Wfst MakeDenominator(const Wfst& phone_lm, const Tree& tree, const TransitionModel& model) {
+  Wfst graph = InputAcceptor(ExpandPhones(phone_lm, tree, model, {}));
+  Require(!graph.empty() && !graph.states[graph.start].arcs.empty(), "it accepts no phones");
+  MapToPdfs(graph, model);
+  return BusiestStatesFirst(Shrink(std::move(graph)));
+}
+
+Wfst MakeNormalization(const Wfst& denominator) {
+  const std::vector<float> initial = InitialProbabilities(denominator);
+  Wfst::State start{.final_cost = -std::log(*std::max_element(initial.begin(), initial.end()))};
+  Wfst graph = denominator;
+  for (int state = 0; state < Size(initial); ++state) {
+    graph.states[state].final_cost = 0;
+    SortArcs(graph.states[state]);
+    if (initial[state] == 0) continue;
+    for (const Wfst::Arc& arc : graph.states[state].arcs) {
+      start.arcs.emplace_back(arc).cost -= std::log(initial[state]);
+    }
+  }
+  // As in Kaldi's files, only the best of parallel arcs stays.
+  SortArcs(start);
+  const auto parallel = [](const Wfst::Arc& a, const Wfst::Arc& b) {
+    return a.input == b.input && a.to == b.to;
+  };
+  start.arcs.erase(std::unique(start.arcs.begin(), start.arcs.end(), parallel), start.arcs.end());
+  graph.start = Size(graph.states);
+  graph.states.push_back(std::move(start));
+  return Trim(graph);
+}
+
+}  // namespace jebena

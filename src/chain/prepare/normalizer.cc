@@ -1,0 +1,70 @@
+#include "chain/prepare/normalizer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <utility>
+
+#include "base/log.h"
+#include "chain/prepare/timed-graph.h"
+#include "wfst/wfst-codec.h"
+
+namespace jebena {
+
+void BindNormalizationScale(Options& options, float& scale) {
+  options.Bind("normalization-fst-scale", scale, "Factor on the costs of normalization.fst");
+}
+
+Normalizer::Normalizer(const std::string& file, float scale) : file_(file) {
+  Require(std::isfinite(scale) && scale >= 0,
+          "--normalization-fst-scale cannot be negative, found {}", scale);
+  graph_ = Trim(ReadObject<Wfst>(file));
+  Require(!graph_.empty(), "{}: the graph is empty", file);
+  if (!std::all_of(graph_.states.begin(), graph_.states.end(),
+                   std::mem_fn(&Wfst::State::is_final))) {
+    Warn("{}: not every state is final, as in a normalization.fst; is it den.fst?", file);
+  }
+  for (Wfst::State& state : graph_.states) {
+    state.final_cost *= scale;
+    for (Wfst::Arc& arc : state.arcs) {
+      Require(arc.input != kEpsilon && arc.input == arc.output,
+              "{}: expected an acceptor without epsilons", file);
+      arc.cost *= scale;
+      largest_label_ = std::max(largest_label_, arc.input);
+    }
+  }
+}
+
+Wfst Normalizer::NormalizeTimed(const Wfst& graph) {
+  if (!deterministic_) deterministic_.emplace(graph_);
+  deterministic_->LimitMemory();
+  return BestOfEachSequence(graph, &*deterministic_);
+}
+
+Wfst Normalizer::NormalizeEndToEnd(const Wfst& graph) {
+  if (!sorted_) sorted_.emplace(graph_);
+  Wfst result = Compose(graph, *sorted_);
+  MakeStartFirst(result);
+  return result;
+}
+
+void Normalizer::Apply(Supervision& supervision) {
+  Require(largest_label_ <= supervision.labels,
+          "it has {} pdfs, and {} has at least {}; they are from different trees",
+          supervision.labels, file_, largest_label_);
+  Require(supervision.end_to_end || supervision.sequences == 1,
+          "it is a minibatch; normalise examples before they are merged");
+  std::vector<Wfst> graphs;
+  for (const Wfst& graph : supervision.graphs) {
+    graphs.push_back(supervision.end_to_end ? NormalizeEndToEnd(graph) : NormalizeTimed(graph));
+    if (graphs.back().empty() || graphs.back().states.front().arcs.empty()) {
+      throw ItemError(
+          "{} has none of its pdf sequences: the phone language model never saw these phones in "
+          "this order, or it is from another tree",
+          file_);
+    }
+  }
+  supervision.graphs = std::move(graphs);
+}
+
+}  // namespace jebena

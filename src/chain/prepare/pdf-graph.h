@@ -1,0 +1,28 @@
+// Small steps between graphs of transition ids and acceptors of pdf + 1.
+#pragma once
+
+#include <string_view>
+
+#include "hmm/transition-model.h"
+#include "hmm/tree.h"
+#include "wfst/wfst.h"
+
+namespace jebena {
+
+// Throws if the model is plainly not made for the tree.
+TransitionModel ReadModelOf(const Tree& tree, std::string_view file);
+
+// The acceptor of the input labels, without epsilons.
+Wfst InputAcceptor(Wfst graph);
+
+// Turns the transition ids of an acceptor into pdf + 1.
+void MapToPdfs(Wfst& acceptor, const TransitionModel& model);
+
+// For a trim acceptor without epsilons. Throws an ItemError if it has no arcs, or if its shortest
+// path has more than `frames`.
+void RequireFits(const Wfst& acceptor, int frames);
+
+// By label, then by end, then by cost.
+void SortArcs(Wfst::State& state);
+
+}  // namespace jebena

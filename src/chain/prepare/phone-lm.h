@@ -1,0 +1,63 @@
+// The n-gram model of phones behind the denominator graph. It has neither smoothing nor back-off
+// arcs: a rare history gives all its counts to a shorter one, and ceases to be a state.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "base/options.h"
+#include "wfst/wfst.h"
+
+namespace jebena {
+
+struct PhoneLmOptions {
+  void Bind(Options& options);
+
+  int order = 4;
+  int unpruned_order = 3;
+  int extra_states = 1000;
+};
+
+class PhoneLmEstimator {
+ public:
+  // Throws if the options make no sense.
+  explicit PhoneLmEstimator(const PhoneLmOptions& options);
+
+  // Throws an ItemError if the sentence is empty.
+  void Count(std::span<const int> phones);
+
+  // Prunes the counts, and returns a deterministic acceptor. Call it once, after some Count().
+  Wfst Estimate();
+
+ private:
+  // The phones before one, oldest first. 0 is the start of the sentence.
+  using History = std::vector<int>;
+  // By the next phone. 0 is the end of the sentence.
+  using Counts = std::map<int, int64_t>;
+
+  struct Node {
+    [[nodiscard]] bool active() const { return !counts.empty(); }
+
+    History history;
+    Counts counts;
+    int shorter = -1;    // Without the oldest phone.
+    int earlier = -1;    // Without the newest phone.
+    int dependents = 0;  // Active nodes that end with this one, or with it and one more phone.
+  };
+
+  int NodeOf(const History& history);
+  [[nodiscard]] bool Prunable(int node) const;
+  [[nodiscard]] double Loss(int node) const;
+  // Returns the nodes that `node` depends on.
+  std::vector<int> AddDependents(int node, int change);
+  void Prune();
+  [[nodiscard]] int LongestActiveSuffix(History history) const;
+
+  PhoneLmOptions options_;
+  std::vector<Node> nodes_;
+  std::map<History, int> numbers_;
+};
+
+}  // namespace jebena

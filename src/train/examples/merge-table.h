@@ -1,0 +1,82 @@
+// Makes a table of minibatches from a table of examples, of any type that has ShapeOf and
+// MergeExamples.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/log.h"
+#include "program/program.h"
+#include "program/tally.h"
+#include "train/examples/length-sorter.h"
+#include "train/examples/minibatch-queues.h"
+
+namespace jebena {
+
+struct MergeOptions {
+  void Bind(Options& options);
+
+  std::string sizes;
+  bool compress = false;
+  bool mixed_lengths = false;
+};
+
+// Zeroes the rows that are masked out, and throws an ItemError unless the others are finite.
+void PrepareToCompress(std::span<ExampleIo> ios);
+
+template <class T>
+std::unique_ptr<Batcher<T>> MakeBatcher(MinibatchRules rules, Lengths lengths, GroupSink<T> sink) {
+  if (lengths == Lengths::kMixed) {
+    return std::make_unique<LengthSorter<T>>(std::move(rules), std::move(sink));
+  }
+  return std::make_unique<MinibatchQueues<T>>(std::move(rules), std::move(sink));
+}
+
+// `ios` is where a T has its matrices. `key_suffix` may add to the key of each minibatch.
+template <class T>
+void MergeTable(std::string_view input, std::string_view output, const MergeOptions& options,
+                std::vector<ExampleIo> T::*ios,
+                const std::function<std::string(const T&)>& key_suffix = {}) {
+  const MinibatchRules rules(options.sizes);
+  const Lengths lengths = options.mixed_lengths ? Lengths::kMixed : Lengths::kEqual;
+  TableReader<T> reader(input);
+  TableWriter<T> writer(output);
+  int64_t minibatches = 0;
+  const auto batcher = MakeBatcher<T>(rules, lengths, [&](std::span<T> examples) {
+    T merged = MergeExamples(examples);
+    for (ExampleIo& io : merged.*ios) {
+      if (options.compress) io.values.Compress();
+    }
+    const std::string suffix = key_suffix ? key_suffix(merged) : "";
+    writer.Write(fmt::format("merged-{}-{}{}", minibatches++, examples.size(), suffix), merged);
+  });
+
+  int64_t count = 0;
+  ForEachEntry(reader, [&](const std::string&, T& example) {
+    // Here, where a fault costs one example and not its whole minibatch.
+    if (options.compress) PrepareToCompress(example.*ios);
+    ExampleShape shape = ShapeOf(example, lengths);
+    batcher->Add(std::move(shape), std::move(example));
+    ++count;
+  });
+  const int64_t discarded = batcher->Finish();
+  if (minibatches == 0) {
+    throw NothingDoneError("{}: its {} examples fill no minibatch of --minibatch-size={}",
+                           reader.name(), count, options.sizes);
+  }
+  if (discarded > 0) {
+    Warn(
+        "Discarded {} of {} examples, which fill no minibatch of --minibatch-size={}; "
+        "a range such as 1:64 keeps them all",
+        discarded, count, options.sizes);
+  }
+  Log("Merged {} examples into {} minibatches.", count - discarded, minibatches);
+  writer.Commit();
+}
+
+}  // namespace jebena
