@@ -37,12 +37,8 @@ CuSubMatrix CuMatrix::Assign(const Matrix& values) {
 }
 
 CuSparseView CuSparseMatrix::Assign(const SparseMatrix& values) {
-  const auto upload = [](GrowingBuffer& memory, std::span<const std::byte> bytes) {
-    memory.backend().UploadBytes(memory.Reserve(bytes.size()), bytes);
-    return memory.get();
-  };
-  view_ = {upload(row_starts_, std::as_bytes(values.row_starts())),
-           upload(elements_, std::as_bytes(values.elements())), values.rows(), values.cols()};
+  view_ = {row_starts_.Assign(values.row_starts()), elements_.Assign(values.elements()),
+           values.rows(), values.cols()};
   return view_;
 }
 

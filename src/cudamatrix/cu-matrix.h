@@ -24,6 +24,13 @@ class GrowingBuffer {
   // Growing loses the contents, and spoils every view.
   Buffer& Reserve(size_t bytes);
 
+  template <class Range>
+  Buffer* Assign(const Range& values) {
+    const std::span<const std::byte> bytes = std::as_bytes(std::span(values));
+    backend_->UploadBytes(Reserve(bytes.size()), bytes);
+    return get();
+  }
+
  private:
   Backend* backend_;
   Access access_;

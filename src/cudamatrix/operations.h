@@ -7,6 +7,7 @@
 #pragma once
 
 #include "cudamatrix/operations/activation.h"
+#include "cudamatrix/operations/chain.h"
 #include "cudamatrix/operations/columns.h"
 #include "cudamatrix/operations/convolution.h"
 #include "cudamatrix/operations/elementwise.h"
@@ -23,6 +24,6 @@ using Operation =
     decltype(op::ElementWiseOperations() + op::ProductOperations() + op::ActivationOperations() +
              op::NormalizationOperations() + op::TrainingOperations() + op::ColumnOperations() +
              op::RecurrentOperations() + op::ConvolutionOperations() + op::WindowOperations() +
-             op::SamplingOperations())::Variant;
+             op::SamplingOperations() + op::ChainOperations())::Variant;
 
 }  // namespace jebena

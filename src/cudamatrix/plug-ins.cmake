@@ -4,7 +4,7 @@ set(gpu_group LANES=32 BAND=8)
 # The kernels are one text, in this order, which each plug-in carries within it.
 set(kernel_source "")
 foreach(name prelude elementwise sparse activation reduction normalization training
-    columns recurrent sampling windows)
+    columns recurrent sampling windows chain)
   set(file ${CMAKE_CURRENT_LIST_DIR}/kernels/${name}.cl)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
   file(READ ${file} text)

@@ -1,5 +1,7 @@
 #include "feat/extract-features.h"
 
+#include <algorithm>
+#include <climits>
 #include <cmath>
 #include <optional>
 #include <span>
@@ -22,6 +24,8 @@ void Check(const ExtractionOptions& options) {
   Require(options.output_format == "kaldi" || options.output_format == "htk",
           "--output-format: expected kaldi or htk, found {}", Quote(options.output_format));
   Require(options.channel >= -1, "--channel must be -1 or more, found {}", options.channel);
+  Require(options.speed >= 0.5 && options.speed <= 2, "--speed must be from 0.5 to 2, found {}",
+          options.speed);
   Require(options.utt2spk.empty() || !options.vtln_map.empty(),
           "--utt2spk is of use only with --vtln-map");
 }
@@ -73,11 +77,13 @@ class FrontEnd {
   // The result is valid until the next call.
   std::span<const float> AtOurRate(std::span<const float> signal, int rate) {
     const double ours = options_.features.frame.sample_frequency;
-    if (rate == ours) return signal;
-    if (!(rate > ours ? options_.allow_downsample : options_.allow_upsample)) {
+    if (rate != ours && !(rate > ours ? options_.allow_downsample : options_.allow_upsample)) {
       throw ItemError("the audio is at {} Hz, but --sample-frequency is {} (see --allow-{}sample)",
                       rate, ours, rate > ours ? "down" : "up");
     }
+    // Audio that is taken for a higher rate than it has plays faster.
+    rate = static_cast<int>(std::min<double>(std::round(rate * options_.speed), INT_MAX));
+    if (rate == ours) return signal;
     Require(ours == std::floor(ours) && ours <= kMaxResampledRate,
             "resampling needs a whole --sample-frequency up to {}, found {}", kMaxResampledRate,
             ours);
@@ -125,6 +131,8 @@ void ExtractionOptions::Bind(Options& options) {
   options.Bind("channel", channel, "Counted from 0; -1 takes the first, and warns of others");
   options.Bind("allow-downsample", allow_downsample, "Resample audio that has a higher rate");
   options.Bind("allow-upsample", allow_upsample, "Resample audio that has a lower rate");
+  options.Bind("speed", speed,
+               "Play the audio this much faster, and higher, to vary training data");
   options.Bind("min-duration", min_duration, "Skip audio shorter than this, in seconds");
   options.Bind("subtract-mean", subtract_mean, "Subtract each utterance's mean from its features");
   options.Bind("vtln-map", vtln_map, "Table of VTLN warp factors, by utterance or speaker");

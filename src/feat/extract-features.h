@@ -18,6 +18,7 @@ struct ExtractionOptions {
   int channel = -1;
   bool allow_downsample = false;
   bool allow_upsample = false;
+  double speed = 1;
   float min_duration = 0;
   bool subtract_mean = false;
   std::string vtln_map;

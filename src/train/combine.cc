@@ -6,7 +6,6 @@
 
 #include "base/log.h"
 #include "nnet/model/raw-model.h"
-#include "train/nnet-diagnostics.h"
 
 namespace jebena {
 namespace {
@@ -19,12 +18,22 @@ void AddAll(Diagnostics& diagnostics, const std::vector<Minibatch>& minibatches)
 
 double Evaluate(Backend& backend, Network network, const std::vector<Minibatch>& minibatches,
                 const CombineOptions& options) {
-  if (options.batchnorm_test_mode) SetBatchNormMode(network, Mode::kTest);
-  if (options.dropout_test_mode) SetDropoutMode(network, Mode::kTest);
-  Diagnostics diagnostics(backend, std::move(network), {.srand = options.srand});
+  Diagnostics diagnostics(backend, options.modes.Apply(std::move(network)),
+                          {.srand = options.srand});
   AddAll(diagnostics, minibatches);
-  const double mean = diagnostics.Total().Mean();
+  const double mean = diagnostics.Total().MeanWithPenalty();
   return std::isfinite(mean) ? mean : -std::numeric_limits<double>::infinity();
+}
+
+void AskForCompanions(const Network& network, std::string_view suffix, Request& request) {
+  for (NodeIndexes companion : std::vector(request.outputs)) {
+    companion.name += suffix;
+    const auto is_it = [&](const NodeIndexes& output) { return output.name == companion.name; };
+    if (network.FindNode(companion.name) != Network::kNone &&
+        std::none_of(request.outputs.begin(), request.outputs.end(), is_it)) {
+      request.outputs.push_back(std::move(companion));
+    }
+  }
 }
 
 Network WithFreshStatistics(Backend& backend, Network network,
@@ -44,19 +53,18 @@ Network WithFreshStatistics(Backend& backend, Network network,
 void CombineOptions::Bind(Options& options) {
   options.Bind("max-objective-evaluations", max_objective_evaluations,
                "With more models than this, only some averages are tried");
-  options.Bind("batchnorm-test-mode", batchnorm_test_mode, "Score with stored statistics");
-  options.Bind("dropout-test-mode", dropout_test_mode, "Score without dropout");
+  modes.Bind(options);
   options.Bind("srand", srand, "The seed of dropout");
 }
 
-Network CombineModels(Backend& backend, const std::vector<std::string>& names,
-                      std::string_view examples, const CombineOptions& options) {
+Network CombineModels(Backend& backend, Network newest, const std::vector<std::string>& names,
+                      const MinibatchTable& examples, const CombineOptions& options) {
   Require(options.max_objective_evaluations > 0, "--max-objective-evaluations must be positive");
-  Network average = ReadModel(names.front());
+  Network average = std::move(newest);
   std::vector<Minibatch> minibatches;
-  ForEachMinibatch(average, examples,
+  examples.ForEach(average,
                    [&](Minibatch& minibatch) { minibatches.push_back(std::move(minibatch)); });
-  Require(!minibatches.empty(), "{}: there are no examples", examples);
+  Require(!minibatches.empty(), "{}: there are no examples", examples.specifier());
 
   const double first_score = Evaluate(backend, average, minibatches, options);
   Network best = average;
@@ -80,9 +88,12 @@ Network CombineModels(Backend& backend, const std::vector<std::string>& names,
   Require(
       std::isfinite(best_score),
       "{}: no average has a finite objective: the model {} has diverged, or no frame has a label",
-      examples, names.front());
+      examples.specifier(), names.front());
   Log("Combining {} nnets, objective function changed from {:g} to {:g}", best_count, first_score,
       best_score);
+  for (Minibatch& minibatch : minibatches) {
+    AskForCompanions(best, options.companion_suffix, minibatch.request);
+  }
   return WithFreshStatistics(backend, std::move(best), minibatches, options.srand);
 }
 

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "base/options.h"
 #include "cudamatrix/backend.h"
 #include "nnet/graph/network.h"
+#include "train/nnet-diagnostics.h"
 
 namespace jebena {
 
@@ -14,14 +14,16 @@ struct CombineOptions {
   void Bind(Options& options);
 
   int max_objective_evaluations = 30;
-  bool batchnorm_test_mode = false;
-  bool dropout_test_mode = true;
+  ScoringModes modes{.batchnorm_test_mode = false};
   int srand = 0;
+  // An output that is named like one of the examples' plus this gets fresh statistics too.
+  std::string companion_suffix;
 };
 
 // Of the plain averages of the first n models, which come newest first, the one that scores best
-// on the examples. If it has batch-norm, its statistics are gathered anew from them.
-Network CombineModels(Backend& backend, const std::vector<std::string>& names,
-                      std::string_view examples, const CombineOptions& options);
+// on the examples. If it has batch-norm, its statistics are gathered anew from them. The caller has
+// read the first, since a pipe can be read only once.
+Network CombineModels(Backend& backend, Network newest, const std::vector<std::string>& names,
+                      const MinibatchTable& examples, const CombineOptions& options);
 
 }  // namespace jebena

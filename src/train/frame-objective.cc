@@ -50,8 +50,9 @@ RowSummary Summarize(const GeneralMatrix& targets, int row) {
 
 }  // namespace
 
-FrameObjective::FrameObjective(ObjectiveKind kind, GeneralMatrix targets, Vector weights)
-    : kind_(kind), targets_(std::move(targets)), weights_(std::move(weights)) {
+FrameObjective::FrameObjective(int output, ObjectiveKind kind, GeneralMatrix targets,
+                               Vector weights)
+    : output_(output), kind_(kind), targets_(std::move(targets)), weights_(std::move(weights)) {
   targets_.Decompress();
 }
 
@@ -69,10 +70,18 @@ double FrameObjective::TotalWeight(const OutputRows& output) const {
   return total;
 }
 
-bool FrameObjective::HasWeight(const OutputRows& output) const { return TotalWeight(output) != 0; }
+std::string_view FrameObjective::Name() const {
+  return kind_ == ObjectiveKind::kLinear ? "log-likelihood" : "objective";
+}
 
-Later<Score> FrameObjective::Evaluate(const OutputRows& output,
-                                      ObjectiveWorkspace& workspace) const {
+bool FrameObjective::HasWeight(const Computer& computer) const {
+  return TotalWeight(computer.Output(output_)) != 0;
+}
+
+Later<Evaluation> FrameObjective::Evaluate(const Computer& computer, ObjectiveWorkspace& workspace,
+                                           uint64_t /*seed*/) const {
+  const OutputRows output = computer.Output(output_);
+  if (output.values.empty()) return [] { return Evaluation(); };  // All its rows are off.
   const bool is_linear = kind_ == ObjectiveKind::kLinear;
   const CuSubMatrix per_row = workspace.per_row.Resize(output.values.rows()).AsColumn();
   is_linear ? EvaluateLinear(output, workspace, per_row)
@@ -88,13 +97,13 @@ Later<Score> FrameObjective::Evaluate(const OutputRows& output,
         op::MultiplyAdd{output.deriv, output.deriv, workspace.dense.Assign(weights)});
   }
   // The rows are summed on the host, in double.
-  return [weights = std::move(weights), scale = is_linear ? 1 : -0.5,
+  return [number = output_, weights = std::move(weights), scale = is_linear ? 1 : -0.5,
           total_weight = TotalWeight(output),
           rows = workspace.backend.DownloadLater(workspace.per_row.view())] {
     const Vector values = rows();
-    return Score{
-        scale * std::inner_product(values.begin(), values.end(), weights.values().begin(), 0.0),
-        total_weight};
+    const double sum =
+        std::inner_product(values.begin(), values.end(), weights.values().begin(), 0.0);
+    return Evaluation{{{number, Score{scale * sum, total_weight}}}};
   };
 }
 

@@ -17,10 +17,12 @@ namespace jebena {
 class FrameObjective final : public Objective {
  public:
   // Without `weights`, all are 1.
-  FrameObjective(ObjectiveKind kind, GeneralMatrix targets, Vector weights);
+  FrameObjective(int output, ObjectiveKind kind, GeneralMatrix targets, Vector weights);
 
-  [[nodiscard]] bool HasWeight(const OutputRows& output) const override;
-  Later<Score> Evaluate(const OutputRows& output, ObjectiveWorkspace& workspace) const override;
+  [[nodiscard]] std::string_view Name() const override;
+  [[nodiscard]] bool HasWeight(const Computer& computer) const override;
+  Later<Evaluation> Evaluate(const Computer& computer, ObjectiveWorkspace& workspace,
+                             uint64_t seed) const override;
 
   // Per class: of the weight of the rows whose largest target is that class, how much is on rows
   // whose largest output is too.
@@ -40,6 +42,7 @@ class FrameObjective final : public Objective {
   void UploadDense(const OutputRows& output, ObjectiveWorkspace& workspace,
                    const CuSubMatrix& out) const;
 
+  int output_;
   ObjectiveKind kind_;
   GeneralMatrix targets_;  // Dense or sparse.
   Vector weights_;

@@ -1,28 +1,16 @@
 #include "train/lda-from-examples.h"
 
-#include <optional>
-#include <utility>
 #include <vector>
 
-#include "base/random.h"
-#include "base/text.h"
-#include "io/table-reader.h"
+#include "base/log.h"
 #include "program/program.h"
 #include "train/examples/example-mask.h"
-#include "train/lda-accumulator.h"
 #include "train/minibatch.h"
 
 namespace jebena {
 namespace {
 
 constexpr std::string_view kOutput = "output";
-
-int OutputDim(const Network& network) {
-  const int node = network.FindNode(kOutput);
-  Require(node != Network::kNone && network.nodes[node].kind == Node::Kind::kOutput,
-          "the network has no output node {}", Quote(kOutput));
-  return network.Dim(network.nodes[node]);
-}
 
 // The labels name classes, not columns of the output, so they are no targets for the network.
 // Empty targets take their place.
@@ -83,29 +71,31 @@ void LdaStatsOptions::Bind(Options& options) {
   options.Bind("srand", srand, "The seed of pruning and dropout");
 }
 
-LdaStats LdaStatsOfExamples(const DeviceNetwork& network, std::string_view specifier,
-                            const LdaStatsOptions& options) {
+LdaGatherer::LdaGatherer(Backend& backend, Network network, const LdaStatsOptions& options)
+    : options_(options),
+      network_(backend, std::move(network)),
+      dim_(OutputDim(network_.network(), kOutput)),
+      computer_(network_),
+      pruning_(DeriveSeed(options.srand, "pruning")) {
   Require(options.rand_prune >= 0, "--rand-prune cannot be negative");
-  const int dim = OutputDim(network.network());
-  Computer computer(network);
-  Random pruning(DeriveSeed(options.srand, "pruning"));
-  std::optional<LdaAccumulator> accumulator;  // The first example tells the number of classes.
+}
 
-  TableReader<Example> examples(specifier);
-  while (std::optional<TableEntry<Example>> entry = examples.Next()) {
-    WithContext(fmt::format("{}: example {}", examples.name(), Quote(entry->key)), [&] {
-      const GeneralMatrix labels = TakeLabels(entry->value, dim);
-      const Vector weights = MaskOf(entry->value.ios, kOutput);
-      const Minibatch minibatch = MakeMinibatch(network.network(), std::move(entry->value));
-      RunForward(computer, minibatch, {.seed = DeriveSeed(options.srand, entry->key)});
-      const OutputRows output = computer.Output(OutputNumber(minibatch, kOutput));
-      if (output.values.empty()) return;
-      if (!accumulator) accumulator.emplace(network.backend(), labels.cols(), dim);
-      AddPruned(labels, weights, output, options.rand_prune, pruning, *accumulator);
-    });
-  }
-  LdaStats stats = accumulator ? std::move(*accumulator).Finish() : LdaStats();
+void LdaGatherer::Add(std::string_view key, Example example) {
+  const GeneralMatrix labels = TakeLabels(example, dim_);
+  const Vector weights = MaskOf(example.ios, kOutput);
+  const Minibatch minibatch = MakeMinibatch(network_.network(), std::move(example));
+  RunForward(computer_, minibatch, {.seed = DeriveSeed(options_.srand, key)});
+  const OutputRows output = computer_.Output(OutputNumber(minibatch, kOutput));
+  if (output.values.empty()) return;
+  if (!accumulator_) accumulator_.emplace(network_.backend(), labels.cols(), dim_);
+  AddPruned(labels, weights, output, options_.rand_prune, pruning_, *accumulator_);
+}
+
+LdaStats LdaGatherer::Finish(std::string_view specifier) {
+  LdaStats stats = accumulator_ ? std::move(*accumulator_).Finish() : LdaStats();
   if (stats.TotalCount() == 0) throw NothingDoneError("{}: there is no labelled frame", specifier);
+  Log("Gathered {:g} frames of dim {} in {} classes", stats.TotalCount(), stats.dim(),
+      stats.classes());
   return stats;
 }
 

@@ -1,10 +1,16 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
+#include <utility>
 
 #include "base/options.h"
-#include "nnet/computer/device-network.h"
-#include "train/lda-stats.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "io/table-reader.h"
+#include "nnet/computer/computer.h"
+#include "train/examples/example.h"
+#include "train/lda-accumulator.h"
 
 namespace jebena {
 
@@ -15,9 +21,33 @@ struct LdaStatsOptions {
   int srand = 0;
 };
 
-// The statistics of the rows of the node `output`, by the classes that the examples label them
+// Gathers the statistics of the rows of the node `output`, by the classes that examples label them
 // with. The network runs in the modes that it has.
-LdaStats LdaStatsOfExamples(const DeviceNetwork& network, std::string_view specifier,
-                            const LdaStatsOptions& options);
+class LdaGatherer {
+ public:
+  LdaGatherer(Backend& backend, Network network, const LdaStatsOptions& options);
+
+  // `label` makes a plain example of each entry. Throws if no frame has a label.
+  template <class T, class Label>
+  LdaStats Gather(std::string_view specifier, Label&& label) && {
+    TableReader<T> examples(specifier);
+    while (std::optional<TableEntry<T>> entry = examples.Next()) {
+      WithContext(fmt::format("{}: example {}", examples.name(), Quote(entry->key)),
+                  [&] { Add(entry->key, label(std::move(entry->value))); });
+    }
+    return Finish(specifier);
+  }
+
+ private:
+  void Add(std::string_view key, Example example);
+  LdaStats Finish(std::string_view specifier);
+
+  LdaStatsOptions options_;
+  DeviceNetwork network_;
+  int dim_;
+  Computer computer_;
+  Random pruning_;
+  std::optional<LdaAccumulator> accumulator_;  // The first example tells the number of classes.
+};
 
 }  // namespace jebena

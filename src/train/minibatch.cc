@@ -3,16 +3,14 @@
 #include <algorithm>
 
 #include "base/log.h"
-#include "base/read-ahead.h"
 #include "base/text.h"
-#include "io/table-reader.h"
 #include "train/examples/example-mask.h"
 #include "train/frame-objective.h"
 
 namespace jebena {
 namespace {
 
-void AddIo(const Network& network, ExampleIo& io, Vector mask, Minibatch& minibatch) {
+void CheckAndAdd(const Network& network, ExampleIo& io, Vector mask, Minibatch& minibatch) {
   const int number = network.FindNode(io.name);
   const Node* node = number == Network::kNone ? nullptr : &network.nodes[number];
   Require(
@@ -37,55 +35,37 @@ void AddIo(const Network& network, ExampleIo& io, Vector mask, Minibatch& miniba
     minibatch.request.inputs.push_back(std::move(rows));
     minibatch.inputs.push_back(io.values.ToDense());
   } else {
+    minibatch.objectives.push_back(std::make_unique<FrameObjective>(
+        Size(minibatch.request.outputs), node->objective, std::move(io.values), std::move(mask)));
     minibatch.request.outputs.push_back(std::move(rows));
-    minibatch.objectives.push_back(
-        std::make_unique<FrameObjective>(node->objective, std::move(io.values), std::move(mask)));
   }
 }
 
 }  // namespace
 
+void AddIo(const Network& network, ExampleIo& io, Vector mask, Minibatch& minibatch) {
+  try {
+    CheckAndAdd(network, io, std::move(mask), minibatch);
+  } catch (const Error& error) {
+    // Never an ItemError: an example may hold many utterances, and is not skipped.
+    throw Error("{}: {}", Quote(io.name), error.what());
+  }
+}
+
 Minibatch MakeMinibatch(const Network& network, Example example) {
   Minibatch minibatch;
   for (ExampleIo& io : example.ios) {
-    if (IsMask(io)) continue;
-    try {
-      AddIo(network, io, MaskOf(example.ios, io.name), minibatch);
-    } catch (const Error& error) {
-      // Never an ItemError: an example may hold many utterances, and is not skipped.
-      throw Error("{}: {}", Quote(io.name), error.what());
-    }
+    if (!IsMask(io)) AddIo(network, io, MaskOf(example.ios, io.name), minibatch);
   }
   Require(!minibatch.objectives.empty(), "the example has no rows for any output");
   return minibatch;
 }
 
-void ForEachMinibatch(const Network& network, std::string_view specifier,
-                      const std::function<void(Minibatch&)>& work) {
-  ReadSpecifier source = ReadSpecifier::Parse(specifier);
-  source.background = false;  // The thread below does that, and more.
-  TableReader<Example> examples(source);
-  const auto read = [&]() -> std::optional<Minibatch> {
-    std::optional<TableEntry<Example>> entry = examples.Next();
-    if (!entry) return std::nullopt;
-    const std::string origin = fmt::format("{}: example {}", examples.name(), Quote(entry->key));
-    Minibatch minibatch =
-        WithContext(origin, [&] { return MakeMinibatch(network, std::move(entry->value)); });
-    minibatch.origin = origin;
-    return minibatch;
-  };
-  ReadAhead<Minibatch> minibatches(read, [&] { examples.Interrupt(); });
-  while (std::optional<Minibatch> minibatch = minibatches.Next()) {
-    const std::string origin = minibatch->origin;  // `work` may take the minibatch.
-    try {
-      work(*minibatch);
-    } catch (const EarlierMinibatchError&) {
-      throw;
-    } catch (Error& error) {
-      error.AddContext(origin);
-      throw;
-    }
-  }
+int OutputDim(const Network& network, std::string_view name) {
+  const int node = network.FindNode(name);
+  Require(node != Network::kNone && network.nodes[node].kind == Node::Kind::kOutput,
+          "the network has no output node {}", Quote(name));
+  return network.Dim(network.nodes[node]);
 }
 
 int OutputNumber(const Minibatch& minibatch, std::string_view name) {
@@ -97,14 +77,14 @@ int OutputNumber(const Minibatch& minibatch, std::string_view name) {
 
 bool WeightCheck::Admits(Computer& computer, const Minibatch& minibatch) {
   computer.Prepare(minibatch.request);
-  bool has_weight = false;
-  for (int i = 0; i < Size(minibatch.objectives); ++i) {
+  for (int i = 0; i < Size(minibatch.request.outputs); ++i) {
     const OutputRows output = computer.Output(i);
     const std::vector<bool>& wanted = minibatch.request.outputs[i].mask;
     off_rows_ += std::count(output.rows.begin(), output.rows.end(), OutputRows::kOff) -
                  std::count(wanted.begin(), wanted.end(), false);
-    has_weight |= minibatch.objectives[i]->HasWeight(output);
   }
+  bool has_weight = false;
+  for (const auto& objective : minibatch.objectives) has_weight |= objective->HasWeight(computer);
   if (!has_weight) Warn("{}: its total weight is 0; skipping it", minibatch.origin);
   return has_weight;
 }

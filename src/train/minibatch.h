@@ -1,7 +1,6 @@
 // An example, checked against a network and decoded, ready to compute.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -16,8 +15,7 @@ namespace jebena {
 struct Minibatch {
   std::string origin;  // The table and the key, for messages.
   Request request;
-  // In the order of the request.
-  std::vector<Matrix> inputs;
+  std::vector<Matrix> inputs;  // In the order of the request.
   std::vector<std::unique_ptr<Objective>> objectives;
   int sequences = 0;
 };
@@ -25,15 +23,11 @@ struct Minibatch {
 // Throws if an io names no input or output node, has the wrong dim, or is not finite.
 Minibatch MakeMinibatch(const Network& network, Example example);
 
-// A fault that shows only while a later minibatch is at work. It names its own origin.
-class EarlierMinibatchError : public Error {
-  using Error::Error;
-};
+// The same for one io, which is no mask; `mask` is its own, or empty.
+void AddIo(const Network& network, ExampleIo& io, Vector mask, Minibatch& minibatch);
 
-// Calls `work` for each example of a table, and puts its origin in front of any other error. The
-// next one is read and decoded meanwhile.
-void ForEachMinibatch(const Network& network, std::string_view specifier,
-                      const std::function<void(Minibatch&)>& work);
+// Throws if the network has no output node of that name.
+int OutputDim(const Network& network, std::string_view name);
 
 // Its place among the outputs of the request. Throws if it has no rows there.
 int OutputNumber(const Minibatch& minibatch, std::string_view name);

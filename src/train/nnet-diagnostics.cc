@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/random.h"
+#include "program/program.h"
 #include "train/frame-objective.h"
 
 namespace jebena {
@@ -19,13 +20,17 @@ void Diagnostics::Add(const Minibatch& minibatch) {
               .store_statistics = options_.store_statistics,
               .is_first_minibatch = minibatches_ == 0});
   ++minibatches_;
-  for (int i = 0; i < Size(minibatch.objectives); ++i) {
-    if (computer_.Output(i).values.empty()) continue;
-    OutputScores& scores = outputs_[minibatch.request.outputs[i].name];
-    scores.objective += minibatch.objectives[i]->Evaluate(computer_.Output(i), workspace_)();
-    const auto* frames = dynamic_cast<const FrameObjective*>(minibatch.objectives[i].get());
-    if (frames != nullptr && options_.compute_accuracy) {
-      frames->AddAccuracy(computer_.Output(i), workspace_, scores.accuracy);
+  for (const auto& objective : minibatch.objectives) {
+    const Evaluation evaluation = objective->Evaluate(computer_, workspace_, options_.srand)();
+    if (!evaluation.warning.empty()) Warn("{}: {}", minibatch.origin, evaluation.warning);
+    for (const auto& [output, score] : evaluation.scores) {
+      OutputScores& scores = outputs_[minibatch.request.outputs[output].name];
+      scores.name = objective->Name();
+      scores.objective += score;
+      const auto* frames = dynamic_cast<const FrameObjective*>(objective.get());
+      if (frames != nullptr && options_.compute_accuracy) {
+        frames->AddAccuracy(computer_.Output(output), workspace_, scores.accuracy);
+      }
     }
   }
 }
@@ -38,13 +43,9 @@ Score Diagnostics::Total() const {
 
 void Diagnostics::PrintTotalStats() const {
   weight_check_.LogOffRows();
-  const Network& network = network_.network();
   for (const auto& [name, scores] : outputs_) {
-    const bool is_linear =
-        network.nodes[network.FindNode(name)].objective == ObjectiveKind::kLinear;
-    Log("Overall {} for '{}' is {:g} per frame, over {:g} frames.",
-        is_linear ? "log-likelihood" : "objective", name, scores.objective.Mean(),
-        scores.objective.weight);
+    Log("Overall {} for '{}' is {} per frame, over {:g} frames.", scores.name, name,
+        scores.objective.Describe(), scores.objective.weight);
     if (scores.accuracy.empty()) continue;
     Score accuracy;
     std::string per_class;
@@ -58,6 +59,28 @@ void Diagnostics::PrintTotalStats() const {
     Log("Overall per-dim accuracy vector for '{}' is [ {}] per frame, over {:g} frames.", name,
         per_class, accuracy.weight);
   }
+}
+
+void ScoringModes::Bind(Options& options) {
+  options.Bind("batchnorm-test-mode", batchnorm_test_mode, "Score with stored statistics");
+  options.Bind("dropout-test-mode", dropout_test_mode, "Score without dropout");
+}
+
+Network ScoringModes::Apply(Network network) const {
+  if (batchnorm_test_mode) SetBatchNormMode(network, Mode::kTest);
+  if (dropout_test_mode) SetDropoutMode(network, Mode::kTest);
+  return network;
+}
+
+void LogScores(Backend& backend, Network network, const MinibatchTable& examples,
+               const DiagnosticsOptions& options) {
+  Diagnostics diagnostics(backend, std::move(network), options);
+  examples.ForEach(diagnostics.network().network(),
+                   [&](const Minibatch& minibatch) { diagnostics.Add(minibatch); });
+  if (diagnostics.Total().weight == 0) {
+    throw NothingDoneError("{}: there is no labelled frame", examples.specifier());
+  }
+  diagnostics.PrintTotalStats();
 }
 
 }  // namespace jebena

@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "train/minibatch.h"
+#include "base/options.h"
+#include "train/minibatch-table.h"
 
 namespace jebena {
 
@@ -34,6 +35,7 @@ class Diagnostics {
 
  private:
   struct OutputScores {
+    std::string_view name;  // Of the score.
     Score objective;
     std::vector<Score> accuracy;  // Per class.
   };
@@ -46,5 +48,18 @@ class Diagnostics {
   std::map<std::string, OutputScores> outputs_;
   int64_t minibatches_ = 0;
 };
+
+// The modes in which a network is scored.
+struct ScoringModes {
+  void Bind(Options& options);
+  [[nodiscard]] Network Apply(Network network) const;
+
+  bool batchnorm_test_mode = true;
+  bool dropout_test_mode = true;
+};
+
+// Logs the scores of a whole table. Throws if it has nothing to score.
+void LogScores(Backend& backend, Network network, const MinibatchTable& examples,
+               const DiagnosticsOptions& options);
 
 }  // namespace jebena

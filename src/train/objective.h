@@ -1,22 +1,40 @@
-// What training maximises at one output node. Derivatives are sums over the minibatch, never means.
+// What training maximises at output nodes. Derivatives are sums over the minibatch, never means.
 #pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
 
 #include "cudamatrix/cu-vector.h"
 #include "nnet/computer/computer.h"
 
 namespace jebena {
 
-// Logs show total / weight.
 struct Score {
   Score& operator+=(const Score& other) {
     total += other.total;
     weight += other.weight;
+    penalty += other.penalty;
     return *this;
   }
   [[nodiscard]] double Mean() const { return total / weight; }
+  [[nodiscard]] double MeanWithPenalty() const { return (total + penalty) / weight; }
+
+  // For logs: the mean, or `A + B = C` if there is a penalty.
+  [[nodiscard]] std::string Describe() const {
+    if (penalty == 0) return fmt::format("{:g}", Mean());
+    return fmt::format("{:g} + {:g} = {:g}", Mean(), penalty / weight, MeanWithPenalty());
+  }
 
   double total = 0;
   double weight = 0;
+  double penalty = 0;  // On the size of the outputs; not positive.
+};
+
+struct Evaluation {
+  std::map<int, Score> scores;  // By the number of the output in the request.
+  std::string warning;
 };
 
 // Device memory that objectives use from one minibatch to the next.
@@ -30,16 +48,20 @@ struct ObjectiveWorkspace {
   CuVector per_row;  // Results for the host.
 };
 
-// It holds the supervision of one minibatch.
+// It holds the supervision of one minibatch, for one or more of a computer's outputs.
 class Objective {
  public:
   virtual ~Objective() = default;
 
-  // Rows that are off have none.
-  [[nodiscard]] virtual bool HasWeight(const OutputRows& output) const = 0;
+  // What logs call its score.
+  [[nodiscard]] virtual std::string_view Name() const = 0;
 
-  // Also writes the output's derivative, if it has one.
-  virtual Later<Score> Evaluate(const OutputRows& output, ObjectiveWorkspace& workspace) const = 0;
+  // Rows that are off have none.
+  [[nodiscard]] virtual bool HasWeight(const Computer& computer) const = 0;
+
+  // Also writes the outputs' derivatives, if they have any.
+  virtual Later<Evaluation> Evaluate(const Computer& computer, ObjectiveWorkspace& workspace,
+                                     uint64_t seed) const = 0;
 };
 
 }  // namespace jebena

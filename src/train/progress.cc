@@ -7,7 +7,7 @@
 #include "base/random.h"
 #include "nnet/components/tensors.h"
 #include "program/program.h"
-#include "train/minibatch.h"
+#include "train/minibatch-table.h"
 
 namespace jebena {
 namespace {
@@ -50,8 +50,9 @@ Slope SlopeAt(const DeviceNetwork& network, const std::vector<Minibatch>& miniba
   for (const Minibatch& minibatch : minibatches) {
     WithContext(minibatch.origin, [&] {
       RunForward(computer, minibatch, {.seed = DeriveSeed(0, minibatch.origin)});
-      for (int i = 0; i < Size(minibatch.objectives); ++i) {
-        slope.objective += minibatch.objectives[i]->Evaluate(computer.Output(i), workspace)();
+      for (const auto& objective : minibatch.objectives) {
+        const Evaluation evaluation = objective->Evaluate(computer, workspace, 0)();
+        for (const auto& [output, score] : evaluation.scores) slope.objective += score;
       }
       computer.Backward(gradient);
     });
@@ -90,7 +91,7 @@ void Progress::LogParameterChanges() const {
 void Progress::LogObjectiveChanges(Backend& backend, std::string_view examples,
                                    int segments) const {
   std::vector<Minibatch> minibatches;
-  ForEachMinibatch(old_, examples, [&](Minibatch& minibatch) {
+  MinibatchTable(std::string(examples)).ForEach(old_, [&](Minibatch& minibatch) {
     minibatch.request.with_gradient = true;
     minibatches.push_back(std::move(minibatch));
   });

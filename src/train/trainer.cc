@@ -9,6 +9,8 @@
 #include "base/text.h"
 #include "cudamatrix/profile-range.h"
 #include "nnet/components/linear-map.h"
+#include "nnet/components/tensors.h"
+#include "program/program.h"
 
 namespace jebena {
 namespace {
@@ -122,21 +124,23 @@ void Trainer::ForwardAndBackward(const Minibatch& minibatch, std::string_view su
               .store_statistics = options_.store_component_stats,
               .is_first_minibatch = minibatches_ == 0});
   gradient_.Learn();  // On the host, while the device is busy with that pass.
-  for (int i = 0; i < Size(minibatch.objectives); ++i) {
-    if (computer_.Output(i).values.empty()) continue;  // All its rows are off.
+  std::vector<std::string> names;
+  for (const NodeIndexes& output : minibatch.request.outputs) names.push_back(output.name);
+  for (const auto& objective : minibatch.objectives) {
     const ProfileRange range(network_.backend(), "objective");
-    reports_.emplace_back(
-        [this, suffix, origin = minibatch.origin, number = minibatches_,
-         name = minibatch.request.outputs[i].name,
-         result = minibatch.objectives[i]->Evaluate(computer_.Output(i), workspace_)] {
-          const Score score = result();
-          if (!std::isfinite(score.total)) {
-            throw EarlierMinibatchError(
-                "{}: training has diverged: the objective of {} is {}; try a lower learning rate",
-                origin, Quote(name), score.total);
-          }
-          log_.Add(name + std::string(suffix), number, score);
-        });
+    reports_.emplace_back([this, names, suffix, origin = minibatch.origin, number = minibatches_,
+                           result = objective->Evaluate(computer_, workspace_, Seed("objective"))] {
+      const Evaluation evaluation = result();
+      if (!evaluation.warning.empty()) Warn("{}: {}", origin, evaluation.warning);
+      for (const auto& [output, score] : evaluation.scores) {
+        if (!std::isfinite(score.total)) {
+          throw EarlierMinibatchError(
+              "{}: training has diverged: the objective of {} is {}; try a lower learning rate",
+              origin, Quote(names[output]), score.total);
+        }
+        log_.Add(names[output] + std::string(suffix), number, score);
+      }
+    });
   }
   computer_.Backward(gradient_);
   gradient_.SendSums();
@@ -166,7 +170,7 @@ void Trainer::FadeBatchNormStatistics() {
 void Trainer::ConstrainWeights() {
   Random random(Seed("orthonormal"));
   for (int c = 0; c < network_.num_components(); ++c) {
-    const auto* map = dynamic_cast<const LinearMap*>(&network_.component(c));
+    const LinearMap* map = AsLinearMap(&network_.component(c));
     if (map != nullptr && map->orthonormal_constraint() != 0 && random.Chance(0.25)) {
       constraint_.Apply(network_.tensors().Of(map->weights()), map->orthonormal_constraint());
     }
@@ -197,6 +201,23 @@ Network Trainer::Finish() {
       constexpr double kLeastCount = 1e-20;
       SetScalar(field, std::max(*ScalarOf(field) * faded, kLeastCount));
     });
+  }
+  return trained;
+}
+
+Network TrainOnePass(Backend& backend, Network network, const MinibatchTable& examples,
+                     const TrainerOptions& options) {
+  Trainer trainer(backend, std::move(network), options);
+  examples.ForEach(trainer.network(), [&](Minibatch& minibatch) { trainer.Train(minibatch); });
+  if (!trainer.HasLearned()) {
+    throw NothingDoneError("{}: there is no labelled frame", examples.specifier());
+  }
+  Network trained = trainer.Finish();
+  for (NamedComponent& named : trained.components) {
+    Require(
+        IsFinite(*named.component),
+        "{}: training has diverged: component {} holds NaN or infinity; try a lower learning rate",
+        examples.specifier(), Quote(named.name));
   }
   return trained;
 }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/options.h"
-#include "train/minibatch.h"
+#include "train/minibatch-table.h"
 #include "train/natural-gradient.h"
 #include "train/objective-log.h"
 #include "train/orthonormal.h"
@@ -75,5 +75,9 @@ class Trainer {
   int backstitch_phase_;
   int64_t minibatches_ = 0;
 };
+
+// One pass over a table. Throws if it has nothing to learn from, or if the result is not finite.
+Network TrainOnePass(Backend& backend, Network network, const MinibatchTable& examples,
+                     const TrainerOptions& options);
 
 }  // namespace jebena

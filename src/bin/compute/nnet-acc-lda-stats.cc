@@ -1,4 +1,5 @@
-#include "base/log.h"
+#include <functional>
+
 #include "device/run-on-device.h"
 #include "nnet/model/raw-model.h"
 #include "program/program.h"
@@ -23,11 +24,9 @@ int main(int argc, char** argv) {
   return program.Run(argc, argv, [&] {
     RequireWritable(output);
     RunOnDevice(compute, [&](Backend& backend) {
-      const DeviceNetwork network(backend, ReadModel(model));
-      const LdaStats stats = LdaStatsOfExamples(network, examples, options);
-      WriteObject(output, stats, BinaryIf(binary));
-      Log("Gathered {:g} frames of dim {} in {} classes", stats.TotalCount(), stats.dim(),
-          stats.classes());
+      LdaGatherer gatherer(backend, ReadModel(model), options);
+      WriteObject(output, std::move(gatherer).Gather<Example>(examples, std::identity()),
+                  BinaryIf(binary));
     });
   });
 }

@@ -23,7 +23,10 @@ int main(int argc, char** argv) {
   return program.Run(argc, argv, [&] {
     RequireWritable(output);
     RunOnDevice(compute, [&](Backend& backend) {
-      WriteModel(output, CombineModels(backend, inputs, examples, options), BinaryIf(binary));
+      WriteModel(output,
+                 CombineModels(backend, ReadModel(inputs.front()), inputs, MinibatchTable(examples),
+                               options),
+                 BinaryIf(binary));
     });
   });
 }

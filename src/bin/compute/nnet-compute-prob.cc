@@ -12,9 +12,8 @@ int main(int argc, char** argv) {
   program.options().Bind("compute-accuracy", options.compute_accuracy, "Also log the accuracy");
   program.options().Bind("compute-per-dim-accuracy", options.compute_per_dim_accuracy,
                          "And that of each class; -1 for one that does not occur");
-  const auto& frozen_batch_norm =
-      program.Option("batchnorm-test-mode", true, "Use stored statistics");
-  const auto& without_dropout = program.Option("dropout-test-mode", true, "Switch dropout off");
+  ScoringModes modes;
+  modes.Bind(program.options());
   program.options().Bind("srand", options.srand, "The seed of dropout");
   program.options().Ignore("collapse-model");
   ComputeOptions compute{.device = {.prefers_gpu = false}};  // It runs beside the jobs that train.
@@ -24,16 +23,7 @@ int main(int argc, char** argv) {
 
   return program.Run(argc, argv, [&] {
     RunOnDevice(compute, [&](Backend& backend) {
-      Network network = ReadModel(model);
-      if (frozen_batch_norm) SetBatchNormMode(network, Mode::kTest);
-      if (without_dropout) SetDropoutMode(network, Mode::kTest);
-      Diagnostics diagnostics(backend, std::move(network), options);
-      ForEachMinibatch(diagnostics.network().network(), examples,
-                       [&](const Minibatch& minibatch) { diagnostics.Add(minibatch); });
-      if (diagnostics.Total().weight == 0) {
-        throw NothingDoneError("{}: there is no labelled frame", examples);
-      }
-      diagnostics.PrintTotalStats();
+      LogScores(backend, modes.Apply(ReadModel(model)), MinibatchTable(examples), options);
     });
   });
 }

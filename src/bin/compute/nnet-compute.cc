@@ -33,9 +33,9 @@ int main(int argc, char** argv) {
                              options);
       });
       TableWriter<StreamedMatrix> writer(outputs);
-      computer.Compute(features, [&](const std::string& key, const StreamedMatrix& rows) {
-        writer.Write(key, rows);
-      });
+      computer.Compute(
+          UtteranceSource::Of(features),
+          [&](const std::string& key, const StreamedMatrix& rows) { writer.Write(key, rows); });
       writer.Commit();
     });
   });

@@ -24,11 +24,8 @@ int main(int argc, char** argv) {
   return program.Run(argc, argv, [&] {
     RequireWritable(output);
     RunOnDevice(compute, [&](Backend& backend) {
-      Trainer trainer(backend, ReadModel(input), options);
-      ForEachMinibatch(trainer.network(), examples,
-                       [&](Minibatch& minibatch) { trainer.Train(minibatch); });
-      if (!trainer.HasLearned()) throw NothingDoneError("{}: there is no labelled frame", examples);
-      WriteModel(output, trainer.Finish(), BinaryIf(binary));
+      WriteModel(output, TrainOnePass(backend, ReadModel(input), MinibatchTable(examples), options),
+                 BinaryIf(binary));
     });
   });
 }

@@ -1,0 +1,185 @@
+#include "chain/objective/chain-objective.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "base/random.h"
+
+namespace jebena {
+namespace {
+
+// Where each result lies in the one vector that goes to the host.
+struct ResultPlaces {
+  ResultPlaces(int rows, int parts, int sequences)
+      : xent(rows),
+        numerators(2 * rows),
+        denominators(numerators + parts),
+        verdict(denominators + 2 * sequences),
+        size(verdict + 2) {}
+
+  int squares = 0;
+  int xent;
+  int numerators;
+  int denominators;
+  int verdict;
+  int size;
+};
+
+// All that the host needs to make sense of the results, since the minibatch may be gone by then.
+struct Summary {
+  [[nodiscard]] Evaluation Read(const Vector& results) const;
+  [[nodiscard]] std::string CauseOfFailure(const Vector& results) const;
+  [[nodiscard]] double SumOverRows(const Vector& results, int place) const {
+    double sum = 0;
+    for (int row = 0; row < weights.rows(); ++row) {
+      if (weights(row, 0) != 0) sum += double{weights(row, 0)} * results[place + row];
+    }
+    return sum;
+  }
+
+  int output;
+  ChainOptions options;
+  bool end_to_end;
+  ResultPlaces places;
+  Matrix weights;  // As in op::ChainDerivative; zeros in dead rows.
+  std::vector<float> part_weights;
+  std::vector<int> part_starts;
+  std::vector<float> sequence_weights;
+};
+
+Evaluation Summary::Read(const Vector& results) const {
+  constexpr double kFailedScore = -10;
+  double weight = 0;
+  for (int row = 0; row < weights.rows(); ++row) weight += weights(row, 0);
+  const double squares = SumOverRows(results, places.squares);
+  // A network that has diverged is no mere failure of one minibatch.
+  if (!std::isfinite(squares))
+    return {{{output, {std::numeric_limits<double>::quiet_NaN(), weight}}}};
+
+  Evaluation evaluation;
+  Score& score = evaluation.scores[output] = {0, weight, -0.5 * options.l2 * squares};
+  const bool is_well = results[places.verdict] != 0;
+  if (is_well) {
+    for (int part = 0; part < Size(part_weights); ++part) {
+      score.total += double{part_weights[part]} * results[places.numerators + part];
+    }
+    for (int sequence = 0; sequence < Size(sequence_weights); ++sequence) {
+      score.total -=
+          double{sequence_weights[sequence]} * results[places.denominators + 2 * sequence];
+    }
+  } else {
+    score.total = kFailedScore * weight;
+    if (end_to_end && results[places.verdict + 1] == 0) score.penalty = 0;
+    evaluation.warning = fmt::format("{}; the minibatch scores {} per frame, and teaches nothing",
+                                     CauseOfFailure(results), kFailedScore);
+  }
+  if (options.xent != 0) {
+    evaluation.scores[output + 1] = {is_well ? SumOverRows(results, places.xent) : 0, weight};
+  }
+  return evaluation;
+}
+
+std::string Summary::CauseOfFailure(const Vector& results) const {
+  for (int part = 0; part < Size(part_weights); ++part) {
+    if (std::isfinite(results[places.numerators + part])) continue;
+    return fmt::format(
+        "the supervision of sequence {} has no path of {} frames: is its transcript too long for "
+        "its "
+        "audio?",
+        part, part_starts[part + 1] - part_starts[part]);
+  }
+  return "the denominator ran out of the range of floats";
+}
+
+}  // namespace
+
+void ChainOptions::Bind(Options& options) {
+  options.Bind("leaky-hmm-coefficient", leak,
+               "The chance per frame that the denominator jumps to any state; recipes use 0.1");
+  options.Bind("xent-regularize", xent,
+               "The weight of cross-entropy at output-xent; recipes use 0.1");
+  options.Bind("l2-regularize", l2, "The weight of a penalty on the squares of the output");
+  options.Bind("out-of-range-regularize", out_of_range, "The same for what lies beyond -30 and 30");
+  options.Bind("apply-deriv-weights", apply_deriv_weights, "Use the examples' weights per frame");
+  options.Ignore("numerator-graph-threads");
+}
+
+void ChainOptions::Validate() const {
+  Require(leak > 0 && leak < 1, "--leaky-hmm-coefficient must be above 0 and below 1");
+  Require(xent >= 0, "--xent-regularize cannot be negative");
+  Require(l2 >= 0, "--l2-regularize cannot be negative");
+  Require(out_of_range >= 0, "--out-of-range-regularize cannot be negative");
+}
+
+bool ChainObjective::HasWeight(const Computer& computer) const {
+  for (int output = output_; output <= output_ + (chain_.options.xent != 0 ? 1 : 0); ++output) {
+    const std::span<const int> rows = computer.Output(output).rows;
+    const auto off = std::find(rows.begin(), rows.end(), OutputRows::kOff);
+    if (off == rows.end()) continue;
+    const Index& index = targets_.indexes[off - rows.begin()];
+    throw Error(
+        "a mask turns the output off at n = {}, t = {}, but chain training needs every frame",
+        index.n, index.t);
+  }
+  return true;
+}
+
+Later<Evaluation> ChainObjective::Evaluate(const Computer& computer, ObjectiveWorkspace& workspace,
+                                           uint64_t seed) const {
+  Backend& backend = workspace.backend;
+  const ChainOptions& options = chain_.options;
+  const OutputRows output = computer.Output(output_);
+  // Outputs with the same indexes have the same order of rows.
+  const OutputRows xent = options.xent != 0 ? computer.Output(output_ + 1) : OutputRows();
+  const CuSubMatrix& y = output.values;
+  const int parts = targets_.numerator.parts();
+
+  std::vector<int> rows;
+  Matrix weights(y.rows(), 2);
+  for (int sequence = 0; sequence < targets_.sequences(); ++sequence) {
+    for (int frame = targets_.frame_starts[sequence]; frame < targets_.frame_starts[sequence + 1];
+         ++frame) {
+      const int index = targets_.index_of_frame[frame];
+      rows.push_back(output.rows[index]);
+      weights(rows.back(), 0) = targets_.sequence_weights[sequence];
+      weights(rows.back(), 1) = targets_.deriv_weights[index];
+    }
+  }
+  Buffer* const frame_rows = chain_.rows.Assign(rows);
+
+  const ResultPlaces places(y.rows(), parts, targets_.sequences());
+  const CuSubVector results = chain_.results.Resize(places.size);
+  const auto result = [&](int place, int height, int width) {
+    return results.Range(place, height * width).AsMatrix(height, width);
+  };
+  const CuSubMatrix numerators = result(places.numerators, parts, 1);
+  const CuSubMatrix denominators = result(places.denominators, targets_.sequences(), 2);
+  const CuSubMatrix verdict = result(places.verdict, 1, 2);
+
+  // They become the derivative at the cross-entropy output, so that is where they are made.
+  CuSubMatrix posteriors = xent.deriv;
+  if (posteriors.empty() && !(output.deriv.empty() && xent.values.empty())) {
+    posteriors = workspace.dense.Resize(y.rows(), y.cols());
+  }
+  chain_.numerator.Run(targets_.numerator, frame_rows, y, numerators, posteriors);
+  chain_.denominator.Run(targets_.frame_starts, frame_rows, y, options.leak, denominators,
+                         output.deriv);
+  backend.Run(op::JudgeChain{verdict, numerators, denominators});
+  backend.Run(op::RowDots{result(places.squares, y.rows(), 1), y, y});
+  backend.Run(op::RowDots{result(places.xent, xent.values.rows(), 1), posteriors, xent.values});
+  if (!output.deriv.empty()) {
+    // On half of the minibatches, at twice the strength.
+    const float out_of_range = Random(seed).Chance(0.5) ? 2 * options.out_of_range : 0;
+    backend.Run(op::ChainDerivative{output.deriv, posteriors, y, chain_.row_weights.Assign(weights),
+                                    verdict.Cols(0, 1),
+                                    targets_.end_to_end ? verdict.Cols(1, 1) : CuSubMatrix(),
+                                    options.l2, out_of_range, options.xent});
+  }
+  return [summary = Summary{output_, options, targets_.end_to_end, places, std::move(weights),
+                            targets_.numerator.weights, targets_.numerator.frame_starts,
+                            targets_.sequence_weights},
+          values = backend.DownloadLater(results)] { return summary.Read(values()); };
+}
+
+}  // namespace jebena

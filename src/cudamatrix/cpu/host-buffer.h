@@ -40,4 +40,11 @@ inline std::span<const SparseElement> SparseRow(const CuSparseView& matrix, int 
   return {elements + starts[row], elements + starts[row + 1]};
 }
 
+// The groups from `begin` to `end`.
+inline std::span<const GraphArc> ArcsOf(const CuArcGroups& groups, int begin, int end) {
+  const int* starts = Data<int>(groups.starts);
+  const GraphArc* arcs = Data<GraphArc>(groups.arcs);
+  return {arcs + starts[begin], arcs + starts[end]};
+}
+
 }  // namespace jebena::cpu

@@ -7,7 +7,9 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <numeric>
 #include <type_traits>
+#include <vector>
 
 #include "base/integers.h"
 #include "base/random.h"
@@ -19,6 +21,7 @@
 #define HWY_TARGET_INCLUDE "cudamatrix/cpu/kernels.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+#include <hwy/aligned_allocator.h>
 #include <hwy/contrib/math/math-inl.h>
 // clang-format on
 
@@ -42,6 +45,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "cudamatrix/cpu/sparse-inl.h"
 #include "cudamatrix/cpu/training-inl.h"
 #include "cudamatrix/cpu/windows-inl.h"
+// And these use those above.
+#include "cudamatrix/cpu/chain-inl.h"
+#include "cudamatrix/cpu/denominator-inl.h"
 
 void Run(const op::Product& op, const Threads& threads) { Multiply(op, threads); }
 

@@ -1,6 +1,7 @@
 #include "cudamatrix/gpu/gpu-backend.h"
 
 #include "cudamatrix/gpu/activation.h"
+#include "cudamatrix/gpu/chain.h"
 #include "cudamatrix/gpu/columns.h"
 #include "cudamatrix/gpu/convolution.h"
 #include "cudamatrix/gpu/elementwise.h"

@@ -1,6 +1,7 @@
 // Launches the kernels in kernels/, whose arguments come in the same order as here.
 #pragma once
 
+#include <array>
 #include <string_view>
 #include <vector>
 
@@ -40,7 +41,11 @@ struct ColumnSums {
 
 class Launcher {
  public:
-  Launcher(Backend& backend, Queue& queue) : backend_(backend), queue_(queue), strips_(backend) {}
+  Launcher(Backend& backend, Queue& queue)
+      : backend_(backend),
+        queue_(queue),
+        strips_(backend),
+        scratch_{CuMatrix(backend), CuMatrix(backend)} {}
 
   [[nodiscard]] Queue& queue() const { return queue_; }
   [[nodiscard]] Precision precision() const { return backend_.precision(); }
@@ -54,6 +59,11 @@ class Launcher {
 
   void SumColumns(const ColumnSums& sums);
 
+  // Memory that a kernel has to itself while it runs. There are two pieces.
+  CuSubMatrix Scratch(int piece, int rows, int cols) {
+    return scratch_.at(piece).Resize(rows, cols);
+  }
+
  private:
   void Pass(const CuSubMatrix& matrix) {
     arguments_.insert(arguments_.end(), {matrix.buffer(), static_cast<int64_t>(matrix.offset()),
@@ -62,6 +72,15 @@ class Launcher {
   void Pass(const CuSparseView& matrix) {
     arguments_.insert(arguments_.end(), {matrix.row_starts, matrix.elements});
   }
+  void Pass(const CuGraph& graph) {
+    for (const CuArcGroups& groups : {graph.entering, graph.leaving, graph.emitting}) {
+      arguments_.insert(arguments_.end(), {groups.starts, groups.arcs});
+    }
+  }
+  void Pass(const CuSequences& sequences) {
+    arguments_.insert(arguments_.end(), {sequences.starts, sequences.rows});
+  }
+  void Pass(Buffer* buffer) { arguments_.emplace_back(buffer); }
   void Pass(WriteMode mode) { Pass(mode == WriteMode::kAccumulate); }
   void Pass(Activation function) { Pass(static_cast<int>(function)); }
   void Pass(bool flag) { Pass(flag ? 1 : 0); }
@@ -72,6 +91,7 @@ class Launcher {
   const Backend& backend_;
   Queue& queue_;
   CuMatrix strips_;
+  std::array<CuMatrix, 2> scratch_;
   std::vector<KernelArgument> arguments_;
 };
 

@@ -11,6 +11,7 @@
 #define SHARED __shared__
 #define SHARED_POINTER
 #define BARRIER() __syncthreads()
+#define MEMORY_BARRIER() __syncthreads()  // Also orders the group's accesses to global memory.
 #define GROUP ((int)blockIdx.x)
 #define THREAD ((int)threadIdx.x)
 #define MUL_HI(a, b) __umulhi(a, b)
@@ -24,6 +25,7 @@
 #define SHARED __local
 #define SHARED_POINTER __local
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+#define MEMORY_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define GROUP ((int)get_group_id(0))
 #define THREAD ((int)get_local_id(0))
 #define MUL_HI(a, b) mul_hi(a, b)

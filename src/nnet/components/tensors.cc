@@ -154,6 +154,17 @@ void SetStatistics(Component& component, const std::vector<Statistic>& statistic
   }
 }
 
+bool IsFinite(Component& component) {
+  int non_finite = 0;  // Without an early exit the compiler can vectorise this.
+  for (const HostTensor& tensor : TensorsOf(component, Field::Role::kParameter)) {
+    for (const float value : tensor.values) non_finite |= static_cast<int>(!std::isfinite(value));
+  }
+  for (const Statistic& statistic : StatisticsOf(component)) {
+    for (const double sum : statistic.sums) non_finite |= static_cast<int>(!std::isfinite(sum));
+  }
+  return non_finite == 0;
+}
+
 void ScaleStatistics(Component& component, double factor) {
   ScaleChosen(component, factor, [](const Statistic& statistic) { return !statistic.is_frozen; });
 }

@@ -33,6 +33,9 @@ struct Statistic {
 std::vector<Statistic> StatisticsOf(const Component& component);
 void SetStatistics(Component& component, const std::vector<Statistic>& statistics);
 
+// Of parameters and statistics.
+bool IsFinite(Component& component);
+
 // Leaves frozen ones alone.
 void ScaleStatistics(Component& component, double factor);
 

@@ -32,7 +32,7 @@ const LinearMap* MatchingAffine(const NamedComponent& named, std::string_view pa
   const std::string_view type = named.component->Type();
   const bool is_affine = type == "AffineComponent" || type == "NaturalGradientAffineComponent";
   if (!is_affine || !MatchesPattern(named.name, pattern)) return nullptr;
-  return dynamic_cast<const LinearMap*>(named.component.get());
+  return AsLinearMap(named.component.get());
 }
 
 void SetOptionOfMatching(Network& network, std::string_view pattern, std::string_view option,

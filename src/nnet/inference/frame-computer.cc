@@ -120,7 +120,7 @@ FrameComputer::FrameComputer(Backend& backend, Network network, const Vector& pr
 }
 
 void FrameComputer::Compute(
-    std::string_view features,
+    const UtteranceSource& utterances,
     const std::function<void(const std::string&, const StreamedMatrix&)>& consume) {
   IvectorSource source(options_.ivectors);
   const auto make_job = [&](const std::string& key, Matrix frames, FrameMask mask) -> Job {
@@ -144,7 +144,7 @@ void FrameComputer::Compute(
                                         : Framed(all_rows, rows, next_rows));
             }};
   };
-  StreamUtterances(computer_, features, options_.batch, make_job);
+  StreamUtterances(computer_, utterances, options_.batch, make_job);
   source.Close();
 }
 

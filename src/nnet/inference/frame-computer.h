@@ -35,8 +35,8 @@ class FrameComputer {
   FrameComputer(Backend& backend, Network network, const Vector& priors,
                 const FrameOptions& options);
 
-  // Calls `consume` for each utterance of a table, in order. It must take every row.
-  void Compute(std::string_view features,
+  // Calls `consume` for each utterance, in order. It must take every row.
+  void Compute(const UtteranceSource& utterances,
                const std::function<void(const std::string& key, const StreamedMatrix&)>& consume);
 
  private:

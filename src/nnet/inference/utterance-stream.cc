@@ -1,6 +1,7 @@
 #include "nnet/inference/utterance-stream.h"
 
 #include <deque>
+#include <memory>
 
 #include "base/text.h"
 #include "matrix/matrix-codec.h"
@@ -11,7 +12,7 @@ namespace {
 
 class Stream {
  public:
-  Stream(ChunkComputer& computer, std::string_view features, const BatchOptions& options,
+  Stream(ChunkComputer& computer, const UtteranceSource& source, const BatchOptions& options,
          const MakeJob& make_job)
       : computer_(computer),
         make_job_(make_job),
@@ -19,12 +20,18 @@ class Stream {
         chunks_per_batch_(options.chunks),
         reads_ahead_(options.reads_ahead),
         masks_(options.masks),
-        features_(features),
-        tally_(features_.name()) {}
+        source_(source),
+        tally_(source.name) {}
 
   void Run() {
     while (!consumers_.empty() || ReadUtterance()) {
-      consumers_.front()([this] { return NextRows(); });
+      const auto& [key, consume] = consumers_.front();
+      try {
+        consume([this] { return NextRows(); });
+        tally_.Process(key, [] {});
+      } catch (const ItemError&) {  // Any other may be about an utterance that was read ahead.
+        tally_.Process(key, [] { throw; });
+      }
       consumers_.pop_front();
     }
     masks_.Close();
@@ -35,9 +42,13 @@ class Stream {
   // False at the end of the table.
   bool ReadUtterance() {
     for (const size_t before = consumers_.size(); consumers_.size() == before;) {
-      std::optional<TableEntry<Matrix>> entry = features_.Next();
-      if (!entry) return false;
-      tally_.Process(entry->key, [&] { Admit(entry->key, std::move(entry->value)); });
+      const std::optional<std::string> key = source_.next_key();
+      if (!key) return false;
+      try {
+        Admit(*key, source_.take_features(*key));
+      } catch (const Error&) {  // It does not count as done before it is consumed.
+        tally_.Process(*key, [] { throw; });
+      }
     }
     return true;
   }
@@ -51,7 +62,7 @@ class Stream {
     latest_ = make_job_(key, std::move(features), std::move(mask));
     latest_key_ = key;
     chunks_cut_ = 0;
-    consumers_.push_back(std::move(latest_.consume));
+    consumers_.push_back({key, std::move(latest_.consume)});
   }
 
   std::span<const float> NextRows() {
@@ -68,7 +79,7 @@ class Stream {
     } catch (const Error&) {
       // One by one they show which is at fault: it is too short for a network that pools.
       for (size_t i = 0; i < chunks.size(); ++i) {
-        WithContext(fmt::format("{}: key {}", features_.name(), Quote(chunk_keys_[i])),
+        WithContext(fmt::format("{}: key {}", source_.name, Quote(chunk_keys_[i])),
                     [&] { computer_.Compute({chunks[i]}); });
       }
       throw;
@@ -98,14 +109,14 @@ class Stream {
   int chunks_per_batch_;
   bool reads_ahead_;
   MaskTable masks_;
-  TableReader<Matrix> features_;
+  const UtteranceSource& source_;
   Tally tally_;
 
   Job latest_;  // Only this one may have chunks left to cut.
   std::string latest_key_;
   int chunks_cut_ = 0;
   std::vector<std::string> chunk_keys_;
-  std::deque<decltype(Job::consume)> consumers_;
+  std::deque<TableEntry<decltype(Job::consume)>> consumers_;
   std::vector<std::span<const float>> runs_;
   size_t runs_taken_ = 0;
 };
@@ -120,11 +131,24 @@ void BatchOptions::Bind(Options& options) {
   BindMaskOption(options, masks);
 }
 
-void StreamUtterances(ChunkComputer& computer, std::string_view features,
+UtteranceSource UtteranceSource::Of(std::string_view features) {
+  const auto table = std::make_shared<TableReader<Matrix>>(features);
+  const auto latest = std::make_shared<Matrix>();
+  return {table->name(),
+          [table, latest]() -> std::optional<std::string> {
+            std::optional<TableEntry<Matrix>> entry = table->Next();
+            if (!entry) return std::nullopt;
+            *latest = std::move(entry->value);
+            return std::move(entry->key);
+          },
+          [latest](const std::string&) { return std::move(*latest); }};
+}
+
+void StreamUtterances(ChunkComputer& computer, const UtteranceSource& source,
                       const BatchOptions& options, const MakeJob& make_job) {
   Require(options.frames >= 0, "--frames-per-batch cannot be negative, found {}", options.frames);
   Require(options.chunks >= 0, "--minibatch-size cannot be negative, found {}", options.chunks);
-  Stream(computer, features, options, make_job).Run();
+  Stream(computer, source, options, make_job).Run();
 }
 
 }  // namespace jebena

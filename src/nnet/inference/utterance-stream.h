@@ -5,6 +5,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -37,9 +38,20 @@ struct Job {
 
 using MakeJob = std::function<Job(const std::string& key, Matrix features, FrameMask mask)>;
 
+// The utterances to compute, in order.
+struct UtteranceSource {
+  // All those of a table.
+  static UtteranceSource Of(std::string_view features);
+
+  std::string name;  // For messages.
+  std::function<std::optional<std::string>()> next_key;
+  // Called once, for the latest key.
+  std::function<Matrix(const std::string& key)> take_features;
+};
+
 // Calls `make_job` for each utterance, which is not empty, is finite and has the network's dim. An
-// ItemError from it skips the utterance.
-void StreamUtterances(ChunkComputer& computer, std::string_view features,
+// ItemError from it, or from a job that has taken its outputs, skips the utterance.
+void StreamUtterances(ChunkComputer& computer, const UtteranceSource& source,
                       const BatchOptions& options, const MakeJob& make_job);
 
 }  // namespace jebena

@@ -106,7 +106,7 @@ void XvectorComputer::Compute(
               consume(key, WeightedMean(lengths, computer_.output_dim(), next_rows));
             }};
   };
-  StreamUtterances(computer_, features, options_.batch, make_job);
+  StreamUtterances(computer_, UtteranceSource::Of(features), options_.batch, make_job);
 }
 
 std::vector<int> XvectorComputer::PieceLengths(int frames) const {

@@ -1,7 +1,5 @@
 #include "nnet/model/network-codec.h"
 
-#include <cmath>
-
 #include "base/integers.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -37,13 +35,8 @@ void ReadComponents(Reader& reader, Network& network) {
 // Not an error: such a model can still be inspected, and nnet-combine leaves out an older one.
 void WarnIfNotFinite(Network& network, std::string_view source) {
   for (NamedComponent& named : network.components) {
-    for (const HostTensor& tensor : TensorsOf(*named.component, Field::Role::kParameter)) {
-      int non_finite = 0;  // Without an early exit the compiler can vectorise this.
-      for (const float value : tensor.values) non_finite |= static_cast<int>(!std::isfinite(value));
-      if (non_finite == 0) continue;
-      return Warn("{}: component {} has parameters that are NaN or infinite", source,
-                  Quote(named.name));
-    }
+    if (IsFinite(*named.component)) continue;
+    return Warn("{}: component {} holds NaN or infinity", source, Quote(named.name));
   }
 }
 

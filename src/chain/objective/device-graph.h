@@ -1,0 +1,54 @@
+// Graphs and sequences in the form that the forward-backward operations take.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "base/integers.h"
+#include "cudamatrix/cu-matrix.h"
+
+namespace jebena {
+
+struct ArcGroups {
+  [[nodiscard]] int size() const { return Size(starts) - 1; }
+  [[nodiscard]] std::span<const GraphArc> operator[](int group) const {
+    return {arcs.data() + starts[group], arcs.data() + starts[group + 1]};
+  }
+
+  std::vector<int> starts = {0};
+  std::vector<GraphArc> arcs;
+};
+
+// A group for each value of `key` below `groups`. Within one, arcs keep their order.
+ArcGroups GroupBy(int GraphArc::*key, int groups, std::span<const GraphArc> arcs);
+
+struct GroupedGraph {
+  ArcGroups entering;
+  ArcGroups leaving;
+  ArcGroups emitting;
+};
+
+class DeviceGraph {
+ public:
+  explicit DeviceGraph(Backend& backend);
+
+  CuGraph Assign(const GroupedGraph& graph);
+
+ private:
+  std::vector<GrowingBuffer> buffers_;
+};
+
+class DeviceSequences {
+ public:
+  explicit DeviceSequences(Backend& backend) : starts_(backend, Access::kReadOnly) {}
+
+  // `starts` has the first frame of each sequence, and then the number of frames.
+  CuSequences Assign(std::span<const int> starts, Buffer* rows) {
+    return {starts_.Assign(starts), rows, Size(starts) - 1, starts.back()};
+  }
+
+ private:
+  GrowingBuffer starts_;
+};
+
+}  // namespace jebena

@@ -1,0 +1,62 @@
+#include "chain/objective/frame-labels.h"
+
+#include <utility>
+
+namespace jebena {
+namespace {
+
+SparseMatrix Alignment(const Supervision& supervision) {
+  SparseMatrix labels(supervision.labels);
+  for (const int pdf : supervision.alignment_pdfs) {
+    const SparseElement label{pdf, 1};
+    labels.AppendRow({&label, 1});
+  }
+  return labels;
+}
+
+}  // namespace
+
+FrameLabeller::FrameLabeller(Backend& backend)
+    : backend_(backend),
+      numerator_(backend),
+      rows_(backend, Access::kReadOnly),
+      zeros_(backend),
+      posteriors_(backend),
+      totals_(backend) {}
+
+Example FrameLabeller::operator()(ChainExample example) {
+  Require(example.outputs.size() == 1, "it has {} supervisions; LDA needs one",
+          example.outputs.size());
+  ChainOutput& output = example.outputs.front();
+  const bool is_aligned =
+      output.supervision.sequences == 1 && !output.supervision.alignment_pdfs.empty();
+  SparseMatrix labels = is_aligned ? Alignment(output.supervision) : Posteriors(output);
+  std::erase_if(example.inputs, IsHidden);
+  Example labelled{std::move(example.inputs)};
+  labelled.ios.push_back(
+      {output.name, std::move(output.indexes), GeneralMatrix(std::move(labels))});
+  return labelled;
+}
+
+SparseMatrix FrameLabeller::Posteriors(const ChainOutput& output) {
+  const ChainTargets targets({&output, 1});
+  const int frames = Size(targets.indexes);
+  const int pdfs = output.supervision.labels;
+  backend_.Run(op::Fill{zeros_.Resize(frames, pdfs)});
+  numerator_.Run(targets.numerator, rows_.Assign(targets.index_of_frame), zeros_.view(),
+                 totals_.Resize(targets.numerator.parts()).AsColumn(),
+                 posteriors_.Resize(frames, pdfs));
+  const Matrix dense = Download(backend_, posteriors_.view());
+  SparseMatrix labels(pdfs);
+  for (int row = 0; row < frames; ++row) {
+    std::vector<SparseElement> elements;
+    for (int pdf = 0; pdf < pdfs; ++pdf) {
+      if (dense(row, pdf) != 0)
+        elements.push_back({pdf, output.supervision.weight * dense(row, pdf)});
+    }
+    labels.AppendRow(elements);
+  }
+  return labels;
+}
+
+}  // namespace jebena

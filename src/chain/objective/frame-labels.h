@@ -1,0 +1,27 @@
+// Chain supervision as a label for each frame, which is what LDA needs.
+#pragma once
+
+#include "chain/objective/chain-targets.h"
+#include "cudamatrix/cu-vector.h"
+
+namespace jebena {
+
+class FrameLabeller {
+ public:
+  explicit FrameLabeller(Backend& backend);
+
+  // The labels are the stored alignment, or else the posteriors with all outputs at 0.
+  Example operator()(ChainExample example);
+
+ private:
+  SparseMatrix Posteriors(const ChainOutput& output);
+
+  Backend& backend_;
+  Numerator numerator_;
+  GrowingBuffer rows_;
+  CuMatrix zeros_;
+  CuMatrix posteriors_;
+  CuVector totals_;
+};
+
+}  // namespace jebena

@@ -1,0 +1,49 @@
+// The numerator of LF-MMI: the sum over the paths of a minibatch's supervision.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "chain/examples/chain-example.h"
+#include "chain/objective/device-graph.h"
+
+namespace jebena {
+
+// Supervisions as one graph of independent parts, which a device can work on side by side. A part
+// is one sequence, unless a graph does not let its sequences be told apart.
+struct NumeratorGraph {
+  explicit NumeratorGraph(std::span<const ChainOutput> outputs);
+
+  [[nodiscard]] int parts() const { return Size(weights); }
+  // Those before its first frame and after its last, and all between.
+  [[nodiscard]] std::span<const GraphLayer> LayersOf(int part) const {
+    return {layers.data() + frame_starts[part] + part,
+            layers.data() + frame_starts[part + 1] + part + 1};
+  }
+
+  GroupedGraph graph;
+  Vector final_weights;
+  std::vector<GraphLayer> layers;
+  int values = 0;  // The states in all layers.
+  std::vector<int> frame_starts = {0};
+  std::vector<float> weights;  // Of each part's supervision.
+};
+
+class Numerator {
+ public:
+  explicit Numerator(Backend& backend);
+
+  // Gives the column `totals` the log sum of each part, and overwrites the optional `posteriors`.
+  // `rows` has the row of `y` for each frame.
+  void Run(const NumeratorGraph& graph, Buffer* rows, const CuSubMatrix& y,
+           const CuSubMatrix& totals, const CuSubMatrix& posteriors);
+
+ private:
+  Backend& backend_;
+  DeviceGraph graph_;
+  DeviceSequences parts_;
+  GrowingBuffer layers_;
+  CuMatrix final_weights_;
+};
+
+}  // namespace jebena

@@ -1,0 +1,156 @@
+// The numerator of chain training, and what joins it with the denominator.
+
+template <class Tag>
+HWY_INLINE auto WithinLimit(Tag d, hn::Vec<Tag> y) {
+  return hn::Min(hn::Max(y, hn::Set(d, -op::kChainOutputLimit)), hn::Set(d, op::kChainOutputLimit));
+}
+
+// The forward pass is in the log domain, and records each arc's share of what arrives in its state.
+// The backward pass then only deals probability out by those shares, so none is lost to rounding.
+class PathSums {
+ public:
+  explicit PathSums(const op::ForwardBackward& op) : op_(op) {}
+
+  void Run(int sequence) {
+    const int* starts = Data<int>(op_.sequences.starts) + sequence;
+    const GraphLayer* layers = Data<GraphLayer>(op_.layers) + starts[0] + sequence;
+    const int* rows = Data<int>(op_.sequences.rows) + starts[0];
+    const int frames = starts[1] - starts[0];
+
+    shares_.clear();
+    values_.assign(Width(layers[0]), kNothing);
+    values_[0] = 0;
+    double total = 0;
+    for (int t = 0; t < frames; ++t) total += Advance(layers + t, RowData(op_.in, rows[t]));
+    total += End(layers[frames]);
+    *RowData(op_.out, sequence) = static_cast<float>(total);
+    if (op_.posteriors.empty() || !std::isfinite(total)) return;
+    for (int t = frames - 1; t >= 0; --t) Retreat(layers + t, RowData(op_.posteriors, rows[t]));
+  }
+
+ private:
+  static constexpr float kNothing = -std::numeric_limits<float>::infinity();
+  static constexpr float kLeast = std::numeric_limits<float>::lowest();  // Subtracts without NaN.
+
+  static int Width(const GraphLayer& layer) { return layer.end_state - layer.first_state; }
+
+  static void Exponentiate(std::span<float> values) {
+    const auto exp = [](auto d, auto x) HWY_ATTR {
+      return hn::IfThenZeroElse(hn::Lt(x, hn::Set(d, -80)),
+                                hn::Exp(d, hn::Max(x, hn::Set(d, -80))));
+    };
+    Map(values.data(), Size(values), exp, values.data());
+  }
+
+  // Moves the logs of alpha on by a frame. Returns what it took off them to keep them near 0.
+  float Advance(const GraphLayer* layer, const float* y) {
+    const GraphLayer& next = layer[1];
+    const std::span<const GraphArc> arcs =
+        ArcsOf(op_.graph.entering, next.first_state, next.end_state);
+    shares_.resize(shares_.size() + arcs.size());
+    const std::span<float> shares = std::span(shares_).last(arcs.size());
+    const auto state_of = [&](int a) { return arcs[a].to - next.first_state; };
+
+    others_.assign(Width(next), kLeast);
+    for (int a = 0; a < Size(arcs); ++a) {
+      shares[a] = values_[arcs[a].from - layer->first_state] + (arcs[a].weight + y[arcs[a].pdf]);
+      others_[state_of(a)] = std::max(others_[state_of(a)], shares[a]);
+    }
+    for (int a = 0; a < Size(arcs); ++a) shares[a] -= others_[state_of(a)];
+    Exponentiate(shares);
+    values_.assign(Width(next), 0);
+    for (int a = 0; a < Size(arcs); ++a) values_[state_of(a)] += shares[a];
+    // A sum is 0, or at least the 1 of its best arc.
+    for (int a = 0; a < Size(arcs); ++a) shares[a] /= std::max(values_[state_of(a)], 1.0F);
+
+    const float shift = Maximum(others_.data(), Width(next));
+    const auto log_sum = [shift](auto d, auto sum, auto best) HWY_ATTR {
+      return hn::IfThenElse(hn::Eq(sum, hn::Zero(d)), hn::Set(d, kNothing),
+                            hn::Add(hn::Sub(best, hn::Set(d, shift)), hn::Log(d, sum)));
+    };
+    Map(values_.data(), Width(next), log_sum, values_.data(), others_.data());
+    return shift;
+  }
+
+  // Turns the logs of alpha into the probabilities of ending in each state. Returns their scale.
+  double End(const GraphLayer& last) {
+    const float* final_weights = RowData(op_.final_weights) + last.first_state;
+    for (int i = 0; i < Width(last); ++i) values_[i] += final_weights[i];
+    const float best = std::max(Maximum(values_.data(), Width(last)), kLeast);
+    for (float& value : values_) value -= best;
+    Exponentiate(values_);
+    const float sum = std::accumulate(values_.begin(), values_.end(), 0.0F);
+    for (float& value : values_) value /= sum;
+    return best + std::log(double{sum});
+  }
+
+  // Moves those probabilities back by a frame.
+  void Retreat(const GraphLayer* layer, float* posteriors) {
+    const GraphLayer& next = layer[1];
+    const std::span<const GraphArc> arcs =
+        ArcsOf(op_.graph.entering, next.first_state, next.end_state);
+    const std::span<const float> shares = std::span(shares_).last(arcs.size());
+    others_.assign(Width(*layer), 0);
+    for (int a = 0; a < Size(arcs); ++a) {
+      const float flow = shares[a] * values_[arcs[a].to - next.first_state];
+      others_[arcs[a].from - layer->first_state] += flow;
+      posteriors[arcs[a].pdf] += flow;
+    }
+    std::swap(values_, others_);
+    shares_.resize(shares_.size() - arcs.size());
+  }
+
+  const op::ForwardBackward& op_;
+  std::vector<float> shares_;  // Of the arcs of each frame so far.
+  // Per state of a layer.
+  std::vector<float> values_;
+  std::vector<float> others_;
+};
+
+inline void Run(const op::ForwardBackward& op, const Threads& threads) {
+  constexpr int64_t kCostPerValue = 16;
+  threads.Split(op.sequences.count, 1, kCostPerValue * op.values / op.sequences.count,
+                [&](int begin, int end) HWY_ATTR {
+                  PathSums sums(op);
+                  for (int sequence = begin; sequence < end; ++sequence) sums.Run(sequence);
+                });
+}
+
+inline void Run(const op::JudgeChain& op, const Threads& /*threads*/) {
+  float numerator = 0;
+  float denominator = 0;
+  float excess = 0;
+  for (int row = 0; row < op.numerators.rows(); ++row) numerator += *RowData(op.numerators, row);
+  for (int row = 0; row < op.denominators.rows(); ++row) {
+    denominator += RowData(op.denominators, row)[0];
+    excess += RowData(op.denominators, row)[1] - 1;
+  }
+  RowData(op.out)[0] = std::isfinite(numerator - denominator) && std::abs(excess) <= 2 ? 1 : 0;
+  RowData(op.out)[1] = std::isfinite(numerator) ? 1 : 0;
+}
+
+inline void Run(const op::ChainDerivative& op, const Threads& threads) {
+  if (*RowData(op.is_well) == 0) {
+    Run(op::Fill{op.out}, threads);
+    Run(op::Fill{op.numerator}, threads);
+    if (!op.keeps_l2.empty() && *RowData(op.keeps_l2) == 0) return;
+  }
+  ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
+    const float weight = RowData(op.weights, row)[0] * RowData(op.weights, row)[1];
+    const float pull = *RowData(op.is_well) * op.out_of_range * RowData(op.weights, row)[1];
+    const float l2 = op.l2;
+    const float xent = op.xent;
+    const float* in = RowData(op.in, row);
+    float* out = RowData(op.out, row);
+    float* numerator = RowData(op.numerator, row);
+    ForEachVector(0, op.out.cols(), [=](auto d, int col) HWY_ATTR {
+      const auto y = hn::LoadU(d, in + col);
+      const auto n = hn::LoadU(d, numerator + col);
+      const auto sum = hn::NegMulAdd(hn::Set(d, l2), y, hn::Sub(n, hn::LoadU(d, out + col)));
+      hn::StoreU(hn::NegMulAdd(hn::Set(d, pull), hn::Sub(y, WithinLimit(d, y)),
+                               hn::Mul(hn::Set(d, weight), sum)),
+                 d, out + col);
+      hn::StoreU(hn::Mul(hn::Set(d, weight * xent), n), d, numerator + col);
+    });
+  });
+}

@@ -1,0 +1,231 @@
+// Chain training. In both forward-backward passes a group takes one sequence from end to end, so a
+// pass is one launch, and lengths may differ. Its threads share out states and pdfs.
+
+#define ARCS(m) GLOBAL const int *m##_starts, GLOBAL const GraphArc *m##_arcs
+#define GRAPH ARCS(entering), ARCS(leaving), ARCS(emitting)
+#define FOR_ARCS(arc, m, group)                                      \
+  for (GLOBAL const GraphArc *arc = m##_arcs + m##_starts[group],    \
+                             *end = m##_arcs + m##_starts[(group) + 1]; \
+       arc < end; ++arc)
+#define SEQUENCES GLOBAL const int *frame_starts, GLOBAL const int *frame_rows
+#define FOR_SHARE(i, begin, end) for (int i = (begin) + THREAD; i < (end); i += LANES * BAND)
+
+typedef struct {
+  int from, to, pdf;
+  float weight;
+} GraphArc;
+
+typedef struct {
+  int first_state, end_state, first_group, end_group, first_value;
+} GraphLayer;
+
+// Combines the values of all threads of the group, and lets each see what the others have written.
+FUNCTION float across_group(int how, float value, SHARED_POINTER float* scratch) {
+  scratch[THREAD] = across_lanes(how, value, scratch);
+  MEMORY_BARRIER();
+  float result = scratch[0];
+  for (int band = 1; band < BAND; ++band) {
+    result = how == SUM ? result + scratch[band * LANES] : fmax(result, scratch[band * LANES]);
+  }
+  BARRIER();
+  return result;
+}
+
+// `work` has a row per frame and one more per sequence: alpha' over the sum of alpha, then 1 over
+// that sum. `spare` has a row per sequence: beta, beta' and x.
+KERNEL leaky_forward_backward(SHAPE, MATRIX(out), MATRIX(posteriors), MATRIX(in), MATRIX(initial),
+                              GRAPH, SEQUENCES, MATRIX(work), MATRIX(spare), int pdfs, float leak,
+                              float limit) {
+  SHARED float scratch[LANES * BAND];
+  const int states = cols;
+  const int first = frame_starts[GROUP];
+  const int frames = frame_starts[GROUP + 1] - first;
+  GLOBAL float* later = &AT(spare, GROUP, 0);
+  GLOBAL float* beta = later + states;
+  GLOBAL float* x = beta + states;
+
+  float total = log1p(leak);
+  FOR_SHARE(i, 0, states) AT(work, first + GROUP, i) = (1.0f + leak) * AT(initial, 0, i);
+  if (THREAD == 0) AT(work, first + GROUP, states) = 1.0f;
+  for (int t = 0; t < frames; ++t) {
+    GLOBAL const float* alpha = &AT(work, first + GROUP + t, 0);
+    GLOBAL float* next = &AT(work, first + GROUP + t + 1, 0);
+    FOR_SHARE(k, 0, pdfs) x[k] = exp(fmin(fmax(AT(in, frame_rows[first + t], k), -limit), limit));
+    MEMORY_BARRIER();
+    float sum = 0.0f;
+    FOR_SHARE(j, 0, states) {
+      float arriving = 0.0f;
+      FOR_ARCS(arc, entering, j) arriving += arc->weight * x[arc->pdf] * alpha[arc->from];
+      next[j] = arriving;
+      sum += arriving;
+    }
+    sum = across_group(SUM, sum, scratch);
+    FOR_SHARE(j, 0, states) next[j] = next[j] / sum + leak * AT(initial, 0, j);
+    if (THREAD == 0) next[states] = 1.0f / sum;
+    total += log(sum);
+  }
+  MEMORY_BARRIER();
+
+  float mass = 0.0f;
+  float leaked = AT(work, first + GROUP + frames, states);
+  FOR_SHARE(j, 0, states) beta[j] = 0.0f;
+  for (int t = PRESENT(posteriors) ? frames - 1 : -1; t >= 0; --t) {
+    GLOBAL const float* alpha = &AT(work, first + GROUP + t, 0);
+    const int row = frame_rows[first + t];
+    FOR_SHARE(j, 0, states) later[j] = beta[j] + leaked;
+    FOR_SHARE(k, 0, pdfs) x[k] = exp(fmin(fmax(AT(in, row, k), -limit), limit));
+    MEMORY_BARRIER();
+    float sum = 0.0f;
+    FOR_SHARE(i, 0, states) {
+      float onward = 0.0f;
+      FOR_ARCS(arc, leaving, i) onward += arc->weight * x[arc->pdf] * later[arc->to];
+      beta[i] = onward * alpha[states];
+      sum += AT(initial, 0, i) * beta[i];
+    }
+    FOR_SHARE(k, 0, pdfs) {
+      float flow = 0.0f;
+      FOR_ARCS(arc, emitting, k) flow += arc->weight * alpha[arc->from] * later[arc->to];
+      AT(posteriors, row, k) = flow * x[k];
+      if (t == 0) mass += flow * x[k];
+    }
+    leaked = leak * across_group(SUM, sum, scratch);
+  }
+  mass = across_group(SUM, mass, scratch);
+  if (THREAD != 0) return;
+  AT(out, GROUP, 0) = total;
+  AT(out, GROUP, 1) = PRESENT(posteriors) ? mass : 1.0f;
+}
+
+#define NOTHING (-INFINITY)
+#define LEAST (-3.0e38f)  // Subtracts without NaN.
+
+FUNCTION float arc_score(GLOBAL const GraphArc* arc, GLOBAL const float* alpha, int first_state,
+                         GLOBAL const float* y) {
+  return alpha[arc->from - first_state] + (arc->weight + y[arc->pdf]);
+}
+
+// The sum over the arcs into `state` of exp(score - best), which is 0 or at least 1.
+FUNCTION float arrivals(ARCS(entering), int state, GLOBAL const float* alpha, int first_state,
+                        GLOBAL const float* y, GLOBAL float* best) {
+  float largest = LEAST;
+  FOR_ARCS(arc, entering, state) largest = fmax(largest, arc_score(arc, alpha, first_state, y));
+  float sum = 0.0f;
+  FOR_ARCS(arc, entering, state) sum += exp(arc_score(arc, alpha, first_state, y) - largest);
+  best[state] = largest;
+  return sum;
+}
+
+// The probability of being on a group's arcs.
+FUNCTION float flow_along(ARCS(list), int group, GLOBAL const float* alpha, int first_state,
+                          GLOBAL const float* y, GLOBAL const float* best, GLOBAL const float* rate) {
+  float flow = 0.0f;
+  FOR_ARCS(arc, list, group) {
+    flow += exp(arc_score(arc, alpha, first_state, y) - best[arc->to]) * rate[arc->to];
+  }
+  return flow;
+}
+
+// `work` holds the logs of alpha of all layers, each shifted towards 0. The backward pass deals
+// each state's probability out to the arcs into it. `spare` has three rows of a value per state.
+KERNEL forward_backward(SHAPE, MATRIX(out), MATRIX(posteriors), MATRIX(in), MATRIX(final_weights),
+                        GRAPH, SEQUENCES, GLOBAL const GraphLayer* all_layers, MATRIX(work),
+                        MATRIX(spare)) {
+  SHARED float scratch[LANES * BAND];
+  const int first = frame_starts[GROUP];
+  const int frames = frame_starts[GROUP + 1] - first;
+  GLOBAL const GraphLayer* layers = all_layers + first + GROUP;
+  GLOBAL float* best = &AT(spare, 0, 0);
+  GLOBAL float* rate = &AT(spare, 1, 0);
+  GLOBAL float* occupancy = &AT(spare, 2, 0);
+#define FOR_STATES(i, layer) FOR_SHARE(i, (layer).first_state, (layer).end_state)
+#define ALPHA(layer, i) AT(work, 0, (layer).first_value + (i) - (layer).first_state)
+
+  float total = 0.0f;
+  FOR_STATES(i, layers[0]) ALPHA(layers[0], i) = i == layers[0].first_state ? 0.0f : NOTHING;
+  for (int t = 0; t < frames; ++t) {
+    const GraphLayer now = layers[t];
+    const GraphLayer next = layers[t + 1];
+    GLOBAL const float* y = &AT(in, frame_rows[first + t], 0);
+    MEMORY_BARRIER();
+    float shift = LEAST;
+    FOR_STATES(j, next) {
+      ALPHA(next, j) = log(arrivals(entering_starts, entering_arcs, j, &AT(work, 0, now.first_value),
+                                    now.first_state, y, best));
+      shift = fmax(shift, best[j]);
+    }
+    shift = across_group(MAXIMUM, shift, scratch);
+    FOR_STATES(j, next) ALPHA(next, j) += best[j] - shift;
+    total += shift;
+  }
+
+  const GraphLayer last = layers[frames];
+  float largest = LEAST;
+  FOR_STATES(j, last) largest = fmax(largest, ALPHA(last, j) + AT(final_weights, 0, j));
+  largest = across_group(MAXIMUM, largest, scratch);
+  float sum = 0.0f;
+  FOR_STATES(j, last) {
+    occupancy[j] = exp(ALPHA(last, j) + AT(final_weights, 0, j) - largest);
+    sum += occupancy[j];
+  }
+  sum = across_group(SUM, sum, scratch);
+  FOR_STATES(j, last) occupancy[j] /= sum;
+  total += largest + log(sum);
+  if (THREAD == 0) AT(out, GROUP, 0) = total;
+
+  for (int t = PRESENT(posteriors) && fabs(total) < INFINITY ? frames - 1 : -1; t >= 0; --t) {
+    const GraphLayer now = layers[t];
+    const int row = frame_rows[first + t];
+    GLOBAL const float* alpha = &AT(work, 0, now.first_value);
+    GLOBAL const float* y = &AT(in, row, 0);
+    MEMORY_BARRIER();
+    FOR_STATES(j, layers[t + 1]) {
+      const float arrived =
+          arrivals(entering_starts, entering_arcs, j, alpha, now.first_state, y, best);
+      rate[j] = occupancy[j] / fmax(arrived, 1.0f);
+    }
+    MEMORY_BARRIER();
+    FOR_STATES(i, now) {
+      occupancy[i] =
+          flow_along(leaving_starts, leaving_arcs, i, alpha, now.first_state, y, best, rate);
+    }
+    FOR_SHARE(group, now.first_group, now.end_group) {
+      AT(posteriors, row, emitting_arcs[emitting_starts[group]].pdf) =
+          flow_along(emitting_starts, emitting_arcs, group, alpha, now.first_state, y, best, rate);
+    }
+  }
+}
+
+KERNEL judge_chain(SHAPE, MATRIX(out), MATRIX(numerators), MATRIX(denominators), int parts) {
+  EACH_ROW();
+  float numerator = 0.0f;
+  float denominator = 0.0f;
+  float excess = 0.0f;
+  FOR_COLUMNS(i) {
+    if (i < parts) numerator += AT(numerators, i, 0);
+    denominator += AT(denominators, i, 0);
+    excess += AT(denominators, i, 1) - 1.0f;
+  }
+  numerator = across_lanes(SUM, numerator, scratch);
+  denominator = across_lanes(SUM, denominator, scratch);
+  excess = across_lanes(SUM, excess, scratch);
+  if (!IS_ROW_LEADER) return;
+  AT(out, 0, 0) = fabs(numerator - denominator) < INFINITY && fabs(excess) <= 2.0f ? 1.0f : 0.0f;
+  AT(out, 0, 1) = fabs(numerator) < INFINITY ? 1.0f : 0.0f;
+}
+
+KERNEL chain_derivative(SHAPE, MATRIX(out), MATRIX(numerator), MATRIX(in), MATRIX(weights),
+                        MATRIX(is_well), MATRIX(keeps_l2), float l2, float out_of_range, float xent,
+                        float limit) {
+  EACH_ELEMENT();
+  const float weight = AT(weights, row, 0) * AT(weights, row, 1);
+  const float y = AT(in, row, col);
+  if (AT(is_well, 0, 0) == 0.0f) {
+    AT(out, row, col) = PRESENT(keeps_l2) && AT(keeps_l2, 0, 0) == 0.0f ? 0.0f : -weight * l2 * y;
+    AT(numerator, row, col) = 0.0f;
+    return;
+  }
+  const float n = AT(numerator, row, col);
+  AT(out, row, col) = weight * (n - AT(out, row, col) - l2 * y) -
+                      AT(weights, row, 1) * out_of_range * (y - fmin(fmax(y, -limit), limit));
+  AT(numerator, row, col) = weight * xent * n;
+}
