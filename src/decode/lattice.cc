@@ -30,8 +30,21 @@ std::vector<int> TopologicalOrder(const Lattice& lattice) {
   return order;
 }
 
+Lattice TopologicallySorted(Lattice lattice) {
+  const std::vector<int> order = TopologicalOrder(lattice);
+  if (order.empty()) return {};
+  std::vector<int> new_numbers(lattice.states.size());
+  for (int i = 0; i < Size(order); ++i) new_numbers[order[i]] = i;
+  Lattice result{.start = 0};
+  for (const int from : order) {
+    Lattice::State& state = result.states.emplace_back(std::move(lattice.states[from]));
+    for (Lattice::Arc& arc : state.arcs) arc.to = new_numbers[arc.to];
+  }
+  return result;
+}
+
 Lattice Compacted(const Lattice& lattice) {
-  std::vector<int> order = TopologicalOrder(lattice);
+  const std::vector<int> order = TopologicalOrder(lattice);
   std::vector<bool> is_useful(lattice.states.size());
   std::vector<int> arcs_in(lattice.states.size());
   for (auto from = order.rbegin(); from != order.rend(); ++from) {
@@ -46,15 +59,12 @@ Lattice Compacted(const Lattice& lattice) {
     return arcs_in[number] == 1 && !state.is_final() && state.arcs.size() == 1 &&
            state.arcs[0].word == kEpsilon;
   };
-  std::erase_if(order, [&](int state) { return !is_useful[state] || passes_on(state); });
-  if (order.empty()) return {};
-  std::vector<int> new_numbers(lattice.states.size());
-  for (int i = 0; i < Size(order); ++i) new_numbers[order[i]] = i;
+  if (lattice.empty() || !is_useful[lattice.start]) return {};
 
-  Lattice result{.start = 0};
+  Lattice result{lattice.start, std::vector<Lattice::State>(lattice.states.size())};
   for (const int from : order) {
-    Lattice::State& state = result.states.emplace_back();
-    state.final_weight = lattice.states[from].final_weight;
+    if (passes_on(from)) continue;
+    result.states[from].final_weight = lattice.states[from].final_weight;
     for (Lattice::Arc arc : lattice.states[from].arcs) {
       if (!is_useful[arc.to]) continue;
       while (passes_on(arc.to)) {
@@ -62,11 +72,10 @@ Lattice Compacted(const Lattice& lattice) {
         arc.weight.Extend(next.weight);
         arc.to = next.to;
       }
-      arc.to = new_numbers[arc.to];
-      state.arcs.push_back(std::move(arc));
+      result.states[from].arcs.push_back(std::move(arc));
     }
   }
-  return result;
+  return TopologicallySorted(std::move(result));
 }
 
 }  // namespace jebena

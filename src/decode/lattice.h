@@ -56,7 +56,10 @@ struct Lattice {
 // The states that the start leads to, each before the ends of its arcs. Throws if there is a cycle.
 std::vector<int> TopologicalOrder(const Lattice& lattice);
 
-// The same paths on fewer states, numbered in that order. It drops the states that lie on no path,
+// Those states, numbered in that order.
+Lattice TopologicallySorted(Lattice lattice);
+
+// The same paths on fewer states, also sorted. It drops the states that lie on no path,
 // and those that only pass one arc on to a next one without a word.
 Lattice Compacted(const Lattice& lattice);
 

@@ -1,5 +1,7 @@
 #include "hmm/phone-lengths.h"
 
+#include "base/integers.h"
+
 namespace jebena {
 
 PhoneLengths Codec<PhoneLengths>::Read(Reader& reader) {
@@ -20,6 +22,16 @@ PhoneLengths Codec<PhoneLengths>::Read(Reader& reader) {
     read_pair();
   }
   return lengths;
+}
+
+void Codec<PhoneLengths>::Write(Writer& writer, const PhoneLengths& lengths) {
+  if (writer.binary()) writer.Int(Size(lengths));
+  for (int i = 0; i < Size(lengths); ++i) {
+    if (i > 0 && !writer.binary()) writer.Token(";");
+    writer.Int(lengths[i].first);
+    writer.Int(lengths[i].second);
+  }
+  writer.EndLine();
 }
 
 }  // namespace jebena

@@ -13,6 +13,7 @@ struct PhoneLengths : std::vector<std::pair<int, int>> {};
 template <>
 struct Codec<PhoneLengths> {
   static PhoneLengths Read(Reader& reader);
+  static void Write(Writer& writer, const PhoneLengths& lengths);
 };
 
 }  // namespace jebena

@@ -95,8 +95,11 @@ void Program::ApplyConfigFile(const std::string& name) {
 }
 
 bool Program::AssignArguments(const std::vector<std::string>& words) {
-  // What the one optional or repeated argument takes beyond one word.
-  const int surplus = Size(words) - Size(positionals_);
+  // The words beyond those that are required. Optional arguments take them from the left.
+  int spare = Size(words);
+  for (const Positional& positional : positionals_) {
+    if (!std::holds_alternative<std::optional<std::string>>(positional.value)) --spare;
+  }
   auto word = words.begin();
   for (Positional& positional : positionals_) {
     const bool fits = std::visit(Overloaded{[&](std::string& value) {
@@ -105,11 +108,11 @@ bool Program::AssignArguments(const std::vector<std::string>& words) {
                                               return true;
                                             },
                                             [&](std::optional<std::string>& value) {
-                                              if (surplus >= 0) value = *word++;
+                                              if (spare-- > 0) value = *word++;
                                               return true;
                                             },
                                             [&](std::vector<std::string>& values) {
-                                              while (Size(values) <= surplus) {
+                                              while (Size(values) <= spare) {
                                                 values.push_back(*word++);
                                               }
                                               return !values.empty();

@@ -1,0 +1,182 @@
+#include "decode/search/decoder.h"
+
+#include <algorithm>
+
+namespace jebena {
+namespace {
+
+constexpr int kNoToken = -1;
+constexpr int kFramesBetweenPrunings = 25;
+
+void RequireUsable(std::span<const float> scores) {
+  int unusable = 0;
+  for (const float score : scores) unusable += score < kInfiniteCost ? 0 : 1;
+  Require(unusable == 0,
+          "the model gives a likelihood that is NaN or infinite; has training diverged, or is a "
+          "prior 0?");
+}
+
+}  // namespace
+
+void SearchOptions::Bind(Options& options) {
+  options.Bind("beam", beam, "Drop paths that trail the best by this; larger is slower and safer");
+  options.Bind("max-active", max_active, "Narrow the beam to keep at most this many states");
+  options.Bind("min-active", min_active, "Widen the beam to keep at least this many states");
+  options.Bind("beam-delta", beam_delta, "Added to a beam that those two have changed");
+  options.Bind("lattice-beam", lattice_beam, "The lattice has the paths within this of the best");
+  options.Bind("allow-partial", allow_partial,
+               "If no path reaches a final state, take the paths as they are");
+  for (const char* name : {"hash-ratio", "prune-interval", "memory-pool-tokens-block-size",
+                           "memory-pool-links-block-size"}) {
+    options.Ignore(name);
+  }
+}
+
+void SearchOptions::Validate() const {
+  Require(beam > 0, "--beam must be positive, found {}", beam);
+  Require(beam_delta > 0, "--beam-delta must be positive, found {}", beam_delta);
+  Require(lattice_beam >= 0, "--lattice-beam cannot be negative, found {}", lattice_beam);
+  Require(max_active > 0, "--max-active must be positive, found {}", max_active);
+  Require(min_active >= 0, "--min-active cannot be negative, found {}", min_active);
+}
+
+Decoder::Decoder(const SearchGraph& graph, const SearchOptions& options)
+    : graph_(graph),
+      options_(options),
+      // Even the widest beam must drop what has no way on.
+      history_(std::min(options.lattice_beam, std::numeric_limits<float>::max())),
+      token_of_state_(graph.states().size(), kNoToken),
+      unexpanded_(graph.max_depth() + 1) {}
+
+std::optional<Trellis> Decoder::Decode(const StreamedMatrix& scores) {
+  history_.Clear();
+  History::Frame& frame = history_.AddFrame();
+  if (graph_.start() != Wfst::kNoState) AddToken({graph_.start(), 0}, frame.tokens);
+  FollowEpsilons(options_.beam, frame);
+  while (Size(history_.frames()) <= scores.rows) {
+    std::span<const float> rows = scores.next_rows();
+    RequireUsable(rows);
+    for (; !rows.empty(); rows = rows.subspan(scores.cols)) Advance(rows.first(scores.cols));
+  }
+  return Finish();
+}
+
+void Decoder::ThrowNoPath(std::string_view advice) const {
+  const int frames = Size(history_.frames()) - 1;
+  const std::optional<int> fewest = graph_.FewestFrames();
+  if (!fewest) throw ItemError("the graph is empty");
+  if (*fewest > frames) {
+    throw ItemError(
+        "the transcript is too long for the audio: its graph needs {} frames of the network's "
+        "output, and there are {}",
+        *fewest, frames);
+  }
+  throw ItemError("no path reached a final state in {} frames; {}", frames, advice);
+}
+
+void Decoder::Advance(std::span<const float> scores) {
+  const int time = Size(history_.frames());
+  if (time % kFramesBetweenPrunings == 0) history_.Prune();
+  History::Frame& frame = history_.AddFrame();
+  const std::vector<Token>& tokens = history_.frames()[time - 1].tokens;
+  if (!tokens.empty()) FollowEpsilons(FollowEmitting(tokens, scores, frame), frame);
+}
+
+std::optional<Trellis> Decoder::Finish() {
+  std::vector<float> final_costs;
+  bool is_partial = true;
+  for (const Token& token : history_.frames().back().tokens) {
+    is_partial &= final_costs.emplace_back(graph_.final_costs()[token.state]) == kInfiniteCost;
+  }
+  if (final_costs.empty() || (is_partial && !options_.allow_partial)) return std::nullopt;
+  if (is_partial) final_costs.assign(final_costs.size(), 0);
+  Trellis trellis = history_.Finish(graph_, final_costs);
+  trellis.is_partial = is_partial;
+  return trellis;
+}
+
+Decoder::Limits Decoder::LimitsOf(const std::vector<Token>& tokens) {
+  const Token best = *std::min_element(
+      tokens.begin(), tokens.end(), [](const Token& a, const Token& b) { return a.cost < b.cost; });
+  const float cutoff = best.cost + options_.beam;
+  int active = 0;
+  for (const Token& token : tokens) active += token.cost <= cutoff ? 1 : 0;
+  const int least = std::min(options_.min_active, options_.max_active);
+  if (active > least && active <= options_.max_active) return {best, cutoff, options_.beam};
+
+  const int rank = active > least ? options_.max_active : least;
+  if (rank >= Size(tokens)) return {best, kInfiniteCost, kInfiniteCost};
+  costs_.resize(tokens.size());
+  for (size_t i = 0; i < tokens.size(); ++i) costs_[i] = tokens[i].cost;
+  std::nth_element(costs_.begin(), costs_.begin() + rank, costs_.end());
+  return {best, costs_[rank], costs_[rank] - best.cost + options_.beam_delta};
+}
+
+int Decoder::AddToken(const Token& token, std::vector<Token>& tokens) {
+  const SearchGraph::State& state = graph_.states()[token.state];
+  if (state.first_epsilon != state.end) unexpanded_[state.depth].push_back(Size(tokens));
+  tokens.push_back(token);
+  return token_of_state_[token.state] = Size(tokens) - 1;
+}
+
+inline void Decoder::Arrive(int state, Link link, std::vector<Token>& tokens,
+                            std::vector<Link>& links) {
+  link.to = token_of_state_[state];
+  if (link.to == kNoToken) {
+    link.to = AddToken({state, link.cost}, tokens);
+  } else {
+    float& cost = tokens[link.to].cost;
+    if (link.cost - cost > options_.lattice_beam) return;
+    cost = std::min(cost, link.cost);
+  }
+  links.push_back(link);
+}
+
+float Decoder::FollowEmitting(const std::vector<Token>& tokens, std::span<const float> scores,
+                              History::Frame& frame) {
+  const Limits limits = LimitsOf(tokens);
+  const std::span states(graph_.states());
+  const std::span arcs(graph_.arcs());
+  // The best token's arcs give a bound to start with. Costs count from that token, so that they
+  // stay small and exact in a long recording.
+  float cutoff = kInfiniteCost;
+  const SearchGraph::State& best = states[limits.best.state];
+  for (int arc = best.first_emitting; arc < best.first_epsilon; ++arc) {
+    cutoff = std::min(cutoff, arcs[arc].cost - scores[arcs[arc].pdf] + limits.beam);
+  }
+  frame.tokens.reserve(2 * tokens.size());
+  for (int from = 0; from < Size(tokens); ++from) {
+    if (tokens[from].cost > limits.cutoff) continue;
+    const float start = tokens[from].cost - limits.best.cost;
+    const SearchGraph::State state = states[tokens[from].state];
+    for (int arc = state.first_emitting; arc < state.first_epsilon; ++arc) {
+      const float acoustic = -scores[arcs[arc].pdf];
+      const float cost = start + (arcs[arc].cost + acoustic);
+      if (cost >= cutoff) continue;
+      cutoff = std::min(cutoff, cost + limits.beam);
+      Arrive(arcs[arc].to, {from, kNoToken, arc, cost, acoustic}, frame.tokens, frame.emitting);
+    }
+  }
+  return cutoff;
+}
+
+// In the order of depth a token's cost is settled before it is used, so each is expanded once.
+void Decoder::FollowEpsilons(float cutoff, History::Frame& frame) {
+  const std::span arcs(graph_.arcs());
+  for (std::vector<int>& level : unexpanded_) {
+    for (const int from : level) {
+      const Token token = frame.tokens[from];
+      if (token.cost >= cutoff) continue;
+      const SearchGraph::State state = graph_.states()[token.state];
+      for (int arc = state.first_epsilon; arc < state.end; ++arc) {
+        const float cost = token.cost + arcs[arc].cost;
+        if (cost >= cutoff) continue;
+        Arrive(arcs[arc].to, {from, kNoToken, arc, cost, 0}, frame.tokens, frame.epsilon);
+      }
+    }
+    level.clear();
+  }
+  for (const Token& token : frame.tokens) token_of_state_[token.state] = kNoToken;
+}
+
+}  // namespace jebena

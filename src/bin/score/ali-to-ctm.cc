@@ -1,0 +1,44 @@
+#include "base/log.h"
+#include "decode/ctm-writer.h"
+#include "decode/word-times.h"
+#include "io/table-lookup.h"
+#include "program/program.h"
+#include "program/tally.h"
+#include "wfst/symbol-table.h"
+
+using namespace jebena;
+
+int main(int argc, char** argv) {
+  Program program("Write when each word was said, as lines `utt 1 start duration word`.",
+                  "ali-to-ctm --word-symbol-table=words.txt align_lexicon.int 1.mdl ark:best.ali "
+                  "ark:best.words -");
+  const auto& frame_shift = program.Option(
+      "frame-shift", 0.01F, "Seconds per frame of the alignments; usually 0.03 for a chain model");
+  const auto& symbol_table =
+      program.Option("word-symbol-table", "", "Write words from this table, in place of numbers");
+  const auto& lexicon = program.Argument("align-lexicon");
+  const auto& model = program.Argument("model");
+  const auto& alignments_name = program.Argument("alignments-rspecifier");
+  const auto& words_name = program.Argument("words-rspecifier");
+  const auto& output = program.Argument("ctm-out");
+
+  return program.Run(argc, argv, [&] {
+    const WordTimer timer(ReadPronunciations(lexicon));
+    const PhoneSplitter splitter(ReadObject<TransitionModel>(model));
+    std::optional<SymbolTable> symbols;
+    if (!symbol_table.empty()) symbols = SymbolTable::Read(symbol_table);
+    TableReader<std::vector<int>> alignments(alignments_name);
+    TableLookup<std::vector<int>> words(words_name);
+    CtmWriter writer(output, frame_shift);
+    ForEachEntry(alignments, [&](const std::string& key, const std::vector<int>& ids) {
+      const WordTimes times = timer.Time(splitter.Split(ids), words.At(key));
+      if (times.is_partial) Warn("The alignment of {} ends inside a word", Quote(key));
+      for (const WordSegment& segment : times.words) {
+        writer.Write(key, segment.start, segment.frames,
+                     symbols ? symbols->SymbolOf(segment.word) : std::to_string(segment.word));
+      }
+    });
+    words.Close();
+    writer.Commit();
+  });
+}

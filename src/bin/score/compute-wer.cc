@@ -1,0 +1,65 @@
+#include <unordered_map>
+#include <unordered_set>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "decode/word-errors.h"
+#include "io/table-reader.h"
+#include "program/program.h"
+
+using namespace jebena;
+
+namespace {
+
+using Sentence = std::vector<std::string>;
+
+std::unordered_map<std::string, Sentence> ReadHypotheses(TableReader<Sentence>& table) {
+  std::unordered_map<std::string, Sentence> hypotheses;
+  while (auto entry = table.Next()) {
+    if (hypotheses.try_emplace(entry->key, std::move(entry->value)).second) continue;
+    Warn("{}: the key {} is repeated; the first entry is used", table.name(), Quote(entry->key));
+  }
+  return hypotheses;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Program program("Print the word and sentence error rates of hypotheses.",
+                  "compute-wer --mode=present ark:text ark:hypotheses.txt");
+  const auto& mode =
+      program.Option("mode", "strict",
+                     "A missing hypothesis is an error (strict), skipped (present) or empty (all)");
+  program.options().Ignore("text");
+  const auto& references_name = program.Argument("references-rspecifier");
+  const auto& hypotheses_name = program.Argument("hypotheses-rspecifier");
+
+  return program.Run(argc, argv, [&] {
+    Require(mode == "strict" || mode == "present" || mode == "all",
+            "--mode: expected strict, present or all, found {}", Quote(mode));
+    TableReader<Sentence> references(references_name);
+    TableReader<Sentence> table(hypotheses_name);
+    const auto hypotheses = ReadHypotheses(table);
+    WordErrors errors;
+    std::unordered_set<std::string> seen;
+    while (const auto entry = references.Next()) {
+      if (!seen.insert(entry->key).second) {
+        Warn("{}: the key {} is repeated; both entries are used", references.name(),
+             Quote(entry->key));
+      }
+      if (const auto found = hypotheses.find(entry->key); found != hypotheses.end()) {
+        errors.Add(entry->value, found->second);
+        continue;
+      }
+      Require(mode != "strict", "{} has no entry for {}; --mode=present or --mode=all allows that",
+              table.name(), Quote(entry->key));
+      ++errors.missing_sentences;
+      if (mode == "all") errors.Add(entry->value, {});
+    }
+    if (seen.empty()) throw NothingDoneError("{}: the table is empty", references.name());
+    if (errors.sentences == 0) {
+      throw NothingDoneError("{} has none of the keys of {}", table.name(), references.name());
+    }
+    WriteText("-", errors.Report());
+  });
+}

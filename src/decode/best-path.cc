@@ -1,0 +1,101 @@
+#include "decode/best-path.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/log.h"
+
+namespace jebena {
+
+void LatticeWeighting::Validate() const {
+  for (const float value :
+       {graph_scale, acoustic_scale, acoustic_to_graph, graph_to_acoustic, word_penalty}) {
+    Require(std::isfinite(value), "scales and penalties must be finite, found {}", value);
+  }
+}
+
+void LatticeWeighting::Apply(Lattice& lattice) const {
+  const auto scale = [&](Lattice::Weight& weight) {
+    if (weight.cost() == kInfiniteCost) return;  // Times 0 it would be NaN.
+    const double graph = weight.graph;
+    const double acoustic = weight.acoustic;
+    weight.graph = static_cast<float>(graph_scale * graph + acoustic_to_graph * acoustic);
+    weight.acoustic = static_cast<float>(graph_to_acoustic * graph + acoustic_scale * acoustic);
+  };
+  for (Lattice::State& state : lattice.states) {
+    if (state.is_final()) scale(*state.final_weight);
+    for (Lattice::Arc& arc : state.arcs) {
+      scale(arc.weight);
+      if (arc.word != kEpsilon) arc.weight.graph += word_penalty;
+    }
+  }
+}
+
+Path BestPath(const Lattice& lattice) {
+  // The best way from a state to the end.
+  struct Way {
+    std::pair<double, double> costs{kInfiniteCost, 0};  // The total, and its graph part.
+    const Lattice::Arc* arc = nullptr;                  // Null to end here.
+  };
+  std::vector<Way> ways(lattice.states.size());
+  const std::vector<int> order = TopologicalOrder(lattice);
+  for (auto from = order.rbegin(); from != order.rend(); ++from) {
+    const auto consider = [&](const Lattice::Weight& weight, const Lattice::Arc* arc) {
+      auto costs = arc != nullptr ? ways[arc->to].costs : std::pair(0.0, 0.0);
+      costs.first += double{weight.graph} + weight.acoustic;
+      costs.second += weight.graph;
+      if (costs < ways[*from].costs) ways[*from] = {costs, arc};
+    };
+    const Lattice::State& state = lattice.states[*from];
+    if (state.is_final()) consider(*state.final_weight, nullptr);
+    for (const Lattice::Arc& arc : state.arcs) consider(arc.weight, &arc);
+  }
+  if (lattice.empty() || ways[lattice.start].costs.first == kInfiniteCost) {
+    throw ItemError("the lattice has no path");
+  }
+
+  Path path;
+  int state = lattice.start;
+  while (const Lattice::Arc* arc = ways[state].arc) {
+    if (arc->word != kEpsilon) path.words.push_back(arc->word);
+    path.weight.Extend(arc->weight);
+    state = arc->to;
+  }
+  path.weight.Extend(*lattice.states[state].final_weight);
+  return path;
+}
+
+void LikelihoodReport::Add(double cost, int frames) {
+  cost_ += cost;
+  frames_ += frames;
+}
+
+void LikelihoodReport::Log() const {
+  if (frames_ == 0) return;
+  jebena::Log("Overall log-likelihood per frame is {:g} over {} frames.",
+              -cost_ / static_cast<double>(frames_), frames_);
+}
+
+PathWriter::PathWriter(const std::optional<std::string>& words,
+                       const std::optional<std::string>& alignments,
+                       const std::string& symbol_table)
+    : words_(words), alignments_(alignments) {
+  if (!symbol_table.empty()) symbols_ = SymbolTable::Read(symbol_table);
+}
+
+void PathWriter::Write(const std::string& key, const Path& path) {
+  words_.Write(key, path.words);
+  alignments_.Write(key, path.weight.ids);
+  report_.Add(path.weight.cost(), Size(path.weight.ids));
+  if (!symbols_) return;
+  std::string line = key;
+  for (const int word : path.words) line += ' ' + symbols_->SymbolOf(word);
+  PrintLine(line);
+}
+
+void PathWriter::Commit() {
+  report_.Log();
+  CommitTogether(words_, alignments_);
+}
+
+}  // namespace jebena

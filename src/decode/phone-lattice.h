@@ -1,0 +1,23 @@
+// Cuts the arcs of a lattice anew, at the borders of phones. The paths stay the same.
+#pragma once
+
+#include "decode/lattice.h"
+#include "decode/phone-segments.h"
+
+namespace jebena {
+
+struct PhoneLatticeOptions {
+  LoopOrder order = LoopOrder::kAfterForward;
+  bool labels_are_phones = false;
+  bool remove_epsilons = true;  // A phone without a label joins the next arc.
+};
+
+struct PhoneLattice {
+  Lattice lattice;
+  bool has_broken_phone = false;  // One ends before its last state, as in a partial decoding.
+};
+
+PhoneLattice AlignPhones(const Lattice& lattice, const PhoneSplitter& splitter,
+                         const PhoneLatticeOptions& options);
+
+}  // namespace jebena

@@ -1,0 +1,24 @@
+// From a trellis to a lattice with one path for each word sequence: that of its best alignment.
+#pragma once
+
+#include "base/options.h"
+#include "decode/search/trellis.h"
+
+namespace jebena {
+
+struct DeterminizeOptions {
+  void Bind(Options& options);
+
+  float delta = 1.0F / 1024;
+  int max_bytes = 50'000'000;
+};
+
+struct Determinized {
+  Lattice lattice;
+  float beam;  // Less than what was asked for, if that would not fit into memory.
+};
+
+// Every word sequence within `beam` of the best is kept.
+Determinized Determinize(const Trellis& trellis, float beam, const DeterminizeOptions& options);
+
+}  // namespace jebena

@@ -1,0 +1,96 @@
+#include "decode/search/scorer.h"
+
+#include <deque>
+
+#include "io/table-lookup.h"
+#include "matrix/matrix-codec.h"
+#include "wfst/wfst-codec.h"
+
+namespace jebena {
+namespace {
+
+FrameComputer MakeComputer(Backend& backend, AcousticModel& model, std::string_view name,
+                           const FrameOptions& options) {
+  Require(!options.apply_exp, "--apply-exp cannot be used: a search needs log-likelihoods");
+  Require(options.acoustic_scale > 0, "--acoustic-scale must be positive, found {}",
+          options.acoustic_scale);
+  return WithContext(name, [&] {
+    const int outputs = AcousticDim(model.network);
+    Require(outputs == model.transitions.NumPdfs(),
+            "the network has {} outputs, but the transition model has {} pdfs", outputs,
+            model.transitions.NumPdfs());
+    return FrameComputer(backend, std::move(model.network), model.priors, options);
+  });
+}
+
+}  // namespace
+
+FrameOptions Scorer::DefaultOptions() { return {.acoustic_scale = 0.1F}; }
+
+Scorer::Scorer(Backend& backend, const std::string& model_name, const FrameOptions& options)
+    : model_name_(model_name),
+      model_(ReadAcousticModel(model_name)),
+      computer_(MakeComputer(backend, model_, model_name, options)) {}
+
+SearchGraph Scorer::ReadGraph(std::string_view name) const {
+  const auto graph = ReadObject<Wfst>(name);
+  return WithContext(name, [&] {
+    Require(!graph.empty(), "the graph is empty");
+    RequireFit(graph);
+    return SearchGraph(graph, transitions());
+  });
+}
+
+void Scorer::RequireFit(const Wfst& graph) const {
+  for (const Wfst::State& state : graph.states) {
+    for (const Wfst::Arc& arc : state.arcs) {
+      Require(arc.input <= transitions().num_ids(),
+              "the graph has the transition id {}, but {} has only {}; was it made for another "
+              "model?",
+              arc.input, model_name_, transitions().num_ids());
+    }
+  }
+}
+
+void Scorer::ForEachUtterance(
+    std::string_view features,
+    const std::function<void(const std::string&, const StreamedMatrix&)>& consume) {
+  computer_.Compute(UtteranceSource::Of(features), consume);
+}
+
+void Scorer::ForEachGraph(std::string_view graphs, std::string_view features,
+                          const std::function<void(Wfst&)>& adapt,
+                          const std::function<void(const std::string&, const SearchGraph&,
+                                                   const StreamedMatrix&)>& consume) {
+  TableReader<Wfst> graph_table(graphs);
+  TableLookup<Matrix> feature_table(features);
+  std::deque<TableEntry<SearchGraph>> waiting;  // The network runs some utterances ahead.
+  const auto next_key = [&]() -> std::optional<std::string> {
+    std::optional<TableEntry<Wfst>> entry = graph_table.Next();
+    if (!entry) return std::nullopt;
+    WithContext(fmt::format("{}: key {}", graph_table.name(), Quote(entry->key)), [&] {
+      RequireFit(entry->value);
+      if (adapt) adapt(entry->value);
+      waiting.push_back({entry->key, SearchGraph(entry->value, transitions())});
+    });
+    return entry->key;
+  };
+  const auto features_of = [&](const std::string& key) {
+    try {
+      return feature_table.At(key);
+    } catch (const ItemError&) {
+      waiting.pop_back();
+      throw;
+    }
+  };
+  computer_.Compute({graph_table.name(), next_key, features_of},
+                    [&](const std::string& key, const StreamedMatrix& scores) {
+                      while (waiting.front().key != key) waiting.pop_front();  // Were skipped.
+                      const SearchGraph graph = std::move(waiting.front().value);
+                      waiting.pop_front();
+                      consume(key, graph, scores);
+                    });
+  feature_table.Close();
+}
+
+}  // namespace jebena

@@ -1,0 +1,45 @@
+// An acoustic model at work: it turns features into the scores that a search needs.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "decode/search/search-graph.h"
+#include "nnet/inference/frame-computer.h"
+#include "nnet/model/acoustic-model.h"
+
+namespace jebena {
+
+class Scorer {
+ public:
+  // Those of a FrameComputer, with the default scale of a decoder.
+  static FrameOptions DefaultOptions();
+
+  Scorer(Backend& backend, const std::string& model_name, const FrameOptions& options);
+
+  [[nodiscard]] const TransitionModel& transitions() const { return model_.transitions; }
+
+  // If a graph does not fit the model, the error names both files.
+  [[nodiscard]] SearchGraph ReadGraph(std::string_view name) const;
+
+  // These call `consume` for each utterance. It must take every row before it may skip the
+  // utterance with an ItemError.
+  void ForEachUtterance(
+      std::string_view features,
+      const std::function<void(const std::string& key, const StreamedMatrix& scores)>& consume);
+  // In the order of a table of graphs. `adapt` may change each graph first.
+  void ForEachGraph(std::string_view graphs, std::string_view features,
+                    const std::function<void(Wfst&)>& adapt,
+                    const std::function<void(const std::string& key, const SearchGraph& graph,
+                                             const StreamedMatrix& scores)>& consume);
+
+ private:
+  void RequireFit(const Wfst& graph) const;
+
+  std::string model_name_;
+  AcousticModel model_;  // Its network moves into the computer.
+  FrameComputer computer_;
+};
+
+}  // namespace jebena
