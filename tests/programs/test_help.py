@@ -17,6 +17,21 @@ def section(help_text, title):
     return help_text.split(f"\n{title}:\n")[1].split("\n\n")[0].strip()
 
 
+def write_chain_files(shell):
+    """The language model allows the five phones in any order."""
+    pairs = [(a, b) for a in range(1, 6) for b in range(1, 6)]
+    shell.write("phone-text.ark", "".join(f"{a}-{b} {a} {b}\n" for a, b in pairs))
+    shell.write("phone-lengths.ark", "a 1 14 ; 2 15\nb 3 29\n")
+    shell.run(
+        "chain-est-phone-lm --ngram-order=2 ark:phone-text.ark phone_lm.fst"
+        " && chain-make-den-fst tree trans.mdl phone_lm.fst den.fst normalization.fst"
+        " && chain-get-supervision --frame-subsampling-factor=3 tree trans.mdl"
+        " ark:phone-lengths.ark ark:supervision.ark"
+        " && nnet-chain-get-egs --frame-subsampling-factor=3 --num-frames=15 --left-context=2"
+        " --right-context=1 normalization.fst scp:feats.scp ark:supervision.ark ark:cegs.ark"
+    )
+
+
 @pytest.fixture(scope="module")
 def conventional_files(tmp_path_factory):
     """A folder with the files that the examples name: two utterances, ten classes, two models."""
@@ -51,6 +66,7 @@ def conventional_files(tmp_path_factory):
     shell.write("counts.vec", f"[{' 3' * 10} ]\n")
     shell.write("network.xconfig", "input name=input dim=13\noutput name=output input=Sum(0, 9)\n")
     shell.run("nnet-init network.xconfig xvector.raw")
+    write_chain_files(shell)
     return shell.folder
 
 

@@ -22,7 +22,8 @@ int main(int argc, char** argv) {
     ExampleCopier<ChainExample> copier(input, outputs, options);
     copier.CopyAll([&](ChainExample& example) {
       if (selection.shift != 0) ShiftTimes(example, selection.shift);
-      if (selection.trims()) selector.TrimContext(example.inputs, RowsOfOutputs(example)[0].indexes);
+      if (selection.trims())
+        selector.TrimContext(example.inputs, RowsOfOutputs(example)[0].indexes);
       return true;
     });
     copier.Commit();

@@ -1,3 +1,4 @@
+#include "chain/examples/chain-edits.h"
 #include "chain/examples/chain-merge.h"
 #include "program/program.h"
 #include "train/examples/merge-table.h"
@@ -12,15 +13,14 @@ int main(int argc, char** argv) {
   MergeOptions options{.sizes = "64"};
   options.Bind(program.options());
   const auto& multilingual = program.Option(
-      "multilingual-eg", false, "Add ?lang=L to the key of a minibatch whose output is output-L");
+      "multilingual-eg", false,
+      "Turn ?lang=L in a key into the output name output-L, and give it to the minibatch's key");
   const auto& input = program.Argument("egs-rspecifier");
   const auto& output = program.Argument("minibatches-wspecifier");
 
   return program.Run(argc, argv, [&] {
-    const auto language = [&](const ChainExample& minibatch) {
-      const std::string& name = minibatch.outputs.front().name;
-      return multilingual ? "?lang=" + name.substr(name.find('-') + 1) : "";
-    };
-    MergeTable<ChainExample>(input, output, options, &ChainExample::inputs, language);
+    using Hooks = KeyHooks<ChainExample>;
+    MergeTable(input, output, options, &ChainExample::inputs,
+               multilingual ? Hooks{NameOutputByLanguage, LanguageQuery} : Hooks{});
   });
 }

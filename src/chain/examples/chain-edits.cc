@@ -10,9 +10,10 @@
 namespace jebena {
 namespace {
 
-const std::string kOutput = "output";
+constexpr std::string_view kOutput = "output";
+constexpr std::string_view kLanguageSetting = "lang=";
 
-bool HasOutput(const ChainExample& example, const std::string& name) {
+bool HasOutput(const ChainExample& example, std::string_view name) {
   return std::any_of(example.outputs.begin(), example.outputs.end(),
                      [&](const ChainOutput& output) { return output.name == name; });
 }
@@ -51,6 +52,23 @@ void RenameOutput(ChainExample& example, const std::string& name) {
   for (ChainOutput& output : example.outputs) {
     if (output.name == kOutput) output.name = name;
   }
+}
+
+void NameOutputByLanguage(std::string_view key, ChainExample& example) {
+  const size_t query = key.rfind('?');
+  if (query == std::string_view::npos || !HasOutput(example, kOutput)) return;
+  for (const std::string_view setting : Split(key.substr(query + 1), '&')) {
+    if (!setting.starts_with(kLanguageSetting)) continue;
+    return RenameOutput(example,
+                        fmt::format("{}-{}", kOutput, setting.substr(kLanguageSetting.size())));
+  }
+}
+
+std::string LanguageQuery(const ChainExample& example) {
+  const std::string& name = example.outputs.front().name;
+  const size_t dash = name.find('-');
+  return dash == std::string::npos ? ""
+                                   : fmt::format("?{}{}", kLanguageSetting, name.substr(dash + 1));
 }
 
 void ShiftTimes(ChainExample& example, int shift) {

@@ -1,7 +1,8 @@
-// The changes that copying can make to a chain example.
+// The changes that copying and merging can make to a chain example.
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "chain/examples/chain-example.h"
 
@@ -11,6 +12,11 @@ namespace jebena {
 // new name is taken.
 void ScaleOutput(ChainExample& example, float factor);
 void RenameOutput(ChainExample& example, const std::string& name);
+
+// The language L stands in a key as `?lang=L`, perhaps among other settings joined by `&`, and in
+// an example as the output `output-L`. These turn one form into the other, if it is there.
+void NameOutputByLanguage(std::string_view key, ChainExample& example);
+std::string LanguageQuery(const ChainExample& example);
 
 // Adds `shift` to t in all inputs but `ivector`, and the nearest multiple of their step to outputs.
 void ShiftTimes(ChainExample& example, int shift);

@@ -45,6 +45,26 @@ void Validate(const Supervision& supervision) {
   }
 }
 
+// Until they are normalised, Kaldi's chunks start with epsilon arcs to the states of their first
+// frame. The start takes over the arcs of those states.
+void RemoveLeadingEpsilons(Wfst& graph) {
+  const auto is_epsilon = [](const Wfst::Arc& arc) { return arc.input == kEpsilon; };
+  if (graph.start != 0) return;
+  std::vector<Wfst::Arc>& first_arcs = graph.states[0].arcs;
+  if (!std::all_of(first_arcs.begin(), first_arcs.end(), is_epsilon)) return;
+  const std::vector<int> times = StateTimes(graph);
+  const auto skipped = static_cast<int>(std::count(times.begin(), times.end(), 1));
+  for (const Wfst::Arc& epsilon : std::exchange(first_arcs, {})) {
+    for (const Wfst::Arc& arc : graph.states[epsilon.to].arcs) {
+      first_arcs.emplace_back(arc).cost += epsilon.cost;
+    }
+  }
+  graph.states.erase(graph.states.begin() + 1, graph.states.begin() + 1 + skipped);
+  for (Wfst::State& state : graph.states) {
+    for (Wfst::Arc& arc : state.arcs) arc.to -= skipped;
+  }
+}
+
 int ReadPositive(Reader& reader, std::string_view token, int limit) {
   reader.Expect(token);
   const int value = reader.Int();
@@ -101,7 +121,7 @@ Supervision Codec<Supervision>::Read(Reader& reader) {
     }
     reader.Expect("</Fsts>");
   } else {
-    supervision.graphs.push_back(Codec<Wfst>::Read(reader));
+    RemoveLeadingEpsilons(supervision.graphs.emplace_back(Codec<Wfst>::Read(reader)));
   }
   if (reader.Accept("<AlignmentPdfs>")) supervision.alignment_pdfs = reader.IntVector();
   Validate(supervision);

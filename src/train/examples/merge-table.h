@@ -37,11 +37,19 @@ std::unique_ptr<Batcher<T>> MakeBatcher(MinibatchRules rules, Lengths lengths, G
   return std::make_unique<MinibatchQueues<T>>(std::move(rules), std::move(sink));
 }
 
-// `ios` is where a T has its matrices. `key_suffix` may add to the key of each minibatch.
+// For keys that carry a meaning.
+template <class T>
+struct KeyHooks {
+  // May change an example, before its structure is taken.
+  std::function<void(std::string_view, T&)> read = [](std::string_view, T&) {};
+  // What to add to the key of a minibatch.
+  std::function<std::string(const T&)> suffix = [](const T&) { return ""; };
+};
+
+// `ios` is where a T has its matrices.
 template <class T>
 void MergeTable(std::string_view input, std::string_view output, const MergeOptions& options,
-                std::vector<ExampleIo> T::*ios,
-                const std::function<std::string(const T&)>& key_suffix = {}) {
+                std::vector<ExampleIo> T::*ios, const KeyHooks<T>& keys = {}) {
   const MinibatchRules rules(options.sizes);
   const Lengths lengths = options.mixed_lengths ? Lengths::kMixed : Lengths::kEqual;
   TableReader<T> reader(input);
@@ -52,12 +60,13 @@ void MergeTable(std::string_view input, std::string_view output, const MergeOpti
     for (ExampleIo& io : merged.*ios) {
       if (options.compress) io.values.Compress();
     }
-    const std::string suffix = key_suffix ? key_suffix(merged) : "";
-    writer.Write(fmt::format("merged-{}-{}{}", minibatches++, examples.size(), suffix), merged);
+    writer.Write(fmt::format("merged-{}-{}{}", minibatches++, examples.size(), keys.suffix(merged)),
+                 merged);
   });
 
   int64_t count = 0;
-  ForEachEntry(reader, [&](const std::string&, T& example) {
+  ForEachEntry(reader, [&](const std::string& key, T& example) {
+    keys.read(key, example);
     // Here, where a fault costs one example and not its whole minibatch.
     if (options.compress) PrepareToCompress(example.*ios);
     ExampleShape shape = ShapeOf(example, lengths);
