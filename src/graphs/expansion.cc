@@ -1,8 +1,8 @@
 #include "graphs/expansion.h"
 
-#include <algorithm>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include "base/error.h"
 #include "graphs/algorithms.h"
@@ -12,36 +12,6 @@ namespace jebena {
 namespace {
 
 constexpr int kNone = -1;
-
-// The transitions of one tuple: an HMM state with its pdfs.
-class TupleView {
- public:
-  TupleView(const TransitionModel& model, int tuple) : TupleView(model, model.tuples()[tuple]) {}
-  TupleView(const TransitionModel& model, const TransitionModel::Tuple& tuple)
-      : model_(model), first_id_(model.FirstId(tuple)) {
-    const auto& transitions = model.topology().HmmOf(tuple.phone)[tuple.state].transitions;
-    for (int place = 0; place < Size(transitions); ++place) {
-      if (transitions[place].destination == tuple.state) loop_id_ = first_id_ + place;
-    }
-  }
-
-  [[nodiscard]] int first_id() const { return first_id_; }
-  [[nodiscard]] int loop_id() const { return loop_id_; }  // Or kNone.
-
-  // Costs stay finite, so that a scale of 0 cancels them.
-  [[nodiscard]] float Cost(int id) const { return std::min(-model_.log_probs()[id], kMaxCost); }
-  [[nodiscard]] float LeavingCost() const {
-    if (loop_id_ == kNone) return 0;
-    return std::min(-std::log(-std::expm1(-std::max(Cost(loop_id_), 0.0F))), kMaxCost);
-  }
-
- private:
-  static constexpr float kMaxCost = 100;
-
-  const TransitionModel& model_;
-  int first_id_;
-  int loop_id_ = kNone;
-};
 
 // The arcs out of each state of a phone's HMM in some context, without self-loops.
 using HmmArcs = std::vector<std::vector<Wfst::Arc>>;
@@ -209,14 +179,6 @@ std::vector<bool> EnteredBySeveralTuples(const Wfst& graph, const TransitionMode
 
 }  // namespace
 
-void TransitionScales::Validate() const {
-  for (const auto& [name, scale] :
-       {std::pair("transition", transition), {"self-loop", self_loop}}) {
-    Require(scale >= 0 && std::isfinite(scale), "--{}-scale must be 0 or more, found {}", name,
-            scale);
-  }
-}
-
 Wfst ExpandWithoutSelfLoops(const Wfst& phones, const Tree& tree, const TransitionModel& model,
                             float transition_scale, const std::set<int>& disambiguators) {
   if (phones.empty()) return {};
@@ -241,7 +203,7 @@ Wfst AddSelfLoops(const Wfst& graph, const TransitionModel& model, float self_lo
     if (tuple != kNone) {
       const TupleView view(model, tuple);
       leaving_cost = self_loop_scale * view.LeavingCost();
-      if (const int id = view.loop_id(); id != kNone) {
+      if (const int id = view.loop_id(); id != TupleView::kNoLoop) {
         state.arcs.push_back({id, kEpsilon, self_loop_scale * view.Cost(id), number});
       }
       if (is_split[from] && Size(original.arcs) > max_copied_arcs) {

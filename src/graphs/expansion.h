@@ -5,21 +5,11 @@
 #include <limits>
 #include <set>
 
-#include "hmm/transition-model.h"
+#include "hmm/transition-costs.h"
 #include "hmm/tree.h"
 #include "wfst/wfst.h"
 
 namespace jebena {
-
-// With q the probability of a state's self-loop, that costs -self_loop ln q, and another transition
-// of probability p costs -self_loop ln(1 - q) - transition ln(p / (1 - q)).
-struct TransitionScales {
-  // Throws, in terms of the options, unless both are finite and not negative.
-  void Validate() const;
-
-  float transition = 1;
-  float self_loop = 1;
-};
 
 // The input labels of `phones` are phones or epsilons, and those of the result transition ids or
 // epsilons. Output labels and costs carry over. The result is trim, but not determinised.

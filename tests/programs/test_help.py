@@ -32,6 +32,18 @@ def write_chain_files(shell):
     )
 
 
+def write_graph_files(shell):
+    """With silence, the lexicon has the five phones of the tree."""
+    shell.write("lexicon.txt", "yes Y E S\nso S O\n")
+    shell.write("text", "a yes so\nb so\n")
+    shell.run(
+        "make-lang lexicon.txt lang && words-to-ids lang/words.txt ark:text ark,t:text.int"
+        " && text-to-phones lang ark:text.int ark:phones.ark && estimate-arpa ark:text lm.arpa"
+        " && compile-train-graphs tree trans.mdl lang/L.fst ark:text.int ark:graphs.ark"
+        " && make-graph --arpa=lm.arpa lang tree trans.mdl HCLG.fst"
+    )
+
+
 @pytest.fixture(scope="module")
 def conventional_files(tmp_path_factory):
     """A folder with the files that the examples name: two utterances, ten classes, two models."""
@@ -66,6 +78,7 @@ def conventional_files(tmp_path_factory):
     shell.write("counts.vec", f"[{' 3' * 10} ]\n")
     shell.write("network.xconfig", "input name=input dim=13\noutput name=output input=Sum(0, 9)\n")
     shell.run("nnet-init network.xconfig xvector.raw")
+    write_graph_files(shell)
     write_chain_files(shell)
     return shell.folder
 

@@ -18,11 +18,14 @@ int main(int argc, char** argv) {
   const FlatStartArguments arguments(program);
 
   return program.Run(argc, argv, [&] {
-    const auto phones =
-        WithContext("--ci-phones", [&] { return ParseList<int>(independent, ':'); });
-    options.context_independent.insert(phones.begin(), phones.end());
     if (!counts.empty()) options.counts = ReadPhoneCounts(counts);
     arguments.Write([&](const Topology& topology, const PhoneSets& sets) {
+      WithContext("--ci-phones", [&] {
+        for (const int phone : ParseList<int>(independent, ':')) {
+          Require(topology.hmm_numbers().contains(phone), "the topology has no phone {}", phone);
+          options.context_independent.insert(phone);
+        }
+      });
       return BiphoneTree(topology, sets, options);
     });
   });
