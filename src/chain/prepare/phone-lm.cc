@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <queue>
 #include <utility>
 
@@ -14,26 +13,11 @@ namespace jebena {
 namespace {
 
 constexpr int kBoundary = 0;
+constexpr int kEmptyHistory = 0;
 
-using Counts = std::map<int, int64_t>;
+double XLogX(int64_t count) { return static_cast<double>(count) * std::log(count); }
 
-double Total(const Counts& counts) {
-  int64_t total = 0;
-  for (const auto& [phone, count] : counts) total += count;
-  return static_cast<double>(total);
-}
-
-double XLogX(double x) { return x * std::log(x); }
-
-double LogLikelihood(const Counts& counts) {
-  double sum = 0;
-  for (const auto& [phone, count] : counts) sum += XLogX(static_cast<double>(count));
-  return sum - XLogX(Total(counts));
-}
-
-void AddCounts(const Counts& counts, Counts& sums) {
-  for (const auto& [phone, count] : counts) sums[phone] += count;
-}
+double JoiningGain(int64_t a, int64_t b) { return XLogX(a + b) - XLogX(a) - XLogX(b); }
 
 }  // namespace
 
@@ -43,7 +27,7 @@ void PhoneLmOptions::Bind(Options& options) {
   options.Bind("num-extra-lm-states", extra_states, "Histories to keep of the higher orders");
 }
 
-PhoneLmEstimator::PhoneLmEstimator(const PhoneLmOptions& options) : options_(options) {
+PhoneLmEstimator::PhoneLmEstimator(const PhoneLmOptions& options) : options_(options), nodes_(1) {
   constexpr int kHighestOrder = 20;
   Require(options.order >= 2 && options.order <= kHighestOrder,
           "--ngram-order must be from 2 to {}, not {}", kHighestOrder, options.order);
@@ -53,44 +37,51 @@ PhoneLmEstimator::PhoneLmEstimator(const PhoneLmOptions& options) : options_(opt
           options.extra_states);
 }
 
-int PhoneLmEstimator::NodeOf(const History& history) {
-  if (const auto found = numbers_.find(history); found != numbers_.end()) return found->second;
-  Node node{.history = history};
-  if (!history.empty()) {
-    node.shorter = NodeOf({history.begin() + 1, history.end()});
-    node.earlier = NodeOf({history.begin(), history.end() - 1});
+int PhoneLmEstimator::Extend(int node, int phone) {
+  if (const auto found = extensions_.find({node, phone}); found != extensions_.end()) {
+    return found->second;
   }
-  nodes_.push_back(std::move(node));
-  return numbers_[history] = Size(nodes_) - 1;
+  const int shorter = node == kEmptyHistory ? node : Extend(nodes_[node].shorter, phone);
+  nodes_.push_back({.length = nodes_[node].length + 1, .shorter = shorter, .earlier = node});
+  return extensions_[{node, phone}] = Size(nodes_) - 1;
 }
 
 void PhoneLmEstimator::Count(std::span<const int> phones) {
   if (phones.empty()) throw ItemError("it has no phones");
   const int least = *std::min_element(phones.begin(), phones.end());
   Require(least > 0, "it has the phone {}; phones are numbered from 1", least);
-  History history = {kBoundary};
-  for (size_t i = 0; i <= phones.size(); ++i) {
-    const int next = i < phones.size() ? phones[i] : kBoundary;
-    const int node = NodeOf(history);
-    ++nodes_[node].counts[next];
-    history.push_back(next);
-    if (Size(history) == options_.order) history.erase(history.begin());
+  int node = kEmptyHistory;
+  for (int i = 0; i <= Size(phones); ++i) {
+    if (nodes_[node].length == options_.order - 1) node = nodes_[node].shorter;
+    node = Extend(node, i > 0 ? phones[i - 1] : kBoundary);
+    ++nodes_[node].counts[i < Size(phones) ? phones[i] : kBoundary];
+    ++nodes_[node].total;
   }
 }
 
 bool PhoneLmEstimator::Prunable(int node) const {
   return nodes_[node].active() && nodes_[node].dependents == 0 &&
-         Size(nodes_[node].history) >= options_.unpruned_order;
+         nodes_[node].length >= options_.unpruned_order;
 }
 
 double PhoneLmEstimator::Loss(int node) const {
-  const Counts& own = nodes_[node].counts;
-  const Counts& target = nodes_[nodes_[node].shorter].counts;
+  const Node& own = nodes_[node];
+  const Node& target = nodes_[own.shorter];
   // Such a move is free. The rarest history makes it, as the likeliest to be pruned anyway.
-  if (target.empty()) return 1e-15 * Total(own);
-  Counts both = target;
-  AddCounts(own, both);
-  return LogLikelihood(own) + LogLikelihood(target) - LogLikelihood(both);
+  if (!target.active()) return 1e-15 * static_cast<double>(own.total);
+  double loss = JoiningGain(own.total, target.total);
+  for (const auto& [phone, count] : own.counts) {
+    const auto other = target.counts.find(phone);
+    if (other != target.counts.end()) loss -= JoiningGain(count, other->second);
+  }
+  return loss;
+}
+
+void PhoneLmEstimator::MoveCounts(int from, int to) {
+  for (const auto& [phone, count] : std::exchange(nodes_[from].counts, {})) {
+    nodes_[to].counts[phone] += count;
+  }
+  nodes_[to].total += std::exchange(nodes_[from].total, 0);
 }
 
 std::vector<int> PhoneLmEstimator::AddDependents(int node, int change) {
@@ -108,24 +99,24 @@ std::vector<int> PhoneLmEstimator::AddDependents(int node, int change) {
 void PhoneLmEstimator::Prune() {
   int64_t excess = -int64_t{options_.extra_states};
   for (int node = 0; node < Size(nodes_); ++node) {
-    if (Size(nodes_[node].history) == options_.unpruned_order - 1) --excess;
+    if (nodes_[node].length == options_.unpruned_order - 1) --excess;
     if (!nodes_[node].active()) continue;
     ++excess;
     AddDependents(node, 1);
   }
-  using Candidate = std::pair<double, int>;
-  std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> queue;
+  // The least loss comes first, and of equal ones the history that was seen last.
+  std::priority_queue<std::pair<double, int>> queue;
   const auto consider = [&](int node) {
-    if (Prunable(node)) queue.emplace(Loss(node), node);
+    if (Prunable(node)) queue.emplace(-Loss(node), node);
   };
   for (int node = 0; node < Size(nodes_); ++node) consider(node);
 
   while (excess > 0 && !queue.empty()) {
-    const auto [old_loss, node] = queue.top();
+    const auto [priority, node] = queue.top();
     queue.pop();
     if (!Prunable(node)) continue;
-    if (const double loss = Loss(node); loss > old_loss) {
-      queue.emplace(loss, node);
+    if (const double loss = Loss(node); - loss < priority) {
+      queue.emplace(-loss, node);
       continue;
     }
     const int target = nodes_[node].shorter;
@@ -134,42 +125,39 @@ void PhoneLmEstimator::Prune() {
     } else {
       AddDependents(target, 1);
     }
-    AddCounts(std::exchange(nodes_[node].counts, {}), nodes_[target].counts);
+    MoveCounts(node, target);
     for (const int freed : AddDependents(node, -1)) consider(freed);
   }
 }
 
-int PhoneLmEstimator::LongestActiveSuffix(History history) const {
-  for (;; history.erase(history.begin())) {
-    const auto found = numbers_.find(history);
-    if (found != numbers_.end() && nodes_[found->second].active()) return found->second;
-    JEBENA_CHECK(!history.empty());
+int PhoneLmEstimator::ActiveAfter(int node, int phone) const {
+  for (; node >= 0; node = nodes_[node].shorter) {
+    const auto found = extensions_.find({node, phone});
+    if (found != extensions_.end() && nodes_[found->second].active()) return found->second;
   }
+  return kEmptyHistory;
 }
 
 Wfst PhoneLmEstimator::Estimate() {
   Prune();
-  Wfst lm{.start = LongestActiveSuffix({kBoundary})};
-  double log_likelihood = 0;
+  Wfst lm{.start = ActiveAfter(kEmptyHistory, kBoundary)};
+  double total_cost = 0;
   double events = 0;
-  for (const Node& node : nodes_) {
+  for (int number = 0; number < Size(nodes_); ++number) {
+    const Node& node = nodes_[number];
     Wfst::State& state = lm.states.emplace_back();
-    if (!node.active()) continue;
-    const double total = Total(node.counts);
     for (const auto& [phone, count] : node.counts) {
-      const auto cost = static_cast<float>(std::log(total / static_cast<double>(count)));
+      const auto cost = static_cast<float>(std::log(node.total) - std::log(count));
+      total_cost += static_cast<double>(count) * cost;
       if (phone == kBoundary) {
         state.final_cost = cost;
-        continue;
+      } else {
+        state.arcs.push_back({phone, phone, cost, ActiveAfter(number, phone)});
       }
-      History next = node.history;
-      next.push_back(phone);
-      state.arcs.push_back({phone, phone, cost, LongestActiveSuffix(std::move(next))});
     }
-    log_likelihood += LogLikelihood(node.counts);
-    events += total;
+    events += static_cast<double>(node.total);
   }
-  Log("The perplexity of the training sentences is {:.6g}.", std::exp(-log_likelihood / events));
+  Log("The perplexity of the training sentences is {:.6g}.", std::exp(total_cost / events));
   return Trim(lm);
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/options.h"
+#include "graphs/numbering.h"
 #include "wfst/wfst.h"
 
 namespace jebena {
@@ -32,32 +33,32 @@ class PhoneLmEstimator {
   Wfst Estimate();
 
  private:
-  // The phones before one, oldest first. 0 is the start of the sentence.
-  using History = std::vector<int>;
-  // By the next phone. 0 is the end of the sentence.
-  using Counts = std::map<int, int64_t>;
-
+  // A history: the phones before one, where 0 is the start of the sentence. The first is empty.
   struct Node {
-    [[nodiscard]] bool active() const { return !counts.empty(); }
+    [[nodiscard]] bool active() const { return total > 0; }
 
-    History history;
-    Counts counts;
+    int length = 0;
+    std::map<int, int64_t> counts;  // By the next phone. 0 is the end of the sentence.
+    int64_t total = 0;
     int shorter = -1;    // Without the oldest phone.
     int earlier = -1;    // Without the newest phone.
     int dependents = 0;  // Active nodes that end with this one, or with it and one more phone.
   };
 
-  int NodeOf(const History& history);
+  int Extend(int node, int phone);
   [[nodiscard]] bool Prunable(int node) const;
+  // Of log-likelihood, if the node gave its counts to the shorter one.
   [[nodiscard]] double Loss(int node) const;
   // Returns the nodes that `node` depends on.
   std::vector<int> AddDependents(int node, int change);
+  void MoveCounts(int from, int to);
   void Prune();
-  [[nodiscard]] int LongestActiveSuffix(History history) const;
+  // The longest active history that the node's, followed by `phone`, ends with.
+  [[nodiscard]] int ActiveAfter(int node, int phone) const;
 
   PhoneLmOptions options_;
   std::vector<Node> nodes_;
-  std::map<History, int> numbers_;
+  PairMap<int> extensions_;  // By node and phone.
 };
 
 }  // namespace jebena
