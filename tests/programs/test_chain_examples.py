@@ -250,7 +250,7 @@ def test_mistakes_in_the_pipe_are_named(shell):
     shell.warns(f"{GET} den.fst {TABLES} ark:out", "is it den.fst")
     shell.run("nnet-chain-merge-egs --minibatch-size=2 ark:cegs.ark ark:merged.ark")
     shell.stops("nnet-chain-merge-egs ark:merged.ark ark:out", "merged-0-2", "minibatch already")
-    shell.stops("nnet-chain-normalize-egs norm.fst ark:merged.ark ark:out", "before they are merged")
+    shell.stops("nnet-chain-normalize-egs norm.fst ark:merged.ark ark:out", "is a minibatch")
     shell.run("nnet-get-egs-simple input=ark:feats.ark ark:plain.ark")
     shell.stops("nnet-chain-copy-egs ark:plain.ark ark:out", "plain.ark", "a plain one")
     shell.write("weights", "a-0 0\n")
