@@ -49,8 +49,11 @@ Wfst SpellGrammar(const Wfst& lexicon, const Wfst& grammar) {
   LogSize("G", grammar);
   Wfst graph = Compose(RemoveEpsilons(lexicon, Semiring::kLog), grammar);
   Require(!graph.empty(), "it can spell no sentence of the grammar");
-  graph = WithContext("are its disambiguation symbols missing?",
-                      [&] { return DeterminizeInput(graph); });
+  try {
+    graph = DeterminizeInput(graph);
+  } catch (const Error& error) {
+    throw Error("some words sound alike, and lack disambiguation symbols ({})", error.what());
+  }
   graph = Minimize(graph);
   graph = EqualizeMass(graph);
   LogSize("LG", graph);

@@ -102,6 +102,17 @@ Wfst LexiconGraph(const std::vector<Pronunciation>& entries, float silence_proba
   return graph;
 }
 
+// Equally likely homophones would tie, and leave the choice to rounding. So #2 costs a little, #3
+// twice that, and so on.
+void RankHomophones(Wfst& graph, int first_disambiguator) {
+  constexpr float kStep = 0.02;  // Well above the rounding of costs in a decoding graph.
+  for (Wfst::State& state : graph.states) {
+    for (Wfst::Arc& arc : state.arcs) {
+      arc.cost += kStep * static_cast<float>(std::max(arc.input - first_disambiguator, 0));
+    }
+  }
+}
+
 Topology MakeTopology(std::string_view kind, int num_phones) {
   Hmm hmm;
   if (kind == "chain") {
@@ -184,6 +195,7 @@ void WriteLang(const Lexicon& lexicon, const LangOptions& options,
   const Topology topology = MakeTopology(options.topology, num_phones);
 
   Wfst disambiguated = LexiconGraph(Disambiguate(entries, phones), options.silence_probability);
+  RankHomophones(disambiguated, backoff + 1);
   disambiguated.states[kBetweenWords].arcs.push_back(
       {backoff, words.Add(kBackoffSymbol), 0, kBetweenWords});
 

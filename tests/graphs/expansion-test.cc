@@ -31,7 +31,7 @@ Node RandomNode(Random& random, int key, int width) {
 
 // Walks through the HMMs of one string of phones, as the header defines it.
 struct Walker {
-  void Walk(int position, int state, std::vector<int> ids, double cost) {
+  void Walk(int position, int state, const std::vector<int>& ids, double cost) {
     if (Size(ids) > kMaxFrames) return;
     const std::vector<int>& phones = strings.first;
     if (position == Size(phones))

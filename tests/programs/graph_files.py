@@ -39,7 +39,7 @@ class Graph:
         return min(ends, default=math.inf)
 
     def paths(self):
-        """(inputs, outputs, cost) of each path without a self-loop. There must be no other cycle."""
+        """(inputs, outputs, cost) of each path without a self-loop. No other cycle may exist."""
         stack = [(self.start, (), (), 0.0)]
         while stack:
             state, inputs, outputs, cost = stack.pop()

@@ -14,6 +14,7 @@ from hmm_files import topology
 # Homophones, a prefix, two pronunciations, and a word that sounds like a pause.
 LEXICON = "a A\nab A B\nbe B E\nbee B E\néa E A\néa E A B\nhush SIL\n"
 PHONES = {"a": 1, "ab": 2, "be": 2, "bee": 2, "éa": 2, "hush": 1}  # In the shortest pronunciation.
+RANKS = Counter(bee=1, hush=1)  # Among homophones, after "be" and after a pause.
 TEXT = "u1 a be\nu2 ab éa a\nu3 a be be\n"
 
 # Backing off is never better than an n-gram, so the best path has the model's own cost. "be a ab"
@@ -202,7 +203,9 @@ def test_a_training_graph_has_each_way_of_saying_the_words(shell, lang, lexicon)
         expected[*first, *word, *second, 2, *third] += pause[first] * pause[second] * pause[third]
     paths = list(Graph(shell.read("graphs")).paths())
     assert len(paths) == len(expected)
-    assert {ids: math.exp(-cost) for ids, _, cost in paths} == pytest.approx(expected, rel=1e-4)
+    rank_cost = 0.02 * RANKS["hush"] if "disambig" in lexicon else 0
+    probabilities = {ids: math.exp(rank_cost - cost) for ids, _, cost in paths}
+    assert probabilities == pytest.approx(expected, rel=1e-4)
     assert {words for _, words, _ in paths} == {(lang["éa"], lang["hush"])}
 
 
@@ -278,8 +281,18 @@ def test_a_sentence_costs_what_its_language_model_pauses_and_phones_cost(shell, 
     graph = Graph(shell.read("HCLG.fst"))
     for sentence in (s for length in range(4) for s in itertools.product(PHONES, repeat=length)):
         expected = Arpa(ARPA).cost(sentence) - math.log(0.8) * (len(sentence) + 1)
-        expected += phone_cost * sum(PHONES[word] for word in sentence)
+        expected += sum(phone_cost * PHONES[word] + 0.02 * RANKS[word] for word in sentence)
         assert graph.best_cost([lang[w] for w in sentence]) == pytest.approx(expected, abs=0.01)
+
+
+def test_homophones_do_not_tie(shell):
+    shell.write("lexicon.txt", "owe OW\no OW\noh OW\n")
+    shell.write("list", "o oh owe\n")
+    shell.run("make-lang lexicon.txt lang && gmm-init-mono lang/topo 1 model tree")
+    shell.run("make-graph --word-list=list lang tree model G")
+    for name, step in [("G", 0.02), ("lang/L.fst", 0)]:
+        costs = [Graph(shell.read(name)).best_cost([word]) for word in (1, 2, 3)]
+        assert costs == pytest.approx([costs[0] + rank * step for rank in range(3)], abs=0.003)
 
 
 def test_a_word_list_gives_a_flat_loop(shell, lang):

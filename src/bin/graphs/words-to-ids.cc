@@ -41,8 +41,9 @@ int main(int argc, char** argv) {
       std::string fault =
           fmt::format("{}: utterance {}: the word {} is not in the lexicon ({})",
                       transcripts.name(), Quote(first_key), Quote(first_word), table);
-      if (!missing.empty())
+      if (!missing.empty()) {
         fault += fmt::format(", nor {} more: {}", missing.size(), QuoteSome(missing));
+      }
       Require(stand_in.has_value(), "{}; add to the lexicon, or give --oov", fault);
       Warn("{}; wrote {} instead", fault, Quote(oov));
     }
