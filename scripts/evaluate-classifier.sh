@@ -14,7 +14,7 @@ while IFS= read -r label; do
   warn "${arguments[1]}: the model has no label \"$label\", so these files count as errors"
 done < <(printf '%s\n' "${audio_labels[@]}" | sort -u | grep -vxFf "$work/model/labels.txt")
 
-extract_features
+extract_features mfcc
 classify_features feats.scp
 while IFS=$'\t' read -r key label _; do
   printf '%s\t%s\n' "${audio_labels[key]}" "$label"

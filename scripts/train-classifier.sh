@@ -6,6 +6,7 @@
 # Each line of LIST has an audio file, a tab and its label.
 set -euo pipefail
 source "$(dirname "$(realpath "$0")")/lib/classifier.sh"
+source "$scripts/lib/layers.sh"
 
 # Options
 sample_rate=8000       # All audio is resampled to this; 16000 if none is telephone speech
@@ -25,15 +26,14 @@ overwrite=false        # Replace MODEL if it is a model folder, once the new one
 
 parse_options 2 2 "$@"
 list=${arguments[0]} model=${arguments[1]}
-check_options count sample_rate epochs jobs dim minibatch_size
+check_options count epochs jobs dim minibatch_size
 check_options counts strides num_frames
-check_options whole valid_percent srand
+check_options whole srand
 check_options rate learning_rate
 check_options switch subtract_mean overwrite
-((valid_percent <= 50)) || fail "--valid-percent: expected at most 50, found $valid_percent"
-((sample_rate >= 4000)) || fail "--sample-rate: expected at least 4000 (Hz), found $sample_rate"
-[[ $dropout =~ ^(0|0?\.([0-4][0-9]*|50*))$ ]] ||
-  fail "--dropout: expected a number from 0 to 0.5, found \"$dropout\""
+check_options dropout dropout
+check_options percent valid_percent
+check_options hertz sample_rate
 [[ -z $network ]] || check_readable "$network"
 use_programs copy-post nnet-xconfig
 
@@ -41,43 +41,22 @@ feature_dim=23
 subsampling=3
 training="max-change=0.75 l2-regularize=0.05"
 
-# A factorised time-delay network (Povey et al., Interspeech 2018).
-default_layers() {
-  local stride number=1 options="dim=$dim dropout-proportion=0 bias-stddev=0 $training"
-  echo "input name=input dim=$feature_dim"
-  echo "batchnorm-component name=input.batchnorm"
-  echo "relu-batchnorm-dropout-layer name=tdnn1 input=Append(-2,-1,0,1,2) $options" \
-    "dropout-per-dim-continuous=true"
-  for stride in ${strides//,/ }; do
-    echo "tdnnf-layer name=tdnnf$((++number)) time-stride=$stride" \
-      "bottleneck-dim=$(((dim + 2) / 3)) $options"
-  done
-}
-
-# A mistake in the user's layers shows now, and under the name of their file.
-write_network() {
-  local message
-  {
-    if [[ -n $network ]]; then cat <"$network"; else default_layers; fi
-    printf '\noutput-layer name=output dim=%d %s\n' "${#labels[@]}" "$training"
-  } >"$work/model/network.xconfig"
-  message=$(cd "$work" && nnet-xconfig - /dev/null 2>&1 <model/network.xconfig) ||
-    fail "${network:-the network}${message#*standard input}"
+print_network() {
+  if [[ -n $network ]]; then
+    cat <"$network"
+  else
+    echo "input name=input dim=$feature_dim"
+    echo "batchnorm-component name=input.batchnorm"
+    tdnnf_layers "$dim" $(((dim + 2) / 3)) "$strides" "$training"
+  fi
+  printf '\noutput-layer name=output dim=%d %s\n' "${#labels[@]}" "$training"
 }
 
 write_settings() {
-  echo "$classifier_format" >model/format
-  printf '%s\n' "${labels[@]}" >model/labels.txt
-  # Without dither, digital silence gives features so extreme that they outvote the speech.
-  printf -- '--%s\n' sample-frequency="$sample_rate" allow-{up,down}sample=true channel=0 dither=1 \
-    snip-edges=false use-energy=false num-{mel-bins,ceps}="$feature_dim" high-freq=-300 \
-    >model/mfcc.conf
-  if $subtract_mean; then printf -- '--%s\n' center=true cmn-window=300; fi >model/cmvn.conf
+  printf '%s\n' "${labels[@]}" >"$work/model/labels.txt"
+  write_feature_settings mfcc "$sample_rate" "$subtract_mean" num-{mel-bins,ceps}="$feature_dim"
   printf -- '--%s\n' frame-subsampling-factor="$subsampling" frames-per-chunk=1500 \
-    >model/compute.conf
-  declared_options | while read -r name _; do
-    echo "--${name//_/-}=${!name}"
-  done >model/options.txt
+    >"$work/model/compute.conf"
 }
 
 # Gives every output frame of a file the file's label, and sends an even share of each label's
@@ -111,24 +90,17 @@ report_held_out() {
 }
 
 # 1. Read the list.
-[[ -n $model ]] || fail "the name of the model folder is empty"
-if [[ -e $model ]]; then
-  grep -qs "^${classifier_format% *} " -- "$model/format" ||
-    fail "$model exists and is not a model folder; choose another name"
-  $overwrite || fail "$model exists; choose another name, or pass --overwrite=true"
-fi
+check_new_model "$model" "$classifier_format" "$overwrite"
 read_audio_list "$list"
 mapfile -t labels < <(printf '%s\n' "${audio_labels[@]}" | sort -u)
 ((${#labels[@]} > 1)) || fail "$list: every file has the label \"${labels[0]}\"; two are needed"
 
 # 2. Make features and targets, in a folder beside the model's place.
-destination=$(realpath -m -- "$model")
-make_work_folder "$destination.partial"
-mkdir "$work/model"
-write_network
-(cd "$work" && write_settings)
+begin_model "$model" "$classifier_format"
+write_network "$network" print_network
+write_settings
 echo "Making features of ${#audio_paths[@]} files with ${#labels[@]} labels" >&2
-extract_features
+extract_features mfcc
 run_job targets.log write_targets
 
 # 3. Train.
@@ -140,9 +112,4 @@ run_job "" "$scripts/train.sh" "${valid[@]}" --epochs="$epochs" --jobs="$jobs" -
   --final-learning-rate="$(calculate "$learning_rate / 10")" --dropout-schedule="0,$dropout,0" \
   --frame-subsampling-factor="$subsampling" model/network.xconfig train.scp scp:targets.scp model
 [[ ! -f valid.scp ]] || report_held_out
-
-# 4. The model appears whole or not at all.
-trap '' HUP INT TERM
-if $overwrite && [[ -e $destination ]]; then mv -- "$destination" replaced; fi
-cause=$(mv --no-target-directory model "$destination" 2>&1) || fail "$cause"
-echo "Wrote $model" >&2
+publish_model "$overwrite"

@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Trains a network on features and frame targets, and writes DIR/final.raw and DIR/log/.
+# Trains a network on features and their targets, and writes DIR/final.raw and DIR/log/.
 #
 # Usage: train.sh [options] CONFIG FEATS.scp TARGETS DIR
 #
 # CONFIG is the network, as an xconfig or a config. TARGETS is a table of posteriors, one for each
-# output frame, such as scp:targets.scp. Each iteration trains copies of the model on different
-# utterances and averages them. Examples are made on the way and never stored.
+# output frame, such as scp:targets.scp; with --chain, of graphs from compile-train-graphs. Each
+# iteration trains copies of the model on different utterances and averages them. Examples are made
+# on the way and never stored.
 set -euo pipefail
 source "$(dirname "$(realpath "$0")")/lib/jobs.sh"
 
@@ -24,6 +25,10 @@ momentum=0                  # As for nnet-train
 max_param_change=2          # As for nnet-train
 valid=                      # An scp file of held-out features, whose targets are in TARGETS too
 max_models_combine=10       # Most of the last models that may be averaged into the final one
+chain=                      # For flat-start LF-MMI: a folder with den.fst, normalization.fst, 0.mdl
+leaky_hmm_coefficient=0.1   # As for nnet-chain-train
+xent_regularize=0.1         # As for nnet-chain-train
+output_l2_regularize=5e-5   # The --l2-regularize of nnet-chain-train
 srand=0                     # Seed of everything random
 
 parse_options 4 4 "$@"
@@ -33,8 +38,12 @@ check_options count epochs jobs num_threads frames_per_job frame_subsampling_fac
 check_options rate initial_learning_rate final_learning_rate
 check_options counts num_frames
 check_options whole srand
-use_programs feat-to-len nnet-{init,info,copy,train,average,combine,compute-prob} \
-  nnet-{get,shuffle,merge}-egs
+use_programs feat-to-len nnet-{init,info,copy,average}
+if [[ -n $chain ]]; then
+  source "$scripts/lib/chain-objective.sh"
+else
+  source "$scripts/lib/frame-objective.sh"
+fi
 
 min_iterations=10    # So that the schedules have steps, however little data there is.
 combine_frames=50000 # The sample on which the final model is chosen.
@@ -50,20 +59,17 @@ schedule() {
 initialize() {
   run_job "$log/init.log" nnet-init --srand="$srand" -- "$config" "$work/0.raw"
   run_job "$log/info.log" nnet-info "$work/0.raw" >"$work/info"
-  local left right classes
-  left=$(sed -n 's/^left-context: //p' "$work/info")
-  right=$(sed -n 's/^right-context: //p' "$work/info")
+  left_context=$(sed -n 's/^left-context: //p' "$work/info")
+  right_context=$(sed -n 's/^right-context: //p' "$work/info")
   classes=$(sed -n 's/^output-node name=output .* dim=\([0-9]*\) .*/\1/p' "$work/info")
-  [[ -n $left ]] || fail "$config: the network needs the nodes \"input\" and \"output\""
-  get_egs=(nnet-get-egs --left-context="$left" --right-context="$right" --num-pdfs="$classes"
-    --frame-subsampling-factor="$frame_subsampling_factor" --compress=false)
+  [[ -n $left_context ]] || fail "$config: the network needs the nodes \"input\" and \"output\""
 }
 
 # Prints the utterances of an scp file that make examples, each after its number of frames.
 usable_utterances() {
-  "${get_egs[@]}" --num-frames=-1 "scp:$1" "$targets" "ark,scp:/dev/null,-" >"$work/usable"
+  keys_with_examples "$1" >"$work/usable"
   feat-to-len "scp:$1" ark,t:- >"$work/lengths"
-  awk 'part == "usable" { sub(/-0$/, "", $1); usable[$1] }
+  awk 'part == "usable" { usable[$1] }
     part == "lengths" { frames[$1] = $2 }
     part == "scp" { sub(/^\357\273\277/, ""); if ($1 in usable) print frames[$1], $0 }' \
     part=usable "$work/usable" part=lengths "$work/lengths" part=scp - <"$1"
@@ -74,7 +80,7 @@ usable_utterances() {
 survey() {
   run_job "$log/survey.$1.log" usable_utterances "$2" >"$work/$1"
   local warnings
-  mapfile -t warnings < <(warnings_of nnet-get-egs "$log/survey.$1.log")
+  mapfile -t warnings < <(warnings_of 'nnet-[a-z2-]*get-egs' "$log/survey.$1.log")
   ((${#warnings[@]} == 0)) || warn "${warnings[0]}"
   ((${#warnings[@]} <= 1)) || warn "and $((${#warnings[@]} - 1)) more; see $log/survey.$1.log"
 }
@@ -89,22 +95,20 @@ deal() {
 
 # minibatches SHARE SEED writes all of a share's examples, shuffled and merged.
 minibatches() {
-  local piece sizes seed=$2
+  local piece seed=$2
   for piece in "$work/$1".*.{chunks,whole}; do
-    [[ -f $piece ]] || continue
-    [[ $piece == *.whole ]] && sizes=-1 || sizes=$num_frames
-    "${get_egs[@]}" --num-frames="$sizes" --srand=$((seed++)) scp:- "$targets" ark:- <"$piece"
-  done | nnet-shuffle-egs --buffer-size=5000 --srand="$2" ark:- ark:- |
-    nnet-merge-egs --mixed-lengths=true --minibatch-size="1:$minibatch_size" ark:- ark:-
+    [[ ! -f $piece ]] || examples_of "$piece" $((seed++))
+  done | "$family-shuffle-egs" --buffer-size=5000 --srand="$2" ark:- ark:- |
+    "$family-merge-egs" --mixed-lengths=true --minibatch-size="1:$minibatch_size" ark:- ark:-
 }
 
 # train_job SHARE JOBS MODEL-OUT
 train_job() {
   local seed=$(((srand * 1000003 + $1 * 1009) % 1000000007))
   minibatches "train.$1" "$seed" |
-    nnet-train --srand="$seed" --num-threads="$num_threads" --momentum="$momentum" \
+    "$family-train" "${objective[@]}" --srand="$seed" --num-threads="$num_threads" --momentum="$momentum" \
       --max-param-change="$max_param_change" --l2-regularize-factor="$(calculate "1 / $2")" \
-      "$work/start.raw" ark,bg:- "$3"
+      "$work/start.raw" "${graph[@]}" ark,bg:- "$3"
 }
 
 # train_iteration NUMBER JOBS RATE DROPOUT makes model NUMBER from the one before it.
@@ -136,9 +140,9 @@ logged() {
 validate() {
   [[ -n $valid ]] || return 0
   local file=$log/valid.$1.log
-  run_job "$file" on_share valid.1 nnet-compute-prob "$2" ark:-
-  printf '  valid %.4f, %.1f%% of frames' "$(logged log-likelihood "$file")" \
-    "$(calculate "100 * $(logged accuracy "$file")")"
+  run_job "$file" on_share valid.1 "$family-compute-prob" "${objective[@]}" "$2" "${graph[@]}" ark:-
+  printf '  valid %.4f' "$(logged 'log-[a-z]*' "$file")"
+  [[ -n $chain ]] || printf ', %.1f%% of frames' "$(calculate "100 * $(logged accuracy "$file")")"
 }
 
 for file in "$config" "$feats" ${valid:+"$valid"}; do check_readable "$file"; done
@@ -179,7 +183,8 @@ models=()
 for ((i = 0; i < combined; i++)); do models+=("$work/$((iterations - i)).raw"); done
 samples=$((1 + frames / combine_frames))
 deal train combine 1 $((samples < utterances ? samples : utterances))
-run_job "$log/combine.log" on_share combine.1 nnet-combine "${models[@]}" ark:- "$work/final.raw"
+run_job "$log/combine.log" on_share combine.1 "$family-combine" "${objective[@]}" "${graph[@]}" \
+  "${models[@]}" ark:- "$work/final.raw"
 validate final "$work/final.raw" >"$work/figures"
 mv -- "$work/final.raw" "$dir/final.raw"
 [[ -z $valid ]] || echo "final model$(<"$work/figures")" >&2

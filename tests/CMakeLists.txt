@@ -30,8 +30,10 @@ jebena_tests(cudamatrix FOLDERS cudamatrix LIBRARIES jebena-device PkgConfig::Hi
 jebena_tests(nnet FOLDERS nnet train LIBRARIES jebena-train jebena-device jebena-linalg)
 jebena_tests(xconfig FOLDERS nnet/xconfig LIBRARIES jebena-nnet)
 jebena_tests(graphs FOLDERS wfst graphs LIBRARIES jebena-graphs OpenFst)
+set_source_files_properties(wfst/openfst-files.cc PROPERTIES
+  COMPILE_OPTIONS "-std=c++17;-O0" SKIP_PRECOMPILE_HEADERS ON)
 jebena_tests(chain-prepare FOLDERS chain/prepare LIBRARIES jebena-chain-prepare)
-jebena_tests(chain FOLDERS chain/objective LIBRARIES jebena-chain jebena-device)
+jebena_tests(chain FOLDERS chain/objective LIBRARIES jebena-chain jebena-device PkgConfig::Highway)
 jebena_tests(decode FOLDERS decode LIBRARIES jebena-search)
 
 # tests/programs/test_profile.py injects this into the programs.
@@ -44,9 +46,13 @@ endif()
 # PoCL runs a group's threads one after another, which hides races. CLBlast's kernels are not ours.
 find_program(OCLGRIND oclgrind)
 if(OCLGRIND AND TARGET jebena-opencl)
-  add_test(NAME kernel-races COMMAND ${OCLGRIND} --data-races --uniform-writes --check-api
-    --build-options -cl-opt-disable  # Optimised, Philox is simulated wrongly, and accesses may go.
-    $<TARGET_FILE:cudamatrix-test> --gtest_filter=*opencl_10x39:-*.Products/*)
-  set_tests_properties(kernel-races PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}
-    FAIL_REGULAR_EXPRESSION "data race|Invalid |divergence|Oclgrind - OpenCL runtime error|SKIPPED")
+  function(jebena_find_races name filter)
+    add_test(NAME ${name}-races COMMAND ${OCLGRIND} --data-races --uniform-writes --check-api
+      --build-options -cl-opt-disable  # Optimised, Philox is simulated wrongly, and accesses may go.
+      $<TARGET_FILE:${name}-test> --gtest_filter=${filter})
+    set_tests_properties(${name}-races PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}
+      FAIL_REGULAR_EXPRESSION "data race|Invalid |divergence|Oclgrind - OpenCL runtime error|SKIPPED")
+  endfunction()
+  jebena_find_races(cudamatrix *opencl_10x39:-*.Products/*)
+  jebena_find_races(chain *MixedLengths/opencl)
 endif()

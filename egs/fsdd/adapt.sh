@@ -36,7 +36,7 @@ recordings_where "$dir" 'speaker == chosen && take >= 10' >"$dir/test.txt"
 # 3. Make the new speaker's features as that model does. A digit is its own class number.
 open_classifier "$dir/base"
 read_audio_list "$dir/adapt.txt"
-extract_features
+extract_features mfcc
 awk 'part == "list" { digit[FNR - 1] = $NF }
   part == "frames" { printf "%s", $1; for (t = 0; t < $2; t += 3) printf " %s", digit[$1]; print "" }' \
   part=list - part=frames frames.txt <"$dir/adapt.txt" >labels.ark

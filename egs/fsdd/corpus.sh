@@ -3,21 +3,11 @@
 
 url=https://github.com/Jakobovski/free-spoken-digit-dataset/archive/26eb9aaf.tar.gz
 
-download() {
-  rm -rf -- "$1.partial"
-  mkdir -p -- "$1.partial"
-  echo "Downloading $url" >&2
-  curl --fail --location --silent --show-error "$url" |
-    (cd -- "$1.partial" && tar --extract --gzip --strip-components=1) ||
-    fail "cannot download the corpus with curl; unpack $url yourself and pass --corpus DIR"
-  mv -- "$1.partial" "$1"
-}
-
 # list_recordings CORPUS DIR writes DIR/recordings.txt: each file's path, digit, speaker and take,
 # with tabs between them. If CORPUS is empty, the corpus is downloaded into DIR.
 list_recordings() {
   local path corpus=${1:-$2/fsdd}
-  [[ -n $1 || -d $corpus ]] || download "$corpus"
+  [[ -n $1 || -d $corpus ]] || download "$url" "$corpus"
   [[ ! -d $corpus/fsdd ]] || corpus=$corpus/fsdd
   [[ -d $corpus/recordings ]] || fail "$corpus: it has no folder \"recordings\""
   mkdir -p -- "$2"

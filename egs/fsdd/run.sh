@@ -29,4 +29,4 @@ recordings_where "$dir" 'take < 5' >"$dir/test.txt"
 # 3. Test.
 echo
 "$scripts/evaluate-classifier.sh" -- "$dir/model" "$dir/test.txt"
-suggest_classify "$dir/model"
+suggest classify "$dir/model"

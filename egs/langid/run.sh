@@ -57,4 +57,4 @@ done 3>"$dir/train.txt" 4>"$dir/test.txt"
 # 3. Test.
 echo
 "$scripts/evaluate-classifier.sh" -- "$dir/model" "$dir/test.txt"
-suggest_classify "$dir/model"
+suggest classify "$dir/model"

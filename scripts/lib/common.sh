@@ -68,14 +68,17 @@ parse_options() {
 # check_options KIND NAME... stops unless each of these options has a value of that kind.
 check_options() {
   local count='[1-9][0-9]{0,8}' pattern expected name
+  local rate="($count(\.[0-9]*)?|0?\.0*[1-9][0-9]*)(e-?[0-9]+)?"
   case $1 in
     count) pattern=$count expected="a whole number above 0" ;;
     whole) pattern="0|$count" expected="a whole number" ;;
     counts) pattern="$count(,$count)*" expected="whole numbers above 0, with commas between" ;;
-    rate)
-      pattern="($count(\.[0-9]*)?|0?\.0*[1-9][0-9]*)(e-?[0-9]+)?"
-      expected="a number above 0"
-      ;;
+    wholes) pattern="(0|$count)(,(0|$count))*" expected="whole numbers, with commas between" ;;
+    rate) pattern=$rate expected="a number above 0" ;;
+    rates) pattern="$rate(,$rate)*" expected="numbers above 0, with commas between" ;;
+    dropout) pattern='0|0?\.([0-4][0-9]*|50*)' expected="a number from 0 to 0.5" ;;
+    percent) pattern='[1-4]?[0-9]|50' expected="a whole number of at most 50" ;;
+    hertz) pattern='[4-9][0-9]{3}|[1-9][0-9]{4,5}' expected="a whole number of at least 4000 (Hz)" ;;
     switch) pattern='true|false' expected="true or false" ;;
   esac
   for name in "${@:2}"; do
@@ -106,8 +109,19 @@ use_programs() {
   done
 }
 
-# Prints the command that tries a recipe's model on the user's own audio.
-suggest_classify() {
-  printf '\nTo classify your own recording:\n  %q %q my.wav\n' \
-    "$(realpath --relative-base=. "$scripts/classify.sh")" "$(realpath --relative-base=. -- "$1")"
+# download URL FOLDER unpacks a corpus's archive.
+download() {
+  rm -rf -- "$2.partial"
+  mkdir -p -- "$2.partial"
+  echo "Downloading $1" >&2
+  curl --fail --location --silent --show-error "$1" |
+    (cd -- "$2.partial" && tar --extract --gzip --strip-components=1) ||
+    fail "cannot download the corpus with curl; unpack $1 yourself and pass --corpus DIR"
+  mv -- "$2.partial" "$2"
+}
+
+# suggest VERB MODEL prints the command that tries a recipe's model on the user's own audio.
+suggest() {
+  printf '\nTo %s your own recording:\n  %q %q my.wav\n' "$1" \
+    "$(realpath --relative-base=. "$scripts/$1.sh")" "$(realpath --relative-base=. -- "$2")"
 }

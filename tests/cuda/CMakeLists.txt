@@ -23,7 +23,7 @@ if(TARGET cudnn)
 endif()
 
 # Every test that would run on a card.
-foreach(name cuda cudamatrix nnet)
+foreach(name cuda cudamatrix nnet chain)
   add_test(NAME ${name}-on-stand-in COMMAND ${name}-test
     --gtest_filter=*cuda*:*OnCuda*:*SameOnEveryDevice*)
   set_tests_properties(${name}-on-stand-in PROPERTIES

@@ -188,9 +188,9 @@ KERNEL forward_backward(SHAPE, MATRIX(out), MATRIX(posteriors), MATRIX(in), MATR
       occupancy[i] =
           flow_along(leaving_starts, leaving_arcs, i, alpha, now.first_state, y, best, rate);
     }
-    FOR_SHARE(group, now.first_group, now.end_group) {
-      AT(posteriors, row, emitting_arcs[emitting_starts[group]].pdf) =
-          flow_along(emitting_starts, emitting_arcs, group, alpha, now.first_state, y, best, rate);
+    FOR_SHARE(g, now.first_group, now.end_group) {
+      AT(posteriors, row, emitting_arcs[emitting_starts[g]].pdf) =
+          flow_along(emitting_starts, emitting_arcs, g, alpha, now.first_state, y, best, rate);
     }
   }
 }

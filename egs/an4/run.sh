@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Learns to recognise the spelled names, numbers and commands of CMU's AN4 corpus.
+#
+# Usage: run.sh [options]
+set -euo pipefail
+recipe=$(dirname "$(realpath "$0")")
+source "$recipe/../../scripts/lib/common.sh"
+
+# Options
+corpus=         # The folder that holds etc/ and wav/, or an4/ with those; by default downloaded
+dir=$recipe/exp # For the lists and the models, which replace earlier ones
+epochs=10       # Passes over the data at all speeds
+srand=0         # Seed of everything random
+
+parse_options 0 0 "$@"
+if [[ -z $corpus ]]; then
+  corpus=$dir/an4
+  [[ -d $corpus ]] || download https://github.com/cmusphinx/an4/archive/b567d132.tar.gz "$corpus"
+fi
+[[ ! -d $corpus/an4 ]] || corpus=$corpus/an4
+[[ -d $corpus/etc && -d $corpus/wav ]] || fail "$corpus: it has no folders \"etc\" and \"wav\""
+corpus=$(realpath -- "$corpus")
+
+# 1. List each utterance's file, words and speaker. The split is the corpus's own.
+mkdir -p -- "$dir"
+for part in train test; do
+  sed -E 's/<\/?s>|\(.*\)//g' "$corpus/etc/an4_$part.transcription" |
+    paste "$corpus/etc/an4_$part.fileids" - |
+    WAV=$corpus/wav awk -F '\t' '{ split($1, folders, "/"); print ENVIRON["WAV"] "/" $1 ".wav" FS $2 FS folders[2] }' \
+      >"$dir/$part.txt"
+done
+
+# 2. Train, with a bigram from the training text.
+"$scripts/train-recognizer.sh" --lexicon="$corpus/etc/an4.dic" --order=2 --subtract-mean=false \
+  --epochs="$epochs" --srand="$srand" --overwrite=true -- "$dir/train.txt" "$dir/bigram"
+
+# 3. The same network with the corpus's language model, in which all words are equally likely.
+"$scripts/change-language-model.sh" --overwrite=true -- "$dir/bigram" "$corpus/etc/an4.lm" "$dir/unigram"
+
+# 4. Test.
+for model in bigram unigram; do
+  printf '\nTest set, %s:\n' "$model"
+  "$scripts/evaluate-recognizer.sh" -- "$dir/$model" "$dir/test.txt"
+done
+
+# 5. Align one utterance, and score its pronunciation.
+IFS=$'\t' read -r audio words _ <"$dir/test.txt"
+printf '\nstart\tlength\tword\tphone\tscore\n'
+"$scripts/score-pronunciation.sh" -- "$dir/bigram" "$audio" "$words"
+suggest transcribe "$dir/bigram"

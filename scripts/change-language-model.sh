@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Copies a model from train-recognizer.sh with another language model, and chooses its weight on the
+# speakers that the training held out.
+#
+# Usage: change-language-model.sh [options] MODEL ARPA NEW-MODEL
+set -euo pipefail
+source "$(dirname "$(realpath "$0")")/lib/recognizer.sh"
+
+# Options
+word_list=false # In place of ARPA there is a list of words, any of which may follow any other
+overwrite=false # Replace NEW-MODEL if it is a model folder, once the new one is ready
+
+parse_options 3 3 "$@"
+old=${arguments[0]} language_model=${arguments[1]} new=${arguments[2]}
+check_options switch word_list overwrite
+check_recognizer "$old"
+check_readable "$language_model"
+check_new_model "$new" "$recognizer_format" "$overwrite"
+
+begin_model "$new" "$recognizer_format"
+(cd -- "$old" && cp --recursive --dereference --no-preserve=mode . "$work_from_root/model")
+rm -f "$work"/model/lm.{arpa,words}
+if $word_list; then file=model/lm.words option=--word-list; else file=model/lm.arpa option=--arpa; fi
+borrow "$language_model" "$file"
+cd "$work"
+make_graph "$option=$file"
+if [[ -f model/held-out.ark ]]; then choose_weight; fi
+publish_model "$overwrite"

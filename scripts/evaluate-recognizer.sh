@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Prints the word and sentence error rates of a model from train-recognizer.sh.
+#
+# Usage: evaluate-recognizer.sh MODEL LIST
+#
+# Each line of LIST has an audio file, a tab and its true transcript.
+set -euo pipefail
+source "$(dirname "$(realpath "$0")")/lib/recognizer.sh"
+
+parse_options 2 2 "$@"
+open_recognizer "${arguments[0]}"
+read_transcript_list "${arguments[1]}"
+
+score_best_paths() {
+  score text <words.ark
+}
+
+extract_features fbank
+print_transcripts >text
+decode scp:feats.scp
+explained score.log score_best_paths

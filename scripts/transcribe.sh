@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Prints what was said in audio files, with a model from train-recognizer.sh.
+#
+# Usage: transcribe.sh [options] MODEL AUDIO...
+#
+# Prints a line for each file: its name, a tab and its words.
+set -euo pipefail
+source "$(dirname "$(realpath "$0")")/lib/recognizer.sh"
+
+# Options
+times=false # A line for each word instead: the file, its start and duration in seconds, the word
+
+parse_options 2 $# "$@"
+check_options switch times
+use_programs ali-to-ctm
+open_recognizer "${arguments[0]}"
+for path in "${arguments[@]:1}"; do add_audio "$path"; done
+
+print_words() {
+  spell <words.ark | while read -r key words; do
+    printf '%s\t%s\n' "${audio_paths[key]}" "$words"
+  done
+}
+
+print_times() {
+  print_word_times |
+    while read -r key _ start duration word; do
+      printf '%s\t%s\t%s\t%s\n' "${audio_paths[key]}" "$start" "$duration" "$word"
+    done
+}
+
+extract_features fbank
+decode scp:feats.scp
+if $times; then explained print.log print_times; else explained print.log print_words; fi
