@@ -1,7 +1,7 @@
 // A CTM file: one line `utterance 1 start duration label` per segment, in seconds.
 #pragma once
 
-#include <limits>
+#include <cmath>
 #include <string_view>
 
 #include "base/error.h"
@@ -12,7 +12,7 @@ namespace jebena {
 class CtmWriter {
  public:
   CtmWriter(std::string_view name, float frame_shift) : output_(name), frame_shift_(frame_shift) {
-    Require(frame_shift > 0 && frame_shift < std::numeric_limits<float>::infinity(),
+    Require(frame_shift > 0 && std::isfinite(frame_shift),
             "--frame-shift must be a positive number of seconds, found {}", frame_shift);
   }
 

@@ -60,7 +60,9 @@ Lattice ReadBinary(Reader& reader) {
   Require(type != kArcTypes.end() && header.type == "vector",
           "expected a lattice, found an FST of type {} with arcs of type {}", Quote(header.type),
           Quote(header.arc_type));
-  auto lattice = ReadVectorFst<Lattice>(reader, header, [&](Lattice::State& state) {
+  Lattice lattice{.start = header.start};
+  while (header.HasMoreStates(reader, Size(lattice.states))) {
+    Lattice::State& state = lattice.states.emplace_back();
     SetFinal(state, ReadWeight(reader, *type));
     for (auto left = reader.Raw<uint64_t>(); left > 0; --left) {
       const int input = reader.Raw<int>();
@@ -69,8 +71,11 @@ Lattice ReadBinary(Reader& reader) {
       state.arcs.push_back(ExpandedArc(id, word, ReadWeight(reader, *type)));
       state.arcs.back().to = reader.Raw<int>();
     }
-  });
-  RequireKnownStates(lattice);
+  }
+  if (!lattice.empty()) RequireKnownState(lattice.start, Size(lattice.states));
+  for (const Lattice::State& state : lattice.states) {
+    for (const Lattice::Arc& arc : state.arcs) RequireKnownState(arc.to, Size(lattice.states));
+  }
   return type->form == Form::kCompact ? lattice : Compacted(lattice);
 }
 

@@ -1,7 +1,5 @@
 #include "wfst/fst-format.h"
 
-#include <cmath>
-
 #include "base/limits.h"
 #include "io/file-kind.h"
 
@@ -79,35 +77,26 @@ Encoding BeginFst(Reader& reader, std::string_view what) {
             Quote(input.Peek(kMagic.size())));
     return Encoding::kBinary;
   }
+  const bool has_own_file = input.offset() == 0;
   reader.BeginObject();
   const int first = input.PeekByte();
   if (reader.binary() || !(IsSpace(first) || (first >= '0' && first <= '9'))) {
     ExpectOpening(reader, "OpenFst's header or a state's number", what);  // Says what it is.
   }
+  if (has_own_file) reader.SkipSpace();
   return Encoding::kText;
 }
 
 void ForEachFstLine(Reader& reader,
                     const std::function<void(std::span<const std::string_view>)>& visit) {
   // Inside a table or an example, an FST starts on a new line.
-  const bool follows_something = reader.input().offset() > 0;
-  const bool is_embedded = reader.AcceptLineEnd() && follows_something;
+  const bool is_embedded = reader.AcceptLineEnd();
   while (reader.input().PeekByte() != Input::kEnd) {
     const std::string line = reader.Line();
     const std::vector<std::string_view> fields = Words(line);
     if (fields.empty() && is_embedded) return;
     if (!fields.empty()) visit(fields);
   }
-}
-
-int CheckedLabel(int label) {
-  Require(label >= 0, "a label cannot be negative, found {}", label);
-  return label;
-}
-
-float CheckedCost(float cost) {
-  Require(cost > -kInfiniteCost, "a cost cannot be {}", std::isnan(cost) ? "NaN" : "-Infinity");
-  return cost;
 }
 
 std::string CostToText(float cost) {

@@ -1,8 +1,8 @@
-// What graphs and lattices share in OpenFst's files: the header, the layout of a vector FST, and
-// the lines of the text form. A `Graph` has `start` and `states`, a state has `arcs`, and an arc
-// has `to`.
+// What graphs and lattices share in OpenFst's files: the header, and the lines of the text form. A
+// `Graph` has `start` and `states`, a state has `arcs`, and an arc has `to`.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -27,6 +27,11 @@ struct FstHeader {
   static FstHeader Read(Reader& reader);
   void Write(Writer& writer) const;
 
+  // Whether a vector FST has another state, once `done` have been read.
+  [[nodiscard]] bool HasMoreStates(Reader& reader, int done) const {
+    return num_states == kUnknownCount ? reader.PeekItem() != Input::kEnd : done < num_states;
+  }
+
   std::string type = "vector";
   std::string arc_type;
   bool is_aligned = false;
@@ -44,35 +49,21 @@ void ForEachFstLine(Reader& reader,
                     const std::function<void(std::span<const std::string_view>)>& visit);
 
 // These throw unless the value can be one.
-int CheckedLabel(int label);
-float CheckedCost(float cost);
+inline int CheckedLabel(int label) {
+  Require(label >= 0, "a label cannot be negative, found {}", label);
+  return label;
+}
+inline float CheckedCost(float cost) {
+  Require(cost > -kInfiniteCost, "a cost cannot be {}", std::isnan(cost) ? "NaN" : "-Infinity");
+  return cost;
+}
 
 std::string CostToText(float cost);
 
-template <class Graph>
-void RequireKnownStates(const Graph& graph) {
-  const int count = Size(graph.states);
-  Require(graph.start >= Wfst::kNoState && graph.start < count,
-          "the start is state {}, but there are {} states", graph.start, count);
-  for (int from = 0; from < count; ++from) {
-    for (const auto& arc : graph.states[from].arcs) {
-      Require(arc.to >= 0 && arc.to < count,
-              "an arc goes from state {} to state {}, but there are {} states", from, arc.to,
-              count);
-    }
-  }
-}
-
-// `read_state(state)` reads a final weight, the number of arcs, and those.
-template <class Graph, class ReadState>
-Graph ReadVectorFst(Reader& reader, const FstHeader& header, ReadState read_state) {
-  Graph graph;
-  graph.start = header.start;
-  while (header.num_states == FstHeader::kUnknownCount ? reader.PeekItem() != Input::kEnd
-                                                       : Size(graph.states) < header.num_states) {
-    read_state(graph.states.emplace_back());
-  }
-  return graph;
+// Throws unless `state` is one of `count`.
+inline void RequireKnownState(int state, int count) {
+  Require(state >= 0 && state < count, "there are {} states, but the start or an arc has state {}",
+          count, state);
 }
 
 // A line of up to two fields is `set_final(state, weight)`, where the weight may be empty. A longer

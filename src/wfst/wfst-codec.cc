@@ -1,5 +1,8 @@
 #include "wfst/wfst-codec.h"
 
+#include <algorithm>
+
+#include "wfst/flat-wfst.h"
 #include "wfst/fst-format.h"
 
 namespace jebena {
@@ -34,60 +37,68 @@ std::vector<T> ReadBlock(Reader& reader, const FstHeader& header, int64_t count)
   return reader.RawArray<T>(count);
 }
 
-template <class T>
-std::span<const T> ArcsOfState(const std::vector<T>& all, int64_t first, int64_t end) {
-  Require(first <= end && end <= std::ssize(all), "a state has the arcs {} to {} of only {}", first,
-          end, all.size());
-  return {all.begin() + first, all.begin() + end};
-}
-
-Wfst ReadConst(Reader& reader, const FstHeader& header) {
-  const auto states = ReadBlock<ConstState>(reader, header, header.num_states);
-  const auto arcs = ReadBlock<Wfst::Arc>(reader, header, header.num_arcs);
-  Wfst graph{.start = header.start};
-  graph.states.reserve(states.size());
-  int64_t first = 0;
-  for (const ConstState& state : states) {
-    Require(state.first_arc == first, "the arcs of state {} are misplaced", graph.states.size());
-    const auto own = ArcsOfState(arcs, first, first + state.num_arcs);
-    graph.states.push_back({{own.begin(), own.end()}, state.final_cost});
-    first += state.num_arcs;
-  }
-  return graph;
-}
-
-Wfst ReadCompactAcceptor(Reader& reader, const FstHeader& header) {
-  Require(header.num_states >= 0, "the number of states is missing");
-  const auto offsets = ReadBlock<uint32_t>(reader, header, header.num_states + 1);
-  const auto elements = ReadBlock<AcceptorElement>(reader, header, offsets.back());
-  Wfst graph{header.start, std::vector<Wfst::State>(header.num_states)};
-  for (int from = 0; from < header.num_states; ++from) {
-    Wfst::State& state = graph.states[from];
-    const auto own = ArcsOfState(elements, offsets[from], offsets[from + 1]);
-    state.arcs.reserve(own.size());
-    for (const AcceptorElement& element : own) {
-      if (element.label == AcceptorElement::kFinalLabel) {
-        state.final_cost = element.cost;
-      } else {
-        state.arcs.push_back({element.label, element.label, element.cost, element.to});
-      }
+void ReadVector(Reader& reader, const FstHeader& header, FlatWfst& graph) {
+  while (header.HasMoreStates(reader, graph.num_states())) {
+    const auto final_cost = reader.Raw<float>();
+    graph.AddState(final_cost, reader.Raw<int64_t>());
+    while (Size(graph.arcs) < graph.first_arcs.back()) {
+      graph.arcs.push_back(reader.Raw<Wfst::Arc>());
     }
   }
-  return graph;
 }
 
-Wfst ReadBinary(Reader& reader) {
+void ReadConst(Reader& reader, const FstHeader& header, FlatWfst& graph) {
+  for (const ConstState& state : ReadBlock<ConstState>(reader, header, header.num_states)) {
+    Require(int64_t{state.first_arc} == graph.first_arcs.back(),
+            "the arcs of state {} are misplaced", graph.num_states());
+    graph.AddState(state.final_cost, state.num_arcs);
+  }
+  graph.arcs = ReadBlock<Wfst::Arc>(reader, header, graph.first_arcs.back());
+}
+
+void ReadCompactAcceptor(Reader& reader, const FstHeader& header, FlatWfst& graph) {
+  Require(header.num_states >= 0, "the number of states is missing");
+  const auto offsets = ReadBlock<uint32_t>(reader, header, header.num_states + 1);
+  Require(std::is_sorted(offsets.begin(), offsets.end()), "the arcs of the states are misplaced");
+  const auto elements = ReadBlock<AcceptorElement>(reader, header, offsets.back());
+  graph.arcs.reserve(elements.size());
+  for (int from = 0; from < header.num_states; ++from) {
+    float final_cost = kInfiniteCost;
+    for (uint32_t i = offsets[from]; i < offsets[from + 1]; ++i) {
+      const auto& [label, cost, to] = elements[i];
+      if (label == AcceptorElement::kFinalLabel) {
+        final_cost = cost;
+      } else {
+        graph.arcs.push_back({label, label, cost, to});
+      }
+    }
+    graph.AddState(final_cost, std::ssize(graph.arcs) - graph.first_arcs.back());
+  }
+}
+
+FlatWfst ReadBinary(Reader& reader) {
   const FstHeader header = FstHeader::Read(reader);
   Require(header.arc_type == kArcType, R"(expected an FST with arcs of type "{}", found {})",
           kArcType, Quote(header.arc_type));
-  if (header.type == "const") return ReadConst(reader, header);
-  if (header.type == kAcceptorType) return ReadCompactAcceptor(reader, header);
-  Require(header.type == "vector", "expected an FST of type vector, const or {}, found {}",
-          kAcceptorType, Quote(header.type));
-  return ReadVectorFst<Wfst>(reader, header, [&](Wfst::State& state) {
-    state.final_cost = reader.Raw<float>();
-    state.arcs = reader.RawArray<Wfst::Arc>(reader.Raw<int64_t>());
-  });
+  FlatWfst graph{.start = header.start};
+  if (header.type == "vector") {
+    ReadVector(reader, header, graph);
+  } else if (header.type == "const") {
+    ReadConst(reader, header, graph);
+  } else if (header.type == kAcceptorType) {
+    ReadCompactAcceptor(reader, header, graph);
+  } else {
+    throw Error("expected an FST of type vector, const or {}, found {}", kAcceptorType,
+                Quote(header.type));
+  }
+  if (graph.start != Wfst::kNoState) RequireKnownState(graph.start, graph.num_states());
+  for (const float cost : graph.final_costs) CheckedCost(cost);
+  for (const Wfst::Arc& arc : graph.arcs) {
+    CheckedLabel(std::min(arc.input, arc.output));
+    CheckedCost(arc.cost);
+    RequireKnownState(arc.to, graph.num_states());
+  }
+  return graph;
 }
 
 Wfst ReadText(Reader& reader) {
@@ -156,17 +167,13 @@ FstHeader HeaderOf(const Wfst& graph) {
 }  // namespace
 
 Wfst Codec<Wfst>::Read(Reader& reader) {
-  if (BeginFst(reader, "an FST") == Encoding::kText) return ReadText(reader);
-  Wfst graph = ReadBinary(reader);
-  RequireKnownStates(graph);
-  for (const Wfst::State& state : graph.states) {
-    CheckedCost(state.final_cost);
-    for (const Wfst::Arc& arc : state.arcs) {
-      CheckedLabel(std::min(arc.input, arc.output));
-      CheckedCost(arc.cost);
-    }
-  }
-  return graph;
+  return BeginFst(reader, "an FST") == Encoding::kText ? ReadText(reader)
+                                                       : ReadBinary(reader).Unflattened();
+}
+
+FlatWfst Codec<FlatWfst>::Read(Reader& reader) {
+  return BeginFst(reader, "an FST") == Encoding::kText ? FlatWfst::From(ReadText(reader))
+                                                       : ReadBinary(reader);
 }
 
 void Codec<Wfst>::Write(Writer& writer, const Wfst& graph) {

@@ -44,6 +44,14 @@ def write_graph_files(shell):
     )
 
 
+def write_decoding_files(shell):
+    shell.write("hypotheses.txt", "a yes\nb so\n")
+    shell.run(
+        "nnet-latgen-faster --acoustic-scale=1 --lattice-beam=4 1.mdl HCLG.fst scp:feats.scp"
+        " ark:lat.ark ark:best.words ark:best.ali"
+    )
+
+
 @pytest.fixture(scope="module")
 def conventional_files(tmp_path_factory):
     """A folder with the files that the examples name: two utterances, ten classes, two models."""
@@ -79,6 +87,7 @@ def conventional_files(tmp_path_factory):
     shell.write("network.xconfig", "input name=input dim=13\noutput name=output input=Sum(0, 9)\n")
     shell.run("nnet-init network.xconfig xvector.raw")
     write_graph_files(shell)
+    write_decoding_files(shell)
     write_chain_files(shell)
     return shell.folder
 

@@ -36,7 +36,7 @@ int main(int argc, char** argv) {
       OptionalTable<Vector> per_frame(per_frame_name);
       LikelihoodReport report;
       scorer.ForEachGraph(
-          graphs, features, [&](Wfst& graph) { aligner.Adapt(graph); },
+          graphs, features, [&](FlatWfst& graph) { aligner.Adapt(graph); },
           [&](const std::string& key, const SearchGraph& graph, const StreamedMatrix& scores) {
             Aligner::Result result = aligner.Align(graph, scores);
             for (float& score : result.scores) score /= frames.acoustic_scale;

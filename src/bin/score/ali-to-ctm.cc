@@ -10,7 +10,8 @@ using namespace jebena;
 
 int main(int argc, char** argv) {
   Program program("Write when each word was said, as lines `utt 1 start duration word`.",
-                  "ali-to-ctm --word-symbol-table=words.txt align_lexicon.int 1.mdl ark:best.ali "
+                  "ali-to-ctm --word-symbol-table=lang/words.txt "
+                  "lang/phones/align_lexicon.int 1.mdl ark:best.ali "
                   "ark:best.words -");
   const auto& frame_shift = program.Option(
       "frame-shift", 0.01F, "Seconds per frame of the alignments; usually 0.03 for a chain model");

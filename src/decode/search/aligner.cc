@@ -5,8 +5,8 @@ namespace {
 
 // A search that runs ahead of the audio can then run past the end, and fail, where otherwise it
 // would wait in the last state and seem to succeed.
-void AppendDeadEndCopy(Wfst& graph) {
-  const int count = Size(graph.states);
+Wfst WithDeadEndCopy(Wfst graph) {
+  const int count = graph.empty() ? 0 : Size(graph.states);
   for (int from = 0; from < count; ++from) {
     graph.states.push_back({graph.states[from].arcs});
     for (Wfst::Arc& arc : graph.states.back().arcs) arc.to += count;
@@ -14,6 +14,7 @@ void AppendDeadEndCopy(Wfst& graph) {
       state.arcs.push_back({.cost = state.final_cost, .to = graph.start + count});
     }
   }
+  return graph;
 }
 
 }  // namespace
@@ -35,11 +36,9 @@ void AlignOptions::Validate() const {
 Aligner::Aligner(const TransitionModel& model, const AlignOptions& options)
     : options_(options), transition_costs_(TransitionCosts(model, options.scales)) {}
 
-void Aligner::Adapt(Wfst& graph) const {
-  for (Wfst::State& state : graph.states) {
-    for (Wfst::Arc& arc : state.arcs) arc.cost += transition_costs_[arc.input];
-  }
-  if (options_.careful && !graph.empty()) AppendDeadEndCopy(graph);
+void Aligner::Adapt(FlatWfst& graph) const {
+  for (Wfst::Arc& arc : graph.arcs) arc.cost += transition_costs_[arc.input];
+  if (options_.careful) graph = FlatWfst::From(WithDeadEndCopy(graph.Unflattened()));
 }
 
 Aligner::Result Aligner::Align(const SearchGraph& graph, const StreamedMatrix& scores) const {

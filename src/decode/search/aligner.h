@@ -28,7 +28,7 @@ class Aligner {
   Aligner(const TransitionModel& model, const AlignOptions& options);
 
   // Adds the costs of the transitions, which a training graph lacks.
-  void Adapt(Wfst& graph) const;
+  void Adapt(FlatWfst& graph) const;
 
   // Finding no path is an ItemError.
   [[nodiscard]] Result Align(const SearchGraph& graph, const StreamedMatrix& scores) const;

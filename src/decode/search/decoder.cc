@@ -51,7 +51,10 @@ Decoder::Decoder(const SearchGraph& graph, const SearchOptions& options)
 std::optional<Trellis> Decoder::Decode(const StreamedMatrix& scores) {
   history_.Clear();
   History::Frame& frame = history_.AddFrame();
-  if (graph_.start() != Wfst::kNoState) AddToken({graph_.start(), 0}, frame.tokens);
+  if (graph_.start() != Wfst::kNoState) {
+    frame.tokens.push_back({graph_.start(), 0});
+    token_of_state_[graph_.start()] = 0;
+  }
   FollowEpsilons(options_.beam, frame);
   while (Size(history_.frames()) <= scores.rows) {
     std::span<const float> rows = scores.next_rows();
@@ -112,24 +115,20 @@ Decoder::Limits Decoder::LimitsOf(const std::vector<Token>& tokens) {
   return {best, costs_[rank], costs_[rank] - best.cost + options_.beam_delta};
 }
 
-int Decoder::AddToken(const Token& token, std::vector<Token>& tokens) {
-  const SearchGraph::State& state = graph_.states()[token.state];
-  if (state.first_epsilon != state.end) unexpanded_[state.depth].push_back(Size(tokens));
-  tokens.push_back(token);
-  return token_of_state_[token.state] = Size(tokens) - 1;
-}
-
-inline void Decoder::Arrive(int state, Link link, std::vector<Token>& tokens,
-                            std::vector<Link>& links) {
-  link.to = token_of_state_[state];
-  if (link.to == kNoToken) {
-    link.to = AddToken({state, link.cost}, tokens);
-  } else {
-    float& cost = tokens[link.to].cost;
-    if (link.cost - cost > options_.lattice_beam) return;
-    cost = std::min(cost, link.cost);
+inline float Decoder::Arrive(int state, Link link, std::vector<Token>& tokens,
+                             std::vector<Link>& links) {
+  int& token = token_of_state_[state];
+  if (token == kNoToken) {
+    token = Size(tokens);
+    tokens.push_back({state, kInfiniteCost});
   }
-  links.push_back(link);
+  const float before = tokens[token].cost;
+  if (link.cost - before <= options_.lattice_beam) {
+    tokens[token].cost = std::min(before, link.cost);
+    link.to = token;
+    links.push_back(link);
+  }
+  return before;
 }
 
 float Decoder::FollowEmitting(const std::vector<Token>& tokens, std::span<const float> scores,
@@ -137,20 +136,29 @@ float Decoder::FollowEmitting(const std::vector<Token>& tokens, std::span<const 
   const Limits limits = LimitsOf(tokens);
   const std::span states(graph_.states());
   const std::span arcs(graph_.arcs());
+  const std::span pdfs(graph_.pdfs());
   // The best token's arcs give a bound to start with. Costs count from that token, so that they
   // stay small and exact in a long recording.
   float cutoff = kInfiniteCost;
   const SearchGraph::State& best = states[limits.best.state];
   for (int arc = best.first_emitting; arc < best.first_epsilon; ++arc) {
-    cutoff = std::min(cutoff, arcs[arc].cost - scores[arcs[arc].pdf] + limits.beam);
+    cutoff = std::min(cutoff, arcs[arc].cost - scores[pdfs[arcs[arc].input]] + limits.beam);
   }
-  frame.tokens.reserve(2 * tokens.size());
+  active_.clear();
   for (int from = 0; from < Size(tokens); ++from) {
     if (tokens[from].cost > limits.cutoff) continue;
+    const SearchGraph::State& state = states[tokens[from].state];
+    active_.push_back({from, state.first_emitting, state.first_epsilon});
+  }
+  frame.tokens.reserve(2 * tokens.size());
+  for (int i = 0; i < Size(active_); ++i) {
+    // A large graph is far from the cache.
+    constexpr int kAhead = 8;
+    if (i + kAhead < Size(active_)) __builtin_prefetch(arcs.data() + active_[i + kAhead].first_arc);
+    const auto [from, first_arc, end_arc] = active_[i];
     const float start = tokens[from].cost - limits.best.cost;
-    const SearchGraph::State state = states[tokens[from].state];
-    for (int arc = state.first_emitting; arc < state.first_epsilon; ++arc) {
-      const float acoustic = -scores[arcs[arc].pdf];
+    for (int arc = first_arc; arc < end_arc; ++arc) {
+      const float acoustic = -scores[pdfs[arcs[arc].input]];
       const float cost = start + (arcs[arc].cost + acoustic);
       if (cost >= cutoff) continue;
       cutoff = std::min(cutoff, cost + limits.beam);
@@ -163,15 +171,25 @@ float Decoder::FollowEmitting(const std::vector<Token>& tokens, std::span<const 
 // In the order of depth a token's cost is settled before it is used, so each is expanded once.
 void Decoder::FollowEpsilons(float cutoff, History::Frame& frame) {
   const std::span arcs(graph_.arcs());
-  for (std::vector<int>& level : unexpanded_) {
-    for (const int from : level) {
-      const Token token = frame.tokens[from];
-      if (token.cost >= cutoff) continue;
-      const SearchGraph::State state = graph_.states()[token.state];
-      for (int arc = state.first_epsilon; arc < state.end; ++arc) {
-        const float cost = token.cost + arcs[arc].cost;
+  const auto enqueue = [&](int token) {
+    const SearchGraph::State& state = graph_.states()[frame.tokens[token].state];
+    if (state.first_epsilon == state.end) return;
+    __builtin_prefetch(&arcs[state.first_epsilon]);
+    unexpanded_[state.depth].push_back({token, state.first_epsilon, state.end});
+  };
+  for (int token = 0; token < Size(frame.tokens); ++token) {
+    if (frame.tokens[token].cost < cutoff) enqueue(token);
+  }
+  for (std::vector<Departure>& level : unexpanded_) {
+    for (const auto [from, first_arc, end_arc] : level) {
+      const float start = frame.tokens[from].cost;
+      for (int arc = first_arc; arc < end_arc; ++arc) {
+        const float cost = start + arcs[arc].cost;
         if (cost >= cutoff) continue;
-        Arrive(arcs[arc].to, {from, kNoToken, arc, cost, 0}, frame.tokens, frame.epsilon);
+        const int to = arcs[arc].to;
+        const float before =
+            Arrive(to, {from, kNoToken, arc, cost, 0}, frame.tokens, frame.epsilon);
+        if (before >= cutoff) enqueue(token_of_state_[to]);
       }
     }
     level.clear();

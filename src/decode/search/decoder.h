@@ -44,6 +44,13 @@ class Decoder {
     float beam;
   };
 
+  // A token, and the arcs that it is to follow.
+  struct Departure {
+    int token;
+    int first_arc;
+    int end_arc;
+  };
+
   void Advance(std::span<const float> scores);
   std::optional<Trellis> Finish();
   Limits LimitsOf(const std::vector<Token>& tokens);
@@ -52,14 +59,15 @@ class Decoder {
                        History::Frame& frame);
   // Completes the frame.
   void FollowEpsilons(float cutoff, History::Frame& frame);
-  void Arrive(int state, Link link, std::vector<Token>& tokens, std::vector<Link>& links);
-  int AddToken(const Token& token, std::vector<Token>& tokens);
+  // Returns what the state's token cost before.
+  float Arrive(int state, Link link, std::vector<Token>& tokens, std::vector<Link>& links);
 
   const SearchGraph& graph_;
   SearchOptions options_;
   History history_;
-  std::vector<int> token_of_state_;           // In the frame under way.
-  std::vector<std::vector<int>> unexpanded_;  // Tokens with epsilon arcs, by depth.
+  std::vector<int> token_of_state_;  // In the frame under way.
+  std::vector<Departure> active_;
+  std::vector<std::vector<Departure>> unexpanded_;  // Tokens with epsilon arcs, by depth.
   std::vector<float> costs_;
 };
 

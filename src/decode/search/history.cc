@@ -121,11 +121,11 @@ Trellis History::Finish(const SearchGraph& graph, const std::vector<float>& fina
     for (int time = 0; time < Size(frames_); ++time) {
       const Frame& frame = frames_[time];
       const auto visit_link = [&](const Link& link, int from_time) {
-        const SearchGraph::Labels& labels = graph.labels()[link.arc];
+        const Wfst::Arc& arc = graph.arcs()[link.arc];
         const float loss =
             LagOf(link, frame.tokens, frame.lags) - frames_[from_time].lags[link.from];
-        visit(nodes[from_time][link.from], {labels.id, labels.word, graph.arcs()[link.arc].cost,
-                                            link.acoustic, loss, nodes[time][link.to]});
+        visit(nodes[from_time][link.from],
+              {arc.input, arc.output, arc.cost, link.acoustic, loss, nodes[time][link.to]});
       };
       for (const Link& link : frame.emitting) visit_link(link, time - 1);
       for (const Link& link : frame.epsilon) visit_link(link, time);

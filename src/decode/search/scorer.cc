@@ -4,7 +4,6 @@
 
 #include "io/table-lookup.h"
 #include "matrix/matrix-codec.h"
-#include "wfst/wfst-codec.h"
 
 namespace jebena {
 namespace {
@@ -33,23 +32,20 @@ Scorer::Scorer(Backend& backend, const std::string& model_name, const FrameOptio
       computer_(MakeComputer(backend, model_, model_name, options)) {}
 
 SearchGraph Scorer::ReadGraph(std::string_view name) const {
-  const auto graph = ReadObject<Wfst>(name);
+  auto graph = ReadObject<FlatWfst>(name);
   return WithContext(name, [&] {
-    Require(!graph.empty(), "the graph is empty");
+    Require(graph.start != Wfst::kNoState, "the graph is empty");
     RequireFit(graph);
-    return SearchGraph(graph, transitions());
+    return SearchGraph(std::move(graph), transitions());
   });
 }
 
-void Scorer::RequireFit(const Wfst& graph) const {
-  for (const Wfst::State& state : graph.states) {
-    for (const Wfst::Arc& arc : state.arcs) {
-      Require(arc.input <= transitions().num_ids(),
-              "the graph has the transition id {}, but {} has only {}; was it made for another "
-              "model?",
-              arc.input, model_name_, transitions().num_ids());
-    }
-  }
+void Scorer::RequireFit(const FlatWfst& graph) const {
+  int largest = 0;
+  for (const Wfst::Arc& arc : graph.arcs) largest = std::max(largest, arc.input);
+  Require(largest <= transitions().num_ids(),
+          "the graph has the transition id {}, but {} has only {}; was it made for another model?",
+          largest, model_name_, transitions().num_ids());
 }
 
 void Scorer::ForEachUtterance(
@@ -59,19 +55,19 @@ void Scorer::ForEachUtterance(
 }
 
 void Scorer::ForEachGraph(std::string_view graphs, std::string_view features,
-                          const std::function<void(Wfst&)>& adapt,
+                          const std::function<void(FlatWfst&)>& adapt,
                           const std::function<void(const std::string&, const SearchGraph&,
                                                    const StreamedMatrix&)>& consume) {
-  TableReader<Wfst> graph_table(graphs);
+  TableReader<FlatWfst> graph_table(graphs);
   TableLookup<Matrix> feature_table(features);
   std::deque<TableEntry<SearchGraph>> waiting;  // The network runs some utterances ahead.
   const auto next_key = [&]() -> std::optional<std::string> {
-    std::optional<TableEntry<Wfst>> entry = graph_table.Next();
+    std::optional<TableEntry<FlatWfst>> entry = graph_table.Next();
     if (!entry) return std::nullopt;
     WithContext(fmt::format("{}: key {}", graph_table.name(), Quote(entry->key)), [&] {
       RequireFit(entry->value);
       if (adapt) adapt(entry->value);
-      waiting.push_back({entry->key, SearchGraph(entry->value, transitions())});
+      waiting.push_back({entry->key, SearchGraph(std::move(entry->value), transitions())});
     });
     return entry->key;
   };

@@ -30,12 +30,12 @@ class Scorer {
       const std::function<void(const std::string& key, const StreamedMatrix& scores)>& consume);
   // In the order of a table of graphs. `adapt` may change each graph first.
   void ForEachGraph(std::string_view graphs, std::string_view features,
-                    const std::function<void(Wfst&)>& adapt,
+                    const std::function<void(FlatWfst&)>& adapt,
                     const std::function<void(const std::string& key, const SearchGraph& graph,
                                              const StreamedMatrix& scores)>& consume);
 
  private:
-  void RequireFit(const Wfst& graph) const;
+  void RequireFit(const FlatWfst& graph) const;
 
   std::string model_name_;
   AcousticModel model_;  // Its network moves into the computer.

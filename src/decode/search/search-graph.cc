@@ -5,28 +5,19 @@
 
 namespace jebena {
 
-SearchGraph::SearchGraph(const Wfst& graph, const TransitionModel& model) : start_(graph.start) {
-  size_t num_arcs = 0;
-  for (const Wfst::State& state : graph.states) num_arcs += state.arcs.size();
-  Require(num_arcs <= std::numeric_limits<int>::max(), "the graph has more than 2^31 - 1 arcs");
-  arcs_.reserve(num_arcs);
-  labels_.reserve(num_arcs);
-  const auto add = [&](const Wfst::Arc& arc, int pdf) {
-    if (arc.cost == kInfiniteCost) return;
-    arcs_.push_back({pdf, arc.cost, arc.to});
-    labels_.push_back({arc.input, arc.output});
-  };
-  for (const Wfst::State& state : graph.states) {
-    const int first_emitting = Size(arcs_);
-    for (const Wfst::Arc& arc : state.arcs) {
-      if (arc.input != kEpsilon) add(arc, model.TransitionOf(arc.input).pdf);
-    }
-    const int first_epsilon = Size(arcs_);
-    for (const Wfst::Arc& arc : state.arcs) {
-      if (arc.input == kEpsilon) add(arc, 0);
-    }
-    states_.push_back({first_emitting, first_epsilon, Size(arcs_), 0});
-    final_costs_.push_back(state.final_cost);
+SearchGraph::SearchGraph(FlatWfst graph, const TransitionModel& model)
+    : start_(graph.start),
+      arcs_(std::move(graph.arcs)),
+      final_costs_(std::move(graph.final_costs)) {
+  for (int id = 1; id <= model.num_ids(); ++id) pdfs_.push_back(model.TransitionOf(id).pdf);
+  states_.reserve(final_costs_.size());
+  for (int state = 0; state < Size(final_costs_); ++state) {
+    const int first = graph.first_arcs[state];
+    const int end = graph.first_arcs[state + 1];
+    const auto epsilons =
+        std::partition(arcs_.begin() + first, arcs_.begin() + end,
+                       [](const Wfst::Arc& arc) { return arc.input != kEpsilon; });
+    states_.push_back({first, static_cast<int>(epsilons - arcs_.begin()), end, 0});
   }
   MeasureDepths();
 }
@@ -37,6 +28,7 @@ void SearchGraph::MeasureDepths() {
     for (int arc = state.first_epsilon; arc < state.end; ++arc) ++arcs_in[arcs_[arc].to];
   }
   std::vector<int> order;
+  order.reserve(states_.size());
   for (int state = 0; state < Size(states_); ++state) {
     if (arcs_in[state] == 0) order.push_back(state);
   }

@@ -1,27 +1,17 @@
-// A decoding graph, laid out for the search: all arcs in one array, state after state, with each
-// state's emitting arcs before its epsilon arcs, and the labels apart.
+// A decoding graph, laid out for the search: each state's emitting arcs come before its epsilon
+// arcs, and all lie in one array.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "hmm/transition-model.h"
-#include "wfst/wfst.h"
+#include "wfst/flat-wfst.h"
 
 namespace jebena {
 
 class SearchGraph {
  public:
-  struct Arc {
-    int pdf;  // Unused on an epsilon arc.
-    float cost;
-    int to;
-  };
-
-  struct Labels {
-    int id;
-    int word;
-  };
-
   struct State {
     int first_emitting;
     int first_epsilon;
@@ -29,14 +19,15 @@ class SearchGraph {
     int depth;  // The most epsilon arcs that lead here in a row. Such arcs only go deeper.
   };
 
-  // Throws if an input label is no transition id of the model, or if epsilon arcs form a cycle.
-  SearchGraph(const Wfst& graph, const TransitionModel& model);
+  // The input labels are transition ids of the model. Throws if epsilon arcs form a cycle.
+  SearchGraph(FlatWfst graph, const TransitionModel& model);
 
   [[nodiscard]] int start() const { return start_; }
   [[nodiscard]] int max_depth() const { return max_depth_; }
   [[nodiscard]] const std::vector<State>& states() const { return states_; }
-  [[nodiscard]] const std::vector<Arc>& arcs() const { return arcs_; }
-  [[nodiscard]] const std::vector<Labels>& labels() const { return labels_; }
+  [[nodiscard]] const std::vector<Wfst::Arc>& arcs() const { return arcs_; }
+  // Per transition id.
+  [[nodiscard]] const std::vector<int>& pdfs() const { return pdfs_; }
   [[nodiscard]] const std::vector<float>& final_costs() const { return final_costs_; }
 
   // The frames of the shortest path, if there is a path.
@@ -48,8 +39,8 @@ class SearchGraph {
   int start_;
   int max_depth_ = 0;
   std::vector<State> states_;
-  std::vector<Arc> arcs_;
-  std::vector<Labels> labels_;
+  std::vector<Wfst::Arc> arcs_;
+  std::vector<int> pdfs_ = {0};
   std::vector<float> final_costs_;
 };
 
