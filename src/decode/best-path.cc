@@ -38,15 +38,16 @@ Path BestPath(const Lattice& lattice) {
     const Lattice::Arc* arc = nullptr;                  // Null to end here.
   };
   std::vector<Way> ways(lattice.states.size());
-  const std::vector<int> order = TopologicalOrder(lattice);
-  for (auto from = order.rbegin(); from != order.rend(); ++from) {
+  std::vector<int> order = TopologicalOrder(lattice);
+  std::reverse(order.begin(), order.end());
+  for (const int from : order) {
     const auto consider = [&](const Lattice::Weight& weight, const Lattice::Arc* arc) {
       auto costs = arc != nullptr ? ways[arc->to].costs : std::pair(0.0, 0.0);
       costs.first += double{weight.graph} + weight.acoustic;
       costs.second += weight.graph;
-      if (costs < ways[*from].costs) ways[*from] = {costs, arc};
+      if (costs < ways[from].costs) ways[from] = {costs, arc};
     };
-    const Lattice::State& state = lattice.states[*from];
+    const Lattice::State& state = lattice.states[from];
     if (state.is_final()) consider(*state.final_weight, nullptr);
     for (const Lattice::Arc& arc : state.arcs) consider(arc.weight, &arc);
   }

@@ -123,7 +123,7 @@ Lattice Expanded(const Lattice& lattice) {
     for (const Lattice::Arc& arc : state.arcs) add_chain(from, arc);
     if (state.is_final() && !state.final_weight->ids.empty()) {
       const int end = result.AddState();
-      result.states[end].final_weight.emplace();
+      result.states[end].final_weight = Weight{};
       add_chain(from, {kEpsilon, *state.final_weight, end});
     } else {
       result.states[from].final_weight = state.final_weight;

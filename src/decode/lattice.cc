@@ -44,13 +44,14 @@ Lattice TopologicallySorted(Lattice lattice) {
 }
 
 Lattice Compacted(const Lattice& lattice) {
-  const std::vector<int> order = TopologicalOrder(lattice);
+  std::vector<int> order = TopologicalOrder(lattice);
   std::vector<bool> is_useful(lattice.states.size());
   std::vector<int> arcs_in(lattice.states.size());
-  for (auto from = order.rbegin(); from != order.rend(); ++from) {
-    is_useful[*from] = lattice.states[*from].is_final();
-    for (const Lattice::Arc& arc : lattice.states[*from].arcs) {
-      if (is_useful[arc.to]) is_useful[*from] = true;
+  std::reverse(order.begin(), order.end());
+  for (const int from : order) {
+    is_useful[from] = lattice.states[from].is_final();
+    for (const Lattice::Arc& arc : lattice.states[from].arcs) {
+      if (is_useful[arc.to]) is_useful[from] = true;
       ++arcs_in[arc.to];
     }
   }

@@ -87,7 +87,7 @@ std::optional<Trellis> Search(const Wfst& graph, const Matrix& scores,
 
 // The arcs that lie on a path within `beam` of the best.
 int CountArcsWithin(const Lattice& lattice, float beam) {
-  const std::vector<int> order = TopologicalOrder(lattice);
+  std::vector<int> order = TopologicalOrder(lattice);
   DoubleVector before(lattice.states.size(), kInfiniteCost);
   DoubleVector after = before;
   before[lattice.start] = 0;
@@ -96,11 +96,12 @@ int CountArcsWithin(const Lattice& lattice, float beam) {
       before[arc.to] = std::min(before[arc.to], before[from] + arc.weight.cost());
     }
   }
-  for (auto from = order.rbegin(); from != order.rend(); ++from) {
-    const Lattice::State& state = lattice.states[*from];
-    if (state.is_final()) after[*from] = state.final_weight->cost();
+  std::reverse(order.begin(), order.end());
+  for (const int from : order) {
+    const Lattice::State& state = lattice.states[from];
+    if (state.is_final()) after[from] = state.final_weight->cost();
     for (const Lattice::Arc& arc : state.arcs) {
-      after[*from] = std::min(after[*from], arc.weight.cost() + after[arc.to]);
+      after[from] = std::min(after[from], arc.weight.cost() + after[arc.to]);
     }
   }
   int count = 0;

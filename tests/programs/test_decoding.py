@@ -259,6 +259,11 @@ def test_a_missing_hypothesis_follows_the_mode(shell):
         assert line.endswith("[PARTIAL]")
 
 
+def test_a_hypothesis_without_a_reference_is_pointed_out(shell):
+    shell.write("hyp", "a yes so\nb so\nc so\n")
+    assert "[ 0 / 3" in shell.warns("compute-wer ark:text ark:hyp", "1 keys", "not scored").stdout
+
+
 def test_an_empty_transcript_with_crlf(shell):
     """Row 6."""
     shell.write("hyp", "a\r\nb so\r\n")

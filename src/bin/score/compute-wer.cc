@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -59,6 +60,13 @@ int main(int argc, char** argv) {
     if (seen.empty()) throw NothingDoneError("{}: the table is empty", references.name());
     if (errors.sentences == 0) {
       throw NothingDoneError("{} has none of the keys of {}", table.name(), references.name());
+    }
+    if (const auto extra =
+            std::count_if(hypotheses.begin(), hypotheses.end(),
+                          [&](const auto& entry) { return !seen.contains(entry.first); });
+        extra > 0) {
+      Warn("{} keys of {} are not in {}, and are not scored", extra, table.name(),
+           references.name());
     }
     WriteText("-", errors.Report());
   });
