@@ -31,8 +31,7 @@ jebena_library(base FOLDERS base io program matrix PUBLIC fmt::fmt Threads::Thre
 set_source_files_properties(base/log.cc PROPERTIES
   COMPILE_DEFINITIONS JEBENA_VERSION="${PROJECT_VERSION}")
 jebena_library(feat-transform FOLDERS feat/transform PUBLIC jebena-base)
-jebena_library(feat FOLDERS feat
-  PUBLIC jebena-feat-transform PRIVATE PkgConfig::SndFile PkgConfig::KissFFT)
+jebena_library(feat FOLDERS feat PUBLIC jebena-feat-transform PRIVATE PkgConfig::SndFile)
 jebena_library(hmm FOLDERS hmm PUBLIC jebena-base)
 jebena_library(examples FOLDERS train/examples PUBLIC jebena-base)
 jebena_library(linalg FOLDERS linalg
@@ -48,7 +47,9 @@ endif()
 jebena_library(device FOLDERS cudamatrix/cpu device
   PUBLIC jebena-cudamatrix PRIVATE PkgConfig::Highway PkgConfig::OpenBLAS OpenMP::OpenMP_CXX)
 # Each instruction set is one more compilation of the kernels, and SSE4 came two years after this.
-target_compile_definitions(jebena-device PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3)
+# The kernels keep vectors in arrays, so their length must be fixed.
+target_compile_definitions(jebena-device PUBLIC
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 if(ONEDNN_INCLUDE_DIR AND ONEDNN_LIBRARY)
   target_compile_definitions(jebena-device PRIVATE JEBENA_HAVE_ONEDNN)
   target_include_directories(jebena-device SYSTEM PRIVATE ${ONEDNN_INCLUDE_DIR})

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/integers.h"
 #include "base/text.h"
 
 namespace jebena {
@@ -64,18 +65,20 @@ class Decoder {
 
   // The channels alternate. Full scale is 1.
   std::vector<float> ReadSamples() {
-    constexpr sf_count_t kBlockValues = 1 << 14;
-    std::vector<float> block(kBlockValues / info_.channels * info_.channels);
-    std::vector<float> samples;
+    constexpr sf_count_t kBlockValues = 1 << 12;
+    const auto block = RoundUp<sf_count_t>(kBlockValues, info_.channels);
     // The header's count is trusted only as far as the file's size bears it out.
-    samples.reserve(std::clamp<sf_count_t>(info_.frames, 0, file_.size / info_.channels) *
-                    info_.channels);
+    const auto frames = std::clamp<sf_count_t>(info_.frames, 0, file_.size / info_.channels);
+    std::vector<float> samples;
+    samples.reserve(frames * info_.channels + block);
     while (true) {
-      const sf_count_t count = sf_read_float(handle_.get(), block.data(), std::ssize(block));
+      const size_t done = samples.size();
+      samples.resize(done + block);
+      const sf_count_t count = sf_read_float(handle_.get(), &samples[done], block);
       Require(sf_error(handle_.get()) == SF_ERR_NO_ERROR, "the audio is damaged: {}",
               sf_strerror(handle_.get()));
+      samples.resize(done + std::max<sf_count_t>(count, 0));
       if (count <= 0) return samples;
-      samples.insert(samples.end(), block.begin(), block.begin() + count);
     }
   }
 

@@ -3,8 +3,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "feat/dot.h"
-
 namespace jebena {
 
 void CepstrumOptions::Bind(Options& options) {
@@ -28,8 +26,10 @@ Cepstrum::Cepstrum(const CepstrumOptions& options, int mel_bins) {
   }
 }
 
-void Cepstrum::Apply(std::span<const float> log_energies, std::span<float> coefficients) const {
-  for (int q = 0; q < basis_.rows(); ++q) coefficients[q] = Dot(basis_.Row(q), log_energies);
+JEBENA_ALSO_FOR_AVX2 void Cepstrum::Apply(std::span<const Lanes> log_energies,
+                                          std::span<Lanes> coefficients) const {
+  for (int q = 0; q < basis_.rows(); ++q)
+    coefficients[q] = WeightedSum(basis_.Row(q), log_energies);
 }
 
 }  // namespace jebena

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "base/options.h"
+#include "feat/lanes.h"
 #include "matrix/matrix.h"
 
 namespace jebena {
@@ -22,7 +23,7 @@ class Cepstrum {
 
   [[nodiscard]] int dim() const { return basis_.rows(); }
 
-  void Apply(std::span<const float> log_energies, std::span<float> coefficients) const;
+  void Apply(std::span<const Lanes> log_energies, std::span<Lanes> coefficients) const;
 
  private:
   Matrix basis_;

@@ -5,15 +5,25 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <utility>
 
 #include "base/log.h"
-#include "feat/dot.h"
 
 namespace jebena {
 namespace {
 
 float FlooredLog(float energy) {
   return std::log(std::max(energy, std::numeric_limits<float>::epsilon()));
+}
+
+JEBENA_ALSO_FOR_AVX2 void RemoveMean(std::span<Lanes> frame) {
+  const Lanes sum = SumOver(Size(frame), [&](int i) { return frame[i]; });
+  const Lanes mean = sum / static_cast<float>(frame.size());
+  for (Lanes& sample : frame) sample = sample - mean;
+}
+
+JEBENA_ALSO_FOR_AVX2 Lanes Energy(std::span<const Lanes> frame) {
+  return SumOver(Size(frame), [&](int i) { return frame[i] * frame[i]; });
 }
 
 int FftSize(const FeatureOptions& options, int frame_length) {
@@ -54,16 +64,16 @@ FeatureExtractor::FeatureExtractor(const FeatureOptions& options)
     : options_(options),
       framer_(options.frame),
       dither_(options.dither),
-      window_(options.window, framer_.length()),
+      shaper_(options.window, framer_.length()),
       fft_size_(FftSize(options, framer_.length())),
       power_spectrum_(fft_size_),
       mel_banks_(options.mel, Shape(), options.vtln_warp),
-      ones_(framer_.length(), 1),
+      cut_(kLanes, framer_.length()),
       frame_(framer_.length()),
       shaped_(fft_size_),
-      spectrum_(fft_size_ / 2 + kDotBlock),
       mel_energies_(options.mel.bins) {
   if (options.cepstrum) cepstrum_.emplace(*options.cepstrum, options.mel.bins);
+  row_.resize(Dim());
   if (const int empty = mel_banks_.CountEmptyFilters(); empty > 0) {
     Warn("{} of the {} mel filters cover no bin of the FFT and stay constant; lower --num-mel-bins",
          empty, options.mel.bins);
@@ -77,16 +87,20 @@ void FeatureExtractor::SetWarp(float warp) {
 Matrix FeatureExtractor::Compute(std::span<const float> signal, uint64_t seed) {
   const int frames = framer_.CountFrames(std::ssize(signal));
   if (frames == 0) return {};
-  Matrix features(frames, Dim());
-  for (int t = 0; t < frames; ++t) {
-    framer_.Cut(signal, t, frame_);
-    if (options_.dither != 0) dither_.Add(seed, t, frame_);
-    if (options_.remove_dc_offset) RemoveMean();
-    window_.Apply(frame_, shaped_);
-    ComputeMelEnergies();
-    FillRow(features.Row(t));
+  Vector values(RoundUp<size_t>(frames, kLanes) * row_.size());
+  for (int64_t first = 0; first < frames; first += kLanes) {
+    // Lanes beyond the last frame keep what they held, and their rows are dropped.
+    for (int lane = 0; lane < kLanes && first + lane < frames; ++lane) {
+      const auto t = static_cast<int>(first + lane);
+      framer_.Cut(signal, t, cut_.Row(lane));
+      if (options_.dither != 0) dither_.Add(seed, t, cut_.Row(lane));
+    }
+    RowsToLanes(cut_.values(), cut_.cols(), frame_);
+    ComputeRows();
+    LanesToRows(row_, std::span(values).subspan(first * row_.size()));
   }
-  return features;
+  values.resize(frames * row_.size());
+  return {frames, Dim(), std::move(values)};
 }
 
 SpectrumShape FeatureExtractor::Shape() const {
@@ -97,38 +111,39 @@ int FeatureExtractor::Dim() const {
   return cepstrum_ ? cepstrum_->dim() : options_.mel.bins + (options_.use_energy ? 1 : 0);
 }
 
-void FeatureExtractor::RemoveMean() {
-  const float mean = Dot(frame_, ones_) / static_cast<float>(frame_.size());
-  for (float& sample : frame_) sample -= mean;
-}
-
-void FeatureExtractor::ComputeMelEnergies() {
-  power_spectrum_.Compute(shaped_, spectrum_);
-  if (!options_.use_power) {
-    for (float& value : spectrum_) value = std::sqrt(value);
-  }
-  mel_banks_.Apply(spectrum_, mel_energies_);
-  if (options_.use_log) {
-    for (float& energy : mel_energies_) energy = FlooredLog(energy);
-  }
-}
-
-float FeatureExtractor::LogEnergy() const {
-  const std::vector<float>& samples = options_.raw_energy ? frame_ : shaped_;
-  return FlooredLog(std::max(Dot(samples, samples), options_.energy_floor));
-}
-
-void FeatureExtractor::FillRow(std::span<float> row) const {
+void FeatureExtractor::ComputeRows() {
+  if (options_.remove_dc_offset) RemoveMean(frame_);
+  shaper_.Apply(frame_, shaped_);
+  const Lanes log_energy = options_.use_energy ? LogEnergy() : Lanes();
+  ComputeMelEnergies();
   if (cepstrum_) {
-    cepstrum_->Apply(mel_energies_, row);
+    cepstrum_->Apply(mel_energies_, row_);
   } else {
-    std::copy_backward(mel_energies_.begin(), mel_energies_.end(), row.end());
+    std::copy_backward(mel_energies_.begin(), mel_energies_.end(), row_.end());
   }
-  if (options_.use_energy) row[0] = LogEnergy();
+  if (options_.use_energy) row_[0] = log_energy;
   if (options_.htk_compat && (options_.use_energy || cepstrum_)) {
-    if (!options_.use_energy) row[0] *= std::numbers::sqrt2_v<float>;
-    std::rotate(row.begin(), row.begin() + 1, row.end());
+    if (!options_.use_energy) row_[0] = row_[0] * std::numbers::sqrt2_v<float>;
+    std::rotate(row_.begin(), row_.begin() + 1, row_.end());
   }
+}
+
+// Overwrites shaped_.
+void FeatureExtractor::ComputeMelEnergies() {
+  const std::span<Lanes> spectrum = power_spectrum_.Compute(shaped_);
+  if (!options_.use_power) {
+    for (Lanes& bin : spectrum) bin.Map([](float power) { return std::sqrt(power); });
+  }
+  mel_banks_.Apply(spectrum, mel_energies_);
+  if (options_.use_log) {
+    for (Lanes& energy : mel_energies_) energy.Map(FlooredLog);
+  }
+}
+
+Lanes FeatureExtractor::LogEnergy() const {
+  Lanes energy = Energy(options_.raw_energy ? frame_ : shaped_);
+  energy.Map([&](float value) { return FlooredLog(std::max(value, options_.energy_floor)); });
+  return energy;
 }
 
 }  // namespace jebena

@@ -2,7 +2,7 @@
 //
 //   dither -> remove the mean -> pre-emphasis and window -> spectrum -> mel filters -> log
 //
-// and, for MFCCs, a cosine transform.
+// and, for MFCCs, a cosine transform. After the dither, kLanes frames go side by side.
 #pragma once
 
 #include <cstdint>
@@ -14,6 +14,7 @@
 #include "feat/cepstrum.h"
 #include "feat/dither.h"
 #include "feat/framer.h"
+#include "feat/lanes.h"
 #include "feat/mel-banks.h"
 #include "feat/power-spectrum.h"
 #include "feat/window.h"
@@ -27,7 +28,7 @@ struct FeatureOptions {
 
   void Bind(Options& options);
 
-  FrameOptions frame;
+  FramingOptions frame;
   WindowOptions window;
   MelOptions mel;
   std::optional<CepstrumOptions> cepstrum;  // Makes MFCCs of filter banks.
@@ -58,26 +59,25 @@ class FeatureExtractor {
  private:
   [[nodiscard]] SpectrumShape Shape() const;
   [[nodiscard]] int Dim() const;
-  void RemoveMean();
+  void ComputeRows();
   void ComputeMelEnergies();
-  [[nodiscard]] float LogEnergy() const;
-  void FillRow(std::span<float> row) const;
+  [[nodiscard]] Lanes LogEnergy() const;
 
   FeatureOptions options_;
   Framer framer_;
   Dither dither_;
-  Window window_;
+  FrameShaper shaper_;
   int fft_size_;
   PowerSpectrum power_spectrum_;
   MelBanks mel_banks_;
   std::optional<Cepstrum> cepstrum_;
-  std::vector<float> ones_;  // For summing a frame with Dot().
 
-  // The stages of the current frame.
-  std::vector<float> frame_;
-  std::vector<float> shaped_;  // Padded with zeros to fft_size_.
-  std::vector<float> spectrum_;
-  std::vector<float> mel_energies_;
+  // The stages of the current frames.
+  Matrix cut_;  // A row per lane.
+  std::vector<Lanes> frame_;
+  std::vector<Lanes> shaped_;  // Padded with zeros to fft_size_.
+  std::vector<Lanes> mel_energies_;
+  std::vector<Lanes> row_;
 };
 
 }  // namespace jebena

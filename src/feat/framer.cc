@@ -27,14 +27,14 @@ int64_t Mirror(int64_t index, int64_t size) {
 
 }  // namespace
 
-void FrameOptions::Bind(Options& options) {
+void FramingOptions::Bind(Options& options) {
   options.Bind("sample-frequency", sample_frequency, "Sample rate of the audio, in Hz");
   options.Bind("frame-length", length_ms, "In milliseconds");
   options.Bind("frame-shift", shift_ms, "In milliseconds");
   options.Bind("snip-edges", snip_edges, "Keep only frames that fit; if false, mirror the ends");
 }
 
-Framer::Framer(const FrameOptions& options)
+Framer::Framer(const FramingOptions& options)
     : length_(ToSamples("frame-length", options.length_ms, options.sample_frequency, 2)),
       shift_(ToSamples("frame-shift", options.shift_ms, options.sample_frequency, 1)),
       snip_edges_(options.snip_edges) {}

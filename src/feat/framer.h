@@ -8,7 +8,7 @@
 
 namespace jebena {
 
-struct FrameOptions {
+struct FramingOptions {
   void Bind(Options& options);
 
   float sample_frequency = 16000;
@@ -19,7 +19,7 @@ struct FrameOptions {
 
 class Framer {
  public:
-  explicit Framer(const FrameOptions& options);
+  explicit Framer(const FramingOptions& options);
 
   // In samples.
   [[nodiscard]] int length() const { return length_; }

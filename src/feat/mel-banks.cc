@@ -5,7 +5,6 @@
 
 #include "base/error.h"
 #include "base/integers.h"
-#include "feat/dot.h"
 
 namespace jebena {
 namespace {
@@ -104,7 +103,6 @@ MelBanks::MelBanks(const MelOptions& options, const SpectrumShape& shape, float 
       filter.weights.push_back(static_cast<float>(
           std::min((*mel - left) / (peak - left), (right - *mel) / (right - peak))));
     }
-    filter.weights.resize(RoundUp(Size(filter.weights), kDotBlock));
   }
 }
 
@@ -113,9 +111,10 @@ int MelBanks::CountEmptyFilters() const {
                                         [](const Filter& f) { return f.weights.empty(); }));
 }
 
-void MelBanks::Apply(std::span<const float> spectrum, std::span<float> energies) const {
+JEBENA_ALSO_FOR_AVX2 void MelBanks::Apply(std::span<const Lanes> spectrum,
+                                          std::span<Lanes> energies) const {
   for (size_t i = 0; i < filters_.size(); ++i) {
-    energies[i] = Dot(filters_[i].weights, spectrum.subspan(filters_[i].first_bin));
+    energies[i] = WeightedSum(filters_[i].weights, spectrum.subspan(filters_[i].first_bin));
   }
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/options.h"
+#include "feat/lanes.h"
 
 namespace jebena {
 
@@ -33,8 +34,8 @@ class MelBanks {
   // The number of filters so narrow that they fall between two bins of the spectrum.
   [[nodiscard]] int CountEmptyFilters() const;
 
-  // `spectrum` holds fft_size / 2 bins, and then kDotBlock zeros.
-  void Apply(std::span<const float> spectrum, std::span<float> energies) const;
+  // `spectrum` holds at least fft_size / 2 bins.
+  void Apply(std::span<const Lanes> spectrum, std::span<Lanes> energies) const;
 
  private:
   struct Filter {

@@ -1,25 +1,29 @@
-// |DFT|^2 of a real signal, unnormalised, by KissFFT.
+// |DFT|^2 of real signals, one per lane, unnormalised.
+//
+// The n samples are taken as n / 2 complex numbers. Stockham's FFT transforms those in one pass per
+// factor of n / 2, and the spectra of the even and of the odd samples are then parted and joined.
 #pragma once
 
-#include <memory>
+#include <complex>
 #include <span>
 #include <vector>
 
-struct kiss_fftr_state;
+#include "feat/lanes.h"
 
 namespace jebena {
 
 class PowerSpectrum {
  public:
-  // `size` must be even.
+  // `size` must be even. The time grows with size times the sum of its prime factors.
   explicit PowerSpectrum(int size);
 
-  // Takes `size` samples and sets the first size / 2 values of `power`: no Nyquist bin.
-  void Compute(std::span<const float> signal, std::span<float> power);
+  // Overwrites the `size` samples of `signal`. Gives size / 2 + 1 bins, valid until the next call.
+  std::span<Lanes> Compute(std::span<Lanes> signal);
 
  private:
-  std::unique_ptr<kiss_fftr_state, void (*)(void*)> plan_;
-  std::vector<float> transform_;  // Real and imaginary parts in turn.
+  std::vector<int> radices_;
+  std::vector<std::complex<float>> roots_;  // exp(-2 pi i k / size)
+  std::vector<Lanes> scratch_;
 };
 
 }  // namespace jebena

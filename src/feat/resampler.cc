@@ -7,7 +7,6 @@
 #include <numeric>
 
 #include "base/integers.h"
-#include "feat/dot.h"
 
 namespace jebena {
 namespace {
@@ -16,6 +15,8 @@ using std::numbers::pi;
 
 constexpr double kCutoffShare = 0.495;
 constexpr double kCyclesEachSide = 3;
+constexpr int kMinStretch =
+    256;  // Inputs: many more than a filter has, but few enough for the cache.
 
 double ImpulseResponse(double time, double cutoff) {
   if (std::abs(time) >= kCyclesEachSide / cutoff) return 0;
@@ -36,7 +37,7 @@ Resampler::Resampler(int from_rate, int to_rate) : from_rate_(from_rate) {
   const int common = std::gcd(from_rate, to_rate);
   period_ = from_rate / common;
   reach_ = static_cast<int>(kCyclesEachSide / cutoff * from_rate);
-  filters_ = Matrix(to_rate / common, RoundUp(2 * reach_ + 2, kDotBlock));
+  filters_ = Matrix(to_rate / common, 2 * reach_ + 2);
   for (int phase = 0; phase < filters_.rows(); ++phase) {
     const int64_t fraction = int64_t{phase} * period_ % filters_.rows();
     const double centre = reach_ + static_cast<double>(fraction) / filters_.rows();
@@ -47,16 +48,34 @@ Resampler::Resampler(int from_rate, int to_rate) : from_rate_(from_rate) {
   }
 }
 
-std::vector<float> Resampler::Apply(std::span<const float> samples) const {
-  std::vector<float> padded(samples.size() + filters_.cols());
-  std::copy(samples.begin(), samples.end(), padded.begin() + reach_);
-
+JEBENA_ALSO_FOR_AVX2 void Resampler::Filter(std::span<const Lanes> in, std::span<Lanes> out) const {
   const int phases = filters_.rows();
-  std::vector<float> output(CeilDivide<int64_t>(std::ssize(samples) * phases, period_));
-  for (int64_t j = 0; j < std::ssize(output); ++j) {
-    output[j] = Dot(filters_.Row(static_cast<int>(j % phases)),
-                    std::span(padded).subspan(j * period_ / phases));
+  for (int phase = 0; phase < phases; ++phase) {
+    const std::span<const float> filter = filters_.Row(phase);
+    int64_t first = int64_t{phase} * period_ / phases;
+    for (int j = phase; j < Size(out); j += phases, first += period_) {
+      out[j] = WeightedSum(filter, in.subspan(first));
+    }
   }
+}
+
+// Each lane takes a stretch of whole periods, so that all need the same filter at the same time.
+std::vector<float> Resampler::Apply(std::span<const float> samples) const {
+  const size_t periods = CeilDivide(kMinStretch, period_);
+  const size_t stretch = periods * period_;
+  std::vector<Lanes> in(stretch + filters_.cols());
+  std::vector<Lanes> out(periods * filters_.rows());
+
+  const auto stretches = RoundUp<size_t>(CeilDivide(samples.size(), stretch), kLanes);
+  std::vector<float> padded(stretches * stretch + filters_.cols());
+  std::copy(samples.begin(), samples.end(), padded.begin() + reach_);
+  std::vector<float> output(stretches * out.size());
+  for (size_t first = 0; first < stretches; first += kLanes) {
+    RowsToLanes(std::span(padded).subspan(first * stretch), stretch, in);
+    Filter(in, out);
+    LanesToRows(out, std::span(output).subspan(first * out.size()));
+  }
+  output.resize(CeilDivide<size_t>(samples.size() * filters_.rows(), period_));
   return output;
 }
 

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "feat/lanes.h"
 #include "matrix/matrix.h"
 
 namespace jebena {
@@ -25,6 +26,9 @@ class Resampler {
   [[nodiscard]] std::vector<float> Apply(std::span<const float> samples) const;
 
  private:
+  // Each lane of `in` starts at the beginning of a period.
+  void Filter(std::span<const Lanes> in, std::span<Lanes> out) const;
+
   int from_rate_;
   // The filters repeat after `filters_.rows()` outputs, which span `period_` inputs.
   int period_ = 0;

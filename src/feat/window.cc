@@ -1,5 +1,6 @@
 #include "feat/window.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -34,7 +35,7 @@ void WindowOptions::Bind(Options& options) {
   options.Bind("blackman-coeff", blackman_coefficient, "Constant term of the blackman window");
 }
 
-Window::Window(const WindowOptions& options, int length)
+FrameShaper::FrameShaper(const WindowOptions& options, int length)
     : preemphasis_(options.preemphasis), weights_(length) {
   Require(preemphasis_ >= 0 && preemphasis_ <= 1,
           "--preemphasis-coefficient must be from 0 to 1, found {}", preemphasis_);
@@ -43,12 +44,16 @@ Window::Window(const WindowOptions& options, int length)
   }
 }
 
-void Window::Apply(std::span<const float> frame, std::span<float> shaped) const {
+JEBENA_ALSO_FOR_AVX2 void FrameShaper::Apply(std::span<const Lanes> frame,
+                                             std::span<Lanes> shaped) const {
   const float k = preemphasis_;
-  shaped[0] = weights_[0] * (frame[0] - k * frame[0]);
-  for (size_t i = 1; i < weights_.size(); ++i) {
-    shaped[i] = weights_[i] * (frame[i] - k * frame[i - 1]);
+  const std::span<const float> weights = weights_;
+  Lanes previous = frame[0];
+  for (size_t i = 0; i < weights.size(); ++i) {
+    shaped[i] = (frame[i] - previous * k) * weights[i];
+    previous = frame[i];
   }
+  std::fill(shaped.begin() + Size(weights), shaped.end(), Lanes());
 }
 
 }  // namespace jebena

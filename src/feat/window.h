@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/options.h"
+#include "feat/lanes.h"
 
 namespace jebena {
 
@@ -17,11 +18,12 @@ struct WindowOptions {
   float blackman_coefficient = 0.42F;
 };
 
-class Window {
+class FrameShaper {
  public:
-  Window(const WindowOptions& options, int length);
+  FrameShaper(const WindowOptions& options, int length);
 
-  void Apply(std::span<const float> frame, std::span<float> shaped) const;
+  // What `shaped` has beyond the frame's length becomes zero.
+  void Apply(std::span<const Lanes> frame, std::span<Lanes> shaped) const;
 
  private:
   float preemphasis_;

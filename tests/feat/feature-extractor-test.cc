@@ -205,6 +205,18 @@ TEST(Features, OneSampleShortOfAFrameGivesAnEmptyMatrix) {
   EXPECT_EQ(FeatureExtractor(FeatureOptions::Mfcc()).Compute(NoisyTones(399), 0), Matrix());
 }
 
+TEST(Features, AFrameIsTheSameAloneAndAnywhereAmongOthers) {
+  const Vector signal = NoisyTones(400 + 160 * (2 * kLanes + 2));
+  FeatureExtractor extractor(WithFlags(FeatureOptions::Mfcc(), ""));
+  const Matrix all = extractor.Compute(signal, 0);
+  ASSERT_EQ(all.rows(), 2 * kLanes + 3);
+  for (int t = 0; t < all.rows(); ++t) {
+    EXPECT_EQ(extractor.Compute(std::span(signal).subspan(160 * t, 400), 0),
+              all.Block(t, 1, 0, all.cols()))
+        << "frame " << t;
+  }
+}
+
 TEST(Features, AnUtteranceDoesNotDependOnEarlierOnes) {
   const Vector signal = NoisyTones(900);
   FeatureExtractor used(FeatureOptions::Mfcc());

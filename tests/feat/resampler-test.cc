@@ -31,7 +31,7 @@ using Rates = testing::TestWithParam<std::pair<int, int>>;
 
 TEST_P(Rates, EverySampleIsTheDirectSum) {
   const auto [from, to] = GetParam();
-  for (const int length : {1, 7, 1001}) {
+  for (const int length : {1, 7, 4001}) {
     const Vector signal = NoisyTones(length);
     const Vector output = Resampler(from, to).Apply(signal);
     ASSERT_EQ(output.size(), std::ceil(static_cast<double>(length) * to / from));
@@ -44,7 +44,7 @@ TEST_P(Rates, EverySampleIsTheDirectSum) {
 INSTANTIATE_TEST_SUITE_P(Resampler, Rates,
                          testing::Values(std::pair(16000, 8000), std::pair(8000, 16000),
                                          std::pair(44100, 16000), std::pair(8000, 11025),
-                                         std::pair(48001, 8000)));
+                                         std::pair(48001, 8000), std::pair(14400, 16000)));
 
 TEST(Resampler, RefusesARateThatWouldTakeGigabytes) {
   EXPECT_THROW(Resampler(2'000'000'011, 16000), ItemError);

@@ -1,6 +1,7 @@
 """The programs that compute and transform features."""
 
 import io
+import math
 import random
 import re
 import struct
@@ -32,14 +33,22 @@ TEXT_FILES = {
 }
 
 
-def noise(seed, rate=8000, seconds=0.3):
-    generator = random.Random(seed)
-    samples = [generator.randint(-3000, 3000) for _ in range(round(rate * seconds))]
+def wav(samples, rate):
     file = io.BytesIO()
     with wave.open(file, "wb") as writer:
         writer.setparams((1, 2, rate, 0, "NONE", ""))
         writer.writeframes(struct.pack(f"<{len(samples)}h", *samples))
     return file.getvalue()
+
+
+def noise(seed, rate=8000, seconds=0.3):
+    generator = random.Random(seed)
+    return wav([generator.randint(-3000, 3000) for _ in range(round(rate * seconds))], rate)
+
+
+def tone(hertz, seconds, rate):
+    angles = (2 * math.pi * hertz * i / rate for i in range(round(rate * seconds)))
+    return wav([round(10000 * math.sin(angle)) for angle in angles], rate)
 
 
 def matrices(result):
@@ -119,6 +128,19 @@ def test_audio_at_another_rate_is_skipped_unless_resampling_is_allowed(data, rat
     assert len(matrices(data.run(f"{MFCC} --allow-{flag} scp:wav.scp ark,t:-"))["a2"]) == 28
 
 
+@pytest.mark.parametrize(("speed", "rate"), [(0.9, 16000), (1.1, 16000), (1.25, 44100)])
+def test_speed_makes_a_tone_shorter_and_higher(shell, speed, rate):
+    def loudest_filters(audio, flags=""):
+        shell.write("a.wav", audio)
+        result = shell.run(f"compute-fbank-feats --num-mel-bins=80 {flags} scp:wav.scp ark,t:-")
+        return [row.index(max(row)) for row in matrices(result)["a"]]
+
+    shell.write("wav.scp", "a a.wav\n")
+    found = loudest_filters(tone(1000, 1, rate), f"--speed={speed} --allow-downsample")
+    assert found == loudest_filters(tone(1000 * speed, 1 / speed, 16000))
+    assert found[0] != loudest_filters(tone(1000, 1, 16000))[0]
+
+
 def test_the_status_is_1_if_every_rate_is_wrong(data):
     """Row 22."""
     command = "compute-fbank-feats scp:wav.scp ark:feats.ark"
@@ -187,6 +209,7 @@ def test_filters_that_cover_no_bin_give_a_warning(data):
         "--high-freq=7600",
         "--vtln-low=10 --vtln-warp=0.9",
         "--channel=-2",
+        "--speed=0",
         "--output-format=sphinx",
         "--utt2spk=ark:utt2spk",
     ],

@@ -1,0 +1,74 @@
+// Eight floats that go through the same arithmetic side by side. A lane holds one frame, or one
+// stretch of a signal. Lanes never mix, so a result is the same in any lane and on any processor.
+//
+// These are the compiler's vectors and not Highway's, whose library takes as long to load as all
+// the rest of a feature program.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "base/integers.h"
+
+// Compiles a function, and all that it calls, a second time for processors that have AVX2.
+#if defined(__x86_64__) && !defined(__clang__)
+#define JEBENA_ALSO_FOR_AVX2 [[gnu::target_clones("avx2", "default"), gnu::flatten]]
+#else
+#define JEBENA_ALSO_FOR_AVX2
+#endif
+
+namespace jebena {
+
+inline constexpr int kLanes = 8;
+
+struct alignas(kLanes * sizeof(float)) Lanes {
+  using Floats = float __attribute__((vector_size(kLanes * sizeof(float))));
+
+  Lanes() = default;
+  explicit Lanes(const Floats& floats) : values(floats) {}
+  // Not trivial, so that code with and without AVX2 agrees on how to pass one.
+  Lanes(const Lanes& other) : Lanes(other.values) {}
+  Lanes& operator=(const Lanes& other) {  // NOLINT(modernize-use-equals-default)
+    values = other.values;
+    return *this;
+  }
+
+  Lanes operator+(const Lanes& other) const { return Lanes(values + other.values); }
+  Lanes operator-(const Lanes& other) const { return Lanes(values - other.values); }
+  Lanes operator*(const Lanes& other) const { return Lanes(values * other.values); }
+  Lanes operator*(float factor) const { return Lanes(values * factor); }
+  Lanes operator/(float divisor) const { return Lanes(values / divisor); }
+
+  // Replaces each value x by function(x).
+  template <class Function>
+  void Map(const Function& function) {
+    for (int lane = 0; lane < kLanes; ++lane) values[lane] = function(values[lane]);
+  }
+
+  Floats values = {};
+};
+
+// The sum of term(i) for i below `count`. Four partial sums are quicker than one, and round less.
+template <class Term>
+Lanes SumOver(int count, const Term& term) {
+  std::array<Lanes, 4> sums;
+  int i = 0;
+  for (; i + Size(sums) <= count; i += Size(sums)) {
+    for (int k = 0; k < Size(sums); ++k) sums[k] = sums[k] + term(i + k);
+  }
+  for (; i < count; ++i) sums[0] = sums[0] + term(i);
+  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+// `values` may be longer than `weights`.
+inline Lanes WeightedSum(std::span<const float> weights, std::span<const Lanes> values) {
+  return SumOver(Size(weights), [&](int i) { return values[i] * weights[i]; });
+}
+
+// Lane k of columns[i] becomes rows[k * stride + i].
+void RowsToLanes(std::span<const float> rows, size_t stride, std::span<Lanes> columns);
+
+// The reverse, into kLanes rows that follow each other without a gap.
+void LanesToRows(std::span<const Lanes> columns, std::span<float> rows);
+
+}  // namespace jebena
