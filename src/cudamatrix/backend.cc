@@ -1,5 +1,7 @@
 #include "cudamatrix/backend.h"
 
+#include "cudamatrix/tile-by-tile.h"
+
 namespace jebena {
 namespace {
 
@@ -38,6 +40,12 @@ void Backend::Run(const op::Compound& compound) {
         if (!op.out.empty()) std::apply(run, op.Steps());
       },
       compound);
+}
+
+void Backend::Run(const op::Spliced& spliced) {
+  JEBENA_CHECK(std::visit([](const auto& op) { return op.Fits(); }, spliced));
+  if (!LaunchSpliced(spliced))
+    std::visit([&](const auto& op) { RunTileByTile(*this, op); }, spliced);
 }
 
 }  // namespace jebena

@@ -12,6 +12,7 @@
 #include "cudamatrix/cu-sub-vector.h"
 #include "cudamatrix/operations.h"
 #include "cudamatrix/operations/compound.h"
+#include "cudamatrix/operations/spliced.h"
 
 namespace jebena {
 
@@ -21,7 +22,7 @@ class Profiler;
 enum class Access { kReadWrite, kReadOnly, kWriteOnly };
 
 // How far a product may round its operands. Storage and sums are always float.
-enum class Precision { kFloat, kTf32, kHalf, kBfloat16 };
+enum class Precision { kFloat, kTf32, kHalf, kBfloat16, kInt8 };
 
 // A result that the device may not have reached yet. Calling it waits for that point of the queue,
 // but not for what was queued since. It must not outlive its back end.
@@ -57,6 +58,11 @@ class Backend {
   // Checks the shapes, once for all back ends, and queues the operation unless it has no effect.
   void Run(const Operation& operation);
   void Run(const op::Compound& compound);
+  void Run(const op::Spliced& spliced);
+
+  // A promise that the buffer will never be written again, so that what products derive from it,
+  // such as packed weights, may be kept.
+  virtual void Freeze(Buffer& /*buffer*/) {}
 
   // Waits until the queue is empty.
   virtual void Synchronize() {}
@@ -82,6 +88,7 @@ class Backend {
   virtual void Launch(const Operation& operation) = 0;
   // False leaves it to be done step by step.
   virtual bool LaunchWhole(const op::Compound& /*compound*/) { return false; }
+  virtual bool LaunchSpliced(const op::Spliced& /*spliced*/) { return false; }
   // They come in pairs, which may nest.
   virtual void Hold() {}
   virtual void Release() {}

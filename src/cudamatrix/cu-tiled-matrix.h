@@ -2,9 +2,10 @@
 // linear map reads spliced frames without a spliced copy: its product is a sum over the tiles.
 #pragma once
 
+#include <algorithm>
 #include <span>
 
-#include "cudamatrix/backend.h"
+#include "cudamatrix/cu-sub-matrix.h"
 
 namespace jebena {
 
@@ -22,24 +23,20 @@ inline CuSubMatrix RowsBeside(const CuTile& tile, const CuSubMatrix& matrix) {
   return matrix.Rows(tile.first_row, tile.view.rows());
 }
 
+// And the columns below it.
+inline CuSubMatrix ColsBelow(const CuTile& tile, const CuSubMatrix& matrix) {
+  return matrix.Cols(tile.first_col, tile.view.cols());
+}
+
 // The tiles cover no place twice, and come in order of their first column. Where there is none the
 // matrix is zero; to overwrite a product, those of the first column must cover all rows.
 using CuTiledMatrix = std::span<const CuTile>;
 
-// out = x * weights', or out += that.
-void MultiplyByTransposed(Backend& backend, const CuSubMatrix& out, CuTiledMatrix x,
-                          const CuSubMatrix& weights, WriteMode mode);
-
-// out = x * weights' + bias, in every row.
-void ApplyAffine(Backend& backend, const CuSubMatrix& out, CuTiledMatrix x,
-                 const CuSubMatrix& weights, const CuSubMatrix& bias);
-
-// The derivative of that with respect to x: x_deriv = out_deriv * weights.
-void MultiplyIntoTiles(Backend& backend, CuTiledMatrix x_deriv, const CuSubMatrix& out_deriv,
-                       const CuSubMatrix& weights);
-
-// And with respect to the weights: weights_deriv += out_deriv' * x.
-void AddTransposedProduct(Backend& backend, const CuSubMatrix& weights_deriv,
-                          const CuSubMatrix& out_deriv, CuTiledMatrix x);
+inline bool TilesFit(CuTiledMatrix tiles, int rows, int cols) {
+  return std::all_of(tiles.begin(), tiles.end(), [&](const CuTile& tile) {
+    return !tile.view.empty() && tile.first_row >= 0 && tile.first_row + tile.view.rows() <= rows &&
+           tile.first_col >= 0 && tile.first_col + tile.view.cols() <= cols;
+  });
+}
 
 }  // namespace jebena

@@ -112,15 +112,14 @@ std::string_view PrecisionName(const DeviceOptions& options) {
   return options.cuda_use_tensor_cores ? "f16" : options.cuda_use_tf32_compute ? "tf32" : "f32";
 }
 
-// Nothing for one that no back end has.
-std::optional<Precision> PrecisionNamed(std::string_view name) {
+Precision PrecisionNamed(std::string_view name) {
   if (name == "f32") return Precision::kFloat;
   if (name == "tf32") return Precision::kTf32;
   if (name == "f16") return Precision::kHalf;
   if (name == "bf16") return Precision::kBfloat16;
   Require(name == "int8", "--precision: expected f32, tf32, f16, bf16 or int8, found {}",
           Quote(name));
-  return std::nullopt;
+  return Precision::kInt8;
 }
 
 }  // namespace
@@ -153,13 +152,13 @@ std::unique_ptr<Backend> OpenDevice(const DeviceOptions& options) {
   Require(options.num_threads >= 0 && options.num_threads <= kMaxThreads,
           "--num-threads: expected 0 to {}, found {}", kMaxThreads, options.num_threads);
   const std::string_view precision_name = PrecisionName(options);
-  const std::optional<Precision> precision = PrecisionNamed(precision_name);
+  const Precision precision = PrecisionNamed(precision_name);
   const Choice choice = Choose(options);
   std::unique_ptr<Backend> backend =
       choice.family.Open(choice.index, options.num_threads, options.cuda);
   Log("Computing on {}", backend->Description());
-  if (precision && backend->Offers(*precision)) {
-    backend->set_precision(*precision);
+  if (backend->Offers(precision)) {
+    backend->set_precision(precision);
   } else {
     Warn("This device has no {} products; using f32", precision_name);
   }

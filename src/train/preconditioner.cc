@@ -75,7 +75,7 @@ void Preconditioner::AddSums(const RowBatch& x, Purpose purpose) {
   const CuSubMatrix beyond_h = squares.Cols(1, 1);
   backend.Run(op::Fill{h});
   backend.Run(op::Fill{squares});
-  MultiplyByTransposed(backend, h, x.tiles, directions_.view(), WriteMode::kAccumulate);
+  backend.Run(op::SplicedProduct{h, x.tiles, directions_.view(), {}, WriteMode::kAccumulate});
   for (const CuTile& tile : x.tiles) {
     backend.Run(op::RowDots{of_x.Rows(tile.first_row, tile.view.rows()), tile.view, tile.view,
                             WriteMode::kAccumulate});
@@ -92,7 +92,7 @@ void Preconditioner::AddSums(const RowBatch& x, Purpose purpose) {
   backend.Run(
       op::Product{workspace_.h_h.view(), h, h, Transpose::kLeft, 1, WriteMode::kAccumulate});
   if (purpose == Purpose::kUpdate) {
-    AddTransposedProduct(backend, SumRows().Rows(0, rank()).Cols(0, dim()), h, x.tiles);
+    backend.Run(op::AddSplicedGradient{SumRows().Rows(0, rank()).Cols(0, dim()), h, x.tiles});
   }
 }
 

@@ -39,12 +39,12 @@ int main(int argc, char** argv) {
 
     if (missing.erase(first_word) > 0) {
       std::string fault =
-          fmt::format("{}: utterance {}: the word {} is not in the lexicon ({})",
-                      transcripts.name(), Quote(first_key), Quote(first_word), table);
+          fmt::format("{}: utterance {}: the word {} is not in the lexicon",
+                      transcripts.name(), Quote(first_key), Quote(first_word));
       if (!missing.empty()) {
         fault += fmt::format(", nor {} more: {}", missing.size(), QuoteSome(missing));
       }
-      Require(stand_in.has_value(), "{}; add to the lexicon, or give --oov", fault);
+      Require(stand_in.has_value(), "{}", fault);
       Warn("{}; wrote {} instead", fault, Quote(oov));
     }
     writer.Commit();

@@ -50,7 +50,7 @@ class ChunkMaker {
     std::vector<TableEntry<ChainExample>> examples;
     const int supervised = std::min(CeilDivide(features.rows(), step_), whole.frames) * step_;
     for (Piece& piece : cutter_.Cut(key, features, supervised)) {
-      const Chunk& chunk = piece.chunk;
+      const FrameChunk& chunk = piece.chunk;
       const int first = chunk.first_frame / step_;
       Supervision part{
           .weight = whole.weight, .frames = chunk.frames / step_, .labels = whole.labels};

@@ -24,7 +24,7 @@ struct SegmentedProduct {
 // With two vectors per row, these fill the sixteen registers of AVX2.
 inline constexpr int kBlockRows = 6;
 
-// The sums are parameters because scalable vectors cannot form an array.
+// The sums are parameters, so that they stay in registers.
 template <int kVectors, class Tag, int... kSum>
 HWY_NOINLINE void AddBlock(Tag d, const SegmentedProduct& p, int row, int col,
                            std::integer_sequence<int, kSum...>) {

@@ -5,6 +5,7 @@
 #include "cudamatrix/cpu/host-buffer.h"
 #include "cudamatrix/cpu/kernels.h"
 #include "cudamatrix/cpu/product.h"
+#include "cudamatrix/cpu/spliced-products.h"
 #include "cudamatrix/cpu/threads.h"
 
 namespace jebena {
@@ -28,6 +29,8 @@ class CpuBackend final : public Backend {
     std::copy(bytes.begin(), bytes.end(), Data<std::byte>(&out));
   }
 
+  void Freeze(Buffer& buffer) override { static_cast<HostBuffer&>(buffer).Freeze(); }
+
  private:
   void UploadRows(const CuSubMatrix& out, const float* values) override {
     for (int row = 0; row < out.rows(); ++row, values += out.cols()) {
@@ -42,6 +45,7 @@ class CpuBackend final : public Backend {
   }
 
   void Launch(const Operation& operation) override { RunKernel(operation, threads_); }
+  bool LaunchSpliced(const op::Spliced& spliced) override { return RunSpliced(spliced, threads_); }
 
   Threads threads_;
 };

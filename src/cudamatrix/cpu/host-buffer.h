@@ -1,10 +1,14 @@
 // The CPU back end's memory, and the addresses behind its views.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdlib>
+#include <functional>
+#include <map>
 #include <memory>
 #include <span>
+#include <tuple>
 
 #include "cudamatrix/operations.h"
 #include "matrix/sparse-matrix.h"
@@ -17,12 +21,30 @@ class HostBuffer final : public Buffer {
 
   [[nodiscard]] void* data() const { return data_.get(); }
 
+  void Freeze() { is_frozen_ = true; }
+  [[nodiscard]] bool is_frozen() const { return is_frozen_; }
+
+  // Numbers that tell one derived form of a view from another.
+  using Form = std::array<int, 4>;
+
+  // `bytes` that `make` fills from `source`. If that is frozen, they are made only once. Only the
+  // thread that runs the back end may call it.
+  static std::shared_ptr<HostBuffer> DerivedFrom(const CuSubMatrix& source, const Form& form,
+                                                 size_t bytes,
+                                                 const std::function<void(void*)>& make);
+
  private:
   struct Free {
     void operator()(void* memory) const { std::free(memory); }
   };
   std::unique_ptr<void, Free> data_;
+  bool is_frozen_ = false;
+  std::map<std::tuple<size_t, int, int, Form>, std::shared_ptr<HostBuffer>> derived_;
 };
+
+inline bool IsFrozen(const CuSubMatrix& matrix) {
+  return static_cast<HostBuffer*>(matrix.buffer())->is_frozen();
+}
 
 template <class T>
 T* Data(Buffer* buffer) {

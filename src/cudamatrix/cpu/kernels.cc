@@ -34,6 +34,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "cudamatrix/cpu/loops-inl.h"
 // The rest use those loops.
 #include "cudamatrix/cpu/activation-inl.h"
+#include "cudamatrix/cpu/batch-norm-inl.h"
 #include "cudamatrix/cpu/columns-inl.h"
 #include "cudamatrix/cpu/convolution-inl.h"
 #include "cudamatrix/cpu/elementwise-inl.h"

@@ -85,6 +85,7 @@ class CudaQueue final : public gpu::Queue {
 
   [[nodiscard]] bool Offers(Precision precision) const override {
     constexpr int kAmpere = 8;
+    if (precision == Precision::kInt8) return false;
     return properties_.major >= kAmpere || precision == Precision::kFloat ||
            precision == Precision::kHalf;
   }

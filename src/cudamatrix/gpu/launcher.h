@@ -37,6 +37,7 @@ struct ColumnSums {
   ColumnTerms terms;
   CuSubMatrix in, extra, mean;
   Activation function = Activation::kRectifier;
+  CuSubMatrix factors;
 };
 
 class Launcher {

@@ -1,12 +1,13 @@
 // Maps operations/normalization.h onto its kernels.
 #pragma once
 
+#include "cudamatrix/gpu/activation.h"
 #include "cudamatrix/gpu/launcher.h"
+#include "cudamatrix/gpu/products.h"
 
 namespace jebena::gpu {
 
 // The rows of a batch-norm memo, as in kernels/normalization.cl.
-inline constexpr int kMeanRow = 0;
 inline constexpr int kFirstSumRow = 2;
 inline constexpr int kSecondSumRow = 3;
 
@@ -25,21 +26,37 @@ inline void Enqueue(Launcher& gpu, const op::NormalizeBackward& op) {
              op.y_deriv, blocks, op.y_deriv.cols() / blocks, op.target_rms);
 }
 
-inline void Enqueue(Launcher& gpu, const op::BatchNorm& op) {
+inline void Enqueue(Launcher& gpu, const op::BatchNormMoments& op) {
   const int blocks = op.in.cols() / op.shape.block_dim;
-  gpu.SumColumns({op.memo.Row(kFirstSumRow), op.memo.Row(kSecondSumRow), WriteMode::kOverwrite,
+  gpu.SumColumns({op.out.Row(kFirstSumRow), op.out.Row(kSecondSumRow), WriteMode::kOverwrite,
                   ColumnTerms::kValuesAndSquares, op.in});
-  gpu.Kernel("batch_norm_moments", EachElement(1, op.shape.block_dim), op.memo, op.sums, op.squares,
+  gpu.Kernel("batch_norm_moments", EachElement(1, op.shape.block_dim), op.out, op.sums, op.squares,
              blocks, SampleCount(op.shape, blocks), op.shape.epsilon, op.shape.target_rms);
-  gpu.Kernel("batch_norm", EachElement(op.out), op.out, op.in, op.memo);
+}
+inline void Enqueue(Launcher& gpu, const op::Standardize& op) {
+  gpu.Kernel("standardize", EachElement(op.out), op.out, op.in, op.mean, op.scale, op.factors,
+             op.factors.rows(), op.bypass, op.bypass_scale, op.live);
 }
 inline void Enqueue(Launcher& gpu, const op::BatchNormBackward& op) {
   const int blocks = op.x.cols() / op.shape.block_dim;
-  gpu.SumColumns({op.memo.Row(kFirstSumRow), op.memo.Row(kSecondSumRow), WriteMode::kOverwrite,
-                  ColumnTerms::kDerivsAndDots, op.x, op.y_deriv, op.memo.Row(kMeanRow)});
+  gpu.SumColumns({.first = op.memo.Row(kFirstSumRow),
+                  .second = op.memo.Row(kSecondSumRow),
+                  .mode = WriteMode::kOverwrite,
+                  .terms = ColumnTerms::kDerivsAndDots,
+                  .in = op.x,
+                  .extra = op.y_deriv,
+                  .mean = op.memo.Row(op::BatchNormShape::kMeanRow),
+                  .factors = op.factors});
   gpu.Kernel("batch_norm_deriv_moments", EachElement(1, op.shape.block_dim), op.memo, blocks,
              SampleCount(op.shape, blocks), op.shape.target_rms);
-  gpu.Kernel("batch_norm_backward", EachElement(op.out), op.out, op.x, op.y_deriv, op.memo);
+  // The squares are of a value that one kernel for both would never store.
+  const op::RectifierBelow below = op.rectifier.value_or(op::RectifierBelow());
+  const bool in_one_pass = op.rectifier && below.deriv_squares.empty();
+  gpu.Kernel("batch_norm_backward", EachElement(op.out), op.out, op.x, op.y_deriv, op.memo,
+             op.factors, op.factors.rows(), op.live, in_one_pass, below.repair);
+  if (below.deriv_squares.empty()) return;
+  Enqueue(gpu, op::AddColumnSums{below.deriv_squares, op.out, op::AddColumnSums::Of::kSquares});
+  Enqueue(gpu, op::ActivateBackward{Activation::kRectifier, op.out, op.x, op.out, below.repair});
 }
 
 }  // namespace jebena::gpu

@@ -72,9 +72,12 @@ KERNEL batch_norm_moments(SHAPE, MATRIX(memo), MATRIX(sums), MATRIX(squares), in
   AT(squares, 0, col) += sum_of_squares;
 }
 
-KERNEL batch_norm(SHAPE, MATRIX(out), MATRIX(in), MATRIX(memo)) {
+KERNEL standardize(SHAPE, MATRIX(out), MATRIX(in), MATRIX(mean), MATRIX(scale), FACTORS,
+                   MATRIX(bypass), float bypass_scale, MATRIX(live)) {
   EACH_ELEMENT();
-  AT(out, row, col) = (AT(in, row, col) - AT(memo, MEAN, col)) * AT(memo, SCALE, col);
+  float y = (AT(in, row, col) - AT(mean, 0, col)) * AT(scale, 0, col) * FACTOR(row, col);
+  if (PRESENT(live) && AT(live, row, 0) == 0.0f) y = 0.0f;
+  AT(out, row, col) = PRESENT(bypass) ? y + bypass_scale * AT(bypass, row, col) : y;
 }
 
 // One row, as wide as a block.
@@ -93,9 +96,15 @@ KERNEL batch_norm_deriv_moments(SHAPE, MATRIX(memo), int blocks, float count, fl
   }
 }
 
-KERNEL batch_norm_backward(SHAPE, MATRIX(out), MATRIX(xs), MATRIX(y_deriv), MATRIX(memo)) {
+KERNEL batch_norm_backward(SHAPE, MATRIX(out), MATRIX(xs), MATRIX(y_deriv), MATRIX(memo), FACTORS,
+                           MATRIX(live), int rectifies, MATRIX(repair)) {
   EACH_ELEMENT();
-  const float centred = AT(xs, row, col) - AT(memo, MEAN, col);
-  AT(out, row, col) = AT(memo, SCALE, col) * (AT(y_deriv, row, col) - AT(memo, FIRST, col) -
-                                              centred * AT(memo, SECOND, col));
+  const float x = AT(xs, row, col);
+  const float pull = AT(memo, FIRST, col) + (x - AT(memo, MEAN, col)) * AT(memo, SECOND, col);
+  float deriv = AT(memo, SCALE, col) * (AT(y_deriv, row, col) * FACTOR(row, col) - pull);
+  if (PRESENT(live) && AT(live, row, 0) == 0.0f) deriv = 0.0f;
+  if (rectifies) {
+    deriv = deriv * slope_at(RECTIFIER, x) + (PRESENT(repair) ? AT(repair, 0, col) : 0.0f);
+  }
+  AT(out, row, col) = deriv;
 }

@@ -38,6 +38,10 @@
 #define AT(m, row, col) m[m##_offset + (long)(row)*m##_stride + (col)]
 #define PRESENT(m) (m##_stride >= 0)
 
+// An optional matrix that repeats down another.
+#define FACTORS MATRIX(factors), int factor_rows
+#define FACTOR(row, col) (PRESENT(factors) ? AT(factors, (int)(row) % factor_rows, col) : 1.0f)
+
 // Compressed rows; an element is its column, then the bits of its value.
 #define SPARSE(m) GLOBAL const int *m##_starts, GLOBAL const int *m##_elements
 #define FOR_ELEMENTS(i, m, row) for (int i = m##_starts[row]; i < m##_starts[(row) + 1]; ++i)

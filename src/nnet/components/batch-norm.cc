@@ -24,7 +24,7 @@ class BatchNorm final : public ComponentOf<BatchNorm> {
     field.Mean("StatsMean", mean_, block_dim_, count_);
     field.Variance("StatsVar", variance_, block_dim_, count_, mean_);
     field.Derived(test_scale_);
-    field.Derived(test_offset_);
+    field.Derived(test_mean_);
   }
 
   void Validate() override {
@@ -38,12 +38,12 @@ class BatchNorm final : public ComponentOf<BatchNorm> {
     if (!test_mode_) return;
     // Scripts measure the objective of a model that has not been trained yet.
     if (count_ == 0) Warn("{} has no statistics; assuming mean 0 and variance 1", Quote(name));
-    test_scale_.resize(block_dim_);
-    test_offset_.resize(block_dim_);
-    for (int i = 0; i < block_dim_; ++i) {
-      const double variance = count_ == 0 ? 1 : std::max(variance_[i], 0.0F);
+    test_scale_.resize(dim_);
+    test_mean_.resize(dim_);
+    for (int i = 0; i < dim_; ++i) {
+      const double variance = count_ == 0 ? 1 : std::max(variance_[i % block_dim_], 0.0F);
       test_scale_[i] = static_cast<float>(target_rms_ / std::sqrt(variance + epsilon_));
-      test_offset_[i] = count_ == 0 ? 0 : -mean_[i] * test_scale_[i];
+      test_mean_[i] = count_ == 0 ? 0 : mean_[i % block_dim_];
     }
   }
 
@@ -52,26 +52,27 @@ class BatchNorm final : public ComponentOf<BatchNorm> {
     return {.in_place = true,
             .backward_reads_input = !test_mode_,
             .is_batch_norm = true,
-            .statistics_frozen = test_mode_};
+            .statistics_frozen = test_mode_,
+            .fusion = FusionRole::kBatchNorm};
   }
 
   void Forward(const ForwardPass& pass) const override {
-    if (test_mode_) {
-      return pass.backend.Run(op::MultiplyAdd{pass.out, pass.in(), pass.model.Of(test_scale_),
-                                              pass.model.Of(test_offset_)});
+    const Fusion& fusion = pass.fusion;
+    if (!test_mode_ && !fusion.repeats) Measure(pass);
+    const CuSubMatrix& memo = pass.memo.view();
+    const CuSubMatrix mean =
+        test_mode_ ? pass.model.Of(test_mean_) : memo.Row(op::BatchNormShape::kMeanRow);
+    const CuSubMatrix scale =
+        test_mode_ ? pass.model.Of(test_scale_) : memo.Row(op::BatchNormShape::kScaleRow);
+    if (fusion.bypass.empty()) {
+      pass.backend.Run(op::Standardize{pass.out, pass.in(), mean, scale, fusion.factors});
     }
-    op::BatchNorm normalize{.out = pass.out,
-                            .in = pass.in(),
-                            .memo = pass.memo.Resize(op::BatchNormShape::kMemoRows, dim_),
-                            .shape = Shape(pass)};
-    if (pass.store_statistics) {
-      normalize.sums = pass.model.Of(mean_);
-      normalize.squares = pass.model.Of(variance_);
-      const int blocks = dim_ / block_dim_;
-      const float samples = static_cast<float>(pass.live.count) * static_cast<float>(blocks);
-      pass.backend.Run(op::Fill{pass.model.Of(count_), samples, WriteMode::kAccumulate});
+    for (const CuTile& tile : fusion.bypass) {
+      const CuSubMatrix& live = pass.live.flags;
+      pass.backend.Run(op::Standardize{
+          RowsBeside(tile, pass.out), RowsBeside(tile, pass.in()), mean, scale, fusion.factors,
+          tile.view, live.empty() ? live : RowsBeside(tile, live), fusion.bypass_scale});
     }
-    pass.backend.Run(normalize);
   }
 
   void Backward(const BackwardPass& pass) const override {
@@ -80,11 +81,26 @@ class BatchNorm final : public ComponentOf<BatchNorm> {
           op::MultiplyAdd{pass.in_deriv(), pass.out_deriv, pass.model.Of(test_scale_)});
     } else {
       pass.backend.Run(op::BatchNormBackward{pass.in_deriv(), pass.in(), pass.out_deriv,
-                                             pass.memo.view(), Shape(pass)});
+                                             pass.memo.view(), Shape(pass), pass.fusion.factors,
+                                             pass.live.flags, pass.fusion.rectifier});
     }
   }
 
  private:
+  void Measure(const ForwardPass& pass) const {
+    op::BatchNormMoments moments{.out = pass.memo.Resize(op::BatchNormShape::kMemoRows, dim_),
+                                 .in = pass.in(),
+                                 .shape = Shape(pass)};
+    if (pass.store_statistics) {
+      moments.sums = pass.model.Of(mean_);
+      moments.squares = pass.model.Of(variance_);
+      const int blocks = dim_ / block_dim_;
+      const float samples = static_cast<float>(pass.live.count) * static_cast<float>(blocks);
+      pass.backend.Run(op::Fill{pass.model.Of(count_), samples, WriteMode::kAccumulate});
+    }
+    pass.backend.Run(moments);
+  }
+
   [[nodiscard]] op::BatchNormShape Shape(const Pass& pass) const {
     return {block_dim_, pass.live.count, epsilon_, target_rms_};
   }
@@ -99,7 +115,7 @@ class BatchNorm final : public ComponentOf<BatchNorm> {
   Vector mean_;
   Vector variance_;
   Vector test_scale_;
-  Vector test_offset_;
+  Vector test_mean_;
 };
 
 template <>

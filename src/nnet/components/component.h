@@ -19,7 +19,9 @@ class ConfigLine;
 class Initializer;
 struct BackwardPass;
 struct ForwardPass;
+struct Fusion;
 struct GradientPass;
+struct Pass;
 
 // What every trainable component has.
 struct UpdateSettings {
@@ -32,6 +34,16 @@ struct UpdateSettings {
 
 // Whether masked rows are left out, or computed from zeros.
 enum class MaskState { kActive, kPassthrough };
+
+// What a component is to the plan's fusion of steps.
+enum class FusionRole {
+  kNone,
+  kProduct,
+  kRectifier,
+  kBatchNorm,
+  kFactors,  // It multiplies by factors that are the same for all frames of a sequence.
+  kIdentity,
+};
 
 // What the planner and the trainer need to know of a component.
 struct Traits {
@@ -56,6 +68,7 @@ struct Traits {
   bool is_batch_norm = false;
   // It computes from its stored statistics, which must not be cleared.
   bool statistics_frozen = false;
+  FusionRole fusion = FusionRole::kNone;
 };
 
 class Component {
@@ -109,6 +122,11 @@ class Component {
   virtual void Backward(const BackwardPass& pass) const = 0;
   // Only runs if the component itself is.
   virtual void AddGradient(const GradientPass& /*pass*/) const {}
+
+  // In place of a pass that batch-norm's takes over: all of its work but that on the rows, for
+  // which it leaves its part in `fusion`. The pass has no views.
+  virtual void JoinForward(const Pass& /*pass*/, Fusion& /*fusion*/) const {}
+  virtual void JoinBackward(const Pass& /*pass*/, Fusion& /*fusion*/) const {}
 
  protected:
   // From now on it is not trainable, but its files keep the update settings.

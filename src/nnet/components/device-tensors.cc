@@ -27,14 +27,20 @@ void DeviceTensors::AppendValues(Component& component) {
   for (const HostTensor& tensor : TensorsOf(component, Field::Role::kParameter)) {
     list.parameters.push_back(Allocate(tensor.member, tensor.rows, tensor.cols));
     backend_.Upload(list.parameters.back(), tensor.values);
+    values_.push_back(list.parameters.back());
   }
   for (const HostTensor& tensor : TensorsOf(component, Field::Role::kConstant)) {
-    backend_.Upload(Allocate(tensor.member, tensor.rows, tensor.cols), tensor.values);
+    values_.push_back(Allocate(tensor.member, tensor.rows, tensor.cols));
+    backend_.Upload(values_.back(), tensor.values);
   }
   for (const Statistic& statistic : StatisticsOf(component)) {
     list.statistics.push_back(Allocate(statistic.member, 1, Size(statistic.sums)));
     backend_.Upload(list.statistics.back(), Vector(statistic.sums.begin(), statistic.sums.end()));
   }
+}
+
+void DeviceTensors::FreezeAllButStatistics() const {
+  for (const CuSubMatrix& tensor : values_) backend_.Freeze(*tensor.buffer());
 }
 
 void DeviceTensors::DownloadParameters(int index, Component& component) const {

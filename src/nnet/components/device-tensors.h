@@ -31,6 +31,9 @@ class DeviceTensors {
 
   [[nodiscard]] const OfComponent& operator[](int component) const { return lists_[component]; }
 
+  // See Backend::Freeze().
+  void FreezeAllButStatistics() const;
+
   // Copies the values of the component number `index` back into it.
   void DownloadParameters(int index, Component& component) const;
   void DownloadStatistics(int index, Component& component) const;
@@ -41,6 +44,7 @@ class DeviceTensors {
   Backend& backend_;
   std::unordered_map<const void*, CuMatrix> by_member_;
   std::vector<OfComponent> lists_;
+  std::vector<CuSubMatrix> values_;  // Parameters and constants.
 };
 
 }  // namespace jebena

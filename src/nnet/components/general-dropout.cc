@@ -43,7 +43,12 @@ class GeneralDropout final : public ComponentOf<GeneralDropout> {
   }
 
   [[nodiscard]] int InputDim() const override { return dim_; }
-  [[nodiscard]] Traits GetTraits() const override { return {.in_place = true, .is_random = true}; }
+  [[nodiscard]] Traits GetTraits() const override {
+    const bool is_fusable = !DrawsMask() || (time_period_ == 0 && block_dim_ == dim_);
+    return {.in_place = true,
+            .is_random = true,
+            .fusion = is_fusable ? FusionRole::kFactors : FusionRole::kNone};
+  }
 
   void Forward(const ForwardPass& pass) const override {
     if (DrawsMask()) DrawMask(pass);
@@ -52,6 +57,15 @@ class GeneralDropout final : public ComponentOf<GeneralDropout> {
 
   void Backward(const BackwardPass& pass) const override {
     Apply(pass, pass.in_deriv(), pass.out_deriv);
+  }
+
+  void JoinForward(const Pass& pass, Fusion& fusion) const override {
+    if (DrawsMask() && !fusion.repeats) DrawMask(pass);
+    JoinBackward(pass, fusion);
+  }
+
+  void JoinBackward(const Pass& pass, Fusion& fusion) const override {
+    if (DrawsMask()) fusion.factors = pass.memo.view();
   }
 
  private:

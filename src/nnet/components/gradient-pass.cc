@@ -60,21 +60,22 @@ int GradientPass::LiveCount() const {
 void GradientPass::AddOuterProducts(const GradientTarget& target,
                                     std::span<const GradientCall> factors,
                                     const std::optional<TwoSidedPreconditioning>& settings) const {
-  if (!settings || preconditioners == nullptr) {
+  const auto add_products = [&](const CuSubMatrix& weights, const CuSubMatrix& bias) {
     for (const GradientCall& call : factors) {
       if (call.out_deriv.empty()) continue;
-      AddTransposedProduct(backend, target.weights, call.out_deriv, call.in_tiles);
-      if (!target.bias.empty()) backend.Run(op::AddColumnSums{target.bias, call.out_deriv});
+      backend.Run(op::AddSplicedGradient{weights, call.out_deriv, call.in_tiles});
+      backend.Run(op::AddColumnSums{bias, call.out_deriv});
     }
-    return;
-  }
-  ListFactors(backend, target, factors, workspace);
+  };
+  if (!settings || preconditioners == nullptr) return add_products(target.weights, target.bias);
+
   const CuSubMatrix sum = workspace.sum.Resize(target.weights.rows(), target.cols());
+  const CuSubMatrix bias = workspace.bias.Resize(target.bias.rows(), target.bias.cols());
   backend.Run(op::Fill{sum});
-  for (size_t i = 0; i < factors.size(); ++i) {
-    if (factors[i].out_deriv.empty()) continue;
-    AddTransposedProduct(backend, sum, factors[i].out_deriv, workspace.inputs[i].tiles);
-  }
+  backend.Run(op::Fill{bias});
+  add_products(sum.Cols(0, target.weights.cols()), bias);
+  if (!bias.empty()) backend.Run(op::Copy{sum.Cols(target.weights.cols(), 1), bias.AsColumn()});
+  ListFactors(backend, target, factors, workspace);
   preconditioners->AddPreconditioned(target, sum, {settings->in, workspace.inputs},
                                      {settings->out, workspace.derivs});
 }

@@ -61,11 +61,12 @@ class Preconditioners {
 // Reused from pass to pass.
 struct GradientWorkspace {
   explicit GradientWorkspace(Backend& backend)
-      : stacked(backend), scratch(backend), sum(backend), ones(backend) {}
+      : stacked(backend), scratch(backend), sum(backend), bias(backend), ones(backend) {}
 
   CuMatrix stacked;
   CuMatrix scratch;  // The component's own.
   CuMatrix sum;
+  CuMatrix bias;
   CuMatrix ones;
   std::vector<CuTile> tiles;
   std::vector<RowBatch> inputs;

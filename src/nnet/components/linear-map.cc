@@ -74,14 +74,15 @@ void LinearMap::InitializeBias(ConfigLine& config, Initializer& initializer, flo
 }
 
 void LinearMap::Forward(const ForwardPass& pass) const {
-  const CuSubMatrix& weights = pass.model.Of(weights_);
-  !bias_.empty() && pass.mode == WriteMode::kOverwrite
-      ? ApplyAffine(pass.backend, pass.out, pass.in_tiles, weights, pass.model.Of(bias_))
-      : MultiplyByTransposed(pass.backend, pass.out, pass.in_tiles, weights, pass.mode);
+  const bool adds_bias = !bias_.empty() && pass.mode == WriteMode::kOverwrite;
+  pass.backend.Run(op::SplicedProduct{pass.out, pass.in_tiles, pass.model.Of(weights_),
+                                      adds_bias ? pass.model.Of(bias_) : CuSubMatrix(), pass.mode,
+                                      pass.fusion.rectifies});
 }
 
 void LinearMap::Backward(const BackwardPass& pass) const {
-  MultiplyIntoTiles(pass.backend, pass.in_deriv_tiles, pass.out_deriv, pass.model.Of(weights_));
+  pass.backend.Run(
+      op::SplicedBackward{pass.in_deriv_tiles, pass.out_deriv, pass.model.Of(weights_)});
 }
 
 void LinearMap::AddGradient(const GradientPass& pass) const {

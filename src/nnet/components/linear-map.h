@@ -34,7 +34,9 @@ class LinearMap : public Component {
   void Validate() override;
   [[nodiscard]] int InputDim() const override { return weights_.cols(); }
   [[nodiscard]] int OutputDim() const final { return weights_.rows(); }
-  [[nodiscard]] Traits GetTraits() const final { return {.takes_tiles = true}; }
+  [[nodiscard]] Traits GetTraits() const final {
+    return {.takes_tiles = true, .fusion = FusionRole::kProduct};
+  }
   void Forward(const ForwardPass& pass) const final;
   void Backward(const BackwardPass& pass) const final;
   void AddGradient(const GradientPass& pass) const final;

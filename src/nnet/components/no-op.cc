@@ -26,7 +26,9 @@ class NoOp final : public ComponentOf<NoOp> {
   void Validate() override { RequireDim("dim", dim_); }
 
   [[nodiscard]] int InputDim() const override { return dim_; }
-  [[nodiscard]] Traits GetTraits() const override { return {.in_place = true}; }
+  [[nodiscard]] Traits GetTraits() const override {
+    return {.in_place = true, .fusion = FusionRole::kIdentity};
+  }
 
   void Forward(const ForwardPass& pass) const override {
     pass.backend.Run(op::Copy{pass.out, pass.in()});

@@ -39,22 +39,25 @@ class Nonlinearity : public ComponentOf<Derived> {
 
   [[nodiscard]] int InputDim() const final { return dim_; }
   [[nodiscard]] Traits GetTraits() const final {
-    return {.in_place = true, .backward_reads_output = true};
+    return {.in_place = true,
+            .backward_reads_output = true,
+            .fusion = kIsRectifier ? FusionRole::kRectifier : FusionRole::kNone};
   }
 
   void Forward(const ForwardPass& pass) const final {
-    pass.backend.Run(op::Activate{kFunction, pass.out, pass.in()});
+    if (!pass.fusion.rectifies) pass.backend.Run(op::Activate{kFunction, pass.out, pass.in()});
     if (pass.store_statistics) StoreStatistics(pass);
   }
 
   void Backward(const BackwardPass& pass) const final {
-    if (pass.is_first_minibatch || Happens(pass, "derivative statistics", 0.75)) {
-      pass.backend.Run(op::AddColumnSums{pass.model.Of(out_derivs_), pass.out_deriv,
-                                         op::AddColumnSums::Of::kSquares});
-      Increase(pass, pass.model.Of(out_deriv_count_), pass.live.count);
-    }
+    pass.backend.Run(
+        op::AddColumnSums{DerivSquares(pass), pass.out_deriv, op::AddColumnSums::Of::kSquares});
     pass.backend.Run(
         op::ActivateBackward{kFunction, pass.in_deriv(), pass.out, pass.out_deriv, Repair(pass)});
+  }
+
+  void JoinBackward(const Pass& pass, Fusion& fusion) const final {
+    fusion.rectifier = {Repair(pass), DerivSquares(pass)};
   }
 
  private:
@@ -87,8 +90,15 @@ class Nonlinearity : public ComponentOf<Derived> {
     Increase(pass, pass.model.Of(count_), pass.live.count);
   }
 
+  // Where the squares of the output's derivative are summed; empty if they are not this time.
+  [[nodiscard]] CuSubMatrix DerivSquares(const Pass& pass) const {
+    if (!pass.is_first_minibatch && !Happens(pass, "derivative statistics", 0.75)) return {};
+    Increase(pass, pass.model.Of(out_deriv_count_), pass.live.count);
+    return pass.model.Of(out_derivs_);
+  }
+
   // The vector for op::ActivateBackward; empty if there is no repair this time.
-  [[nodiscard]] CuSubMatrix Repair(const BackwardPass& pass) const {
+  [[nodiscard]] CuSubMatrix Repair(const Pass& pass) const {
     constexpr float kProbability = 0.5F;
     if (!kElementWise) return {};
     const int block_dim = kIsRectifier ? block_dim_ : dim_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "cudamatrix/cu-matrix.h"
@@ -16,6 +17,19 @@ namespace jebena {
 struct LiveRows {
   int count = 0;
   CuSubMatrix flags;  // A column of 1 (live) and 0. Empty if all rows are live.
+};
+
+// The work of its neighbours that a pass does too. Only those of a FusionRole get any.
+struct Fusion {
+  // A product rectifies its result, and the rectifier finds that done.
+  bool rectifies = false;
+  // Batch-norm multiplies its output by these, and adds the bypass.
+  CuSubMatrix factors;
+  CuTiledMatrix bypass;
+  float bypass_scale = 1;
+  // It makes its output a second time, from its memo.
+  bool repeats = false;
+  std::optional<op::RectifierBelow> rectifier;
 };
 
 struct Pass {
@@ -38,6 +52,7 @@ struct Pass {
   // With an InputWindow(), row r of this lists the rows of in() that row r of `out` reads, each
   // with the number of its place in the window. Other rows of in() may hold anything.
   CuSparseView window;
+  Fusion fusion;
 };
 
 // Overwrites `out`. In a loop a pass has one step's frames, with a seed and a memo of its own.

@@ -105,7 +105,9 @@ Computation::Computation(Backend& backend, const Dataflow& flow, Request request
             rows.slots.size());
   }
 
-  PlanOptions options{.with_gradient = request_.with_gradient, .has_dead_rows = shapes.differ()};
+  PlanOptions options{.with_gradient = request_.with_gradient,
+                      .has_dead_rows = shapes.differ(),
+                      .fuse = request_.fuse};
   options.deriv_times = {request_.min_deriv_time.value_or(options.deriv_times.first),
                          request_.max_deriv_time.value_or(options.deriv_times.last)};
   plan_ = MakePlan(flow, all, options);

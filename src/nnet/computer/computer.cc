@@ -119,14 +119,28 @@ void Computer::Run(const Step& step, const step::ZeroDeadRows& action) {
 }
 
 void Computer::Run(const Step& step, const step::Forward& action) {
-  network_.flow()[step.vertex].component->Forward(
-      {MakePass(step.vertex, action, action.out), options_.store_statistics, action.mode});
+  ForwardPass pass{MakePass(step.vertex, action, action.out), options_.store_statistics,
+                   action.mode};
+  pass.fusion = {.rectifies = action.rectifies,
+                 .bypass = Resolve(action.bypass),
+                 .bypass_scale = action.bypass_scale,
+                 .repeats = action.repeats};
+  if (action.factors) {
+    network_.flow()[*action.factors].component->JoinForward(
+        PassWithoutViews(*action.factors, action.out), pass.fusion);
+  }
+  network_.flow()[step.vertex].component->Forward(pass);
 }
 
 void Computer::Run(const Step& step, const step::Backward& action) {
-  network_.flow()[step.vertex].component->Backward(
-      {MakePass(step.vertex, action, action.out_deriv), Resolve(action.in_deriv),
-       Resolve(action.out_deriv), Resolve(action.window, Step::Direction::kBackward)});
+  BackwardPass pass{MakePass(step.vertex, action, action.out_deriv), Resolve(action.in_deriv),
+                    Resolve(action.out_deriv), Resolve(action.window, Step::Direction::kBackward)};
+  for (const std::optional<int>& vertex : {action.factors, action.rectifier}) {
+    if (!vertex) continue;
+    network_.flow()[*vertex].component->JoinBackward(PassWithoutViews(*vertex, action.out_deriv),
+                                                     pass.fusion);
+  }
+  network_.flow()[step.vertex].component->Backward(pass);
 }
 
 void Computer::Run(const Step& step, const step::Gradient& action) {
@@ -153,6 +167,14 @@ void Computer::Run(const Step& step, const step::Gradient& action) {
 
 template <class Action>
 Pass Computer::MakePass(int vertex, const Action& action, const View& rows) {
+  Pass pass = PassWithoutViews(vertex, rows);
+  pass.in_tiles = Resolve(action.in);
+  pass.out = Resolve(action.out);
+  pass.window = Resolve(action.window, Step::Direction::kForward);
+  return pass;
+}
+
+Pass Computer::PassWithoutViews(int vertex, const View& rows) {
   const uint64_t seed = DeriveSeed(options_.seed, stream_numbers_[vertex]);
   return {.backend = backend_,
           .model = network_.tensors(),
@@ -161,10 +183,7 @@ Pass Computer::MakePass(int vertex, const Action& action, const View& rows) {
           .live = current().Live(vertex, rows.first_slot, rows.slots),
           .seed = rows.first_slot == 0 ? seed : DeriveSeed(seed, rows.first_slot),
           .is_first_minibatch = options_.is_first_minibatch,
-          .memo = memos_.try_emplace({vertex, rows.first_slot}, backend_).first->second,
-          .in_tiles = Resolve(action.in),
-          .out = Resolve(action.out),
-          .window = Resolve(action.window, Step::Direction::kForward)};
+          .memo = memos_.try_emplace({vertex, rows.first_slot}, backend_).first->second};
 }
 
 CuSparseView Computer::Resolve(std::optional<int> gather, Step::Direction direction) const {

@@ -70,6 +70,7 @@ class Computer {
   // `rows` says which of the vertex's slots the pass has.
   template <class Action>
   Pass MakePass(int vertex, const Action& action, const View& rows);
+  Pass PassWithoutViews(int vertex, const View& rows);
 
   const DeviceNetwork& network_;
   Backend& backend_;

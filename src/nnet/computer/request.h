@@ -25,6 +25,7 @@ struct Request {
   // Derivatives at earlier and later times are zero.
   std::optional<int> min_deriv_time;
   std::optional<int> max_deriv_time;
+  bool fuse = true;  // Tests hold the results equal without it.
 
   bool operator==(const Request&) const = default;
 };

@@ -53,7 +53,9 @@ ChunkComputer::ChunkComputer(Backend& backend, Network network, Finisher finish)
       computer_(network_),
       finish_(std::move(finish)),
       output_dim_(flow()[flow().Output("output")].dim),
-      is_recurrent_(HasLoop(flow())) {}
+      is_recurrent_(HasLoop(flow())) {
+  network_.tensors().FreezeAllButStatistics();
+}
 
 // A GPU needs much work per step. A loop has one frame of each chunk per step, and so needs many
 // chunks. Otherwise a processor is fastest while the matrices fit its cache.

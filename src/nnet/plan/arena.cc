@@ -5,15 +5,10 @@
 
 #include "base/overloaded.h"
 #include "cudamatrix/cu-matrix.h"
+#include "nnet/plan/lifetimes.h"
 
 namespace jebena {
 namespace {
-
-// In steps, both included.
-struct Lifetime {
-  int first = -1;
-  int last = -1;
-};
 
 // A piece of the arena, which matrices of one shape use one after another.
 struct Block {
@@ -26,17 +21,6 @@ struct Handover {
   View from;
   View to;
 };
-
-std::vector<Lifetime> Lifetimes(const Plan& plan) {
-  std::vector<Lifetime> lives(plan.matrices.size());
-  for (int now = 0; now < Size(plan.steps); ++now) {
-    for (const View& view : ViewsOf(plan.steps[now])) {
-      if (lives[view.matrix].first < 0) lives[view.matrix].first = now;
-      lives[view.matrix].last = now;
-    }
-  }
-  return lives;
-}
 
 // The operand and the result of a step that may work in place.
 std::optional<Handover> InPlacePair(const Dataflow& flow, const Step& step) {
@@ -89,16 +73,12 @@ int64_t PlaceBlocks(std::vector<Block>& blocks) {
 void PlaceInArena(const Dataflow& flow, Plan& plan) {
   constexpr int64_t kCacheLineFloats = 16;
   const std::vector<Lifetime> lives = Lifetimes(plan);
-  const auto is_whole = [&](const View& view) {
-    const PlanMatrix& matrix = plan.matrices[view.matrix];
-    return view.slots == matrix.slots && view.cols == matrix.cols;
-  };
 
   std::vector<Block> blocks;
   std::vector<std::optional<int>> block_of(plan.matrices.size());
   for (int now = 0; now < Size(plan.steps); ++now) {
     const std::optional<Handover> pair = InPlacePair(flow, plan.steps[now]);
-    if (pair && is_whole(pair->from) && is_whole(pair->to) &&
+    if (pair && IsWhole(plan, pair->from) && IsWhole(plan, pair->to) &&
         lives[pair->from.matrix].last == now && lives[pair->to.matrix].first == now) {
       block_of[pair->to.matrix] = block_of[pair->from.matrix];
       blocks[*block_of[pair->to.matrix]].life.last = lives[pair->to.matrix].last;
@@ -114,7 +94,8 @@ void PlaceInArena(const Dataflow& flow, Plan& plan) {
   }
   plan.arena_size = PlaceBlocks(blocks);
   for (size_t m = 0; m < plan.matrices.size(); ++m) {
-    plan.matrices[m].offset = blocks[block_of[m].value()].offset;
+    if (block_of[m])
+      plan.matrices[m].offset = blocks[*block_of[m]].offset;  // Or it was fused away.
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/overloaded.h"
 #include "nnet/plan/arena.h"
+#include "nnet/plan/fusion.h"
 #include "nnet/plan/schedule.h"
 
 namespace jebena {
@@ -13,41 +14,45 @@ Plan MakePlan(const Dataflow& flow, const Rows& rows, const PlanOptions& options
   Schedule schedule(flow, rows, options, plan);
   const std::vector<std::vector<Tile>> inputs = ScheduleForward(schedule);
   if (options.with_gradient) ScheduleBackward(schedule, inputs);
+  if (options.fuse) Fuse(flow, plan);
+  if (options.fuse && options.with_gradient) RecomputeInsteadOfKeeping(flow, plan);
   PlaceInArena(flow, plan);
   return plan;
 }
 
-std::vector<View> ViewsOf(const Step& step) {
-  std::vector<View> views;
-  const auto add_tiles = [&](const std::vector<Tile>& tiles) {
-    for (const Tile& tile : tiles) views.push_back(tile.view);
-  };
-  std::visit(Overloaded{[&](const step::Caller& action) { views = action.views; },
-                        [&](const step::Fill& action) { views = {action.out}; },
-                        [&](const step::ZeroDeadRows& action) { views = {action.out}; },
-                        [&](const step::Copy& action) {
-                          views = {action.in, action.out};
+void ChangeViews(Step& step, const std::function<void(View&)>& visit) {
+  const auto one = Overloaded{[&](View& view) {
+                                if (!view.empty()) visit(view);
+                              },
+                              [&](std::vector<Tile>& tiles) {
+                                for (Tile& tile : tiles) visit(tile.view);
+                              }};
+  const auto all = [&](auto&... operands) { (one(operands), ...); };
+  std::visit(Overloaded{[&](step::Caller& action) {
+                          for (View& view : action.views) one(view);
                         },
-                        [&](const step::GatherRows& action) {
-                          views = {action.in, action.out};
+                        [&](step::Fill& action) { one(action.out); },
+                        [&](step::ZeroDeadRows& action) { one(action.out); },
+                        [&](step::Copy& action) { all(action.in, action.out); },
+                        [&](step::GatherRows& action) { all(action.in, action.out); },
+                        [&](step::Forward& action) { all(action.in, action.bypass, action.out); },
+                        [&](step::Backward& action) {
+                          all(action.in, action.out, action.out_deriv, action.in_deriv);
                         },
-                        [&](const step::Forward& action) {
-                          add_tiles(action.in);
-                          views.push_back(action.out);
-                        },
-                        [&](const step::Backward& action) {
-                          add_tiles(action.in);
-                          views.insert(views.end(), {action.out, action.out_deriv});
-                          add_tiles(action.in_deriv);
-                        },
-                        [&](const step::Gradient& action) {
-                          for (const step::Gradient::Call& call : action.calls) {
-                            add_tiles(call.in);
-                            views.insert(views.end(), {call.out, call.out_deriv});
-                          }
+                        [&](step::Gradient& action) {
+                          for (step::Gradient::Call& call : action.calls)
+                            all(call.in, call.out, call.out_deriv);
                         }},
              step.action);
-  std::erase_if(views, [](const View& view) { return view.empty(); });
+}
+
+void ForEachView(const Step& step, const std::function<void(const View&)>& visit) {
+  ChangeViews(const_cast<Step&>(step), std::cref(visit));
+}
+
+std::vector<View> ViewsOf(const Step& step) {
+  std::vector<View> views;
+  ForEachView(step, [&](const View& view) { views.push_back(view); });
   return views;
 }
 
@@ -59,6 +64,9 @@ std::vector<std::string> DescribePlan(const Dataflow& flow, const Plan& plan) {
     std::string& line = lines.emplace_back(kActions.at(step.action.index()));
     if (!std::holds_alternative<step::Caller>(step.action))
       line += " for " + flow[step.vertex].name;
+    if (const auto* forward = std::get_if<step::Forward>(&step.action);
+        forward != nullptr && forward->repeats)
+      line += " again";
     line += ':';
     for (const View& view : ViewsOf(step)) {
       line += fmt::format(" @{}[{}+{},{}+{}]", plan.matrices[view.matrix].offset, view.first_slot,

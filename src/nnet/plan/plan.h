@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <variant>
@@ -95,6 +96,12 @@ struct Forward {
   View out;
   WriteMode mode;
   std::optional<int> window;  // In Plan::gathers.
+  // These become the pass's Fusion.
+  bool rectifies = false;
+  std::optional<int> factors;  // A vertex.
+  std::vector<Tile> bypass;
+  float bypass_scale = 1;
+  bool repeats = false;
 };
 
 // `in` and `out` are empty unless the component reads them.
@@ -103,6 +110,9 @@ struct Backward {
   View out, out_deriv;
   std::vector<Tile> in_deriv;
   std::optional<int> window;
+  // Vertices that are fused with it.
+  std::optional<int> factors;
+  std::optional<int> rectifier;
 };
 
 // The gradient of a component, from all the vertices that share it.
@@ -132,7 +142,8 @@ struct Step {
 };
 
 struct Plan {
-  // Per vertex. A view is empty where nothing is computed.
+  // Per vertex. A view is empty where nothing is computed. After fusion, only those of inputs and
+  // outputs hold.
   std::vector<Layout> layouts;
   std::vector<View> values;
   std::vector<View> derivs;
@@ -148,12 +159,15 @@ struct PlanOptions {
   // Some sequences lack rows that others have.
   bool has_dead_rows = false;
   Interval deriv_times;  // Derivatives at other times are zero.
+  bool fuse = true;
 };
 
 // `rows` is the union over the sequences.
 Plan MakePlan(const Dataflow& flow, const Rows& rows, const PlanOptions& options);
 
-// Every view that the step touches.
+// Every view that the step touches; of a forward step, what it writes comes last.
+void ChangeViews(Step& step, const std::function<void(View&)>& visit);
+void ForEachView(const Step& step, const std::function<void(const View&)>& visit);
 std::vector<View> ViewsOf(const Step& step);
 
 // One line per step.

@@ -147,7 +147,7 @@ std::vector<int> Chunker::ChooseSizes(int frames, Random& random) const {
   return sizes;
 }
 
-std::vector<Chunk> Chunker::Split(int frames, Random& random) const {
+std::vector<FrameChunk> Chunker::Split(int frames, Random& random) const {
   if (frames == 0) throw ItemError("it has no frames");
   const int step = options_.subsampling;
   const std::vector<int> sizes =
@@ -162,7 +162,7 @@ std::vector<Chunk> Chunker::Split(int frames, Random& random) const {
     for (int& count : std::span(uses).subspan(starts[i], lengths[i])) ++count;
   }
 
-  std::vector<Chunk> chunks;
+  std::vector<FrameChunk> chunks;
   for (size_t i = 0; i < starts.size(); ++i) {
     std::vector<float> weights(uses.begin() + starts[i], uses.begin() + starts[i] + lengths[i]);
     for (float& weight : weights) weight = 1 / weight;
@@ -173,7 +173,7 @@ std::vector<Chunk> Chunker::Split(int frames, Random& random) const {
   return chunks;
 }
 
-Chunk Chunker::Whole(int frames) const {
+FrameChunk Chunker::Whole(int frames) const {
   constexpr int kLargestGap = 4;
   if (frames == 0) throw ItemError("it has no frames");
   int size = RoundUp(frames, options_.subsampling);
@@ -188,21 +188,21 @@ Chunk Chunker::Whole(int frames) const {
         "take each utterance at its own length",
         frames, size);
   }
-  Chunk chunk{0, size, options_.left_context, options_.right_context,
-              std::vector<float>(size / options_.subsampling, 1)};
+  FrameChunk chunk{0, size, options_.left_context, options_.right_context,
+                   std::vector<float>(size / options_.subsampling, 1)};
   SetEdgeContexts(chunk, chunk);
   return chunk;
 }
 
-void Chunker::SetEdgeContexts(Chunk& first, Chunk& last) const {
+void Chunker::SetEdgeContexts(FrameChunk& first, FrameChunk& last) const {
   if (options_.left_context_initial >= 0) first.left_context = options_.left_context_initial;
   if (options_.right_context_final >= 0) last.right_context = options_.right_context_final;
 }
 
-int CoveredFrames(std::span<const Chunk> chunks, int frames) {
+int CoveredFrames(std::span<const FrameChunk> chunks, int frames) {
   int covered = 0;
   int reached = 0;
-  for (const Chunk& chunk : chunks) {
+  for (const FrameChunk& chunk : chunks) {
     const int start = std::max(chunk.first_frame, reached);
     reached = std::clamp(chunk.first_frame + chunk.frames, start, frames);
     covered += reached - start;

@@ -24,7 +24,7 @@ struct ChunkOptions {
 };
 
 // All in input frames. With subsampling, the last chunk may pass the end by less than one step.
-struct Chunk {
+struct FrameChunk {
   int first_frame;
   int frames;
   int left_context;
@@ -39,14 +39,14 @@ class Chunker {
   explicit Chunker(const ChunkOptions& options);
 
   // In order of time. Throws an ItemError if the utterance is shorter than every size.
-  [[nodiscard]] std::vector<Chunk> Split(int frames, Random& random) const;
+  [[nodiscard]] std::vector<FrameChunk> Split(int frames, Random& random) const;
 
   // One chunk for the whole utterance, of the nearest size, or else of its own length rounded up to
   // a multiple of the subsampling factor. Throws if no size is within a few frames.
-  [[nodiscard]] Chunk Whole(int frames) const;
+  [[nodiscard]] FrameChunk Whole(int frames) const;
 
  private:
-  void SetEdgeContexts(Chunk& first, Chunk& last) const;
+  void SetEdgeContexts(FrameChunk& first, FrameChunk& last) const;
   [[nodiscard]] std::vector<int> ChooseSizes(int frames, Random& random) const;
   [[nodiscard]] std::vector<int> BestFit(int frames, Random& random) const;
 
@@ -57,6 +57,6 @@ class Chunker {
 };
 
 // How many of an utterance's frames lie in at least one of its chunks.
-int CoveredFrames(std::span<const Chunk> chunks, int frames);
+int CoveredFrames(std::span<const FrameChunk> chunks, int frames);
 
 }  // namespace jebena

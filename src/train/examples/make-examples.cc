@@ -29,7 +29,8 @@ GeneralMatrix WeightedLabels(const SparseMatrix& labels, int first,
   return GeneralMatrix(std::move(weighted));
 }
 
-ExampleIo CutOutput(const GeneralMatrix& targets, const Chunk& chunk, const CutOptions& options) {
+ExampleIo CutOutput(const GeneralMatrix& targets, const FrameChunk& chunk,
+                    const CutOptions& options) {
   const int step = options.chunks.subsampling;
   const int first = chunk.first_frame / step;
   GeneralMatrix values = targets.sparse() != nullptr

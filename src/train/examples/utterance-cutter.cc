@@ -66,13 +66,13 @@ std::vector<UtteranceCutter::Piece> UtteranceCutter::CutWith(const Splitter& spl
   const int start = RoundUp(mask.first(), options_.chunks.subsampling);
   const int frames = std::max(std::min(mask.last() + 1, end) - start, 0);
   Random random(DeriveSeed(options_.seed, key));
-  std::vector<Chunk> chunks = split(frames, random);
+  std::vector<FrameChunk> chunks = split(frames, random);
   const int covered = CoveredFrames(chunks, frames);
   RequireOneDim("features", features.cols(), feature_dim_);
   const Matrix* ivectors = FindIvectors(key, features.rows());
 
   std::vector<Piece> pieces;
-  for (Chunk& chunk : chunks) {
+  for (FrameChunk& chunk : chunks) {
     chunk.first_frame += start;
     const int first = chunk.first_frame - chunk.left_context;
     const int count = chunk.left_context + chunk.frames + chunk.right_context;

@@ -31,7 +31,7 @@ class UtteranceCutter {
  public:
   struct Piece {
     std::string key;  // `utterance-firstframe`.
-    Chunk chunk;
+    FrameChunk chunk;
     std::vector<ExampleIo> inputs;  // `input`, then its mask and `ivector` where they exist.
   };
 
@@ -50,7 +50,7 @@ class UtteranceCutter {
   void Finish();
 
  private:
-  using Splitter = std::function<std::vector<Chunk>(int frames, Random& random)>;
+  using Splitter = std::function<std::vector<FrameChunk>(int frames, Random& random)>;
 
   std::vector<Piece> CutWith(const Splitter& split, const std::string& key,
                              const GeneralMatrix& features, int end);

@@ -1,0 +1,116 @@
+// Highway compiles this file once per instruction set, as it does kernels.cc.
+#include "cudamatrix/cpu/spliced-products.h"
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "base/integers.h"
+#include "cudamatrix/cpu/host-buffer.h"
+#include "cudamatrix/cpu/tap-groups.h"
+
+// clang-format off
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cudamatrix/cpu/spliced-products.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+// clang-format on
+
+HWY_BEFORE_NAMESPACE();
+namespace jebena::cpu::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+#if HWY_TARGET == HWY_SCALAR
+bool RunAny(const op::Spliced& /*op*/, const Threads& /*threads*/) { return false; }
+#else
+
+// clang-format off
+#include "cudamatrix/cpu/loops-inl.h"
+#include "cudamatrix/cpu/panels-inl.h"
+#include "cudamatrix/cpu/correlating-inl.h"
+#include "cudamatrix/cpu/filtering-inl.h"
+// clang-format on
+
+constexpr int kLeastRows = 24;
+constexpr int kLeastCols = 16;
+
+bool SavesArithmetic(const std::vector<TapSet>& sets, int rows, const CuSubMatrix& weights) {
+  return rows >= kLeastRows && weights.rows() >= kLeastCols &&
+         std::any_of(sets.begin(), sets.end(),
+                     [](const TapSet& set) { return set.taps > 1 && set.width >= kLeastCols; });
+}
+
+// With one tap our kernel is no faster than the library's, but it needs no pass for the bias or the
+// rectifier, and packs frozen weights only once. That has been measured with AVX2 alone.
+bool SavesPasses(const op::SplicedProduct& op) {
+  if (HWY_TARGET != HWY_AVX2 || op.x.empty() || op.out.cols() < kLeastCols) return false;
+  return IsFrozen(op.weights) ? op.out.rows() >= kTall
+                              : op.rectifies && op.out.rows() >= kLeastRows;
+}
+
+CuSubMatrix ColsOf(const TapSet& set, const CuSubMatrix& weights) {
+  return weights.Cols(set.first_col, set.taps * set.width);
+}
+
+bool Run(const op::SplicedProduct& op, const Threads& threads) {
+  const std::vector<TapSet> sets = TapSetsOf(op.x);
+  if (!SavesArithmetic(sets, op.out.rows(), op.weights) && !SavesPasses(op)) return false;
+  for (const TapSet& set : sets) {
+    ApplyTaps(GroupReaders(set, op.out, &set == &sets.front() ? op.mode : WriteMode::kAccumulate),
+              {ColsOf(set, op.weights), set.width, true},
+              {op.bias.empty() ? nullptr : RowData(op.bias), op.rectifies && &set == &sets.back()},
+              threads);
+  }
+  return true;
+}
+
+bool Run(const op::SplicedBackward& op, const Threads& threads) {
+  const std::vector<TapSet> sets = TapSetsOf(op.x_deriv);
+  if (!SavesArithmetic(sets, op.y_deriv.rows(), op.weights)) return false;
+  std::vector<Groups> groups;
+  for (const TapSet& set : sets) {
+    std::optional<Groups> grouped = GroupWriters(set, op.y_deriv);
+    if (!grouped) return false;
+    groups.push_back(std::move(*grouped));
+  }
+  for (int i = 0; i < Size(sets); ++i) {
+    ApplyTaps(groups[i], {ColsOf(sets[i], op.weights), sets[i].width, false}, {}, threads);
+  }
+  return true;
+}
+
+bool Run(const op::AddSplicedGradient& op, const Threads& threads) {
+  const std::vector<TapSet> sets = TapSetsOf(op.x);
+  if (!SavesArithmetic(sets, op.y_deriv.rows(), op.out)) return false;
+  for (const TapSet& set : sets) {
+    AddTapsGradient(GroupReaders(set, op.y_deriv, WriteMode::kAccumulate), ColsOf(set, op.out),
+                    threads);
+  }
+  return true;
+}
+
+bool RunAny(const op::Spliced& spliced, const Threads& threads) {
+  return std::visit([&](const auto& op) { return Run(op, threads); }, spliced);
+}
+#endif
+
+}  // namespace
+}  // namespace jebena::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace jebena::cpu {
+
+HWY_EXPORT(RunAny);
+
+bool RunSpliced(const op::Spliced& op, const Threads& threads) {
+  return HWY_DYNAMIC_DISPATCH(RunAny)(op, threads);
+}
+
+}  // namespace jebena::cpu
+#endif

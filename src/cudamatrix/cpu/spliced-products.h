@@ -1,0 +1,14 @@
+// Spliced products by Winograd's minimal filtering, on a kernel of our own: a library would need
+// the transformed rows in memory, and would pack the weights anew at every call.
+#pragma once
+
+#include "cudamatrix/cpu/threads.h"
+#include "cudamatrix/operations/spliced.h"
+
+namespace jebena::cpu {
+
+// False if the library is the faster way, tile by tile. That depends on the shapes and the
+// instruction set alone.
+bool RunSpliced(const op::Spliced& op, const Threads& threads);
+
+}  // namespace jebena::cpu

@@ -1,0 +1,187 @@
+#include "cudamatrix/cpu/tap-groups.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/integers.h"
+#include "cudamatrix/cpu/host-buffer.h"
+
+namespace jebena::cpu {
+namespace {
+
+constexpr int kMostTaps = 3;
+constexpr int kNone = -1;
+
+constexpr Scheme::Coefficients kIdentity = {{{1}, {0, 1}, {0, 0, 1}}};
+// Polynomials are evaluated at 0, 1, -1 and infinity. More points would cost accuracy.
+constexpr Scheme::Coefficients kFourPoints = {{{1, 0, -1}, {0, 1, 1}, {0, -1, 1}, {0, 1, 0, -1}}};
+
+constexpr std::array<Scheme, 6> kSchemes = {{
+    {1, 1, 1, kIdentity, kIdentity, {{{1}}}},
+    {2, 1, 2, kIdentity, kIdentity, {{{1, 1}}}},
+    {3, 1, 3, kIdentity, kIdentity, {{{1, 1, 1}}}},
+    {2, 2, 3, {{{1, -1}, {0, 1}, {0, -1, 1}}}, {{{1}, {1, 1}, {0, 1}}}, {{{1, 1}, {0, 1, 1}}}},
+    {2,
+     3,
+     4,
+     kFourPoints,
+     {{{1}, {0.5, 0.5}, {0.5, -0.5}, {0, 1}}},
+     {{{1, 1, 1}, {0, 1, -1}, {0, 1, 1, -1}}}},
+    {3,
+     2,
+     4,
+     kFourPoints,
+     {{{1}, {0.5, 0.5, 0.5}, {0.5, -0.5, 0.5}, {0, 0, 1}}},
+     {{{1, 1, 1}, {0, 1, -1, -1}}}},
+}};
+
+// A row of the result, and the number of the source row that each tap gives it.
+struct Result {
+  float* row = nullptr;
+  bool accumulates = false;
+  std::array<int, kMostTaps> sources = {kNone, kNone, kNone};
+};
+
+bool ShareRows(const CuSubMatrix& a, const CuSubMatrix& b) {
+  return a.buffer() == b.buffer() && a.stride() == b.stride() && a.cols() == b.cols() &&
+         a.offset() % a.stride() == b.offset() % b.stride();
+}
+
+// The least matrix of which all tiles are rows.
+CuSubMatrix HullOf(const TapSet& set) {
+  const CuSubMatrix& any = set.tiles.front().view;
+  size_t begin = any.offset();
+  size_t end = begin;
+  for (const CuTile& tile : set.tiles) {
+    begin = std::min(begin, tile.view.offset());
+    end = std::max(end, tile.view.offset() + size_t{1} * tile.view.rows() * any.stride());
+  }
+  return {any.buffer(), begin, static_cast<int>((end - begin) / any.stride()), any.cols(),
+          any.stride()};
+}
+
+int FirstRowIn(const CuSubMatrix& hull, const CuTile& tile) {
+  return static_cast<int>((tile.view.offset() - hull.offset()) / hull.stride());
+}
+
+// Results in which each reads the sources of the one before, moved on by one.
+class Chains {
+ public:
+  Chains(std::span<const Result> results, int taps, int sources)
+      : next_(results.size(), kNone), position_(results.size()) {
+    std::vector<int> first_reader(sources, kNone);
+    for (int r = 0; r < Size(results); ++r) {
+      if (results[r].sources[0] != kNone) first_reader[results[r].sources[0]] = r;
+    }
+    std::vector<bool> follows(results.size());
+    for (int r = 0; r < Size(results); ++r) {
+      const auto& own = results[r].sources;
+      const int next = own[1] == kNone ? kNone : first_reader[own[1]];
+      if (next == kNone || follows[next]) continue;
+      if (!std::equal(own.begin() + 1, own.begin() + taps, results[next].sources.begin())) continue;
+      next_[r] = next;
+      follows[next] = true;
+    }
+    std::vector<int> acyclic(results.size(), kNone);  // A cycle has no head, and so falls apart.
+    for (int head = 0; head < Size(results); ++head) {
+      for (int r = head; !follows[head] && next_[r] != kNone; r = next_[r]) {
+        acyclic[r] = next_[r];
+        position_[next_[r]] = position_[r] + 1;
+      }
+    }
+    next_ = std::move(acyclic);
+  }
+
+  [[nodiscard]] int Next(int result) const { return next_[result]; }
+  [[nodiscard]] bool StartsGroup(int result, const Scheme& scheme) const {
+    return position_[result] % scheme.results == 0;
+  }
+  [[nodiscard]] int64_t Products(const Scheme& scheme) const {
+    return scheme.products * std::count_if(position_.begin(), position_.end(),
+                                           [&](int at) { return at % scheme.results == 0; });
+  }
+
+ private:
+  std::vector<int> next_;
+  std::vector<int> position_;
+};
+
+Groups FormGroups(std::span<const Result> results, int taps, const CuSubMatrix& sources) {
+  const Chains chains(results, taps, sources.rows());
+  const Scheme* best = &kSchemes[taps - 1];
+  for (const Scheme& scheme : kSchemes) {
+    if (scheme.taps == taps && chains.Products(scheme) < chains.Products(*best)) best = &scheme;
+  }
+  Groups grouped{best};
+  grouped.groups.reserve(chains.Products(*best) / best->products);
+  for (int first = 0; first < Size(results); ++first) {
+    if (!chains.StartsGroup(first, *best)) continue;
+    Group& group = grouped.groups.emplace_back();
+    for (int i = 0, r = first; i < best->results && r != kNone; ++i, r = chains.Next(r)) {
+      group.results[i] = results[r].row;
+      group.accumulates[i] = results[r].accumulates;
+      for (int tap = 0; tap < taps; ++tap) {
+        const int source = results[r].sources[tap];
+        group.sources[i + tap] = source == kNone ? nullptr : RowData(sources, source);
+      }
+    }
+  }
+  return grouped;
+}
+
+}  // namespace
+
+std::vector<TapSet> TapSetsOf(CuTiledMatrix tiles) {
+  std::vector<TapSet> sets;
+  for (const CuTile& tile : tiles) {
+    TapSet* last = sets.empty() ? nullptr : &sets.back();
+    const int cols = tile.view.cols();
+    const bool is_next_tap = last != nullptr && last->taps < kMostTaps &&
+                             tile.first_col == last->first_col + last->taps * cols;
+    if (last != nullptr && ShareRows(last->tiles.front().view, tile.view) &&
+        (is_next_tap || tile.first_col == last->tiles.back().first_col)) {
+      last->tiles = {last->tiles.data(), last->tiles.size() + 1};
+      last->taps += is_next_tap ? 1 : 0;
+    } else {
+      sets.push_back({{&tile, 1}, tile.first_col, cols, 1});
+    }
+  }
+  return sets;
+}
+
+Groups GroupReaders(const TapSet& set, const CuSubMatrix& out, WriteMode mode) {
+  const CuSubMatrix hull = HullOf(set);
+  std::vector<Result> results(out.rows());
+  for (int row = 0; row < out.rows(); ++row) {
+    results[row] = {RowData(out, row), mode == WriteMode::kAccumulate};
+  }
+  for (const CuTile& tile : set.tiles) {
+    const int tap = (tile.first_col - set.first_col) / set.width;
+    const int first = FirstRowIn(hull, tile);
+    for (int row = 0; row < tile.view.rows(); ++row) {
+      results[tile.first_row + row].sources[tap] = first + row;
+    }
+  }
+  return FormGroups(results, set.taps, hull);
+}
+
+std::optional<Groups> GroupWriters(const TapSet& set, const CuSubMatrix& in) {
+  const CuSubMatrix hull = HullOf(set);
+  std::vector<Result> results(hull.rows());
+  for (const CuTile& tile : set.tiles) {
+    const int tap = (tile.first_col - set.first_col) / set.width;
+    const int first = FirstRowIn(hull, tile);
+    for (int row = 0; row < tile.view.rows(); ++row) {
+      Result& result = results[first + row];
+      if (result.row == nullptr || tile.mode == WriteMode::kOverwrite) {
+        result = {RowData(tile.view, row), tile.mode == WriteMode::kAccumulate};
+      }
+      if (result.sources[tap] != kNone) return std::nullopt;
+      result.sources[tap] = tile.first_row + row;
+    }
+  }
+  std::erase_if(results, [](const Result& result) { return result.row == nullptr; });
+  return FormGroups(results, set.taps, in);
+}
+
+}  // namespace jebena::cpu

@@ -1,0 +1,37 @@
+#include "cudamatrix/tile-by-tile.h"
+
+namespace jebena {
+
+void RunTileByTile(Backend& backend, const op::SplicedProduct& op) {
+  if (op.x.empty() && !op.bias.empty()) backend.Run(op::Broadcast{op.out, op.bias});
+  for (const CuTile& tile : op.x) {
+    const CuSubMatrix out = RowsBeside(tile, op.out);
+    const CuSubMatrix weights = ColsBelow(tile, op.weights);
+    const bool is_first = tile.first_col == op.x.front().first_col;
+    if (is_first && !op.bias.empty()) {
+      backend.Run(op::Affine{out, tile.view, weights, op.bias});
+    } else {
+      backend.Run(op::Product{out, tile.view, weights, Transpose::kRight, 1,
+                              is_first ? op.mode : WriteMode::kAccumulate});
+    }
+  }
+  if (op.rectifies) backend.Run(op::Activate{Activation::kRectifier, op.out, op.out});
+}
+
+void RunTileByTile(Backend& backend, const op::SplicedBackward& op) {
+  for (const CuTile& tile : op.x_deriv) {
+    backend.Run(op::Product{.out = tile.view,
+                            .left = RowsBeside(tile, op.y_deriv),
+                            .right = ColsBelow(tile, op.weights),
+                            .mode = tile.mode});
+  }
+}
+
+void RunTileByTile(Backend& backend, const op::AddSplicedGradient& op) {
+  for (const CuTile& tile : op.x) {
+    backend.Run(op::Product{ColsBelow(tile, op.out), RowsBeside(tile, op.y_deriv), tile.view,
+                            Transpose::kLeft, 1, WriteMode::kAccumulate});
+  }
+}
+
+}  // namespace jebena
