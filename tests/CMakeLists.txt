@@ -53,6 +53,6 @@ if(OCLGRIND AND TARGET jebena-opencl)
     set_tests_properties(${name}-races PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}
       FAIL_REGULAR_EXPRESSION "data race|Invalid |divergence|Oclgrind - OpenCL runtime error|SKIPPED")
   endfunction()
-  jebena_find_races(cudamatrix *opencl_10x39:-*.Products/*)
+  jebena_find_races(cudamatrix *opencl_10x39:-*Products*)
   jebena_find_races(chain *MixedLengths/opencl)
 endif()

@@ -61,7 +61,7 @@ features_of_part() {
 # Puts a program's message in the user's terms: their file for our key, which may end in a speed,
 # and their folder for model/.
 explain() {
-  local pattern='[Kk]ey "([0-9]+)[x0-9.]*": (.*)'
+  local pattern='([Kk]ey|utterance) "([0-9]+)[x0-9.]*": (.*)'
   local name
   for name in "${!borrowed[@]}"; do
     if [[ " $1" == *" $name:"* ]]; then
@@ -70,7 +70,7 @@ explain() {
     fi
   done
   if [[ $1 =~ $pattern ]]; then
-    printf '%s: %s' "${audio_places[BASH_REMATCH[1]]}" "${BASH_REMATCH[2]}"
+    printf '%s: %s' "${audio_places[BASH_REMATCH[2]]}" "${BASH_REMATCH[3]}"
   elif [[ $1 == *" model/"* ]]; then
     printf '%s/%s' "${model_name-model}" "${1#*" model/"}"
   else

@@ -168,23 +168,46 @@ TEST_P(Operations, BatchNormCountsOnlyLiveRows) {
       return 2 / std::sqrt(square(0, c % block) - std::pow(mean(0, c % block), 2) + 0.01);
     };
     const auto y = [&](int r, int c) { return (x(r, c) - mean(0, c % block)) * scale(c); };
-    const op::BatchNorm forward{Blank(rows_, cols_),
-                                Put(x),
-                                Blank(op::BatchNormShape::kMemoRows, cols_),
-                                Put(Matrix(1, block)),
-                                Put(Matrix(1, block)),
-                                shape};
-    EXPECT_TRUE(Gives(forward, y));
+    const op::BatchNormMoments forward{Blank(op::BatchNormShape::kMemoRows, cols_), Put(x),
+                                       Put(Matrix(1, block)), Put(Matrix(1, block)), shape};
+    backend_->Run(forward);
+    op::Standardize standardize{Blank(rows_, cols_), Put(x),
+                                forward.out.Row(op::BatchNormShape::kMeanRow),
+                                forward.out.Row(op::BatchNormShape::kScaleRow)};
+    EXPECT_TRUE(Gives(standardize, y));
+    const Matrix factors = RandomMatrix(random_, rows_ % 2 == 0 ? 2 : 1, cols_);
+    const auto factor = [&](int r, int c) { return factors(r % factors.rows(), c); };
+    standardize.factors = Put(factors);
+    standardize.bypass = Put(g_);
+    standardize.bypass_scale = 0.5;
+    standardize.live = LiveColumn();
+    EXPECT_TRUE(Gives(standardize, [&](int r, int c) {
+      return (IsLive(r) ? y(r, c) * factor(r, c) : 0) + 0.5 * g_(r, c);
+    }));
     EXPECT_TRUE(Holds(forward.sums, [&](int, int c) { return mean(0, c) * live * blocks; }));
     EXPECT_TRUE(Holds(forward.squares, [&](int, int c) { return square(0, c) * live * blocks; }));
 
-    const DoubleMatrix g_mean = mean_of(g);
-    const DoubleMatrix gy_mean = mean_of([&](int r, int c) { return g(r, c) * y(r, c); });
+    const auto scaled = [&](int r, int c) { return g(r, c) * factor(r, c); };
+    const DoubleMatrix g_mean = mean_of(scaled);
+    const DoubleMatrix gy_mean = mean_of([&](int r, int c) { return scaled(r, c) * y(r, c); });
+    const auto deriv = [&](int r, int c) {
+      return scale(c) * (scaled(r, c) - g_mean(0, c % block) - y(r, c) * gy_mean(0, c % block) / 4);
+    };
     EXPECT_TRUE(Gives(
-        op::BatchNormBackward{Blank(rows_, cols_), Put(x), Put(g), forward.memo, shape},
-        [&](int r, int c) {
-          return scale(c) * (g(r, c) - g_mean(0, c % block) - y(r, c) * gy_mean(0, c % block) / 4);
-        }));
+        op::BatchNormBackward{Blank(rows_, cols_), Put(x),
+                              Put(Matrix(Tabulate(rows_, cols_, scaled))), forward.out, shape},
+        deriv));
+    for (const CuSubMatrix& squares : {CuSubMatrix(), Put(Matrix(1, cols_))}) {
+      const CuSubMatrix in_place = Put(g);
+      EXPECT_TRUE(
+          Gives(op::BatchNormBackward{in_place, Put(x), in_place, forward.out, shape, Put(factors),
+                                      LiveColumn(), op::RectifierBelow{Put(vector_), squares}},
+                [&](int r, int c) { return (x(r, c) > 0 ? deriv(r, c) : 0) + vector_(0, c); }));
+      EXPECT_TRUE(squares.empty() || Holds(squares, [&](int, int c) {
+                    return Sum(rows_,
+                               [&](int r) { return IsLive(r) ? deriv(r, c) * deriv(r, c) : 0; });
+                  }));
+    }
   }
 }
 

@@ -61,7 +61,7 @@ std::set<Cut> PossibleCuts(const ChunkOptions& options, int frames) {
   std::set<Cut> cuts;
   for (int draw = 0; draw < 200; ++draw) {
     Cut cut;
-    for (const Chunk& chunk : Chunker(options).Split(frames, random)) {
+    for (const FrameChunk& chunk : Chunker(options).Split(frames, random)) {
       cut.emplace_back(chunk.first_frame, chunk.frames);
     }
     cuts.insert(cut);
@@ -98,11 +98,11 @@ TEST(Chunker, EveryCoveredFrameHasWeightOneInAll) {
                                .overlap = random.Chance(0.5) ? random.Integer(0, principal - 1) : 0,
                                .subsampling = step};
     const int frames = random.Integer(RoundUp(principal, step), 200);
-    const std::vector<Chunk> chunks = Chunker(options).Split(frames, random);
+    const std::vector<FrameChunk> chunks = Chunker(options).Split(frames, random);
 
     std::map<int, double> weights;
     std::set<int> covered;
-    for (const Chunk& chunk : chunks) {
+    for (const FrameChunk& chunk : chunks) {
       ASSERT_GE(chunk.first_frame, 0);
       ASSERT_EQ(chunk.first_frame % step, 0);
       ASSERT_EQ(chunk.frames, Size(chunk.weights) * step);

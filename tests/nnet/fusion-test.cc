@@ -1,0 +1,125 @@
+// Fused plans against unfused ones, on random stacks of the layers that fusion looks for.
+#include <gtest/gtest.h>
+
+#include "nnet/components/tensors.h"
+#include "support/devices.h"
+#include "support/networks.h"
+
+namespace jebena {
+namespace {
+
+constexpr int kDim = 20;
+constexpr int kLayers = 5;
+
+// Each layer lacks some parts, and some are read twice, which must keep them from being fused away.
+std::string RandomStack(Random& random) {
+  std::string config = fmt::format("input-node name=input dim={}\n", kDim);
+  std::string top = "input";
+  std::vector<std::string> nodes;
+  const auto add = [&](const std::string& component, const std::string& input) {
+    top = nodes.emplace_back(fmt::format("n{}", nodes.size()));
+    config += fmt::format(
+        "component name={0} type={1}\ncomponent-node name={0} component={0} input={2}\n", top,
+        component, input);
+  };
+  const auto maybe = [&](std::string_view type, std::string_view options) {
+    if (random.Chance(0.85))
+      add(fmt::format("{}Component dim={} {}", type, kDim, options), std::string(top));
+  };
+  for (int layer = 0; layer < kLayers; ++layer) {
+    const std::string below = top;
+    add(fmt::format("TdnnComponent input-dim={0} output-dim={0} time-offsets=0,{1}", kDim,
+                    random.Integer(1, 3)),
+        below);
+    maybe("RectifiedLinear", "self-repair-scale=0.05 self-repair-lower-threshold=0.5");
+    maybe("BatchNorm", random.Chance(0.7)   ? ""
+                       : random.Chance(0.5) ? "block-dim=5"
+                                            : "test-mode=true");
+    maybe("GeneralDropout",
+          random.Chance(0.8) ? "continuous=true dropout-proportion=0.2" : "time-period=4");
+    const std::vector<std::string> sums = {
+        fmt::format("Sum(Scale(0.66, {}), {})", below, top),
+        fmt::format("Sum(Scale(0.66, {}), {})", below, top),
+        fmt::format("Sum(Offset({}, 1), IfDefined(Offset({}, 0)))", below, top),
+        fmt::format("Sum({}, Offset({}, 1))", top, nodes[random.Below(Size(nodes))]), top};
+    add(fmt::format("NoOpComponent dim={}", kDim), sums[random.Below(Size(sums))]);
+  }
+  if (random.Chance(0.5)) add(fmt::format("LogSoftmaxComponent dim={}", kDim), std::string(top));
+  return config + fmt::format("output-node name=output input={}\n", top);
+}
+
+// The output, then the gradient and the statistics of each component.
+std::vector<Matrix> Results(Backend& backend, const Network& network, const Problem& problem,
+                            uint64_t seed) {
+  const DeviceNetwork device(backend, network);
+  Computer computer(device);
+  Gradient gradient(device);
+  std::vector<Matrix> results = {
+      Forward(computer, problem, {.seed = seed, .store_statistics = true})};
+  Backward(backend, computer, problem, gradient);
+  for (int c = 0; c < device.num_components(); ++c) {
+    for (const auto* list : {&gradient.tensors()[c].parameters, &device.tensors()[c].statistics}) {
+      for (const CuSubMatrix& tensor : *list) results.push_back(Download(backend, tensor));
+    }
+  }
+  return results;
+}
+
+class FusionOn : public testing::TestWithParam<std::string> {};
+
+TEST_P(FusionOn, ChangesNoResult) {
+  Backend* backend = SharedBackend(GetParam());
+  if (backend == nullptr) GTEST_SKIP() << "there is no " << GetParam() << " device";
+  for (int seed = 0; seed < (GetParam() == "cpu" ? 200 : 6); ++seed) {
+    Random random(seed);
+    const std::string config = RandomStack(random);
+    SCOPED_TRACE(config);
+    const Network network = NetworkFrom(config, seed);
+    const std::vector<int> lengths =
+        seed % 2 == 0 ? std::vector{21, 21, 21} : std::vector{18, 27, 12};
+    Request request{.inputs = {{"input", Frames(lengths, 0, 4 * kLayers)}},
+                    .outputs = {{"output", Frames(lengths, 0, 0, 1 + seed % 3)}},
+                    .with_gradient = true};
+    if (seed % 5 == 0) request.min_deriv_time = 4;
+    Problem problem = RandomProblem(random, network, request);
+    const std::vector<Matrix> fused = Results(*backend, network, problem, seed);
+    problem.request.fuse = false;
+    const std::vector<Matrix> unfused = Results(*backend, network, problem, seed);
+    for (int i = 0; i < Size(fused); ++i)
+      ASSERT_TRUE(IsNear(fused[i], unfused[i], 2e-5)) << "result " << i;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(EveryDevice, FusionOn, testing::Values("cpu", "opencl", "cuda"),
+                         [](const auto& test) { return test.param; });
+
+TEST(Fusion, SavesStepsAndMemoryInAFactorisedNetwork) {
+  std::string config = "input-node name=n0 dim=64\n";
+  for (int i = 1; i <= 12; ++i) {
+    config += fmt::format(R"(
+        component name=a{0} type=TdnnComponent input-dim=64 output-dim=64 time-offsets=0,1
+        component-node name=a{0} component=a{0} input=n{1}
+        component name=r{0} type=RectifiedLinearComponent dim=64
+        component-node name=r{0} component=r{0} input=a{0}
+        component name=b{0} type=BatchNormComponent dim=64
+        component-node name=b{0} component=b{0} input=r{0}
+        component name=d{0} type=GeneralDropoutComponent dim=64
+        component-node name=d{0} component=d{0} input=b{0}
+        component name=n{0} type=NoOpComponent dim=64
+        component-node name=n{0} component=n{0} input=Sum(Scale(0.66, n{1}), d{0}))",
+                          i, i - 1);
+  }
+  const Network network = NetworkFrom(config + "\noutput-node name=output input=n12");
+  const Dataflow flow(network);
+  Request request{.inputs = {{"n0", Frames({50}, 0, 12)}},
+                  .outputs = {{"output", Frames({50})}},
+                  .with_gradient = true};
+  const Plan fused = Computation(*SharedBackend("cpu"), flow, request).plan();
+  request.fuse = false;
+  const Plan unfused = Computation(*SharedBackend("cpu"), flow, request).plan();
+  EXPECT_LT(fused.steps.size(), 0.75 * unfused.steps.size());
+  EXPECT_LT(fused.arena_size, 0.8 * unfused.arena_size);
+}
+
+}  // namespace
+}  // namespace jebena

@@ -1,0 +1,149 @@
+"""The scripts for speech recognition, on a language in which each letter is a tone."""
+
+import io
+import math
+import random
+import re
+import shlex
+import shutil
+import struct
+import wave
+
+import pytest
+from conftest import ROOT, Shell
+
+TRAIN, TRANSCRIBE, EVALUATE, CHANGE, SCORE = (
+    shlex.quote(str(ROOT / "scripts" / f"{name}.sh"))
+    for name in (
+        "train-recognizer",
+        "transcribe",
+        "evaluate-recognizer",
+        "change-language-model",
+        "score-pronunciation",
+    )
+)
+SMALL = "--sample-rate=8000 --subtract-mean=false --dim=32 --strides=3 --minibatch-size=4"
+QUICK = f"{TRAIN} {SMALL} --epochs=1 --speeds=1"
+PITCHES = {"a": 400, "é": 800, "$": 1500, "'": 2600}
+WORDS = ["aé", "$a'", "é$", "'é'"]
+LETTER, PAUSE = 0.12, 0.21  # Seconds.
+
+
+def speech(words, seed=0):
+    noise = random.Random(seed)
+    parts = [(0, PAUSE)]
+    for word in words:
+        parts += [(PITCHES[letter], LETTER) for letter in word] + [(0, PAUSE)]
+    samples = [
+        round(8000 * math.sin(2 * math.pi * pitch * i / 8000) + noise.gauss(0, 300))
+        for pitch, seconds in parts
+        for i in range(round(seconds * 8000))
+    ]
+    data = io.BytesIO()
+    with wave.open(data, "wb") as file:
+        file.setparams((1, 2, 8000, 0, "NONE", ""))
+        file.writeframes(struct.pack(f"<{len(samples)}h", *samples))
+    return data.getvalue()
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    """A folder with audio, list.txt and the model/ trained on them, with letters as units."""
+    shell = Shell(tmp_path_factory.mktemp("trained"))
+    chance = random.Random(1)
+    lines = []
+    for take in range(40):
+        words = chance.choices(WORDS, k=chance.randint(1, 4))
+        shell.write(f"take {take}.wav", speech(words, take))
+        lines.append(f"take {take}.wav\t{' '.join(words)}\tspeaker {take % 8}\n")
+    shell.write("list.txt", "".join(lines))
+    shell.run(f"{TRAIN} {SMALL} --epochs=8 --speeds=0.95,1.05 list.txt model")
+    return shell.folder
+
+
+@pytest.fixture
+def user(shell, trained):
+    shutil.copytree(trained, shell.folder, dirs_exist_ok=True)
+    shell.write("a|b $(new).wav", speech([WORDS[3], WORDS[0], WORDS[1]], seed=99))
+    return shell
+
+
+def add_to_list(shell, line):
+    shell.write("list.txt", shell.read("list.txt") + line.encode())
+
+
+def test_transcribe_prints_what_was_said(user):
+    before = user.snapshot()
+    result = user.run(f"{TRANSCRIBE} model 'a|b $(new).wav'")
+    assert (result.stdout, result.stderr) == ("a|b $(new).wav\t'é' aé $a'\n", "")
+    assert user.snapshot() == before
+
+
+def test_each_word_has_its_time(user):
+    result = user.run(f"{TRANSCRIBE} --times=true model 'a|b $(new).wav'")
+    rows = [line.split("\t") for line in result.stdout.splitlines()]
+    assert [row[3] for row in rows] == [WORDS[3], WORDS[0], WORDS[1]]
+    middles = [float(row[1]) + float(row[2]) / 2 for row in rows]
+    assert middles == pytest.approx([0.39, 0.90, 1.41], abs=0.15)
+
+
+def test_evaluate_counts_errors_in_a_list_saved_on_windows(user):
+    user.write("test.txt", "\ufeffa|b $(new).wav\t'é' unknown $a' aé\r\n\r\n")
+    assert user.run(f"{EVALUATE} model test.txt").stdout.startswith("%WER 50.00 [ 2 / 4,")
+
+
+def test_whole_speakers_are_held_out(user):
+    keys = [int(line.split()[0]) for line in user.read("model/held-out.txt").decode().splitlines()]
+    assert len(keys) == 5
+    assert len({key % 8 for key in keys}) == 1
+
+
+def test_a_wrong_word_scores_worse_than_a_right_one(user):
+    result = user.run(f"{SCORE} model 'a|b $(new).wav' {shlex.join([WORDS[3], WORDS[2], WORDS[1]])}")
+    rows = [line.split("\t") for line in result.stdout.splitlines()]
+    assert [row[3] for row in rows] == list(WORDS[3] + WORDS[2] + WORDS[1])
+    mean = {
+        word: sum(float(row[4]) for row in rows if row[2] == word) / len(word) for word in WORDS[1:]
+    }
+    assert mean[WORDS[2]] < min(mean[WORDS[1]], mean[WORDS[3]])
+    user.stops(f"{SCORE} model 'take 0.wav' aé aa", "take 0.wav", '"aa"', "lexicon")
+
+
+def test_another_language_model_decides_what_can_be_heard(user):
+    user.write("words.txt", "aé\n")
+    user.run(f"{CHANGE} --word-list=true model words.txt narrow")
+    assert set(user.run(f"{TRANSCRIBE} narrow 'a|b $(new).wav'").stdout.split("\t")[1].split()) == {"aé"}
+    user.write("bad.arpa", "\\data\\\nngram 1=1\n\n\\1-grams:\nlikely aé\n\\end\\\n")
+    user.stops(f"{CHANGE} model bad.arpa other", "bad.arpa:5")
+    user.stops(f"{CHANGE} model words.txt narrow", "narrow exists")
+
+
+def test_a_word_that_the_lexicon_lacks_is_named_with_its_line(user):
+    user.write("my lexicon", "".join(f"{word}\t{' '.join(word)}\r\n" for word in WORDS))
+    add_to_list(user, "take 0.wav\taé aaa\n")
+    user.stops(f"{QUICK} --lexicon='my lexicon' list.txt new", "list.txt:41: take 0.wav", '"aaa"')
+    user.write("my lexicon", "aé a é\nalone\n")
+    user.stops(f"{QUICK} --lexicon='my lexicon' list.txt new", "my lexicon:2")
+
+
+def test_transcripts_that_cannot_be_used_are_named_and_left_out(user):
+    user.write("short.wav", speech([]))
+    add_to_list(user, f"short.wav\t{' '.join(WORDS * 2)}\tx\ntake 1.wav\t\tx\n")
+    messages = user.run(f"{QUICK} --valid-percent=0 list.txt new").stderr
+    assert re.search(r"warning: list.txt:41: short.wav: .*too long", messages)
+    assert re.search(r"warning: list.txt:42: take 1.wav: .*empty", messages)
+
+
+def test_one_seed_gives_one_model(user):
+    user.run(f"{QUICK} list.txt one && {QUICK} list.txt two")
+    for name in ("final.mdl", "HCLG.fst", "decode.conf"):
+        assert user.read(f"one/{name}") == user.read(f"two/{name}")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [("take 0.wav aé\n", "with tabs between"), ("absent.wav\taé\n", "no such file")],
+)
+def test_a_bad_line_stops_the_training(user, line, cause):
+    add_to_list(user, line)
+    user.stops(f"{QUICK} list.txt new", "list.txt:41", cause)
