@@ -2,7 +2,7 @@
 export JEBENA_BUILD ?= build
 export JEBENA_BIN = $(abspath $(JEBENA_BUILD))/bin
 
-.PHONY: all demo test lint gpu-check gpu-kit clean
+.PHONY: all demo test bench lint gpu-check gpu-kit clean
 .NOTPARALLEL:
 
 all: $(JEBENA_BUILD)/build.ninja
@@ -11,7 +11,7 @@ all: $(JEBENA_BUILD)/build.ninja
 $(JEBENA_BUILD)/build.ninja:
 	./configure
 
-# These three configure every time, since a package may just have arrived.
+# These four configure every time, since a package may just have arrived.
 demo:
 	tools/install-packages build demo
 	./configure
@@ -25,8 +25,14 @@ test:
 	ctest --test-dir $(JEBENA_BUILD) --parallel $$(nproc) --output-on-failure --no-tests=error
 	pytest-3 -q tests/programs
 
+bench:
+	tools/install-packages build test bench
+	./configure
+	ninja -C $(JEBENA_BUILD) benchmarks
+	$(JEBENA_BUILD)/tests/benchmarks $(OPTIONS)
+
 lint:
-	tools/install-packages build test opencl lint
+	tools/install-packages build test bench opencl lint
 	./configure
 	tools/lint $(FILES)
 

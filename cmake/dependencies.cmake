@@ -3,6 +3,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(OpenMP)
 find_package(fmt QUIET)
+find_package(benchmark QUIET)
 find_package(GTest QUIET)
 if(NOT TARGET GTest::gmock_main)  # Debian packs GoogleMock apart from GoogleTest.
   set(GTest_FOUND FALSE)

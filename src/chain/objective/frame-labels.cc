@@ -51,8 +51,7 @@ SparseMatrix FrameLabeller::Posteriors(const ChainOutput& output) {
   for (int row = 0; row < frames; ++row) {
     std::vector<SparseElement> elements;
     for (int pdf = 0; pdf < pdfs; ++pdf) {
-      if (dense(row, pdf) != 0)
-        elements.push_back({pdf, output.supervision.weight * dense(row, pdf)});
+      if (dense(row, pdf) != 0) elements.push_back({pdf, dense(row, pdf)});
     }
     labels.AppendRow(elements);
   }
