@@ -2,7 +2,6 @@
 # From the user's audio files to features, by the settings in $work/model.
 
 source "$(dirname "${BASH_SOURCE[0]}")/model-folder.sh"
-source "$(dirname "${BASH_SOURCE[0]}")/audio-list.sh"
 
 # write_feature_settings KIND SAMPLE-RATE SUBTRACT-MEAN OPTION..., where KIND is mfcc or fbank.
 write_feature_settings() {
@@ -56,34 +55,4 @@ features_of_part() {
   "compute-$feature_kind-feats" --config="model/$feature_kind.conf" --speed="$2" "scp:$1" ark:- |
     "${normalize[@]}" |
     copy-feats --write-num-frames="ark,t:$1.frames" ark:- "ark,scp:$1.ark,$1.scp"
-}
-
-# Puts a program's message in the user's terms: their file for our key, which may end in a speed,
-# and their folder for model/.
-explain() {
-  local pattern='([Kk]ey|utterance) "([0-9]+)[x0-9.]*": (.*)'
-  local name
-  for name in "${!borrowed[@]}"; do
-    if [[ " $1" == *" $name:"* ]]; then
-      printf '%s:%s' "${borrowed[$name]}" "${1#*"$name:"}"
-      return
-    fi
-  done
-  if [[ $1 =~ $pattern ]]; then
-    printf '%s: %s' "${audio_places[BASH_REMATCH[2]]}" "${BASH_REMATCH[3]}"
-  elif [[ $1 == *" model/"* ]]; then
-    printf '%s/%s' "${model_name-model}" "${1#*" model/"}"
-  else
-    printf %s "$1"
-  fi
-}
-
-explain_failure() {
-  fail "$(explain "$(cause_of_failure "$@")")"
-}
-
-# explained LOG COMMAND... runs a command whose failure is told in the user's terms.
-explained() {
-  start_job "$@"
-  wait_for_jobs explain_failure
 }

@@ -3,6 +3,7 @@
 # our programs give a meaning to commas, colons and bars in file names, and so see none of the user's.
 
 source "$(dirname "${BASH_SOURCE[0]}")/jobs.sh"
+source "$(dirname "${BASH_SOURCE[0]}")/audio-list.sh"
 
 declare -A borrowed=()
 
@@ -68,4 +69,34 @@ write_network() {
   "${@:2}" >"$work_from_root/model/network.xconfig"
   message=$(cd "$work_from_root" && nnet-xconfig - /dev/null 2>&1 <model/network.xconfig) ||
     fail "${1:-the network}${message#*standard input}"
+}
+
+# Puts a program's message in the user's terms: their file for our key, which may end in a speed,
+# and their folder for model/.
+explain() {
+  local pattern='([Kk]ey|utterance) "([0-9]+)[x0-9.]*": (.*)'
+  local name
+  for name in "${!borrowed[@]}"; do
+    if [[ " $1" == *" $name:"* ]]; then
+      printf '%s:%s' "${borrowed[$name]}" "${1#*"$name:"}"
+      return
+    fi
+  done
+  if [[ $1 =~ $pattern ]]; then
+    printf '%s: %s' "${audio_places[BASH_REMATCH[2]]}" "${BASH_REMATCH[3]}"
+  elif [[ $1 == *" model/"* ]]; then
+    printf '%s/%s' "${model_name-model}" "${1#*" model/"}"
+  else
+    printf %s "$1"
+  fi
+}
+
+explain_failure() {
+  fail "$(explain "$(cause_of_failure "$@")")"
+}
+
+# explained LOG COMMAND... runs a command whose failure is told in the user's terms.
+explained() {
+  start_job "$@"
+  wait_for_jobs explain_failure
 }

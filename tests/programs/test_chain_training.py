@@ -53,7 +53,8 @@ def chain(shell):
         "chain-get-supervision --left-tolerance=0 --right-tolerance=0 tree trans.mdl"
         " ark:lengths.txt ark:- | nnet-chain-get-egs --num-frames=-1 --left-context=1"
         " --right-context=1 den-normalization.fst ark:feats.ark ark:- ark:single.ark"
-        " && nnet-chain-merge-egs --mixed-lengths=true --minibatch-size=5 ark:single.ark ark:egs.ark"
+        " && nnet-chain-merge-egs --mixed-lengths=true --minibatch-size=5"
+        " ark:single.ark ark:egs.ark"
     )
     return shell
 
@@ -70,7 +71,9 @@ def test_training_raises_the_objective_towards_zero(chain):
 
 
 def test_the_log_has_the_l2_term_and_the_cross_entropy(chain):
-    log = chain.run(f"{TRAIN} --l2-regularize=0.1 --xent-regularize=0.1 0.raw den.fst ark:egs.ark 1.raw").stderr
+    log = chain.run(
+        f"{TRAIN} --l2-regularize=0.1 --xent-regularize=0.1 0.raw den.fst ark:egs.ark 1.raw"
+    ).stderr
     terms = re.search(r"function for 'output' is (\S+) \+ (\S+) = (\S+) over 99 frames", log)
     assert float(terms[2]) < 0
     assert float(terms[1]) + float(terms[2]) == pytest.approx(float(terms[3]), rel=1e-4)
@@ -100,7 +103,9 @@ def test_a_denominator_with_more_pdfs_is_from_another_tree(chain):
 def test_a_denominator_with_other_paths_is_from_another_tree(chain):
     chain.write("backwards.txt", "u 3 2 1\n")
     make_denominator(chain, "backwards.txt", "other")
-    chain.stops(f"{TRAIN} 0.raw other.fst ark:egs.ark 1.raw", "egs.ark", "other.fst", "different trees")
+    chain.stops(
+        f"{TRAIN} 0.raw other.fst ark:egs.ark 1.raw", "egs.ark", "other.fst", "different trees"
+    )
 
 
 def test_examples_for_another_number_of_pdfs_are_from_another_tree(chain):

@@ -99,7 +99,9 @@ def test_whole_speakers_are_held_out(user):
 
 
 def test_a_wrong_word_scores_worse_than_a_right_one(user):
-    result = user.run(f"{SCORE} model 'a|b $(new).wav' {shlex.join([WORDS[3], WORDS[2], WORDS[1]])}")
+    result = user.run(
+        f"{SCORE} model 'a|b $(new).wav' {shlex.join([WORDS[3], WORDS[2], WORDS[1]])}"
+    )
     rows = [line.split("\t") for line in result.stdout.splitlines()]
     assert [row[3] for row in rows] == list(WORDS[3] + WORDS[2] + WORDS[1])
     mean = {
@@ -112,7 +114,9 @@ def test_a_wrong_word_scores_worse_than_a_right_one(user):
 def test_another_language_model_decides_what_can_be_heard(user):
     user.write("words.txt", "aé\n")
     user.run(f"{CHANGE} --word-list=true model words.txt narrow")
-    assert set(user.run(f"{TRANSCRIBE} narrow 'a|b $(new).wav'").stdout.split("\t")[1].split()) == {"aé"}
+    assert set(user.run(f"{TRANSCRIBE} narrow 'a|b $(new).wav'").stdout.split("\t")[1].split()) == {
+        "aé"
+    }
     user.write("bad.arpa", "\\data\\\nngram 1=1\n\n\\1-grams:\nlikely aé\n\\end\\\n")
     user.stops(f"{CHANGE} model bad.arpa other", "bad.arpa:5")
     user.stops(f"{CHANGE} model words.txt narrow", "narrow exists")

@@ -78,7 +78,7 @@ void TrainingStep(benchmark::State& state) {
   const auto backend = OpenDevice({.num_threads = static_cast<int>(state.range(3))});
   const Workload work = MakeWorkload(shape, Maps(shape));
   const std::string_view options = state.range(1) != 0 ? "" : "use-natural-gradient=false";
-  Trainer trainer(*backend, NetworkFrom(Config(Maps(shape), options)), {});
+  Trainer trainer(*backend, NetworkFrom(TdnnfConfig(Maps(shape), options)), {});
   Minibatch minibatch = MakeMinibatch(trainer.network(), work.example);
   minibatch.request.fuse = state.range(2) != 0;
   Time(state, *backend, work.flops, [&] { trainer.Train(minibatch); });

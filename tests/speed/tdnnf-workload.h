@@ -43,7 +43,7 @@ inline std::vector<Map> Maps(const Shape& shape) {
   return maps;
 }
 
-inline std::string Config(const std::vector<Map>& maps, std::string_view options) {
+inline std::string TdnnfConfig(const std::vector<Map>& maps, std::string_view options) {
   std::string config = fmt::format("input-node name=input dim={}\n", kFeatures);
   std::string top = "input";
   int count = 0;

@@ -30,7 +30,7 @@ void PrintSpeeds(Backend& backend, const Shape& shape, int steps) {
   const Workload work = MakeWorkload(shape, maps);
   for (const auto& [method, options] :
        {std::pair("SGD", "use-natural-gradient=false"), {"natural gradient", ""}}) {
-    const Network network = NetworkFrom(Config(maps, options));
+    const Network network = NetworkFrom(TdnnfConfig(maps, options));
     for (const auto& [name, precision] : {std::pair("f32", Precision::kFloat),
                                           {"tf32", Precision::kTf32},
                                           {"bf16", Precision::kBfloat16}}) {

@@ -89,7 +89,7 @@ class Recomputer {
       Dropped& dropped = found->second;
       if (!dropped.twin) {
         dropped.twin = Size(plan_.matrices);
-        plan_.matrices.push_back(PlanMatrix(plan_.matrices[view.matrix]));
+        plan_.matrices.push_back(plan_.matrices[view.matrix]);
         for (Step again : dropped.steps) {
           again.direction = Step::Direction::kBackward;
           Revive(again);

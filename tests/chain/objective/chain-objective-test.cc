@@ -150,6 +150,7 @@ class ChainObjectiveOn : public testing::TestWithParam<Setting> {
 
   static ChainExample Merged(const std::vector<Sequence>& sequences) {
     std::vector<ChainExample> examples;
+    examples.reserve(sequences.size());
     for (const Sequence& sequence : sequences) examples.push_back(sequence.AsExample());
     return MergeExamples(examples);
   }
@@ -172,6 +173,7 @@ class ChainObjectiveOn : public testing::TestWithParam<Setting> {
         values[index.n].insert(values[index.n].end(), row.begin(), row.end());
       }
       std::vector<Matrix> matrices;
+      matrices.reserve(values.size());
       for (const Vector& rows : values) matrices.emplace_back(Size(rows) / kPdfs, kPdfs, rows);
       return matrices;
     };
