@@ -10,12 +10,14 @@
 #include "base/integers.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "cudamatrix/cpu/cpu-backend.h"
 #include "device/families.h"
 
 namespace jebena {
 namespace {
 
 constexpr int kMaxThreads = 1024;
+constexpr std::string_view kEmulatedBfloat16 = "bf16-emulated";
 constexpr std::string_view kAllTaken = "other jobs hold every GPU";
 
 constexpr std::string_view kKaldiTuningOptions = R"(
@@ -116,8 +118,9 @@ Precision PrecisionNamed(std::string_view name) {
   if (name == "f32") return Precision::kFloat;
   if (name == "tf32") return Precision::kTf32;
   if (name == "f16") return Precision::kHalf;
-  if (name == "bf16") return Precision::kBfloat16;
-  Require(name == "int8", "--precision: expected f32, tf32, f16, bf16 or int8, found {}",
+  if (name == "bf16" || name == kEmulatedBfloat16) return Precision::kBfloat16;
+  Require(name == "int8",
+          "--precision: expected f32, tf32, f16, bf16, bf16-emulated or int8, found {}",
           Quote(name));
   return Precision::kInt8;
 }
@@ -134,7 +137,8 @@ void DeviceOptions::Bind(Options& options) {
   options.Bind("num-threads", num_threads, "Threads to compute with; 0 means every core");
   BindChoice(options);
   options.Bind("precision", precision,
-               "Of matrix products: f32, tf32, f16 or bf16. A device that lacks it uses f32");
+               "Of matrix products: f32, tf32, f16, bf16, bf16-emulated or, for inference, int8. A "
+               "device that lacks it uses f32");
   options.Bind("cuda-use-tf32-compute", cuda_use_tf32_compute, "The same as --precision=tf32");
   options.Bind("cuda-use-tensor-cores", cuda_use_tensor_cores, "The same as --precision=f16");
   options.Bind("cuda-graphs", cuda.graphs, "Launch passes that repeat as CUDA graphs");
@@ -154,8 +158,11 @@ std::unique_ptr<Backend> OpenDevice(const DeviceOptions& options) {
   const std::string_view precision_name = PrecisionName(options);
   const Precision precision = PrecisionNamed(precision_name);
   const Choice choice = Choose(options);
+  // A GPU that has bf16 needs no emulation.
+  const bool emulates = precision_name == kEmulatedBfloat16 && choice.family.name() == "cpu";
   std::unique_ptr<Backend> backend =
-      choice.family.Open(choice.index, options.num_threads, options.cuda);
+      emulates ? MakeCpuBackend(options.num_threads, Bfloat16Products::kEmulated)
+               : choice.family.Open(choice.index, options.num_threads, options.cuda);
   Log("Computing on {}", backend->Description());
   if (backend->Offers(precision)) {
     backend->set_precision(precision);

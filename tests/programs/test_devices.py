@@ -90,7 +90,6 @@ def test_built_kernels_are_kept_and_a_damaged_copy_is_replaced(shell, model, ope
 @pytest.mark.parametrize(
     ("option", "words"),
     [
-        ("--precision=int8", "no int8 products; using f32"),
         ("--cuda-use-tf32-compute=true", "no tf32 products; using f32"),
         ("--cuda-use-tensor-cores=true", "no f16 products; using f32"),
         ("--cudnn-dropout=true", "needs CUDA"),

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "base/log.h"
+#include "cudamatrix/cpu/bfloat16-product.h"
 #include "cudamatrix/cpu/host-buffer.h"
+#include "cudamatrix/cpu/int8-product.h"
 #include "cudamatrix/cpu/kernels.h"
 #include "cudamatrix/cpu/product.h"
 #include "cudamatrix/cpu/spliced-products.h"
@@ -14,7 +17,8 @@ namespace {
 
 class CpuBackend final : public Backend {
  public:
-  explicit CpuBackend(int num_threads) : threads_(num_threads) {}
+  CpuBackend(int num_threads, Bfloat16Products bfloat16)
+      : threads_(num_threads), bfloat16_(bfloat16) {}
 
   [[nodiscard]] std::string Description() const override {
     return fmt::format("the CPU ({}, {}, {} thread{})", InstructionSet(), ProductLibrary(),
@@ -31,6 +35,13 @@ class CpuBackend final : public Backend {
 
   void Freeze(Buffer& buffer) override { static_cast<HostBuffer&>(buffer).Freeze(); }
 
+  [[nodiscard]] bool Offers(Precision precision) const override {
+    if (precision == Precision::kBfloat16) {
+      return bfloat16_ == Bfloat16Products::kEmulated || HasBfloat16Products();
+    }
+    return precision == Precision::kFloat || (precision == Precision::kInt8 && HasInt8Products());
+  }
+
  private:
   void UploadRows(const CuSubMatrix& out, const float* values) override {
     for (int row = 0; row < out.rows(); ++row, values += out.cols()) {
@@ -44,17 +55,40 @@ class CpuBackend final : public Backend {
     }
   }
 
-  void Launch(const Operation& operation) override { RunKernel(operation, threads_); }
-  bool LaunchSpliced(const op::Spliced& spliced) override { return RunSpliced(spliced, threads_); }
+  void Launch(const Operation& operation) override {
+    const auto* product = std::get_if<op::Product>(&operation);
+    if (product != nullptr && precision() == Precision::kBfloat16) {
+      MultiplyInBfloat16(*product, bfloat16_, threads_);
+    } else {
+      RunKernel(operation, threads_);
+    }
+  }
+
+  bool LaunchSpliced(const op::Spliced& spliced) override {
+    if (precision() == Precision::kBfloat16) return false;
+    const auto* product = std::get_if<op::SplicedProduct>(&spliced);
+    if (product != nullptr && precision() == Precision::kInt8) {
+      if (!IsFrozen(product->weights)) {
+        Warn(
+            "--precision=int8 is for inference on features, not for training or examples; using "
+            "f32");
+        set_precision(Precision::kFloat);
+      } else if (MultiplyInInt8(*product, threads_)) {
+        return true;
+      }
+    }
+    return RunSpliced(spliced, threads_);
+  }
 
   Threads threads_;
+  Bfloat16Products bfloat16_;
 };
 
 }  // namespace
 }  // namespace cpu
 
-std::unique_ptr<Backend> MakeCpuBackend(int num_threads) {
-  return std::make_unique<cpu::CpuBackend>(num_threads);
+std::unique_ptr<Backend> MakeCpuBackend(int num_threads, Bfloat16Products bfloat16) {
+  return std::make_unique<cpu::CpuBackend>(num_threads, bfloat16);
 }
 
 }  // namespace jebena

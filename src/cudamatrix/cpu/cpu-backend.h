@@ -6,8 +6,12 @@
 
 namespace jebena {
 
+// Emulated ones round as the native ones do, on any processor, and are slower than float.
+enum class Bfloat16Products { kNative, kEmulated };
+
 // With 0 threads it uses every core.
-std::unique_ptr<Backend> MakeCpuBackend(int num_threads);
+std::unique_ptr<Backend> MakeCpuBackend(int num_threads,
+                                        Bfloat16Products bfloat16 = Bfloat16Products::kNative);
 
 DeviceInfo DescribeCpu();
 

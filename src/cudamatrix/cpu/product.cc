@@ -53,15 +53,20 @@ op::Product ColsOf(op::Product op, int first, int count) {
 }  // namespace
 
 // Threads share out the longer side of the result, so that each repacks only the smaller operand.
-void Multiply(const op::Product& op, const Threads& threads) {
+void ShareOut(const op::Product& op, const Threads& threads,
+              const std::function<void(const op::Product&)>& multiply) {
   constexpr int kGrain = 16;
   constexpr int kProductsPerElementCost = 16;
   const bool by_rows = op.out.rows() >= op.out.cols();
   const CuSubMatrix& shared = by_rows ? op.right : op.left;
   const int64_t cost = int64_t{shared.rows()} * shared.cols() / kProductsPerElementCost;
   threads.Split(by_rows ? op.out.rows() : op.out.cols(), kGrain, cost, [&](int begin, int end) {
-    MultiplyOnThisThread(by_rows ? RowsOf(op, begin, end - begin) : ColsOf(op, begin, end - begin));
+    multiply(by_rows ? RowsOf(op, begin, end - begin) : ColsOf(op, begin, end - begin));
   });
+}
+
+void Multiply(const op::Product& op, const Threads& threads) {
+  ShareOut(op, threads, MultiplyOnThisThread);
 }
 
 std::string_view ProductLibrary() {

@@ -1,0 +1,113 @@
+// Emulation takes the native path, but widens the rounded operands again before oneDNN gets them.
+#include "cudamatrix/cpu/bfloat16-product.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "cudamatrix/cpu/host-buffer.h"
+#include "cudamatrix/cpu/product.h"
+
+#ifdef JEBENA_HAVE_ONEDNN
+#include <omp.h>
+
+#include <dnnl.hpp>
+#endif
+
+namespace jebena::cpu {
+namespace {
+
+constexpr int kDroppedBits = 16;
+
+// To the nearest, and in a tie to the even one.
+#ifdef __x86_64__
+[[gnu::target_clones("avx2", "default")]]
+#endif
+void Round(uint16_t* out, const float* in, int count) {
+  constexpr uint32_t kBelowHalf = 0x7fff;
+  constexpr uint32_t kNan = 0x7fc0;
+  for (int i = 0; i < count; ++i) {
+    const auto bits = std::bit_cast<uint32_t>(in[i]);
+    const uint32_t rounded = (bits + kBelowHalf + (bits >> kDroppedBits & 1)) >> kDroppedBits;
+    out[i] = std::isnan(in[i]) ? kNan : rounded;
+  }
+}
+
+// Row after row, without padding.
+std::shared_ptr<HostBuffer> Rounded(const CuSubMatrix& in, Bfloat16Products kind,
+                                    const Threads& threads) {
+  const size_t cols = in.cols();
+  const size_t size = cols * in.rows();
+  const auto make = [&](void* out) {
+    threads.Split(in.rows(), 1, in.cols(), [&](int begin, int end) {
+      for (int row = begin; row < end; ++row) {
+        Round(static_cast<uint16_t*>(out) + row * cols, RowData(in, row), in.cols());
+      }
+    });
+  };
+  auto narrow = HostBuffer::DerivedFrom(in, {0, 0, 0, kDroppedBits}, size * sizeof(uint16_t), make);
+  if (kind == Bfloat16Products::kNative) return narrow;
+  auto wide = std::make_shared<HostBuffer>(size * sizeof(float));
+  const uint16_t* values = Data<uint16_t>(narrow.get());
+  std::transform(values, values + size, Data<float>(wide.get()),
+                 [](uint32_t bits) { return std::bit_cast<float>(bits << kDroppedBits); });
+  return wide;
+}
+
+CuSubMatrix ShapedLike(const CuSubMatrix& matrix, HostBuffer& values) {
+  return {&values, 0, matrix.rows(), matrix.cols(), matrix.cols()};
+}
+
+#ifdef JEBENA_HAVE_ONEDNN
+// The views count in elements of either size. oneDNN keeps the kernels that it makes for a shape.
+void MultiplyRounded(const op::Product& op, Bfloat16Products kind) {
+  using Type = dnnl::memory::data_type;
+  static const dnnl::engine kEngine(dnnl::engine::kind::cpu, 0);
+  const auto describe = [&](const CuSubMatrix& matrix, Type type, bool is_turned) {
+    const dnnl::memory::desc layout({matrix.rows(), matrix.cols()}, type, {matrix.stride(), 1});
+    return dnnl::memory(
+        is_turned ? layout.permute_axes({1, 0}) : layout, kEngine,
+        Data<std::byte>(matrix.buffer()) + matrix.offset() * dnnl::memory::data_type_size(type));
+  };
+  omp_set_num_threads(1);
+  const Type type = kind == Bfloat16Products::kNative ? Type::bf16 : Type::f32;
+  const dnnl::memory left = describe(op.left, type, op.transpose == Transpose::kLeft);
+  const dnnl::memory right = describe(op.right, type, op.transpose == Transpose::kRight);
+  const dnnl::memory out = describe(op.out, Type::f32, false);
+
+  dnnl::post_ops afterwards;
+  if (op.mode == WriteMode::kAccumulate) afterwards.append_sum();
+  dnnl::primitive_attr attributes;
+  attributes.set_post_ops(afterwards);
+  attributes.set_output_scales(0, {op.scale});
+  const dnnl::matmul::desc product(left.get_desc(), right.get_desc(), out.get_desc());
+  dnnl::stream stream(kEngine);
+  dnnl::matmul({product, attributes, kEngine})
+      .execute(stream, {{DNNL_ARG_SRC, left}, {DNNL_ARG_WEIGHTS, right}, {DNNL_ARG_DST, out}});
+  stream.wait();
+}
+#else
+void MultiplyRounded(const op::Product& op, Bfloat16Products /*kind*/) { Multiply(op, Threads(1)); }
+#endif
+
+}  // namespace
+
+bool HasBfloat16Products() {
+#ifdef JEBENA_HAVE_ONEDNN
+  // The bits of an instruction set include those of its forerunners.
+  return (dnnl_get_effective_cpu_isa() & dnnl_cpu_isa_avx512_core_bf16) ==
+         dnnl_cpu_isa_avx512_core_bf16;
+#else
+  return false;
+#endif
+}
+
+void MultiplyInBfloat16(const op::Product& op, Bfloat16Products kind, const Threads& threads) {
+  const std::shared_ptr<HostBuffer> left = Rounded(op.left, kind, threads);
+  const std::shared_ptr<HostBuffer> right = Rounded(op.right, kind, threads);
+  ShareOut({op.out, ShapedLike(op.left, *left), ShapedLike(op.right, *right), op.transpose,
+            op.scale, op.mode},
+           threads, [kind](const op::Product& part) { MultiplyRounded(part, kind); });
+}
+
+}  // namespace jebena::cpu

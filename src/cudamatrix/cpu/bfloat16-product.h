@@ -1,0 +1,15 @@
+// Products whose operands are rounded to bfloat16, and whose sums are float.
+#pragma once
+
+#include "cudamatrix/cpu/cpu-backend.h"
+#include "cudamatrix/cpu/threads.h"
+#include "cudamatrix/operations.h"
+
+namespace jebena::cpu {
+
+// Whether this processor, and this build, can do them natively.
+bool HasBfloat16Products();
+
+void MultiplyInBfloat16(const op::Product& op, Bfloat16Products kind, const Threads& threads);
+
+}  // namespace jebena::cpu

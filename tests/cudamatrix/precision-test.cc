@@ -1,0 +1,240 @@
+// The CPU's products in int8 and in bfloat16, against sums in double.
+#include <bit>
+
+#include "cudamatrix/cpu/cpu-backend.h"
+#include "cudamatrix/operations-test.h"
+
+namespace jebena {
+namespace {
+
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
+constexpr double kInt8Tolerance = 0.025;
+
+std::vector<Setting> Int8Settings() {
+  std::vector<Setting> settings;
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    if (!MakeCpuBackend(1)->Offers(Precision::kInt8)) continue;
+    settings.push_back({"cpu", target, 1, 7, 67});
+    settings.push_back({"cpu", target, 3, 50, 200});
+  }
+  hwy::SetSupportedTargetsForTest(0);
+  return settings;
+}
+
+class Int8 : public Operations {
+ protected:
+  static constexpr int kOutputs = 37;
+
+  Int8() { backend_->set_precision(Precision::kInt8); }
+  ~Int8() override { backend_->set_precision(Precision::kFloat); }
+
+  CuSubMatrix Frozen(const Matrix& weights) {
+    const CuSubMatrix view = Put(weights);
+    backend_->Freeze(*view.buffer());
+    return view;
+  }
+
+  Matrix Product(const Matrix& x, const Matrix& weights, bool rectifies = false) {
+    const CuTile tile{Put(x)};
+    const op::SplicedProduct op{.out = Blank(x.rows(), weights.rows()),
+                                .x = {&tile, 1},
+                                .weights = Frozen(weights),
+                                .rectifies = rectifies};
+    backend_->Run(op);
+    return Download(*backend_, op.out);
+  }
+
+  static DoubleMatrix Exact(const Matrix& x, const Matrix& weights) {
+    return Tabulate(x.rows(), weights.rows(), [&](int r, int c) {
+      return Sum(x.cols(), [&](int k) { return double{x(r, k)} * weights(c, k); });
+    });
+  }
+
+  const Matrix weights_ = RandomMatrix(random_, kOutputs, cols_);
+};
+
+INSTANTIATE_TEST_SUITE_P(Cpu, Int8, testing::ValuesIn(Int8Settings()));
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Int8);
+
+// Two taps share rows, the second lacks the first row, and a third is narrower and starts where
+// the first does. The most outputs take several blocks.
+TEST_P(Int8, SplicedProductsAreNearButNotExact) {
+  constexpr int kNarrow = 64;
+  const CuSubMatrix source = Put(x_);
+  const std::vector<CuTile> tiles = {{source},
+                                     {source.Rows(0, rows_ - 1), 1, cols_},
+                                     {source.Rows(0, 2).Cols(0, kNarrow), 0, 2 * cols_},
+                                     {source.Rows(2, rows_ - 2).Cols(0, kNarrow), 2, 2 * cols_}};
+  const Matrix x(Tabulate(rows_, 2 * cols_ + kNarrow, [&](int row, int col) {
+    const int from = col / cols_ == 1 ? row - 1 : row;
+    return from < 0 ? 0 : x_(from, col % cols_);
+  }));
+  for (const int outputs : {16, kOutputs, 1030}) {
+    const Matrix weights = RandomMatrix(random_, outputs, x.cols());
+    const Matrix bias = RandomMatrix(random_, 1, outputs, 30);
+    const Matrix before = RandomMatrix(random_, rows_, outputs, 30);
+    const DoubleMatrix exact = Exact(x, weights);
+    const CuSubMatrix frozen = Frozen(weights);
+    const op::SplicedProduct affine{Blank(rows_, outputs), tiles, frozen, Put(bias),
+                                    WriteMode::kOverwrite, true};
+    const auto rectified = [&](int r, int c) { return std::max(exact(r, c) + bias(0, c), 0.0); };
+    EXPECT_TRUE(Gives(affine, rectified, kInt8Tolerance));
+    EXPECT_FALSE(Holds(affine.out, rectified, 1e-4));
+    EXPECT_TRUE(Gives(
+        op::SplicedProduct{Put(before), tiles, frozen, {}, WriteMode::kAccumulate},
+        [&](int r, int c) { return exact(r, c) + before(r, c); }, kInt8Tolerance));
+  }
+}
+
+// Rows that are at their top level but for one place meet every pattern of eight weights. Rounding
+// then costs less than the step of a weight, and a single overflow hundreds of them.
+TEST_P(Int8, ExtremeValuesDoNotOverflow) {
+  const Matrix x(Tabulate(rows_, cols_, [](int row, int col) { return col == row ? 0 : 1; }));
+  for (const auto& [off, on] : {std::pair(0, 1), {0, -1}, {-1, 1}}) {
+    const Matrix weights(Tabulate(256, cols_, [off = off, on = on](int pattern, int col) {
+      return (pattern >> col % 8 & 1) != 0 ? on : off;
+    }));
+    EXPECT_TRUE(IsNear(Product(x, weights), Exact(x, weights), 1.0 / 40 / cols_));
+  }
+}
+
+TEST_P(Int8, EachRowAndOutputHasItsOwnScale) {
+  const auto scale = [](int i) { return std::ldexp(1.0F, 20 * (i % 5 - 2)); };
+  const auto scaled = [&](const Matrix& m) {
+    return Matrix(Tabulate(m.rows(), m.cols(), [&](int r, int c) { return scale(r) * m(r, c); }));
+  };
+  const Matrix found = Product(scaled(x_), scaled(weights_));
+  const auto unscaled = [&](int r, int c) { return found(r, c) / scale(r) / scale(c); };
+  EXPECT_TRUE(IsNear(Tabulate(rows_, kOutputs, unscaled), Product(x_, weights_), 0));
+}
+
+TEST_P(Int8, ARowGivesTheSameAlone) {
+  const Matrix all = Product(x_, weights_);
+  for (const int row : {0, 2, rows_ - 1}) {
+    const Matrix alone = Product(x_.Block(row, 1, 0, cols_), weights_);
+    EXPECT_TRUE(IsNear(alone, all.Block(row, 1, 0, kOutputs), 0));
+  }
+}
+
+TEST_P(Int8, ConstantRowsAreExact) {
+  const Matrix x(Tabulate(rows_, cols_, [](int row, int) { return row - 2; }));
+  Matrix weights = weights_;
+  std::fill_n(weights.Row(3).begin(), cols_, 0.0F);
+  EXPECT_TRUE(IsNear(Product(x, weights), Exact(x, weights), kTolerance));
+}
+
+TEST_P(Int8, WhatIsNotFiniteGivesNanInItsOwnRowOrColumn) {
+  for (const float bad : {kNan, kInfinity, -kInfinity}) {
+    for (const int place : {0, 9, cols_ - 1}) {
+      Matrix x = x_;
+      Matrix weights = weights_;
+      x(2, place) = weights(5, place) = bad;
+      const Matrix found = Product(x, weights, true);
+      EXPECT_TRUE(
+          IsNear(Tabulate(rows_, kOutputs, [&](int r, int c) { return std::isnan(found(r, c)); }),
+                 Tabulate(rows_, kOutputs, [](int r, int c) { return r == 2 || c == 5; }), 0));
+    }
+  }
+}
+
+TEST_P(Int8, SmallLayersStayInFloat) {
+  for (const auto& [outputs, depth] : {std::pair(15, 64), {16, 63}}) {
+    const Matrix x = RandomMatrix(random_, rows_, depth);
+    const Matrix weights = RandomMatrix(random_, outputs, depth);
+    EXPECT_TRUE(IsNear(Product(x, weights), Exact(x, weights), kTolerance));
+  }
+}
+
+// Eight significant bits.
+double RoundedToBfloat16(double value) {
+  int exponent = 0;
+  const double fraction = std::frexp(value, &exponent);
+  return std::ldexp(std::nearbyint(std::ldexp(fraction, 8)), exponent - 8);
+}
+
+// Emulated, and native where the processor has it.
+std::vector<std::unique_ptr<Backend>> Bfloat16Backends(int threads) {
+  std::vector<std::unique_ptr<Backend>> backends;
+  for (const Bfloat16Products kind : {Bfloat16Products::kEmulated, Bfloat16Products::kNative}) {
+    std::unique_ptr<Backend> backend = MakeCpuBackend(threads, kind);
+    if (kind == Bfloat16Products::kNative && !backend->Offers(Precision::kBfloat16)) continue;
+    backend->set_precision(Precision::kBfloat16);
+    backends.push_back(std::move(backend));
+  }
+  return backends;
+}
+
+// A view with padding around it.
+CuSubMatrix Inside(CuMatrix& frame, const Matrix& values) {
+  frame.Assign(Matrix(Tabulate(values.rows(), values.cols() + 3, [&](int row, int col) {
+    return col == 0 || col > values.cols() ? kNan : values(row, col - 1);
+  })));
+  return frame.view().Cols(1, values.cols());
+}
+
+void ExpectRoundedProduct(Backend& backend, int rows, int cols, int inner, Transpose transpose,
+                          WriteMode mode) {
+  Random random(3);
+  const auto turned = [&](const Matrix& m, Transpose which) {
+    if (transpose != which) return m;
+    return Matrix(Tabulate(m.cols(), m.rows(), [&](int r, int c) { return m(c, r); }));
+  };
+  const Matrix left = RandomMatrix(random, rows, inner);
+  const Matrix right = RandomMatrix(random, inner, cols);
+  const bool adds = mode == WriteMode::kAccumulate;
+  const Matrix before(
+      Tabulate(rows, cols, [&](int, int) { return adds ? random.Gaussian() : kNan; }));
+  std::array frames = {CuMatrix(backend), CuMatrix(backend), CuMatrix(backend)};
+  const op::Product op{Inside(frames[0], before),
+                       Inside(frames[1], turned(left, Transpose::kLeft)),
+                       Inside(frames[2], turned(right, Transpose::kRight)),
+                       transpose,
+                       0.3F,
+                       mode};
+  backend.Run(op);
+  const DoubleMatrix expected = Tabulate(rows, cols, [&](int r, int c) {
+    const auto term = [&](int k) {
+      return RoundedToBfloat16(left(r, k)) * RoundedToBfloat16(right(k, c));
+    };
+    return op.scale * Sum(inner, term) + (adds ? before(r, c) : 0);
+  });
+  EXPECT_TRUE(IsNear(Download(backend, op.out), expected, kTolerance))
+      << rows << " x " << cols << " over " << inner;
+}
+
+TEST(Bfloat16, ProductsAreThoseOfTheRoundedOperands) {
+  for (const auto& backend : Bfloat16Backends(3)) {
+    for (const auto& [rows, cols, inner] :
+         {std::array{1, 1, 1}, {1, 9, 5}, {9, 1, 5}, {9, 5, 1}, {130, 50, 91}, {50, 130, 91}}) {
+      for (const Transpose transpose : {Transpose::kNeither, Transpose::kLeft, Transpose::kRight}) {
+        for (const WriteMode mode : {WriteMode::kOverwrite, WriteMode::kAccumulate}) {
+          ExpectRoundedProduct(*backend, rows, cols, inner, transpose, mode);
+        }
+      }
+    }
+  }
+}
+
+TEST(Bfloat16, TiesGoToEvenAndNanStaysUnlessPrecisionIsFull) {
+  constexpr float kHalfStep = 1.0F / 256;
+  const Vector values = {1 + kHalfStep, 1 + 3 * kHalfStep, -2 + kHalfStep,
+                         std::bit_cast<float>(0x7fffffffU), std::bit_cast<float>(0x7f800001U)};
+  for (const auto& backend : Bfloat16Backends(1)) {
+    std::array frames = {CuMatrix(*backend), CuMatrix(*backend), CuMatrix(*backend)};
+    const op::Product op{frames[0].Resize(5, 1), Inside(frames[1], {5, 1, values}),
+                         Inside(frames[2], {1, 1, Vector{1}})};
+    backend->Run(op);
+    const Matrix found = Download(*backend, op.out);
+    EXPECT_EQ(found(0, 0), 1);
+    EXPECT_EQ(found(1, 0), 1 + 4 * kHalfStep);
+    EXPECT_EQ(found(2, 0), -2);
+    EXPECT_TRUE(std::isnan(found(3, 0)) && std::isnan(found(4, 0)));
+    const FullPrecision full(*backend);
+    backend->Run(op);
+    EXPECT_EQ(Download(*backend, op.out)(0, 0), values[0]);
+  }
+}
+
+}  // namespace
+}  // namespace jebena
