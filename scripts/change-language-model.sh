@@ -20,7 +20,8 @@ check_new_model "$new" "$recognizer_format" "$overwrite"
 begin_model "$new" "$recognizer_format"
 (cd -- "$old" && cp --recursive --dereference --no-preserve=mode . "$work_from_root/model")
 rm -f "$work"/model/lm.{arpa,words}
-if $word_list; then file=model/lm.words option=--word-list; else file=model/lm.arpa option=--arpa; fi
+file=model/lm.arpa option=--arpa
+if $word_list; then file=model/lm.words option=--word-list; fi
 borrow "$language_model" "$file"
 cd "$work"
 make_graph "$option=$file"

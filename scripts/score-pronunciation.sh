@@ -4,14 +4,14 @@
 #
 # Usage: score-pronunciation.sh MODEL AUDIO WORD...
 #
-# Prints a line for each phone: its start and duration in seconds, its word, the phone and its score,
-# with tabs between them. The score is 0 if no other phone fits better, and else below 0.
+# Prints a line for each phone: its start and duration in seconds, its word, the phone and its
+# score, with tabs between them. The score is 0 if no other phone fits better, and else below 0.
 set -euo pipefail
 source "$(dirname "$(realpath "$0")")/lib/recognizer.sh"
 
 parse_options 3 $# "$@"
-use_programs words-to-ids compile-train-graphs nnet-{align-compiled,copy,compute} ali-to-{phones,ctm} \
-  compute-gop
+use_programs words-to-ids compile-train-graphs nnet-{align-compiled,copy,compute} \
+  ali-to-{phones,ctm} compute-gop
 open_recognizer "${arguments[0]}"
 add_audio "${arguments[1]}" "${arguments[*]:2}"
 frames=(--use-gpu=no --frame-subsampling-factor="$subsampling")
@@ -19,16 +19,18 @@ frames=(--use-gpu=no --frame-subsampling-factor="$subsampling")
 align() {
   print_transcripts | words-to-ids model/lang/words.txt ark:- ark:words.ark
   compile-train-graphs model/tree model/final.mdl model/lang/L.fst ark:words.ark ark:- |
-    nnet-align-compiled "${frames[@]}" --acoustic-scale=1 model/final.mdl ark:- scp:feats.scp ark:alignments.ark
+    nnet-align-compiled "${frames[@]}" --acoustic-scale=1 model/final.mdl ark:- \
+      scp:feats.scp ark:alignments.ark
   print_word_times >words.ctm
-  ali-to-phones --ctm-output=true --frame-shift="$frame_shift" model/final.mdl ark:alignments.ark phones.ctm
+  ali-to-phones --ctm-output=true --frame-shift="$frame_shift" model/final.mdl \
+    ark:alignments.ark phones.ctm
 }
 
 # The scores need posteriors, which only the cross-entropy output gives.
 score_phones() {
   ali-to-phones --per-frame=true model/final.mdl ark:alignments.ark ark:phones.ark
-  nnet-copy --edits='remove-output-nodes name=output; rename-node old-name=output-xent new-name=output' \
-    model/final.mdl posteriors.raw
+  local edits='remove-output-nodes name=output; rename-node old-name=output-xent new-name=output'
+  nnet-copy --edits="$edits" model/final.mdl posteriors.raw
   nnet-compute "${frames[@]}" posteriors.raw scp:feats.scp ark:- |
     compute-gop model/final.mdl ark:alignments.ark ark:phones.ark ark:- ark,t:scores.txt
 }

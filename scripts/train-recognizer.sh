@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Trains a speech recognizer on transcribed audio files, and writes a model folder for transcribe.sh.
+# Trains a speech recognizer on transcribed audio, and writes a model folder for transcribe.sh.
 #
 # Usage: train-recognizer.sh [options] LIST MODEL
 #
@@ -18,15 +18,15 @@ subtract_mean=true    # Remove the features' running mean, and with it level and
 speeds=0.9,1,1.1      # The audio is trained on at each of these
 epochs=10             # Passes over the data at all speeds
 jobs=2                # Copies of the model trained at once, each on a core
-learning_rate=0.002   # At the start; it falls to a tenth of this
-dropout=0.2           # Its proportion half way through; 0 at both ends
+learning_rate=0.004   # At the start; it falls to a tenth of this
+dropout=0.1           # Its proportion half way through; 0 in the first fifth and at the end
 dim=256               # Width of the layers
 strides=1,0,3,3,3,3,3 # A layer for each, which sees so many more frames to either side
 network=              # An xconfig of all but the output layers, in place of those two
 min_biphone_count=30  # A phone that follows another this often gets outputs of its own there
 phone_order=3         # Of the phone n-gram that the right transcript competes against
 minibatch_size=16     # Files in a minibatch
-valid_percent=10      # Share of the speakers that is held out, to choose the language model's weight
+valid_percent=10      # Share of the speakers held out, to choose the language model's weight
 srand=0               # Seed of everything random
 overwrite=false       # Replace MODEL if it is a model folder, once the new one is ready
 
@@ -45,7 +45,7 @@ for file in "$lexicon" "$arpa" "$network"; do [[ -z $file ]] || check_readable "
 use_programs make-{letter-lexicon,lang} words-to-ids estimate-arpa tree-info nnet-{xconfig,am-init}
 
 feature_dim=40
-training="max-change=0.75 l2-regularize=0.03"
+training="max-change=0.75 l2-regularize=0.01"
 
 # print_network PDFS. The second output learns the first one's alignments, which steadies both.
 print_network() {
@@ -54,7 +54,8 @@ print_network() {
   else
     echo "input name=input dim=$feature_dim"
     echo "batchnorm-component name=input.batchnorm"
-    echo "spec-augment-layer name=augment freq-max-proportion=0.3 time-zeroed-proportion=0.1"
+    echo "spec-augment-layer name=augment freq-max-proportion=0.2 time-zeroed-proportion=0.05" \
+      "time-mask-max-frames=10"
     tdnnf_layers "$dim" $(((dim + 3) / 4)) "$strides" "$training"
   fi
   printf '\n%s\n' "no-op-component name=top"
@@ -78,10 +79,13 @@ subset() {
 split_by_speaker() {
   local key
   for key in "${!audio_labels[@]}"; do
-    [[ -n ${audio_labels[key]} ]] || warn "${audio_places[key]}: the transcript is empty; skipping it"
+    [[ -n ${audio_labels[key]} ]] ||
+      warn "${audio_places[key]}: the transcript is empty; skipping it"
   done
-  printf '%s\n' "${audio_speakers[@]}" | awk -v percent="$valid_percent" -f "$scripts/lib/hold-out.awk" >held
-  awk 'part == "held" { held[$1] } part == "text" && NF > 1 { print $1 > ($1 in held ? "valid.keys" : "train.keys") }' \
+  printf '%s\n' "${audio_speakers[@]}" |
+    awk -v percent="$valid_percent" -f "$scripts/lib/hold-out.awk" >held
+  awk 'part == "held" { held[$1] }
+    part == "text" && NF > 1 { print $1 > ($1 in held ? "valid.keys" : "train.keys") }' \
     part=held held part=text text
   [[ -s train.keys ]] || fail "$list: no transcript is left to train on"
   touch valid.keys
@@ -135,19 +139,20 @@ subset train.keys text.int >train.int
 explained flat-start.log prepare_flat_start model/lang ark:train.int chain "$min_biphone_count" \
   "$phone_order" "$srand"
 cp chain/tree model/tree
-write_network "$network" print_network "$(tree-info model/tree 2>/dev/null | sed -n 's/^num-pdfs //p')"
+explained tree.log tree-info model/tree >tree.txt
+write_network "$network" print_network "$(sed -n 's/^num-pdfs //p' tree.txt)"
 vary_speed
 
 # 3. Train.
 run_job "" train --chain=chain --epochs="$epochs" --jobs="$jobs" --srand="$srand" \
   --minibatch-size="$minibatch_size" --initial-learning-rate="$learning_rate" \
-  --final-learning-rate="$(calculate "$learning_rate / 10")" --dropout-schedule="0,0@0.2,$dropout,0" \
-  --frame-subsampling-factor="$subsampling" --frames-per-job=200000 \
+  --final-learning-rate="$(calculate "$learning_rate / 10")" --frames-per-job=200000 \
+  --dropout-schedule="0,0@0.2,$dropout,0" --frame-subsampling-factor="$subsampling" \
   model/network.xconfig train.scp scp:graphs.scp model
 explained model.log nnet-am-init chain/0.mdl model/final.raw model/final.mdl
 rm model/final.raw
 
-# 4. Choose the weight with a language model that has not seen the held-out transcripts, then add them.
+# 4. Choose the weight with a language model that lacks the held-out transcripts, then add them.
 write_decoder_settings 1
 if [[ -s valid.keys ]]; then
   subset train.keys text >train.text

@@ -106,9 +106,9 @@ minibatches() {
 train_job() {
   local seed=$(((srand * 1000003 + $1 * 1009) % 1000000007))
   minibatches "train.$1" "$seed" |
-    "$family-train" "${objective[@]}" --srand="$seed" --num-threads="$num_threads" --momentum="$momentum" \
-      --max-param-change="$max_param_change" --l2-regularize-factor="$(calculate "1 / $2")" \
-      "$work/start.raw" "${graph[@]}" ark,bg:- "$3"
+    "$family-train" "${objective[@]}" --srand="$seed" --num-threads="$num_threads" \
+      --momentum="$momentum" --max-param-change="$max_param_change" \
+      --l2-regularize-factor="$(calculate "1 / $2")" "$work/start.raw" "${graph[@]}" ark,bg:- "$3"
 }
 
 # train_iteration NUMBER JOBS RATE DROPOUT makes model NUMBER from the one before it.

@@ -9,7 +9,7 @@ source "$recipe/../../scripts/lib/common.sh"
 # Options
 corpus=         # The folder that holds etc/ and wav/, or an4/ with those; by default downloaded
 dir=$recipe/exp # For the lists and the models, which replace earlier ones
-epochs=10       # Passes over the data at all speeds
+epochs=20       # Passes over the data at all speeds
 srand=0         # Seed of everything random
 
 parse_options 0 0 "$@"
@@ -26,16 +26,20 @@ mkdir -p -- "$dir"
 for part in train test; do
   sed -E 's/<\/?s>|\(.*\)//g' "$corpus/etc/an4_$part.transcription" |
     paste "$corpus/etc/an4_$part.fileids" - |
-    WAV=$corpus/wav awk -F '\t' '{ split($1, folders, "/"); print ENVIRON["WAV"] "/" $1 ".wav" FS $2 FS folders[2] }' \
-      >"$dir/$part.txt"
+    while IFS=$'\t' read -r file words; do
+      speaker=${file%/*}
+      printf '%s\t%s\t%s\n' "$corpus/wav/$file.wav" "$words" "${speaker##*/}"
+    done >"$dir/$part.txt"
 done
 
 # 2. Train, with a bigram from the training text.
-"$scripts/train-recognizer.sh" --lexicon="$corpus/etc/an4.dic" --order=2 --subtract-mean=false \
-  --epochs="$epochs" --srand="$srand" --overwrite=true -- "$dir/train.txt" "$dir/bigram"
+"$scripts/train-recognizer.sh" --lexicon="$corpus/etc/an4.dic" --order=2 --phone-order=2 \
+  --dim=192 --strides=1,0,3,3,3 --speeds=0.86,0.93,1,1.07,1.14 --epochs="$epochs" \
+  --srand="$srand" --overwrite=true -- "$dir/train.txt" "$dir/bigram"
 
 # 3. The same network with the corpus's language model, in which all words are equally likely.
-"$scripts/change-language-model.sh" --overwrite=true -- "$dir/bigram" "$corpus/etc/an4.lm" "$dir/unigram"
+"$scripts/change-language-model.sh" --overwrite=true -- \
+  "$dir/bigram" "$corpus/etc/an4.lm" "$dir/unigram"
 
 # 4. Test.
 for model in bigram unigram; do

@@ -5,15 +5,15 @@ family=nnet-chain
 objective=(--leaky-hmm-coefficient="$leaky_hmm_coefficient" --xent-regularize="$xent_regularize"
   --l2-regularize="$output_l2_regularize")
 graph=("$chain/den.fst")
+most_shift=$((frame_subsampling_factor / 2))
 for file in den.fst normalization.fst 0.mdl; do check_readable "$chain/$file"; done
 use_programs nnet-chain-{train,combine,compute-prob} nnet-chain-{e2e-get,copy,shuffle,merge}-egs
 
 # get_egs FEATURES EXAMPLES, with context to spare for any shift.
 get_egs() {
-  local spare=$((frame_subsampling_factor / 2))
-  nnet-chain-e2e-get-egs --left-context=$((left_context + spare)) \
-    --right-context=$((right_context + spare)) --frame-subsampling-factor="$frame_subsampling_factor" \
-    --compress=false "$chain/normalization.fst" "$1" "$targets" "$chain/0.mdl" "$2"
+  nnet-chain-e2e-get-egs --frame-subsampling-factor="$frame_subsampling_factor" --compress=false \
+    --left-context=$((left_context + most_shift)) --right-context=$((right_context + most_shift)) \
+    "$chain/normalization.fst" "$1" "$targets" "$chain/0.mdl" "$2"
 }
 
 keys_with_examples() {
@@ -23,5 +23,5 @@ keys_with_examples() {
 # Shifted, the outputs fall on other frames of the input each time.
 examples_of() {
   get_egs scp:- ark:- <"$1" |
-    nnet-chain-copy-egs --frame-shift=$(($2 % frame_subsampling_factor - frame_subsampling_factor / 2)) ark:- ark:-
+    nnet-chain-copy-egs --frame-shift=$(($2 % frame_subsampling_factor - most_shift)) ark:- ark:-
 }

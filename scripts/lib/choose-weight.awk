@@ -1,6 +1,6 @@
-# Reads lines of a weight, in rising order, and its "%WER 7.50 [ 58 / 773, ...". Prints the best weight
-# and its rate. Few words make the rates noisy, so each is judged together with its neighbours. Of
-# equals, the weight nearest to 1 wins.
+# Reads lines of a weight, in rising order, and its "%WER 7.50 [ 58 / 773, ...". Prints the best
+# weight and its rate. Few words make the rates noisy, so each is judged together with its
+# neighbours. Of equals, the weight nearest to 1 wins.
 
 {
   weight[NR] = $1

@@ -6,7 +6,8 @@ source "$(dirname "${BASH_SOURCE[0]}")/features.sh"
 classifier_format="jebena-classifier 1"
 
 open_classifier() {
-  check_model "$1" "$classifier_format" train-classifier.sh final.raw labels.txt {mfcc,cmvn,compute}.conf
+  check_model "$1" "$classifier_format" train-classifier.sh final.raw labels.txt \
+    {mfcc,cmvn,compute}.conf
   open_model "$1"
 }
 

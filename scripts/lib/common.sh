@@ -78,7 +78,7 @@ check_options() {
     rates) pattern="$rate(,$rate)*" expected="numbers above 0, with commas between" ;;
     dropout) pattern='0|0?\.([0-4][0-9]*|50*)' expected="a number from 0 to 0.5" ;;
     percent) pattern='[1-4]?[0-9]|50' expected="a whole number of at most 50" ;;
-    hertz) pattern='[4-9][0-9]{3}|[1-9][0-9]{4,5}' expected="a whole number of at least 4000 (Hz)" ;;
+    hertz) pattern='[4-9][0-9]{3}|[1-9][0-9]{4,5}' expected="at least 4000 (Hz)" ;;
     switch) pattern='true|false' expected="true or false" ;;
   esac
   for name in "${@:2}"; do

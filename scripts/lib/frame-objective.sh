@@ -7,8 +7,8 @@ graph=()     # and their argument beside the model.
 use_programs nnet-{train,combine,compute-prob} nnet-{get,shuffle,merge}-egs
 
 get_egs() {
-  nnet-get-egs --left-context="$left_context" --right-context="$right_context" \
-    --num-pdfs="$classes" --frame-subsampling-factor="$frame_subsampling_factor" --compress=false "$@"
+  nnet-get-egs --left-context="$left_context" --right-context="$right_context" --compress=false \
+    --num-pdfs="$classes" --frame-subsampling-factor="$frame_subsampling_factor" "$@"
 }
 
 # Prints the keys in an scp file that make examples.

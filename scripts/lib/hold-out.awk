@@ -1,6 +1,6 @@
-# Reads each file's speaker, in the order of the keys 0, 1 and so on, and prints the keys to hold out:
-# those of about `percent` of the speakers, at least one and evenly spread. If there is only one
-# speaker, files take the place of speakers.
+# Reads each file's speaker, in the order of the keys 0, 1 and so on, and prints the keys to hold
+# out: those of about `percent` of the speakers, at least one and evenly spread. If there is only
+# one speaker, files take the place of speakers.
 
 {
   if (!($0 in number)) number[$0] = ++speakers

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # A model folder has a file "format" with its kind and version. Scripts work on it as $work/model:
-# our programs give a meaning to commas, colons and bars in file names, and so see none of the user's.
+# our programs give a meaning to commas, colons and bars in file names, and so see no user's.
 
 source "$(dirname "${BASH_SOURCE[0]}")/jobs.sh"
 source "$(dirname "${BASH_SOURCE[0]}")/audio-list.sh"
@@ -34,8 +34,8 @@ check_new_model() {
   $3 || fail "$1 exists; choose another name, or pass --overwrite=true"
 }
 
-# begin_model FOLDER FORMAT makes the work folder beside the model's place, with the script's options
-# on record.
+# begin_model FOLDER FORMAT makes the work folder beside the model's place, with the script's
+# options on record.
 begin_model() {
   local name
   new_model_name=$1 destination=$(realpath -m -- "$1")

@@ -1,4 +1,4 @@
-# Joins one utterance's phone times with their names, words and scores. Silence between words is left out.
+# Joins one utterance's phone times with their names, words and scores. Silence is left out.
 
 part == "names" { name[$2] = $1 }
 

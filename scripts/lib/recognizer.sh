@@ -26,9 +26,9 @@ print_transcripts() {
 # write_decoder_settings WEIGHT. The decoder scales the network's scores in place of the graph's, so
 # a low weight needs a wide beam.
 write_decoder_settings() {
-  printf -- '--%s\n' acoustic-scale="$(calculate "1 / $1")" beam="$(calculate "$1 < 1 ? 15 / $1 : 15")" \
-    max-active=7000 lattice-beam=8 allow-partial=true frame-subsampling-factor="$subsampling" \
-    frames-per-chunk=1500 >model/decode.conf
+  printf -- '--%s\n' acoustic-scale="$(calculate "1 / $1")" max-active=7000 lattice-beam=8 \
+    beam="$(calculate "$1 < 1 ? 15 / $1 : 15")" allow-partial=true \
+    frame-subsampling-factor="$subsampling" frames-per-chunk=1500 >model/decode.conf
 }
 
 # make_graph OPTION... writes the model's graph for a language model, and passes warnings on.
@@ -64,7 +64,8 @@ errors_at_each_weight() {
   local weight
   for weight in 0.2 0.25 0.3 0.4 0.5 0.6 0.7 0.85 1 1.2 1.4 1.7 2; do
     printf '%s ' "$weight"
-    lattice-best-path --lm-scale="$weight" ark:lattices.ark ark:- | score model/held-out.txt | sed -n 1p
+    lattice-best-path --lm-scale="$weight" ark:lattices.ark ark:- |
+      score model/held-out.txt | sed -n 1p
   done
 }
 
@@ -72,7 +73,7 @@ errors_at_each_weight() {
 choose_weight() {
   local weight rate
   write_decoder_settings 1
-  echo --lattice-beam=12 >>model/decode.conf # Other weights favour paths that are far from the best.
+  echo --lattice-beam=12 >>model/decode.conf # Other weights favour paths far from the best.
   decode ark:model/held-out.ark
   explained weights.log errors_at_each_weight >model/log/weights.txt
   read -r weight rate < <(awk -f "$scripts/lib/choose-weight.awk" model/log/weights.txt)
