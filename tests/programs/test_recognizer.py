@@ -151,3 +151,27 @@ def test_one_seed_gives_one_model(user):
 def test_a_bad_line_stops_the_training(user, line, cause):
     add_to_list(user, line)
     user.stops(f"{QUICK} list.txt new", "list.txt:41", cause)
+
+
+def test_the_an4_recipe_reads_the_corpus_layout(user):
+    (user.folder / "an4/etc").mkdir(parents=True)
+    entries = [line.split("\t") for line in user.read("list.txt").decode().splitlines()]
+    for part, chosen in (("train", entries[2:]), ("test", entries[:2])):
+        names = [f"{part}/{speaker[-1]}/{path[5:-4]}" for path, _, speaker in chosen]
+        for name, (path, _, _) in zip(names, chosen, strict=True):
+            (user.folder / "an4/wav" / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(user.folder / path, user.folder / "an4/wav" / f"{name}.wav")
+        user.write(f"an4/etc/an4_{part}.fileids", "".join(f"{name}\n" for name in names))
+        texts = [f"<s> {words} </s> ({path})\n" for path, words, _ in chosen]
+        user.write(f"an4/etc/an4_{part}.transcription", "".join(texts))
+    user.write("an4/etc/an4.dic", "".join(f"{word} {' '.join(word)}\n" for word in WORDS))
+    shutil.copy(user.folder / "model/lm.arpa", user.folder / "an4/etc/an4.lm")
+
+    recipe = shlex.quote(str(ROOT / "egs/an4/run.sh"))
+    output = user.run(f"{recipe} --corpus . --dir exp --epochs=1").stdout
+
+    words = sum(len(entry[1].split()) for entry in entries[:2])
+    assert re.findall(r"%WER \S+ \[ \d+ / (\d+),", output) == [str(words)] * 2
+    assert len(re.findall(r"(?m)^\d\.\d\d\t\d\.\d\d\t", output)) == len(
+        entries[0][1].replace(" ", "")
+    )

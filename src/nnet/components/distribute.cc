@@ -1,4 +1,5 @@
 #include "nnet/components/component.h"
+#include "nnet/components/options.h"
 
 namespace jebena {
 
@@ -13,10 +14,7 @@ class Distribute final : public ComponentOf<Distribute, WithoutPasses> {
   }
 
   void Validate() override {
-    RequireDim("input-dim", input_dim_);
-    RequireDim("output-dim", output_dim_);
-    Require(input_dim_ % output_dim_ == 0, "output-dim={} does not divide input-dim={}",
-            output_dim_, input_dim_);
+    RequireDivides("output-dim", output_dim_, "input-dim", input_dim_);
   }
 
   [[nodiscard]] int InputDim() const override { return input_dim_; }

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "base/integers.h"
-#include "matrix/matrix-codec.h"
 #include "nnet/components/component-io.h"
 #include "nnet/components/gradient-pass.h"
+#include "nnet/components/options.h"
 #include "nnet/components/registry.h"
 
 namespace jebena {
@@ -40,13 +40,12 @@ void LinearMap::Validate() {
 void LinearMap::RequireBias() const { Require(!bias_.empty(), "the bias is empty"); }
 
 bool LinearMap::InitializeFromFile(ConfigLine& config, Bias bias) {
-  const std::optional<std::string> name = config.Find<std::string>("matrix");
-  if (!name) return false;
-  CheckNameFromFile(*name);
-  const auto matrix = ReadObject<Matrix>(*name);
+  const std::optional<Matrix> found = FindTensor<Matrix>(config, "matrix");
+  if (!found) return false;
+  const Matrix& matrix = *found;
+  const auto name = config.Get<std::string>("matrix");
   const int input_dim = matrix.cols() - (bias == Bias::kWith ? 1 : 0);
-  Require(input_dim > 0, "{}: a matrix of {} columns is too narrow", *name, matrix.cols());
-  WithContext(*name, [&] { RequireFinite(matrix); });
+  Require(input_dim > 0, "{}: a matrix of {} columns is too narrow", name, matrix.cols());
   weights_ = matrix.Block(0, matrix.rows(), 0, input_dim);
   for (int row = 0; bias == Bias::kWith && row < matrix.rows(); ++row) {
     bias_.push_back(matrix(row, input_dim));
@@ -54,7 +53,7 @@ bool LinearMap::InitializeFromFile(ConfigLine& config, Bias bias) {
   for (const auto& [option, dim] :
        {std::pair("input-dim", input_dim), {"output-dim", matrix.rows()}}) {
     const int stated = config.Get(option, dim);
-    Require(stated == dim, "{}={}, but {} gives {}", option, stated, *name, dim);
+    Require(stated == dim, "{}={}, but {} gives {}", option, stated, name, dim);
   }
   return true;
 }

@@ -1,6 +1,7 @@
 // Statistics over time, in two stages, so that windows that overlap share their sums.
 #include "base/limits.h"
 #include "nnet/components/component.h"
+#include "nnet/components/options.h"
 #include "nnet/components/pass.h"
 
 namespace jebena {
@@ -21,10 +22,7 @@ class StatisticsExtraction final : public ComponentOf<StatisticsExtraction> {
   void Validate() override {
     RequireDim("input-dim", dim_);
     RequireDim("the output dim", OutputDim());
-    RequireDim("input-period", input_period_);
-    RequireDim("output-period", output_period_);
-    Require(output_period_ % input_period_ == 0, "input-period={} does not divide output-period={}",
-            input_period_, output_period_);
+    RequireDivides("input-period", input_period_, "output-period", output_period_);
   }
 
   [[nodiscard]] int InputDim() const override { return dim_; }
