@@ -128,6 +128,8 @@ TEST_P(Operations, SplicedProductsSeeChangesToWeightsThatAreNotFrozen) {
   backend_->Run(op);
   backend_->Run(op::Copy{op.weights, op.weights, 2});
   EXPECT_TRUE(Gives(op, [product = s.Product()](int r, int c) { return 2 * product(r, c); }));
+  backend_->Upload(op.weights, s.weights.values());
+  EXPECT_TRUE(Gives(op, s.Product()));
 }
 
 TEST_P(Operations, SplicedProductsBackward) {

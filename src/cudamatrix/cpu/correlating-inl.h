@@ -4,9 +4,10 @@
 // A block of the narrower side is *resident* in the second-level cache for a batch of groups, while
 // strips of the wider side *stream* by.
 
-inline constexpr int kBatch = 96;  // Groups.
+inline constexpr int kBatch =
+    98;  // Groups. With a round number, the panels would compete for cache sets.
 inline constexpr int kMostResident = 128;
-inline constexpr int kMostStrip = 96;
+inline constexpr int kMostStrip = 64;
 
 // The sources of the groups, or their results.
 struct Factor {
@@ -14,18 +15,21 @@ struct Factor {
     return is_source ? group.sources[i] : group.results[i];
   }
 
-  // Writes one product's columns as panels with a row per group.
-  void Pack(const Scheme& scheme, std::span<const Group> groups, int product, int first_col,
-            int count, float* panels) const {
-    for (const Group& group : groups) {
-      Mixture mixture;
-      for (int i = 0; i < Scheme::kMost; ++i) {
-        mixture.Add(is_source ? scheme.from_sources[product][i] : scheme.to_results[i][product],
-                    Row(group, i), first_col);
+  // Writes some columns of each product as panels with a row per group.
+  void Pack(const Scheme& scheme, std::span<const Group> groups, int first_col, int count,
+            float* panels) const {
+    constexpr ptrdiff_t kStep = ptrdiff_t{kBatch} * kPanel;
+    WithScheme(scheme, [&](auto number) HWY_ATTR {
+      IntoPanels into{panels, kStep, kStep * CeilDivide(count, kPanel)};
+      for (const Group& group : groups) {
+        into.Pad(scheme.products, count);
+        is_source ? Transform<number, Stage::kSources>::Run(PiecesOf(group.sources, first_col),
+                                                            count, into)
+                  : Transform<number, Stage::kResultsBackward>::Run(
+                        PiecesOf(group.results, first_col), count, into);
+        into.row += kPanel;
       }
-      mixture.IntoPanels(panels, ptrdiff_t{kBatch} * kPanel, count);
-      panels += kPanel;
-    }
+    });
   }
 
   bool is_source;
@@ -49,7 +53,7 @@ class Correlator {
         strip_cols_(BlockSize(streamed.count, kMostStrip, kPanel)),
         sums_size_(size_t{1} * scheme.products * height_ * RoundUp(streamed.count, kPanel)),
         memory_(sizeof(float) *
-                (sums_size_ + size_t{kBatch} * (scheme.products * height_ + strip_cols_))),
+                (sums_size_ + size_t{kBatch} * scheme.products * (height_ + strip_cols_))),
         sums_(static_cast<float*>(memory_.data())),
         block_(sums_ + sums_size_),
         strip_(block_ + ptrdiff_t{kBatch} * scheme.products * height_) {
@@ -60,12 +64,11 @@ class Correlator {
     for (std::span<const Group> rest = groups; !rest.empty();) {
       const std::span<const Group> now = rest.first(std::min(kBatch, Size(rest)));
       rest = rest.subspan(now.size());
-      for (int p = 0; p < scheme_.products; ++p) {
-        resident_.factor.Pack(scheme_, now, p, resident_.first, resident_.count, Block(p, 0));
-      }
+      resident_.factor.Pack(scheme_, now, resident_.first, resident_.count, block_);
       for (int left = 0; left < streamed_.count; left += strip_cols_) {
         left + strip_cols_ < streamed_.count ? Foresee(now, left + strip_cols_)
                                              : Foresee(rest.first(std::min(kBatch, Size(rest))), 0);
+        streamed_.factor.Pack(scheme_, now, streamed_.first + left, StripCols(left), strip_);
         for (int p = 0; p < scheme_.products; ++p) AddStrip(now, p, left);
       }
     }
@@ -74,23 +77,26 @@ class Correlator {
   // `gradient` has the taps side by side.
   void AddTo(const CuSubMatrix& gradient) const {
     const int width = gradient.cols() / scheme_.taps;
-    std::vector<float> mixed(size_t{kPanel} * height_);
-    std::vector<float> turned(mixed.size());
+    const int size = kPanel * height_;
+    std::vector<float> taps(size_t{1} * size * scheme_.taps);
+    std::vector<float> turned(size);
     for (int col = 0; col < streamed_.count; col += kPanel) {
       const int count = std::min(kPanel, streamed_.count - col);
+      Rows sums{};
+      for (int p = 0; p < scheme_.products; ++p) sums[p] = Sums(p, col);
+      WithScheme(scheme_, [&](auto scheme) HWY_ATTR {
+        Transform<scheme, Stage::kTapsBackward>::Run(sums, size, IntoRows{taps.data(), size});
+      });
       for (int tap = 0; tap < scheme_.taps; ++tap) {
-        Mixture mixture;
-        for (int p = 0; p < scheme_.products; ++p)
-          mixture.Add(scheme_.from_taps[p][tap], Sums(p, col));
-        mixture.Into(mixed.data(), Size(mixed));
+        const float* mixed = &taps[ptrdiff_t{tap} * size];
         const CuSubMatrix out = gradient.Cols(tap * width, width);
         if (resident_.factor.is_source) {
-          TransposeInto(turned.data(), height_, mixed.data(), kPanel, height_, kPanel);
+          TransposeInto(turned.data(), height_, mixed, kPanel, height_, kPanel);
           AddRows(out.Rows(streamed_.first + col, count).Cols(resident_.first, resident_.count),
                   turned.data(), height_);
         } else {
           AddRows(out.Rows(resident_.first, resident_.count).Cols(streamed_.first + col, count),
-                  mixed.data(), kPanel);
+                  mixed, kPanel);
         }
       }
     }
@@ -116,34 +122,31 @@ class Correlator {
   }
 
   void Foresee(std::span<const Group> groups, int left) {
-    prefetcher_.Clear();
+    forecast_.Clear();
     for (const Group& group : groups) {
       for (int i = 0; i < Scheme::kMost; ++i) {
-        prefetcher_.Add(streamed_.factor.Row(group, i), streamed_.first + left, StripCols(left));
+        forecast_.Add(streamed_.factor.Row(group, i), streamed_.first + left, StripCols(left));
         if (left == 0)
-          prefetcher_.Add(resident_.factor.Row(group, i), resident_.first, resident_.count);
+          forecast_.Add(resident_.factor.Row(group, i), resident_.first, resident_.count);
       }
     }
-    prefetcher_.Spread(scheme_.products * (strip_cols_ / kPanel) *
-                       CeilDivide(resident_.count, kTall));
   }
 
   void AddStrip(std::span<const Group> groups, int product, int left) {
     constexpr WriteMode kAdd = WriteMode::kAccumulate;
-    constexpr int kShort = 4;
-    streamed_.factor.Pack(scheme_, groups, product, streamed_.first + left, StripCols(left),
-                          strip_);
     for (int col = 0; col < StripCols(left); col += kPanel) {
-      const float* panel = strip_ + ptrdiff_t{col} * kBatch;
+      const float* panel =
+          strip_ + (ptrdiff_t{product} * RoundUp(StripCols(left), kPanel) + col) * kBatch;
       for (int row = 0; row < resident_.count;) {
         float* sums = Sums(product, left + col) + ptrdiff_t{row} * kPanel;
         const float* block = Block(product, row / kPanel * kPanel) + row % kPanel;
         // Tall and short blocks must end together with the resident panel.
-        const int room = kPanel - row % kPanel;
-        const bool is_tall = room >= kTall && room != 2 * kShort && resident_.count - row > kShort;
-        prefetcher_.Step();
-        is_tall ? MultiplyPanel<kTall, 1, kPanel, kAdd>(sums, kPanel, block, panel, Size(groups))
-                : MultiplyPanel<kShort, 1, kPanel, kAdd>(sums, kPanel, block, panel, Size(groups));
+        const bool is_tall =
+            NextHeight(kPanel - row % kPanel) == kTall && resident_.count - row > kShort;
+        is_tall ? MultiplyPanel<kTall, 1, kPanel, kAdd>(sums, kPanel, block, panel, Size(groups),
+                                                        forecast_)
+                : MultiplyPanel<kShort, 1, kPanel, kAdd>(sums, kPanel, block, panel, Size(groups),
+                                                         forecast_);
         row += is_tall ? kTall : kShort;
       }
     }
@@ -159,7 +162,7 @@ class Correlator {
   float* sums_;
   float* block_;
   float* strip_;
-  Prefetcher prefetcher_;
+  Forecast forecast_;
 };
 
 // Threads share out the streamed columns, so their number does not change the order of any sum.

@@ -15,6 +15,16 @@ namespace jebena {
 namespace cpu {
 namespace {
 
+void WillWrite(Buffer* buffer) { static_cast<HostBuffer*>(buffer)->ForgetDerived(); }
+void WillWrite(const op::SplicedBackward& op) {
+  for (const CuTile& tile : op.x_deriv) WillWrite(tile.view.buffer());
+}
+template <class Op>
+requires requires(Op op) { op.out; }
+void WillWrite(const Op& op) {
+  if (!op.out.empty()) WillWrite(op.out.buffer());
+}
+
 class CpuBackend final : public Backend {
  public:
   CpuBackend(int num_threads, Bfloat16Products bfloat16)
@@ -30,6 +40,7 @@ class CpuBackend final : public Backend {
   }
 
   void UploadBytes(Buffer& out, std::span<const std::byte> bytes) override {
+    WillWrite(&out);
     std::copy(bytes.begin(), bytes.end(), Data<std::byte>(&out));
   }
 
@@ -44,6 +55,7 @@ class CpuBackend final : public Backend {
 
  private:
   void UploadRows(const CuSubMatrix& out, const float* values) override {
+    WillWrite(out.buffer());
     for (int row = 0; row < out.rows(); ++row, values += out.cols()) {
       std::copy_n(values, out.cols(), RowData(out, row));
     }
@@ -56,6 +68,7 @@ class CpuBackend final : public Backend {
   }
 
   void Launch(const Operation& operation) override {
+    std::visit([](const auto& op) { WillWrite(op); }, operation);
     const auto* product = std::get_if<op::Product>(&operation);
     if (product != nullptr && precision() == Precision::kBfloat16) {
       MultiplyInBfloat16(*product, bfloat16_, threads_);
@@ -65,6 +78,7 @@ class CpuBackend final : public Backend {
   }
 
   bool LaunchSpliced(const op::Spliced& spliced) override {
+    std::visit([](const auto& op) { WillWrite(op); }, spliced);
     if (precision() == Precision::kBfloat16) return false;
     const auto* product = std::get_if<op::SplicedProduct>(&spliced);
     if (product != nullptr && precision() == Precision::kInt8) {

@@ -1,7 +1,6 @@
 // Rows times weights. A block of the weights stays in the second-level cache while all groups pass
 // by, six at a time, and their sources and results are transformed within the first.
 
-inline constexpr int kMostDepth = 768;             // Of a block, over all products.
 inline constexpr int kMostBlockFloats = 768 * 96;  // 288 KB.
 inline constexpr int kMostWidth = 512;
 
@@ -18,7 +17,7 @@ struct Taps {
 // The taps, transformed and cut into blocks of depth and then into panels.
 class PackedTaps {
  public:
-  PackedTaps(const Taps& taps, const Scheme& scheme, const Threads& threads)
+  PackedTaps(const Taps& taps, const Scheme& scheme, HostBuffer::Keep keep, const Threads& threads)
       : depth(taps.depth()),
         cols(taps.cols()),
         block_depth(BlockSize(depth, kMostDepth / scheme.products, 1)),
@@ -30,7 +29,8 @@ class PackedTaps {
     const size_t size = size_t{kPanel} * panels_ * scheme.products * depth;
     values_ = HostBuffer::DerivedFrom(
         taps.weights, {kPanel, scheme.taps, scheme.results, taps.is_transposed ? 1 : 0},
-        sizeof(float) * size, [&](void* memory) HWY_ATTR {
+        sizeof(float) * size,
+        [&](void* memory) HWY_ATTR {
           data_ = static_cast<float*>(memory);
           threads.Split(cols, kPanel, int64_t{depth} * scheme.products,
                         [&](int begin, int end) HWY_ATTR {
@@ -39,7 +39,8 @@ class PackedTaps {
                                                : Pack(taps, top, begin, end);
                           }
                         });
-        });
+        },
+        keep);
     data_ = static_cast<float*>(values_->data());
   }
 
@@ -56,35 +57,35 @@ class PackedTaps {
   const int block_cols;
 
  private:
-  [[nodiscard]] Mixture Mix(const Taps& taps, int product, int row, int col) const {
-    Mixture mixture;
-    for (int tap = 0; tap < scheme_.taps; ++tap) {
-      mixture.Add(scheme_.from_taps[product][tap], RowData(taps.weights, row),
-                  tap * taps.width + col);
-    }
-    return mixture;
+  template <class Put>
+  void TransformRow(const Taps& taps, int row, int first_col, int count, const Put& put) const {
+    Rows rows{};
+    for (int tap = 0; tap < scheme_.taps; ++tap)
+      rows[tap] = RowData(taps.weights, row) + ptrdiff_t{tap} * taps.width + first_col;
+    WithScheme(scheme_, [&](auto scheme)
+                            HWY_ATTR { Transform<scheme, Stage::kTaps>::Run(rows, count, put); });
   }
 
   void Pack(const Taps& taps, int top, int begin, int end) const {
-    for (ptrdiff_t k = 0; k < DepthAt(top); ++k) {
-      for (int p = 0; p < scheme_.products; ++p) {
-        Mix(taps, p, top + static_cast<int>(k), begin)
-            .IntoPanels(Panel(top, p, begin) + k * kPanel, ptrdiff_t{DepthAt(top)} * kPanel,
-                        end - begin);
-      }
+    const ptrdiff_t step = ptrdiff_t{DepthAt(top)} * kPanel;
+    for (int k = 0; k < DepthAt(top); ++k) {
+      const IntoPanels panels{Panel(top, 0, begin) + ptrdiff_t{k} * kPanel, step, step * panels_};
+      panels.Pad(scheme_.products, end - begin);
+      TransformRow(taps, top + k, begin, end - begin, panels);
     }
   }
 
   void PackTransposed(const Taps& taps, int top, int begin, int end) const {
     const int height = DepthAt(top);
-    std::vector<float> rows(size_t{kPanel} * height);
+    const ptrdiff_t size = ptrdiff_t{kPanel} * height;
+    std::vector<float> rows(size * scheme_.products);
     for (int col = begin; col < end; col += kPanel) {
+      if (end - col < kPanel) std::fill(rows.begin(), rows.end(), 0.0F);
+      for (int i = 0; i < std::min(kPanel, end - col); ++i) {
+        TransformRow(taps, col + i, top, height, IntoRows{&rows[ptrdiff_t{i} * height], size});
+      }
       for (int p = 0; p < scheme_.products; ++p) {
-        for (int i = 0; i < kPanel; ++i) {
-          (col + i < end ? Mix(taps, p, col + i, top) : Mixture())
-              .Into(&rows[size_t{1} * i * height], height);
-        }
-        TransposeInto(Panel(top, p, col), kPanel, rows.data(), height, kPanel, height);
+        TransposeInto(Panel(top, p, col), kPanel, &rows[p * size], height, kPanel, height);
       }
     }
   }
@@ -118,11 +119,15 @@ class Filter {
         depth_ = taps_.DepthAt(top_);
         cols_ = std::min(taps_.block_cols, taps_.cols - left_);
         for (std::span<const Group> rest = groups; !rest.empty();) {
-          const std::span<const Group> now = rest.first(std::min(kTall, Size(rest)));
+          const std::span<const Group> now =
+              rest.first(std::min(NextHeight(Size(rest)), Size(rest)));
           rest = rest.subspan(now.size());
           Foresee(now, rest.first(std::min(kTall, Size(rest))));
-          for (int p = 0; p < scheme_.products; ++p) Multiply(now, p);
-          for (int g = 0; g < Size(now); ++g) Finish(now[g], g);
+          WithScheme(scheme_, [&](auto scheme) HWY_ATTR {
+            Load<scheme>(now);
+            Size(now) > kShort ? Multiply<kTall>() : Multiply<kShort>();
+            Finish<scheme>(now);
+          });
         }
       }
     }
@@ -132,46 +137,62 @@ class Filter {
   static constexpr int kSourceStride = kMostDepth + kCacheLine;
 
   void Foresee(std::span<const Group> now, std::span<const Group> next) {
-    prefetcher_.Clear();
+    forecast_.Clear();
     for (const Group& group : now) {
-      for (const float* row : group.results) prefetcher_.Add(row, left_, cols_);
+      for (const float* row : group.results) forecast_.Add(row, left_, cols_);
     }
     for (const Group& group : next) {
-      for (const float* row : group.sources) prefetcher_.Add(row, top_, depth_);
+      for (const float* row : group.sources) forecast_.Add(row, top_, depth_);
     }
-    prefetcher_.Spread(scheme_.products * CeilDivide(cols_, kPanel));
   }
 
   [[nodiscard]] float* Product(int product, int group) const {
     return products_ + (ptrdiff_t{product} * kTall + group) * taps_.block_cols;
   }
 
-  void Multiply(std::span<const Group> groups, int product) {
+  // A group's transformed sources lie side by side in one row.
+  template <int kScheme>
+  void Load(std::span<const Group> groups) const {
     for (int g = 0; g < kTall; ++g) {
-      Mixture mixture;
-      for (int s = 0; g < Size(groups) && s < scheme_.sources(); ++s) {
-        mixture.Add(scheme_.from_sources[product][s], groups[g].sources[s], top_);
-      }
-      mixture.Into(sources_ + ptrdiff_t{g} * kSourceStride, depth_);
-    }
-    const float* panel = taps_.Panel(top_, product, left_);
-    for (int col = 0; col < cols_; col += kPanel, panel += ptrdiff_t{depth_} * kPanel) {
-      prefetcher_.Step();
-      MultiplyPanel<kTall, kSourceStride, 1, WriteMode::kOverwrite>(
-          Product(product, 0) + col, taps_.block_cols, sources_, panel, depth_);
+      Transform<kScheme, Stage::kSources>::Run(
+          PiecesOf((g < Size(groups) ? groups[g] : Group()).sources, top_), depth_,
+          IntoRows{sources_ + ptrdiff_t{g} * kSourceStride, RoundUp(depth_, kLanes)});
     }
   }
 
-  void Finish(const Group& group, int number) const {
+  template <int kRows>
+  HWY_NOINLINE void Multiply() {
+    for (int p = 0; p < scheme_.products; ++p) {
+      const float* sources = sources_ + ptrdiff_t{p} * RoundUp(depth_, kLanes);
+      const float* panel = taps_.Panel(top_, p, left_);
+      for (int col = 0; col < cols_; col += kPanel, panel += ptrdiff_t{depth_} * kPanel) {
+        MultiplyPanel<kRows, kSourceStride, 1, WriteMode::kOverwrite>(
+            Product(p, 0) + col, taps_.block_cols, sources, panel, depth_, forecast_);
+      }
+    }
+  }
+
+  template <int kScheme>
+  void Finish(std::span<const Group> groups) const {
     const bool rectifies = epilogue_.rectifies && top_ + depth_ == taps_.depth;
-    for (int r = 0; r < scheme_.results; ++r) {
-      float* row = group.results[r];
-      if (row == nullptr) continue;
-      Mixture mixture;
-      for (int p = 0; p < scheme_.products; ++p)
-        mixture.Add(scheme_.to_results[r][p], Product(p, number));
-      mixture.Add(1, top_ > 0 || group.accumulates[r] ? row : epilogue_.bias, left_);
-      rectifies ? mixture.RectifiedInto(row + left_, cols_) : mixture.Into(row + left_, cols_);
+    const float floor = rectifies ? 0 : -std::numeric_limits<float>::infinity();
+    const float* start = epilogue_.bias != nullptr ? epilogue_.bias + left_ : kZeros.data();
+    for (int g = 0; g < Size(groups); ++g) {
+      Rows products{};
+      Rows addends{};
+      std::array<float*, Scheme::kMost> results{};
+      for (int i = 0; i < kSchemes[kScheme].products; ++i) {
+        float* row = groups[g].results[i];
+        products[i] = Product(i, g);
+        results[i] = row != nullptr ? row + left_ : sources_;  // Which are free now.
+        addends[i] = row != nullptr && (top_ > 0 || groups[g].accumulates[i]) ? results[i] : start;
+      }
+      Transform<kScheme, Stage::kResults>::Run(
+          products, cols_, [=](auto d, int r, int col, auto value) HWY_ATTR {
+            const auto sum = hn::Add(value, hn::LoadU(d, addends[r] + col));
+            hn::StoreU(hn::IfThenZeroElse(hn::Lt(sum, hn::Set(d, floor)), sum), d,
+                       results[r] + col);
+          });
     }
   }
 
@@ -181,7 +202,7 @@ class Filter {
   HostBuffer memory_;
   float* sources_;
   float* products_;
-  Prefetcher prefetcher_;
+  Forecast forecast_;
   // The block at work.
   int top_ = 0;
   int left_ = 0;
@@ -191,7 +212,12 @@ class Filter {
 
 inline void ApplyTaps(const Groups& grouped, const Taps& taps, const Epilogue& epilogue,
                       const Threads& threads) {
-  const PackedTaps packed(taps, *grouped.scheme, threads);
+  // So few rows are mostly one step of a loop, and packing would take much of its time.
+  constexpr int kFewGroups = 256;
+  const PackedTaps packed(taps, *grouped.scheme,
+                          Size(grouped.groups) < kFewGroups ? HostBuffer::Keep::kUntilWritten
+                                                            : HostBuffer::Keep::kIfFrozen,
+                          threads);
   const int64_t cost = int64_t{packed.depth} * packed.cols * grouped.scheme->products / kLanes;
   threads.Split(Size(grouped.groups), kTall, cost, [&](int begin, int end) HWY_ATTR {
     Filter(*grouped.scheme, packed, epilogue)

@@ -21,14 +21,15 @@ HostBuffer::HostBuffer(size_t bytes) {
 
 std::shared_ptr<HostBuffer> HostBuffer::DerivedFrom(const CuSubMatrix& source, const Form& form,
                                                     size_t bytes,
-                                                    const std::function<void(void*)>& make) {
+                                                    const std::function<void(void*)>& make,
+                                                    Keep keep) {
   auto& owner = *static_cast<HostBuffer*>(source.buffer());
   const std::tuple key(source.offset(), source.rows(), source.cols(), form);
   if (const auto known = owner.derived_.find(key); known != owner.derived_.end())
     return known->second;
   auto derived = std::make_shared<HostBuffer>(bytes);
   make(derived->data());
-  if (owner.is_frozen_) owner.derived_.emplace(key, derived);
+  if (owner.is_frozen_ || keep == Keep::kUntilWritten) owner.derived_.emplace(key, derived);
   return derived;
 }
 

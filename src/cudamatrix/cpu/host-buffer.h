@@ -27,11 +27,16 @@ class HostBuffer final : public Buffer {
   // Numbers that tell one derived form of a view from another.
   using Form = std::array<int, 4>;
 
-  // `bytes` that `make` fills from `source`. If that is frozen, they are made only once. Only the
-  // thread that runs the back end may call it.
+  enum class Keep { kIfFrozen, kUntilWritten };
+
+  // `bytes` that `make` fills from `source`, unless they were kept. Only the thread that runs the
+  // back end may call it.
   static std::shared_ptr<HostBuffer> DerivedFrom(const CuSubMatrix& source, const Form& form,
                                                  size_t bytes,
-                                                 const std::function<void(void*)>& make);
+                                                 const std::function<void(void*)>& make,
+                                                 Keep keep = Keep::kIfFrozen);
+  // The back end calls this for the buffer of every upload and result.
+  void ForgetDerived() { derived_.clear(); }
 
  private:
   struct Free {

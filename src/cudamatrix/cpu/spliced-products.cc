@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <memory>
 #include <type_traits>
 #include <utility>
@@ -32,6 +33,7 @@ bool RunAny(const op::Spliced& /*op*/, const Threads& /*threads*/) { return fals
 // clang-format off
 #include "cudamatrix/cpu/loops-inl.h"
 #include "cudamatrix/cpu/panels-inl.h"
+#include "cudamatrix/cpu/transforms-inl.h"
 #include "cudamatrix/cpu/correlating-inl.h"
 #include "cudamatrix/cpu/filtering-inl.h"
 // clang-format on
@@ -46,11 +48,10 @@ bool SavesArithmetic(const std::vector<TapSet>& sets, int rows, const CuSubMatri
 }
 
 // With one tap our kernel is no faster than the library's, but it needs no pass for the bias or the
-// rectifier, and packs frozen weights only once. That has been measured with AVX2 alone.
-bool SavesPasses(const op::SplicedProduct& op) {
-  if (HWY_TARGET != HWY_AVX2 || op.x.empty() || op.out.cols() < kLeastCols) return false;
-  return IsFrozen(op.weights) ? op.out.rows() >= kTall
-                              : op.rectifies && op.out.rows() >= kLeastRows;
+// rectifier, and can keep its packed weights. That has been measured with AVX2 alone.
+bool SavesPasses(CuTiledMatrix x, const CuSubMatrix& y) {
+  return HWY_TARGET == HWY_AVX2 && !x.empty() && x.front().view.cols() >= kLeastCols &&
+         y.cols() >= kLeastCols && y.rows() >= kTall;
 }
 
 CuSubMatrix ColsOf(const TapSet& set, const CuSubMatrix& weights) {
@@ -59,7 +60,7 @@ CuSubMatrix ColsOf(const TapSet& set, const CuSubMatrix& weights) {
 
 bool Run(const op::SplicedProduct& op, const Threads& threads) {
   const std::vector<TapSet> sets = TapSetsOf(op.x);
-  if (!SavesArithmetic(sets, op.out.rows(), op.weights) && !SavesPasses(op)) return false;
+  if (!SavesArithmetic(sets, op.out.rows(), op.weights) && !SavesPasses(op.x, op.out)) return false;
   for (const TapSet& set : sets) {
     ApplyTaps(GroupReaders(set, op.out, &set == &sets.front() ? op.mode : WriteMode::kAccumulate),
               {ColsOf(set, op.weights), set.width, true},
@@ -71,7 +72,8 @@ bool Run(const op::SplicedProduct& op, const Threads& threads) {
 
 bool Run(const op::SplicedBackward& op, const Threads& threads) {
   const std::vector<TapSet> sets = TapSetsOf(op.x_deriv);
-  if (!SavesArithmetic(sets, op.y_deriv.rows(), op.weights)) return false;
+  if (!SavesArithmetic(sets, op.y_deriv.rows(), op.weights) && !SavesPasses(op.x_deriv, op.y_deriv))
+    return false;
   std::vector<Groups> groups;
   for (const TapSet& set : sets) {
     std::optional<Groups> grouped = GroupWriters(set, op.y_deriv);

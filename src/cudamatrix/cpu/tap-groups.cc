@@ -12,29 +12,6 @@ namespace {
 constexpr int kMostTaps = 3;
 constexpr int kNone = -1;
 
-constexpr Scheme::Coefficients kIdentity = {{{1}, {0, 1}, {0, 0, 1}}};
-// Polynomials are evaluated at 0, 1, -1 and infinity. More points would cost accuracy.
-constexpr Scheme::Coefficients kFourPoints = {{{1, 0, -1}, {0, 1, 1}, {0, -1, 1}, {0, 1, 0, -1}}};
-
-constexpr std::array<Scheme, 6> kSchemes = {{
-    {1, 1, 1, kIdentity, kIdentity, {{{1}}}},
-    {2, 1, 2, kIdentity, kIdentity, {{{1, 1}}}},
-    {3, 1, 3, kIdentity, kIdentity, {{{1, 1, 1}}}},
-    {2, 2, 3, {{{1, -1}, {0, 1}, {0, -1, 1}}}, {{{1}, {1, 1}, {0, 1}}}, {{{1, 1}, {0, 1, 1}}}},
-    {2,
-     3,
-     4,
-     kFourPoints,
-     {{{1}, {0.5, 0.5}, {0.5, -0.5}, {0, 1}}},
-     {{{1, 1, 1}, {0, 1, -1}, {0, 1, 1, -1}}}},
-    {3,
-     2,
-     4,
-     kFourPoints,
-     {{{1}, {0.5, 0.5, 0.5}, {0.5, -0.5, 0.5}, {0, 0, 1}}},
-     {{{1, 1, 1}, {0, 1, -1, -1}}}},
-}};
-
 // A row of the result, and the number of the source row that each tap gives it.
 struct Result {
   float* row = nullptr;

@@ -22,7 +22,7 @@ struct Scheme {
   static constexpr int kMost = 4;
   using Coefficients = std::array<std::array<float, kMost>, kMost>;
 
-  [[nodiscard]] int sources() const { return results + taps - 1; }
+  [[nodiscard]] constexpr int sources() const { return results + taps - 1; }
 
   int taps;
   int results;
@@ -31,6 +31,30 @@ struct Scheme {
   Coefficients from_taps;
   Coefficients to_results;
 };
+
+inline constexpr Scheme::Coefficients kIdentity = {{{1}, {0, 1}, {0, 0, 1}}};
+// Polynomials are evaluated at 0, 1, -1 and infinity. More points would cost accuracy.
+inline constexpr Scheme::Coefficients kFourPoints = {
+    {{1, 0, -1}, {0, 1, 1}, {0, -1, 1}, {0, 1, 0, -1}}};
+
+inline constexpr std::array<Scheme, 6> kSchemes = {{
+    {1, 1, 1, kIdentity, kIdentity, {{{1}}}},
+    {2, 1, 2, kIdentity, kIdentity, {{{1, 1}}}},
+    {3, 1, 3, kIdentity, kIdentity, {{{1, 1, 1}}}},
+    {2, 2, 3, {{{1, -1}, {0, 1}, {0, -1, 1}}}, {{{1}, {1, 1}, {0, 1}}}, {{{1, 1}, {0, 1, 1}}}},
+    {2,
+     3,
+     4,
+     kFourPoints,
+     {{{1}, {0.5, 0.5}, {0.5, -0.5}, {0, 1}}},
+     {{{1, 1, 1}, {0, 1, -1}, {0, 1, 1, -1}}}},
+    {3,
+     2,
+     4,
+     kFourPoints,
+     {{{1}, {0.5, 0.5, 0.5}, {0.5, -0.5, 0.5}, {0, 0, 1}}},
+     {{{1, 1, 1}, {0, 1, -1, -1}}}},
+}};
 
 // Up to three taps of one width, whose tiles are rows of one matrix.
 struct TapSet {
