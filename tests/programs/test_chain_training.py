@@ -141,3 +141,9 @@ def test_cross_entropy_needs_its_output(chain):
         "--xent-regularize",
         '"output-xent"',
     )
+
+
+def test_both_passes_have_a_named_range(chain):
+    table = chain.run(f"{TRAIN} --profile 0.raw den.fst ark:egs.ark 1.raw").stderr
+    for name in ("training step", "chain numerator", "chain denominator"):
+        assert re.search(rf"(?m) 2 +{name}$", table)

@@ -17,7 +17,6 @@ TRAINING_RANGES = {
     (*STEP, "forward"),
     (*STEP, "forward", "affine forward"),
     (*STEP, "forward", "softmax forward"),
-    (*STEP, "forward", "output forward"),
     (*STEP, "natural gradient estimates"),
     (*STEP, "objective"),
     (*STEP, "backward"),
