@@ -38,9 +38,8 @@ int main(int argc, char** argv) {
     });
 
     if (missing.erase(first_word) > 0) {
-      std::string fault =
-          fmt::format("{}: utterance {}: the word {} is not in the lexicon",
-                      transcripts.name(), Quote(first_key), Quote(first_word));
+      std::string fault = fmt::format("{}: utterance {}: the word {} is not in the lexicon",
+                                      transcripts.name(), Quote(first_key), Quote(first_word));
       if (!missing.empty()) {
         fault += fmt::format(", nor {} more: {}", missing.size(), QuoteSome(missing));
       }

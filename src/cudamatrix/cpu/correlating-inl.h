@@ -19,8 +19,9 @@ struct Factor {
   void Pack(const Scheme& scheme, std::span<const Group> groups, int first_col, int count,
             float* panels) const {
     constexpr ptrdiff_t kStep = ptrdiff_t{kBatch} * kPanel;
+    IntoPanels into{.step = kStep, .output_step = kStep * CeilDivide(count, kPanel)};
+    into.row = panels;
     WithScheme(scheme, [&](auto number) HWY_ATTR {
-      IntoPanels into{panels, kStep, kStep * CeilDivide(count, kPanel)};
       for (const Group& group : groups) {
         into.Pad(scheme.products, count);
         is_source ? Transform<number, Stage::kSources>::Run(PiecesOf(group.sources, first_col),

@@ -13,9 +13,7 @@ class Distribute final : public ComponentOf<Distribute, WithoutPasses> {
     field.Required("OutputDim", "output-dim", output_dim_);
   }
 
-  void Validate() override {
-    RequireDivides("output-dim", output_dim_, "input-dim", input_dim_);
-  }
+  void Validate() override { RequireDivides("output-dim", output_dim_, "input-dim", input_dim_); }
 
   [[nodiscard]] int InputDim() const override { return input_dim_; }
   [[nodiscard]] int OutputDim() const override { return output_dim_; }
