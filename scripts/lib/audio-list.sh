@@ -57,6 +57,7 @@ add_transcribed_audio() {
   local fields path words speaker
   mapfile -t fields <<<"${1//$'\t'/$'\n'}"
   path=${fields[0]} words=${fields[1]-} speaker=${fields[2]-}
+  words=${words//$'\xc2\xa0'/ } # Word processors leave no-break spaces.
   trim path
   trim words
   trim speaker

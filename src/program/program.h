@@ -46,7 +46,7 @@ class Program {
     return Option<std::string>(std::move(name), default_value, std::move(help));
   }
 
-  // In the order of the command line. A program has at most one that is optional or repeated.
+  // In the order of the command line. A program has some optional ones, or one repeated.
   const std::string& Argument(std::string name);
   const std::optional<std::string>& OptionalArgument(std::string name);
   const std::vector<std::string>& Arguments(std::string name);  // One or more.

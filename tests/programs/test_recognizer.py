@@ -88,7 +88,7 @@ def test_each_word_has_its_time(user):
 
 
 def test_evaluate_counts_errors_in_a_list_saved_on_windows(user):
-    user.write("test.txt", "\ufeffa|b $(new).wav\t'é' unknown $a' aé\r\n\r\n")
+    user.write("test.txt", "\ufeffa|b $(new).wav\t'é' unknown $a'\u00a0aé\r\n\r\n")
     assert user.run(f"{EVALUATE} model test.txt").stdout.startswith("%WER 50.00 [ 2 / 4,")
 
 
