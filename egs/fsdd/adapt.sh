@@ -45,7 +45,7 @@ awk 'part == "list" { digit[FNR - 1] = $NF }
 adapt() {
   local context
   context=$(nnet-info model/final.raw | sed -n 's/^left-context: //p')
-  nnet-copy --learning-rate=0.001 --batchnorm-test-mode=true \
+  nnet-copy --learning-rate=0.0001 --batchnorm-test-mode=true \
     --edits="$(printf 'set-learning-rate name=%s.* learning-rate=0;' tdnn1 tdnnf2 tdnnf3)" \
     model/final.raw frozen.raw
   ali-to-post ark:labels.ark ark:- |
