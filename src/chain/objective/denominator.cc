@@ -46,7 +46,7 @@ Denominator::Denominator(Backend& backend, const Wfst& graph, int pdfs)
 bool Denominator::SharesAPath(const NumeratorGraph& numerator, int part) const {
   constexpr int kAnywhere = -1;
   // Pairs of a state of the part and one of ours. Depth first, which soon finds a path.
-  std::vector<std::pair<int, int>> open = {{numerator.LayersOf(part)[0].first_state, kAnywhere}};
+  std::vector<std::pair<int, int>> open = {{numerator.StartOf(part), kAnywhere}};
   std::set<std::pair<int, int>> seen;
   while (!open.empty()) {
     const auto [theirs, ours] = open.back();

@@ -15,10 +15,8 @@ struct NumeratorGraph {
   explicit NumeratorGraph(std::span<const ChainOutput> outputs);
 
   [[nodiscard]] int parts() const { return Size(weights); }
-  // Those before its first frame and after its last, and all between.
-  [[nodiscard]] std::span<const GraphLayer> LayersOf(int part) const {
-    return {layers.data() + frame_starts[part] + part,
-            layers.data() + frame_starts[part + 1] + part + 1};
+  [[nodiscard]] int StartOf(int part) const {
+    return layers[frame_starts[part] + part].first_state;
   }
 
   GroupedGraph graph;

@@ -131,7 +131,6 @@ inline void Run(const op::BatchNormBackward& op, const Threads& threads) {
   const op::RectifierBelow below = op.rectifier.value_or(op::RectifierBelow());
   const float* repair = below.repair.empty() ? spare.data() : RowData(below.repair);
   float* squares = below.deriv_squares.empty() ? spare.data() + cols : RowData(below.deriv_squares);
-  constexpr int kCacheLineFloats = 16;
   threads.Split(cols, kCacheLineFloats, op.x.rows(), [&](int begin, int end) HWY_ATTR {
     for (int row = 0; row < op.x.rows(); ++row) {
       float* out = RowData(op.out, row);

@@ -4,8 +4,8 @@
 // A block of the narrower side is *resident* in the second-level cache for a batch of groups, while
 // strips of the wider side *stream* by.
 
-inline constexpr int kBatch =
-    98;  // Groups. With a round number, the panels would compete for cache sets.
+// Groups. With a round number, the panels would compete for cache sets.
+inline constexpr int kBatch = 98;
 inline constexpr int kMostResident = 128;
 inline constexpr int kMostStrip = 64;
 

@@ -134,7 +134,7 @@ class Filter {
   }
 
  private:
-  static constexpr int kSourceStride = kMostDepth + kCacheLine;
+  static constexpr int kSourceStride = kMostDepth + kCacheLineFloats;
 
   void Foresee(std::span<const Group> now, std::span<const Group> next) {
     forecast_.Clear();

@@ -5,6 +5,8 @@
 using Whole = hn::ScalableTag<float>;
 using Single = hn::CappedTag<float, 1>;
 
+inline constexpr int kCacheLineFloats = 16;
+
 // Calls `body(row)`; the rows are shared among the threads.
 template <class Body>
 void ForEachRow(const Threads& threads, const CuSubMatrix& matrix, const Body& body) {
@@ -79,7 +81,6 @@ HWY_INLINE float Maximum(const float* values, int cols) {
 template <class Add>
 void SumColumns(const Threads& threads, const CuSubMatrix& in, float* first, float* second,
                 const Add& add) {
-  constexpr int kCacheLineFloats = 16;
   constexpr int kRowsInRegisters = 8;
   threads.Split(in.cols(), kCacheLineFloats, in.rows(), [&](int begin, int end) HWY_ATTR {
     const auto add_band = [&](int top, auto count) HWY_ATTR {

@@ -3,7 +3,6 @@
 
 inline constexpr int kLanes = hn::MaxLanes(Whole());
 inline constexpr int kPanel = 2 * kLanes;
-inline constexpr int kCacheLine = 16;  // In floats.
 
 inline constexpr int kMostDepth = 768;  // Of a block, over all products.
 
@@ -24,8 +23,8 @@ class Forecast {
   }
 
   void Add(const float* row, int first_col, int cols) {
-    if (row == nullptr || size_ + cols / kCacheLine >= kMost) return;
-    for (int col = 0; col < cols; col += kCacheLine) lines_[size_++] = row + first_col + col;
+    if (row == nullptr || size_ + cols / kCacheLineFloats >= kMost) return;
+    for (int col = 0; col < cols; col += kCacheLineFloats) lines_[size_++] = row + first_col + col;
   }
 
   // The lines for a loop of this many steps. Null when all have been asked for.
