@@ -1,0 +1,65 @@
+"""The frame of every Python script: its options, its messages and its exit status."""
+
+from __future__ import annotations
+
+import argparse
+import signal
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn
+
+NAME = Path(sys.argv[0]).resolve().stem
+
+
+class Failure(Exception):
+    """What the user can mend, as `FILE:LINE: cause`. It ends the script with that one line."""
+
+
+def warn(message: str) -> None:
+    print(f"{NAME}: warning: {message}", file=sys.stderr, flush=True)
+
+
+class Parser(argparse.ArgumentParser):
+    """Takes --name=value and --name value. The description is the script's docstring."""
+
+    def __init__(self, description: str | None) -> None:
+        super().__init__(
+            description=description,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise Failure(f"{message}; --help has the usage")
+
+
+def count(text: str) -> int:
+    """The type of an option that is a whole number above 0."""
+    if not (text.isascii() and text.isdigit() and int(text) > 0):
+        raise argparse.ArgumentTypeError(f'expected a whole number above 0, found "{text}"')
+    return int(text)
+
+
+def run(main: Callable[[], None]) -> NoReturn:
+    """Calls `main` and exits. An interrupt unwinds it, so that `finally` clauses tidy up."""
+    try:
+        main()
+        sys.stdout.flush()
+    except Failure as failure:
+        sys.exit(f"{NAME}: error: {failure}")
+    except BrokenPipeError:
+        die_of(signal.SIGPIPE)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"{NAME}: error: {place}{error.strerror or error}")
+    except KeyboardInterrupt:
+        die_of(signal.SIGINT)
+    sys.exit(0)
+
+
+def die_of(number: int) -> NoReturn:
+    """Ends by the signal itself, so that a calling shell stops too."""
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
+    sys.exit(128 + number)
