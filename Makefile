@@ -2,7 +2,7 @@
 export JEBENA_BUILD ?= build
 export JEBENA_BIN = $(abspath $(JEBENA_BUILD))/bin
 
-.PHONY: all demo test bench lint gpu-check gpu-kit clean
+.PHONY: all demo test bench lint gpu-check gpu-kit install-kaldi-names clean
 .NOTPARALLEL:
 
 all: $(JEBENA_BUILD)/build.ninja
@@ -42,6 +42,11 @@ gpu-check:
 
 gpu-kit:
 	tools/gpu-check --pack
+
+install-kaldi-names: all
+	for component in programs kaldi-names; do \
+	  cmake --install $(JEBENA_BUILD) $(if $(PREFIX),--prefix "$(PREFIX)") --component $$component || exit; \
+	done
 
 clean:
 	if [ -f "$(JEBENA_BUILD)/CMakeCache.txt" ]; then rm -rf "$(JEBENA_BUILD)"; fi

@@ -57,6 +57,8 @@ if(ONEDNN_INCLUDE_DIR AND ONEDNN_LIBRARY)
 endif()
 target_link_libraries(jebena-device PRIVATE ${CMAKE_DL_LIBS})
 include(cudamatrix/plug-ins.cmake)
+set_source_files_properties(device/families.cc PROPERTIES COMPILE_DEFINITIONS
+  JEBENA_HAS_GPU_FAMILY=$<OR:$<TARGET_EXISTS:jebena-cuda>,$<TARGET_EXISTS:jebena-opencl>>)
 
 jebena_library(nnet
   FOLDERS nnet nnet/components nnet/graph nnet/plan nnet/computer nnet/inference nnet/xconfig

@@ -1,6 +1,7 @@
 #include "device/device.h"
 
 #include <algorithm>
+#include <cerrno>
 #include <chrono>
 #include <cstdlib>
 #include <optional>
@@ -20,6 +21,7 @@ constexpr int kMaxThreads = 1024;
 constexpr std::string_view kEmulatedBfloat16 = "bf16-emulated";
 constexpr std::string_view kAllTaken = "other jobs hold every GPU";
 
+// The limits on derivatives mean nothing without any. Programs that have some bind them first.
 constexpr std::string_view kKaldiTuningOptions = R"(
     read-cache write-cache binary-write-cache debug-computation computation.debug
     compiler.cache-capacity compiler.use-shortcut cuda-cache-memory cuda-memory-proportion
@@ -29,7 +31,8 @@ constexpr std::string_view kKaldiTuningOptions = R"(
     optimization.extend-matrices optimization.initialize-undefined
     optimization.memory-compression-level optimization.move-sizing-commands
     optimization.optimize-row-ops optimization.snip-row-ops optimization.split-row-ops
-    optimization.remove-assignments)";
+    optimization.remove-assignments optimization.min-deriv-time optimization.max-deriv-time
+    optimization.max-deriv-time-relative)";
 
 std::string NamedDevice(const DeviceOptions& options) {
   if (!options.device.empty() || options.use_gpu == "no") return options.device;
@@ -86,8 +89,15 @@ std::optional<int> AwaitGpu(const DeviceFamily& family, std::string_view use_gpu
   }
 }
 
+// Kaldi's scripts ask for a GPU by default, and count on a build for the CPU to ignore that.
+bool ActsAsKaldiForCpu() {
+  return std::string_view(program_invocation_short_name).starts_with("nnet3-") &&
+         !(BuildHasGpuFamily() && MachineMayHaveGpu());
+}
+
 Choice Choose(const DeviceOptions& options) {
-  const std::string& use_gpu = options.use_gpu;
+  std::string_view use_gpu = options.use_gpu;
+  if ((use_gpu == "yes" || use_gpu == "wait") && ActsAsKaldiForCpu()) use_gpu = "optional";
   const bool insists = use_gpu == "yes" || use_gpu == "wait";
   Require(insists || use_gpu.empty() || use_gpu == "no" || use_gpu == "optional",
           "--use-gpu: expected yes, no, optional or wait, found {}", Quote(use_gpu));

@@ -47,6 +47,8 @@ std::unique_ptr<Backend> DeviceFamily::Open(int index, int num_threads,
   return plug_in_ != nullptr ? plug_in_->Open(index, cuda) : MakeCpuBackend(num_threads);
 }
 
+bool BuildHasGpuFamily() { return JEBENA_HAS_GPU_FAMILY != 0; }
+
 bool MachineMayHaveGpu() {
   // NVIDIA; AMD; any graphics driver; Windows's Linux subsystem; Mali; Adreno; other accelerators.
   constexpr std::array kDeviceFiles = {"/dev/nvidiactl", "/dev/kfd",      "/dev/dri",  "/dev/dxg",

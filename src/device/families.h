@@ -40,6 +40,8 @@ class DeviceFamily {
   std::string obstacle_;
 };
 
+bool BuildHasGpuFamily();
+
 // Whether the kernel shows any GPU. It costs microseconds, where loading a driver to ask costs as
 // much as a short job.
 bool MachineMayHaveGpu();

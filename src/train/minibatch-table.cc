@@ -3,7 +3,10 @@
 namespace jebena {
 
 MinibatchTable::MinibatchTable(std::string specifier)
-    : MinibatchTable(std::move(specifier), std::function(MakeMinibatch)) {}
+    : MinibatchTable(std::move(specifier),
+                     std::function([](const Network& network, TableEntry<Example> entry) {
+                       return MakeMinibatch(network, std::move(entry.value));
+                     })) {}
 
 void MinibatchTable::ForEach(const Network& network, const Work& work) const {
   ReadSpecifier source = ReadSpecifier::Parse(specifier_);

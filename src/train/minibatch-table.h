@@ -26,7 +26,8 @@ class MinibatchTable {
   explicit MinibatchTable(std::string specifier);
 
   template <class T>
-  MinibatchTable(std::string specifier, std::function<Minibatch(const Network&, T)> make)
+  MinibatchTable(std::string specifier,
+                 std::function<Minibatch(const Network&, TableEntry<T>)> make)
       : specifier_(std::move(specifier)),
         for_each_([make = std::move(make)](const ReadSpecifier& source, const Network& network,
                                            const Work& work) {
@@ -36,7 +37,7 @@ class MinibatchTable {
             if (!entry) return std::nullopt;
             std::string origin = fmt::format("{}: example {}", examples.name(), Quote(entry->key));
             Minibatch minibatch =
-                WithContext(origin, [&] { return make(network, std::move(entry->value)); });
+                WithContext(origin, [&] { return make(network, std::move(*entry)); });
             minibatch.origin = std::move(origin);
             return minibatch;
           };

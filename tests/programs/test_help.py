@@ -29,6 +29,9 @@ def write_chain_files(shell):
         " ark:phone-lengths.ark ark:supervision.ark"
         " && nnet-chain-get-egs --frame-subsampling-factor=3 --num-frames=15 --left-context=2"
         " --right-context=1 normalization.fst scp:feats.scp ark:supervision.ark ark:cegs.ark"
+        " && mkdir den-fsts && cp den.fst den-fsts/default.den.fst"
+        " && nnet-copy --edits='rename-node old-name=output new-name=output-default' 1.raw"
+        " languages.raw"
     )
 
 
@@ -65,6 +68,7 @@ def conventional_files(tmp_path_factory):
     shell.write("segments", "a-1 a 0 0.2\n")
     shell.write("utt2spk", "a speaker\nb speaker\n")
     shell.write("spk2utt", "speaker a b\n")
+    shell.write("ranges", "a 0 0 0 20 3\nb 1 0 5 20 7\n")
     shell.write("utt2label", "a 3\nb 7\n")
     shell.write("ali.ark", "".join(f"{key}{' 7' * 29}\n" for key in keys))
     shell.run(

@@ -4,7 +4,6 @@
 #include "nnet/model/raw-model.h"
 #include "program/program.h"
 #include "train/combine.h"
-#include "wfst/wfst-codec.h"
 
 using namespace jebena;
 
@@ -29,7 +28,7 @@ int main(int argc, char** argv) {
     RequireWritable(output);
     RunOnDevice(compute, [&](Backend& backend) {
       Network newest = ReadModel(inputs.front());
-      ChainMinibatches minibatches(backend, newest, ReadObject<Wfst>(graph), graph, chain);
+      ChainMinibatches minibatches(backend, newest, graph, chain);
       WriteModel(
           output,
           CombineModels(backend, std::move(newest), inputs, minibatches.Table(examples), options),

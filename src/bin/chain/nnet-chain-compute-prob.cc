@@ -3,7 +3,6 @@
 #include "nnet/model/raw-model.h"
 #include "program/program.h"
 #include "train/nnet-diagnostics.h"
-#include "wfst/wfst-codec.h"
 
 using namespace jebena;
 
@@ -27,7 +26,7 @@ int main(int argc, char** argv) {
   return program.Run(argc, argv, [&] {
     RunOnDevice(compute, [&](Backend& backend) {
       Network network = modes.Apply(ReadModel(model));
-      ChainMinibatches minibatches(backend, network, ReadObject<Wfst>(graph), graph, chain);
+      ChainMinibatches minibatches(backend, network, graph, chain);
       LogScores(backend, std::move(network), minibatches.Table(examples), options);
     });
   });

@@ -16,6 +16,10 @@ int main(int argc, char** argv) {
       program.Option("num-segments", 1, "Points along the way at which to take the gradient");
   for (const char* name : {"compute-accuracy", "compute-per-dim-accuracy"})
     program.options().Ignore(name);
+  std::optional<int> limit;
+  for (const char* name : {"min-deriv-time", "max-deriv-time", "max-deriv-time-relative"}) {
+    program.options().Bind(fmt::format("optimization.{}", name), limit, "Refused with examples");
+  }
   ComputeOptions compute{.device = {.prefers_gpu = false}};  // It runs beside the jobs that train.
   compute.Bind(program.options());
   const auto& old_model = program.Argument("old-model");
@@ -24,6 +28,7 @@ int main(int argc, char** argv) {
 
   return program.Run(argc, argv, [&] {
     Require(segments > 0, "--num-segments must be positive, found {}", segments);
+    Require(!examples || !limit, "the gradient on the examples cannot be limited in time");
     Network before = ReadModel(old_model);
     Network after = ReadModel(new_model);
     // Not an error: scripts also run this across a step that adds a layer.

@@ -14,11 +14,13 @@ int main(int argc, char** argv) {
   Changes changes{.scaling = Changes::Scaling::kAfterEdits};
   changes.Bind(program.options());
   const auto& raw = program.Option("raw", false, "Write the network alone, as a raw model");
+  const auto& to_block = program.Option("convert-repeated-to-block", false, "Must be false");
   const auto& binary = program.Option("binary", true, "Write in binary form");
   const auto& input = program.Argument("model-in");
   const auto& output = program.Argument("model-out");
 
   return program.Run(argc, argv, [&] {
+    Require(!to_block, "--convert-repeated-to-block=true is not supported");
     AcousticModel model = ReadAcousticModel(input);
     if (!replacement.empty()) model.network = ReadModel(replacement);
     changes.ApplyTo(model.network);

@@ -54,14 +54,21 @@ void RenameOutput(ChainExample& example, const std::string& name) {
   }
 }
 
-void NameOutputByLanguage(std::string_view key, ChainExample& example) {
+std::optional<std::string_view> LanguageOf(std::string_view key) {
   const size_t query = key.rfind('?');
-  if (query == std::string_view::npos || !HasOutput(example, kOutput)) return;
+  if (query == std::string_view::npos) return std::nullopt;
   for (const std::string_view setting : Split(key.substr(query + 1), '&')) {
-    if (!setting.starts_with(kLanguageSetting)) continue;
-    return RenameOutput(example,
-                        fmt::format("{}-{}", kOutput, setting.substr(kLanguageSetting.size())));
+    if (setting.starts_with(kLanguageSetting)) return setting.substr(kLanguageSetting.size());
   }
+  return std::nullopt;
+}
+
+void NameOutputByLanguage(std::string_view key, ChainExample& example) {
+  if (const auto language = LanguageOf(key)) NameOutputFor(*language, example);
+}
+
+void NameOutputFor(std::string_view language, ChainExample& example) {
+  if (HasOutput(example, kOutput)) RenameOutput(example, fmt::format("{}-{}", kOutput, language));
 }
 
 std::string LanguageQuery(const ChainExample& example) {

@@ -1,6 +1,7 @@
 // The changes that copying and merging can make to a chain example.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -15,7 +16,9 @@ void RenameOutput(ChainExample& example, const std::string& name);
 
 // The language L stands in a key as `?lang=L`, perhaps among other settings joined by `&`, and in
 // an example as the output `output-L`. These turn one form into the other, if it is there.
+std::optional<std::string_view> LanguageOf(std::string_view key);
 void NameOutputByLanguage(std::string_view key, ChainExample& example);
+void NameOutputFor(std::string_view language, ChainExample& example);
 std::string LanguageQuery(const ChainExample& example);
 
 // Adds `shift` to t in all inputs but `ivector`, and the nearest multiple of their step to outputs.

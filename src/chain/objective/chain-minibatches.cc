@@ -6,23 +6,29 @@
 
 #include "base/log.h"
 #include "train/examples/example-mask.h"
+#include "wfst/wfst-codec.h"
 
 namespace jebena {
 namespace {
 
-ChainWorkspace MakeWorkspace(Backend& backend, const Network& network, const Wfst& graph,
+ChainWorkspace MakeWorkspace(Backend& backend, int pdfs, const Wfst& graph,
                              std::string_view graph_name, const ChainOptions& options) {
   options.Validate();
-  const int pdfs = OutputDim(network, "output");
   return WithContext(graph_name, [&] { return ChainWorkspace(backend, graph, pdfs, options); });
 }
 
 }  // namespace
 
-ChainMinibatches::ChainMinibatches(Backend& backend, const Network& network, const Wfst& graph,
+ChainMinibatches::ChainMinibatches(Backend& backend, int pdfs, const Wfst& graph,
                                    std::string graph_name, const ChainOptions& options)
     : graph_name_(std::move(graph_name)),
-      workspace_(MakeWorkspace(backend, network, graph, graph_name_, options)) {}
+      workspace_(MakeWorkspace(backend, pdfs, graph, graph_name_, options)) {}
+
+ChainMinibatches::ChainMinibatches(Backend& backend, const Network& network,
+                                   const std::string& graph_file, const ChainOptions& options,
+                                   std::string_view output)
+    : ChainMinibatches(backend, OutputDim(network, output), ReadObject<Wfst>(graph_file),
+                       graph_file, options) {}
 
 Minibatch ChainMinibatches::Make(const Network& network, ChainExample example) {
   Minibatch minibatch;
@@ -84,8 +90,9 @@ void ChainMinibatches::CheckAgainstGraph(const NumeratorGraph& numerator) {
 }
 
 MinibatchTable ChainMinibatches::Table(std::string specifier) {
-  return {std::move(specifier), std::function([this](const Network& network, ChainExample example) {
-            return Make(network, std::move(example));
+  return {std::move(specifier),
+          std::function([this](const Network& network, TableEntry<ChainExample> entry) {
+            return Make(network, std::move(entry.value));
           })};
 }
 

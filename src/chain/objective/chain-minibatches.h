@@ -1,8 +1,8 @@
 // Makes minibatches of chain examples, for the same trainer that takes plain ones.
 #pragma once
 
-#include <optional>
 #include <string>
+#include <string_view>
 
 #include "chain/objective/chain-objective.h"
 #include "train/minibatch-table.h"
@@ -12,9 +12,12 @@ namespace jebena {
 // It must outlive the minibatches.
 class ChainMinibatches {
  public:
-  // The number of pdfs is the dim of the network's `output`. `graph_name` is for messages.
-  ChainMinibatches(Backend& backend, const Network& network, const Wfst& graph,
-                   std::string graph_name, const ChainOptions& options);
+  // `graph_name` is for messages.
+  ChainMinibatches(Backend& backend, int pdfs, const Wfst& graph, std::string graph_name,
+                   const ChainOptions& options);
+  // The number of pdfs is the dim of the network's node `output`.
+  ChainMinibatches(Backend& backend, const Network& network, const std::string& graph_file,
+                   const ChainOptions& options, std::string_view output = "output");
 
   // Throws if the example fits neither the network nor the graph.
   Minibatch Make(const Network& network, ChainExample example);

@@ -102,6 +102,8 @@ void ChainOptions::Bind(Options& options) {
   options.Bind("l2-regularize", l2, "The weight of a penalty on the squares of the output");
   options.Bind("out-of-range-regularize", out_of_range, "The same for what lies beyond -30 and 30");
   options.Bind("apply-deriv-weights", apply_deriv_weights, "Use the examples' weights per frame");
+  options.Bind("lwf-scale", lwf, "Of Kaldi's learning without forgetting; must be 0");
+  options.Bind("lwf-den-scale", lwf_denominator, "Likewise");
   options.Ignore("numerator-graph-threads");
 }
 
@@ -110,6 +112,7 @@ void ChainOptions::Validate() const {
   Require(xent >= 0, "--xent-regularize cannot be negative");
   Require(l2 >= 0, "--l2-regularize cannot be negative");
   Require(out_of_range >= 0, "--out-of-range-regularize cannot be negative");
+  Require(lwf == 0 && lwf_denominator == 0, "--lwf-scale and --lwf-den-scale are not supported");
 }
 
 bool ChainObjective::HasWeight(const Computer& computer) const {

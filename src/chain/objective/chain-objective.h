@@ -28,6 +28,8 @@ struct ChainOptions {
   float l2 = 0;
   float out_of_range = 0.01F;
   bool apply_deriv_weights = true;
+  float lwf = 0;
+  float lwf_denominator = 0;
 };
 
 // What outlasts a minibatch.

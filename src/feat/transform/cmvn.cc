@@ -15,7 +15,9 @@ bool AllFinite(std::span<const T> values) {
   return std::all_of(values.begin(), values.end(), [](T value) { return std::isfinite(value); });
 }
 
-void CheckStats(const DoubleMatrix& stats, const CmvnOptions& options, int dim) {
+}  // namespace
+
+void CheckCmvnStats(const DoubleMatrix& stats, const CmvnOptions& options, int dim) {
   Require(
       stats.cols() == dim + 1 && (stats.rows() == 2 || (stats.rows() == 1 && !options.norm_vars)),
       "features of dimension {} need statistics of 2 x {}, found {} x {}", dim, dim + 1,
@@ -28,8 +30,6 @@ void CheckStats(const DoubleMatrix& stats, const CmvnOptions& options, int dim) 
             "--skip-dims names column {}, but the features have 0 to {}", column, dim - 1);
   }
 }
-
-}  // namespace
 
 void AccumulateCmvn(const Matrix& features, DoubleMatrix& stats) {
   AccumulateCmvn(features, Vector(features.rows(), 1), stats);
@@ -60,7 +60,7 @@ void AccumulateCmvn(const Matrix& features, std::span<const float> weights, Doub
 
 void ApplyCmvn(const DoubleMatrix& stats, const CmvnOptions& options, Matrix& features) {
   const int dim = features.cols();
-  CheckStats(stats, options, dim);
+  CheckCmvnStats(stats, options, dim);
 
   const double count = stats(0, dim);
   DoubleVector scales(dim);

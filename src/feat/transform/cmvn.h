@@ -22,6 +22,9 @@ struct CmvnOptions {
   std::vector<int> skip_dims;  // Columns to leave alone.
 };
 
+// Throws unless the statistics and the options suit features of dimension `dim`.
+void CheckCmvnStats(const DoubleMatrix& stats, const CmvnOptions& options, int dim);
+
 void ApplyCmvn(const DoubleMatrix& stats, const CmvnOptions& options, Matrix& features);
 
 // Of the features themselves, which must have a frame.

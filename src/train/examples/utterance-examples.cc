@@ -56,6 +56,12 @@ void UtteranceOptions::Bind(Options& options) {
                "Compress, with some loss; compressed features always stay so");
 }
 
+ExampleIo MakeLabel(int label, int classes) {
+  SparseMatrix target(classes);
+  target.AppendRow(std::vector<SparseElement>{{label, 1}});
+  return MakeIo("output", GeneralMatrix(std::move(target)));
+}
+
 void MakeUtteranceExamples(std::string_view features, std::string_view utt2label,
                            std::string_view examples, const UtteranceOptions& options) {
   Require(options.class_names.empty() != (options.classes == 0),
@@ -82,9 +88,7 @@ void MakeUtteranceExamples(std::string_view features, std::string_view utt2label
     AppendFrames(example.ios, frames, mask, mask.first() - options.left_context, count,
                  -options.left_context);
     if (options.compress) example.ios.front().values.Compress();
-    SparseMatrix target(std::max(Size(named), options.classes));
-    target.AppendRow(std::vector<SparseElement>{{label->second, 1}});
-    example.ios.push_back(MakeIo("output", GeneralMatrix(std::move(target))));
+    example.ios.push_back(MakeLabel(label->second, std::max(Size(named), options.classes)));
     writer.Write(key, example);
   });
   masks.Close();

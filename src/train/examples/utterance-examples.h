@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/options.h"
+#include "train/examples/example.h"
 
 namespace jebena {
 
@@ -20,6 +21,9 @@ struct UtteranceOptions {
   std::string masks;
   bool compress = true;
 };
+
+// The io `output`, with one row at t = 0.
+ExampleIo MakeLabel(int label, int classes);
 
 // `utt2label` is a text file with a key and a label on each line.
 void MakeUtteranceExamples(std::string_view features, std::string_view utt2label,

@@ -158,7 +158,8 @@ class ChainObjectiveOn : public testing::TestWithParam<Setting> {
   Result Evaluate(const ChainExample& example, Backend* backend = nullptr, uint64_t seed = 0) {
     Backend& device = backend != nullptr ? *backend : *backend_;
     const DeviceNetwork network(device, PassThrough());
-    ChainMinibatches maker(device, network.network(), denominator_, "den.fst", options_);
+    ChainMinibatches maker(device, OutputDim(network.network(), "output"), denominator_, "den.fst",
+                           options_);
     Minibatch minibatch = maker.Make(network.network(), example);
     minibatch.request.with_gradient = true;
     Computer computer(network);

@@ -1,0 +1,40 @@
+// All but the purpose of nnet-chain-train and nnet-chain-train2.
+#pragma once
+
+#include "chain/objective/chain-objective.h"
+#include "device/run-on-device.h"
+#include "io/output.h"
+#include "nnet/model/raw-model.h"
+#include "program/program.h"
+#include "train/trainer.h"
+
+namespace jebena {
+
+// The argument `graph_argument` names the denominator of a `Minibatches`.
+template <class Minibatches>
+int ChainTrainMain(Program& program, int argc, char** argv, const char* graph_argument) {
+  TrainerOptions options;
+  options.Bind(program.options());
+  ChainOptions chain;
+  chain.Bind(program.options());
+  ComputeOptions compute;
+  compute.Bind(program.options());
+  const auto& binary = program.Option("binary", true, "Write in binary form");
+  const auto& input = program.Argument("model-in");
+  const auto& graph = program.Argument(graph_argument);
+  const auto& examples = program.Argument("examples-rspecifier");
+  const auto& output = program.Argument("model-out");
+
+  return program.Run(argc, argv, [&] {
+    RequireWritable(output);
+    RunOnDevice(compute, [&](Backend& backend) {
+      Network network = ReadModel(input);
+      Minibatches minibatches(backend, network, graph, chain);
+      WriteModel(output,
+                 TrainOnePass(backend, std::move(network), minibatches.Table(examples), options),
+                 BinaryIf(binary));
+    });
+  });
+}
+
+}  // namespace jebena

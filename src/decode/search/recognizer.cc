@@ -1,0 +1,134 @@
+#include "decode/search/recognizer.h"
+
+#include <deque>
+#include <future>
+#include <memory>
+#include <semaphore>
+#include <thread>
+
+#include "matrix/collect.h"
+#include "program/tally.h"
+
+namespace jebena {
+namespace {
+
+using SharedGraph = std::shared_ptr<const SearchGraph>;
+
+// It keeps its decoder, which has memory for each state, for as long as the graph stays.
+class Searcher {
+ public:
+  Recognition Search(SharedGraph graph, const StreamedMatrix& scores,
+                     const RecognizerOptions& options) {
+    if (graph != graph_) decoder_.emplace(*graph, options.search);
+    graph_ = std::move(graph);
+    const std::optional<Trellis> trellis = decoder_->Decode(scores);
+    if (!trellis) decoder_->ThrowNoPath("widen --beam, or give --allow-partial=true");
+    const float beam = options.search.lattice_beam;
+    return {BestPath(trellis->BestPath().ToLattice()),
+            options.determinize ? Determinize(*trellis, beam, options.limits)
+                                : Determinized{trellis->ToLattice(), beam},
+            trellis->is_partial};
+  }
+
+ private:
+  SharedGraph graph_;
+  std::optional<Decoder> decoder_;
+};
+
+// Twice as many searches as may run are under way, so that a long one leaves no thread idle.
+class ParallelSearches {
+ public:
+  ParallelSearches(int threads, std::string_view source, const RecognizerOptions& options,
+                   const RecognitionSink& consume)
+      : options_(options),
+        consume_(consume),
+        tally_(std::string(source)),
+        idle_threads_(threads),
+        searchers_(size_t{2} * threads) {}
+
+  void Start(const std::string& key, SharedGraph graph, Matrix scores) {
+    if (pending_.size() == searchers_.size()) FinishOldest();
+    Searcher& searcher = searchers_[started_++ % searchers_.size()];
+    auto search = [this, &searcher, graph = std::move(graph), scores = std::move(scores)] {
+      idle_threads_.acquire();
+      const std::shared_ptr<void> release(nullptr, [this](void*) { idle_threads_.release(); });
+      const StreamedMatrix rows{scores.rows(), scores.cols(), [&] { return scores.values(); }};
+      return searcher.Search(graph, rows, options_);
+    };
+    pending_.push_back({key, std::async(std::launch::async, std::move(search))});
+  }
+
+  void Finish() {
+    while (!pending_.empty()) FinishOldest();
+    tally_.Finish();
+  }
+
+ private:
+  void FinishOldest() {
+    TableEntry<std::future<Recognition>>& oldest = pending_.front();
+    tally_.Process(oldest.key, [&] { consume_(oldest.key, oldest.value.get()); });
+    pending_.pop_front();
+  }
+
+  const RecognizerOptions& options_;
+  const RecognitionSink& consume_;
+  Tally tally_;
+  std::counting_semaphore<> idle_threads_;
+  std::vector<Searcher> searchers_;
+  size_t started_ = 0;
+  std::deque<TableEntry<std::future<Recognition>>> pending_;  // Last: its threads use the rest.
+};
+
+void ForEachSearch(
+    Scorer& scorer, std::string_view graphs, std::string_view features,
+    const std::function<void(const std::string&, SharedGraph, const StreamedMatrix&)>& search) {
+  if (IsTableSpecifier(graphs)) {
+    return scorer.ForEachGraph(
+        graphs, features, {},
+        [&](const std::string& key, const SearchGraph& graph, const StreamedMatrix& scores) {
+          search(key, std::make_shared<SearchGraph>(graph), scores);
+        });
+  }
+  const SharedGraph graph = std::make_shared<SearchGraph>(scorer.ReadGraph(graphs));
+  scorer.ForEachUtterance(features, [&](const std::string& key, const StreamedMatrix& scores) {
+    search(key, graph, scores);
+  });
+}
+
+}  // namespace
+
+void RecognizerOptions::Bind(Options& options) {
+  search.Bind(options);
+  options.Bind("determinize-lattice", determinize,
+               "Keep only the best alignment of each word sequence");
+  options.Bind("word-determinize", by_words, "Must be true, unless that is false");
+  limits.Bind(options);
+}
+
+void RecognizerOptions::Validate() const {
+  search.Validate();
+  Require(by_words || !determinize,
+          "--word-determinize=false is not supported; --determinize-lattice=false keeps every "
+          "alignment");
+}
+
+void Recognize(Scorer& scorer, std::string_view graphs, std::string_view features,
+               const RecognizerOptions& options, const RecognitionSink& consume) {
+  const int threads =
+      options.threads > 0 ? options.threads : static_cast<int>(std::thread::hardware_concurrency());
+  if (threads <= 1) {
+    Searcher searcher;
+    return ForEachSearch(scorer, graphs, features,
+                         [&](const std::string& key, SharedGraph graph, const auto& scores) {
+                           consume(key, searcher.Search(std::move(graph), scores, options));
+                         });
+  }
+  ParallelSearches searches(threads, ReadSpecifier::Parse(features).name, options, consume);
+  ForEachSearch(scorer, graphs, features,
+                [&](const std::string& key, SharedGraph graph, const auto& scores) {
+                  searches.Start(key, std::move(graph), Collect(scores));
+                });
+  searches.Finish();
+}
+
+}  // namespace jebena
