@@ -2,7 +2,7 @@
 export JEBENA_BUILD ?= build
 export JEBENA_BIN = $(abspath $(JEBENA_BUILD))/bin
 
-.PHONY: all demo test bench lint gpu-check gpu-kit install-kaldi-names clean
+.PHONY: all demo test test-cluster bench lint gpu-check gpu-kit install-kaldi-names clean
 .NOTPARALLEL:
 
 all: $(JEBENA_BUILD)/build.ninja
@@ -11,7 +11,7 @@ all: $(JEBENA_BUILD)/build.ninja
 $(JEBENA_BUILD)/build.ninja:
 	./configure
 
-# These four configure every time, since a package may just have arrived.
+# These five configure every time, since a package may just have arrived.
 demo:
 	tools/install-packages build demo
 	./configure
@@ -24,6 +24,12 @@ test:
 	ninja -C $(JEBENA_BUILD)
 	ctest --test-dir $(JEBENA_BUILD) --parallel $$(nproc) --output-on-failure --no-tests=error
 	pytest-3 -q tests/programs
+
+test-cluster:
+	tools/install-packages build test cluster
+	./configure
+	ninja -C $(JEBENA_BUILD) src/all
+	tools/test-slurm pytest-3 -q tests/programs/cluster
 
 bench:
 	tools/install-packages build test bench

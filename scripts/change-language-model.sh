@@ -15,10 +15,16 @@ old=${arguments[0]} language_model=${arguments[1]} new=${arguments[2]}
 check_options switch word_list overwrite
 check_recognizer "$old"
 check_readable "$language_model"
-check_new_model "$new" "$recognizer_format" "$overwrite"
+
+print_settings() {
+  option_settings
+  setting file ARPA "$language_model"
+  find -L "$(realpath -- "$old")" -type f -printf '%P\0' | sort -z |
+    while IFS= read -r -d '' name; do setting file "$name" "$old/$name"; done
+}
 
 begin_model "$new" "$recognizer_format"
-(cd -- "$old" && cp --recursive --dereference --no-preserve=mode . "$work_from_root/model")
+(cd -- "$old" && cp --recursive --dereference --no-preserve=mode . "$work/model")
 rm -f "$work"/model/lm.{arpa,words}
 file=model/lm.arpa option=--arpa
 if $word_list; then file=model/lm.words option=--word-list; fi
@@ -26,4 +32,4 @@ borrow "$language_model" "$file"
 cd "$work"
 make_graph "$option=$file"
 if [[ -f model/held-out.ark ]]; then choose_weight; fi
-publish_model "$overwrite"
+publish_model

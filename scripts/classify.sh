@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Labels audio files with a model from train-classifier.sh.
 #
-# Usage: classify.sh MODEL AUDIO...
+# Usage: classify.sh [options] MODEL AUDIO...
 #
 # Prints a line for each file: its name, its label and a score from 0 to 1, with tabs between them.
 set -euo pipefail
@@ -11,6 +11,7 @@ parse_options 2 $# "$@"
 open_classifier "${arguments[0]}"
 for path in "${arguments[@]:1}"; do add_audio "$path"; done
 
+enter_work_folder
 extract_features mfcc
 classify_features feats.scp
 while read -r key decision; do

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Prints the accuracy and the confusion table of a model from train-classifier.sh.
 #
-# Usage: evaluate-classifier.sh MODEL LIST
+# Usage: evaluate-classifier.sh [options] MODEL LIST
 #
 # Each line of LIST has an audio file, a tab and its true label.
 set -euo pipefail
@@ -14,6 +14,7 @@ while IFS= read -r label; do
   warn "${arguments[1]}: the model has no label \"$label\", so these files count as errors"
 done < <(printf '%s\n' "${audio_labels[@]}" | sort -u | grep -vxFf "$work/model/labels.txt")
 
+enter_work_folder
 extract_features mfcc
 classify_features feats.scp
 while IFS=$'\t' read -r key label _; do

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Prints the word and sentence error rates of a model from train-recognizer.sh.
 #
-# Usage: evaluate-recognizer.sh MODEL LIST
+# Usage: evaluate-recognizer.sh [options] MODEL LIST
 #
 # Each line of LIST has an audio file, a tab and its true transcript.
 set -euo pipefail
@@ -15,7 +15,8 @@ score_best_paths() {
   score text <words.ark
 }
 
+enter_work_folder
 extract_features fbank
 print_transcripts >text
-decode scp:feats.scp
-explained score.log score_best_paths
+decode feats.scp
+run_job score.log score_best_paths

@@ -2,7 +2,7 @@
 # Aligns an audio file with what was meant to be said, and scores each phone (Witt and Young, Speech
 # Communication 2000), with a model from train-recognizer.sh.
 #
-# Usage: score-pronunciation.sh MODEL AUDIO WORD...
+# Usage: score-pronunciation.sh [options] MODEL AUDIO WORD...
 #
 # Prints a line for each phone: its start and duration in seconds, its word, the phone and its
 # score, with tabs between them. The score is 0 if no other phone fits better, and else below 0.
@@ -35,8 +35,9 @@ score_phones() {
     compute-gop model/final.mdl ark:alignments.ark ark:phones.ark ark:- ark,t:scores.txt
 }
 
+enter_work_folder
 extract_features fbank
-explained align.log align
-explained score.log score_phones
+run_job align.log align
+run_job score.log score_phones
 awk -f "$scripts/lib/phone-scores.awk" part=names model/lang/phones.txt part=words words.ctm \
   part=scores scores.txt part=phones phones.ctm

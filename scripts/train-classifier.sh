@@ -3,7 +3,8 @@
 #
 # Usage: train-classifier.sh [options] LIST MODEL
 #
-# Each line of LIST has an audio file, a tab and its label.
+# Each line of LIST has an audio file, a tab and its label. If the training stops, the same command
+# goes on with it.
 set -euo pipefail
 source "$(dirname "$(realpath "$0")")/lib/classifier.sh"
 source "$scripts/lib/layers.sh"
@@ -13,6 +14,7 @@ sample_rate=8000       # All audio is resampled to this; 16000 if none is teleph
 subtract_mean=true     # Remove the features' running mean, and with it level and channel
 epochs=10              # Passes over the data
 jobs=2                 # Copies of the model trained at once, each on a core
+initial_jobs=          # If fewer are to start: their number rises evenly to --jobs
 learning_rate=0.001    # At the start; it falls to a tenth of this
 dropout=0.2            # Its proportion half way through; 0 at both ends
 dim=128                # Width of the layers
@@ -27,6 +29,7 @@ overwrite=false        # Replace MODEL if it is a model folder, once the new one
 parse_options 2 2 "$@"
 list=${arguments[0]} model=${arguments[1]}
 check_options count epochs jobs dim minibatch_size
+[[ -z $initial_jobs ]] || check_options count initial_jobs
 check_options counts strides num_frames
 check_options whole srand
 check_options rate learning_rate
@@ -40,6 +43,11 @@ use_programs copy-post nnet-xconfig
 feature_dim=23
 subsampling=3
 training="max-change=0.75 l2-regularize=0.05"
+
+print_settings() {
+  option_settings network
+  audio_settings
+}
 
 print_network() {
   if [[ -n $network ]]; then
@@ -57,6 +65,11 @@ write_settings() {
   write_feature_settings mfcc "$sample_rate" "$subtract_mean" num-{mel-bins,ceps}="$feature_dim"
   printf -- '--%s\n' frame-subsampling-factor="$subsampling" frames-per-chunk=1500 \
     >"$work/model/compute.conf"
+}
+
+make_features() {
+  echo "Making features of ${#audio_paths[@]} files with ${#labels[@]} labels" >&2
+  extract_features mfcc
 }
 
 # Gives every output frame of a file the file's label, and sends an even share of each label's
@@ -90,7 +103,6 @@ report_held_out() {
 }
 
 # 1. Read the list.
-check_new_model "$model" "$classifier_format" "$overwrite"
 read_audio_list "$list"
 mapfile -t labels < <(printf '%s\n' "${audio_labels[@]}" | sort -u)
 ((${#labels[@]} > 1)) || fail "$list: every file has the label \"${labels[0]}\"; two are needed"
@@ -99,17 +111,20 @@ mapfile -t labels < <(printf '%s\n' "${audio_labels[@]}" | sort -u)
 begin_model "$model" "$classifier_format"
 write_network "$network" print_network
 write_settings
-echo "Making features of ${#audio_paths[@]} files with ${#labels[@]} labels" >&2
-extract_features mfcc
-run_job targets.log write_targets
+enter_work_folder
+once features make_features
+once targets run_job targets.log write_targets
+keep_work
 
 # 3. Train.
 valid=()
 [[ ! -f valid.scp ]] || valid=(--valid=valid.scp)
-run_job "" "$scripts/train.sh" "${valid[@]}" --epochs="$epochs" --jobs="$jobs" --srand="$srand" \
+run_job "" train_network "${valid[@]}" --epochs="$epochs" --srand="$srand" \
+  --jobs="$jobs" --initial-jobs="$initial_jobs" \
   --num-frames="$num_frames" --minibatch-size="$minibatch_size" \
   --initial-learning-rate="$learning_rate" \
   --final-learning-rate="$(calculate "$learning_rate / 10")" --dropout-schedule="0,$dropout,0" \
-  --frame-subsampling-factor="$subsampling" model/network.xconfig train.scp scp:targets.scp model
+  --frame-subsampling-factor="$subsampling" model/network.xconfig train.scp scp:targets.scp
+cp train/final.raw model
 [[ ! -f valid.scp ]] || report_held_out
-publish_model "$overwrite"
+publish_model

@@ -4,6 +4,7 @@
 # Usage: train-recognizer.sh [options] LIST MODEL
 #
 # Each line of LIST has an audio file, its transcript and, if known, its speaker, with tabs between.
+# If the training stops, the same command goes on with it.
 set -euo pipefail
 source "$(dirname "$(realpath "$0")")/lib/recognizer.sh"
 source "$scripts/lib/flat-start.sh"
@@ -18,6 +19,7 @@ subtract_mean=true    # Remove the features' running mean, and with it level and
 speeds=0.9,1,1.1      # The audio is trained on at each of these
 epochs=10             # Passes over the data at all speeds
 jobs=2                # Copies of the model trained at once, each on a core
+initial_jobs=         # If fewer are to start: their number rises evenly to --jobs
 learning_rate=0.004   # At the start; it falls to a tenth of this
 dropout=0.1           # Its proportion half way through; 0 in the first fifth and at the end
 dim=256               # Width of the layers
@@ -33,6 +35,7 @@ overwrite=false       # Replace MODEL if it is a model folder, once the new one 
 parse_options 2 2 "$@"
 list=${arguments[0]} model=${arguments[1]}
 check_options count order epochs jobs dim phone_order minibatch_size
+[[ -z $initial_jobs ]] || check_options count initial_jobs
 check_options wholes strides
 check_options whole min_biphone_count srand
 check_options rate learning_rate
@@ -47,10 +50,15 @@ use_programs make-{letter-lexicon,lang} words-to-ids estimate-arpa tree-info nne
 feature_dim=40
 training="max-change=0.75 l2-regularize=0.01"
 
+print_settings() {
+  option_settings lexicon arpa network
+  audio_settings
+}
+
 # print_network PDFS. The second output learns the first one's alignments, which steadies both.
 print_network() {
   if [[ -n $network ]]; then
-    cat <"$work_from_root/network"
+    cat <"$work/network"
   else
     echo "input name=input dim=$feature_dim"
     echo "batchnorm-component name=input.batchnorm"
@@ -91,37 +99,60 @@ split_by_speaker() {
   touch valid.keys
 }
 
+# Writes chain/, and the graph of each transcript: transcripts.scp.
+make_graphs() {
+  subset train.keys text.int >train.int
+  launch flat-start 0 prepare_flat_start model/lang ark:train.int "$scratch/chain" \
+    "$min_biphone_count" "$phone_order" "$srand"
+  rm -rf chain && mv "$scratch/chain" chain
+  cp chain/tree model/tree
+  run_job tree.log tree-info model/tree >tree.txt
+  launch_parts transcripts train.int graphs_of_part model/lang chain
+  gather_archives transcripts
+}
+
+make_features() {
+  echo "Making features of ${#audio_paths[@]} files" >&2
+  extract_features fbank
+}
+
 # Writes train.scp, with the key 7x0.9 for file 7 at that speed, and graphs.scp for those keys.
 vary_speed() {
   local speed
   subset train.keys wav.scp >train-wav.scp
+  rm -f train.scp graphs.scp
   for speed in $(tr , '\n' <<<"$speeds" | sort -u); do
-    features_at_speed "$speed" train-wav.scp "x$speed"
+    if [[ $(calculate "$speed == 1") == 1 ]]; then
+      subset train.keys feats.scp >"x$speed.scp"
+    else
+      once "x$speed" features_at_speed fbank "$speed" train-wav.scp "x$speed"
+    fi
     sed "s/ /x$speed /" "x$speed.scp" >>train.scp
-    sed "s/ /x$speed /" chain/graphs.scp >>graphs.scp
-  done
-}
-
-# train.sh, with its warnings in the user's terms.
-train() {
-  "$scripts/train.sh" "$@" 2>&1 | while IFS= read -r line; do
-    case $line in
-      'train: warning: '*) warn "$(explain "${line#*: warning: }")" ;;
-      'train: error: '*) fail "$(explain "${line#*: error: }")" ;;
-      *) printf '%s\n' "$line" >&2 ;;
-    esac
+    sed "s/ /x$speed /" transcripts.scp >>graphs.scp
   done
 }
 
 # use_language_model TRANSCRIPTS makes the graph.
 use_language_model() {
-  [[ -n $arpa ]] || explained arpa.log estimate-arpa --order="$order" \
-    --vocabulary=model/lang/words.txt "ark:$1" model/lm.arpa
+  if [[ -z $arpa ]]; then
+    launch arpa 0 estimate-arpa --order="$order" --vocabulary=model/lang/words.txt "ark:$1" \
+      "$scratch/lm.arpa"
+    mv "$scratch/lm.arpa" model
+  fi
   make_graph --arpa=model/lm.arpa
 }
 
+# Chooses the weight with a language model that lacks the held-out transcripts.
+tune_on_held_out() {
+  subset train.keys text >train.text
+  subset valid.keys text >model/held-out.txt
+  subset valid.keys feats.scp >valid.scp
+  run_job held-out.log copy-feats --compress=true scp:valid.scp ark:model/held-out.ark
+  use_language_model train.text
+  choose_weight
+}
+
 # 1. Read the list and the lexicon, in a folder beside the model's place.
-check_new_model "$model" "$recognizer_format" "$overwrite"
 read_transcript_list "$list"
 begin_model "$model" "$recognizer_format"
 write_feature_settings fbank "$sample_rate" "$subtract_mean" num-mel-bins="$feature_dim"
@@ -129,38 +160,27 @@ print_transcripts >"$work/text"
 [[ -z $lexicon ]] || borrow "$lexicon" model/lexicon.txt
 [[ -z $arpa ]] || borrow "$arpa" model/lm.arpa
 [[ -z $network ]] || borrow "$network" network
-echo "Making features of ${#audio_paths[@]} files" >&2
-extract_features fbank
-explained lang.log make_language
+enter_work_folder
+once language run_job lang.log make_language
 
-# 2. Make the tree, the graphs and the network.
-split_by_speaker
-subset train.keys text.int >train.int
-explained flat-start.log prepare_flat_start model/lang ark:train.int chain "$min_biphone_count" \
-  "$phone_order" "$srand"
-cp chain/tree model/tree
-explained tree.log tree-info model/tree >tree.txt
+# 2. Make the tree, the graphs, the network and the features.
+once split split_by_speaker
+once graphs make_graphs
 write_network "$network" print_network "$(sed -n 's/^num-pdfs //p' tree.txt)"
-vary_speed
+once features make_features
+keep_work
+once speeds vary_speed
 
 # 3. Train.
-run_job "" train --chain=chain --epochs="$epochs" --jobs="$jobs" --srand="$srand" \
+run_job "" train_network --chain=chain --epochs="$epochs" --srand="$srand" \
+  --jobs="$jobs" --initial-jobs="$initial_jobs" \
   --minibatch-size="$minibatch_size" --initial-learning-rate="$learning_rate" \
   --final-learning-rate="$(calculate "$learning_rate / 10")" --frames-per-job=200000 \
   --dropout-schedule="0,0@0.2,$dropout,0" --frame-subsampling-factor="$subsampling" \
-  model/network.xconfig train.scp scp:graphs.scp model
-explained model.log nnet-am-init chain/0.mdl model/final.raw model/final.mdl
-rm model/final.raw
+  model/network.xconfig train.scp scp:graphs.scp
+run_job model.log nnet-am-init chain/0.mdl train/final.raw model/final.mdl
 
-# 4. Choose the weight with a language model that lacks the held-out transcripts, then add them.
-write_decoder_settings 1
-if [[ -s valid.keys ]]; then
-  subset train.keys text >train.text
-  subset valid.keys text >model/held-out.txt
-  subset valid.keys feats.scp >valid.scp
-  explained held-out.log copy-feats --compress=true scp:valid.scp ark:model/held-out.ark
-  use_language_model train.text
-  choose_weight
-fi
+# 4. Choose the language model's weight, and then let it learn the held-out transcripts too.
+if [[ -s valid.keys ]]; then once weight tune_on_held_out; else write_decoder_settings 1; fi
 [[ -n $arpa && -s valid.keys ]] || use_language_model text
-publish_model "$overwrite"
+publish_model

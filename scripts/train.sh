@@ -6,14 +6,14 @@
 # CONFIG is the network, as an xconfig or a config. TARGETS is a table of posteriors, one for each
 # output frame, such as scp:targets.scp; with --chain, of graphs from compile-train-graphs. Each
 # iteration trains copies of the model on different utterances and averages them. Examples are made
-# on the way and never stored.
+# on the way and never stored. If it stops, the same command goes on from the last iteration.
 set -euo pipefail
-source "$(dirname "$(realpath "$0")")/lib/jobs.sh"
+source "$(dirname "$(realpath "$0")")/lib/resume.sh"
 
 # Options
 epochs=4                    # Passes over the data
 jobs=1                      # Copies trained at once
-num_threads=1               # Threads of each job
+initial_jobs=               # If fewer are to start: their number rises evenly to --jobs
 frames_per_job=400000       # Most frames that a job sees between two averagings
 initial_learning_rate=0.002 # Of the first iteration; multiplied by the number of jobs
 final_learning_rate=0.0002  # Of the last iteration
@@ -33,158 +33,149 @@ srand=0                     # Seed of everything random
 
 parse_options 4 4 "$@"
 config=${arguments[0]} feats=${arguments[1]} targets=${arguments[2]} dir=${arguments[3]}
-check_options count epochs jobs num_threads frames_per_job frame_subsampling_factor \
+[[ -n $dir ]] || fail "the name of the folder is empty"
+[[ $dir == /* || $dir == .* ]] || dir=./$dir # So that no tool takes it for an option.
+initial_jobs=${initial_jobs:-$jobs}
+check_options count epochs jobs initial_jobs frames_per_job frame_subsampling_factor \
   minibatch_size max_models_combine
+((initial_jobs <= jobs)) || fail "--initial-jobs: expected at most --jobs, found $initial_jobs"
 check_options rate initial_learning_rate final_learning_rate
 check_options counts num_frames
 check_options whole srand
+choose_launcher
 use_programs feat-to-len nnet-{init,info,copy,average}
 if [[ -n $chain ]]; then
   source "$scripts/lib/chain-objective.sh"
 else
   source "$scripts/lib/frame-objective.sh"
 fi
+source "$scripts/lib/experiment.sh"
+source "$scripts/lib/shares.sh"
+source "$scripts/lib/diagnostics.sh"
 
-min_iterations=10    # So that the schedules have steps, however little data there is.
-combine_frames=50000 # The sample on which the final model is chosen.
-log=$dir/log
+min_iterations=10   # So that the schedules have steps, however little data there is.
+sample_frames=50000 # Most that choose the final model, or measure each model.
 
-# schedule ITERATIONS prints each iteration's learning rate and dropout proportion.
+print_settings() {
+  local name
+  chain='' valid='' option_settings chain valid
+  setting file CONFIG "$config"
+  setting table FEATS.scp "scp:$feats"
+  setting table TARGETS "$targets"
+  [[ -z $valid ]] || setting table --valid "scp:$valid"
+  for name in ${chain:+den.fst normalization.fst 0.mdl}; do setting file "$name" "$chain/$name"; done
+}
+
+# schedule ITERATIONS prints each iteration's jobs, learning rate and dropout proportion.
 schedule() {
   DROPOUT=$dropout_schedule awk -f "$scripts/lib/schedule.awk" -v iterations="$1" \
+    -v initial_jobs="$initial_jobs" -v final_jobs="$jobs" \
     -v initial_rate="$initial_learning_rate" -v final_rate="$final_learning_rate"
 }
 
 # Makes model 0, and learns from it what its examples must look like.
+# shellcheck disable=SC2034
 initialize() {
-  run_job "$log/init.log" nnet-init --srand="$srand" -- "$config" "$work/0.raw"
-  run_job "$log/info.log" nnet-info "$work/0.raw" >"$work/info"
-  left_context=$(sed -n 's/^left-context: //p' "$work/info")
-  right_context=$(sed -n 's/^right-context: //p' "$work/info")
-  classes=$(sed -n 's/^output-node name=output .* dim=\([0-9]*\) .*/\1/p' "$work/info")
+  if [[ ! -f $dir/0.raw ]]; then
+    run_job "$log/init.log" nnet-init --srand="$srand" -- "$config" "$scratch/0.raw"
+    publish "$scratch/0.raw" "$dir/0.raw"
+  fi
+  run_job "$scratch/info.log" nnet-info "$dir/0.raw" >"$scratch/info"
+  left_context=$(sed -n 's/^left-context: //p' "$scratch/info")
+  right_context=$(sed -n 's/^right-context: //p' "$scratch/info")
+  classes=$(sed -n 's/^output-node name=output .* dim=\([0-9]*\) .*/\1/p' "$scratch/info")
   [[ -n $left_context ]] || fail "$config: the network needs the nodes \"input\" and \"output\""
 }
 
-# Prints the utterances of an scp file that make examples, each after its number of frames.
-usable_utterances() {
-  keys_with_examples "$1" >"$work/usable"
-  feat-to-len "scp:$1" ark,t:- >"$work/lengths"
-  awk 'part == "usable" { usable[$1] }
-    part == "lengths" { frames[$1] = $2 }
-    part == "scp" { sub(/^\357\273\277/, ""); if ($1 in usable) print frames[$1], $0 }' \
-    part=usable "$work/usable" part=lengths "$work/lengths" part=scp - <"$1"
+# Decides all that will be done: the schedule, each job's share, and the samples.
+make_plan() {
+  local plan=$scratch/plan utterances frames iterations most shares
+  mkdir "$plan"
+  $indexed_targets || launch index-targets 0 index_targets
+  survey train "$feats"
+  [[ -z $valid ]] || survey valid "$valid"
+  size_of "$scratch/train" >"$plan/size"
+  read -r utterances frames <"$plan/size"
+
+  iterations=$((1 + 2 * epochs * frames / ((initial_jobs + jobs) * frames_per_job)))
+  ((iterations >= min_iterations)) || iterations=$min_iterations
+  most=$((1 + (epochs * utterances - 1) / jobs)) # Every job needs an utterance.
+  schedule $((iterations < most ? iterations : most)) >"$plan/schedule"
+  shares=$(awk '{ sum += $1 } END { print sum }' "$plan/schedule")
+  deal train train "$epochs" "$shares"
+
+  sample train combine "$sample_frames"
+  most=$((1 + epochs * frames / shares / 10)) # A tenth of a share keeps it cheap beside training.
+  sample train compute_prob_train $((most < sample_frames ? most : sample_frames))
+  [[ -z $valid ]] || sample valid compute_prob_valid "$sample_frames"
+  publish "$plan" "$checkpoint/plan"
 }
 
-# survey NAME SCP lists the usable utterances in $work/NAME and reports the others. Bad data thus
-# shows before the training, and not in the middle of it.
-survey() {
-  run_job "$log/survey.$1.log" usable_utterances "$2" >"$work/$1"
-  local warnings
-  mapfile -t warnings < <(warnings_of 'nnet-[a-z2-]*get-egs' "$log/survey.$1.log")
-  ((${#warnings[@]} == 0)) || warn "${warnings[0]}"
-  ((${#warnings[@]} <= 1)) || warn "and $((${#warnings[@]} - 1)) more; see $log/survey.$1.log"
-}
-
-# deal LIST NAME EPOCHS SHARES makes the shares NAME.1, NAME.2 and so on from a survey's list.
-deal() {
-  local shortest factor=$frame_subsampling_factor
-  shortest=$(tr , '\n' <<<"$num_frames" | sort -n | head -n 1)
-  PREFIX=$work/$2 awk -f "$scripts/lib/deal.awk" -v epochs="$3" -v shares="$4" -v seed="$srand" \
-    -v shortest_chunk=$(((shortest + factor - 1) / factor * factor)) "$work/$1"
-}
-
-# minibatches SHARE SEED writes all of a share's examples, shuffled and merged.
-minibatches() {
-  local piece seed=$2
-  for piece in "$work/$1".*.{chunks,whole}; do
-    [[ ! -f $piece ]] || examples_of "$piece" $((seed++))
-  done | "$family-shuffle-egs" --buffer-size=5000 --srand="$2" ark:- ark:- |
-    "$family-merge-egs" --mixed-lengths=true --minibatch-size="1:$minibatch_size" ark:- ark:-
-}
-
-# train_job SHARE JOBS MODEL-OUT
+# train_job FOLDER SHARES-DONE JOBS JOB
 train_job() {
-  local seed=$(((srand * 1000003 + $1 * 1009) % 1000000007))
-  minibatches "train.$1" "$seed" |
-    "$family-train" "${objective[@]}" --srand="$seed" --num-threads="$num_threads" \
-      --momentum="$momentum" --max-param-change="$max_param_change" \
-      --l2-regularize-factor="$(calculate "1 / $2")" "$work/start.raw" "${graph[@]}" ark,bg:- "$3"
+  local share=$(($2 + $4))
+  local seed=$(((srand * 1000003 + share * 1009) % 1000000007))
+  minibatches "train.$share" "$seed" |
+    "$family-train" "${objective[@]}" "${device[@]}" --srand="$seed" --momentum="$momentum" \
+      --max-param-change="$max_param_change" --l2-regularize-factor="$(calculate "1 / $3")" \
+      "$1/start.raw" "${graph[@]}" ark,bg:- "$1/$4.raw"
 }
 
-# train_iteration NUMBER JOBS RATE DROPOUT makes model NUMBER from the one before it.
+# train_iteration NUMBER SHARES-DONE JOBS RATE DROPOUT makes model NUMBER from the one before it.
 train_iteration() {
-  local job copies=() edit=${4:+set-dropout-proportion name=* proportion=$4}
-  rm -f -- "$log/train.$1".*.log # An earlier run may have had more jobs.
-  run_job "$log/copy.$1.log" nnet-copy --learning-rate="$(calculate "$2 * $3")" --edits="$edit" \
-    "$work/$(($1 - 1)).raw" "$work/start.raw"
-  for ((job = 1; job <= $2; job++)); do
-    copies+=("$work/job.$job.raw")
-    start_job "$log/train.$1.$job.log" train_job $((++shares_done)) "$2" "${copies[-1]}"
+  local folder=$scratch/$1 began rate job copies=() shares=() size
+  began=$(date +%s.%N)
+  mkdir "$folder"
+  rate=$(calculate "$3 * $4")
+  run_job "$log/copy.$1.log" nnet-copy --learning-rate="$rate" \
+    --edits="${5:+set-dropout-proportion name=* proportion=$5}" \
+    "$(model_file $(($1 - 1)))" "$folder/start.raw"
+  on_device launch "train.$1" "$3" train_job "$folder" "$2" "$3"
+  for ((job = 1; job <= $3; job++)); do
+    copies+=("$folder/$job.raw") shares+=("$plan/train.$(($2 + job))")
   done
-  wait_for_jobs job_failed
-  run_job "$log/average.$1.log" nnet-average "${copies[@]}" "$work/$1.raw"
+  run_job "$log/average.$1.log" nnet-average "${copies[@]}" "$folder/average.raw"
+  wait_for_jobs # So that only the newest model can lack its diagnostics.
+  size=$(size_of "${shares[@]}")
+  record_iteration "$1" "$3" "$rate" "$5" "${size#* }" "$(calculate "$(date +%s.%N) - $began")"
+  publish "$folder/average.raw" "$(model_file "$1")"
+  rm -rf "$folder"
 }
 
-# on_share SHARE PROGRAM... runs a program that reads the share's minibatches.
-on_share() {
-  minibatches "$1" "$srand" | "${@:2}"
-}
-
-# logged SENTENCE LOG... prints the mean of the figures that the logs give for the main output.
-logged() {
-  sed -n "s/.*Overall $1 for 'output' is \([^ ]*\) .*/\1/p" -- "${@:2}" |
-    awk '{ sum += $1 } END { print NR ? sum / NR : 0 }'
-}
-
-# validate NAME MODEL prints the model's figures on the held-out utterances, if there are any.
-validate() {
-  [[ -n $valid ]] || return 0
-  local file=$log/valid.$1.log
-  run_job "$file" on_share valid.1 "$family-compute-prob" "${objective[@]}" "$2" "${graph[@]}" ark:-
-  printf '  valid %.4f' "$(logged 'log-[a-z]*' "$file")"
-  [[ -n $chain ]] || printf ', %.1f%% of frames' "$(calculate "100 * $(logged accuracy "$file")")"
-}
-
+# 1. Begin, or find where an earlier run stopped.
 for file in "$config" "$feats" ${valid:+"$valid"}; do check_readable "$file"; done
 cause=$(schedule 0) || fail "--dropout-schedule: $cause"
-[[ ! -e $dir/final.raw ]] || fail "$dir/final.raw exists; remove it, or choose another folder"
-make_work_folder "$dir/work"
-mkdir -p -- "$log"
+open_experiment
 initialize
-survey train "$feats"
-[[ -z $valid ]] || { survey valid "$valid" && deal valid valid 1 1; }
-
-# The first iteration has one job: copies that part at a random start do not average well.
-read -r utterances frames < <(awk '{ sum += $1 } END { printf "%d %.0f\n", NR, sum }' "$work/train")
-iterations=$((1 + epochs * frames / (jobs * frames_per_job)))
-((iterations >= min_iterations)) || iterations=$min_iterations
-most=$((1 + (epochs * utterances - 1) / jobs)) # Every job needs an utterance.
-((iterations <= most)) || iterations=$most
-shares=$((1 + (iterations - 1) * jobs))
-deal train train "$epochs" "$shares"
+plan=$checkpoint/plan
+[[ -d $plan ]] || make_plan
+mapfile -t steps <"$plan/schedule"
+iterations=${#steps[@]}
 combined=$(((iterations + 1) / 2))
 ((combined <= max_models_combine)) || combined=$max_models_combine
-echo "Training $(sed -n 's/^num-parameters: //p' "$work/info") parameters on $utterances" \
+read -r utterances frames <"$plan/size"
+echo "Training $(sed -n 's/^num-parameters: //p' "$scratch/info") parameters on $utterances" \
   "utterances ($frames frames) for $epochs epochs" >&2
+((trained == 0)) || echo "Resuming after iteration $trained of $iterations" >&2
 
-iteration=0 shares_done=0 started=$SECONDS
-while read -r rate dropout; do
-  train_iteration $((++iteration)) $((iteration == 1 ? 1 : jobs)) "$rate" "$dropout"
-  rm -f "$work/$((iteration - combined)).raw"
-  validate "$iteration" "$work/$iteration.raw" >"$work/figures"
-  left=$(((SECONDS - started) * (iterations - iteration) / iteration))
-  printf 'iteration %*d/%d  rate %.2e  train %.4f%s  %d:%02d left\n' "${#iterations}" \
-    "$iteration" "$iterations" "$rate" \
-    "$(logged 'average objective function' "$log/train.$iteration".*.log)" "$(<"$work/figures")" \
-    $((left / 60)) $((left % 60)) >&2
-done < <(schedule "$iterations")
+# 2. Iterate. Each model is measured while the next is trained.
+shares_done=0 started=$SECONDS
+for ((i = 1; i <= iterations; i++)); do
+  read -r count rate dropout <<<"${steps[i - 1]}"
+  ((i <= trained)) || train_iteration "$i" "$shares_done" "$count" "$rate" "$dropout"
+  shares_done=$((shares_done + count))
+  ((i >= trained)) || continue
+  left=$((i > trained ? (SECONDS - started) * (iterations - i) / (i - trained) : 0))
+  [[ -f $log/progress.$i.log ]] || start_job "" report_iteration "$i" "$rate" "$left"
+  ((i - 2 > iterations - combined)) || rm -f "$checkpoint/$((i - 2)).raw"
+done
 
+# 3. Combine the last models.
 models=()
-for ((i = 0; i < combined; i++)); do models+=("$work/$((iterations - i)).raw"); done
-samples=$((1 + frames / combine_frames))
-deal train combine 1 $((samples < utterances ? samples : utterances))
-run_job "$log/combine.log" on_share combine.1 "$family-combine" "${objective[@]}" "${graph[@]}" \
-  "${models[@]}" ark:- "$work/final.raw"
-validate final "$work/final.raw" >"$work/figures"
-mv -- "$work/final.raw" "$dir/final.raw"
-[[ -z $valid ]] || echo "final model$(<"$work/figures")" >&2
+for ((i = 0; i < combined; i++)); do models+=("$checkpoint/$((iterations - i)).raw"); done
+on_device launch combine 0 on_sample combine "$family-combine" "${objective[@]}" "${device[@]}" \
+  "${graph[@]}" "${models[@]}" ark:- "$scratch/final.raw"
+wait_for_jobs
+run_job "" diagnose final "$scratch/final.raw"
+close_experiment
+[[ -z $valid ]] || echo "final model$(held_out_figures final)" >&2

@@ -29,6 +29,7 @@ print_times() {
     done
 }
 
+enter_work_folder
 extract_features fbank
-decode scp:feats.scp
-if $times; then explained print.log print_times; else explained print.log print_words; fi
+decode feats.scp
+if $times; then run_job print.log print_times; else run_job print.log print_words; fi

@@ -4,15 +4,17 @@
 # Usage: run.sh [options]
 set -euo pipefail
 recipe=$(dirname "$(realpath "$0")")
-source "$recipe/../../scripts/lib/common.sh"
+source "$recipe/../../scripts/lib/resume.sh"
 
 # Options
 corpus=         # The folder that holds etc/ and wav/, or an4/ with those; by default downloaded
 dir=$recipe/exp # For the lists and the models, which replace earlier ones
 epochs=20       # Passes over the data at all speeds
+jobs=2          # Copies of the model trained at once
 srand=0         # Seed of everything random
 
 parse_options 0 0 "$@"
+begin_recipe "$dir"
 if [[ -z $corpus ]]; then
   corpus=$dir/an4
   [[ -d $corpus ]] || download https://github.com/cmusphinx/an4/archive/b567d132.tar.gz "$corpus"
@@ -22,7 +24,6 @@ fi
 corpus=$(realpath -- "$corpus")
 
 # 1. List each utterance's file, words and speaker. The split is the corpus's own.
-mkdir -p -- "$dir"
 for part in train test; do
   sed -E 's/<\/?s>|\(.*\)//g' "$corpus/etc/an4_$part.transcription" |
     paste "$corpus/etc/an4_$part.fileids" - |
@@ -33,22 +34,23 @@ for part in train test; do
 done
 
 # 2. Train, with a bigram from the training text.
-"$scripts/train-recognizer.sh" --lexicon="$corpus/etc/an4.dic" --order=2 --phone-order=2 \
+run_script train-recognizer "${launch_options[@]}" --jobs="$jobs" \
+  --lexicon="$corpus/etc/an4.dic" --order=2 --phone-order=2 \
   --dim=192 --strides=1,0,3,3,3 --speeds=0.86,0.93,1,1.07,1.14 --epochs="$epochs" \
   --srand="$srand" --overwrite=true -- "$dir/train.txt" "$dir/bigram"
 
 # 3. The same network with the corpus's language model, in which all words are equally likely.
-"$scripts/change-language-model.sh" --overwrite=true -- \
+run_script change-language-model "${launch_options[@]}" --overwrite=true -- \
   "$dir/bigram" "$corpus/etc/an4.lm" "$dir/unigram"
 
 # 4. Test.
 for model in bigram unigram; do
   printf '\nTest set, %s:\n' "$model"
-  "$scripts/evaluate-recognizer.sh" -- "$dir/$model" "$dir/test.txt"
+  run_script evaluate-recognizer "${launch_options[@]}" -- "$dir/$model" "$dir/test.txt"
 done
 
 # 5. Align one utterance, and score its pronunciation.
 IFS=$'\t' read -r audio words _ <"$dir/test.txt"
 printf '\nstart\tlength\tword\tphone\tscore\n'
-"$scripts/score-pronunciation.sh" -- "$dir/bigram" "$audio" "$words"
+run_script score-pronunciation "${launch_options[@]}" -- "$dir/bigram" "$audio" "$words"
 suggest transcribe "$dir/bigram"

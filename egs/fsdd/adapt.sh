@@ -13,6 +13,7 @@ corpus=               # As for run.sh
 dir=$recipe/exp/adapt # For the lists and the models, which replace earlier ones
 speaker=nicolas       # Who is held out
 takes=3               # Recordings of each digit to adapt to; takes 10 to 49 are the test set
+jobs=2                # Copies of the model trained at once
 srand=0               # Seed of everything random
 
 parse_options 0 0 "$@"
@@ -20,6 +21,7 @@ check_options count takes
 ((takes <= 10)) || fail "--takes: expected at most 10, found $takes"
 use_programs ali-to-post nnet-{info,copy,get-egs,copy-egs,shuffle-egs,merge-egs,train}
 dir=$(realpath -m -- "$dir")
+begin_recipe "$dir"
 
 # 1. Split.
 list_recordings "$corpus" "$dir"
@@ -30,12 +32,13 @@ recordings_where "$dir" "speaker == chosen && take < $takes" >"$dir/adapt.txt"
 recordings_where "$dir" 'speaker == chosen && take >= 10' >"$dir/test.txt"
 
 # 2. Train on the others.
-"$scripts/train-classifier.sh" --subtract-mean=false --srand="$srand" --overwrite=true \
-  -- "$dir/others.txt" "$dir/base"
+run_script train-classifier "${launch_options[@]}" --jobs="$jobs" \
+  --subtract-mean=false --srand="$srand" --overwrite=true -- "$dir/others.txt" "$dir/base"
 
 # 3. Make the new speaker's features as that model does. A digit is its own class number.
 open_classifier "$dir/base"
 read_audio_list "$dir/adapt.txt"
+enter_work_folder
 extract_features mfcc
 awk 'part == "list" { digit[FNR - 1] = $NF }
   part == "frames" { printf "%s", $1; for (t = 0; t < $2; t += 3) printf " %s", digit[$1]; print "" }' \
@@ -53,14 +56,17 @@ adapt() {
       --{left,right}-context="$context" scp:feats.scp ark:- ark:- |
     nnet-copy-egs --keep-proportion=20 ark:- ark:- | nnet-shuffle-egs --srand="$srand" ark:- ark:- |
     nnet-merge-egs --mixed-lengths=true --minibatch-size=1:16 ark:- ark:- |
-    nnet-train --srand="$srand" frozen.raw ark:- adapted.raw
+    nnet-train "${device[@]}" --srand="$srand" frozen.raw ark:- adapted.raw
 }
-run_job "$dir/adapt.log" adapt
+on_device launch adapt 0 adapt
+cp "$log/adapt.log" "$dir"
 rm -rf -- "$dir/adapted"
 cp -r -- "$dir/base" "$dir/adapted"
+rm "$dir/adapted/log/settings.sum" # It is no longer what those settings make.
 cp -- adapted.raw "$dir/adapted/final.raw"
 
 # 5. Test both.
 for model in base adapted; do
-  echo "$model: $("$scripts/evaluate-classifier.sh" -- "$dir/$model" "$dir/test.txt" | sed -n 1p)"
+  run_script evaluate-classifier "${launch_options[@]}" -- "$dir/$model" "$dir/test.txt" >results
+  echo "$model: $(head -n 1 results)"
 done

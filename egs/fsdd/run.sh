@@ -4,18 +4,20 @@
 # Usage: run.sh [options]
 set -euo pipefail
 recipe=$(dirname "$(realpath "$0")")
-source "$recipe/../../scripts/lib/common.sh"
+source "$recipe/../../scripts/lib/resume.sh"
 source "$recipe/corpus.sh"
 
 # Options
 corpus=         # The folder that holds recordings/, or fsdd/recordings/; by default downloaded
 dir=$recipe/exp # For the lists and the model, which replace earlier ones
 model=tdnn      # A network of models/: tdnn, xvector, lstm, blstm, cnn or attention
+jobs=2          # Copies of the model trained at once
 srand=0         # Seed of everything random
 
 parse_options 0 0 "$@"
 network=$recipe/models/$model.xconfig
 [[ -f $network ]] || fail "--model: there is no $network"
+begin_recipe "$dir"
 
 # 1. The official split: takes 0 to 4 are the test set.
 list_recordings "$corpus" "$dir"
@@ -23,10 +25,11 @@ recordings_where "$dir" 'take >= 5' >"$dir/train.txt"
 recordings_where "$dir" 'take < 5' >"$dir/test.txt"
 
 # 2. Train on whole words, of which the features' mean is a telling part.
-"$scripts/train-classifier.sh" --network="$network" --subtract-mean=false --epochs=20 \
+run_script train-classifier "${launch_options[@]}" --jobs="$jobs" \
+  --network="$network" --subtract-mean=false --epochs=20 \
   --srand="$srand" --overwrite=true -- "$dir/train.txt" "$dir/model"
 
 # 3. Test.
 echo
-"$scripts/evaluate-classifier.sh" -- "$dir/model" "$dir/test.txt"
+run_script evaluate-classifier "${launch_options[@]}" -- "$dir/model" "$dir/test.txt"
 suggest classify "$dir/model"

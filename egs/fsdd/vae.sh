@@ -4,12 +4,12 @@
 # Usage: vae.sh [options]
 set -euo pipefail
 recipe=$(dirname "$(realpath "$0")")
-source "$recipe/../../scripts/lib/common.sh"
+source "$recipe/../../scripts/lib/resume.sh"
 source "$recipe/corpus.sh"
 
 # Options
 corpus=             # As for run.sh
-dir=$recipe/exp/vae # For the features and the model, which replace earlier ones
+dir=$recipe/exp/vae # For the logs and the model, which replace earlier ones
 epochs=10           # Passes over the data
 srand=0             # Seed of everything random
 
@@ -20,50 +20,70 @@ use_programs compute-fbank-feats compute-cmvn-stats apply-cmvn copy-matrix feat-
   nnet-{init,copy,train,compute-prob,get-egs-simple,shuffle-egs,merge-egs}
 dim=23
 noise=0.3 # The decoder's standard deviation, for features whose own is 1.
+job_variables+=(dim noise)
 
 # 1. Make filter-bank features, on the official split.
-list_recordings "$corpus" "$dir"
-cd -- "$dir"
-exec 3>&2 2>log
-trap '(($? == 0)) || tail -n 1 log >&3' EXIT
-for part in train:'take >= 5' test:'take < 5'; do
-  recordings_where . "${part#*:}" | awk -F '\t' '{ print NR, $1 }' |
-    compute-fbank-feats --sample-frequency=8000 --num-mel-bins=$dim scp:- "ark:${part%:*}.ark"
-done
-compute-cmvn-stats ark:train.ark cmvn.stats
+make_features() {
+  for part in train test; do
+    compute-fbank-feats --sample-frequency=8000 --num-mel-bins=$dim scp:$part.scp ark:$part.ark
+  done
+  compute-cmvn-stats ark:train.ark cmvn.stats
+}
 
 # 2. An example has the normalised frames as input and, in units of the noise, as the target of a
 # quadratic output. The KL term is a linear output whose label is 1.
-for part in train test; do
-  apply-cmvn --norm-vars=true cmvn.stats ark:$part.ark ark:input.ark
-  copy-matrix --scale="$(calculate "1 / $noise")" ark:input.ark ark:target.ark
-  feat-to-len ark:input.ark ark,t:- |
-    awk '{ printf "%s [", $1; while ($2--) print " 1"; print "]" }' >ones.ark
-  nnet-get-egs-simple input=ark:input.ark output=ark:target.ark output-kl=ark:ones.ark ark:$part.egs
-done
+make_examples() {
+  for part in train test; do
+    apply-cmvn --norm-vars=true cmvn.stats ark:$part.ark ark:input.ark
+    copy-matrix --scale="$(calculate "1 / $noise")" ark:input.ark ark:target.ark
+    feat-to-len ark:input.ark ark,t:- |
+      awk '{ printf "%s [", $1; while ($2--) print " 1"; print "]" }' >ones.ark
+    nnet-get-egs-simple input=ark:input.ark output=ark:target.ark output-kl=ark:ones.ark \
+      ark:$part.egs
+  done
+}
 
 # 3. Train, in minibatches of 32 utterances of any lengths.
-nnet-init --srand="$srand" - model.raw <<EOF
+minibatches() { nnet-merge-egs --mixed-lengths=true --minibatch-size=1:32 "$1" ark:-; }
+train() {
+  nnet-init --srand="$srand" - model.raw <<EOF
 input name=input dim=$dim
 relu-layer name=encoder input=Append(IfDefined(input@-1), input, IfDefined(input@1)) dim=128
 vae-layer name=code dim=8
 relu-layer name=decoder dim=128
 output-layer name=output dim=$dim include-log-softmax=false objective-type=quadratic
 EOF
-minibatches() { nnet-merge-egs --mixed-lengths=true --minibatch-size=1:32 "$1" ark:-; }
-for ((epoch = 0; epoch < epochs; epoch++)); do
-  seed=$((srand * 1000 + epoch))
-  nnet-copy --learning-rate="$(calculate "2e-4 * 0.05 ^ ($epoch / $epochs)")" model.raw model.raw
-  nnet-shuffle-egs --srand=$seed ark:train.egs ark:- | minibatches ark:- |
-    nnet-train --srand=$seed model.raw ark:- model.raw
-done
+  for ((epoch = 0; epoch < epochs; epoch++)); do
+    seed=$((srand * 1000 + epoch))
+    nnet-copy --learning-rate="$(calculate "2e-4 * 0.05 ^ ($epoch / $epochs)")" model.raw model.raw
+    nnet-shuffle-egs --srand=$seed ark:train.egs ark:- | minibatches ark:- |
+      nnet-train "${device[@]}" --srand=$seed model.raw ark:- model.raw
+  done
+}
 
 # 4. The bound is the two objectives and the Gaussian's constant, with the code sampled.
-minibatches ark:test.egs | nnet-compute-prob --dropout-test-mode=false model.raw ark:- 2>&1 |
-  awk -v dim=$dim -v noise=$noise '
-    /Overall objective for .output. / { fit = $8 - dim * log(noise * sqrt(2 * atan2(0, -1))) }
-    /Overall log-likelihood for .output-kl. / { divergence = -$8 }
-    END {
-      printf "Held-out bound: %.2f nats per frame (reconstruction %.2f, KL %.2f)\n",
-        fit - divergence, fit, divergence
-    }'
+evaluate() {
+  minibatches ark:test.egs | nnet-compute-prob --dropout-test-mode=false model.raw ark:-
+}
+
+begin_recipe "$dir"
+list_recordings "$corpus" "$dir"
+cd -- "$dir"
+log=$PWD
+make_scratch .
+for part in train:'take >= 5' test:'take < 5'; do
+  recordings_where . "${part#*:}" | awk -F '\t' '{ print NR, $1 }' >"$scratch/${part%:*}.scp"
+done
+cd "$scratch"
+launch features 0 make_features
+launch examples 0 make_examples
+on_device launch train 0 train
+launch evaluate 0 evaluate
+mv model.raw cmvn.stats "$log"
+awk -v dim=$dim -v noise=$noise '
+  /Overall objective for .output. / { fit = $8 - dim * log(noise * sqrt(2 * atan2(0, -1))) }
+  /Overall log-likelihood for .output-kl. / { divergence = -$8 }
+  END {
+    printf "Held-out bound: %.2f nats per frame (reconstruction %.2f, KL %.2f)\n",
+      fit - divergence, fit, divergence
+  }' "$log/evaluate.log"

@@ -4,11 +4,12 @@
 # Usage: run.sh [options]
 set -euo pipefail
 recipe=$(dirname "$(realpath "$0")")
-source "$recipe/../../scripts/lib/common.sh"
+source "$recipe/../../scripts/lib/resume.sh"
 
 # Options
 corpus=/usr/share/asterisk/sounds # Where Debian's asterisk-core-sounds-*-wav put the prompts
 dir=$recipe/exp                   # For the lists and the model, which replace earlier ones
+jobs=2                            # Copies of the model trained at once
 srand=0                           # Seed of everything random
 
 parse_options 0 0 "$@"
@@ -41,7 +42,7 @@ for voice in "${voices[@]}"; do
   [[ -d $corpus/${voice#*:} ]] ||
     fail "$corpus/${voice#*:}: no such folder; tools/install-packages demo installs the prompts"
 done
-mkdir -p -- "$dir"
+begin_recipe "$dir"
 for voice in "${voices[@]}"; do
   folder=$(realpath -- "$corpus/${voice#*:}")
   (cd "$folder" && prompts) | while read -r prompt; do
@@ -51,10 +52,10 @@ for voice in "${voices[@]}"; do
 done 3>"$dir/train.txt" 4>"$dir/test.txt"
 
 # 2. Train. Many prompts are one word, of which the features' mean is a telling part.
-"$scripts/train-classifier.sh" --subtract-mean=false --srand="$srand" --overwrite=true \
-  -- "$dir/train.txt" "$dir/model"
+run_script train-classifier "${launch_options[@]}" --jobs="$jobs" \
+  --subtract-mean=false --srand="$srand" --overwrite=true -- "$dir/train.txt" "$dir/model"
 
 # 3. Test.
 echo
-"$scripts/evaluate-classifier.sh" -- "$dir/model" "$dir/test.txt"
+run_script evaluate-classifier "${launch_options[@]}" -- "$dir/model" "$dir/test.txt"
 suggest classify "$dir/model"

@@ -14,13 +14,14 @@ open_classifier() {
 # classify_features SCP writes decisions.txt: key, label and score, with tabs between them.
 classify_features() {
   use_programs nnet-compute copy-feats matrix-sum-rows
-  explained classify.log sum_log_posteriors "$1"
-  awk -f "$scripts/lib/decide.awk" part=labels model/labels.txt part=rows rows.txt \
-    part=sums sums.txt >decisions.txt ||
+  on_device launch_parts classify "$1" sum_log_posteriors
+  awk -f "$scripts/lib/decide.awk" part=labels model/labels.txt part=rows "$parts"/*.rows \
+    part=sums "$parts"/*.sums >decisions.txt ||
     fail "${model_name-model}/labels.txt: it needs one line for each output of final.raw"
 }
 
 sum_log_posteriors() {
-  nnet-compute --config=model/compute.conf model/final.raw "scp:$1" ark:- |
-    copy-feats --write-num-frames=ark,t:rows.txt ark:- ark:- | matrix-sum-rows ark:- ark,t:sums.txt
+  nnet-compute "${device[@]}" --config=model/compute.conf model/final.raw "scp:$1" ark:- |
+    copy-feats --write-num-frames="ark,t:$1.rows" ark:- ark:- |
+    matrix-sum-rows ark:- "ark,t:$1.sums"
 }

@@ -7,6 +7,8 @@ unset CDPATH
 scripts=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 script_file=$(realpath "$0")
 script_name=$(basename "$script_file" .sh)
+option_files=("$script_file")
+used_programs=()
 
 warn() {
   printf '%s: warning: %s\n' "$script_name" "$*" >&2
@@ -18,7 +20,7 @@ fail() {
 }
 
 # A script describes itself: its opening comment is its help, and each line `name=default  # Help`
-# under `# Options` declares --name.
+# under `# Options` declares --name. A library with options adds itself to `option_files`.
 print_help() {
   sed -n '2,/^[^#]/s/^# \?//p' "$script_file"
   echo $'\nOptions:'
@@ -30,7 +32,7 @@ print_help() {
 }
 
 declared_options() {
-  sed -n '/^# Options$/,/^$/s/^\([a-z_]*\)=.* # /\1 /p' "$script_file"
+  sed -n '/^# Options$/,/^$/s/^\([a-z_]*\)=.* # /\1 /p' "${option_files[@]}"
 }
 
 # parse_options MIN MAX WORD... sets the options' variables from --name=value or --name value, and
@@ -79,6 +81,8 @@ check_options() {
     dropout) pattern='0|0?\.([0-4][0-9]*|50*)' expected="a number from 0 to 0.5" ;;
     percent) pattern='[1-4]?[0-9]|50' expected="a whole number of at most 50" ;;
     hertz) pattern='[4-9][0-9]{3}|[1-9][0-9]{4,5}' expected="at least 4000 (Hz)" ;;
+    bit) pattern='0|1' expected="0 or 1" ;;
+    size) pattern="${count}[KMGT]?" expected="a size such as 500M or 4G" ;;
     switch) pattern='true|false' expected="true or false" ;;
   esac
   for name in "${@:2}"; do
@@ -106,6 +110,7 @@ use_programs() {
     [[ -x $JEBENA_BIN/$program ]] ||
       fail "$JEBENA_BIN/$program is missing; run make, or set JEBENA_BIN to the programs' folder"
     hash -p "$JEBENA_BIN/$program" "$program"
+    used_programs+=("$program")
   done
 }
 

@@ -1,6 +1,7 @@
 # Shuffles utterances anew for each of `epochs` and deals them into `shares` of about equal length,
-# none empty. An input line is a number of frames and then a line of an scp file. The scp lines go
-# to $PREFIX.SHARE.EPOCH.chunks, or to .whole if they have fewer than `shortest_chunk` frames.
+# none empty. It reads a list (see shares.sh), and writes the first `wanted` shares as the lists
+# $PREFIX.SHARE. An utterance's piece is chunks.EPOCH, or whole.EPOCH if it has fewer than
+# `shortest_chunk` frames.
 
 # Park and Miller's generator, because rand() differs from one awk to the next.
 function random_below(limit) {
@@ -17,16 +18,10 @@ function shuffle(    i, j, held) {
   }
 }
 
-function begin_piece(share, epoch) {
-  close(piece ".chunks")
-  close(piece ".whole")
-  piece = ENVIRON["PREFIX"] "." share "." epoch
-}
-
 {
-  frames[NR] = $1 + 0
-  total += $1 * epochs
-  entry[NR] = substr($0, length($1) + 2)
+  frames[NR] = $2 + 0
+  total += $2 * epochs
+  entry[NR] = substr($0, length($1) + 1)
   order[NR] = NR
 }
 
@@ -36,15 +31,17 @@ END {
   remaining = NR * epochs
   for (epoch = 1; epoch <= epochs; epoch++) {
     shuffle()
-    begin_piece(share, epoch)
     for (i = 1; i <= NR; i++) {
       utterance = order[i]
-      file = piece (frames[utterance] < shortest_chunk ? ".whole" : ".chunks")
-      print entry[utterance] > file
+      file = ENVIRON["PREFIX"] "." share
+      print (frames[utterance] < shortest_chunk ? "whole." : "chunks.") epoch entry[utterance] > file
       dealt += frames[utterance]
       remaining--
       is_full = dealt >= total * share / shares
-      if (is_full || remaining <= shares - share) begin_piece(++share, epoch)
+      if (share == shares || (!is_full && remaining > shares - share)) continue
+      if (close(file) != 0) exit 1
+      if (++share > wanted) exit
     }
   }
+  if (close(file) != 0) exit 1
 }

@@ -11,48 +11,49 @@ write_feature_settings() {
   if $3; then printf -- '--%s\n' center=true cmn-window=300; fi >"$work/model/cmvn.conf"
 }
 
-# extract_features KIND moves into the work folder and writes the audio's features: feats.scp, and
-# their lengths in frames.txt. The key of a file is its index in `audio_paths`.
-extract_features() {
-  local key path message
-  feature_kind=$1
-  use_programs "compute-$1-feats" apply-cmvn-sliding copy-feats
+# Moves into the work folder and writes wav.scp. The key of a file is its index in `audio_paths`.
+enter_work_folder() {
+  local key path
   for key in "${!audio_paths[@]}"; do
     path=${audio_paths[key]}
     [[ $path == /* ]] || path=$PWD/$path
     if [[ $path =~ [|[:cntrl:]]|(:[0-9]+|[]\ ])$ ]]; then # An scp file cannot hold this name.
-      ln -s "$path" "$work/$key.audio"
+      ln -sf "$path" "$work/$key.audio"
       path=$key.audio
     fi
     printf '%s %s\n' "$key" "$path"
   done >"$work/wav.scp"
   cd "$work" || exit
+}
 
-  features_at_speed 1 wav.scp feats
-  cat feats.part.*.frames >frames.txt
-  while read -r message; do
-    warn "$(explain "$message")"
-  done < <(warnings_of "compute-$1-feats" feats.part.*.log)
-
+# extract_features KIND writes the audio's features: feats.scp, and their lengths in frames.txt.
+extract_features() {
+  local key
+  features_at_speed "$1" 1 wav.scp feats
+  cat feats/*.frames >frames.txt
+  pass_on_warnings "compute-$1-feats" "$log"/feats.*.log
   key=$(awk -v count="${#audio_paths[@]}" '$2 > 0 { good[$1] }
     END { for (key = 0; key < count; key++) if (!(key in good)) { print key; exit } }' frames.txt)
   [[ -z $key ]] || fail "${audio_places[key]}: the audio is too short or not finite"
 }
 
-# features_at_speed SPEED WAV-SCP NAME writes NAME.scp, on all cores.
+# features_at_speed KIND SPEED WAV-SCP NAME writes NAME.scp.
 features_at_speed() {
-  local part parts
-  split --number="l/$(nproc)" --elide-empty-files "$2" "$3.part."
-  parts=("$3".part.*)
-  for part in "${parts[@]}"; do start_job "$part.log" features_of_part "$part" "$1"; done
-  wait_for_jobs explain_failure
-  cat "${parts[@]/%/.scp}" >"$3.scp"
+  use_programs "compute-$1-feats" apply-cmvn-sliding copy-feats
+  launch_parts "$4" "$3" features_of_part "$1" "$2"
+  gather_archives "$4"
 }
 
 features_of_part() {
   local normalize=(cat)
   [[ ! -s model/cmvn.conf ]] || normalize=(apply-cmvn-sliding --config=model/cmvn.conf ark:- ark:-)
-  "compute-$feature_kind-feats" --config="model/$feature_kind.conf" --speed="$2" "scp:$1" ark:- |
-    "${normalize[@]}" |
-    copy-feats --write-num-frames="ark,t:$1.frames" ark:- "ark,scp:$1.ark,$1.scp"
+  "compute-$1-feats" --config="model/$1.conf" --speed="$2" "scp:$3" ark:- | "${normalize[@]}" |
+    copy-feats --write-num-frames="ark,t:$3.frames" ark:- "ark,scp:$3.ark,$3.scp"
+}
+
+# gather_archives NAME makes the folder NAME of the last jobs' parts, and NAME.scp of their indexes.
+gather_archives() {
+  rm -rf "$1"
+  mv "$parts" "$1"
+  sed "s| $parts/| $1/|" "$1"/*.scp >"$1.scp"
 }

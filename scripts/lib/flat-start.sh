@@ -5,7 +5,7 @@ use_programs text-to-phones count-phones gmm-init-biphone chain-est-phone-lm cha
   compile-train-graphs
 
 # prepare_flat_start LANG WORD-IDS DIR MIN-BIPHONE-COUNT PHONE-ORDER SEED writes DIR/tree, 0.mdl,
-# den.fst, normalization.fst, and the graph of each transcript: graphs.scp.
+# den.fst and normalization.fst.
 prepare_flat_start() {
   mkdir -p "$3"
   text-to-phones --srand="$6" "$1" "$2" "ark:$3/phones.ark"
@@ -15,5 +15,9 @@ prepare_flat_start() {
   chain-est-phone-lm --ngram-order="$5" --no-prune-ngram-order=$(($5 < 3 ? $5 : 3)) \
     "ark:$3/phones.ark" "$3/phones.fst"
   chain-make-den-fst "$3/tree" "$3/0.mdl" "$3/phones.fst" "$3/den.fst" "$3/normalization.fst"
-  compile-train-graphs "$3/tree" "$3/0.mdl" "$1/L.fst" "$2" "ark,scp:$3/graphs.ark,$3/graphs.scp"
+}
+
+# graphs_of_part LANG DIR WORD-IDS writes the graph of each transcript: WORD-IDS.scp.
+graphs_of_part() {
+  compile-train-graphs "$2/tree" "$2/0.mdl" "$1/L.fst" "ark:$3" "ark,scp:$3.ark,$3.scp"
 }

@@ -1,35 +1,37 @@
 # shellcheck shell=bash
-# Jobs and scratch space, neither of which outlives the script, however it ends.
+# Jobs on this machine, none of which outlives the script, however it ends.
 
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 declare -A job_logs=() # Of the running jobs, by process id.
-work_from_root= # Still right after the script has changed its folder.
+at_exit=()             # Functions to call once the jobs have ended, the last one first.
+lock=                  # A descriptor that jobs must not inherit.
+explain=(printf %s)    # Prints a program's message in the user's terms.
+
+# SIGKILL runs no trap. So a watcher hears of each job's start and end, and when this script's end
+# closes its pipe, it ends the jobs that are left.
+exec {lifeline}> >(cd / && exec setsid awk '{ running[$2] = $1 == "start" }
+  END { for (job in running) if (running[job]) system("kill -TERM -" job) }' &>/dev/null)
 
 clean_up() {
-  local job
-  trap '' INT TERM
-  for job in "${!job_logs[@]}"; do
-    kill -- "-$job" 2>/dev/null || true
-  done
-  wait 2>/dev/null
-  [[ -z $work_from_root ]] || rm -rf -- "$work_from_root"
+  local exit_status=$? job i
+  trap '' HUP INT TERM PIPE
+  set +e
+  for job in "${!job_logs[@]}"; do kill -- "-$job"; done 2>/dev/null
+  for job in "${!job_logs[@]}"; do wait "$job" || echo "end $job" >&"$lifeline"; done 2>/dev/null
+  for ((i = ${#at_exit[@]} - 1; i >= 0; i--)); do "${at_exit[i]}"; done
 }
 trap clean_up EXIT
 
-# make_work_folder PREFIX makes the scratch folder PREFIX.XXXXXX and names it in `work`.
-make_work_folder() {
-  work=$(mkdir -p -- "$(dirname -- "$1")" 2>&1 && mktemp -d -- "$1.XXXXXX" 2>&1) || fail "$work"
-  [[ $work == /* ]] || work=./$work # So that no tool takes it for an option or an assignment.
-  work_from_root=$(realpath "$work")
-}
-
 # start_job LOG COMMAND... runs COMMAND in the background, with its messages going to LOG. If LOG
-# is empty they go to the user.
+# is empty they go to the user. COMMAND cannot start jobs in turn.
 start_job() {
   set -m # A process group for each job, so that one signal ends all of its pipeline.
   (
     trap 'exit 143' TERM # With a trap, the shell first waits for its programs to end.
+    echo "start $BASHPID" >&"$lifeline"
+    exec {lifeline}>&-
+    [[ -z $lock ]] || exec {lock}>&-
     [[ -z $1 ]] || exec 2>"$1"
     "${@:2}"
   ) </dev/null &
@@ -37,37 +39,53 @@ start_job() {
   job_logs[$!]=$1
 }
 
-# wait_for_jobs REPORTER waits for all jobs. The first to fail ends the script, through a call of
-# REPORTER, such as `job_failed`, with its log and its status.
+# wait_for_job ID. A job that fails ends the script.
+wait_for_job() {
+  local log=${job_logs[$1]} status=0
+  wait "$1" 2>/dev/null || status=$?
+  ((status == 0)) || kill -- "-$1" 2>/dev/null || true
+  unset "job_logs[$1]"
+  echo "end $1" >&"$lifeline"
+  ((status != 0)) || return 0
+  [[ -z $log ]] || fail "$(cause_of_failure "$log" "$status")"
+  ((status <= 128)) || fail "a step was killed by signal $((status - 128))"
+  exit "$status"
+}
+
 wait_for_jobs() {
-  local job log status
-  for job in $(printf '%s\n' "${!job_logs[@]}" | sort -n); do
-    log=${job_logs[$job]} status=0
-    wait "$job" 2>/dev/null || status=$?
-    unset "job_logs[$job]"
-    ((status == 0)) && continue
-    [[ -n $log ]] || exit "$status"
-    "$1" "$log" "$status"
-  done
+  local job
+  for job in "${!job_logs[@]}"; do wait_for_job "$job"; done
 }
 
 run_job() {
   start_job "$@"
-  wait_for_jobs job_failed
+  wait_for_job $!
+}
+
+# run_script NAME WORD... runs one of scripts/.
+run_script() {
+  run_job "" "$scripts/$1.sh" "${@:2}"
 }
 
 # cause_of_failure LOG STATUS. In a pipeline the first error is the cause, and later ones follow.
 cause_of_failure() {
   local cause
-  cause=$(sed -n '/^[a-z-]*: error: /{s/ error://p;q}' -- "$1")
-  printf %s "${cause:-$(basename -- "$1" .log) ended with status $2: $(tail -n 1 -- "$1")}"
-}
-
-job_failed() {
-  fail "$(cause_of_failure "$@")"
+  cause=$(sed -n '/^[a-z0-9-]*: error: /{s/ error://p;q}' -- "$1")
+  if [[ -n $cause ]]; then
+    "${explain[@]}" "$cause"
+  else
+    printf '%s ended with status %s: %s' "$(basename -- "$1" .log)" "$2" \
+      "$(sed '/^#/d' -- "$1" | tail -n 1)"
+  fi
 }
 
 # warnings_of PROGRAM LOG...
 warnings_of() {
   sed -n "s/^WARNING ($1[^ ]*) //p" -- "${@:2}"
+}
+
+# pass_on_warnings PROGRAM LOG...
+pass_on_warnings() {
+  local message
+  warnings_of "$@" | while read -r message; do warn "$("${explain[@]}" "$message")"; done
 }

@@ -1,11 +1,12 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154
 # A model folder has a file "format" with its kind and version. Scripts work on it as $work/model:
 # our programs give a meaning to commas, colons and bars in file names, and so see no user's.
 
-source "$(dirname "${BASH_SOURCE[0]}")/jobs.sh"
+source "$(dirname "${BASH_SOURCE[0]}")/resume.sh"
 source "$(dirname "${BASH_SOURCE[0]}")/audio-list.sh"
 
 declare -A borrowed=()
+explain=(explain_message)
 
 # check_model FOLDER FORMAT TRAINER FILE... says what is wrong with a trained model, if anything.
 check_model() {
@@ -19,32 +20,96 @@ check_model() {
   export JEBENA_ALLOW_COMMANDS=0 # A model may come from a stranger.
 }
 
-# open_model FOLDER makes the work folder, with that model in it.
+# use_work_folder FOLDER makes it `work`. It goes when the script ends, unless it holds "keep".
+# shellcheck disable=SC2034
+use_work_folder() {
+  work=$(realpath -- "$1")
+  log=$work/log keep_marker=$work/keep
+  at_exit+=(remove_work_folder)
+}
+
+# Without its settings, whatever a kill leaves of the folder counts for nothing.
+empty_work_folder() {
+  rm -f "$work/settings.json"
+  find "$work" -mindepth 1 -maxdepth 1 ! -name lock ! -name settings.new -exec rm -rf {} +
+}
+
+remove_work_folder() {
+  [[ -e $keep_marker ]] || { empty_work_folder && rm -rf "$work"; }
+}
+
+# open_model FOLDER makes the work folder, with that model in it. A cluster's nodes must see it.
 open_model() {
-  make_work_folder "${TMPDIR:-/tmp}/jebena"
+  local folder=${cmd:+${JEBENA_SCRATCH:-.}}
+  choose_launcher
+  folder=$(mktemp -d -- "${folder:-${TMPDIR:-/tmp}}/jebena.XXXXXX" 2>&1) || fail "$folder"
+  use_work_folder "$folder"
+  mkdir "$log"
+  make_scratch "$work"
   ln -s "$(realpath -- "$1")" "$work/model"
 }
 
-# check_new_model FOLDER FORMAT OVERWRITE stops unless a model may be written there.
-check_new_model() {
-  [[ -n $1 ]] || fail "the name of the model folder is empty"
-  [[ -e $1 ]] || return 0
-  grep -qs "^${2% *} " -- "$1/format" ||
-    fail "$1 exists and is not a model folder; choose another name"
-  $3 || fail "$1 exists; choose another name, or pass --overwrite=true"
-}
-
-# begin_model FOLDER FORMAT makes the work folder beside the model's place, with the script's
-# options on record.
+# begin_model FOLDER FORMAT makes the work folder FOLDER.partial, or takes it up where a run with
+# the same settings stopped. If such a run has made the model, the script ends.
 begin_model() {
-  local name
-  new_model_name=$1 destination=$(realpath -m -- "$1")
-  make_work_folder "$destination.partial"
-  mkdir "$work/model"
+  local name partial
+  [[ -n $1 ]] || fail "the name of the model folder is empty"
+  [[ ! -e $1 ]] || grep -qs "^${2% *} " -- "$1/format" ||
+    fail "$1 exists and is not a model folder; choose another name"
+  choose_launcher
+  new_model_name=$1 destination=$(realpath -m -- "$1") partial=$destination.partial
+  [[ -e $partial/lock || -e $partial/settings.json || -z $(ls -A "$partial" 2>/dev/null) ]] ||
+    fail "$partial is in the way; move it, or choose another name"
+  lock_folder "$partial"
+  use_work_folder "$partial"
+  compare_settings "$work"
+  if [[ -f $1/log/settings.sum && $(<"$1/log/settings.sum") == "$(sha256sum <"$new_settings")" ]]; then
+    [[ -n $changes ]] || rm -f "$keep_marker"
+    echo "$1 is already made from these files and options" >&2
+    exit 0
+  fi
+  [[ ! -e $1 ]] || $overwrite || fail "$1 exists; choose another name, or pass --overwrite=true"
+  [[ ! -f $work/train/log/iteration.1.json ]] || refuse_changes "$work"
+  adopt_settings "$work" empty_work_folder
+
+  mkdir -p "$work/model/log" "$log"
+  make_scratch "$work"
   echo "$2" >"$work/model/format"
   declared_options | while read -r name _; do
     echo "--${name//_/-}=${!name}"
   done >"$work/model/options.txt"
+}
+
+# once NAME COMMAND... runs a stage in the work folder, unless an earlier run has finished it.
+once() {
+  [[ ! -e $1.done ]] || return 0
+  "${@:2}"
+  flush .
+  touch "$1.done"
+}
+
+# keep_work keeps the work folder from here on if the script stops, as it now holds hours of work.
+keep_work() {
+  touch "$keep_marker"
+}
+
+# Declares the listed audio as settings, after the list itself.
+audio_settings() {
+  local path
+  setting file LIST "$list"
+  for path in "${audio_paths[@]}"; do setting file "$path" "$path"; done
+}
+
+# train_network WORD... runs train.sh, with its messages in the user's terms, to make train/final.raw.
+train_network() {
+  "$scripts/train.sh" "${launch_options[@]}" "$@" "$work/train" 2>&1 | while IFS= read -r line; do
+    case $line in
+      'train: warning: '*) warn "$(explain_message "${line#*: warning: }")" ;;
+      'train: error: '*) (fail "$(explain_message "${line#*: error: }")") || true ;;
+      *) printf '%s\n' "$line" >&2 ;;
+    esac
+  done
+  cp --recursive train/log model
 }
 
 # borrow FILE NAME copies a file of the user's to $work/NAME. Messages still call it FILE.
@@ -53,12 +118,15 @@ borrow() {
   borrowed[$2]=$1
 }
 
-# publish_model OVERWRITE, from inside the work folder. The model appears whole or not at all.
+# From inside the work folder. The model appears whole or not at all.
 publish_model() {
   local cause
+  sha256sum <settings.json >model/log/settings.sum
+  flush model
   trap '' HUP INT TERM
-  if $1 && [[ -e $destination ]]; then mv -- "$destination" replaced; fi
+  if $overwrite && [[ -e $destination ]]; then rm -rf replaced && mv -- "$destination" replaced; fi
   cause=$(mv --no-target-directory model "$destination" 2>&1) || fail "$cause"
+  rm -f settings.json "$keep_marker"
   echo "Wrote $new_model_name" >&2
 }
 
@@ -66,14 +134,14 @@ publish_model() {
 # the user's layers shows now, and under the name of their file.
 write_network() {
   local message
-  "${@:2}" >"$work_from_root/model/network.xconfig"
-  message=$(cd "$work_from_root" && nnet-xconfig - /dev/null 2>&1 <model/network.xconfig) ||
+  "${@:2}" >"$work/model/network.xconfig"
+  message=$(cd "$work" && nnet-xconfig - /dev/null 2>&1 <model/network.xconfig) ||
     fail "${1:-the network}${message#*standard input}"
 }
 
 # Puts a program's message in the user's terms: their file for our key, which may end in a speed,
 # and their folder for model/.
-explain() {
+explain_message() {
   local pattern='([Kk]ey|utterance) "([0-9]+)[x0-9.]*": (.*)'
   local name
   for name in "${!borrowed[@]}"; do
@@ -89,14 +157,4 @@ explain() {
   else
     printf %s "$1"
   fi
-}
-
-explain_failure() {
-  fail "$(explain "$(cause_of_failure "$@")")"
-}
-
-# explained LOG COMMAND... runs a command whose failure is told in the user's terms.
-explained() {
-  start_job "$@"
-  wait_for_jobs explain_failure
 }

@@ -4,8 +4,9 @@
 source "$(dirname "${BASH_SOURCE[0]}")/features.sh"
 
 recognizer_format="jebena-recognizer 1"
-subsampling=3 frame_shift=0.03
-use_programs make-graph nnet-latgen-faster lattice-best-path ids-to-words compute-wer
+subsampling=3
+frame_shift=$(calculate "$subsampling / 100") # Features come every 10 ms.
+use_programs copy-feats make-graph nnet-latgen-faster lattice-best-path ids-to-words compute-wer
 
 check_recognizer() {
   check_model "$1" "$recognizer_format" train-recognizer.sh final.mdl tree HCLG.fst \
@@ -33,15 +34,22 @@ write_decoder_settings() {
 
 # make_graph OPTION... writes the model's graph for a language model, and passes warnings on.
 make_graph() {
-  local message
-  explained graph.log make-graph "$@" model/lang model/tree model/final.mdl model/HCLG.fst
-  while read -r message; do warn "$(explain "$message")"; done < <(warnings_of make-graph graph.log)
+  launch graph 0 make-graph "$@" model/lang model/tree model/final.mdl "$scratch/HCLG.fst"
+  mv "$scratch/HCLG.fst" model
+  pass_on_warnings make-graph "$log/graph.log"
 }
 
-# decode FEATURES writes lattices.ark, words.ark and alignments.ark.
+# decode SCP writes lattices.ark, words.ark and alignments.ark.
 decode() {
-  explained decode.log nnet-latgen-faster --use-gpu=no --config=model/decode.conf model/final.mdl \
-    model/HCLG.fst "$1" ark:lattices.ark ark:words.ark ark:alignments.ark
+  local table
+  on_device launch_parts decode "$1" decode_part
+  for table in lattices words alignments; do cat "$parts"/*."$table" >"$table.ark"; done
+}
+
+# The search is on the CPU, so a GPU is used only on request.
+decode_part() {
+  nnet-latgen-faster --use-gpu=no "${device[@]}" --config=model/decode.conf model/final.mdl \
+    model/HCLG.fst "scp:$1" "ark:$1".{lattices,words,alignments}
 }
 
 # Prints those of the alignments and their words, as CTM.
@@ -74,8 +82,9 @@ choose_weight() {
   local weight rate
   write_decoder_settings 1
   echo --lattice-beam=12 >>model/decode.conf # Other weights favour paths far from the best.
-  decode ark:model/held-out.ark
-  explained weights.log errors_at_each_weight >model/log/weights.txt
+  run_job index.log copy-feats ark:model/held-out.ark ark,scp:held-out.ark,held-out.scp
+  decode held-out.scp
+  run_job weights.log errors_at_each_weight >model/log/weights.txt
   read -r weight rate < <(awk -f "$scripts/lib/choose-weight.awk" model/log/weights.txt)
   write_decoder_settings "$weight"
   echo "Held-out word error rate: $rate%, with the language model's weight at $weight" >&2

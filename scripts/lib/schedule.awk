@@ -1,6 +1,7 @@
-# Prints a line for each of `iterations`: the learning rate, which falls geometrically from
-# `initial_rate` to `final_rate`, and the dropout proportion, if DROPOUT in the environment has a
-# schedule. For a bad schedule it prints the cause and exits with 1.
+# Prints a line for each of `iterations`: its jobs, which go from `initial_jobs` to `final_jobs`; the
+# learning rate, which falls geometrically from `initial_rate` to `final_rate`; and the dropout
+# proportion, if DROPOUT in the environment has a schedule. Both follow the share of the data that
+# is done. For a bad schedule it prints the cause and exits with 1.
 
 function refuse(cause) {
   print cause
@@ -38,10 +39,19 @@ function dropout(progress,    i, share) {
   return value[points]
 }
 
+function jobs(iteration,    share) {
+  share = iteration <= 2 ? 0 : (iteration - 2) / (iterations - 2)
+  return int(initial_jobs + share * (final_jobs - initial_jobs) + 0.5)
+}
+
 BEGIN {
   points = read_points(ENVIRON["DROPOUT"])
-  for (iteration = 0; iteration < iterations; iteration++) {
-    progress = iterations > 1 ? iteration / (iterations - 1) : 0
-    print initial_rate * (final_rate / initial_rate) ^ progress, dropout(progress)
+  for (iteration = 1; iteration < iterations; iteration++) total += jobs(iteration)
+  for (iteration = 1; iteration <= iterations; iteration++) {
+    progress = total ? done / total : 0
+    done += jobs(iteration)
+    rate = initial_rate * (final_rate / initial_rate) ^ progress
+    # The first has one job: copies that part at a random start do not average well.
+    print (iteration == 1 ? 1 : jobs(iteration)), rate, dropout(progress)
   }
 }

@@ -13,6 +13,9 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("JEBENA_BIN", ROOT / "build" / "bin")).resolve()
 
+# These tests cancel jobs and take nodes down, so they run only beside tools/test-slurm.
+collect_ignore = [] if "JEBENA_TEST_SLURM" in os.environ else ["cluster/test_slurm.py"]
+
 
 class Shell:
     def __init__(self, folder):

@@ -1,0 +1,50 @@
+# shellcheck shell=bash disable=SC2154
+# What train.sh finds out about each model. It shares that script's variables.
+
+job_variables+=(diagnostics)
+use_programs nnet-show-progress
+
+# In this order, so that an iteration with a progress log has the others too.
+diagnostics=(compute_prob_train ${valid:+compute_prob_valid} progress)
+
+# diagnostic_job MODEL PREVIOUS-MODEL NUMBER
+diagnostic_job() {
+  local kind=${diagnostics[$3 - 1]}
+  if [[ $kind == progress ]]; then
+    nnet-info "$1"
+    nnet-show-progress --use-gpu=no "$2" "$1"
+  else
+    on_sample "$kind" "$family-compute-prob" "${objective[@]}" "$1" "${graph[@]}" ark:-
+  fi
+}
+
+# diagnose NAME MODEL [PREVIOUS-MODEL] writes the logs of `diagnostics`, within a job.
+diagnose() {
+  local i count=$((${#diagnostics[@]} - ($# < 3)))
+  submit "diagnostics.$1" "$count" diagnostic_job "$2" "${3-}"
+  for ((i = 1; i <= count; i++)); do
+    mv "$log/diagnostics.$1.$i.log" "$log/${diagnostics[i - 1]}.$1.log"
+  done
+}
+
+# logged SENTENCE LOG... prints the mean of the figures that the logs give for the main output.
+logged() {
+  sed -n "s/.*Overall $1 for 'output' is \([^ ]*\) .*/\1/p" -- "${@:2}" |
+    awk '{ sum += $1 } END { print NR ? sum / NR : 0 }'
+}
+
+# held_out_figures NAME
+held_out_figures() {
+  [[ -n $valid ]] || return 0
+  local file=$log/compute_prob_valid.$1.log
+  printf '  valid %.4f' "$(logged 'log-[a-z]*' "$file")"
+  [[ -n $chain ]] || printf ', %.1f%% of frames' "$(calculate "100 * $(logged accuracy "$file")")"
+}
+
+# report_iteration NUMBER RATE SECONDS-LEFT
+report_iteration() {
+  diagnose "$1" "$(model_file "$1")" "$(model_file $(($1 - 1)))"
+  printf 'iteration %*d/%d  rate %.2e  train %.4f%s  %d:%02d left\n' "${#iterations}" "$1" \
+    "$iterations" "$2" "$(logged 'average objective function' "$log/train.$1".*.log)" \
+    "$(held_out_figures "$1")" $(($3 / 60)) $(($3 % 60)) >&2
+}

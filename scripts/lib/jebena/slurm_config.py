@@ -1,0 +1,70 @@
+"""From a launcher's options to the command that submits jobs, by a file like conf/slurm.conf."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+
+from jebena.command import Failure
+from jebena.launcher import Request
+
+DEFAULT_FILE = "conf/slurm.conf"
+OWN_OPTIONS = ("config", "retries", "max_jobs_run")
+
+# No partition is named, since every site has its own.
+BUILT_IN = """
+command sbatch --ntasks-per-node=1
+option time=* --time $0
+option mem=* --mem-per-cpu $0
+option mem=0
+option num_threads=* --cpus-per-task $0
+option gpu=* --gres=gpu:$0
+option gpu=0
+"""
+
+
+def read_config(request: Request) -> tuple[str, str]:
+    """Returns a name for messages, and the text."""
+    name = request.options.get("config", DEFAULT_FILE)
+    if "config" not in request.options and not os.path.exists(name):
+        return f"without {DEFAULT_FILE}", BUILT_IN
+    with open(name, encoding="utf-8-sig", errors="surrogateescape") as file:
+        text = file.read()
+    if "\0" in text:
+        raise Failure(f"{name}: save it as UTF-8, not UTF-16")
+    return name, text
+
+
+def submit_command(request: Request) -> str:
+    """For a shell, as a config's lines may have quotes and variables."""
+    file, text = read_config(request)
+    submit = None
+    values = {name: value for name, value in request.options.items() if name not in OWN_OPTIONS}
+    rules: dict[tuple[str, str], str] = {}
+    for number, whole_line in enumerate(text.split("\n"), 1):
+        line = whole_line.partition("#")[0].strip()
+        if match := re.fullmatch(r"command\s+(.+)", line):
+            submit = match[1]
+        elif match := re.fullmatch(r"option\s+([\w-]+)=(\S+)\s*(.*)", line):
+            rules[match[1].replace("-", "_"), match[2]] = match[3]
+        elif match := re.fullmatch(r"default\s+([\w-]+)=(\S+)", line):
+            values.setdefault(match[1].replace("-", "_"), match[2])
+        elif line:
+            raise Failure(
+                f'{file}:{number}: expected "command TEXT", "option NAME=VALUE TEXT" or '
+                f'"default NAME=VALUE", found "{line}"'
+            )
+    if submit is None:
+        raise Failure(f'{file}: it needs a line such as "command sbatch"')
+
+    words = [submit, *map(shlex.quote, request.flags)]
+    for name, value in values.items():
+        rule = rules.get((name, value), rules.get((name, "*")))
+        if rule is None:
+            raise Failure(
+                f'{file}: there is no line "option {name}=* ..." for '
+                f"--{name.replace('_', '-')} {value}"
+            )
+        words.append(rule.replace("$0", shlex.quote(value)))
+    return " ".join(words)
