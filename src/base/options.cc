@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -36,6 +37,7 @@ void Assign(Value& variable, const Value& value) { variable = value.value_or("")
 template <class Number>
 void Assign(Number& variable, const Value& value) {
   variable = Parse<Number>(Given(value));
+  Require(!std::isnan(variable), "expected a number, found {}", Quote(*value));
 }
 
 std::string Show(const std::optional<int>& value) { return value ? std::to_string(*value) : ""; }

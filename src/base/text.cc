@@ -13,6 +13,20 @@ namespace {
 
 constexpr std::string_view kSpaces = " \t\n\v\f\r";
 
+// Word processors and web pages leave these in text, and a message would not show them.
+std::string NameInvisibles(std::string text) {
+  constexpr std::pair<std::string_view, std::string_view> kNames[] = {
+      {"\u00a0", "<no-break space>"},
+      {"\u200b", "<zero-width space>"},
+      {"\ufeff", "<byte order mark>"}};
+  for (const auto& [character, name] : kNames) {
+    for (size_t at = 0; (at = text.find(character, at)) != std::string::npos;) {
+      text.replace(at, character.size(), name);
+    }
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string_view Trim(std::string_view text) {
@@ -117,7 +131,7 @@ std::string EscapeControls(std::string_view text) {
 
 std::string Quote(std::string_view text) {
   constexpr size_t kLongest = 200;
-  return fmt::format("\"{}{}\"", EscapeControls(text.substr(0, kLongest)),
+  return fmt::format("\"{}{}\"", NameInvisibles(EscapeControls(text.substr(0, kLongest))),
                      text.size() > kLongest ? "..." : "");
 }
 

@@ -42,13 +42,20 @@ int IdOfExpanded(const Lattice::Arc& arc) {
   return arc.weight.ids.empty() ? kEpsilon : arc.weight.ids[0];
 }
 
+std::vector<int> CheckedIds(std::vector<int> ids) {
+  for (const int id : ids) CheckedLabel(id);
+  return ids;
+}
+
 Weight ReadWeight(Reader& reader, const ArcType& type) {
   const auto read_cost = [&] {
     return CheckedCost(type.has_doubles ? static_cast<float>(reader.Raw<double>())
                                         : reader.Raw<float>());
   };
   Weight weight{read_cost(), read_cost()};
-  if (type.form == Form::kCompact) weight.ids = reader.RawArray<int>(reader.Raw<int32_t>());
+  if (type.form == Form::kCompact) {
+    weight.ids = CheckedIds(reader.RawArray<int>(reader.Raw<int32_t>()));
+  }
   return weight;
 }
 
@@ -86,7 +93,7 @@ Weight ParseWeight(std::string_view text) {
     throw Error("expected a weight, `graph,acoustic[,ids]`, found {}", Quote(text));
   }
   return {CheckedCost(Parse<float>(parts[0])), CheckedCost(Parse<float>(parts[1])),
-          ParseList<int>(parts.size() == 3 ? parts[2] : "", '_')};
+          CheckedIds(ParseList<int>(parts.size() == 3 ? parts[2] : "", '_'))};
 }
 
 Lattice ReadText(Reader& reader) {

@@ -10,6 +10,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "io/output.h"
+#include "io/text-line.h"
 
 namespace jebena {
 namespace {
@@ -18,19 +19,14 @@ namespace {
 class Lines {
  public:
   explicit Lines(const std::string& path)
-      : path_(path), file_(gzopen(path.c_str(), "rbe"), gzclose), buffer_(kMaxLineBytes) {
+      : path_(path), file_(gzopen(path.c_str(), "rbe"), gzclose) {
     if (!file_) throw SystemError(path);
   }
 
   // Empty at the end of the file.
   std::string_view Next() {
-    while (gzgets(file_.get(), buffer_.data(), Size(buffer_)) != nullptr) {
-      constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-      std::string_view line = buffer_.data();
-      if (++number_ == 1 && line.starts_with(kByteOrderMark)) {
-        line.remove_prefix(kByteOrderMark.size());
-      }
-      if (!Trim(line).empty()) return Trim(line);
+    while (ReadLine()) {
+      if (const std::string_view line = TidyLine(line_); !line.empty()) return line;
     }
     int code = Z_OK;
     const std::string_view cause = gzerror(file_.get(), &code);  // It may begin with the path.
@@ -39,12 +35,27 @@ class Lines {
     return {};
   }
 
-  [[nodiscard]] std::string Place() const { return fmt::format("{}:{}", path_, number_); }
+  [[nodiscard]] std::string Place() const {
+    return number_ == 0 ? path_ : fmt::format("{}:{}", path_, number_);
+  }
 
  private:
+  // False at the end of the file.
+  bool ReadLine() {
+    int byte = gzgetc(file_.get());
+    if (byte < 0) return false;
+    ++number_;
+    for (line_.clear(); byte >= 0 && byte != '\n'; byte = gzgetc(file_.get())) {
+      Require(line_.size() < kMaxLineBytes, "the line is longer than the limit of {} bytes",
+              kMaxLineBytes);
+      line_ += static_cast<char>(byte);
+    }
+    return true;
+  }
+
   std::string path_;
   std::unique_ptr<gzFile_s, decltype(&gzclose)> file_;
-  std::vector<char> buffer_;
+  std::string line_;
   int64_t number_ = 0;
 };
 

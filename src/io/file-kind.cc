@@ -38,8 +38,8 @@ void ExpectOpening(Reader& reader, std::string_view token, std::string_view what
   const std::string_view start = reader.input().Peek(kLongerThanAnyWord);
   Require(!token.starts_with(start), "expected {}, but the file is cut short", what);
   for (const Signature& signature : kSignatures) {
-    Require(!start.starts_with(signature.start), "expected {}, but this is {}", what,
-            signature.kind);
+    Require(signature.start == token || !start.starts_with(signature.start),
+            "expected {}, but this is {}", what, signature.kind);
   }
   throw Error("expected {}, which starts with {}, found {}", what, token,
               Quote(start.substr(0, 20)));

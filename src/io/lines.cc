@@ -1,19 +1,17 @@
 #include "io/lines.h"
 
 #include "base/text.h"
+#include "io/text-line.h"
 
 namespace jebena {
 
 std::optional<std::string> LineReader::Next() {
   return reader_.Locating([&]() -> std::optional<std::string> {
-    reader_.SkipByteOrderMark();
-    if (reader_.PeekItem() == Input::kEnd) return std::nullopt;
-    const std::string line = reader_.Line();
-    Require(line.find('\0') == std::string::npos,
-            "expected UTF-8 text, found a NUL byte (is the file binary, or saved as UTF-16?)");
-    Require(line.find('\r') == std::string::npos || Trim(line).find('\r') == std::string::npos,
-            "lines must end with LF or CRLF, found a CR alone");
-    return std::string(Trim(line));
+    while (reader_.PeekItem() != Input::kEnd) {
+      std::string line(TidyLine(reader_.Line()));
+      if (!line.empty()) return line;
+    }
+    return std::nullopt;
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "io/text-line.h"
 
 namespace jebena {
 namespace {
@@ -31,7 +32,10 @@ void Reader::Seek(int64_t offset) {
 }
 
 void Reader::SkipByteOrderMark() {
-  if (input_.offset() == 0) input_.SkipIf("\xEF\xBB\xBF");
+  if (input_.offset() > 0) return;
+  Require(!input_.SkipIf("\xFF\xFE") && !input_.SkipIf("\xFE\xFF"),
+          "expected UTF-8 text, but the file is saved as UTF-16");
+  input_.SkipIf(kByteOrderMark);
 }
 
 void Reader::BeginObject() {
@@ -53,7 +57,9 @@ void Reader::SkipByte() {
 }
 
 void Reader::SkipSpace() {
-  while (IsSpace(input_.PeekByte())) SkipByte();
+  do {
+    while (IsSpace(input_.PeekByte())) SkipByte();
+  } while (line_just_ended_ && input_.SkipIf(kByteOrderMark));
   if (input_.PeekByte() != Input::kEnd) line_just_ended_ = false;
 }
 

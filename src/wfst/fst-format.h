@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -70,27 +71,32 @@ inline void RequireKnownState(int state, int count) {
 // one is two states and `parse_arc(the other fields)`.
 template <class Graph, class SetFinal, class ParseArc>
 Graph ReadTextFst(Reader& reader, SetFinal set_final, ParseArc parse_arc) {
-  // States keep their numbers, but a number alone must not claim all memory.
-  constexpr int64_t kUnusedNumbers = 1 << 24;
   Graph graph;
-  int64_t mentions = 0;
+  // States keep their numbers, but a number alone must not claim memory.
+  std::map<int, typename Graph::State> states;
   const auto parse_state = [&](std::string_view field) {
     const int state = Parse<int>(field);
-    Require(state >= 0 && state < ++mentions + kUnusedNumbers,
-            "expected a state, numbered from 0 up, found {}", state);
-    if (state >= Size(graph.states)) graph.states.resize(state + 1);
-    return state;
+    Require(state >= 0, "expected a state, numbered from 0 up, found {}", state);
+    return states.try_emplace(states.end(), state);
   };
   ForEachFstLine(reader, [&](std::span<const std::string_view> fields) {
-    const int from = parse_state(fields[0]);
-    if (graph.start == Wfst::kNoState) graph.start = from;
+    const auto from = parse_state(fields[0]);
+    if (graph.start == Wfst::kNoState) graph.start = from->first;
     if (fields.size() <= 2) {
-      set_final(graph.states[from], fields.size() == 2 ? fields[1] : std::string_view());
+      set_final(from->second, fields.size() == 2 ? fields[1] : std::string_view());
       return;
     }
-    const int to = parse_state(fields[1]);
-    graph.states[from].arcs.emplace_back(parse_arc(fields.subspan(2))).to = to;
+    const int to = parse_state(fields[1])->first;
+    from->second.arcs.emplace_back(parse_arc(fields.subspan(2))).to = to;
   });
+  if (states.empty()) return graph;
+  constexpr int kMostUnusedNumbers = 100'000;
+  const int last = states.rbegin()->first;
+  Require(last - Size(states) < kMostUnusedNumbers,
+          "there are {} states, but one has the number {}; the limit of unused numbers is {}",
+          states.size(), last, kMostUnusedNumbers);
+  graph.states.resize(last + 1);
+  for (auto& [number, state] : states) graph.states[number] = std::move(state);
   return graph;
 }
 

@@ -158,6 +158,7 @@ def test_a_graph_of_another_model_is_an_error_that_names_both(shell):
         (f"{DECODE} --apply-exp=true 1.mdl HCLG.fst ark:feats ark:lat", "--apply-exp"),
         (f"{DECODE} 1.mdl HCLG.fst ark:feats ark:lat ark:/dev/full", "No space left"),
         ("lattice-best-path ark:graphs.ark", "expected a lattice"),
+        ("printf 'a\\n0 1 2 0,0,3_-1\\n1' | lattice-copy ark:- ark:-", "cannot be negative"),
         ("lattice-scale --inv-acoustic-scale=0 ark:lat ark:lat", "finite"),
         ("ali-to-phones 1.mdl 'ark:echo a 2 11 |' ark:-", "go from 1 to 10, found 11"),
     ],

@@ -324,6 +324,9 @@ def test_the_form_of_an_arpa_file_makes_no_difference(shell, lang, content):
     [
         (LEXICON, ["lm.arpa:", "\\data\\"]),
         (ARPA.replace("-1.2", "-1,2"), ["lm.arpa:12", "-1,2"]),
+        (ARPA.replace("\n", "\r"), ["lm.arpa:1", "CR alone"]),
+        (gzip.compress(ARPA.encode("utf-16")), ["lm.arpa:1", "UTF-16"]),
+        ("x" * 2**20 + ARPA, ["lm.arpa:1", f"limit of {2**20}"]),
         (ARPA.replace("-1.2", "nan"), ["lm.arpa:12", "nan"]),
         (ARPA.replace("-1.2", "0.2"), ["lm.arpa:12", "above 0"]),
         (ARPA.replace("\tbee", "\tbe"), ["lm.arpa:14", "twice"]),

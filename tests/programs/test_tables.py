@@ -65,6 +65,25 @@ def test_a_byte_order_mark_makes_no_difference(shell):
     same_in_every_text_file(shell, lambda text: BOM + text)
 
 
+def test_files_that_each_had_a_byte_order_mark_may_be_joined(shell):
+    """Row 7. Row 8."""
+    same_in_every_text_file(shell, lambda text: BOM + text.replace("\n", f"\r\n{BOM}"))
+
+
+@pytest.mark.parametrize("source", ["ark:feats.txt ark:out", "scp:feats.scp ark:out", "matrix out"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_is_refused_by_name(shell, source, encoding):
+    shell.write("matrix", "[ 1 2 ]\n")
+    name = source.split()[0].split(":")[-1]
+    shell.write(name, (BOM + shell.read(name).decode()).encode(encoding))
+    shell.stops(f"copy-feats {source}", name, "UTF-16")
+
+
+def test_a_message_shows_a_no_break_space(shell):
+    shell.write("in.scp", "a\u00a0feats.ark:2\n")
+    shell.stops("copy-feats scp:in.scp ark:out", "in.scp:1", '"a<no-break space>feats.ark:2"')
+
+
 @pytest.mark.parametrize("table", ["ark:feats.txt", "scp:feats.scp"])
 def test_lines_that_end_with_cr_alone_are_refused(shell, table):
     name = table.split(":")[1]

@@ -115,7 +115,8 @@ TEST(WfstCodec, SaysWhatIsWrong) {
            {"0 1 2 2\n1 2 3\n", ":2: expected an arc"},
            {"0 1 -2 2\n", "a label cannot be negative"},
            {"0 1 2 2 nan\n", "a cost cannot be NaN"},
-           {"0 2000000000 2 2\n", "expected a state"}}) {
+           {"0 -1 2 2\n", "expected a state"},
+           {"0 16000000 2 2\n", "there are 2 states, but one has the number 16000000"}}) {
     const std::string& bytes = text;
     EXPECT_THAT([&] { Loaded<Wfst>(bytes); }, ThrowsMessage<Error>(HasSubstr(cause)));
   }
