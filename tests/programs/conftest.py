@@ -1,6 +1,6 @@
 """The `shell` fixture: runs the built programs in a scratch folder, as a user would.
 
-A docstring "Row N" numbers a test among the 54 kinds of bad input that docs/errors.md sums up.
+A docstring "Row N" ties a test to a row of bad-input.md.
 """
 
 import os
@@ -12,6 +12,34 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("JEBENA_BIN", ROOT / "build" / "bin")).resolve()
+HAS_ADDRESS_SANITIZER = b"__asan_init" in (BIN / "copy-feats").read_bytes()
+
+
+def memory_cap(megabytes):
+    """Goes before a command. AddressSanitizer reserves terabytes, so it gets a cap of its own."""
+    if HAS_ADDRESS_SANITIZER:
+        return f"export ASAN_OPTIONS+=:max_allocation_size_mb={megabytes};"
+    return f"ulimit -v {megabytes * 1000};"
+
+
+def file_size_cap(kilobytes):
+    """Goes before a command. The cap would also cut the counts of a build for coverage."""
+    return f"export LLVM_PROFILE_FILE=/dev/null; ulimit -f {kilobytes};"
+
+
+def rows_in(docstring):
+    return set(re.findall(r"\d+", docstring)) if docstring.startswith("Row ") else set()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--row", help="run only the tests of this row of bad-input.md, or of `all`")
+
+
+def pytest_collection_modifyitems(config, items):
+    if row := config.getoption("row", None):
+        rows = {item: rows_in(item.function.__doc__ or "") for item in items}
+        items[:] = [item for item in items if row in rows[item] or (row == "all" and rows[item])]
+
 
 # These tests cancel jobs and take nodes down, so they run only beside tools/test-slurm.
 collect_ignore = [] if "JEBENA_TEST_SLURM" in os.environ else ["cluster/test_slurm.py"]

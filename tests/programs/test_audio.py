@@ -4,6 +4,7 @@ import math
 import struct
 
 import pytest
+from conftest import memory_cap
 
 RATE = 8000
 # Multiples of 256, which 8 bits hold exactly.
@@ -209,7 +210,7 @@ def test_a_truncated_wav_gives_what_is_there_and_names_the_key(shell):
 
 def test_a_header_that_claims_gigabytes_takes_no_memory(shell):
     put(shell, riff(format_chunk(), chunk(b"data", pcm(SAMPLES), 0xF0000000)), "cat a.wav |")
-    shell.warns(f"ulimit -v 500000; {COPY}", "cut short")
+    shell.warns(f"{memory_cap(500)} {COPY}", "cut short")
     assert shell.read("out.ark") == b"utt " + CLEAN
 
 

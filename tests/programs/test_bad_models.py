@@ -4,6 +4,7 @@ import re
 import subprocess
 
 import pytest
+from conftest import HAS_ADDRESS_SANITIZER, memory_cap
 from model_files import CONFIG, DIAGONAL, INIT, WEIGHTS, edited, write_files, write_one_component
 from networks import Model, chain, init, matrix
 
@@ -200,7 +201,9 @@ def test_a_deeper_descriptor_stops_at_a_limit(shell, depth, limit):
 def test_a_huge_layer_stops_with_its_name(shell, dim, cause):
     """Row 42."""
     shell.write("nnet.config", chain(2, huge=f"Affine input-dim={dim} output-dim={dim}"))
-    shell.stops(f"ulimit -v 2000000; {INIT}", "nnet.config:2", '"huge"', cause)
+    if cause == "memory" and HAS_ADDRESS_SANITIZER:
+        pytest.skip("AddressSanitizer ends a program whose allocation fails")
+    shell.stops(f"{memory_cap(2000)} {INIT}", "nnet.config:2", '"huge"', cause)
 
 
 def test_specaugment_regions_beyond_the_limit_stop(shell):

@@ -1,13 +1,14 @@
 """Broken input, failing surroundings, limits and safe mode."""
 
+import re
 import signal
 import struct
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
-
-LITTLE_MEMORY = "ulimit -v 300000;"
+from conftest import file_size_cap, memory_cap, rows_in
 
 
 @pytest.fixture(autouse=True)
@@ -26,6 +27,13 @@ def write_large_archive(shell):
     """Larger than the buffers of a program and of a pipe together."""
     entries = (matrix_header(b"k%03d" % i, 100, 10) + bytes(4000) for i in range(200))
     shell.write("large.ark", b"".join(entries))
+
+
+def test_every_row_of_the_list_has_a_test():
+    folder = Path(__file__).parent
+    listed = re.findall(r"^\| (\d+) ", (folder / "bad-input.md").read_text(), re.MULTILINE)
+    tests = "".join(path.read_text() for path in folder.glob("test_*.py"))
+    assert set().union(*map(rows_in, re.findall('"""(.*)"""', tests))) == set(listed)
 
 
 def test_disorder_under_the_option_s_stops(shell):
@@ -78,7 +86,7 @@ def test_a_truncated_archive_stops_with_the_offset(shell):
 def test_a_huge_claim_in_a_header_takes_no_memory(shell, program, header, table):
     """Row 29."""
     shell.write("huge.ark", header + struct.pack("<bi", 4, 0) * 12)
-    shell.stops(f"{LITTLE_MEMORY} {program} {table} ark:out.ark", "huge.ark", "ends too early")
+    shell.stops(f"{memory_cap(300)} {program} {table} ark:out.ark", "huge.ark", "ends too early")
 
 
 @pytest.mark.parametrize("value", ["nan", "inf", "-inf"])
@@ -101,6 +109,11 @@ def test_compression_skips_a_matrix_that_is_not_finite(shell, value):
 def test_a_typo_in_an_option_is_quoted(shell, option, quoted):
     """Row 39."""
     shell.stops(f"copy-feats {option} ark:feats.ark ark:out.ark", quoted)
+
+
+def test_no_option_takes_nan(shell):
+    """Row 39."""
+    shell.stops("copy-matrix --scale=nan ark:feats.ark ark:out.ark", "--scale", '"nan"')
 
 
 def test_a_typo_in_a_config_file_gives_its_line(shell):
@@ -153,7 +166,7 @@ def test_a_failing_output_pipe_stops(shell, archive, pipe):
     [
         ("", "ark:/dev/full", "No space left"),
         ("", "ark:- >&-", "Bad file descriptor"),
-        ("ulimit -f 8;", "ark:out.ark", "File too large"),
+        (file_size_cap(8), "ark:out.ark", "File too large"),
     ],
 )
 def test_an_archive_that_cannot_be_written_gives_the_system_error(shell, before, output, cause):

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 
 import pytest
-from conftest import BIN
+from conftest import BIN, file_size_cap
 from networks import chain, example, init, matrix
 
 NVTX_RECORDER = BIN.parent / "tests" / "libnvtx-recorder.so"
@@ -112,7 +112,7 @@ def test_a_failed_run_leaves_the_old_trace(shell):
 
 def test_a_full_disk_under_the_trace_is_one_error(shell):
     shell.write("egs", shell.read("egs") * 1000)
-    command = "ulimit -f 1; nnet-train --profile=trace.json 1.raw ark:egs 2.raw"
+    command = f"{file_size_cap(1)} nnet-train --profile=trace.json 1.raw ark:egs 2.raw"
     shell.stops(command, "trace.json")
 
 
