@@ -2,7 +2,8 @@
 export JEBENA_BUILD ?= build
 export JEBENA_BIN = $(abspath $(JEBENA_BUILD))/bin
 
-.PHONY: all demo test test-cluster bench lint gpu-check gpu-kit install-kaldi-names clean
+.PHONY: all demo test test-cluster test-sanitize coverage fuzz bench lint gpu-check gpu-kit \
+  install-kaldi-names clean
 .NOTPARALLEL:
 
 all: $(JEBENA_BUILD)/build.ninja
@@ -11,7 +12,7 @@ all: $(JEBENA_BUILD)/build.ninja
 $(JEBENA_BUILD)/build.ninja:
 	./configure
 
-# These five configure every time, since a package may just have arrived.
+# These configure every time, since a package may just have arrived.
 demo:
 	tools/install-packages build demo
 	./configure
@@ -30,6 +31,25 @@ test-cluster:
 	./configure
 	ninja -C $(JEBENA_BUILD) src/all
 	tools/test-slurm pytest-3 -q tests/programs/cluster
+
+test-sanitize:
+	tools/install-packages build test opencl pocl clang
+	tools/test-instrumented address $(JEBENA_BUILD)/address
+	tools/test-instrumented thread $(JEBENA_BUILD)/thread
+
+coverage:
+	tools/install-packages build test opencl pocl clang
+	tools/test-instrumented coverage $(JEBENA_BUILD)/coverage
+
+FUZZ_SECONDS = 300
+fuzz:
+	tools/install-packages build clang
+	./configure
+	ninja -C $(JEBENA_BUILD) src/all
+	CXX=clang++ JEBENA_BUILD=$(JEBENA_BUILD)/fuzz ./configure \
+	  --sanitize=fuzzer-no-link,address,undefined
+	ninja -C $(JEBENA_BUILD)/fuzz fuzzers
+	tests/fuzz/run $(JEBENA_BUILD)/fuzz $(FUZZ_SECONDS) $(TARGETS)
 
 bench:
 	tools/install-packages build test bench

@@ -1,0 +1,27 @@
+add_library(fuzz-harness OBJECT harness.cc mutator.cc ../support/scratch-folder.cc)
+target_include_directories(fuzz-harness PUBLIC ..)
+target_link_libraries(fuzz-harness PUBLIC jebena-base)
+
+add_executable(write-networks write-networks.cc)
+target_include_directories(write-networks PRIVATE ..)
+target_link_libraries(write-networks PRIVATE jebena-nnet)
+add_custom_target(fuzzers DEPENDS write-networks)
+
+# jebena_fuzzer(NAME LIBRARY...) builds targets/NAME.cc as bin/fuzz-NAME.
+function(jebena_fuzzer name)
+  add_executable(fuzz-${name} targets/${name}.cc)
+  target_link_libraries(fuzz-${name} PRIVATE fuzz-harness ${ARGN})
+  target_precompile_headers(fuzz-${name} REUSE_FROM program-headers)
+  if(JEBENA_SANITIZE MATCHES fuzzer)
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  endif()
+  add_dependencies(fuzzers fuzz-${name})
+endfunction()
+
+jebena_fuzzer(tables jebena-feat)
+jebena_fuzzer(models jebena-nnet)
+jebena_fuzzer(examples jebena-chain-examples)
+jebena_fuzzer(configs jebena-nnet)
+jebena_fuzzer(xconfig jebena-nnet)
+jebena_fuzzer(language jebena-graphs)
+jebena_fuzzer(graphs jebena-decode)

@@ -1,0 +1,42 @@
+// Network configs, with their descriptors, and edits.
+#include "fuzz/network-checks.h"
+#include "nnet/graph/config.h"
+#include "nnet/graph/edits.h"
+
+namespace jebena::fuzz {
+namespace {
+
+constexpr std::string_view kEdited = R"(
+    input-node name=input dim=4
+    component name=affine type=NaturalGradientAffineComponent input-dim=4 output-dim=6
+    component name=dropout type=DropoutComponent dim=6 dropout-proportion=0.5
+    component-node name=affine component=affine input=input
+    component-node name=dropout component=dropout input=affine
+    output-node name=output input=dropout
+    output-node name=other input=affine)";
+
+Network NetworkOf(std::string_view config_name) {
+  Network network;
+  ApplyConfig(network, config_name, 0);
+  return network;
+}
+
+}  // namespace
+
+std::map<std::string, Kind> Kinds() {
+  WriteText("matrix", "[ 1 2 3\n 4 5 6 ]\n");
+  WriteText("vector", "[ 1 2 ]\n");
+  WriteText(kInput, kEdited);
+  const auto edit = [original = NetworkOf(kInput)] {
+    Network network = original;
+    ApplyEditFile(network, kInput);
+    CheckNetwork(network);
+  };
+  return {{"config",
+           {.check = [] { CheckNetwork(NetworkOf(kInput)); },
+            .names_files = true,
+            .may_exhaust_memory = true}},
+          {"edits", {edit}}};
+}
+
+}  // namespace jebena::fuzz

@@ -1,0 +1,31 @@
+// FSTs and lattices, in OpenFst's binary forms and as text.
+#include "decode/best-path.h"
+#include "fuzz/harness.h"
+#include "wfst/flat-wfst.h"
+#include "wfst/wfst-codec.h"
+
+namespace jebena::fuzz {
+namespace {
+
+void CheckGraph() {
+  const auto graph = ReadObject<Wfst>(kInput);
+  CheckCopies(graph);
+  MustSucceed([&] { JEBENA_CHECK(ReadObject<FlatWfst>(kInput).Unflattened() == graph); });
+}
+
+void UseLattice(Lattice& lattice) {
+  const Lattice compacted = Compacted(lattice);
+  WriteObject(kCopy, LatticeInForm{compacted, LatticeInForm::Form::kExpanded}, Encoding::kBinary);
+  MustSucceed([] { ReadObject<Lattice>(kCopy); });
+  BestPath(lattice);
+}
+
+}  // namespace
+
+std::map<std::string, Kind> Kinds() {
+  return {{"fst", {CheckGraph}},
+          {"fsts", ArchiveOf<Wfst>()},
+          {"lattices", ArchiveOf<Lattice>(UseLattice)}};
+}
+
+}  // namespace jebena::fuzz
