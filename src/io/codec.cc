@@ -54,6 +54,15 @@ void Codec<std::vector<int>>::Write(Writer& writer, const std::vector<int>& valu
   writer.EndLine();
 }
 
+std::vector<int> Codec<std::vector<int>>::ReadNumpy(Reader& reader) {
+  return ReadNpy<int>(reader, 1).values;
+}
+
+void Codec<std::vector<int>>::WriteNumpy(Writer& writer, const std::vector<int>& value) {
+  WriteNpyHeader<int>(writer, {Size(value)});
+  writer.RawArray<int>(value);
+}
+
 std::string Codec<std::string>::Read(Reader& reader) {
   return ReadSingleValue(reader, [&] { return std::string(reader.Word()); });
 }

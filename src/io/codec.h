@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "io/file-name.h"
+#include "io/npy.h"
 #include "io/reader.h"
 #include "io/writer.h"
 
@@ -17,6 +18,8 @@ namespace jebena {
 //   static void Write(Writer&, const T&);
 //   static constexpr bool kUnmarked = true;      if it has one form only, and so no \0B
 //   static T Cut(const T&, std::string_view);    if a name may end in a [range]
+//   static T ReadNumpy(Reader&);                 if it can be a NumPy array
+//   static void WriteNumpy(Writer&, const T&);
 template <class T>
 struct Codec;
 
@@ -37,6 +40,8 @@ template <>
 struct Codec<std::vector<int>> {
   static std::vector<int> Read(Reader& reader);
   static void Write(Writer& writer, const std::vector<int>& value);
+  static std::vector<int> ReadNumpy(Reader& reader);
+  static void WriteNumpy(Writer& writer, const std::vector<int>& value);
 };
 
 // One token, as in utt2spk.
@@ -56,9 +61,17 @@ struct Codec<std::vector<std::string>> {
 };
 
 template <class T>
-T Decode(Reader& reader, std::optional<std::string_view> range = std::nullopt) {
+T DecodeWhole(Reader& reader) {
+  if constexpr (requires { &Codec<T>::ReadNumpy; }) {
+    if (AcceptNpySignature(reader)) return Codec<T>::ReadNumpy(reader);
+  }
   if constexpr (!requires { Codec<T>::kUnmarked; }) reader.BeginObject();
-  T value = Codec<T>::Read(reader);
+  return Codec<T>::Read(reader);
+}
+
+template <class T>
+T Decode(Reader& reader, std::optional<std::string_view> range = std::nullopt) {
+  T value = DecodeWhole<T>(reader);
   if (!range) return value;
   if constexpr (requires { &Codec<T>::Cut; }) {
     return Codec<T>::Cut(value, *range);
@@ -69,6 +82,10 @@ T Decode(Reader& reader, std::optional<std::string_view> range = std::nullopt) {
 
 template <class T>
 void Encode(Writer& writer, const T& value) {
+  if (writer.encoding() == Encoding::kNumpy) {
+    if constexpr (requires { &Codec<T>::WriteNumpy; }) return Codec<T>::WriteNumpy(writer, value);
+    throw Error("only matrices and vectors can be written as NumPy's .npy");
+  }
   if constexpr (!requires { Codec<T>::kUnmarked; }) writer.BeginObject();
   Codec<T>::Write(writer, value);
 }
@@ -89,7 +106,7 @@ template <class T>
 void WriteObject(std::string_view name, const T& value, Encoding encoding,
                  Output::Mode mode = Output::Mode::kAtomic) {
   Output output(name, mode);
-  Writer writer(output, encoding);
+  Writer writer(output, EncodingOfFile(name, encoding));
   Encode(writer, value);
   output.Commit();
 }

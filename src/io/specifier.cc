@@ -6,12 +6,13 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "io/npy.h"
 
 namespace jebena {
 namespace {
 
-constexpr std::array<std::string_view, 15> kKnownWords = {
-    "ark", "scp", "b", "t", "f", "nf", "p", "np", "s", "ns", "cs", "ncs", "o", "no", "bg"};
+constexpr std::array<std::string_view, 16> kKnownWords = {
+    "ark", "scp", "npy", "b", "t", "f", "nf", "p", "np", "s", "ns", "cs", "ncs", "o", "no", "bg"};
 
 struct Parts {
   std::vector<std::string_view> words;
@@ -25,6 +26,20 @@ Parts SplitSpecifier(std::string_view text) {
   Parts parts{Split(text.substr(0, colon), ','), text.substr(colon + 1)};
   for (std::string_view& word : parts.words) word = Trim(word);
   return parts;
+}
+
+std::optional<TableKind> KindOf(std::string_view word) {
+  if (word == "ark") return TableKind::kArchive;
+  if (word == "scp") return TableKind::kScript;
+  if (word == "npy") return TableKind::kNpyFolder;
+  return std::nullopt;
+}
+
+// A key becomes part of a name in the folder, and so must never reach a shell.
+void RequireFolder(std::string_view name) {
+  Require(!name.empty() && name != "-" && name.find('|') == std::string_view::npos &&
+              !name.ends_with(kNpySuffix),
+          "npy takes a folder, with a file KEY.npy for each key");
 }
 
 // Handles the pair `name` (on) and `nname` (off).
@@ -43,7 +58,7 @@ bool IsTableSpecifier(std::string_view text) {
   for (const std::string_view piece : Split(text.substr(0, colon), ',')) {
     const std::string_view word = Trim(piece);
     if (std::find(kKnownWords.begin(), kKnownWords.end(), word) == kKnownWords.end()) return false;
-    has_kind = has_kind || word == "ark" || word == "scp";
+    has_kind = has_kind || KindOf(word).has_value();
   }
   return has_kind;
 }
@@ -54,8 +69,8 @@ ReadSpecifier ReadSpecifier::Parse(std::string_view text) {
     ReadSpecifier result{.name = std::string(parts.name)};
     int kinds = 0;
     for (const std::string_view word : parts.words) {
-      if (word == "ark" || word == "scp") {
-        result.is_script = word == "scp";
+      if (const std::optional<TableKind> kind = KindOf(word)) {
+        result.kind = *kind;
         ++kinds;
       } else if (word == "bg") {
         result.background = true;
@@ -67,7 +82,8 @@ ReadSpecifier ReadSpecifier::Parse(std::string_view text) {
                 "{} is not an option of a table to read", Quote(word));
       }
     }
-    Require(kinds == 1, "a table to read is either ark or scp");
+    Require(kinds == 1, "a table to read is either ark or scp, or else npy");
+    if (result.kind == TableKind::kNpyFolder) RequireFolder(parts.name);
     return result;
   });
 }
@@ -83,6 +99,9 @@ WriteSpecifier WriteSpecifier::Parse(std::string_view text) {
       } else if (word == "scp") {
         Require(!result.script, "scp comes once");
         result.script = parts.name;
+      } else if (word == "npy") {
+        RequireFolder(parts.name);
+        result.npy_folder = parts.name;
       } else if (word == "b" || word == "t") {
         result.encoding = BinaryIf(word == "b");
       } else {
@@ -90,13 +109,16 @@ WriteSpecifier WriteSpecifier::Parse(std::string_view text) {
                 "{} is not an option of a table to write", Quote(word));
       }
     }
-    Require(result.archive || result.script, "a table to write is ark, scp or ark,scp");
+    Require((result.archive || result.script) != result.npy_folder.has_value(),
+            "a table to write is ark, scp or ark,scp, or else npy");
     if (result.archive && result.script) {
       const size_t comma = parts.name.find(',');
       Require(comma != std::string_view::npos, "ark,scp needs two names: ark,scp:A.ark,A.scp");
       result.archive = parts.name.substr(0, comma);
       result.script = parts.name.substr(comma + 1);
     }
+    Require(!result.archive.value_or("").ends_with(kNpySuffix),
+            "NumPy cannot read an archive; npy:FOLDER writes a file for each key");
     return result;
   });
 }

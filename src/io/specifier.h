@@ -12,11 +12,13 @@ namespace jebena {
 // For arguments that take either a table or a single file.
 bool IsTableSpecifier(std::string_view text);
 
+enum class TableKind { kArchive, kScript, kNpyFolder };
+
 struct ReadSpecifier {
   static ReadSpecifier Parse(std::string_view text);
 
   std::string name;
-  bool is_script = false;
+  TableKind kind = TableKind::kArchive;
   bool permissive = false;      // p: what cannot be read counts as absent.
   bool sorted = false;          // s: the keys are sorted.
   bool sorted_lookups = false;  // cs: so are the look-ups.
@@ -30,6 +32,7 @@ struct WriteSpecifier {
   std::optional<std::string> archive;
   // With an archive, the index to write. Without one, the list that gives each key its file.
   std::optional<std::string> script;
+  std::optional<std::string> npy_folder;  // In place of both.
   Encoding encoding = Encoding::kBinary;
   bool flush = false;
   bool permissive = false;

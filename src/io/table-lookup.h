@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "base/text.h"
+#include "io/npy-folder.h"
 #include "io/table-reader.h"
 
 namespace jebena {
@@ -18,8 +19,10 @@ class TableLookup {
  public:
   explicit TableLookup(std::string_view specifier)
       : specifier_(ReadSpecifier::Parse(specifier)), loader_(specifier_.permissive) {
-    if (specifier_.is_script) {
+    if (specifier_.kind == TableKind::kScript) {
       script_ = ReadScriptFile(specifier_.name);
+    } else if (specifier_.kind == TableKind::kNpyFolder) {
+      for (const ScriptEntry& entry : ListNpyFolder(specifier_.name)) script_[entry.key] = entry;
     } else {
       archive_.emplace(specifier_);
     }

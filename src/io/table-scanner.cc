@@ -2,13 +2,22 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "io/npy-folder.h"
+#include "io/npy.h"
 
 namespace jebena {
 
 TableScanner::TableScanner(const ReadSpecifier& specifier)
     : permissive_(specifier.permissive), loader_(specifier.permissive) {
-  name_ = specifier.is_script ? script_.emplace(specifier.name).input().name()
-                              : archive_.emplace(specifier.name).input().name();
+  if (specifier.kind == TableKind::kArchive) archive_.emplace(specifier.name);
+  if (specifier.kind == TableKind::kScript) script_.emplace(specifier.name);
+  if (specifier.kind == TableKind::kNpyFolder) folder_ = ListNpyFolder(specifier.name);
+  name_ = OwnFile() != nullptr ? OwnFile()->name() : specifier.name;
+}
+
+Input* TableScanner::OwnFile() {
+  if (archive_) return &archive_->input();
+  return script_ ? &script_->input() : nullptr;
 }
 
 std::optional<std::string> TableScanner::Next(const ObjectSink& sink) {
@@ -23,6 +32,8 @@ std::optional<std::string> TableScanner::NextInArchive(const ObjectSink& sink) {
   try {
     return reader.Locating([&]() -> std::optional<std::string> {
       reader.set_key("");
+      Require(reader.input().offset() > 0 || !reader.input().SkipIf(kNpySignature),
+              "this is one NumPy array, not an archive; list it in an scp, or read npy:FOLDER");
       reader.SkipByteOrderMark();
       reader.SkipSpace();
       if (reader.input().PeekByte() == Input::kEnd) return std::nullopt;
@@ -42,8 +53,14 @@ std::optional<std::string> TableScanner::NextInArchive(const ObjectSink& sink) {
   }
 }
 
+std::optional<ScriptEntry> TableScanner::NextEntry() {
+  if (script_) return NextScriptEntry(*script_);
+  if (next_in_folder_ == folder_.size()) return std::nullopt;
+  return folder_[next_in_folder_++];
+}
+
 std::optional<std::string> TableScanner::NextInScript(const ObjectSink& sink) {
-  while (const std::optional<ScriptEntry> entry = NextScriptEntry(*script_)) {
+  while (const std::optional<ScriptEntry> entry = NextEntry()) {
     if (!script_keys_.insert(entry->key).second) {
       Warn("{}: the key {} is repeated; both entries are used", entry->place, Quote(entry->key));
     }
@@ -52,10 +69,15 @@ std::optional<std::string> TableScanner::NextInScript(const ObjectSink& sink) {
   return std::nullopt;
 }
 
+void TableScanner::Interrupt() {
+  if (OwnFile() != nullptr) OwnFile()->Interrupt();
+}
+
 void TableScanner::Close() {
   finished_ = true;
+  if (OwnFile() == nullptr) return;
   try {
-    WithContext(name_, [&] { input().Close(); });
+    WithContext(name_, [&] { OwnFile()->Close(); });
   } catch (const Error& error) {
     if (!permissive_) throw;
     Warn("{}", error.what());

@@ -1,10 +1,11 @@
-// Walks through an archive or a script file. This is the part of reading a table that does not
-// depend on the type of its objects.
+// Walks through an archive, a script file or a folder. This is the part of reading a table that
+// does not depend on the type of its objects.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <unordered_set>
+#include <vector>
 
 #include "io/lines.h"
 #include "io/reader.h"
@@ -27,10 +28,12 @@ class TableScanner {
   void Close();
 
   // For another thread: ends a wait of Next() for the table's own file.
-  void Interrupt() { input().Interrupt(); }
+  void Interrupt();
 
  private:
-  Input& input() { return archive_ ? archive_->input() : script_->input(); }
+  // Null for a folder.
+  Input* OwnFile();
+  std::optional<ScriptEntry> NextEntry();
   std::optional<std::string> NextInArchive(const ObjectSink& sink);
   std::optional<std::string> NextInScript(const ObjectSink& sink);
 
@@ -39,6 +42,8 @@ class TableScanner {
   std::string name_;
   std::optional<Reader> archive_;
   std::optional<LineReader> script_;
+  std::vector<ScriptEntry> folder_;
+  size_t next_in_folder_ = 0;
   ScriptLoader loader_;
   std::unordered_set<std::string> script_keys_;
 };

@@ -1,11 +1,13 @@
 #include "io/table-writer.h"
 
 #include "base/text.h"
+#include "io/npy-folder.h"
 
 namespace jebena {
 
 TableOutput::TableOutput(std::string_view specifier)
     : specifier_(WriteSpecifier::Parse(specifier)) {
+  if (specifier_.npy_folder) return;
   if (!specifier_.archive) {
     if (!CommandsFromFilesAllowed()) {
       throw ForbiddenError("{}: --allow-commands=false forbids writing through an scp file",
@@ -40,16 +42,25 @@ void TableOutput::WriteEntry(std::string_view key, const std::function<void(Writ
   if (index_ && specifier_.flush) index_->Flush();
 }
 
-void TableOutput::WriteToOwnFile(std::string_view key, const std::function<void(Writer&)>& encode) {
+std::optional<ScriptEntry> TableOutput::DestinationOf(std::string_view key) {
   const auto found = destinations_.find(std::string(key));
-  if (found == destinations_.end()) {
-    Require(specifier_.permissive, "{}: no file is given for the key {}", *specifier_.script,
-            Quote(key));
-    return;
+  if (const std::optional<std::string>& folder = specifier_.npy_folder) {
+    Require(found == destinations_.end(), "npy:{}: the key {} is repeated", *folder, Quote(key));
+    const ScriptEntry entry{std::string(key), PrepareNpyFile(*folder, key), "npy:" + *folder};
+    return destinations_[entry.key] = entry;
   }
-  WithContext(found->second.place, [&] {
-    Output output(found->second.name);
-    Writer writer(output, specifier_.encoding);
+  if (found != destinations_.end()) return found->second;
+  Require(specifier_.permissive, "{}: no file is given for the key {}", *specifier_.script,
+          Quote(key));
+  return std::nullopt;
+}
+
+void TableOutput::WriteToOwnFile(std::string_view key, const std::function<void(Writer&)>& encode) {
+  const std::optional<ScriptEntry> destination = DestinationOf(key);
+  if (!destination) return;
+  WithContext(destination->place, [&] {
+    Output output(destination->name);
+    Writer writer(output, EncodingOfFile(destination->name, specifier_.encoding));
     encode(writer);
     output.Commit();
   });

@@ -29,6 +29,8 @@ class TableOutput {
   void WriteEntry(std::string_view key, const std::function<void(Writer&)>& encode);
 
  private:
+  // Nothing if the key is to be left out.
+  std::optional<ScriptEntry> DestinationOf(std::string_view key);
   void WriteToOwnFile(std::string_view key, const std::function<void(Writer&)>& encode);
 
   WriteSpecifier specifier_;

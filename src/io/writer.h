@@ -13,6 +13,7 @@ class Writer {
  public:
   Writer(Output& output, Encoding encoding) : output_(output), encoding_(encoding) {}
 
+  [[nodiscard]] Encoding encoding() const { return encoding_; }
   [[nodiscard]] bool binary() const { return encoding_ == Encoding::kBinary; }
 
   // Writes the mark \0B, if the encoding is binary.

@@ -138,6 +138,14 @@ void Codec<GeneralMatrix>::Write(Writer& writer, const GeneralMatrix& matrix) {
              matrix.form());
 }
 
+GeneralMatrix Codec<GeneralMatrix>::ReadNumpy(Reader& reader) {
+  return GeneralMatrix(Codec<Matrix>::ReadNumpy(reader));
+}
+
+void Codec<GeneralMatrix>::WriteNumpy(Writer& writer, const GeneralMatrix& matrix) {
+  Codec<Matrix>::WriteNumpy(writer, matrix.ToDense());
+}
+
 GeneralMatrix Codec<GeneralMatrix>::Cut(const GeneralMatrix& matrix, std::string_view range) {
   return GeneralMatrix(Codec<Matrix>::Cut(matrix.ToDense(), range));
 }

@@ -59,6 +59,8 @@ struct Codec<GeneralMatrix> {
   static GeneralMatrix Read(Reader& reader);
   // In text, a compressed matrix is written decoded.
   static void Write(Writer& writer, const GeneralMatrix& matrix);
+  static GeneralMatrix ReadNumpy(Reader& reader);
+  static void WriteNumpy(Writer& writer, const GeneralMatrix& matrix);
   // The result is dense.
   static GeneralMatrix Cut(const GeneralMatrix& matrix, std::string_view range);
 };

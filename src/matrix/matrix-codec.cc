@@ -65,6 +65,11 @@ void WriteRows(Writer& writer, int rows, int cols, const Function& next_rows) {
   if (!writer.binary()) writer.Bytes("]\n");
 }
 
+void RequireShape(int rows, int cols) {
+  Require(cols <= kMaxDim, "the matrix has {} columns; the limit is {}", cols, kMaxDim);
+  Require(cols > 0 || rows == 0, "the matrix has {} rows and no columns", rows);
+}
+
 void ExpectOpeningBracket(Reader& reader, std::string_view what) {
   if (!reader.AcceptSymbol('[')) {
     throw Error("expected [ to open {}, found {}", what, Quote(reader.Word()));
@@ -140,8 +145,7 @@ BasicMatrix<T> Codec<BasicMatrix<T>>::Read(Reader& reader) {
   const char type_letter = ReadTypeToken(reader, 'M', "a matrix");
   const int rows = reader.Count();
   const int cols = reader.Count();
-  Require(cols <= kMaxDim, "the matrix has {} columns; the limit is {}", cols, kMaxDim);
-  Require(cols > 0 || rows == 0, "the matrix has {} rows and no columns", rows);
+  RequireShape(rows, cols);
   return {rows, cols, ReadBinaryValues<T>(reader, type_letter, int64_t{rows} * cols)};
 }
 
@@ -153,6 +157,28 @@ void Codec<BasicMatrix<T>>::Write(Writer& writer, const BasicMatrix<T>& matrix) 
 
 void Codec<StreamedMatrix>::Write(Writer& writer, const StreamedMatrix& matrix) {
   WriteRows<float>(writer, matrix.rows, matrix.cols, matrix.next_rows);
+}
+
+template <std::floating_point T>
+BasicMatrix<T> Codec<BasicMatrix<T>>::ReadNumpy(Reader& reader) {
+  auto [shape, values] = ReadNpy<T>(reader, 2);
+  RequireShape(shape[0], shape[1]);
+  return {shape[0], shape[1], std::move(values)};
+}
+
+template <std::floating_point T>
+void Codec<BasicMatrix<T>>::WriteNumpy(Writer& writer, const BasicMatrix<T>& matrix) {
+  WriteNpyHeader<T>(writer, {matrix.rows(), matrix.cols()});
+  writer.RawArray(matrix.values());
+}
+
+void Codec<StreamedMatrix>::WriteNumpy(Writer& writer, const StreamedMatrix& matrix) {
+  WriteNpyHeader<float>(writer, {matrix.rows, matrix.cols});
+  for (int64_t left = int64_t{matrix.rows} * matrix.cols; left > 0;) {
+    const std::span<const float> values = matrix.next_rows();
+    writer.RawArray(values);
+    left -= std::ssize(values);
+  }
 }
 
 template <std::floating_point T>
@@ -192,6 +218,17 @@ void Codec<std::vector<T>>::Write(Writer& writer, const std::vector<T>& vector) 
   writer.Bytes(" [ ");
   WriteTextValues<T>(writer, vector);
   writer.Bytes("]\n");
+}
+
+template <std::floating_point T>
+std::vector<T> Codec<std::vector<T>>::ReadNumpy(Reader& reader) {
+  return ReadNpy<T>(reader, 1).values;
+}
+
+template <std::floating_point T>
+void Codec<std::vector<T>>::WriteNumpy(Writer& writer, const std::vector<T>& vector) {
+  WriteNpyHeader<T>(writer, {Size(vector)});
+  writer.RawArray<T>(vector);
 }
 
 template <std::floating_point T>

@@ -19,6 +19,7 @@ struct StreamedMatrix {
 template <>
 struct Codec<StreamedMatrix> {
   static void Write(Writer& writer, const StreamedMatrix& matrix);
+  static void WriteNumpy(Writer& writer, const StreamedMatrix& matrix);
 };
 
 }  // namespace jebena
