@@ -69,6 +69,12 @@ class Backend {
   // False if all is done by the time that it is queued, so that waiting costs nothing.
   [[nodiscard]] virtual bool RunsBehind() const { return false; }
 
+  // The host's threads that it may keep busy.
+  [[nodiscard]] virtual int threads() const { return 1; }
+  // A back end on one of several such threads. Several may run side by side, if the buffers that
+  // they share are frozen.
+  [[nodiscard]] virtual std::unique_ptr<Backend> Fork() const { return nullptr; }
+
   // Of the products that are queued from now on. It must be one that the device offers.
   [[nodiscard]] Precision precision() const { return precision_; }
   void set_precision(Precision precision) { precision_ = precision; }

@@ -14,6 +14,9 @@ void RunTileByTile(Backend& backend, const op::SplicedProduct& op) {
       backend.Run(op::Product{out, tile.view, weights, Transpose::kRight, 1,
                               is_first ? op.mode : WriteMode::kAccumulate});
     }
+    if (op.x_squares.empty()) continue;
+    backend.Run(
+        op::RowDots{RowsBeside(tile, op.x_squares), tile.view, tile.view, WriteMode::kAccumulate});
   }
   if (op.rectifies) backend.Run(op::Activate{Activation::kRectifier, op.out, op.out});
 }

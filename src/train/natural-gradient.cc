@@ -1,6 +1,7 @@
 #include "train/natural-gradient.h"
 
-#include <algorithm>
+#include <future>
+#include <mutex>
 
 #include "cudamatrix/profile-range.h"
 
@@ -16,11 +17,26 @@ void NaturalGradient::SendSums() {
   for (auto& [place, preconditioner] : estimates_) preconditioner.SendSums();
 }
 
-// The last to be sent goes first: once it has arrived, so have the others.
 void NaturalGradient::Learn() {
   if (estimates_.empty()) return;
   const ProfileRange range(workspace_.backend, "natural gradient estimates");
-  std::for_each(estimates_.rbegin(), estimates_.rend(), [](auto& entry) { entry.second.Learn(); });
+  std::mutex device;
+  auto next = estimates_.rbegin();  // Once the last to be sent has arrived, so have the others.
+  const auto work = [&] {
+    for (std::unique_lock lock(device); next != estimates_.rend();) {
+      Preconditioner& preconditioner = (next++)->second;
+      const std::optional<FisherEstimate::Sums> sums = preconditioner.ReceiveSums();
+      if (!sums) continue;
+      lock.unlock();
+      preconditioner.UpdateEstimate(*sums);
+      lock.lock();
+      preconditioner.UploadEstimate();
+    }
+  };
+  std::vector<std::future<void>> helpers(workspace_.backend.threads() - 1);
+  for (std::future<void>& helper : helpers) helper = std::async(std::launch::async, work);
+  work();
+  for (std::future<void>& helper : helpers) helper.get();
 }
 
 void NaturalGradient::AddPreconditioned(const GradientTarget& target, const CuSubMatrix& sum,

@@ -37,6 +37,10 @@ void Preconditioner::Apply(const CuSubMatrix& gradient, const CuSubMatrix& scale
 
   Measure(x, learns ? Purpose::kUpdate : Purpose::kRescaling);
   Backend& backend = workspace_.backend;
+  // H'H = (H'X) V', which is less work than a sum over the rows.
+  if (learns) {
+    backend.Run(op::Product{workspace_.h_h.view(), HX(), directions_.view(), Transpose::kRight});
+  }
   backend.Run(op::RestoreNorm{scale, Squares(), workspace_.h_h.view(), norm_weights_.view()});
   constexpr WriteMode kAdd = WriteMode::kAccumulate;
   if (side_ == Side::kInput) {
@@ -75,11 +79,11 @@ void Preconditioner::AddSums(const RowBatch& x, Purpose purpose) {
   const CuSubMatrix beyond_h = squares.Cols(1, 1);
   backend.Run(op::Fill{h});
   backend.Run(op::Fill{squares});
-  backend.Run(op::SplicedProduct{h, x.tiles, directions_.view(), {}, WriteMode::kAccumulate});
-  for (const CuTile& tile : x.tiles) {
-    backend.Run(op::RowDots{of_x.Rows(tile.first_row, tile.view.rows()), tile.view, tile.view,
-                            WriteMode::kAccumulate});
-  }
+  backend.Run(op::SplicedProduct{.out = h,
+                                 .x = x.tiles,
+                                 .weights = directions_.view(),
+                                 .mode = WriteMode::kAccumulate,
+                                 .x_squares = of_x});
   if (!x.live.flags.empty()) {
     backend.Run(op::ZeroRows{h, x.live.flags});
     backend.Run(op::ZeroRows{squares, x.live.flags});
@@ -89,10 +93,11 @@ void Preconditioner::AddSums(const RowBatch& x, Purpose purpose) {
   backend.Run(op::Copy{beyond_h, beyond_h, -1});
   backend.Run(op::Add{beyond_h, of_x});
   backend.Run(op::AddColumnSums{Squares(), squares});
-  backend.Run(
-      op::Product{workspace_.h_h.view(), h, h, Transpose::kLeft, 1, WriteMode::kAccumulate});
   if (purpose == Purpose::kUpdate) {
-    backend.Run(op::AddSplicedGradient{SumRows().Rows(0, rank()).Cols(0, dim()), h, x.tiles});
+    backend.Run(op::AddSplicedGradient{HX(), h, x.tiles});
+  } else {
+    backend.Run(
+        op::Product{workspace_.h_h.view(), h, h, Transpose::kLeft, 1, WriteMode::kAccumulate});
   }
 }
 
@@ -101,15 +106,21 @@ void Preconditioner::SendSums() {
 }
 
 void Preconditioner::Learn() {
-  if (!unlearned_rows_) return;
+  const std::optional<FisherEstimate::Sums> sums = ReceiveSums();
+  if (!sums) return;
+  UpdateEstimate(*sums);
+  UploadEstimate();
+}
+
+std::optional<FisherEstimate::Sums> Preconditioner::ReceiveSums() {
+  if (!unlearned_rows_) return std::nullopt;
   SendSums();
   const Matrix sums(rank() + 1, PaddedStride(dim()), std::exchange(sent_sums_, nullptr)());
   const int64_t rows = *std::exchange(unlearned_rows_, std::nullopt);
   const float x_squares = sums(rank(), 0);
   // The trainer drops a minibatch that overflows, and the estimate must outlive it.
-  if (!std::isfinite(x_squares)) return;
-  estimate_->Update({rows, x_squares, sums.Block(0, rank(), 0, dim())});
-  UploadEstimate();
+  if (!std::isfinite(x_squares)) return std::nullopt;
+  return FisherEstimate::Sums{rows, x_squares, sums.Block(0, rank(), 0, dim())};
 }
 
 void Preconditioner::UploadEstimate() {

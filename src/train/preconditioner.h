@@ -41,10 +41,12 @@ class Preconditioner {
   void Apply(const CuSubMatrix& gradient, const CuSubMatrix& scale, std::span<const RowBatch> x,
              Learning learning);
 
-  // The two halves of learning, if there is anything to learn; only the second waits. Apply() makes
-  // up for those that the caller has left out.
+  // The steps of learning, if there is anything to learn. Only the second waits, and the third
+  // leaves the device alone. Apply() makes up for them if the caller has not received the sums.
   void SendSums();
-  void Learn();
+  std::optional<FisherEstimate::Sums> ReceiveSums();
+  void UpdateEstimate(const FisherEstimate::Sums& sums) { estimate_->Update(sums); }
+  void UploadEstimate();
 
  private:
   enum class Purpose { kRescaling, kUpdate };
@@ -52,10 +54,11 @@ class Preconditioner {
   // Returns the number of rows.
   int64_t Measure(std::span<const RowBatch> x, Purpose purpose);
   void AddSums(const RowBatch& x, Purpose purpose);
-  void UploadEstimate();
+  void Learn();
 
   // Parts of `sums_`: H'X, and below it |X|^2 and |X|^2 - |H|^2.
   [[nodiscard]] CuSubMatrix SumRows() const;
+  [[nodiscard]] CuSubMatrix HX() const { return SumRows().Rows(0, rank()).Cols(0, dim()); }
   [[nodiscard]] CuSubMatrix Squares() const { return SumRows().Row(rank()).Cols(0, 2); }
   [[nodiscard]] int rank() const { return directions_.view().rows(); }
   [[nodiscard]] int dim() const { return directions_.view().cols(); }

@@ -191,6 +191,7 @@ Network Trainer::Finish() {
   weight_check_.LogOffRows();
   log_.PrintTotalStats();
   updater_.LogLimits();
+  computer_.ReleaseMemory();
   Network trained = network_.Download();
   // Frozen statistics fade too, but never to nothing, which would lose their mean and variance.
   for (NamedComponent& named : trained.components) {

@@ -118,6 +118,16 @@ TEST_P(Operations, SplicedProducts) {
                       [&](int r, int c) { return std::max(product(r, c) + bias(0, c), 0.0); }));
     EXPECT_TRUE(Gives(op::SplicedProduct{Put(s.y), x, weights, {}, WriteMode::kAccumulate},
                       [&](int r, int c) { return product(r, c) + s.y(r, c); }));
+
+    const CuSubMatrix squares = Put(s.y).Cols(0, 1);
+    backend_->Run(op::SplicedProduct{.out = Put(s.y),
+                                     .x = x,
+                                     .weights = weights,
+                                     .mode = WriteMode::kAccumulate,
+                                     .x_squares = squares});
+    EXPECT_TRUE(Holds(squares, [&](int r, int) {
+      return s.y(r, 0) + Sum(s.x.cols(), [&](int k) { return s.x(r, k) * s.x(r, k); });
+    }));
   }
 }
 

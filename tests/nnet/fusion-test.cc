@@ -121,5 +121,28 @@ TEST(Fusion, SavesStepsAndMemoryInAFactorisedNetwork) {
   EXPECT_LT(fused.arena_size, 0.8 * unfused.arena_size);
 }
 
+TEST(Fusion, LeavesALoopLittleMemoryBeyondWhatIsMadeForAllFrames) {
+  const Network network = NetworkFrom(R"(
+      input-node name=input dim=16
+      component name=gates type=AffineComponent input-dim=80 output-dim=256
+      component-node name=gates component=gates input=Append(input, IfDefined(Offset(m, -3)))
+      component name=cell type=LstmNonlinearityComponent cell-dim=64
+      component-node name=cell component=cell input=Append(gates, IfDefined(Offset(c, -3)))
+      component name=kept type=BackpropTruncationComponent dim=128
+      component-node name=kept component=kept input=cell
+      dim-range-node name=c input-node=kept dim-offset=0 dim=64
+      dim-range-node name=m input-node=kept dim-offset=64 dim=64
+      output-node name=output input=m)");
+  const Dataflow flow(network);
+  const auto floats_per_frame = [&](bool fuse) {
+    const Request request{.inputs = {{"input", Frames({1000})}},
+                          .outputs = {{"output", Frames({1000})}},
+                          .fuse = fuse};
+    return Computation(*SharedBackend("cpu"), flow, request).plan().arena_size / 1000;
+  };
+  EXPECT_GT(floats_per_frame(false), 256 + 320 + 128 + 128);
+  EXPECT_LT(floats_per_frame(true), 320 + 128 + 16);  // The cell's input, and what the output reads.
+}
+
 }  // namespace
 }  // namespace jebena

@@ -27,14 +27,17 @@ def compute(shell, options):
     return table(shell.run(f"nnet-compute {options} 1.raw ark:feats ark,t:-").stdout)
 
 
+@pytest.mark.parametrize("threads", [1, 2, 5])
 @pytest.mark.parametrize("batch", [1, 30, 0, 100000])
-def test_batches_change_neither_the_outputs_nor_their_order(shell, batch):
+def test_batches_and_threads_change_neither_the_outputs_nor_their_order(shell, batch, threads):
     draw = random.Random(batch)
     utterances = {f"u{draw.random()}": ramp(draw.randint(1, 60), 100 * n) for n in range(40)}
     write_table(shell, "feats", utterances)
     init(shell, chain(1, reads="Append(IfDefined(Offset(input, -2)), Offset(input, 1))"))
     outputs = compute(
-        shell, f"--frames-per-batch={batch} --frames-per-chunk=7 --frame-subsampling-factor=2"
+        shell,
+        f"--frames-per-batch={batch} --num-threads={threads} --frames-per-chunk=7 "
+        "--frame-subsampling-factor=2",
     )
     assert list(outputs) == list(utterances)
     for key, rows in utterances.items():
@@ -232,7 +235,8 @@ def test_xvectors_of_many_lengths_are_each_pooled_over_their_own_frames(shell):
     assert flat(flat(means.values())) == pytest.approx([(3 + n) / 2 for n in lengths])
 
 
-def test_compute_names_the_utterance_that_is_too_short_to_pool(shell):
+@pytest.mark.parametrize("options", ["", "--num-threads=2 --frames-per-batch=1"])
+def test_compute_names_the_utterance_that_is_too_short_to_pool(shell, options):
     shell.write(
         "net",
         "input name=input dim=1\nstats-layer name=pool input=Append(-2,2) config=mean(-9:1:1:9)\n"
@@ -240,7 +244,9 @@ def test_compute_names_the_utterance_that_is_too_short_to_pool(shell):
     )
     write_table(shell, "feats", {"a": ramp(6), "b": ramp(4), "c": ramp(5)})
     shell.run("nnet-init net 1.raw")
-    shell.stops("nnet-compute 1.raw ark:feats ark:out", 'feats: key "b"', "too little context")
+    shell.stops(
+        f"nnet-compute {options} 1.raw ark:feats ark:out", 'feats: key "b"', "too little context"
+    )
 
 
 def test_a_network_that_needs_frames_before_the_first_gives_no_xvectors(pieces):

@@ -4,8 +4,12 @@
 // A block of the narrower side is *resident* in the second-level cache for a batch of groups, while
 // strips of the wider side *stream* by.
 
-// Groups. With a round number, the panels would compete for cache sets.
-inline constexpr int kBatch = 98;
+// With a round number of groups, the panels would compete for cache sets.
+inline int GroupsPerBatch(const Scheme& scheme) {
+  constexpr int kRowsOfAllProducts = 420;
+  return kRowsOfAllProducts / scheme.products | 1;
+}
+
 inline constexpr int kMostResident = 128;
 inline constexpr int kMostStrip = 64;
 
@@ -18,8 +22,8 @@ struct Factor {
   // Writes some columns of each product as panels with a row per group.
   void Pack(const Scheme& scheme, std::span<const Group> groups, int first_col, int count,
             float* panels) const {
-    constexpr ptrdiff_t kStep = ptrdiff_t{kBatch} * kPanel;
-    IntoPanels into{.step = kStep, .output_step = kStep * CeilDivide(count, kPanel)};
+    const ptrdiff_t step = ptrdiff_t{GroupsPerBatch(scheme)} * kPanel;
+    IntoPanels into{.step = step, .output_step = step * CeilDivide(count, kPanel)};
     into.row = panels;
     WithScheme(scheme, [&](auto number) HWY_ATTR {
       for (const Group& group : groups) {
@@ -50,25 +54,26 @@ class Correlator {
       : scheme_(scheme),
         resident_(resident),
         streamed_(streamed),
+        batch_(GroupsPerBatch(scheme)),
         height_(RoundUp(resident.count, kPanel)),
         strip_cols_(BlockSize(streamed.count, kMostStrip, kPanel)),
         sums_size_(size_t{1} * scheme.products * height_ * RoundUp(streamed.count, kPanel)),
         memory_(sizeof(float) *
-                (sums_size_ + size_t{kBatch} * scheme.products * (height_ + strip_cols_))),
+                (sums_size_ + size_t{1} * batch_ * scheme.products * (height_ + strip_cols_))),
         sums_(static_cast<float*>(memory_.data())),
         block_(sums_ + sums_size_),
-        strip_(block_ + ptrdiff_t{kBatch} * scheme.products * height_) {
+        strip_(block_ + ptrdiff_t{batch_} * scheme.products * height_) {
     std::fill_n(sums_, sums_size_, 0.0F);
   }
 
   void Add(std::span<const Group> groups) {
     for (std::span<const Group> rest = groups; !rest.empty();) {
-      const std::span<const Group> now = rest.first(std::min(kBatch, Size(rest)));
+      const std::span<const Group> now = rest.first(std::min(batch_, Size(rest)));
       rest = rest.subspan(now.size());
       resident_.factor.Pack(scheme_, now, resident_.first, resident_.count, block_);
       for (int left = 0; left < streamed_.count; left += strip_cols_) {
         left + strip_cols_ < streamed_.count ? Foresee(now, left + strip_cols_)
-                                             : Foresee(rest.first(std::min(kBatch, Size(rest))), 0);
+                                             : Foresee(rest.first(std::min(batch_, Size(rest))), 0);
         streamed_.factor.Pack(scheme_, now, streamed_.first + left, StripCols(left), strip_);
         for (int p = 0; p < scheme_.products; ++p) AddStrip(now, p, left);
       }
@@ -115,7 +120,7 @@ class Correlator {
     return std::min(strip_cols_, streamed_.count - left);
   }
   [[nodiscard]] float* Block(int product, int col) const {
-    return block_ + (ptrdiff_t{product} * height_ + col) * kBatch;
+    return block_ + (ptrdiff_t{product} * height_ + col) * batch_;
   }
   // A panel of the streamed side, with a row for each resident column.
   [[nodiscard]] float* Sums(int product, int col) const {
@@ -125,7 +130,7 @@ class Correlator {
   void Foresee(std::span<const Group> groups, int left) {
     forecast_.Clear();
     for (const Group& group : groups) {
-      for (int i = 0; i < Scheme::kMost; ++i) {
+      for (int i = 0; i < scheme_.products; ++i) {
         forecast_.Add(streamed_.factor.Row(group, i), streamed_.first + left, StripCols(left));
         if (left == 0)
           forecast_.Add(resident_.factor.Row(group, i), resident_.first, resident_.count);
@@ -137,7 +142,7 @@ class Correlator {
     constexpr WriteMode kAdd = WriteMode::kAccumulate;
     for (int col = 0; col < StripCols(left); col += kPanel) {
       const float* panel =
-          strip_ + (ptrdiff_t{product} * RoundUp(StripCols(left), kPanel) + col) * kBatch;
+          strip_ + (ptrdiff_t{product} * RoundUp(StripCols(left), kPanel) + col) * batch_;
       for (int row = 0; row < resident_.count;) {
         float* sums = Sums(product, left + col) + ptrdiff_t{row} * kPanel;
         const float* block = Block(product, row / kPanel * kPanel) + row % kPanel;
@@ -156,6 +161,7 @@ class Correlator {
   const Scheme& scheme_;
   Range resident_;
   Range streamed_;
+  int batch_;
   int height_;
   int strip_cols_;
   size_t sums_size_;

@@ -46,6 +46,14 @@ class CpuBackend final : public Backend {
 
   void Freeze(Buffer& buffer) override { static_cast<HostBuffer&>(buffer).Freeze(); }
 
+  [[nodiscard]] int threads() const override { return threads_.count(); }
+
+  [[nodiscard]] std::unique_ptr<Backend> Fork() const override {
+    auto fork = std::make_unique<CpuBackend>(1, bfloat16_);
+    fork->set_precision(precision());
+    return fork;
+  }
+
   [[nodiscard]] bool Offers(Precision precision) const override {
     if (precision == Precision::kBfloat16) {
       return bfloat16_ == Bfloat16Products::kEmulated || HasBfloat16Products();

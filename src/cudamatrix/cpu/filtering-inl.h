@@ -28,7 +28,7 @@ class PackedTaps {
         panels_(CeilDivide(cols, kPanel)) {
     const size_t size = size_t{kPanel} * panels_ * scheme.products * depth;
     values_ = HostBuffer::DerivedFrom(
-        taps.weights, {kPanel, scheme.taps, scheme.results, taps.is_transposed ? 1 : 0},
+        taps.weights, {kPanel, scheme.taps, scheme.products, taps.is_transposed ? 1 : 0},
         sizeof(float) * size,
         [&](void* memory) HWY_ATTR {
           data_ = static_cast<float*>(memory);
@@ -100,6 +100,9 @@ class PackedTaps {
 struct Epilogue {
   const float* bias = nullptr;  // Of those that do not accumulate.
   bool rectifies = false;
+  // The optional column `squares` has a row for each of `results`, which grows by the squared
+  // lengths of its sources.
+  CuSubMatrix results, squares;
 };
 
 // One thread's share of the groups.
@@ -125,6 +128,7 @@ class Filter {
           Foresee(now, rest.first(std::min(kTall, Size(rest))));
           WithScheme(scheme_, [&](auto scheme) HWY_ATTR {
             Load<scheme>(now);
+            if (left_ == 0 && !epilogue_.squares.empty()) AddSquares<scheme>(now);
             Size(now) > kShort ? Multiply<kTall>() : Multiply<kShort>();
             Finish<scheme>(now);
           });
@@ -157,6 +161,22 @@ class Filter {
       Transform<kScheme, Stage::kSources>::Run(
           PiecesOf((g < Size(groups) ? groups[g] : Group()).sources, top_), depth_,
           IntoRows{sources_ + ptrdiff_t{g} * kSourceStride, RoundUp(depth_, kLanes)});
+    }
+  }
+
+  template <int kScheme>
+  void AddSquares(std::span<const Group> groups) const {
+    constexpr const Scheme& kOf = kSchemes[kScheme];
+    for (const Group& group : groups) {
+      const Rows sources = PiecesOf(group.sources, top_);
+      std::array<float, kOf.products> squares;
+      for (int i = 0; i < kOf.products; ++i) squares[i] = Dot(sources[i], sources[i], depth_);
+      for (int r = 0; r < kOf.results() && group.results[r] != nullptr; ++r) {
+        const auto row =
+            (group.results[r] - RowData(epilogue_.results)) / epilogue_.results.stride();
+        *RowData(epilogue_.squares, static_cast<int>(row)) +=
+            std::accumulate(&squares[r], &squares[r] + kOf.taps, 0.0F);
+      }
     }
   }
 

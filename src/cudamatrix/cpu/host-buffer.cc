@@ -24,6 +24,7 @@ std::shared_ptr<HostBuffer> HostBuffer::DerivedFrom(const CuSubMatrix& source, c
                                                     const std::function<void(void*)>& make,
                                                     Keep keep) {
   auto& owner = *static_cast<HostBuffer*>(source.buffer());
+  const std::lock_guard lock(owner.deriving_);
   const std::tuple key(source.offset(), source.rows(), source.cols(), form);
   if (const auto known = owner.derived_.find(key); known != owner.derived_.end())
     return known->second;

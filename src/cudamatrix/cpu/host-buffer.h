@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <tuple>
 
@@ -29,8 +30,7 @@ class HostBuffer final : public Buffer {
 
   enum class Keep { kIfFrozen, kUntilWritten };
 
-  // `bytes` that `make` fills from `source`, unless they were kept. Only the thread that runs the
-  // back end may call it.
+  // `bytes` that `make` fills from `source`, unless they were kept.
   static std::shared_ptr<HostBuffer> DerivedFrom(const CuSubMatrix& source, const Form& form,
                                                  size_t bytes,
                                                  const std::function<void(void*)>& make,
@@ -44,6 +44,7 @@ class HostBuffer final : public Buffer {
   };
   std::unique_ptr<void, Free> data_;
   bool is_frozen_ = false;
+  std::mutex deriving_;  // Forks share frozen buffers.
   std::map<std::tuple<size_t, int, int, Form>, std::shared_ptr<HostBuffer>> derived_;
 };
 

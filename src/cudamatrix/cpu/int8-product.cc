@@ -157,7 +157,7 @@ void Finish(const op::SplicedProduct& op, const float* product, int row, int lef
 }
 
 bool Suits(const op::SplicedProduct& op) {
-  return !op.x.empty() && op.out.cols() >= kLeastCols &&
+  return !op.x.empty() && op.x_squares.empty() && op.out.cols() >= kLeastCols &&
          std::all_of(op.x.begin(), op.x.end(), [](const CuTile& tile) {
            return tile.view.cols() >= kLeastDepth && tile.view.cols() <= kMostDepth;
          });

@@ -5,6 +5,8 @@ class Blocks {
  public:
   Blocks(float* data, int width) : data_(data), width_(width) {}
 
+  float* operator[](int block) const { return At(block, 0); }
+
   HWY_INLINE auto Load(auto d, int block, int col) const { return hn::LoadU(d, At(block, col)); }
   HWY_INLINE void Store(auto d, int block, int col, auto values) const {
     hn::StoreU(values, d, At(block, col));
@@ -20,26 +22,42 @@ class Blocks {
   ptrdiff_t width_;
 };
 
-// One row of an LSTM, a vector of cells at a time. Results go to a callback, because a vector of
-// unknown size cannot be a member of a struct.
+// One row of an LSTM after another. Each function has a loop of its own: in one long loop, the
+// processor would wait for each in turn.
 class LstmRow {
  public:
-  LstmRow(const op::LstmInput& in, int row)
-      : x_(RowData(in.x, row), in.cells()), w_(RowData(in.peepholes), in.peepholes.stride()) {
-    if (!in.has_dropout()) return;
-    std::copy_n(RowData(in.x, row) + in.x.cols() - Size(kept_), kept_.size(), kept_.begin());
+  explicit LstmRow(const op::LstmInput& in)
+      : in_(in),
+        room_(size_t{1} * kValues * (in.cells() + kCacheLineFloats)),
+        values_(room_.data(), in.cells() + kCacheLineFloats),
+        w_(RowData(in.peepholes), in.peepholes.stride()) {}
+
+  void Compute(int row) {
+    x_ = {RowData(in_.x, row), in_.cells()};
+    if (in_.has_dropout()) {
+      std::copy_n(RowData(in_.x, row) + in_.x.cols() - Size(kept_), kept_.size(), kept_.begin());
+    }
+    const auto gate = [](auto d, auto a, auto w, auto c)
+                          HWY_ATTR { return Sigmoid::Value(d, hn::MulAdd(w, c, a)); };
+    const auto squash = [](auto d, auto x) HWY_ATTR { return Tanh::Value(d, x); };
+    const auto cell = [kept = kept_](auto d, auto i, auto f, auto g, auto c_prev) HWY_ATTR {
+      return hn::MulAdd(hn::Mul(hn::Set(d, kept[1]), f), c_prev,
+                        hn::Mul(hn::Mul(hn::Set(d, kept[0]), i), g));
+    };
+    const int cells = in_.cells();
+    Map(values_[kI], cells, gate, x_[0], w_[0], x_[4]);
+    Map(values_[kF], cells, gate, x_[1], w_[1], x_[4]);
+    Map(values_[kG], cells, squash, x_[2]);
+    Map(values_[kC], cells, cell, values_[kI], values_[kF], values_[kG], x_[4]);
+    Map(values_[kO], cells, gate, x_[3], w_[2], values_[kC]);
+    Map(values_[kH], cells, squash, values_[kC]);
   }
 
-  // Calls use(c, m, i, f, tanh(a_c), o, tanh(c)).
+  // Calls use(c, m, i, f, tanh(a_c), o, tanh(c)). A vector of unknown size cannot be a member of a
+  // struct.
   HWY_INLINE void Forward(auto d, int col, const auto& use) const {
-    const auto c_prev = x_.Load(d, 4, col);
-    const auto i = Sigmoid::Value(d, hn::MulAdd(w_.Load(d, 0, col), c_prev, x_.Load(d, 0, col)));
-    const auto f = Sigmoid::Value(d, hn::MulAdd(w_.Load(d, 1, col), c_prev, x_.Load(d, 1, col)));
-    const auto g = Tanh::Value(d, x_.Load(d, 2, col));
-    const auto c = hn::MulAdd(Kept(d, 1, f), c_prev, hn::Mul(Kept(d, 0, i), g));
-    const auto o = Sigmoid::Value(d, hn::MulAdd(w_.Load(d, 2, col), c, x_.Load(d, 3, col)));
-    const auto h = Tanh::Value(d, c);
-    use(c, hn::Mul(Kept(d, 2, o), h), i, f, g, o, h);
+    const auto at = [&](int value) HWY_ATTR { return values_.Load(d, value, col); };
+    use(at(kC), hn::Mul(Kept(d, 2, at(kO)), at(kH)), at(kI), at(kF), at(kG), at(kO), at(kH));
   }
 
   // `through(function, number, value, derivative)` gives the derivative at a function's argument.
@@ -61,12 +79,17 @@ class LstmRow {
   }
 
  private:
+  enum { kI, kF, kG, kC, kO, kH, kValues };
+
   HWY_INLINE auto Kept(auto d, int factor, auto values) const {
     return hn::Mul(hn::Set(d, kept_[factor]), values);
   }
 
-  Blocks x_;
+  const op::LstmInput& in_;
+  std::vector<float> room_;
+  Blocks values_;
   Blocks w_;
+  Blocks x_{nullptr, 0};
   std::array<float, op::LstmInput::kDropoutFactors> kept_ = {1, 1, 1};
 };
 
@@ -97,11 +120,22 @@ class LstmRepairer {
   std::array<float, op::LstmInput::kFunctions> scales_{};
 };
 
+// Calls `body(row, lstm)`.
+template <class Body>
+void ForEachLstmRow(const Threads& threads, const op::LstmInput& in, const Body& body) {
+  threads.Split(in.x.rows(), 1, in.x.cols(), [&](int begin, int end) HWY_ATTR {
+    LstmRow lstm(in);
+    for (int row = begin; row < end; ++row) {
+      lstm.Compute(row);
+      body(row, lstm);
+    }
+  });
+}
+
 inline void Run(const op::Lstm& op, const Threads& threads) {
-  ForEachRow(threads, op.in.x, [&](int row) HWY_ATTR {
-    const LstmRow lstm(op.in, row);
+  ForEachLstmRow(threads, op.in, [&](int row, const LstmRow& lstm) HWY_ATTR {
     const Blocks out(RowData(op.out, row), op.in.cells());
-    ForEachVector(0, op.in.cells(), [=](auto d, int col) HWY_ATTR {
+    ForEachVector(0, op.in.cells(), [&](auto d, int col) HWY_ATTR {
       lstm.Forward(d, col, [&](auto c, auto m, auto...) HWY_ATTR {
         out.Store(d, 0, col, c);
         out.Store(d, 1, col, m);
@@ -113,11 +147,10 @@ inline void Run(const op::Lstm& op, const Threads& threads) {
 inline void Run(const op::LstmBackward& op, const Threads& threads) {
   const int cells = op.in.cells();
   const LstmRepairer repairer(op.repair, cells);
-  ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
-    const LstmRow lstm(op.in, row);
+  ForEachLstmRow(threads, op.in, [&](int row, const LstmRow& lstm) HWY_ATTR {
     const Blocks y_deriv(RowData(op.y_deriv, row), cells);
     const Blocks out(RowData(op.out, row), cells);
-    ForEachVector(0, cells, [=](auto d, int col) HWY_ATTR {
+    ForEachVector(0, cells, [=, &lstm](auto d, int col) HWY_ATTR {
       const auto through = [&](auto... arguments)
                                HWY_ATTR { return repairer.Through(d, col, arguments...); };
       const auto store = [&](auto da_i, auto da_f, auto da_c, auto da_o, auto dc_prev, auto...)
@@ -135,7 +168,7 @@ inline void Run(const op::LstmBackward& op, const Threads& threads) {
   });
 }
 
-inline void AddLstmTerms(const Blocks sums, const LstmRow lstm, const Blocks y_deriv,
+inline void AddLstmTerms(const Blocks sums, const LstmRow& lstm, const Blocks y_deriv,
                          const LstmRepairer repairer, int cells) {
   ForEachVector(0, cells, [&](auto d, int col) HWY_ATTR {
     const auto through = [&](auto function, int number, auto y, auto deriv) HWY_ATTR {
@@ -159,9 +192,11 @@ inline void Run(const op::LstmSums& op, const Threads& threads) {
   const LstmRepairer repairer(op.repair, cells);
   ForEachRow(threads, op.out, [&](int first) HWY_ATTR {
     std::fill_n(RowData(op.out, first), op.out.cols(), 0.0F);
+    LstmRow lstm(op.in);
     for (int row = first; row < op.y_deriv.rows(); row += op.out.rows()) {
       if (!op.live.empty() && *RowData(op.live, row) == 0) continue;
-      AddLstmTerms({RowData(op.out, first), cells}, {op.in, row}, {RowData(op.y_deriv, row), cells},
+      lstm.Compute(row);
+      AddLstmTerms({RowData(op.out, first), cells}, lstm, {RowData(op.y_deriv, row), cells},
                    repairer, cells);
     }
   });

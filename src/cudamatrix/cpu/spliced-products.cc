@@ -5,6 +5,7 @@
 #include <array>
 #include <limits>
 #include <memory>
+#include <numeric>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -64,7 +65,8 @@ bool Run(const op::SplicedProduct& op, const Threads& threads) {
   for (const TapSet& set : sets) {
     ApplyTaps(GroupReaders(set, op.out, &set == &sets.front() ? op.mode : WriteMode::kAccumulate),
               {ColsOf(set, op.weights), set.width, true},
-              {op.bias.empty() ? nullptr : RowData(op.bias), op.rectifies && &set == &sets.back()},
+              {op.bias.empty() ? nullptr : RowData(op.bias), op.rectifies && &set == &sets.back(),
+               op.out, op.x_squares},
               threads);
   }
   return true;

@@ -45,7 +45,7 @@ int FirstRowIn(const CuSubMatrix& hull, const CuTile& tile) {
 class Chains {
  public:
   Chains(std::span<const Result> results, int taps, int sources)
-      : next_(results.size(), kNone), position_(results.size()) {
+      : next_(results.size(), kNone), position_(results.size()), counts_(results.size()) {
     std::vector<int> first_reader(sources, kNone);
     for (int r = 0; r < Size(results); ++r) {
       if (results[r].sources[0] != kNone) first_reader[results[r].sources[0]] = r;
@@ -67,20 +67,25 @@ class Chains {
       }
     }
     next_ = std::move(acyclic);
+    for (const int position : position_) ++counts_[position];
   }
 
   [[nodiscard]] int Next(int result) const { return next_[result]; }
   [[nodiscard]] bool StartsGroup(int result, const Scheme& scheme) const {
-    return position_[result] % scheme.results == 0;
+    return position_[result] % scheme.results() == 0;
   }
   [[nodiscard]] int64_t Products(const Scheme& scheme) const {
-    return scheme.products * std::count_if(position_.begin(), position_.end(),
-                                           [&](int at) { return at % scheme.results == 0; });
+    int64_t groups = 0;
+    for (int at = 0; at < Size(counts_) && counts_[at] > 0; at += scheme.results()) {
+      groups += counts_[at];
+    }
+    return groups * scheme.products;
   }
 
  private:
   std::vector<int> next_;
-  std::vector<int> position_;
+  std::vector<int> position_;  // In its chain.
+  std::vector<int> counts_;    // Of the results at each position.
 };
 
 Groups FormGroups(std::span<const Result> results, int taps, const CuSubMatrix& sources) {
@@ -94,7 +99,7 @@ Groups FormGroups(std::span<const Result> results, int taps, const CuSubMatrix& 
   for (int first = 0; first < Size(results); ++first) {
     if (!chains.StartsGroup(first, *best)) continue;
     Group& group = grouped.groups.emplace_back();
-    for (int i = 0, r = first; i < best->results && r != kNone; ++i, r = chains.Next(r)) {
+    for (int i = 0, r = first; i < best->results() && r != kNone; ++i, r = chains.Next(r)) {
       group.results[i] = results[r].row;
       group.accumulates[i] = results[r].accumulates;
       for (int tap = 0; tap < taps; ++tap) {

@@ -20,10 +20,10 @@ class Transform {
 
   // Inputs and outputs.
   static constexpr std::pair<int, int> Shape() {
-    if (kStage == Stage::kSources) return {kOf.sources(), kOf.products};
+    if (kStage == Stage::kSources) return {kOf.products, kOf.products};
     if (kStage == Stage::kTaps) return {kOf.taps, kOf.products};
-    if (kStage == Stage::kResults) return {kOf.products, kOf.results};
-    return kStage == Stage::kResultsBackward ? std::pair(kOf.results, kOf.products)
+    if (kStage == Stage::kResults) return {kOf.products, kOf.results()};
+    return kStage == Stage::kResultsBackward ? std::pair(kOf.results(), kOf.products)
                                              : std::pair(kOf.products, kOf.taps);
   }
 

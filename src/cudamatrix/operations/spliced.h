@@ -11,16 +11,19 @@
 namespace jebena::op {
 
 // out = x * weights' + bias, or out += x * weights'. The bias is optional. With `rectifies`, what
-// is negative then becomes 0.
+// is negative then becomes 0. The optional column `x_squares` grows by the squared length of each
+// row of x.
 struct SplicedProduct {
   CuSubMatrix out;
   CuTiledMatrix x;
   CuSubMatrix weights, bias;
   WriteMode mode = WriteMode::kOverwrite;
   bool rectifies = false;
+  CuSubMatrix x_squares;
 
   [[nodiscard]] bool Fits() const {
     return weights.rows() == out.cols() && TilesFit(x, out.rows(), weights.cols()) &&
+           (x_squares.empty() || IsColumnFor(x_squares, out)) &&
            (bias.empty() || (IsVectorFor(bias, out) && mode == WriteMode::kOverwrite));
   }
 };

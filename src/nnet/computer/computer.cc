@@ -9,8 +9,8 @@
 
 namespace jebena {
 
-Computer::Computer(const DeviceNetwork& network)
-    : network_(network), backend_(network.backend()), arena_(backend_), workspace_(backend_) {
+Computer::Computer(const DeviceNetwork& network, Backend& backend)
+    : network_(network), backend_(backend), arena_(backend_), workspace_(backend_) {
   for (int v = 0; v < network.flow().size(); ++v) {
     // By name, so that a node keeps its random numbers whatever else the graph holds.
     stream_numbers_.push_back(DeriveSeed(0, network.flow()[v].name));
@@ -196,7 +196,7 @@ CuSubMatrix Computer::Resolve(const View& view) const {
   const int n = current().sequences();
   return CuSubMatrix(arena_.get(), matrix.offset * n, matrix.slots * n, matrix.cols,
                      PaddedStride(matrix.cols))
-      .Rows(view.first_slot * n, view.slots * n)
+      .Rows((view.first_slot + view.shift) * n, view.slots * n)
       .Cols(view.first_col, view.cols);
 }
 

@@ -39,7 +39,9 @@ struct OutputRows {
 
 class Computer {
  public:
-  explicit Computer(const DeviceNetwork& network);
+  explicit Computer(const DeviceNetwork& network) : Computer(network, network.backend()) {}
+  // On a fork of the network's back end.
+  Computer(const DeviceNetwork& network, Backend& backend);
 
   void Prepare(const Request& request);
 
@@ -50,6 +52,9 @@ class Computer {
   // Rows that are off are zeros.
   [[nodiscard]] Matrix DownloadOutput(int output) const;
   void Backward(Gradient& gradient);
+
+  // Until the next Prepare().
+  void ReleaseMemory() { arena_ = GrowingBuffer(backend_); }
 
  private:
   void RunSteps(Step::Direction direction);

@@ -1,24 +1,15 @@
 // Runs a network over chunks of utterances, many at a time.
 #pragma once
 
-#include <functional>
+#include <deque>
+#include <future>
+#include <memory>
 #include <span>
 #include <vector>
 
-#include "nnet/computer/computer.h"
+#include "nnet/inference/lane.h"
 
 namespace jebena {
-
-// One sequence for the network. Its outputs start at t = 0, so that chunks of one length share a
-// plan.
-struct Chunk {
-  Matrix input;
-  std::vector<bool> mask;  // Per row of the input; empty if all are on.
-  int first_time = 0;      // Of the input.
-  Vector ivector;          // At t = 0, if there is one.
-  int outputs = 1;
-  int output_step = 1;
-};
 
 // The rows `first` to `first + count - 1`, of which those outside `least` to `most` repeat the
 // nearer of those two.
@@ -26,38 +17,30 @@ Matrix PaddedRows(const Matrix& features, int first, int count, int least, int m
 
 class ChunkComputer {
  public:
-  // It may change the outputs while they are on the device.
-  using Finisher = std::function<void(const CuSubMatrix& outputs)>;
-
   // Batch-norm and dropout are put in test mode.
-  ChunkComputer(Backend& backend, Network network, Finisher finish = {});
+  ChunkComputer(Backend& backend, Network network, const Finisher& finish = {});
 
   [[nodiscard]] const Dataflow& flow() const { return network_.flow(); }
-  [[nodiscard]] int output_dim() const { return output_dim_; }
-
-  // How many frames are worth computing together, for this network on this device.
-  [[nodiscard]] int EfficientFrames() const;
+  [[nodiscard]] int output_dim() const { return flow()[flow().Output("output")].dim; }
+  [[nodiscard]] int efficient_frames() const { return EfficientFrames(network_); }
 
   // Throws unless the node `input` has that dim.
   void RequireInputDim(std::string_view input, int dim) const;
 
-  // The rows of the node `output`, in order, as runs that each lie within one chunk. They are valid
-  // until the next call. A row that is off is zeros.
-  std::vector<std::span<const float>> Compute(const std::vector<Chunk>& chunks);
+  // With all of the back end's threads. The result is valid until the next call.
+  OutputRuns Compute(std::span<const Chunk> chunks) { return whole_.Compute(chunks); }
+
+  // Threads gain more from separate work, where they never wait for each other. If there are
+  // several lanes, Start() takes them in turn; a result is valid until its lane's next turn.
+  [[nodiscard]] int lanes() const { return std::max(1, Size(forked_)); }
+  std::future<OutputRuns> Start(std::span<const Chunk> chunks);
 
  private:
-  [[nodiscard]] std::vector<std::vector<const Chunk*>> FormBatches(
-      const std::vector<Chunk>& chunks) const;
-  // Appends the outputs to `values_`, and returns where the rows of each chunk start there.
-  std::vector<std::vector<size_t>> ComputeBatch(const std::vector<const Chunk*>& batch);
-
   DeviceNetwork network_;
-  Computer computer_;
-  Finisher finish_;
-  int output_dim_;
-  bool is_recurrent_;
-  Vector values_;  // It only grows, and the first `used_` count. It begins with a row of zeros.
-  size_t used_ = 0;
+  Lane whole_;
+  std::vector<std::unique_ptr<Backend>> forks_;
+  std::deque<Lane> forked_;
+  size_t started_ = 0;
 };
 
 }  // namespace jebena

@@ -107,8 +107,7 @@ FrameComputer::FrameComputer(Backend& backend, Network network, const Vector& pr
       rows_per_chunk_(RowsPerChunk(network, options)),
       has_one_row_(HasOneRow(network)),
       prior_terms_(backend),
-      computer_(backend, std::move(network),
-                [this, &backend](const CuSubMatrix& outputs) { Finish(backend, outputs); }) {
+      computer_(backend, std::move(network), std::bind_front(&FrameComputer::Finish, this)) {
   if (has_one_row_) options_.frame_subsampling_factor = 1;  // It pools every frame.
   if (priors.empty()) return;
   Matrix terms(2, Size(priors));

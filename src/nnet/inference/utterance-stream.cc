@@ -10,13 +10,19 @@
 namespace jebena {
 namespace {
 
+struct Batch {
+  std::vector<Chunk> chunks;
+  std::vector<std::string> keys;  // Per chunk.
+  std::future<OutputRuns> runs;   // Last: its end waits for the lane, which reads the chunks.
+};
+
 class Stream {
  public:
   Stream(ChunkComputer& computer, const UtteranceSource& source, const BatchOptions& options,
          const MakeJob& make_job)
       : computer_(computer),
         make_job_(make_job),
-        frames_per_batch_(options.frames > 0 ? options.frames : computer.EfficientFrames()),
+        frames_per_batch_(options.frames > 0 ? options.frames : computer.efficient_frames()),
         chunks_per_batch_(options.chunks),
         reads_ahead_(options.reads_ahead),
         masks_(options.masks),
@@ -67,40 +73,53 @@ class Stream {
 
   std::span<const float> NextRows() {
     if (runs_taken_ == runs_.size()) {
-      runs_ = Compute(CutChunks());
+      runs_ = NextRuns();
       runs_taken_ = 0;
     }
     return runs_.at(runs_taken_++);
   }
 
-  std::vector<std::span<const float>> Compute(const std::vector<Chunk>& chunks) {
+  OutputRuns NextRuns() {
+    while (Size(batches_) < computer_.lanes()) {
+      Batch batch = CutBatch();
+      if (batch.chunks.empty()) break;
+      batches_.push_back(std::move(batch));
+    }
+    // Too few to keep most lanes busy are better off with all threads, one after another.
+    for (Batch& batch : batches_) {
+      if (Size(batches_) > CeilDivide(computer_.lanes(), 2) && !batch.runs.valid()) {
+        batch.runs = computer_.Start(batch.chunks);
+      }
+    }
+    Batch batch = std::move(batches_.at(0));
+    batches_.pop_front();
     try {
-      return computer_.Compute(chunks);
+      return batch.runs.valid() ? batch.runs.get() : computer_.Compute(batch.chunks);
     } catch (const Error&) {
       // One by one they show which is at fault: it is too short for a network that pools.
-      for (size_t i = 0; i < chunks.size(); ++i) {
-        WithContext(fmt::format("{}: key {}", source_.name, Quote(chunk_keys_[i])),
-                    [&] { computer_.Compute({chunks[i]}); });
+      for (size_t i = 0; i < batch.chunks.size(); ++i) {
+        WithContext(fmt::format("{}: key {}", source_.name, Quote(batch.keys[i])), [&] {
+          computer_.Compute({&batch.chunks[i], 1});
+        });
       }
       throw;
     }
   }
 
   // It stops when another chunk like the last would not fit.
-  std::vector<Chunk> CutChunks() {
-    std::vector<Chunk> chunks;
-    chunk_keys_.clear();
+  Batch CutBatch() {
+    Batch batch;
     int64_t frames = 0;
     while (chunks_cut_ < latest_.chunks || (reads_ahead_ && ReadUtterance())) {
       if (latest_.chunks == 0) continue;
-      const int length = chunks.emplace_back(latest_.cut(chunks_cut_++)).input.rows();
-      chunk_keys_.push_back(latest_key_);
+      const int length = batch.chunks.emplace_back(latest_.cut(chunks_cut_++)).input.rows();
+      batch.keys.push_back(latest_key_);
       frames += length;
-      if (chunks_per_batch_ > 0 ? Size(chunks) == chunks_per_batch_
+      if (chunks_per_batch_ > 0 ? Size(batch.chunks) == chunks_per_batch_
                                 : frames + length > frames_per_batch_)
         break;
     }
-    return chunks;
+    return batch;
   }
 
   ChunkComputer& computer_;
@@ -115,9 +134,9 @@ class Stream {
   Job latest_;  // Only this one may have chunks left to cut.
   std::string latest_key_;
   int chunks_cut_ = 0;
-  std::vector<std::string> chunk_keys_;
+  std::deque<Batch> batches_;
   std::deque<TableEntry<decltype(Job::consume)>> consumers_;
-  std::vector<std::span<const float>> runs_;
+  OutputRuns runs_;
   size_t runs_taken_ = 0;
 };
 

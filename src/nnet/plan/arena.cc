@@ -55,7 +55,7 @@ int64_t PlaceBlocks(std::vector<Block>& blocks) {
   int64_t total = 0;
   for (Block* block : order) {
     for (const Block* other : placed) {
-      if (other->life.last < block->life.first || block->life.last < other->life.first) continue;
+      if (!other->life.Overlaps(block->life)) continue;
       if (block->offset + block->size <= other->offset) break;
       block->offset = std::max(block->offset, other->offset + other->size);
     }

@@ -58,6 +58,11 @@ int Dataflow::Find(const std::vector<int>& among, std::string_view kind,
   throw Error("the network has no {} node {}; it has {}", kind, Quote(name), Join(names, ", "));
 }
 
+bool Dataflow::HasLoop() const {
+  return std::any_of(groups_.begin(), groups_.end(),
+                     [](const Group& group) { return group.is_loop; });
+}
+
 bool Dataflow::PoolsSequences() const {
   return std::any_of(vertices_.begin(), vertices_.end(), [](const Vertex& vertex) {
     return !vertex.reads.empty() && vertex.reads.front().PoolsSequence();

@@ -37,6 +37,7 @@ class Dataflow {
 
   // Whether it has global pooling, so that an utterance cannot be cut into chunks.
   [[nodiscard]] bool PoolsSequences() const;
+  [[nodiscard]] bool HasLoop() const;
 
   // Whether an output depends on the frames around it alone, and not on where its chunk begins or
   // on how much context is supplied.

@@ -1,6 +1,7 @@
 // When a plan's matrices are in use.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "nnet/plan/plan.h"
@@ -9,6 +10,15 @@ namespace jebena {
 
 // In steps, both included.
 struct Lifetime {
+  [[nodiscard]] bool empty() const { return first < 0; }
+  [[nodiscard]] bool Overlaps(const Lifetime& other) const {
+    return first <= other.last && other.first <= last;
+  }
+  void Include(int step) {
+    first = empty() ? step : std::min(first, step);
+    last = std::max(last, step);
+  }
+
   int first = -1;
   int last = -1;
 };
@@ -16,10 +26,7 @@ struct Lifetime {
 inline std::vector<Lifetime> Lifetimes(const Plan& plan) {
   std::vector<Lifetime> lives(plan.matrices.size());
   for (int now = 0; now < Size(plan.steps); ++now) {
-    ForEachView(plan.steps[now], [&](const View& view) {
-      if (lives[view.matrix].first < 0) lives[view.matrix].first = now;
-      lives[view.matrix].last = now;
-    });
+    ForEachView(plan.steps[now], [&](const View& view) { lives[view.matrix].Include(now); });
   }
   return lives;
 }

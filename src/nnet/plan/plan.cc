@@ -5,6 +5,7 @@
 #include "base/overloaded.h"
 #include "nnet/plan/arena.h"
 #include "nnet/plan/fusion.h"
+#include "nnet/plan/loop-memory.h"
 #include "nnet/plan/schedule.h"
 
 namespace jebena {
@@ -16,6 +17,7 @@ Plan MakePlan(const Dataflow& flow, const Rows& rows, const PlanOptions& options
   if (options.with_gradient) ScheduleBackward(schedule, inputs);
   if (options.fuse) Fuse(flow, plan);
   if (options.fuse && options.with_gradient) RecomputeInsteadOfKeeping(flow, plan);
+  if (options.fuse) ShareMemoryInLoops(flow, plan);
   PlaceInArena(flow, plan);
   return plan;
 }

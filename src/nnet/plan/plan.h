@@ -22,6 +22,8 @@ struct PlanMatrix {
 
 // Some consecutive slots of a vertex.
 struct SlotRange {
+  [[nodiscard]] int end() const { return first + count; }
+
   int first = 0;
   int count = 0;
 };
@@ -42,6 +44,7 @@ struct View {
   int slots = 0;
   int first_col = 0;
   int cols = 0;
+  int shift = 0;  // From the slots to their places in the matrix, which slots may share in a loop.
 };
 
 // Becomes a CuTile.

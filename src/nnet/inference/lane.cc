@@ -1,0 +1,127 @@
+#include "nnet/inference/lane.h"
+
+#include <algorithm>
+
+namespace jebena {
+namespace {
+
+// One input node of a batch.
+class InputRows {
+ public:
+  void Append(int n, int first_time, int rows, std::span<const float> values) {
+    for (int row = 0; row < rows; ++row) indexes_.push_back({n, first_time + row});
+    values_.insert(values_.end(), values.begin(), values.end());
+  }
+
+  [[nodiscard]] const std::vector<Index>& indexes() const { return indexes_; }
+  Matrix TakeValues() {
+    const auto cols = static_cast<int>(values_.size() / indexes_.size());
+    return {Size(indexes_), cols, std::move(values_)};
+  }
+
+ private:
+  std::vector<Index> indexes_;
+  Vector values_;
+};
+
+}  // namespace
+
+// A GPU needs much work per step. A loop has one frame of each chunk per step, and so needs many
+// chunks. Otherwise a processor is fastest while the matrices fit its cache.
+int EfficientFrames(const DeviceNetwork& network) {
+  if (network.backend().RunsBehind()) return 1 << 14;
+  return network.flow().HasLoop() ? 1 << 13 : 1 << 10;
+}
+
+Lane::Lane(const DeviceNetwork& network, Backend& backend, Finisher finish)
+    : network_(network),
+      backend_(backend),
+      computer_(network, backend),
+      finish_(std::move(finish)),
+      output_dim_(network.flow()[network.flow().Output("output")].dim) {}
+
+OutputRuns Lane::Compute(std::span<const Chunk> chunks) {
+  used_ = output_dim_;
+  std::vector<std::vector<size_t>> starts(chunks.size());
+  for (const std::vector<const Chunk*>& batch : FormBatches(chunks)) {
+    std::vector<std::vector<size_t>> batch_starts = ComputeBatch(batch);
+    for (int n = 0; n < Size(batch); ++n)
+      starts[batch[n] - chunks.data()] = std::move(batch_starts[n]);
+  }
+  OutputRuns runs;
+  const size_t dim = output_dim_;
+  for (const std::vector<size_t>& of_chunk : starts) {
+    for (size_t first = 0, end = 1; first < of_chunk.size(); first = end++) {
+      while (end < of_chunk.size() && of_chunk[end] == of_chunk[end - 1] + dim) ++end;
+      runs.emplace_back(&values_[of_chunk[first]], (end - first) * dim);
+    }
+  }
+  return runs;
+}
+
+// Every chunk of a batch costs as much as the longest. So the chunks go by falling length, and a
+// batch ends when it would waste more on shorter ones than a new batch costs.
+std::vector<std::vector<const Chunk*>> Lane::FormBatches(std::span<const Chunk> chunks) const {
+  // That cost, in rows: the weights are read once more, and in a loop once more per frame.
+  const int64_t overhead = EfficientFrames(network_) / 16;
+  const int64_t overhead_per_step = EfficientFrames(network_) / 1024;
+  const bool is_recurrent = network_.flow().HasLoop();
+  std::vector<const Chunk*> sorted;
+  sorted.reserve(chunks.size());
+  for (const Chunk& chunk : chunks) sorted.push_back(&chunk);
+  std::stable_sort(sorted.begin(), sorted.end(), [](const Chunk* a, const Chunk* b) {
+    return a->input.rows() > b->input.rows();
+  });
+  std::vector<std::vector<const Chunk*>> batches;
+  int64_t waste = 0;
+  for (const Chunk* chunk : sorted) {
+    const int frames = chunk->input.rows();
+    if (!batches.empty()) waste += batches.back().front()->input.rows() - frames;
+    if (batches.empty() || waste > (is_recurrent ? overhead_per_step * frames : overhead)) {
+      batches.emplace_back();
+      waste = 0;
+    }
+    batches.back().push_back(chunk);
+  }
+  return batches;
+}
+
+std::vector<std::vector<size_t>> Lane::ComputeBatch(const std::vector<const Chunk*>& batch) {
+  InputRows input;
+  InputRows ivectors;
+  std::vector<bool> mask;
+  std::vector<Index> wanted;
+  for (int n = 0; n < Size(batch); ++n) {
+    const Chunk& chunk = *batch[n];
+    input.Append(n, chunk.first_time, chunk.input.rows(), chunk.input.values());
+    mask.insert(mask.end(), chunk.mask.begin(), chunk.mask.end());
+    mask.resize(input.indexes().size(), true);
+    if (!chunk.ivector.empty()) ivectors.Append(n, 0, 1, chunk.ivector);
+    for (int row = 0; row < chunk.outputs; ++row) wanted.push_back({n, row * chunk.output_step});
+  }
+  Request request{.inputs = {{"input", input.indexes(), std::move(mask)}},
+                  .outputs = {{"output", std::move(wanted)}}};
+  const bool has_ivectors = !ivectors.indexes().empty();
+  if (has_ivectors) request.inputs.push_back({"ivector", ivectors.indexes()});
+
+  computer_.Prepare(request);
+  computer_.SetInput(0, input.TakeValues());
+  if (has_ivectors) computer_.SetInput(1, ivectors.TakeValues());
+  computer_.Forward({});
+  const OutputRows output = computer_.Output(0);
+  if (finish_) finish_(backend_, output.values);
+
+  const size_t dim = output_dim_;
+  const size_t first = used_;
+  used_ += output.values.rows() * dim;
+  values_.resize(std::max(values_.size(), used_));
+  backend_.Download(output.values, std::span(values_).subspan(first, used_ - first));
+  std::vector<std::vector<size_t>> starts(batch.size());
+  for (size_t i = 0; i < output.rows.size(); ++i) {
+    starts[request.outputs.front().indexes[i].n].push_back(
+        output.rows[i] == OutputRows::kOff ? 0 : first + output.rows[i] * dim);
+  }
+  return starts;
+}
+
+}  // namespace jebena

@@ -1,0 +1,56 @@
+// Computes chunks of utterances on one back end, as few batches.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "nnet/computer/computer.h"
+
+namespace jebena {
+
+// One sequence for the network. Its outputs start at t = 0, so that chunks of one length share a
+// plan.
+struct Chunk {
+  Matrix input;
+  std::vector<bool> mask;  // Per row of the input; empty if all are on.
+  int first_time = 0;      // Of the input.
+  Vector ivector;          // At t = 0, if there is one.
+  int outputs = 1;
+  int output_step = 1;
+};
+
+// The rows of the node `output`, in order, as runs that each lie within one chunk. A row that is
+// off is zeros.
+using OutputRuns = std::vector<std::span<const float>>;
+
+// It may change the outputs while they are on the device.
+using Finisher = std::function<void(Backend& backend, const CuSubMatrix& outputs)>;
+
+// How many frames are worth computing together, for this network on its device.
+int EfficientFrames(const DeviceNetwork& network);
+
+class Lane {
+ public:
+  // `backend` is the network's, or a fork of it.
+  Lane(const DeviceNetwork& network, Backend& backend, Finisher finish);
+
+  // The result is valid until the next call.
+  OutputRuns Compute(std::span<const Chunk> chunks);
+
+ private:
+  [[nodiscard]] std::vector<std::vector<const Chunk*>> FormBatches(
+      std::span<const Chunk> chunks) const;
+  // Appends the outputs to `values_`, and returns where the rows of each chunk start there.
+  std::vector<std::vector<size_t>> ComputeBatch(const std::vector<const Chunk*>& batch);
+
+  const DeviceNetwork& network_;
+  Backend& backend_;
+  Computer computer_;
+  Finisher finish_;
+  int output_dim_;
+  Vector values_;  // It only grows, and the first `used_` count. It begins with a row of zeros.
+  size_t used_ = 0;
+};
+
+}  // namespace jebena
