@@ -21,6 +21,10 @@ set_target_properties(OpenFst PROPERTIES IMPORTED_LOCATION ${OPENFST_LIBRARY}
 # oneDNN's own CMake package insists on the OpenCL headers, which its CPU interface does not need.
 find_path(ONEDNN_INCLUDE_DIR dnnl.h)
 find_library(ONEDNN_LIBRARY dnnl)
+# Of ONNX only the messages are needed, and its own CMake package names files that Debian leaves out.
+find_path(ONNX_INCLUDE_DIR onnx/onnx_pb.h)
+find_library(ONNX_LIBRARY onnx_proto)
+pkg_check_modules(Protobuf IMPORTED_TARGET protobuf)
 find_path(NVTX_INCLUDE_DIR nvtx3/nvtx3.hpp HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
 if(JEBENA_OPENCL)
   find_package(OpenCL QUIET)
@@ -67,6 +71,8 @@ jebena_report(OpenFst IF OPENFST_INCLUDE_DIR OPENFST_LIBRARY DETAIL "${OPENFST_L
 jebena_report(zlib IF ZLIB_FOUND DETAIL "${ZLIB_VERSION_STRING}" GET "install zlib1g-dev")
 jebena_report(oneDNN IF ONEDNN_INCLUDE_DIR ONEDNN_LIBRARY DETAIL "${ONEDNN_LIBRARY}"
   WITHOUT "OpenBLAS does all matrix products" GET "install libdnnl-dev")
+jebena_report(ONNX IF ONNX_INCLUDE_DIR ONNX_LIBRARY Protobuf_FOUND DETAIL "Protobuf ${Protobuf_VERSION}"
+  WITHOUT "no nnet-export-onnx" GET "install libonnx-dev and libprotobuf-dev")
 jebena_report("NVTX 3" IF NVTX_INCLUDE_DIR DETAIL "${NVTX_INCLUDE_DIR}"
   WITHOUT "no named ranges in NVIDIA's profilers" GET "set CUDA_HOME to a CUDA toolkit")
 jebena_report(OpenCL IF OpenCL_FOUND OPENCL_BINDINGS_DIR CLBlast_FOUND DETAIL "CLBlast ${CLBlast_VERSION}"

@@ -78,6 +78,14 @@ jebena_library(chain FOLDERS chain/objective PUBLIC jebena-chain-examples jebena
 jebena_library(decode FOLDERS decode PUBLIC jebena-wfst jebena-hmm)
 jebena_library(search FOLDERS decode/search PUBLIC jebena-decode jebena-nnet)
 
+if(ONNX_INCLUDE_DIR AND ONNX_LIBRARY AND Protobuf_FOUND)
+  jebena_library(export FOLDERS export PUBLIC jebena-nnet PRIVATE ${ONNX_LIBRARY} PkgConfig::Protobuf)
+  target_include_directories(jebena-export SYSTEM PRIVATE ${ONNX_INCLUDE_DIR})
+  set_source_files_properties(export/onnx-file.cc PROPERTIES
+    COMPILE_DEFINITIONS "ONNX_NAMESPACE=onnx;ONNX_ML=1" SKIP_PRECOMPILE_HEADERS ON)
+  jebena_programs(export jebena-export)
+endif()
+
 jebena_programs(table jebena-base)
 jebena_programs(feat jebena-feat)
 jebena_programs(hmm jebena-hmm)

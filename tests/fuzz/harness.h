@@ -34,6 +34,17 @@ std::string ContentOf(const char* name);
 // For steps after the input has been accepted: an Error from `step` is a find.
 void MustSucceed(const std::function<void()>& step);
 
+template <class T>
+void CheckNumpyCopy(const T& value) {
+  if constexpr (requires { value.sparse(); }) {
+    if (value.sparse() != nullptr) return;  // Its dense form may rightly be huge.
+  }
+  WriteObject(kCopy, value, Encoding::kNumpy);
+  const std::string first = ContentOf(kCopy);
+  WriteObject(kCopy, ReadObject<T>(kCopy), Encoding::kNumpy);
+  JEBENA_CHECK(ContentOf(kCopy) == first);
+}
+
 // Whatever was accepted can be written, and read again. The binary form then stays the same.
 template <class T>
 void CheckCopies(const T& value) {
@@ -42,6 +53,7 @@ void CheckCopies(const T& value) {
     const std::string first = ContentOf(kCopy);
     WriteObject(kCopy, ReadObject<T>(kCopy), Encoding::kBinary);
     JEBENA_CHECK(ContentOf(kCopy) == first);
+    if constexpr (requires { &Codec<T>::ReadNumpy; }) CheckNumpyCopy(value);
     WriteObject(kCopy, value, Encoding::kText);
   });
   ReadObject<T>(kCopy);  // Text rounds its numbers, perhaps out of their range.

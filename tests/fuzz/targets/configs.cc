@@ -1,4 +1,5 @@
 // Network configs, with their descriptors, and edits.
+#include "export/export-onnx.h"
 #include "fuzz/network-checks.h"
 #include "nnet/graph/config.h"
 #include "nnet/graph/edits.h"
@@ -21,6 +22,15 @@ Network NetworkOf(std::string_view config_name) {
   return network;
 }
 
+void CheckConfig() {
+  const Network network = NetworkOf(kInput);
+  CheckNetwork(network);
+  try {
+    ExportOnnx(network, {}, {.frame_subsampling_factor = 2});
+  } catch (const Error&) {  // Not every network can be exported.
+  }
+}
+
 }  // namespace
 
 std::map<std::string, Kind> Kinds() {
@@ -33,7 +43,7 @@ std::map<std::string, Kind> Kinds() {
     CheckNetwork(network);
   };
   return {{"config",
-           {.check = [] { CheckNetwork(NetworkOf(kInput)); },
+           {.check = CheckConfig,
             .names_files = true,
             .may_exhaust_memory = true}},
           {"edits", {edit}}};

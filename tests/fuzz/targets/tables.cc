@@ -1,4 +1,4 @@
-// Archives, scp files, specifiers, audio and option files.
+// Archives, NumPy arrays, scp files, specifiers, audio and option files.
 #include "feat/segment.h"
 #include "feat/wave.h"
 #include "fuzz/harness.h"

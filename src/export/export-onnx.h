@@ -1,0 +1,14 @@
+// A network as an ONNX model that computes what nnet-compute does for an utterance in one chunk.
+#pragma once
+
+#include <string>
+
+#include "export/export-options.h"
+#include "nnet/graph/network.h"
+
+namespace jebena {
+
+// The bytes of the file. The logarithms of `priors`, if there are any, are subtracted.
+std::string ExportOnnx(Network network, const Vector& priors, const ExportOptions& options);
+
+}  // namespace jebena

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "base/options.h"
+
+namespace jebena {
+
+struct ExportOptions {
+  void Bind(Options& options);
+  void Validate() const;
+
+  std::string outputs = "output";
+  int frame_subsampling_factor = 1;
+  int extra_left_context = 0;
+  int extra_right_context = 0;
+  bool pad_input = true;
+  bool xvector = false;
+  int min_chunk_size = 100;
+  float acoustic_scale = 1;
+  bool apply_exp = false;
+};
+
+}  // namespace jebena

@@ -1,0 +1,151 @@
+// An ONNX graph under construction, written as formulas: `Op("Tanh", {a * x + 1.0F})`. Equal
+// operators and constants are made once, and those that no output needs are dropped at the end.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "matrix/matrix.h"
+
+namespace jebena::exporting {
+
+class Graph;
+using Ints = std::vector<int64_t>;
+
+enum class Type { kFloat = 1, kInt64 = 7, kBool = 9 };  // ONNX's numbers.
+
+struct Value {
+  Graph* graph = nullptr;
+  std::string name;
+};
+
+struct Tensor {
+  template <class T>
+  static Tensor Of(Type type, Ints shape, std::span<const T> values) {
+    return {type,
+            std::move(shape),
+            {reinterpret_cast<const char*>(values.data()), values.size_bytes()}};
+  }
+
+  auto operator<=>(const Tensor&) const = default;
+
+  Type type;
+  Ints shape;
+  std::string bytes;
+};
+
+// A value, or anything that can become a constant.
+struct Operand {
+  // NOLINTBEGIN(google-explicit-constructor): formulas mix these freely.
+  Operand(Value value) : content(std::move(value)) {}
+  Operand(Tensor tensor) : content(std::move(tensor)) {}
+  Operand(float number) : Operand(Tensor::Of<float>(Type::kFloat, {}, {&number, 1})) {}
+  Operand(int64_t number) : Operand(Tensor::Of<int64_t>(Type::kInt64, {}, {&number, 1})) {}
+  Operand(int number) : Operand(int64_t{number}) {}
+  Operand(const Ints& list)
+      : Operand(Tensor::Of<int64_t>(Type::kInt64, {std::ssize(list)}, list)) {}
+  Operand(const Vector& list)
+      : Operand(Tensor::Of<float>(Type::kFloat, {std::ssize(list)}, list)) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  std::variant<Value, Tensor> content;
+};
+
+using Attributes = std::map<std::string, std::variant<int64_t, Ints>>;
+
+struct Operator {
+  std::string type;
+  std::vector<std::string> inputs;
+  Attributes attributes;
+  std::vector<std::string> outputs;
+  std::shared_ptr<const Graph> body;  // Of a Scan.
+};
+
+// An input or an output. An axis has a size or a name; those of a body have no shape.
+struct Port {
+  std::string name;
+  Type type = Type::kFloat;
+  std::vector<std::variant<int, std::string>> shape;
+};
+
+class Graph {
+ public:
+  // A body can read the values of its `parent`.
+  explicit Graph(Graph* parent = nullptr) : parent_(parent) {}
+  Graph(const Graph&) = delete;
+  Graph& operator=(const Graph&) = delete;
+
+  // The names of new values start with this, so that a viewer shows where they come from.
+  void SetScope(std::string scope) { Root().scope_ = std::move(scope); }
+  Value NewValue(std::string_view kind);
+
+  Value Constant(const Tensor& tensor);
+  Value Apply(Operator wanted);
+  void Append(Operator complete) { operators_.push_back(std::move(complete)); }
+
+  Value AddInput(Port port);
+  void AddOutput(Port port, const Value& value);
+
+  // Adds to `names` all that their values are computed from.
+  void AddSources(std::set<std::string>& names) const;
+  // Drops what the outputs do not need.
+  void Prune();
+
+  [[nodiscard]] bool IsBody() const { return parent_ != nullptr; }
+  [[nodiscard]] const std::vector<Port>& inputs() const { return inputs_; }
+  [[nodiscard]] const std::vector<Port>& outputs() const { return outputs_; }
+  [[nodiscard]] const std::vector<Operator>& operators() const { return operators_; }
+  [[nodiscard]] const std::map<Tensor, std::string>& constants() const { return constants_; }
+
+ private:
+  Graph& Root() { return parent_ != nullptr ? *parent_ : *this; }
+
+  Graph* parent_;
+  std::string scope_;
+  int values_ = 0;
+  std::vector<Port> inputs_;
+  std::vector<Port> outputs_;
+  std::vector<Operator> operators_;
+  std::map<Tensor, std::string> constants_;
+  std::map<std::tuple<std::string, std::vector<std::string>, Attributes>, std::string> results_;
+};
+
+// The operator goes into a body if one of its operands is there. At least one is a Value.
+Value Op(std::string type, const std::vector<Operand>& operands, Attributes attributes = {});
+
+inline Value operator+(const Operand& a, const Operand& b) { return Op("Add", {a, b}); }
+inline Value operator-(const Operand& a, const Operand& b) { return Op("Sub", {a, b}); }
+inline Value operator*(const Operand& a, const Operand& b) { return Op("Mul", {a, b}); }
+inline Value operator/(const Operand& a, const Operand& b) { return Op("Div", {a, b}); }
+
+// As Python's x[begin:end:step] on one axis.
+inline constexpr int64_t kToTheEnd = INT64_MAX;
+Value Slice(const Value& x, int axis, int64_t begin, int64_t end, int64_t step = 1);
+Value Concat(const std::vector<Operand>& parts, int axis);
+// A scalar.
+Value SizeOf(const Value& x, int axis);
+
+// These three act on the last axis. A sum keeps it, with size 1.
+inline Value Cols(const Value& x, int first, int count) {
+  return Slice(x, -1, first, first + count);
+}
+inline Value SideBySide(const std::vector<Operand>& parts) { return Concat(parts, -1); }
+inline Value RowSums(const Value& x) { return Op("ReduceSum", {x, Ints{-1}}); }
+
+// Rows are (time, batch, dim). These split the dim into (blocks, block), and join it again.
+inline Value InBlocks(const Value& x, int blocks, int block) {
+  return Op("Reshape", {x, Ints{0, 0, blocks, block}});
+}
+inline Value Joined(const Value& x, int dim) { return Op("Reshape", {x, Ints{0, 0, dim}}); }
+
+// Each row of x times the transpose of `weights`.
+Value Product(const Value& x, const Matrix& weights);
+
+}  // namespace jebena::exporting
