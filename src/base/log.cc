@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <string>
 
+#include "base/status-line.h"
 #include "base/text.h"
 
 namespace jebena {
@@ -26,7 +27,7 @@ void ConfigureLog(std::string_view program, int verbosity) {
 }
 
 void PrintLine(std::string_view line) {
-  const std::string text = EscapeControls(line) + '\n';
+  const std::string text = fmt::format("{}{}\n", StatusEraser(), EscapeControls(line));
   std::fputs(text.c_str(), stderr);
 }
 

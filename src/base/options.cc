@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <numeric>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -47,6 +48,34 @@ std::string Show(const T& value) {
   return fmt::format("{}", value);
 }
 
+// The fewest letters to add, drop or change.
+size_t EditDistance(std::string_view from, std::string_view to) {
+  std::vector<size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    size_t diagonal = row[0]++;
+    for (size_t i = 1; i < row.size(); ++i) {
+      const size_t changed = diagonal + (letter == to[i - 1] ? 0 : 1);
+      diagonal = row[i];
+      row[i] = std::min({changed, row[i] + 1, row[i - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+// What to tell the user who has typed a name that is none of these. A part of a name counts too.
+std::string Advice(std::string_view typed, const std::vector<std::string_view>& names) {
+  constexpr size_t kShortestPart = 3;
+  std::optional<std::pair<size_t, std::string_view>> nearest;
+  for (const std::string_view name : names) {
+    const size_t distance = EditDistance(typed, name);
+    const bool is_part = typed.size() >= kShortestPart && name.find(typed) != std::string::npos;
+    const bool is_near = is_part || 5 * distance <= 2 * std::max(typed.size(), name.size());
+    if (is_near && (!nearest || distance < nearest->first)) nearest = {distance, name};
+  }
+  return nearest ? fmt::format("did you mean --{}?", nearest->second) : "--help lists the options";
+}
+
 }  // namespace
 
 OptionSetting OptionSetting::Parse(std::string_view text) {
@@ -69,8 +98,13 @@ void Options::Ignore(std::string name) { entries_.push_back({.name = std::move(n
 void Options::Set(const OptionSetting& setting) {
   const auto entry = std::find_if(entries_.begin(), entries_.end(),
                                   [&](const Entry& known) { return known.name == setting.name; });
-  Require(entry != entries_.end(), "unknown option {}; --help lists the options",
-          Quote("--" + setting.name));
+  if (entry == entries_.end()) {
+    std::vector<std::string_view> names;
+    for (const Entry& known : entries_) {
+      if (known.variable) names.push_back(known.name);
+    }
+    throw Error("unknown option {}; {}", Quote("--" + setting.name), Advice(setting.name, names));
+  }
   if (!entry->variable) return;
   WithContext("--" + setting.name, [&] {
     std::visit([&](auto* variable) { Assign(*variable, setting.value); }, *entry->variable);

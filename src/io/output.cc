@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "base/error.h"
+#include "base/status-line.h"
 #include "base/text.h"
 #include "io/file-name.h"
 
@@ -31,6 +32,7 @@ Output::Output(std::string_view name, Mode mode) : name_(name), mode_(mode), buf
   const FileName file = FileName::ForWriting(name);
   if (file.kind == FileName::Kind::kStandard || file.target == "/dev/stdout") {
     name_ = "standard output";
+    if (isatty(STDOUT_FILENO)) GiveUpStatusLine();
   } else if (file.kind == FileName::Kind::kCommand) {
     name_ = Quote(name);
     descriptor_ = command_.emplace(file.target, Command::Direction::kWeWrite).descriptor();

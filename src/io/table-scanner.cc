@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "io/npy-folder.h"
 #include "io/npy.h"
+#include "io/progress.h"
 
 namespace jebena {
 
@@ -24,6 +25,7 @@ std::optional<std::string> TableScanner::Next(const ObjectSink& sink) {
   if (finished_) return std::nullopt;
   std::optional<std::string> key = archive_ ? NextInArchive(sink) : NextInScript(sink);
   finished_ = !key;
+  if (Input* file = OwnFile()) finished_ ? EndProgress(*file) : NoteProgress(*file);
   return key;
 }
 
@@ -76,6 +78,7 @@ void TableScanner::Interrupt() {
 void TableScanner::Close() {
   finished_ = true;
   if (OwnFile() == nullptr) return;
+  EndProgress(*OwnFile());
   try {
     WithContext(name_, [&] { OwnFile()->Close(); });
   } catch (const Error& error) {

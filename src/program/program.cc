@@ -9,6 +9,7 @@
 #include "base/integers.h"
 #include "base/log.h"
 #include "base/overloaded.h"
+#include "base/status-line.h"
 #include "base/text.h"
 #include "io/file-name.h"
 #include "io/lines.h"
@@ -159,6 +160,7 @@ int Program::ParseAndRun(const std::vector<std::string>& words, const std::funct
     return kUsageStatus;
   }
   body();
+  ReleaseStatusLine();
   return 0;
 }
 
