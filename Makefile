@@ -3,7 +3,7 @@ export JEBENA_BUILD ?= build
 export JEBENA_BIN = $(abspath $(JEBENA_BUILD))/bin
 
 .PHONY: all demo test test-cluster test-sanitize coverage fuzz bench lint gpu-check gpu-kit \
-  install-kaldi-names clean
+  install install-kaldi-names uninstall package test-package clean
 .NOTPARALLEL:
 
 all: $(JEBENA_BUILD)/build.ninja
@@ -69,10 +69,27 @@ gpu-check:
 gpu-kit:
 	tools/gpu-check --pack
 
-install-kaldi-names: all
-	for component in programs kaldi-names; do \
-	  cmake --install $(JEBENA_BUILD) $(if $(PREFIX),--prefix "$(PREFIX)") --component $$component || exit; \
-	done
+install: all
+	cmake --install $(JEBENA_BUILD) $(if $(PREFIX),--prefix "$(PREFIX)") >/dev/null
+	@echo "Installed $$(grep '/bin/jebena$$' $(JEBENA_BUILD)/install_manifest.txt | tail -n 1)"
+
+# They are part of every install, and take effect only where they are put on PATH.
+install-kaldi-names: install
+	@echo "For Kaldi's scripts, end the recipe's path.sh with:"
+	@echo '  export PATH=$$(jebena path kaldi):$$PATH'
+
+uninstall:
+	tools/uninstall
+
+package:
+	tools/install-packages build package
+	./configure
+	ninja -C $(JEBENA_BUILD) src/all
+	tools/make-package
+
+test-package: package
+	tools/install-packages demo
+	tools/test-package
 
 clean:
 	if [ -f "$(JEBENA_BUILD)/CMakeCache.txt" ]; then rm -rf "$(JEBENA_BUILD)"; fi

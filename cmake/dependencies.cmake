@@ -59,6 +59,11 @@ function(jebena_report name)
   endif()
 endfunction()
 
+# For these, the name of the file is what tells the version.
+foreach(name OPENFST ONEDNN CUDNN)
+  file(REAL_PATH "${${name}_LIBRARY}" ${name}_FILE)
+endforeach()
+
 jebena_report(OpenMP IF OpenMP_CXX_FOUND DETAIL "${OpenMP_CXX_VERSION}"
   GET "use GCC, or install libomp-dev for Clang")
 jebena_report(fmt IF fmt_FOUND DETAIL "${fmt_VERSION}" GET "install libfmt-dev")
@@ -66,10 +71,10 @@ jebena_report(Highway IF Highway_FOUND DETAIL "${Highway_VERSION}" GET "install 
 jebena_report(OpenBLAS IF OpenBLAS_FOUND DETAIL "${OpenBLAS_VERSION}" GET "install libopenblas-dev")
 jebena_report(LAPACKE IF LAPACKE_FOUND DETAIL "${LAPACKE_VERSION}" GET "install liblapacke-dev")
 jebena_report(libsndfile IF SndFile_FOUND DETAIL "${SndFile_VERSION}" GET "install libsndfile1-dev")
-jebena_report(OpenFst IF OPENFST_INCLUDE_DIR OPENFST_LIBRARY DETAIL "${OPENFST_LIBRARY}"
+jebena_report(OpenFst IF OPENFST_INCLUDE_DIR OPENFST_LIBRARY DETAIL "${OPENFST_FILE}"
   GET "install libfst-dev")
 jebena_report(zlib IF ZLIB_FOUND DETAIL "${ZLIB_VERSION_STRING}" GET "install zlib1g-dev")
-jebena_report(oneDNN IF ONEDNN_INCLUDE_DIR ONEDNN_LIBRARY DETAIL "${ONEDNN_LIBRARY}"
+jebena_report(oneDNN IF ONEDNN_INCLUDE_DIR ONEDNN_LIBRARY DETAIL "${ONEDNN_FILE}"
   WITHOUT "OpenBLAS does all matrix products" GET "install libdnnl-dev")
 jebena_report(ONNX IF ONNX_INCLUDE_DIR ONNX_LIBRARY Protobuf_FOUND DETAIL "Protobuf ${Protobuf_VERSION}"
   WITHOUT "no nnet-export-onnx" GET "install libonnx-dev and libprotobuf-dev")
@@ -79,7 +84,7 @@ jebena_report(OpenCL IF OpenCL_FOUND OPENCL_BINDINGS_DIR CLBlast_FOUND DETAIL "C
   WITHOUT "no OpenCL devices" GET "run tools/install-packages opencl")
 jebena_report(CUDA IF CUDAToolkit_FOUND DETAIL "${CUDAToolkit_VERSION}"
   WITHOUT "no CUDA devices" GET "install CUDA 12.8 or later, and put nvcc on PATH")
-jebena_report(cuDNN IF CUDAToolkit_FOUND CUDNN_INCLUDE_DIR CUDNN_LIBRARY DETAIL "${CUDNN_LIBRARY}"
+jebena_report(cuDNN IF CUDAToolkit_FOUND CUDNN_INCLUDE_DIR CUDNN_LIBRARY DETAIL "${CUDNN_FILE}"
   WITHOUT "convolution by products, and no --cudnn-dropout" GET "install cuDNN 9 beside the CUDA toolkit")
 jebena_report(GoogleTest IF GTest_FOUND DETAIL "${GTest_VERSION}"
   WITHOUT "no library tests" GET "install libgtest-dev and libgmock-dev")

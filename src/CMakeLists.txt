@@ -98,3 +98,5 @@ jebena_programs(chain-prepare jebena-chain-prepare)
 jebena_programs(chain jebena-chain jebena-device)
 jebena_programs(score jebena-decode)
 jebena_programs(decode jebena-search jebena-device)
+
+include(${PROJECT_SOURCE_DIR}/cmake/front.cmake)  # Last, since it lists the programs.

@@ -8,7 +8,7 @@ source "$recipe/../../scripts/lib/resume.sh"
 
 # Options
 corpus=         # The folder that holds etc/ and wav/, or an4/ with those; by default downloaded
-dir=$recipe/exp # For the lists and the models, which replace earlier ones
+dir=$(exp_dir)  # For the lists and the models, which replace earlier ones
 epochs=20       # Passes over the data at all speeds
 jobs=2          # Copies of the model trained at once
 srand=0         # Seed of everything random

@@ -10,7 +10,7 @@ source "$recipe/corpus.sh"
 
 # Options
 corpus=               # As for run.sh
-dir=$recipe/exp/adapt # For the lists and the models, which replace earlier ones
+dir=$(exp_dir)/adapt  # For the lists and the models, which replace earlier ones
 speaker=nicolas       # Who is held out
 takes=3               # Recordings of each digit to adapt to; takes 10 to 49 are the test set
 jobs=2                # Copies of the model trained at once

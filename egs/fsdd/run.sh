@@ -9,7 +9,7 @@ source "$recipe/corpus.sh"
 
 # Options
 corpus=         # The folder that holds recordings/, or fsdd/recordings/; by default downloaded
-dir=$recipe/exp # For the lists and the model, which replace earlier ones
+dir=$(exp_dir)  # For the lists and the model, which replace earlier ones
 model=tdnn      # A network of models/: tdnn, xvector, lstm, blstm, cnn or attention
 jobs=2          # Copies of the model trained at once
 srand=0         # Seed of everything random

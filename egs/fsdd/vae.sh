@@ -9,7 +9,7 @@ source "$recipe/corpus.sh"
 
 # Options
 corpus=             # As for run.sh
-dir=$recipe/exp/vae # For the logs and the model, which replace earlier ones
+dir=$(exp_dir)/vae  # For the logs and the model, which replace earlier ones
 epochs=10           # Passes over the data
 srand=0             # Seed of everything random
 

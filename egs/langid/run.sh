@@ -8,7 +8,7 @@ source "$recipe/../../scripts/lib/resume.sh"
 
 # Options
 corpus=/usr/share/asterisk/sounds # Where Debian's asterisk-core-sounds-*-wav put the prompts
-dir=$recipe/exp                   # For the lists and the model, which replace earlier ones
+dir=$(exp_dir)                    # For the lists and the model, which replace earlier ones
 jobs=2                            # Copies of the model trained at once
 srand=0                           # Seed of everything random
 
@@ -40,7 +40,8 @@ crc32() {
 # 1. Hold out a fifth of the prompts, by name, and so in all languages at once.
 for voice in "${voices[@]}"; do
   [[ -d $corpus/${voice#*:} ]] ||
-    fail "$corpus/${voice#*:}: no such folder; tools/install-packages demo installs the prompts"
+    fail "$corpus/${voice#*:}: no such folder; on Debian and Ubuntu, run:" \
+      "apt-get install asterisk-core-sounds-{en,es,fr,it,ru}-wav"
 done
 begin_recipe "$dir"
 for voice in "${voices[@]}"; do

@@ -9,6 +9,11 @@ script_file=$(realpath "$0")
 script_name=$(basename "$script_file" .sh)
 option_files=("$script_file")
 used_programs=()
+built_programs=$scripts/../build/bin
+if [[ -f $scripts/../bin/jebena ]]; then # This is an installed tree.
+  built_programs=$scripts/../bin
+  JEBENA_FRONT=${JEBENA_FRONT:-$(realpath "$built_programs/jebena")}
+fi
 
 warn() {
   printf '%s: warning: %s\n' "$script_name" "$*" >&2
@@ -35,6 +40,19 @@ declared_options() {
   sed -n '/^# Options$/,/^$/s/^\([a-z_]*\)=.* # /\1 /p' "${option_files[@]}"
 }
 
+# advice_on WORD OTHERWISE NAME... suggests the name that is nearest to a mistyped word, if any is near.
+advice_on() {
+  local nearest='import difflib, sys; print(*difflib.get_close_matches(sys.argv[1], sys.argv[2:], 1, 0.7))'
+  nearest=$(python3 -IS -c "$nearest" "$1" "${@:3}" 2>/dev/null) || true
+  if [[ -n $nearest ]]; then echo "did you mean $nearest?"; else echo "$2"; fi
+}
+
+refuse_option() {
+  local flags
+  mapfile -t flags < <(declared_options | sed 's/ .*//; s/_/-/g; s/^/--/')
+  fail "unknown option \"$1\"; $(advice_on "$1" "--help lists the options" "${flags[@]}" --help)"
+}
+
 # parse_options MIN MAX WORD... sets the options' variables from --name=value or --name value, and
 # leaves the other words, of which there must be MIN to MAX, in `arguments`.
 parse_options() {
@@ -49,7 +67,7 @@ parse_options() {
       --*)
         flag=${1%%=*} name=${flag#--} name=${name//-/_}
         [[ $name =~ ^[a-z_]+$ && $known == *$'\n'"$name "* ]] ||
-          fail "unknown option \"$flag\"; --help lists the options"
+          refuse_option "$flag"
         if [[ $1 == *=* ]]; then
           printf -v "$name" %s "${1#*=}"
         else
@@ -104,7 +122,7 @@ calculate() {
 # Binds these names to our programs whatever is on PATH, where Kaldi has older ones named nnet-*.
 use_programs() {
   local program
-  JEBENA_BIN=$(realpath -m -- "${JEBENA_BIN:-$scripts/../build/bin}")
+  JEBENA_BIN=$(realpath -m -- "${JEBENA_BIN:-$built_programs}")
   export JEBENA_BIN
   for program; do
     [[ -x $JEBENA_BIN/$program ]] ||
@@ -125,8 +143,17 @@ download() {
   mv -- "$2.partial" "$2"
 }
 
+# Prints a recipe's folder of results: beside it in a checkout, and otherwise in the current folder.
+exp_dir() {
+  local recipe=${script_file%/*}
+  if [[ -n ${JEBENA_FRONT-} ]]; then echo "exp/${recipe##*/}"; else echo "$recipe/exp"; fi
+}
+
 # suggest VERB MODEL prints the command that tries a recipe's model on the user's own audio.
 suggest() {
-  printf '\nTo %s your own recording:\n  %q %q my.wav\n' "$1" \
-    "$(realpath --relative-base=. "$scripts/$1.sh")" "$(realpath --relative-base=. -- "$2")"
+  local command=("$(realpath --relative-base=. "$scripts/$1.sh")")
+  [[ -z ${JEBENA_FRONT-} ]] || command=("$JEBENA_FRONT" run)
+  printf '\nTo %s your own recording:\n ' "$1"
+  printf ' %q' "${command[@]}" "$(realpath --relative-base=. -- "$2")" my.wav
+  echo
 }

@@ -9,6 +9,7 @@
 # from there. So a job that has outlived its run can spoil nothing.
 
 source "$(dirname "${BASH_SOURCE[0]}")/jobs.sh"
+source "$(dirname "${BASH_SOURCE[0]}")/status.sh"
 option_files+=("$scripts/lib/launch.sh")
 
 # Options
@@ -124,7 +125,10 @@ launch_failed() {
 
 # launch NAME COUNT COMMAND... is `submit` as a job of its own.
 launch() {
-  run_job "" submit "$@"
+  start_job "" submit "$@"
+  local job=$!
+  show_status "$job" "$1" "$2"
+  wait_for_job "$job"
 }
 
 # launch_parts NAME LIST COMMAND... cuts LIST into up to --data-jobs files, and runs COMMAND on
@@ -138,11 +142,14 @@ launch_parts() {
     "$2" "$parts/"
   files=("$parts"/*)
   launch "$1" "${#files[@]}" on_part "$parts" "${@:3}"
+  rm -f "$parts"/*.progress
 }
 
 # on_part FOLDER COMMAND... NUMBER
 on_part() {
-  "${@:2:$#-2}" "$(printf '%s/%05d' "$1" "${!#}")"
+  local part
+  printf -v part '%s/%05d' "$1" "${!#}"
+  JEBENA_PROGRESS=$part "${@:2:$#-2}" "$part"
 }
 
 # on_device LAUNCH... asks for what running the network takes.

@@ -32,7 +32,7 @@ def lattice(ids):
 
 
 def write_corpus(shell):
-    """data/ has the features, gmm/ alignments and lattices, and tree/ the same for a chain model."""
+    """data/ has the features, gmm/ alignments and lattices, and tree/ those of a chain model."""
     generator = random.Random(0)
     means = [[generator.gauss(0, 2) for _ in range(DIM)] for _ in range(STATES * len(PHONES))]
     tables = dict.fromkeys(["feats.txt", "gmm/ali", "gmm/lat", "tree/ali"], "")

@@ -9,7 +9,7 @@ from conftest import BIN, Shell
 from hmm_files import write_hmm_files
 from networks import chain, init
 
-PROGRAMS = sorted(path.name for path in BIN.iterdir())
+PROGRAMS = sorted(path.name for path in BIN.iterdir() if path.name != "jebena")
 every_program = pytest.mark.parametrize("program", PROGRAMS)
 
 

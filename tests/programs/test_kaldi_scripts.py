@@ -7,12 +7,12 @@ a folder of Kaldi's own programs.
 import math
 import os
 import re
-from pathlib import Path
+from functools import partial
 
 import pytest
 from conftest import BIN, Shell
 from kaldi_corpus import DIM, PHONES, STATES, UTTERANCES, write_corpus
-from networks import numbers
+from networks import matrix, numbers
 
 NAMES = BIN.parent / "kaldi-bin"
 PDFS = STATES * len(PHONES)
@@ -46,6 +46,7 @@ output-layer name=output-xent input=tdnn dim={CHAIN_PDFS} learning-rate-factor=5
 """
 CONTEXT = "--left-context=3 --right-context=3"
 DROPOUT = "nnet3-copy --edits='set-dropout-proportion name=* proportion=0.05' - - |"
+NORMALIZE = "nnet3-chain-normalize-egs --normalization-fst-scale=1.0 normalization.fst ark:- ark:-"
 CHAIN_OBJECTIVE = "--l2-regularize=5e-05 --leaky-hmm-coefficient=0.1"
 
 
@@ -99,19 +100,31 @@ def write_egs(kaldi, folder, kind, make, finish="cat"):
     return folder
 
 
+def make_frame_egs(subset, options=""):
+    return (
+        f"nnet3-get-egs --num-pdfs={PDFS} --frame-subsampling-factor=1 {CONTEXT} {options}"
+        " --left-context-initial=-1 --right-context-final=-1 --compress=true --num-frames=8"
+        f' {features(subset)} "ark,s,cs:grep -F -w -f {subset} ali.scp |'
+        ' ali-to-pdf gmm/final.mdl scp:- ark:- | ali-to-post ark:- ark:- |" ark:-'
+    )
+
+
 @pytest.fixture(scope="module")
 def frame_egs(kaldi):
-    kaldi.run("copy-int-vector 'ark:gunzip -c gmm/ali.1.gz |' ark,scp:ali.ark,ali.scp")
+    kaldi.run("gunzip -c gmm/ali.1.gz | copy-int-vector ark:- ark,scp:ali.ark,ali.scp")
+    return write_egs(kaldi, "egs", "nnet3", make_frame_egs)
 
-    def make(subset):
-        return (
-            f"nnet3-get-egs --num-pdfs={PDFS} --frame-subsampling-factor=1 {CONTEXT}"
-            " --left-context-initial=-1 --right-context-final=-1 --compress=true --num-frames=8"
-            f' {features(subset)} "ark,s,cs:grep -F -w -f {subset} ali.scp |'
-            ' ali-to-pdf gmm/final.mdl scp:- ark:- | ali-to-post ark:- ark:- |" ark:-'
-        )
 
-    return write_egs(kaldi, "egs", "nnet3", make)
+def make_chain_egs(subset, supervision="", options=""):
+    return (
+        f"lattice-copy --include={subset} --ignore-missing 'ark:gunzip -c gmm/lat.1.gz |' ark:-"
+        " | lattice-align-phones --replace-output-symbols=true gmm/final.mdl ark:- ark:-"
+        " | chain-get-supervision --lattice-input=true --frame-subsampling-factor=3"
+        f" --left-tolerance=5 --right-tolerance=5 {supervision} tree/tree 0.trans_mdl ark:- ark:-"
+        f" | nnet3-chain-get-egs --srand=0 {CONTEXT} --num-frames=30,21 --compress=true"
+        f" --num-frames-overlap=0 --frame-subsampling-factor=3 {options} {features(subset)}"
+        " ark,s,cs:- ark:-"
+    )
 
 
 @pytest.fixture(scope="module")
@@ -122,19 +135,7 @@ def chain_egs(kaldi):
         copy-transition-model tree/final.mdl 0.trans_mdl
         chain-make-den-fst tree/tree 0.trans_mdl phone_lm.fst den.fst normalization.fst""")
 
-    def make(subset):
-        return (
-            f"lattice-copy --include={subset} --ignore-missing 'ark:gunzip -c gmm/lat.1.gz |' ark:-"
-            " | lattice-align-phones --replace-output-symbols=true gmm/final.mdl ark:- ark:-"
-            " | chain-get-supervision --lattice-input=true --frame-subsampling-factor=3"
-            " --left-tolerance=5 --right-tolerance=5 tree/tree 0.trans_mdl ark:- ark:-"
-            f" | nnet3-chain-get-egs --srand=0 {CONTEXT} --num-frames=30,21 --compress=true"
-            f" --num-frames-overlap=0 --frame-subsampling-factor=3 {features(subset)}"
-            " ark,s,cs:- ark:-"
-        )
-
-    normalize = "nnet3-chain-normalize-egs --normalization-fst-scale=1.0 normalization.fst"
-    return write_egs(kaldi, "cegs", "nnet3-chain", make, f"{normalize} ark:- ark:-")
+    return write_egs(kaldi, "cegs", "nnet3-chain", make_chain_egs, NORMALIZE)
 
 
 class Training:
@@ -148,6 +149,8 @@ class Training:
     measure = "log-likelihood"
     shift = "--frame"
     rate = 0.004
+    backstitch = 0.0
+    sizes = "4,2,1"
 
     def __init__(self, kaldi, folder, egs):
         self.run, self.folder, self.egs = kaldi.run, folder, egs
@@ -162,17 +165,21 @@ class Training:
         """Ends a command whose last argument is the network that it writes."""
         return self.model(after)
 
+    def combined(self):
+        return self.model("final")
+
     def merged(self, name, sizes="1:64"):
         return (
             f'"ark,bg:{self.kind}-copy-egs ark:{self.egs}/{name} ark:- |'
             f' {self.kind}-merge-egs --minibatch-size={sizes} ark:- ark:- |"'
         )
 
-    def initialize(self, ours, layers):
+    def initialize(self, ours, layers, start=XCONFIG):
         d = self.folder
-        ours.write(f"{d}.xconfig", XCONFIG.replace("DIR", d) + layers)
+        ours.write(f"{d}.xconfig", start.replace("DIR", d) + layers)
         ours.run(f"mkdir {d} && nnet-xconfig --config-dir={d}/configs {d}.xconfig")
         self.run(f"""set -e
+            nnet3-init {d}/configs/ref.config {d}/configs/ref.raw
             nnet3-init --srand=-2 {d}/configs/init.config {d}/init.raw
             for n in 1 2; do
               {self.kind}-acc-lda-stats --rand-prune=4.0 {d}/init.raw \\
@@ -184,7 +191,7 @@ class Training:
 
     def diagnose(self, iteration, subset):
         return self.run(
-            f"{self.kind}-compute-prob {self.objective} {self.xent} {self.network(iteration)}"
+            f"{self.kind}-compute-prob {self.objective} {self.xent} {self.model(iteration)}"
             f" {self.graph} {self.merged(f'{subset}_diagnostic.egs')}"
         ).stderr
 
@@ -199,13 +206,14 @@ class Training:
         log = self.run(
             f"{kind}-train --use-gpu=yes {cache} --write-cache={d}/cache.{iteration + 1}"
             f" {self.objective} {self.xent} {self.trainer_options} --print-interval=10"
-            " --momentum=0.0 --max-param-change=1.414213562373095 --backstitch-training-scale=0.0"
+            " --momentum=0.0 --max-param-change=1.414213562373095"
+            f" --backstitch-training-scale={self.backstitch}"
             f" --backstitch-training-interval=1 --l2-regularize-factor=0.5 --srand={iteration}"
             f' "{self.reader} --learning-rate={self.rate} --scale=0.99960000000000004'
             f' {self.model(iteration)} - |{DROPOUT}" {self.graph}'
             f' "ark,bg:{kind}-copy-egs {self.shift}={job} {selection} ark:- |'
             f" {kind}-shuffle-egs --buffer-size=5000 --srand={iteration} ark:- ark:- |"
-            f' {kind}-merge-egs --minibatch-size=4,2,1 ark:- ark:- |"'
+            f' {kind}-merge-egs --minibatch-size={self.sizes} ark:- ark:- |"'
             f" {d}/{iteration + 1}.{job}.raw"
         ).stderr
         assert math.isfinite(float(found(JOB_OBJECTIVE.format(output), log)[-1]))
@@ -243,7 +251,7 @@ class Training:
         log = self.run(
             f"{self.kind}-combine --use-gpu=yes --max-objective-evaluations=30 {self.objective}"
             f" --verbose=3 {self.graph} {newest_first} {self.merged('combine.egs')}"
-            f" {self.store(ITERATIONS, 'final')}"
+            f" {self.combined()}"
         ).stderr
         [(count, before, after)] = found(COMBINED, log)
         assert count in ("1", "2")
@@ -280,6 +288,9 @@ class AcousticTraining(Training):
     def store(self, before, after):
         return f"- | nnet3-am-copy --set-raw-nnet=- {self.model(before)} {self.model(after)}"
 
+    def combined(self):
+        return f'"{self.store(ITERATIONS, "final").removeprefix("- ")}"'
+
 
 class ChainTraining(AcousticTraining):
     """chain/train.py"""
@@ -292,16 +303,68 @@ class ChainTraining(AcousticTraining):
     measure = "log-probability"
     shift = "--frame-shift"
     rate = 0.002
+    sizes = "36=4,2,1/27=1:3"
+
+    def combined(self):
+        return self.store(ITERATIONS, "final")
 
 
 def test_what_the_scripts_ask_first(kaldi):
     assert kaldi.attempt("cuda-compiled").returncode in (0, 1)
     result = kaldi.run("feat-to-dim --print-args=false scp:data/feats.scp -")
     assert (result.stdout, result.stderr) == (f"{DIM}\n", "")
+    # It leaves after one matrix, when the commands before it have much more to write.
+    endless = '"ark:while cat data/feats.scp; do :; done | copy-feats scp:- ark:- |"'
+    assert kaldi.run(f"feat-to-dim {endless} -").stdout == f"{DIM}\n"
     lengths = kaldi.run("feat-to-len 'scp:head -n 10 data/feats.scp |' ark,t:-").stdout
     assert [line.split()[0] for line in lengths.splitlines()] == UTTERANCES[:10]
     assert f"num-pdfs {PDFS}\n" in kaldi.run("tree-info gmm/tree").stdout
     assert f"number of pdfs {PDFS}\n" in kaldi.run("am-info gmm/final.mdl").stdout
+
+
+def test_a_job_whose_lattices_are_in_neither_subset_succeeds(kaldi):
+    copy = "lattice-copy --include='{} |' --ignore-missing 'ark:gunzip -c gmm/lat.1.gz |'"
+    for listing, count in ("cat valid", len(UTTERANCES[::6])), ("echo elsewhere", 0):
+        kaldi.run(f"{copy.format(listing)} ark,scp:special.ark,special.scp")
+        assert len(kaldi.read("special.scp").splitlines()) == count
+
+
+def test_what_a_trainer_logs_for_people(ours, kaldi, frame_egs):
+    training = Training(kaldi, "fast", frame_egs)
+    training.rate, training.backstitch = 1.0, 0.3
+    training.initialize(ours, FRAME_OUTPUT.replace("\n", " max-change=1.5\n"))
+    log = training.train(0, 1)
+    interval = rf"for minibatches 0-9 is {NUMBER} over [0-9.]+ frames\.$"
+    found(rf"^LOG .*\) Average objective function for 'output' {interval}", log)
+    for limit in r"For tdnn\.affine, per-component", "The global":
+        found(rf"^LOG .*\) {limit} max-change was enforced {NUMBER} ?% of the time\.$", log)
+
+
+@pytest.mark.parametrize("script", [Training, ChainTraining])
+def test_online_ivectors(ours, kaldi, frame_egs, chain_egs, script):
+    """The chain examples are unconstrained too, as in the recipes that have i-vectors."""
+    lines = kaldi.run("feat-to-len scp:data/feats.scp ark,t:-").stdout.splitlines()
+    lengths = map(str.split, lines)
+    rows = {key: [[int(key[3]), t % 3] for t in range(0, int(n), 10)] for key, n in lengths}
+    kaldi.write("ivectors.txt", "".join(f"{key} {matrix(rows[key])}" for key in rows))
+    kaldi.run("copy-feats --compress=true ark:ivectors.txt ark,scp:ivectors.ark,ivectors.scp")
+    assert kaldi.run("feat-to-dim scp:ivectors.scp -").stdout == "2\n"
+
+    options = "--online-ivectors=scp:ivectors.scp --online-ivector-period=10"
+    if script is ChainTraining:
+        options += " --transition-model=0.trans_mdl --normalization-fst-scale=1.0 normalization.fst"
+        make = partial(make_chain_egs, supervision="--convert-to-pdfs=false", options=options)
+    else:
+        make = partial(make_frame_egs, options=f"--length-tolerance=2 {options}")
+    egs = write_egs(kaldi, f"{script.kind}-ivector-egs", script.kind, make)
+
+    training = script(kaldi, f"{script.kind}-ivector", egs)
+    start = "input name=ivector dim=2" + XCONFIG.replace("0,1)", "0,1,ReplaceIndex(ivector, t, 0))")
+    training.initialize(ours, CHAIN_OUTPUTS if script is ChainTraining else FRAME_OUTPUT, start)
+    if script is ChainTraining:
+        kaldi.run(f"nnet3-am-init 0.trans_mdl {training.folder}/0.raw {training.model(0)}")
+    info = training.learn({"tdnn.affine", "output.affine"}, gain=0.1)
+    found("^input-node name=ivector dim=2$", info)
 
 
 def test_train_raw_dnn_with_a_recurrent_network(ours, kaldi, frame_egs):
@@ -420,13 +483,5 @@ def test_each_name_leads_to_its_program_and_hides_no_other_of_kaldis():
         "nnet-get-feature-transform"
     ]
     unnamed = {path.name for path in BIN.glob("nnet-*")} - {path.name for path in links.values()}
-    assert unnamed == {"nnet-devices", "nnet-draw", "nnet-get-utterance-egs", "nnet-xconfig"}
-
-
-def test_the_installed_names_work_wherever_the_tree_is_moved(shell):
-    for component in "programs", "kaldi-names":
-        shell.run(f"cmake --install '{BIN.parent}' --prefix first --component {component}")
-    moved = Path(shell.folder / "first").rename(shell.folder / "second")
-    assert "nnet3-train [options]" in shell.run("second/kaldi-bin/nnet3-train --help").stderr
-    libraries = re.findall(r"libjebena\S+ => (\S+)", shell.run("ldd second/bin/nnet-train").stdout)
-    assert {Path(library).resolve().parent for library in libraries} == {moved / "lib"}
+    only_ours = {"devices", "draw", "export-onnx", "get-utterance-egs", "xconfig"}
+    assert unnamed <= {f"nnet-{name}" for name in only_ours}

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import argparse
+import difflib
+import itertools
+import re
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 NAME = Path(sys.argv[0]).resolve().stem
 
@@ -29,6 +32,18 @@ class Parser(argparse.ArgumentParser):
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
+
+    def parse_known_args(self, args: Sequence[str] | None = None, namespace: Any = None) -> Any:
+        """Names a mistyped option before its value can be taken for an argument."""
+        words = sys.argv[1:] if args is None else args
+        if self._subparsers is None:
+            known = self._option_string_actions
+            for word in itertools.takewhile("--".__ne__, words):
+                if re.match(r"--[\w-]+(=|$)", word) and (flag := word.split("=")[0]) not in known:
+                    nearest = difflib.get_close_matches(flag, known, 1, 0.7)
+                    advice = f"did you mean {nearest[0]}?" if nearest else "--help has the usage"
+                    raise Failure(f'unknown option "{flag}"; {advice}')
+        return super().parse_known_args(args, namespace)
 
     def error(self, message: str) -> NoReturn:
         raise Failure(f"{message}; --help has the usage")

@@ -1,0 +1,120 @@
+#!/usr/bin/env bash
+# Trains and runs neural networks for speech.
+#
+# Usage: jebena [COMMAND [options] ARGUMENT...]
+#
+# Without a command, it lists all programs, scripts and recipes by subject. Each is a command too,
+# and has --help.
+#
+# Commands:
+#   train [classifier|recognizer] LIST MODEL  Learn labels, or else transcripts, from a list of audio
+#   run MODEL AUDIO...                        Label or transcribe audio files, as the model does
+#   evaluate MODEL LIST                       Measure a model on a list of audio
+#   demo                                      Learn to tell five spoken languages apart
+#   path [kaldi]                              Print the folder of the programs, or of Kaldi's names
+#
+# Example:
+#   jebena train list.txt my-model
+#   jebena run my-model new.wav
+#   PATH=$(jebena path):$PATH
+set -euo pipefail
+
+# The build folder and an installed tree are laid out alike.
+root=$(realpath "$0")
+root=${root%/bin/*}
+
+# The messages and the help of the scripts. A command must not inherit the locale that this sets.
+use_common() {
+  # shellcheck source=../../scripts/lib/common.sh
+  source "$root/scripts/lib/common.sh"
+}
+
+refuse() {
+  use_common
+  fail "$@"
+}
+
+# start NAME WORD... Commands within the words, as in "ark:copy-feats ... |", are ours too.
+start() {
+  local name file names=()
+  JEBENA_FRONT=$(realpath --no-symlinks "$0")
+  [[ ! $(type -P jebena) -ef $0 ]] || JEBENA_FRONT=jebena
+  export JEBENA_FRONT JEBENA_BIN=$root/bin PATH=$root/bin:$PATH
+  while IFS=$'\t' read -r -u 3 name file _; do
+    [[ $name != "$1" || -z $file ]] || exec "$root/$file" "${@:2}" 3<&-
+    names+=("$name")
+  done 3<"$root/commands.tsv"
+  use_common
+  fail "unknown command \"$1\"; $(advice_on "$1" "jebena alone lists the commands" "${names[@]}")"
+}
+
+list_commands() {
+  echo "Usage: jebena COMMAND [options] ARGUMENT...; each command has --help"
+  awk -F '\t' '$3 != subject { printf "\n%s\n", subject = $3 } { printf "  %-28s%s\n", $1, $4 }' \
+    <"$root/commands.tsv"
+}
+
+train() {
+  case ${1-} in
+    classifier | recognizer) start "train-$1" "${@:2}" ;;
+    --help) echo $'For transcripts in place of labels, see: jebena train recognizer --help\n' ;;
+  esac
+  local word
+  for word; do
+    [[ ! $word =~ ^--(lexicon|arpa)(=|$) ]] || start train-recognizer "$@"
+  done
+  start train-classifier "$@"
+}
+
+# by_model FOR-CLASSIFIER FOR-RECOGNIZER WORD... starts the script that fits the first argument.
+by_model() {
+  local words=("${@:3}") i=0 format=
+  while [[ ${words[i]-} == --* ]]; do
+    case ${words[i]} in
+      --help) (start "$1" --help) && echo && start "$2" --help ;;
+      --) i=$((i + 1)) && break ;;
+      *=*) i=$((i + 1)) ;;
+      *) i=$((i + 2)) ;;
+    esac
+  done
+  local model=${words[i]-}
+  [[ -n $model ]] || refuse "expected a model folder and audio; --help has the usage"
+  [[ -d $model ]] || refuse "$model: no such folder; a model comes first, from jebena train"
+  [[ ! -f $model/format ]] || format=$(<"$model/format")
+  case $format in
+    jebena-classifier*) start "$1" "${words[@]}" ;;
+    jebena-recognizer*) start "$2" "${words[@]}" ;;
+  esac
+  refuse "$model: not a model folder of jebena train: no file \"format\" in it says so"
+}
+
+print_path() {
+  case $* in
+    "") echo "$root/bin" ;;
+    kaldi) echo "$root/kaldi-bin" ;;
+    --help) print_own_help ;;
+    *) refuse "expected nothing or \"kaldi\" after \"path\", found \"$*\"" ;;
+  esac
+}
+
+print_own_help() {
+  use_common
+  print_help
+  printf '  %-33s %s\n' --version "Print the version, the back ends and the libraries"
+}
+
+case ${1-} in
+  "") list_commands ;;
+  --help | -h | help) if (($# > 1)); then exec "$0" "${@:2}" --help; else print_own_help; fi ;;
+  --version) cat "$root/version.txt" ;;
+  -*)
+    use_common
+    fail "unknown option \"$1\"; $(advice_on "$1" "options follow the command" --help --version)"
+    ;;
+  train) train "${@:2}" ;;
+  run) by_model classify transcribe "${@:2}" ;;
+  evaluate) by_model evaluate-{classifier,recognizer} "${@:2}" ;;
+  demo) start recipe-langid "${@:2}" ;;
+  path) print_path "${@:2}" ;;
+  *) start "$@" ;;
+esac
