@@ -127,10 +127,8 @@ def installed(tmp_path_factory):
     shell.run("mkdir -p first/bin")
     for name in "copy-feats", "nnet-copy", "nnet3-train":
         shell.write(f"first/bin/{name}", "#!/bin/sh\necho Kaldi; exit 9\n")
-    manifest = BUILD / "install_manifest.txt"
-    earlier = manifest.read_bytes() if manifest.exists() else b""
-    shell.run(f"chmod +x first/bin/* && cmake --install '{BUILD}' --prefix first")
-    manifest.write_bytes(earlier)
+    shell.run("chmod +x first/bin/*")
+    shell.run(f"cmake --install '{BUILD}' --prefix first --component Unspecified")
     shell.prefix = (shell.folder / "first").rename(shell.folder / "it's $new")
     shell.env = {name: value for name, value in os.environ.items() if name != "JEBENA_BIN"}
     shell.env["PATH"] = f"{shell.prefix}/bin:/usr/bin:/bin"
