@@ -17,6 +17,7 @@ check_recognizer "$old"
 check_readable "$language_model"
 
 print_settings() {
+  # shellcheck disable=SC2119  # No option is a file.
   option_settings
   setting file ARPA "$language_model"
   find -L "$(realpath -- "$old")" -type f -printf '%P\0' | sort -z |
@@ -29,7 +30,7 @@ rm -f "$work"/model/lm.{arpa,words}
 file=model/lm.arpa option=--arpa
 if $word_list; then file=model/lm.words option=--word-list; fi
 borrow "$language_model" "$file"
-cd "$work"
+enter_work_folder
 make_graph "$option=$file"
 if [[ -f model/held-out.ark ]]; then choose_weight; fi
 publish_model

@@ -11,7 +11,7 @@ parse_options 2 $# "$@"
 open_classifier "${arguments[0]}"
 for path in "${arguments[@]:1}"; do add_audio "$path"; done
 
-enter_work_folder
+enter_with_audio
 extract_features mfcc
 classify_features feats.scp
 while read -r key decision; do

@@ -14,7 +14,7 @@ while IFS= read -r label; do
   warn "${arguments[1]}: the model has no label \"$label\", so these files count as errors"
 done < <(printf '%s\n' "${audio_labels[@]}" | sort -u | grep -vxFf "$work/model/labels.txt")
 
-enter_work_folder
+enter_with_audio
 extract_features mfcc
 classify_features feats.scp
 while IFS=$'\t' read -r key label _; do

@@ -15,7 +15,7 @@ score_best_paths() {
   score text <words.ark
 }
 
-enter_work_folder
+enter_with_audio
 extract_features fbank
 print_transcripts >text
 decode feats.scp

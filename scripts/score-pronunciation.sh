@@ -35,7 +35,7 @@ score_phones() {
     compute-gop model/final.mdl ark:alignments.ark ark:phones.ark ark:- ark,t:scores.txt
 }
 
-enter_work_folder
+enter_with_audio
 extract_features fbank
 run_job align.log align
 run_job score.log score_phones

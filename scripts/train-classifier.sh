@@ -111,7 +111,7 @@ mapfile -t labels < <(printf '%s\n' "${audio_labels[@]}" | sort -u)
 begin_model "$model" "$classifier_format"
 write_network "$network" print_network
 write_settings
-enter_work_folder
+enter_with_audio
 once features make_features
 once targets run_job targets.log write_targets
 keep_work

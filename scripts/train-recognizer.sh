@@ -160,7 +160,7 @@ print_transcripts >"$work/text"
 [[ -z $lexicon ]] || borrow "$lexicon" model/lexicon.txt
 [[ -z $arpa ]] || borrow "$arpa" model/lm.arpa
 [[ -z $network ]] || borrow "$network" network
-enter_work_folder
+enter_with_audio
 once language run_job lang.log make_language
 
 # 2. Make the tree, the graphs, the network and the features.

@@ -29,7 +29,7 @@ print_times() {
     done
 }
 
-enter_work_folder
+enter_with_audio
 extract_features fbank
 decode feats.scp
 if $times; then run_job print.log print_times; else run_job print.log print_words; fi

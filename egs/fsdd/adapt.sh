@@ -38,7 +38,7 @@ run_script train-classifier "${launch_options[@]}" --jobs="$jobs" \
 # 3. Make the new speaker's features as that model does. A digit is its own class number.
 open_classifier "$dir/base"
 read_audio_list "$dir/adapt.txt"
-enter_work_folder
+enter_with_audio
 extract_features mfcc
 awk 'part == "list" { digit[FNR - 1] = $NF }
   part == "frames" { printf "%s", $1; for (t = 0; t < $2; t += 3) printf " %s", digit[$1]; print "" }' \

@@ -70,7 +70,7 @@ begin_recipe "$dir"
 list_recordings "$corpus" "$dir"
 cd -- "$dir"
 log=$PWD
-make_scratch .
+make_scratch "$PWD"
 for part in train:'take >= 5' test:'take < 5'; do
   recordings_where . "${part#*:}" | awk -F '\t' '{ print NR, $1 }' >"$scratch/${part%:*}.scp"
 done

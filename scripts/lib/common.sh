@@ -37,7 +37,7 @@ print_help() {
 }
 
 declared_options() {
-  sed -n '/^# Options$/,/^$/s/^\([a-z_]*\)=.* # /\1 /p' "${option_files[@]}"
+  sed -n '/^# Options$/,/^$/s/^\([a-z0-9_]*\)=.* # /\1 /p' "${option_files[@]}"
 }
 
 # advice_on WORD OTHERWISE NAME... suggests the name that is nearest to a mistyped word, if any is near.
@@ -66,7 +66,7 @@ parse_options() {
       --) arguments+=("${@:2}") && break ;;
       --*)
         flag=${1%%=*} name=${flag#--} name=${name//-/_}
-        [[ $name =~ ^[a-z_]+$ && $known == *$'\n'"$name "* ]] ||
+        [[ $name =~ ^[a-z0-9_]+$ && $known == *$'\n'"$name "* ]] ||
           refuse_option "$flag"
         if [[ $1 == *=* ]]; then
           printf -v "$name" %s "${1#*=}"

@@ -12,7 +12,7 @@ write_feature_settings() {
 }
 
 # Moves into the work folder and writes wav.scp. The key of a file is its index in `audio_paths`.
-enter_work_folder() {
+enter_with_audio() {
   local key path
   for key in "${!audio_paths[@]}"; do
     path=${audio_paths[key]}
@@ -23,7 +23,7 @@ enter_work_folder() {
     fi
     printf '%s %s\n' "$key" "$path"
   done >"$work/wav.scp"
-  cd "$work" || exit
+  enter_work_folder
 }
 
 # extract_features KIND writes the audio's features: feats.scp, and their lengths in frames.txt.

@@ -10,9 +10,11 @@ explain=(printf %s)    # Prints a program's message in the user's terms.
 
 # SIGKILL runs no trap. So a watcher hears of each job's start and end, and when this script's end
 # closes its pipe, it ends the jobs that are left.
+# shellcheck disable=SC2016
 exec {lifeline}> >(cd / && exec setsid awk '{ running[$2] = $1 == "start" }
   END { for (job in running) if (running[job]) system("kill -TERM -" job) }' &>/dev/null)
 
+# shellcheck disable=SC2034  # exit_status is for the functions of at_exit.
 clean_up() {
   local exit_status=$? job i
   trap '' HUP INT TERM PIPE

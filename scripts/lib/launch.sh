@@ -65,27 +65,29 @@ choose_launcher() {
 make_scratch() {
   rm -rf -- "$1"/jobs.?????? 2>/dev/null || true # Their jobs may still be writing.
   scratch=$(mktemp -d -- "$1/jobs.XXXXXX" 2>&1) || fail "$scratch"
-  scratch=$(realpath -- "$scratch")
+  scratch_from_root=$(realpath -- "$scratch") # Still right after the script has changed its folder.
   at_exit+=(remove_scratch)
   mkdir "$scratch/log"
   ln -s "$JEBENA_CALLED_FROM/conf" "$scratch/conf"
   printf 'cd %q && if [ -f path.sh ]; then . ./path.sh; fi\ncd %q\n' "$JEBENA_CALLED_FROM" \
-    "$scratch" >"$scratch/path.sh"
+    "$scratch_from_root" >"$scratch/path.sh"
 }
 
 remove_scratch() {
   # On a full disk, the log that would say so may be empty.
-  if ((exit_status != 0)) && [[ $(stat --file-system --format=%a "$scratch") == ? ]]; then
-    (fail "${scratch%/*}: No space left on device; make room, and run the same command again")
+  if ((exit_status != 0)) && [[ $(stat -f --format=%a "$scratch_from_root" 2>&1) == [0-9] ]]; then
+    (fail "${scratch_from_root%/*}: No space left on device; make room, and run the same command again")
   fi
-  rm -rf "$scratch"
+  rm -rf "$scratch_from_root"
 }
 
 # print_job COMMAND... prints a file that runs COMMAND, followed by the file's own arguments.
 print_job() {
   local name
   printf '%s\n' 'set -euo pipefail' "cd ${PWD@Q}"
-  declare -p LC_ALL "${!JEBENA_@}" ${LD_LIBRARY_PATH+LD_LIBRARY_PATH} "${job_variables[@]}"
+  # The libraries' variables choose their kernels, and with those the last bits of a model.
+  declare -p LC_ALL "${!JEBENA_@}" "${!OPENBLAS_@}" "${!ONEDNN_@}" "${!DNNL_@}" \
+    ${LD_LIBRARY_PATH+LD_LIBRARY_PATH} "${job_variables[@]}"
   declared_options | while read -r name _; do declare -p "$name"; done
   for name in "${used_programs[@]}"; do printf 'hash -p %q %s\n' "$JEBENA_BIN/$name" "$name"; done
   declare -f
@@ -135,8 +137,7 @@ launch() {
 # each. Results belong beside the file. Their folder is `parts`, and their names sort in order.
 launch_parts() {
   local files
-  parts=$(realpath -m --relative-base=. "$scratch/$1")
-  [[ $parts == /* ]] || parts=./$parts
+  parts=$scratch/$1
   rm -rf "$parts" && mkdir "$parts"
   split --number="l/$data_jobs" --elide-empty-files --numeric-suffixes=1 --suffix-length=5 -- \
     "$2" "$parts/"

@@ -28,6 +28,12 @@ use_work_folder() {
   at_exit+=(remove_work_folder)
 }
 
+enter_work_folder() {
+  cd "$work" || exit
+  mkdir -p log
+  make_scratch .
+}
+
 # Without its settings, whatever a kill leaves of the folder counts for nothing.
 empty_work_folder() {
   rm -f "$work/settings.json"
@@ -44,8 +50,6 @@ open_model() {
   choose_launcher
   folder=$(mktemp -d -- "${folder:-${TMPDIR:-/tmp}}/jebena.XXXXXX" 2>&1) || fail "$folder"
   use_work_folder "$folder"
-  mkdir "$log"
-  make_scratch "$work"
   ln -s "$(realpath -- "$1")" "$work/model"
 }
 
@@ -72,8 +76,7 @@ begin_model() {
   [[ ! -f $work/train/log/iteration.1.json ]] || refuse_changes "$work"
   adopt_settings "$work" empty_work_folder
 
-  mkdir -p "$work/model/log" "$log"
-  make_scratch "$work"
+  mkdir -p "$work/model/log"
   echo "$2" >"$work/model/format"
   declared_options | while read -r name _; do
     echo "--${name//_/-}=${!name}"
@@ -102,7 +105,8 @@ audio_settings() {
 
 # train_network WORD... runs train.sh, with its messages in the user's terms, to make train/final.raw.
 train_network() {
-  "$scripts/train.sh" "${launch_options[@]}" "$@" "$work/train" 2>&1 | while IFS= read -r line; do
+  "$scripts/train.sh" "${launch_options[@]}" "$@" train 2>&1 | while IFS= read -r line; do
+    line=${line//" ./train/log/"/" $work/train/log/"}
     case $line in
       'train: warning: '*) warn "$(explain_message "${line#*: warning: }")" ;;
       'train: error: '*) (fail "$(explain_message "${line#*: error: }")") || true ;;

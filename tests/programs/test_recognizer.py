@@ -11,6 +11,9 @@ import wave
 
 import pytest
 from conftest import ROOT, Shell
+from processes import Family, wait_until
+from test_scripts import ODD_FOLDER
+from training_data import PLAIN_LAUNCHER, write_program
 
 TRAIN, TRANSCRIBE, EVALUATE, CHANGE, SCORE = (
     shlex.quote(str(ROOT / "scripts" / f"{name}.sh"))
@@ -138,10 +141,26 @@ def test_transcripts_that_cannot_be_used_are_named_and_left_out(user):
     assert re.search(r"warning: list.txt:42: take 1.wav: .*empty", messages)
 
 
-def test_one_seed_gives_one_model(user):
-    user.run(f"{QUICK} list.txt one && {QUICK} list.txt two")
+def test_one_seed_gives_one_model_despite_a_kill_odd_paths_and_another_launcher(user):
+    write_program(user, "utils/plain", PLAIN_LAUNCHER)
+    odd = shlex.quote(ODD_FOLDER)
+    user.run(f"{QUICK} list.txt one && mkdir {odd} && cp list.txt model/lm.arpa 'take 0.wav' {odd}")
+    command = f"{QUICK} --cmd=utils/plain {odd}/list.txt {odd}/two"
+    with Family(user, command):
+        wait_until((user.folder / ODD_FOLDER / "two.partial/train/log/iteration.3.json").exists)
+    assert "Resuming after iteration" in user.run(command).stderr
     for name in ("final.mdl", "HCLG.fst", "decode.conf"):
-        assert user.read(f"one/{name}") == user.read(f"two/{name}")
+        assert user.read(f"one/{name}") == user.read(f"{ODD_FOLDER}/two/{name}")
+    assert b"x1.JOB" not in user.read("utils/calls")  # Those features are there already.
+
+    user.run(f"{CHANGE} --cmd=utils/plain {odd}/two {odd}/lm.arpa {odd}/three")
+    for script, rest in (
+        (TRANSCRIBE, f"{odd}/take*"),
+        (EVALUATE, f"{odd}/list.txt"),
+        (SCORE, f"{odd}/take* aé"),
+    ):
+        output = user.run(f"{script} --cmd=utils/plain --data-jobs=3 {odd}/three {rest}").stdout
+        assert output == user.run(f"{script} --data-jobs=1 one {rest}").stdout != ""
 
 
 @pytest.mark.parametrize(
@@ -168,7 +187,7 @@ def test_the_an4_recipe_reads_the_corpus_layout(user):
     shutil.copy(user.folder / "model/lm.arpa", user.folder / "an4/etc/an4.lm")
 
     recipe = shlex.quote(str(ROOT / "egs/an4/run.sh"))
-    output = user.run(f"{recipe} --corpus . --dir exp --epochs=1").stdout
+    output = user.run(f"{recipe} --corpus . --dir {shlex.quote(ODD_FOLDER)} --epochs=1").stdout
 
     words = sum(len(entry[1].split()) for entry in entries[:2])
     assert re.findall(r"%WER \S+ \[ \d+ / (\d+),", output) == [str(words)] * 2

@@ -1,6 +1,7 @@
 """The training loop, the classifier scripts and the recipes, on synthetic tones."""
 
 import io
+import json
 import math
 import os
 import random
@@ -9,14 +10,14 @@ import shlex
 import shutil
 import signal
 import struct
-import subprocess
-import time
 import wave
 import zlib
 from pathlib import Path
 
 import pytest
 from conftest import BIN, ROOT, Shell
+from processes import Family, wait_until
+from training_data import PLAIN_LAUNCHER, launcher_that_first, write_frames, write_program
 
 TRAIN, TRAIN_CLASSIFIER, CLASSIFY, EVALUATE = (
     shlex.quote(str(ROOT / "scripts" / f"{name}.sh"))
@@ -26,7 +27,7 @@ TRAIN_SMALL = f"{TRAIN_CLASSIFIER} --dim=16 --strides=3 --epochs=4 --subtract-me
 
 # Labels that a careless script would split, expand, run or take for equal numbers.
 PITCHES = {"-n $(touch pwned) *": 400, "1": 900, "1.0": 1600, "français \\n 'x\"": 2700}
-ODD_FOLDER = 'it\'s a "$HOME", a|b \\n [x]'
+ODD_FOLDER = 'it\'s a "$HOME", JOB a|b \\n [x]'
 
 
 def tone(pitch, seconds=0.4, rate=8000, channels=1, seed=0):
@@ -118,8 +119,12 @@ def test_a_windows_list_and_odd_paths_give_the_same_model_bytes(shell, trained):
     lines = [f"{path}\t{label} \r\n\r\n" for path, label in write_corpus(shell, ODD_FOLDER)]
     shell.write(f"{ODD_FOLDER}/list", "\ufeff" + "".join(lines).rstrip())
     folder = shlex.quote(ODD_FOLDER)
+    write_program(shell, f"{ODD_FOLDER}/plain", PLAIN_LAUNCHER)
+    launcher = f"--cmd {shlex.quote(shlex.quote(f'{ODD_FOLDER}/plain'))}"
 
-    result = shell.run(f"{TRAIN_SMALL} --valid-percent 10 {folder}/list {folder}/new/model")
+    result = shell.run(
+        f"{TRAIN_SMALL} {launcher} --valid-percent 10 {folder}/list {folder}/new/model"
+    )
 
     assert "Held-out files labelled right: 4 of 4" in result.stderr
     assert os.listdir(shell.folder) == [ODD_FOLDER]
@@ -128,9 +133,9 @@ def test_a_windows_list_and_odd_paths_give_the_same_model_bytes(shell, trained):
         assert (
             shell.read(f"{ODD_FOLDER}/new/model/{name}") == (trained / "model" / name).read_bytes()
         )
-    assert (
-        shell.run(f"{CLASSIFY} {folder}/new/model {folder}/900*5.wav").stdout.split("\t")[1] == "1"
-    )
+    result = shell.run(f"{CLASSIFY} {launcher} {folder}/new/model {folder}/900*5.wav")
+    assert result.stdout.split("\t")[1] == "1"
+    assert shell.run(f"{EVALUATE} {folder}/new/model {folder}/list").stdout.startswith("Accuracy")
 
 
 def test_a_model_is_replaced_only_on_request_and_another_seed_changes_it(user):
@@ -216,69 +221,40 @@ def test_a_damaged_model_is_named(user, damage, words):
     user.stops(f"{CLASSIFY} my-model 'clips/900 5.wav'", *words, "my-model")
 
 
-def running_in(folder):
-    """The names of the processes whose current folder is below `folder`."""
-    names = []
-    for process in Path("/proc").glob("[0-9]*"):
-        try:
-            if os.readlink(process / "cwd").startswith(f"{folder}/"):
-                names.append((process / "comm").read_text().strip())
-        except OSError:
-            continue
-    return names
+@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_an_interrupted_training_leaves_no_process_and_the_old_model(user, interruption):
+    old = user.read("model/final.raw")
+    command = f"{TRAIN_CLASSIFIER} --epochs=2000 --overwrite=true list.txt model"
+    with Family(user, command) as family:
+        wait_until(lambda: "nnet-train" in family.members().values())
+        family.process.send_signal(interruption)
+        assert family.finish()[0] == -interruption
+        wait_until(lambda: not family.members())
+    assert user.read("model/final.raw") == old
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
+def test_a_killed_training_goes_on_from_its_features_and_iterations(user):
+    command = f"{TRAIN_SMALL} --valid-percent=10 list.txt new"
+    with Family(user, command):
+        wait_until((user.folder / "new.partial/train/log/iteration.3.json").exists)
+    assert '--dim was "16" and is now "8"' in user.attempt(f"{command} --dim=8").stderr
+    audio = user.read("clips/900 5.wav")
+    user.write("clips/900 5.wav", audio[:-1] + bytes([audio[-1] ^ 1]))
+    assert "clips/900 5.wav has changed" in user.attempt(command).stderr
+    user.write("clips/900 5.wav", audio)
 
+    messages = user.run(f"{command} --data-jobs=3").stderr
 
-@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_training_leaves_no_process_and_no_file(user, interruption):
-    before = user.snapshot()
-    command = shlex.split(f"{TRAIN_CLASSIFIER} --epochs=2000 --overwrite=true list.txt model")
-    with subprocess.Popen(
-        command,
-        cwd=user.folder,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
-        try:
-            wait_until(lambda: "nnet-train" in running_in(user.folder))
-        finally:
-            process.send_signal(interruption)
-    assert process.returncode == -interruption
-    wait_until(lambda: not running_in(user.folder))
-    assert user.snapshot() == before
+    assert "Resuming after iteration" in messages
+    assert "Making features" not in messages
+    assert user.read("new/final.raw") == user.read("model/final.raw")
+    assert user.run(command).stderr == "new is already made from these files and options\n"
+    assert not (user.folder / "new.partial").exists()
 
 
 @pytest.fixture
 def frames(shell):
-    """A network, and utterances of 1 to 25 frames whose class is the sign of their one feature."""
-    draw = random.Random(0)
-    utterances = {f"u{n}": [draw.choice((-1, 1)) for _ in range(n)] for n in range(1, 26)}
-    shell.write(
-        "feats.txt",
-        "".join(f"{key} [\n" + "\n".join(map(str, x)) + " ]\n" for key, x in utterances.items()),
-    )
-    shell.write(
-        "labels.txt",
-        "".join(f"{key} {' '.join(str(int(v > 0)) for v in x)}\n" for key, x in utterances.items()),
-    )
-    shell.write(
-        "config",
-        "input-node name=input dim=1\n"
-        "component name=a type=AffineComponent input-dim=2 output-dim=2\n"
-        "component-node name=a component=a input=Append(Offset(input, -2), input)\n"
-        "component name=drop type=DropoutComponent dim=2 dropout-proportion=0\n"
-        "component-node name=drop component=drop input=a\n"
-        "component name=b type=LogSoftmaxComponent dim=2\n"
-        "component-node name=b component=b input=drop\n"
-        "output-node name=output input=b\n",
-    )
-    shell.run("copy-feats ark:feats.txt ark,scp:feats.ark,feats.scp")
-    shell.run("ali-to-post ark:labels.txt ark:targets")
+    write_frames(shell, range(1, 26))
     return shell
 
 
@@ -297,8 +273,70 @@ def test_train_learns_from_every_frame_of_every_epoch(frames):
     logs = "".join(log.read_text() for log in frames.folder.glob("exp/log/*"))
     assert "WARNING" not in logs
     assert re.search(r"final model +valid \S+, 100.0% of frames", result.stderr)
-    assert sorted(os.listdir(frames.folder / "exp")) == ["final.raw", "log"]
-    frames.stops(f"{TRAIN} config feats.scp ark:targets exp", "exp/final.raw exists")
+    for name, text in [
+        ("compute_prob_train", "Overall accuracy"),
+        ("compute_prob_valid", "Overall accuracy"),
+        ("progress", "Relative parameter differences"),
+    ]:
+        assert all(text.encode() in frames.read(f"exp/log/{name}.{i}.log") for i in range(1, 11))
+
+
+def test_jobs_ramp_up_and_the_rate_follows_the_data(frames):
+    frames.run(
+        f"{TRAIN} --epochs=2 --initial-jobs=1 --jobs=5 --initial-learning-rate=0.1 "
+        "--final-learning-rate=0.001 config feats.scp ark:targets exp"
+    )
+    records = [json.loads(frames.read(f"exp/log/iteration.{i}.json")) for i in range(1, 11)]
+    jobs = [record["jobs"] for record in records]
+    assert jobs == [1, 1, 2, 2, 3, 3, 4, 4, 5, 5]
+    assert len(list(frames.folder.glob("exp/log/train.*.log"))) == sum(jobs)
+    assert [record["learning_rate"] for record in records] == pytest.approx(
+        [jobs[i] * 0.1 * 0.01 ** (sum(jobs[:i]) / sum(jobs[:-1])) for i in range(10)], rel=1e-4
+    )
+    assert sum(record["frames"] for record in records) == trained_frames(frames) == 2 * 325
+
+
+def test_a_job_reads_only_its_own_share(frames):
+    """Once the shares are dealt, every other utterance's files go."""
+    frames.run(
+        "mkdir own && for kind in feats targets; do "
+        'awk -v k=$kind \'{ print $1, "own/" $1 "." k }\' feats.scp >$kind.own; done && '
+        "copy-feats scp:feats.scp scp:feats.own && copy-post ark:targets scp:targets.own"
+    )
+    keep = "cut -f 3 exp/checkpoint/plan/train.1 | sed 's,.*,own/&.,'"
+    remove = f'(cd {frames.folder}; ls own/* | grep -vF "$({keep})" | xargs rm; rm *.own)'
+    option = launcher_that_first(frames, "train.1", remove)
+    result = frames.attempt(f"{TRAIN} --epochs=1 {option} config feats.own scp:targets.own exp")
+    assert (frames.folder / "exp/checkpoint/1.raw").exists()
+    assert "No such file" in result.stderr
+
+
+def test_train_sends_plain_words_and_its_needs_to_any_launcher(frames):
+    write_program(frames, "utils/plain", PLAIN_LAUNCHER)
+    frames.write("path.sh", 'echo "$PWD" >sourced\n')
+    frames.run("head -n 12 feats.scp | tail -n 4 >few.scp")
+    command = f"{TRAIN} --epochs=1 --jobs=2 --num-threads=2 config few.scp 'ark:cat targets |'"
+    frames.run(f"{command} local; {command} other --mem=2G --cmd='utils/plain -q all'")
+    assert frames.read("other/final.raw") == frames.read("local/final.raw")
+    assert frames.read("sourced").decode() == f"{frames.folder}\n"
+    call = b"-q all --mem 2G --num-threads 2 JOB=1:2 log/train.2.JOB.log bash train.2.sh JOB\n"
+    assert call in frames.read("utils/calls")
+    refuse = launcher_that_first(frames, "train.1", 'echo "$*"; exit 1')
+    assert "--gpu 1 JOB=1:1" in frames.attempt(f"{command} card --gpu=1 {refuse}").stderr
+    frames.stops(f"{command} none --cmd=absent", "--cmd", '"absent"')
+
+
+def test_every_default_of_train_can_be_changed(shell):
+    source = (ROOT / "scripts" / "train.sh").read_text()
+    names = re.findall(r"^(\w+)=", source.split("# Options\n")[1].split("\n\n")[0], re.M)
+    options = " ".join(f"--{name.replace('_', '-')}=17" for name in names)
+    assert shell.run(f"{TRAIN} {options} --help").stdout.count("=17 ") == len(names)
+
+
+def test_train_names_a_bad_line_of_an_scp_file(frames):
+    frames.write("bad.scp", b"\xef\xbb\xbf" + frames.read("feats.scp") + b"\r\nalone\r\n")
+    result = frames.attempt(f"{TRAIN} config bad.scp ark:targets exp")
+    assert "bad.scp:27: expected a key and a file name" in result.stderr.splitlines()[-1]
 
 
 def test_train_follows_its_schedules(frames):
@@ -344,7 +382,8 @@ def test_train_stops_with_the_cause_of_a_failed_job(frames):
     result = frames.attempt(f"{TRAIN} config feats.scp ark:targets exp")
     assert result.returncode == 1
     assert re.match(r"train: error: nnet-train: .*\binput\b", result.stderr.splitlines()[-1])
-    assert os.listdir(frames.folder / "exp") == ["log"]
+    assert result.stderr.endswith("job train.1.1 failed, and its log is ./exp/log/train.1.1.log\n")
+    assert b"error" in frames.read("exp/log/train.1.1.log.attempt2")
 
 
 def run_recipe(shell, name, options):
@@ -428,7 +467,7 @@ def write_two_speakers(shell):
 
 
 def fsdd_script(name):
-    return f"{shlex.quote(str(ROOT / 'egs' / 'fsdd' / name))} --corpus . --dir 'my exp'"
+    return shlex.join([str(ROOT / "egs" / "fsdd" / name), "--corpus", ".", "--dir", ODD_FOLDER])
 
 
 def test_the_bound_of_the_autoencoder_rises_with_training(shell):
@@ -448,8 +487,8 @@ def test_adaptation_moves_only_the_upper_layers(shell):
     write_two_speakers(shell)
     output = shell.run(f"{fsdd_script('adapt.sh')} --speaker=bob").stdout
     assert re.fullmatch(r"base: Accuracy: .* of 10\)\nadapted: Accuracy: .* of 10\)\n", output)
-    assert b"_bob_" not in shell.read("my exp/others.txt")
-    log = shell.run("nnet-show-progress 'my exp'/{base,adapted}/final.raw").stderr
+    assert b"_bob_" not in shell.read(f"{ODD_FOLDER}/others.txt")
+    log = shell.run("cd it* && nnet-show-progress {base,adapted}/final.raw").stderr
     changes = dict(re.findall(r"(\S+):(\S+)", re.search(r"per layer are \[(.*)\]", log)[1]))
     assert float(changes["tdnn1.affine"]) == float(changes["tdnnf3.affine"]) == 0
     assert float(changes["tdnnf4.affine"]) > 0

@@ -74,7 +74,9 @@ class Slurm:
         pauses = list(SUBMIT_PAUSES)
         while True:
             try:
-                answer = call(["bash", "-c", f"{self.submit_command} {shlex.join(options)}"], script)
+                answer = call(
+                    ["bash", "-c", f"{self.submit_command} {shlex.join(options)}"], script
+                )
                 break
             except Unreachable as error:
                 if not pauses or not BUSY.search(str(error)):

@@ -31,6 +31,7 @@ variable={variable} log={log} text={text}
 [[ -z $variable ]] || log=${{log//"$variable"/$number}} text=${{text//"$variable"/$number}}
 exec >>"$log" 2>&1 || exit
 printf '# %s\\n# Running on %s\\n# Started at %s\\n#\\n' "$text" "$SLURMD_NODENAME" "$(date)"
+trap 'sleep 0.2; kill -KILL -$$' TERM # Without cgroups, Slurm loses sight of orphans.
 bash -c '[[ ! -f path.sh ]] || . ./path.sh'$'\\n'"$text"
 status=$?
 echo "# Accounting: time=$SECONDS threads={threads}"
@@ -108,7 +109,11 @@ class Batch:
         state, reason = standing
         if state in ALIVE and not reason.startswith("launch failed"):  # That is held for good.
             self.gone_since.pop(task, None)
-            if state == "PENDING" and now - self.started > LONG_WAIT and not self.has_explained_wait:
+            if (
+                state == "PENDING"
+                and now - self.started > LONG_WAIT
+                and not self.has_explained_wait
+            ):
                 self.has_explained_wait = True
                 warn(f"Slurm's job {task.array} is still in the queue: {reason}")
             return

@@ -1,0 +1,105 @@
+"""The Slurm launcher, and training through it, on the cluster of tools/test-slurm."""
+
+import os
+import shlex
+import signal
+
+import pytest
+from conftest import ROOT
+from processes import Family, wait_until
+from test_launchers import Contract
+from test_scripts import ODD_FOLDER, write_two_speakers
+from training_data import RUN_SLURM, SHORT, launcher_that_first, short_training, write_frames
+
+assert "JEBENA_TEST_SLURM" in os.environ, "run these with make test-cluster"
+
+# Hangs the first time, and succeeds the second.
+ONCE_STUCK = "mkdir began '||' exit 0\\; sleep 600"
+
+
+def queue(shell, field="%i"):
+    return shell.run(f"squeue --noheader --array --format={field}").stdout.split()
+
+
+@pytest.fixture(autouse=True)
+def _nothing_stays_in_the_queue(shell):
+    yield
+    wait_until(lambda: not queue(shell))
+
+
+class TestSlurm(Contract):
+    launcher = RUN_SLURM
+    last_line = r"# Finished at .* with status 0"
+
+
+def test_an_array_spreads_over_the_nodes_with_the_users_path_sh(shell):
+    shell.write("path.sh", "export GREETING=hello\n")
+    wait = "until [ -e node1 -a -e node2 ]\\; do sleep 0.1\\; done"
+    shell.run(
+        f"{RUN_SLURM} --num-threads 4 JOB=1:2 JOB.log echo '$GREETING' '>$SLURMD_NODENAME;' {wait}"
+    )
+    assert shell.read("node1") == shell.read("node2") == b"hello\n"
+
+
+def test_a_job_that_slurm_refuses_is_an_error(shell):
+    shell.stops(f"{RUN_SLURM} -p absent log true", "cannot submit", "partition")
+
+
+@pytest.mark.parametrize(
+    "mishap",
+    [
+        "scancel {job}",
+        "scancel --signal=KILL --full {job}",
+        "scontrol update nodename={node} state=down reason=test",
+    ],
+)
+def test_a_job_that_is_cancelled_or_loses_its_node_runs_again(shell, mishap):
+    with Family(shell, f"{RUN_SLURM} log {ONCE_STUCK}") as family:
+        wait_until((shell.folder / "began").exists)
+        (job,), (node,) = queue(shell), queue(shell, "%N")
+        shell.run(mishap.format(job=job, node=node))
+        status, messages = family.finish()
+    shell.attempt(f"scontrol update nodename={node} state=resume")
+    assert status == 0
+    assert messages.count("trying it again") == 1
+    assert (shell.folder / "log.attempt1").exists()
+
+
+def test_a_job_that_is_cancelled_in_the_queue_is_not_waited_for(shell):
+    with Family(shell, f"{RUN_SLURM} --retries 0 -b now+1hour JOB=1:2 JOB.log true") as family:
+        wait_until(lambda: len(queue(shell)) == 2)
+        for job in queue(shell):
+            shell.run(f"scancel {job}")
+        status, messages = family.finish()
+    assert status == 1
+    assert "2 of 2 jobs failed; job 1 was " in messages
+
+
+@pytest.mark.parametrize("victim", ["job", "script"])
+def test_training_goes_on_after_a_kill_and_ends_as_a_local_one(shell, victim):
+    write_frames(shell, SHORT)
+    shell.run(short_training("calm"))
+    stall = f"sed -i '1i touch {shell.folder}/stalled; sleep 600' train.3.sh"
+    option = launcher_that_first(shell, "train.3", stall, f"{RUN_SLURM} --retries 0")
+    with Family(shell, short_training("exp", option)) as family:
+        wait_until((shell.folder / "stalled").exists)
+        if victim == "job":
+            shell.run('scancel --name="$(squeue -h -o %j | grep -m 1 ^train)"')
+            assert "its log is ./exp/log/train.3." in family.finish()[1].splitlines()[-1]
+        else:
+            family.process.send_signal(signal.SIGKILL)
+        messages = shell.run(short_training("exp", "--cmd=run-slurm.py")).stderr
+    assert "Resuming after iteration 2" in messages
+    assert shell.read("exp/final.raw") == shell.read("calm/final.raw")
+
+
+def test_fsdd_with_four_jobs_gives_the_local_model(shell):
+    write_two_speakers(shell)
+    recipe = f"{shlex.quote(str(ROOT / 'egs/fsdd/run.sh'))} --corpus . --jobs 4"
+    local = shell.run(f"{recipe} --dir local").stdout
+    slurm = shell.run(
+        f"{recipe} --dir {shlex.quote(ODD_FOLDER)} --cmd run-slurm.py --data-jobs 4 --mem 1G"
+    ).stdout
+    assert shell.read(f"{ODD_FOLDER}/model/final.raw") == shell.read("local/model/final.raw")
+    assert b"# Running on node" in shell.read(f"{ODD_FOLDER}/model/log/train.2.4.log")
+    assert slurm.split("To classify")[0] == local.split("To classify")[0]

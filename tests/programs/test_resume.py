@@ -1,0 +1,165 @@
+"""However scripts/train.sh is stopped, the same command ends with the same model."""
+
+import json
+import os
+import random
+import re
+import shlex
+import shutil
+import signal
+import time
+
+import pytest
+from conftest import Shell
+from processes import Family, wait_until
+from training_data import SHORT, launcher_that_first, short_training, write_frames
+
+FINISHED = ["0.raw", "final.raw", "format", "log", "settings.json"]
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    """A folder with the data and the experiment calm/, and the seconds that this took."""
+    shell = Shell(tmp_path_factory.mktemp("undisturbed"))
+    write_frames(shell, SHORT)
+    began = time.monotonic()
+    shell.run(short_training("calm"))
+    return shell.folder, time.monotonic() - began
+
+
+@pytest.fixture
+def user(shell, undisturbed):
+    shutil.copytree(undisturbed[0], shell.folder, dirs_exist_ok=True)
+    return shell
+
+
+def assert_no_file_is_half_written(shell):
+    exp = shell.folder / "exp"
+    for model in [*exp.glob("*.raw"), *exp.glob("checkpoint/*.raw")]:
+        assert model.read_bytes().rstrip().endswith(b"</Nnet3>"), model
+    for record in [*exp.glob("*.json"), *exp.glob("log/*.json")]:
+        assert json.loads(record.read_text())
+    for log in exp.glob("log/progress.*.log"):
+        assert "# Ended (code 0)" in log.read_text()
+    for name in exp.glob("format"):
+        assert name.read_text() == "jebena-experiment 1\n"
+
+
+def assert_rerun_ends_as_undisturbed(shell):
+    messages = shell.run(short_training("exp")).stderr
+    assert shell.read("exp/final.raw") == shell.read("calm/final.raw")
+    assert sorted(os.listdir(shell.folder / "exp")) == FINISHED
+    assert set(os.listdir(shell.folder / "exp/log")) >= set(os.listdir(shell.folder / "calm/log"))
+    return messages
+
+
+def stop_before(shell, job):
+    option = launcher_that_first(shell, job, "echo no more today; exit 1")
+    assert shell.attempt(short_training("exp", option)).stderr.endswith("no more today\n")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_kill_at_a_random_moment(user, undisturbed, seed):
+    draw = random.Random(seed)
+    victim = ("script", "any one", "all", "any one")[seed % 4]
+    with Family(user, short_training("exp")) as family:
+        time.sleep((seed + draw.random()) / 20 * undisturbed[1])
+        if victim == "script":
+            family.process.kill()
+        elif victim == "all":
+            family.signal_all(signal.SIGKILL)
+        elif members := sorted(family.members()):
+            family.signal(draw.choice(members), signal.SIGKILL)
+        family.process.wait()
+        assert_no_file_is_half_written(user)
+        assert_rerun_ends_as_undisturbed(user)
+        wait_until(lambda: not family.members())
+
+
+def test_a_job_that_outlives_its_run_spoils_nothing(user):
+    """It wakes in the middle of a new run with another seed."""
+    wait = f"touch {user.folder}/asleep; trap '' TERM; flock {user.folder}/gate true"
+    late = launcher_that_first(user, "train.2", wait)
+    with Family(user, "flock gate sh -c 'touch shut; sleep 600'") as gate:
+        wait_until((user.folder / "shut").exists)
+        with Family(user, short_training("exp", f"--srand=1 {late}")) as old:
+            wait_until((user.folder / "asleep").exists)
+            old.process.kill()
+            shutil.rmtree(user.folder / "exp", ignore_errors=True)
+            with Family(user, short_training("exp")) as new:
+                wait_until((user.folder / "exp/log/iteration.1.json").exists)
+                gate.signal_all(signal.SIGKILL)
+                assert new.finish()[0] == 0
+    assert user.read("exp/final.raw") == user.read("calm/final.raw")
+
+
+def test_a_full_disk(user):
+    if user.attempt("unshare --map-root-user --mount true").returncode != 0:
+        pytest.skip("a small disk needs a mount namespace")
+    fill = launcher_that_first(user, "train.3", f"cat /dev/zero >{user.folder}/disk/filler")
+    steps = f"""
+        mkdir disk && mount -t tmpfs -o size=8m none disk || exit
+        ! {short_training("disk/exp", fill)} 2>messages || exit
+        cp -r disk/exp exp && rm disk/filler && {short_training("disk/exp")}
+        cp disk/exp/final.raw ."""
+    user.run(f"unshare --map-root-user --mount bash -c {shlex.quote(steps)}")
+    assert re.match(rb"train: error: .*No space left", user.read("messages").splitlines()[-1])
+    assert_no_file_is_half_written(user)
+    assert user.read("final.raw") == user.read("calm/final.raw")
+
+
+def test_finished_iterations_are_not_repeated_and_old_models_go(user):
+    stop_before(user, "train.4")
+    assert sorted(os.listdir(user.folder / "exp/checkpoint")) == ["2.raw", "3.raw", "plan"]
+    messages = assert_rerun_ends_as_undisturbed(user)
+    assert "Resuming after iteration 3 of 4" in messages
+    assert not re.search("^iteration [12]/", messages, re.M)
+
+
+def test_a_finished_run_is_a_quiet_success_whatever_the_launcher(user):
+    before = user.snapshot()
+    assert user.run(short_training("calm", "--cmd=false --mem=1G --data-jobs=3")).stderr == ""
+    assert user.snapshot() == before
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "words"),
+    [
+        ("true", "--epochs=3", '--epochs was "2" and is now "3"'),
+        ("true", "--num-threads=2 --srand=1", '--srand was "0" and is now "1", --num-threads'),
+        ("true", "--valid=", "--valid is no longer used"),
+        ("echo >>config", "", "config has changed"),
+        ("sed -i 1d feats.scp", "", "feats.scp has changed"),
+        ("copy-matrix --scale=2 ark:feats.txt ark:feats.ark", "", "feats.ark has changed"),
+        ("copy-post --scale=2 ark:targets ark:targets", "", "targets has changed"),
+        ("echo jebena-experiment 2 >calm/format", "", '"jebena-experiment 2"'),
+    ],
+)
+def test_changed_settings_and_data_are_named(user, change, options, words):
+    user.run(change)
+    user.stops(short_training("calm", options), words)
+
+
+def test_an_unfinished_run_takes_the_same_data_made_anew_but_no_other_settings(user):
+    stop_before(user, "combine")
+    user.stops(short_training("exp", "--momentum=0.5"), "--momentum", "remove it to start anew")
+    write_frames(user, SHORT)
+    assert_rerun_ends_as_undisturbed(user)
+
+
+def test_settings_may_change_while_nothing_is_trained(user):
+    refuse = launcher_that_first(user, "train.1", "exit 1")
+    assert user.attempt(short_training("exp", f"--srand=5 {refuse}")).returncode == 1
+    assert re.search("warning: .*anew.*--srand", assert_rerun_ends_as_undisturbed(user))
+
+
+def test_two_runs_cannot_share_a_folder(user):
+    hang = launcher_that_first(user, "train.1", f"touch {user.folder}/asleep; sleep 600")
+    with Family(user, short_training("exp", hang)) as first:
+        wait_until((user.folder / "asleep").exists)
+        user.stops(short_training("exp"), "another run", f"process {first.process.pid} ")
+
+
+def test_another_tools_experiment_is_left_alone(user):
+    user.run("mkdir exp && cp calm/0.raw exp")
+    user.stops(short_training("exp"), "exp/0.raw exists")
