@@ -45,10 +45,12 @@ check_options percent valid_percent
 check_options hertz sample_rate
 check_options switch subtract_mean overwrite
 for file in "$lexicon" "$arpa" "$network"; do [[ -z $file ]] || check_readable "$file"; done
-use_programs make-{letter-lexicon,lang} words-to-ids estimate-arpa tree-info nnet-{xconfig,am-init}
+use_programs make-{letter-lexicon,lang} words-to-ids estimate-arpa tree-info \
+  nnet-{xconfig,am-init,chain-e2e-get-egs}
 
 feature_dim=40
 training="max-change=0.75 l2-regularize=0.01"
+job_variables+=(subsampling)
 
 print_settings() {
   option_settings lexicon arpa network
@@ -116,11 +118,11 @@ make_features() {
   extract_features fbank
 }
 
-# Writes train.scp, with the key 7x0.9 for file 7 at that speed, and graphs.scp for those keys.
+# Writes train.scp, with the key 7x0.9 for file 7 at that speed, and train-graphs.scp for those keys.
 vary_speed() {
   local speed
   subset train.keys wav.scp >train-wav.scp
-  rm -f train.scp graphs.scp
+  rm -f train.scp train-graphs.scp
   for speed in $(tr , '\n' <<<"$speeds" | sort -u); do
     if [[ $(calculate "$speed == 1") == 1 ]]; then
       subset train.keys feats.scp >"x$speed.scp"
@@ -128,8 +130,25 @@ vary_speed() {
       once "x$speed" features_at_speed fbank "$speed" train-wav.scp "x$speed"
     fi
     sed "s/ /x$speed /" "x$speed.scp" >>train.scp
-    sed "s/ /x$speed /" transcripts.scp >>graphs.scp
+    sed "s/ /x$speed /" transcripts.scp >>train-graphs.scp
   done
+}
+
+# Writes watched.scp, the held-out files that can have an objective, and watched-graphs.scp.
+# The others have phones in an order that no training transcript has, through no fault of theirs.
+choose_watched() {
+  subset valid.keys text.int >valid.int
+  launch_parts watched-graphs valid.int scorable_of_part
+  gather_archives watched-graphs
+  cat watched-graphs/*.scorable | subset - feats.scp >watched.scp
+}
+
+scorable_of_part() {
+  graphs_of_part model/lang chain "$1"
+  subset "$1" feats.scp >"$1.feats"
+  # Status 1 only says that this part has none.
+  nnet-chain-e2e-get-egs --frame-subsampling-factor="$subsampling" chain/normalization.fst \
+    "scp:$1.feats" "scp:$1.scp" chain/0.mdl ark,scp:/dev/null,- >"$1.scorable" || (($? == 1))
 }
 
 # use_language_model TRANSCRIPTS makes the graph.
@@ -170,9 +189,13 @@ write_network "$network" print_network "$(sed -n 's/^num-pdfs //p' tree.txt)"
 once features make_features
 keep_work
 once speeds vary_speed
+[[ ! -s valid.keys ]] || once watched choose_watched
 
 # 3. Train.
-run_job "" train_network --chain=chain --epochs="$epochs" --srand="$srand" \
+valid=()
+[[ ! -s watched.scp ]] || valid=(--valid=watched.scp)
+cat train-graphs.scp ${valid:+watched-graphs.scp} >graphs.scp
+run_job "" train_network "${valid[@]}" --chain=chain --epochs="$epochs" --srand="$srand" \
   --jobs="$jobs" --initial-jobs="$initial_jobs" \
   --minibatch-size="$minibatch_size" --initial-learning-rate="$learning_rate" \
   --final-learning-rate="$(calculate "$learning_rate / 10")" --frames-per-job=200000 \

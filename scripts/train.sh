@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Trains a network on features and their targets, and writes DIR/final.raw and DIR/log/.
+# Trains a network on features and their targets, and writes DIR/final.raw and DIR/report.html.
 #
 # Usage: train.sh [options] CONFIG FEATS.scp TARGETS DIR
 #
@@ -30,12 +30,13 @@ leaky_hmm_coefficient=0.1   # As for nnet-chain-train
 xent_regularize=0.1         # As for nnet-chain-train
 output_l2_regularize=5e-5   # The --l2-regularize of nnet-chain-train
 srand=0                     # Seed of everything random
+title=                      # Of the report; by default the name of DIR
 
 parse_options 4 4 "$@"
 config=${arguments[0]} feats=${arguments[1]} targets=${arguments[2]} dir=${arguments[3]}
 [[ -n $dir ]] || fail "the name of the folder is empty"
 [[ $dir == /* || $dir == .* ]] || dir=./$dir # So that no tool takes it for an option.
-initial_jobs=${initial_jobs:-$jobs}
+initial_jobs=${initial_jobs:-$jobs} title=${title:-$(basename -- "$dir")}
 check_options count epochs jobs initial_jobs frames_per_job frame_subsampling_factor \
   minibatch_size max_models_combine
 ((initial_jobs <= jobs)) || fail "--initial-jobs: expected at most --jobs, found $initial_jobs"
@@ -58,6 +59,8 @@ sample_frames=50000 # Most that choose the final model, or measure each model.
 
 print_settings() {
   local name
+  # These three mean nothing to frames.
+  [[ -n $chain ]] || local leaky_hmm_coefficient='' xent_regularize='' output_l2_regularize=''
   chain='' valid='' option_settings chain valid
   setting file CONFIG "$config"
   setting table FEATS.scp "scp:$feats"
@@ -85,6 +88,8 @@ initialize() {
   right_context=$(sed -n 's/^right-context: //p' "$scratch/info")
   classes=$(sed -n 's/^output-node name=output .* dim=\([0-9]*\) .*/\1/p' "$scratch/info")
   [[ -n $left_context ]] || fail "$config: the network needs the nodes \"input\" and \"output\""
+  run_job "$scratch/info.log" nnet-info --json=true "$dir/0.raw" >"$scratch/network.json"
+  publish "$scratch/network.json" "$log/network.json"
 }
 
 # Decides all that will be done: the schedule, each job's share, and the samples.
@@ -157,6 +162,7 @@ read -r utterances frames <"$plan/size"
 echo "Training $(sed -n 's/^num-parameters: //p' "$scratch/info") parameters on $utterances" \
   "utterances ($frames frames) for $epochs epochs" >&2
 ((trained == 0)) || echo "Resuming after iteration $trained of $iterations" >&2
+echo "The report is $dir/report.html" >&2
 
 # 2. Iterate. Each model is measured while the next is trained.
 shares_done=0 started=$SECONDS
@@ -177,5 +183,6 @@ on_device launch combine 0 on_sample combine "$family-combine" "${objective[@]}"
   "${graph[@]}" "${models[@]}" ark:- "$scratch/final.raw"
 wait_for_jobs
 run_job "" diagnose final "$scratch/final.raw"
+run_job "" refresh_report finished
 close_experiment
 [[ -z $valid ]] || echo "final model$(held_out_figures final)" >&2

@@ -17,17 +17,42 @@ add_audio() {
 for_each_line() {
   local line number=0
   check_readable "$1"
-  while IFS=$' \t' read -r line || [[ -n $line ]]; do
+  while IFS= read -r line || [[ -n $line ]]; do
     if ((++number == 1)); then
       [[ $line != [$'\xff\xfe'][$'\xfe\xff']* ]] || fail "$1: save it as UTF-8, not UTF-16"
-      line=${line#$'\xef\xbb\xbf'}
+      [[ $line != PK$'\x03\x04'* ]] || fail "$1: it is a workbook; save it as text with tabs"
     fi
     trim line
-    [[ -n $line ]] || continue
-    [[ $line != *$'\r'* ]] || fail "$1:$number: lines must end with LF or CRLF, found a CR alone"
-    "$2" "$line" "$1:$number"
-  done <"$1"
+    [[ -z $line ]] || "$2" "$line" "$1:$number"
+  done < <(sed 's/\xef\xbb\xbf//g; s/\r*$//; s/\r/\n/g' <"$1") # Byte-order marks, and line ends.
   ((${#audio_paths[@]} > 0)) || fail "$1: the list is empty"
+}
+
+# split_fields LINE sets `fields`. Spreadsheets put quotes around some, and word processors leave
+# no-break spaces.
+split_fields() {
+  local field rest=$1$'\t' in_quotes='^"(([^"]|"")*)"$'
+  fields=()
+  while [[ -n $rest ]]; do
+    field=${rest%%$'\t'*} rest=${rest#*$'\t'}
+    ((${#fields[@]} == 0)) || field=${field//$'\xc2\xa0'/ }
+    trim field
+    [[ $field != \"* || ! $field =~ $in_quotes ]] || field=${BASH_REMATCH[1]//\"\"/\"}
+    fields+=("$field")
+  done
+}
+
+# refuse_line LINE PLACE EXPECTED. A list that fails at once is likely a table of another kind.
+refuse_line() {
+  local advice=
+  ((${#audio_paths[@]} > 0)) || advice="; for a table with a header or commas, see data-dir.py"
+  fail "$2: expected $3, found \"$1\"$advice"
+}
+
+# check_first_file LINE PLACE tells a header from a file that is missing.
+check_first_file() {
+  ((${#audio_paths[@]} > 0)) || [[ -e ${fields[0]} || ${fields[0]} == *[./]* ]] ||
+    refuse_line "$1" "$2" "an audio file first"
 }
 
 # Lines have a path and a label, with a tab between them or, failing that, the last space.
@@ -36,14 +61,13 @@ read_audio_list() {
 }
 
 add_labelled_audio() {
-  local separator path label
-  [[ $1 == *$'\t'* ]] && separator=$'\t' || separator=' '
-  path=${1%"$separator"*} label=${1##*"$separator"}
-  trim path
-  trim label
-  [[ $1 == *"$separator"* && $path != *$'\t'* ]] ||
-    fail "$2: expected an audio file, a tab and a label, found \"$1\""
-  add_audio "$path" "$label" "$2"
+  local fields line=$1
+  [[ $line == *$'\t'* || $line != *' '* ]] || line=${line% *}$'\t'${line##* }
+  split_fields "$line"
+  [[ ${#fields[@]} == 2 && -n ${fields[1]} ]] ||
+    refuse_line "$1" "$2" "an audio file, a tab and a label"
+  check_first_file "$1" "$2"
+  add_audio "${fields[@]}" "$2"
 }
 
 # Lines have a path, a transcript and perhaps a speaker, with tabs between them. A file without a
@@ -54,17 +78,13 @@ read_transcript_list() {
 }
 
 add_transcribed_audio() {
-  local fields path words speaker
-  mapfile -t fields <<<"${1//$'\t'/$'\n'}"
-  path=${fields[0]} words=${fields[1]-} speaker=${fields[2]-}
-  words=${words//$'\xc2\xa0'/ } # Word processors leave no-break spaces.
-  trim path
-  trim words
-  trim speaker
-  [[ ${#fields[@]} == [23] || (${#fields[@]} == 1 && -e $path) ]] ||
-    fail "$2: expected an audio file, a transcript and a speaker, with tabs between, found \"$1\""
-  add_audio "$path" "$words" "$2"
-  audio_speakers+=("${speaker:-$path}")
+  local fields
+  split_fields "$1"
+  [[ ${#fields[@]} == [23] || (${#fields[@]} == 1 && -e ${fields[0]}) ]] ||
+    refuse_line "$1" "$2" "an audio file, a transcript and a speaker, with tabs between"
+  check_first_file "$1" "$2"
+  add_audio "${fields[0]}" "${fields[1]-}" "$2"
+  audio_speakers+=("${fields[2]:-${fields[0]}}")
 }
 
 # Removes the white space around the value of the named variable.

@@ -29,8 +29,8 @@ diagnose() {
 
 # logged SENTENCE LOG... prints the mean of the figures that the logs give for the main output.
 logged() {
-  sed -n "s/.*Overall $1 for 'output' is \([^ ]*\) .*/\1/p" -- "${@:2}" |
-    awk '{ sum += $1 } END { print NR ? sum / NR : 0 }'
+  sed -n "s/.*Overall $1 for 'output' is //p" -- "${@:2}" |
+    awk '{ sum += $1 * $(NF - 1); frames += $(NF - 1) } END { print frames ? sum / frames : 0 }'
 }
 
 # held_out_figures NAME
@@ -41,10 +41,22 @@ held_out_figures() {
   [[ -n $chain ]] || printf ', %.1f%% of frames' "$(calculate "100 * $(logged accuracy "$file")")"
 }
 
+# refresh_report STATE, within a job. No training is given up for the sake of its report.
+refresh_report() {
+  local cause name
+  if cause=$("$JEBENA_PYTHON" -S "$scripts/lib/write-report.py" --title="$title" --state="$1" \
+    "$dir" "$scratch" 2>&1); then
+    for name in report.{jsonl,html}; do publish "$scratch/$name" "$dir/$name"; done
+  else
+    warn "$dir/report.html is out of date: ${cause##*$'\n'}"
+  fi
+}
+
 # report_iteration NUMBER RATE SECONDS-LEFT
 report_iteration() {
   diagnose "$1" "$(model_file "$1")" "$(model_file $(($1 - 1)))"
   printf 'iteration %*d/%d  rate %.2e  train %.4f%s  %d:%02d left\n' "${#iterations}" "$1" \
     "$iterations" "$2" "$(logged 'average objective function' "$log/train.$1".*.log)" \
     "$(held_out_figures "$1")" $(($3 / 60)) $(($3 % 60)) >&2
+  refresh_report unfinished
 }

@@ -38,7 +38,10 @@ open_experiment() {
     exit 0
   fi
   adopt_settings "$dir" rm -rf "$checkpoint" "$dir/0.raw"
-  ((trained > 0)) || rm -f "$log"/{iteration.*.json,{train,progress,compute_prob_*}.*.log}
+  if ((trained == 0)); then
+    rm -f "$dir"/report.{html,jsonl}
+    printf '%s\0' "$log"/{iteration.*.json,{train,progress,compute_prob_*}.*.log} | xargs -0 rm -f
+  fi
   mkdir -p "$log" "$checkpoint"
   make_scratch "$checkpoint"
 }

@@ -9,8 +9,9 @@ function refuse(message) {
 # Sets `key` and `place` from the file's next line that is not blank; returns whether there is one.
 function read_entry(file,    line) {
   while ((getline line < file) > 0) {
-    if (++number == 1) sub(/^\357\273\277/, "", line)
-    gsub(/^[ \t]+|[ \t\r]+$/, "", line)
+    if (++number == 1 && line ~ /^[\376\377]/) refuse(file ": save it as UTF-8, not UTF-16")
+    gsub(/^(\357\273\277|[ \t])+|[ \t\r]+$/, "", line)
+    if (line ~ /\r/) refuse(file ":" number ": lines must end with LF or CRLF, found a CR alone")
     if (line == "") continue
     if (!match(line, /[ \t]+/)) refuse(file ":" number ": expected a key and a file name")
     key = substr(line, 1, RSTART - 1)

@@ -105,15 +105,16 @@ audio_settings() {
 
 # train_network WORD... runs train.sh, with its messages in the user's terms, to make train/final.raw.
 train_network() {
-  "$scripts/train.sh" "${launch_options[@]}" "$@" train 2>&1 | while IFS= read -r line; do
-    line=${line//" ./train/log/"/" $work/train/log/"}
+  local train=("$scripts/train.sh" "${launch_options[@]}" --title="${destination##*/}")
+  "${train[@]}" "$@" train 2>&1 | while IFS= read -r line; do
+    line=${line//" ./train/"/" $work/train/"}
     case $line in
       'train: warning: '*) warn "$(explain_message "${line#*: warning: }")" ;;
       'train: error: '*) (fail "$(explain_message "${line#*: error: }")") || true ;;
       *) printf '%s\n' "$line" >&2 ;;
     esac
   done
-  cp --recursive train/log model
+  cp --recursive train/{log,report.*} model
 }
 
 # borrow FILE NAME copies a file of the user's to $work/NAME. Messages still call it FILE.

@@ -40,7 +40,7 @@ option_settings() {
   declared_options | while read -r name _; do
     if [[ " $* " == *" $name "* ]]; then
       [[ -z ${!name} ]] || setting file "--${name//_/-}" "${!name}"
-    elif [[ ! $name =~ ^(cmd|data_jobs|mem|overwrite)$ ]]; then
+    elif [[ ! $name =~ ^(cmd|data_jobs|mem|overwrite|title)$ ]]; then
       setting option "--${name//_/-}" "${!name}"
     fi
   done

@@ -1,6 +1,7 @@
 """The scripts for speech recognition, on a language in which each letter is a tone."""
 
 import io
+import json
 import math
 import random
 import re
@@ -99,6 +100,24 @@ def test_whole_speakers_are_held_out(user):
     keys = [int(line.split()[0]) for line in user.read("model/held-out.txt").decode().splitlines()]
     assert len(keys) == 5
     assert len({key % 8 for key in keys}) == 1
+
+
+def test_the_report_follows_both_outputs_on_training_and_held_out_speakers(user):
+    first, *_, last, final = map(json.loads, user.read("model/report.jsonl").splitlines())
+    for output in ("output", "output-xent"):
+        assert set(last["objective"][output]) == {"jobs", "train", "valid"}
+        assert first["objective"][output]["valid"] < final["objective"][output]["valid"]
+    assert b"<h1>model</h1>" in user.read("model/report.html")
+    assert b"Objective of output-xent" in user.read("model/report.html")
+
+
+def test_held_out_speech_that_is_unlike_all_training_is_no_fault(user):
+    lines = user.read("list.txt").decode().splitlines()
+    odd = [re.sub(r"\t.*\t(speaker 7)", r"\tééaa\t\1", line) for line in lines]
+    user.write("list.txt", "\n".join(odd))
+    assert "warning" not in user.run(f"{QUICK} list.txt new").stderr
+    assert user.read("new/held-out.txt").decode().split()[1::2] == ["ééaa"] * 5
+    assert b'"valid"' not in user.read("new/report.jsonl")
 
 
 def test_a_wrong_word_scores_worse_than_a_right_one(user):

@@ -14,7 +14,7 @@ from conftest import Shell
 from processes import Family, wait_until
 from training_data import SHORT, launcher_that_first, short_training, write_frames
 
-FINISHED = ["0.raw", "final.raw", "format", "log", "settings.json"]
+FINISHED = ["0.raw", "final.raw", "format", "log", "report.html", "report.jsonl", "settings.json"]
 
 
 @pytest.fixture(scope="module")
@@ -39,10 +39,19 @@ def assert_no_file_is_half_written(shell):
         assert model.read_bytes().rstrip().endswith(b"</Nnet3>"), model
     for record in [*exp.glob("*.json"), *exp.glob("log/*.json")]:
         assert json.loads(record.read_text())
+    for lines in exp.glob("report.jsonl"):
+        assert all(map(json.loads, lines.read_text().removesuffix("\n").split("\n")))
+    for page in exp.glob("report.html"):
+        assert page.read_text().endswith("</html>\n")
     for log in exp.glob("log/progress.*.log"):
         assert "# Ended (code 0)" in log.read_text()
     for name in exp.glob("format"):
         assert name.read_text() == "jebena-experiment 1\n"
+
+
+def scores_in_report(shell, folder):
+    records = map(json.loads, shell.read(f"{folder}/report.jsonl").splitlines())
+    return [(record["iteration"], record["objective"], record.get("change")) for record in records]
 
 
 def assert_rerun_ends_as_undisturbed(shell):
@@ -50,6 +59,7 @@ def assert_rerun_ends_as_undisturbed(shell):
     assert shell.read("exp/final.raw") == shell.read("calm/final.raw")
     assert sorted(os.listdir(shell.folder / "exp")) == FINISHED
     assert set(os.listdir(shell.folder / "exp/log")) >= set(os.listdir(shell.folder / "calm/log"))
+    assert scores_in_report(shell, "exp") == scores_in_report(shell, "calm")
     return messages
 
 

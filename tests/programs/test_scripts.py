@@ -169,6 +169,15 @@ def test_evaluate_counts_and_tabulates(user):
     ]
 
 
+def test_a_list_may_come_from_a_spreadsheet_or_from_joined_files(user):
+    user.write(
+        "test",
+        '"clips/900 5.wav"\t"1"\t\r\t\t\r\ufeffclips/2700 5.wav\t"français\u00a0\\n \'x"""\r\n',
+    )
+    result = user.run(f"{EVALUATE} model test")
+    assert (result.stdout.splitlines()[0], result.stderr) == ("Accuracy: 100.0% (2 of 2)", "")
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [
@@ -176,7 +185,8 @@ def test_evaluate_counts_and_tabulates(user):
         ("a.wav\tx\n\nmissing.wav\ty\n", ["bad:3: missing.wav: no such file"]),
         ("a.wav,x\n", ["bad:1:", "a tab and a label"]),
         ("a.wav\tx\tspeaker\n", ["bad:1:", "a tab and a label"]),
-        ("a.wav\tx\ra.wav\ty\r", ["bad:1:", "CR alone"]),
+        ("file\tlabel\na.wav\tx\n", ["bad:1:", "a header", "data-dir.py"]),
+        ("PK\x03\x04", ["bad:", "workbook"]),
         ("a.wav\tx\n".encode("utf-16"), ["bad:", "UTF-16"]),
         ("a.wav\tx\na.wav\tx\n", ["bad:", "two are needed"]),
         ("a.wav\tx\nbad\ty\n", ["bad:2: bad: "]),
@@ -333,10 +343,36 @@ def test_every_default_of_train_can_be_changed(shell):
     assert shell.run(f"{TRAIN} {options} --help").stdout.count("=17 ") == len(names)
 
 
-def test_train_names_a_bad_line_of_an_scp_file(frames):
-    frames.write("bad.scp", b"\xef\xbb\xbf" + frames.read("feats.scp") + b"\r\nalone\r\n")
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda text: f"\ufeff{text}\r\nalone\r\n", "bad.scp:27: expected a key and a file"),
+        (lambda text: text.replace("\n", "\r"), "bad.scp:1: lines must end with LF or CRLF"),
+        (lambda text: text.encode("utf-16"), "bad.scp: save it as UTF-8"),
+    ],
+)
+def test_train_names_a_bad_line_of_an_scp_file(frames, spoil, cause):
+    frames.write("bad.scp", spoil(frames.read("feats.scp").decode()))
     result = frames.attempt(f"{TRAIN} config bad.scp ark:targets exp")
-    assert "bad.scp:27: expected a key and a file name" in result.stderr.splitlines()[-1]
+    assert cause in result.stderr.splitlines()[-1]
+
+
+def test_train_takes_odd_paths_everywhere(frames):
+    name = 'it\'s a "$HOME", JOB \\n `x` [y] a=b'
+    odd = shlex.quote(name)
+    frames.run(
+        f"mkdir {odd} && cp config targets {odd} && cp -r {shlex.quote(str(ROOT / 'scripts'))} {odd}"
+        f" && ln -s {shlex.quote(str(BIN))} {odd}/bin && grep '^u2[0-3] ' feats.scp >few.scp"
+        f" && cp feats.ark {odd}"
+    )
+    frames.write(f"{name}/scp", frames.read("few.scp").decode().replace(" ", f" {name}/"))
+    frames.run(f"{TRAIN} --epochs=1 --valid=few.scp config few.scp ark:targets plain")
+    frames.run(
+        f"JEBENA_BIN={odd}/bin {odd}/scripts/train.sh --epochs=1 --valid={odd}/scp {odd}/config"
+        f" {odd}/scp ark:{odd}/targets {odd}/{odd}"
+    )
+    assert frames.read(f"{name}/{name}/final.raw") == frames.read("plain/final.raw")
+    assert f"<h1>{name}</h1>".encode() in frames.read(f"{name}/{name}/report.html")
 
 
 def test_train_follows_its_schedules(frames):

@@ -1,0 +1,173 @@
+"""The page: one file, which loads nothing else."""
+
+from __future__ import annotations
+
+import statistics
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+from xml.etree.ElementTree import Element, tostring
+
+from jebena.report.changes import draw_changes
+from jebena.report.curves import Chart, Curve, draw_chart
+from jebena.report.figures import ByOutput, Iteration, Scores
+from jebena.report.layers import layers_of
+from jebena.report.markup import amount, decimal, duration, percent, tag
+from jebena.report.picture import draw_network
+
+DATA = {"jobs": "in the jobs", "train": "training", "valid": "validation"}
+REFRESH_SECONDS = 15
+
+
+class Experiment(NamedTuple):
+    title: str
+    iterations: list[Iteration]
+    final: Scores | None
+    network: dict[str, Any]
+    options: dict[str, str]
+
+
+def score_curves(history: list[ByOutput], output: str) -> list[Curve]:
+    scores = [each.get(output, {}) for each in history]
+    return [
+        Curve(label, data, [score.get(data) for score in scores])
+        for data, label in DATA.items()
+        if any(data in score for score in scores)
+    ]
+
+
+def score_charts(title: str, history: list[ByOutput]) -> Iterator[Chart]:
+    for output in dict.fromkeys(output for each in history for output in each):
+        name = title if output == "output" else f"{title} of {output}"
+        yield Chart(name, score_curves(history, output))
+
+
+def plain_chart(title: str, unit: str, values: list[float | None]) -> Chart:
+    return Chart(title, [Curve(unit, "plain", values)], from_zero=True)
+
+
+def main_charts(iterations: list[Iteration]) -> Iterator[Chart]:
+    yield from score_charts("Objective", [each["objective"] for each in iterations])
+    for chart in score_charts("Accuracy", [each["accuracy"] for each in iterations]):
+        yield chart._replace(show=percent, ceiling=1)
+    yield plain_chart(
+        "Learning rate", "of each job", [each["learning_rate"] for each in iterations]
+    )
+    speeds = [each["frames_per_second"] for each in iterations]
+    yield plain_chart("Throughput", "frames per second", speeds)._replace(show=amount)
+    jobs = plain_chart("Jobs", "at once", [each["jobs"] for each in iterations])
+    yield jobs._replace(least_step=1)
+    if iterations[-1]["dropout"] is not None:
+        yield plain_chart("Dropout", "proportion", [each["dropout"] for each in iterations])
+
+
+def charts(iterations: list[Iteration]) -> list[Chart]:
+    """They stand in pairs, so the last is there only if it fills a gap."""
+    times = plain_chart("Time of an iteration", "seconds", [each["seconds"] for each in iterations])
+    candidates = [*main_charts(iterations), times]
+    return candidates[: len(candidates) // 2 * 2]
+
+
+def tile(label: str, value: str, remark: str) -> Element:
+    return tag("div", tag("span", label), tag("b", value), tag("span", remark))
+
+
+def tiles(experiment: Experiment) -> Iterator[Element]:
+    iterations, network = experiment.iterations, experiment.network
+    scores = experiment.final or iterations[-1]
+    model = "final model" if experiment.final else "latest model"
+    for label, by_output, show in (
+        ("Objective", scores["objective"], decimal),
+        ("Frame accuracy", scores["accuracy"], percent),
+    ):
+        by_data = by_output.get("output", {})
+        if data := next((data for data in ("valid", "train") if data in by_data), None):
+            value = by_data[data]
+            yield tile(
+                label, "not finite" if value is None else show(value), f"{DATA[data]}, {model}"
+            )
+
+    seconds = [each["seconds"] for each in iterations]
+    frames = sum(each["frames"] for each in iterations)
+    if sum(seconds) > 0:
+        yield tile("Throughput", amount(frames / sum(seconds)), "frames per second")
+    left = statistics.median(seconds[-10:]) * (iterations[-1]["iterations"] - len(iterations))
+    yield tile(
+        "Time", duration(sum(seconds)), f"about {duration(left)} left" if left else "in iterations"
+    )
+    context = f"context {network['left-context']} left, {network['right-context']} right"
+    yield tile("Parameters", amount(network["num-parameters"]), context)
+
+
+def alarms(iterations: list[Iteration]) -> Iterator[Element]:
+    numbers = [
+        each["iteration"]
+        for each in iterations
+        if any(
+            None in by_name.values() for by_name in (each["change"], *each["objective"].values())
+        )
+    ]
+    if numbers:
+        text = (
+            f"Figures are not finite in {len(numbers)} of {len(iterations)} iterations, first in "
+            f"iteration {numbers[0]}. Try a lower learning rate, and check the features."
+        )
+        yield tag("p", text, class_="alarm")
+
+
+def header(experiment: Experiment) -> Element:
+    done, planned = len(experiment.iterations), experiment.iterations[-1]["iterations"]
+    state = "Finished" if experiment.final else "Unfinished"
+    return tag(
+        "header",
+        tag("h1", experiment.title),
+        tag(
+            "p", tag("b", state), f" · iteration {done} of {planned} · {time.strftime('%F %T %Z')}"
+        ),
+        tag("div", tag("div", style=f"width:{100 * done / planned:.1f}%"), class_="progress"),
+        class_=state.lower(),
+    )
+
+
+def settings(options: dict[str, str]) -> Element:
+    rows = (
+        tag("div", tag("dt", name), tag("dd", value)) for name, value in options.items() if value
+    )
+    return tag("figure", tag("figcaption", tag("h2", "Settings")), tag("dl", *rows), class_="wide")
+
+
+def resource(name: str) -> str:
+    return Path(__file__).with_name(name).read_text("utf-8")
+
+
+def render(experiment: Experiment) -> bytes:
+    iterations = experiment.iterations
+    head = tag(
+        "head",
+        tag("meta", charset="utf-8"),
+        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        tag("title", f"{experiment.title} · training report"),
+        tag("link", rel="icon", href="data:,"),
+        tag("style", resource("style.css")),
+    )
+    if not experiment.final:
+        head.append(tag("meta", http_equiv="refresh", content=REFRESH_SECONDS))
+    figures = tag(
+        "main",
+        *map(draw_chart, charts(iterations)),
+        draw_changes(iterations),
+        draw_network(layers_of(experiment.network)),
+        settings(experiment.options),
+        data_iterations=str(len(iterations)),
+    )
+    body = tag(
+        "body",
+        header(experiment),
+        *alarms(iterations),
+        tag("section", *tiles(experiment), class_="tiles"),
+        figures,
+        tag("script", resource("pointer.js")),
+    )
+    html: bytes = tostring(tag("html", head, body, lang="en"), encoding="utf-8", method="html")
+    return b"<!DOCTYPE html>\n" + html + b"\n"
