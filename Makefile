@@ -25,6 +25,7 @@ test:
 	ninja -C $(JEBENA_BUILD)
 	ctest --test-dir $(JEBENA_BUILD) --parallel $$(nproc) --output-on-failure --no-tests=error
 	pytest-3 -q tests/programs
+	tools/test-exchange
 
 test-cluster:
 	tools/install-packages build test cluster

@@ -62,7 +62,7 @@ class Exporter {
     timeline_.Set(node, {supplied_[node], {Op("Unsqueeze", {ivector, Ints{0}})}});
   }
 
-  // Returns (time, batch, dim) for each of the output nodes, with NaN where it cannot be computed.
+  // Returns (time, batch, dim) for each of the output nodes.
   std::map<std::string, Value> Translate(const std::vector<std::string>& outputs) {
     NodeTimes wanted;
     for (const std::string& name : outputs) wanted[nodes_.Find(name)] = framing_.TimesOf(name);
@@ -77,7 +77,7 @@ class Exporter {
       graph_.SetScope(nodes_[node].name);
       const Rows rows = WithContext(nodes_.CannotExport(node), [&] { return RowsOf(node, stage); });
       timeline_.Set(node, {stage.times, rows});
-      if (wanted.contains(node)) results[nodes_[node].name] = rows.Or(std::nanf(""));
+      if (wanted.contains(node)) results[nodes_[node].name] = rows.Or(framing_.filling());
     }
     return results;
   }

@@ -42,7 +42,6 @@ Context ContextOf(Network& network, const std::string& output) {
 
 bool HasOneRow(const Network& network, const std::string& output) {
   const Dataflow flow(network);
-  if (!flow.PoolsSequences()) return false;
   const Grid frames{.grows = true};
   return ComputableSlots(flow, TrialRequest(network, flow, frames, output,
                                             frames))[flow.Output(output)] == SlotSet::Range(0, 0);
@@ -57,11 +56,11 @@ bool TakesIvectors(const Network& network) {
 
 Framing::Framing(Network& network, const std::vector<std::string>& outputs,
                  const ExportOptions& options)
-    : options_(options) {
+    : options_(options), pools_sequences_(Dataflow(network).PoolsSequences()) {
   for (const std::string& output : outputs) {
     const Context own = ContextOf(network, output);
     context_ = {std::max(context_.left, own.left), std::max(context_.right, own.right)};
-    const bool has_one_row = options.xvector || HasOneRow(network, output);
+    const bool has_one_row = options.xvector || (pools_sequences_ && HasOneRow(network, output));
     if (!has_one_row) step_ = options.frame_subsampling_factor;
     output_times_[output] = has_one_row ? Grid::Point(0) : Grid{.grows = true, .step = step_};
   }

@@ -1,6 +1,8 @@
 // Which frames an exported network is given, and which it answers with.
 #pragma once
 
+#include <cmath>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -24,6 +26,9 @@ class Framing {
   // The distance between output frames.
   [[nodiscard]] int step() const { return step_; }
 
+  // For an output that cannot be computed. Global pooling of no frames has zeros above it.
+  [[nodiscard]] float filling() const { return pools_sequences_ ? 0 : std::nanf(""); }
+
   [[nodiscard]] const Grid& input_times() const { return input_times_; }
   // The point 0 for a result of the whole utterance.
   [[nodiscard]] const Grid& TimesOf(const std::string& output) const {
@@ -38,6 +43,7 @@ class Framing {
   void RequireComputable(const Network& network, const std::string& output) const;
 
   ExportOptions options_;
+  bool pools_sequences_;
   Context context_;
   int step_ = 1;
   Grid input_times_;

@@ -68,7 +68,7 @@ struct Operator {
   std::shared_ptr<const Graph> body;  // Of a Scan.
 };
 
-// An input or an output. An axis has a size or a name; those of a body have no shape.
+// An input or an output. An axis has a size or a name, which is empty if nothing is known.
 struct Port {
   std::string name;
   Type type = Type::kFloat;

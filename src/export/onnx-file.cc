@@ -22,7 +22,9 @@ void Store(const Port& port, onnx::ValueInfoProto& stored) {
   for (const auto& axis : port.shape) {
     onnx::TensorShapeProto::Dimension& dim = *tensor.mutable_shape()->add_dim();
     std::visit(Overloaded{[&](int size) { dim.set_dim_value(size); },
-                          [&](const std::string& name) { dim.set_dim_param(name); }},
+                          [&](const std::string& name) {
+                            if (!name.empty()) dim.set_dim_param(name);
+                          }},
                axis);
   }
 }

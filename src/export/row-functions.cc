@@ -173,7 +173,13 @@ Value GaussianSample(const Call& call) {
 
 Value Composite(const Call& call) {
   Value x = call.x;
-  for (const Component* member : call.component.Members()) x = ApplyToRows(*member, x);
+  for (const Component* member : call.component.Members()) {
+    // Programs set the mode of whole components only.
+    const StoredFields fields(*member);
+    Require(!fields.Has("TestMode") || fields.Get<bool>("TestMode"),
+            "the {} within it is not in test mode", member->Type());
+    x = ApplyToRows(*member, x);
+  }
   return x;
 }
 

@@ -59,7 +59,7 @@ void Scan::Finish(const std::vector<Value>& results) {
       }
       if (link.body_out.graph != nullptr) {
         scan.outputs.push_back(link.outer_out.name);
-        body_->AddOutput({body_->NewValue("Result").name, link.type}, link.body_out);
+        body_->AddOutput({body_->NewValue("Result").name, link.type, {"", "", ""}}, link.body_out);
       }
     }
   }

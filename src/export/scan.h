@@ -17,7 +17,7 @@ class Scan {
   Value State(const Value& initial, Type type);
 
   // These return values that the outer graph has after Finish(): the state after the last step,
-  // and the values of all steps along a new first axis.
+  // and the values of all steps along a new first axis. States and values have three axes.
   Value SetNext(const Value& state, const Value& next);
   Value Collect(const Value& value, Type type);
 

@@ -10,6 +10,8 @@
 namespace jebena::exporting {
 namespace {
 
+constexpr int kLongestMemory = 1 << 16;
+
 class Scheduler {
  public:
   Scheduler(const Nodes& nodes, const NodeTimes& supplied, NodeTimes wanted, int growth_step)
@@ -110,6 +112,8 @@ class Scheduler {
       if (*edge.shift == 0) continue;
       int64_t& steps = stage.memory[edge.source];
       steps = std::max(steps, std::abs(*edge.shift) / step);
+      Require(steps <= kLongestMemory, "its delay of {} is beyond the limit of {}", *edge.shift,
+              kLongestMemory);
     }
     return stage;
   }

@@ -42,9 +42,13 @@ std::vector<int> Codec<std::vector<int>>::Read(Reader& reader) {
   std::vector<int> values;
   if (reader.binary()) {
     for (int left = reader.Count(); left > 0; --left) values.push_back(reader.Int());
-  } else {
-    while (!reader.AcceptLineEnd()) values.push_back(reader.Int());
+    return values;
   }
+  if (reader.AcceptLineEnd()) return values;
+  if (reader.PeekItem() == '[') return reader.IntVector();  // As kaldiio writes it.
+  do {
+    values.push_back(reader.Int());
+  } while (!reader.AcceptLineEnd());
   return values;
 }
 

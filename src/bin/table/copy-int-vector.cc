@@ -16,6 +16,10 @@ template <>
 struct jebena::Codec<Packed> {
   static Packed Read(Reader& reader) { return {reader.IntVector()}; }
   static void Write(Writer& writer, const Packed& packed) { writer.IntVector(packed.values); }
+  static Packed ReadNumpy(Reader& reader) { return {Codec<std::vector<int>>::ReadNumpy(reader)}; }
+  static void WriteNumpy(Writer& writer, const Packed& packed) {
+    Codec<std::vector<int>>::WriteNumpy(writer, packed.values);
+  }
 };
 
 int main(int argc, char** argv) {

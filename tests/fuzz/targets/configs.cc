@@ -42,10 +42,7 @@ std::map<std::string, Kind> Kinds() {
     ApplyEditFile(network, kInput);
     CheckNetwork(network);
   };
-  return {{"config",
-           {.check = CheckConfig,
-            .names_files = true,
-            .may_exhaust_memory = true}},
+  return {{"config", {.check = CheckConfig, .names_files = true, .may_exhaust_memory = true}},
           {"edits", {edit}}};
 }
 
