@@ -64,7 +64,8 @@ jebena_library(nnet
   FOLDERS nnet nnet/components nnet/graph nnet/plan nnet/computer nnet/inference nnet/xconfig
     nnet/xconfig/layers nnet/model
   PUBLIC jebena-cudamatrix jebena-hmm PRIVATE jebena-linalg)
-jebena_library(train FOLDERS train PUBLIC jebena-nnet jebena-examples PRIVATE jebena-linalg)
+jebena_library(train FOLDERS train PUBLIC jebena-nnet jebena-examples
+  PRIVATE jebena-linalg OpenMP::OpenMP_CXX)
 
 jebena_library(wfst FOLDERS wfst PUBLIC jebena-base)
 jebena_library(graphs FOLDERS graphs PUBLIC jebena-wfst jebena-hmm PRIVATE OpenFst ZLIB::ZLIB)

@@ -6,11 +6,18 @@
 
 #include <algorithm>
 
+// What OpenBLAS calls before a fork. Only its builds with threads have it.
+extern "C" [[gnu::weak]] int blas_thread_shutdown_();  // NOLINT(readability-identifier-naming)
+
 namespace jebena {
 namespace {
 
 // OpenBLAS's own threads would compete with ours, and make results depend on the number of cores.
-void UseOneThread() { openblas_set_num_threads(1); }
+// Even unused, they would keep every core busy for the first tenth of a second.
+[[gnu::constructor]] void UseOneThread() {
+  openblas_set_num_threads(1);
+  if (blas_thread_shutdown_ != nullptr) blas_thread_shutdown_();
+}
 
 void RequireSuccess(int status, std::string_view what) {
   Require(status == 0, "the {} failed (LAPACK status {}); are all values finite?", what, status);
@@ -20,7 +27,6 @@ void RequireSuccess(int status, std::string_view what) {
 
 DoubleMatrix Multiply(const DoubleMatrix& a, const DoubleMatrix& b) {
   JEBENA_CHECK(a.cols() == b.rows());
-  UseOneThread();
   DoubleMatrix product(a.rows(), b.cols());
   cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, a.rows(), b.cols(), a.cols(), 1,
               a.values().data(), a.cols(), b.values().data(), b.cols(), 0, product.values().data(),
@@ -30,7 +36,6 @@ DoubleMatrix Multiply(const DoubleMatrix& a, const DoubleMatrix& b) {
 
 DoubleMatrix MultiplyByTriangular(DoubleMatrix a, const DoublePackedMatrix& lower) {
   JEBENA_CHECK(a.cols() == lower.rows());
-  UseOneThread();
   for (int row = 0; row < a.rows(); ++row) {
     cblas_dtpmv(CblasRowMajor, CblasLower, CblasTrans, CblasNonUnit, lower.rows(),
                 lower.values().data(), a.Row(row).data(), 1);
@@ -39,7 +44,6 @@ DoubleMatrix MultiplyByTriangular(DoubleMatrix a, const DoublePackedMatrix& lowe
 }
 
 DoubleMatrix Gram(const DoubleMatrix& a) {
-  UseOneThread();
   DoubleMatrix gram(a.rows(), a.rows());
   cblas_dsyrk(CblasRowMajor, CblasLower, CblasNoTrans, a.rows(), a.cols(), 1, a.values().data(),
               a.cols(), 0, gram.values().data(), gram.cols());
@@ -50,7 +54,6 @@ DoubleMatrix Gram(const DoubleMatrix& a) {
 }
 
 std::optional<DoublePackedMatrix> CholeskyFactor(DoublePackedMatrix symmetric) {
-  UseOneThread();
   const int status =
       LAPACKE_dpptrf(LAPACK_COL_MAJOR, 'U', symmetric.rows(), symmetric.values().data());
   if (status > 0) return std::nullopt;
@@ -59,7 +62,6 @@ std::optional<DoublePackedMatrix> CholeskyFactor(DoublePackedMatrix symmetric) {
 }
 
 DoublePackedMatrix InvertTriangular(DoublePackedMatrix lower) {
-  UseOneThread();
   RequireSuccess(LAPACKE_dtptri(LAPACK_COL_MAJOR, 'U', 'N', lower.rows(), lower.values().data()),
                  "inversion");
   return lower;
@@ -67,7 +69,6 @@ DoublePackedMatrix InvertTriangular(DoublePackedMatrix lower) {
 
 Eigensystem SymmetricEigensystem(DoubleMatrix symmetric) {
   JEBENA_CHECK(symmetric.rows() == symmetric.cols());
-  UseOneThread();
   const int size = symmetric.rows();
   // LAPACK sorts upward, so it is given the negative.
   for (double& value : symmetric.values()) value = -value;
@@ -80,7 +81,6 @@ Eigensystem SymmetricEigensystem(DoubleMatrix symmetric) {
 }
 
 Svd SingularValueDecomposition(DoubleMatrix matrix) {
-  UseOneThread();
   const int rank = std::min(matrix.rows(), matrix.cols());
   Svd svd{DoubleMatrix(matrix.rows(), rank), DoubleVector(rank), DoubleMatrix(rank, matrix.cols())};
   RequireSuccess(
@@ -93,7 +93,6 @@ Svd SingularValueDecomposition(DoubleMatrix matrix) {
 
 void OrthonormalizeRows(DoubleMatrix& matrix) {
   JEBENA_CHECK(matrix.rows() <= matrix.cols());
-  UseOneThread();
   const int count = matrix.rows();
   const int length = matrix.cols();
   double* data = matrix.values().data();

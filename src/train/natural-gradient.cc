@@ -33,10 +33,11 @@ void NaturalGradient::Learn() {
       preconditioner.UploadEstimate();
     }
   };
-  std::vector<std::future<void>> helpers(workspace_.backend.threads() - 1);
-  for (std::future<void>& helper : helpers) helper = std::async(std::launch::async, work);
-  work();
-  for (std::future<void>& helper : helpers) helper.get();
+  // On the back end's own team, which spins while it waits and so would hold up any other thread.
+  std::vector<std::packaged_task<void()>> tasks(workspace_.backend.threads());
+#pragma omp parallel for num_threads(Size(tasks))
+  for (int i = 0; i < Size(tasks); ++i) (tasks[i] = std::packaged_task<void()>(work))();
+  for (std::packaged_task<void()>& task : tasks) task.get_future().get();
 }
 
 void NaturalGradient::AddPreconditioned(const GradientTarget& target, const CuSubMatrix& sum,

@@ -59,6 +59,9 @@ CuSubMatrix ShapedLike(const CuSubMatrix& matrix, HostBuffer& values) {
 }
 
 #ifdef JEBENA_HAVE_ONEDNN
+// The bits of an instruction set include those of its forerunners.
+bool Has(dnnl_cpu_isa_t wanted) { return (dnnl_get_effective_cpu_isa() & wanted) == wanted; }
+
 // The views count in elements of either size. oneDNN keeps the kernels that it makes for a shape.
 void MultiplyRounded(const op::Product& op, Bfloat16Products kind) {
   using Type = dnnl::memory::data_type;
@@ -92,15 +95,13 @@ void MultiplyRounded(const op::Product& op, Bfloat16Products /*kind*/) { Multipl
 
 }  // namespace
 
-bool HasBfloat16Products() {
 #ifdef JEBENA_HAVE_ONEDNN
-  // The bits of an instruction set include those of its forerunners.
-  return (dnnl_get_effective_cpu_isa() & dnnl_cpu_isa_avx512_core_bf16) ==
-         dnnl_cpu_isa_avx512_core_bf16;
+bool HasBfloat16Products() { return Has(dnnl_cpu_isa_avx512_core_bf16); }
+bool HasMatrixUnit() { return Has(dnnl_cpu_isa_avx512_core_amx); }
 #else
-  return false;
+bool HasBfloat16Products() { return false; }
+bool HasMatrixUnit() { return false; }
 #endif
-}
 
 void MultiplyInBfloat16(const op::Product& op, Bfloat16Products kind, const Threads& threads) {
   const std::shared_ptr<HostBuffer> left = Rounded(op.left, kind, threads);

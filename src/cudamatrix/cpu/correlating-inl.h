@@ -7,11 +7,10 @@
 // With a round number of groups, the panels would compete for cache sets.
 inline int GroupsPerBatch(const Scheme& scheme) {
   constexpr int kRowsOfAllProducts = 420;
-  return kRowsOfAllProducts / scheme.products | 1;
+  return kRowsOfAllProducts / std::max(scheme.products, 2) | 1;
 }
 
-inline constexpr int kMostResident = 128;
-inline constexpr int kMostStrip = 64;
+inline constexpr int kMostStrip = 4 * kPanel;
 
 // The sources of the groups, or their results.
 struct Factor {
@@ -20,8 +19,8 @@ struct Factor {
   }
 
   // Writes some columns of each product as panels with a row per group.
-  void Pack(const Scheme& scheme, std::span<const Group> groups, int first_col, int count,
-            float* panels) const {
+  void Pack(const Scheme& scheme, Arithmetic arithmetic, std::span<const Group> groups,
+            int first_col, int count, float* panels) const {
     const ptrdiff_t step = ptrdiff_t{GroupsPerBatch(scheme)} * kPanel;
     IntoPanels into{.step = step, .output_step = step * CeilDivide(count, kPanel)};
     into.row = panels;
@@ -35,6 +34,8 @@ struct Factor {
         into.row += kPanel;
       }
     });
+    for (int i = 0; i < scheme.products * CeilDivide(count, kPanel); ++i)
+      Prepare(arithmetic, panels + i * step, Size(groups), kPanel);
   }
 
   bool is_source;
@@ -50,8 +51,10 @@ class Correlator {
     int count;
   };
 
-  Correlator(const Scheme& scheme, const Range& resident, const Range& streamed)
+  Correlator(const Scheme& scheme, Arithmetic arithmetic, const Range& resident,
+             const Range& streamed)
       : scheme_(scheme),
+        arithmetic_(arithmetic),
         resident_(resident),
         streamed_(streamed),
         batch_(GroupsPerBatch(scheme)),
@@ -70,12 +73,16 @@ class Correlator {
     for (std::span<const Group> rest = groups; !rest.empty();) {
       const std::span<const Group> now = rest.first(std::min(batch_, Size(rest)));
       rest = rest.subspan(now.size());
-      resident_.factor.Pack(scheme_, now, resident_.first, resident_.count, block_);
+      resident_.factor.Pack(scheme_, arithmetic_, now, resident_.first, resident_.count, block_);
       for (int left = 0; left < streamed_.count; left += strip_cols_) {
         left + strip_cols_ < streamed_.count ? Foresee(now, left + strip_cols_)
                                              : Foresee(rest.first(std::min(batch_, Size(rest))), 0);
-        streamed_.factor.Pack(scheme_, now, streamed_.first + left, StripCols(left), strip_);
-        for (int p = 0; p < scheme_.products; ++p) AddStrip(now, p, left);
+        streamed_.factor.Pack(scheme_, arithmetic_, now, streamed_.first + left, StripCols(left),
+                              strip_);
+        WithArithmetic(arithmetic_, [&]<class In>(In) HWY_ATTR {
+          for (int p = 0; p < scheme_.products; ++p)
+            AddStrip<In>(StepsFor(arithmetic_, Size(now)), p, left);
+        });
       }
     }
   }
@@ -138,7 +145,8 @@ class Correlator {
     }
   }
 
-  void AddStrip(std::span<const Group> groups, int product, int left) {
+  template <class In>
+  void AddStrip(int steps, int product, int left) {
     constexpr WriteMode kAdd = WriteMode::kAccumulate;
     for (int col = 0; col < StripCols(left); col += kPanel) {
       const float* panel =
@@ -149,16 +157,16 @@ class Correlator {
         // Tall and short blocks must end together with the resident panel.
         const bool is_tall =
             NextHeight(kPanel - row % kPanel) == kTall && resident_.count - row > kShort;
-        is_tall ? MultiplyPanel<kTall, 1, kPanel, kAdd>(sums, kPanel, block, panel, Size(groups),
-                                                        forecast_)
-                : MultiplyPanel<kShort, 1, kPanel, kAdd>(sums, kPanel, block, panel, Size(groups),
-                                                         forecast_);
+        const auto multiply = is_tall ? MultiplyPanel<In, kTall, 2, 1, kPanel, kAdd>
+                                      : MultiplyPanel<In, kShort, 2, 1, kPanel, kAdd>;
+        multiply(sums, kPanel, block, panel, steps, forecast_);
         row += is_tall ? kTall : kShort;
       }
     }
   }
 
   const Scheme& scheme_;
+  Arithmetic arithmetic_;
   Range resident_;
   Range streamed_;
   int batch_;
@@ -174,19 +182,21 @@ class Correlator {
 
 // Threads share out the streamed columns, so their number does not change the order of any sum.
 inline void AddTapsGradient(const Groups& grouped, const CuSubMatrix& gradient,
-                            const Threads& threads) {
-  constexpr int kMostStreamed = 1024;  // Bounds the memory of the sums.
+                            Arithmetic arithmetic, const Threads& threads) {
   const Scheme& scheme = *grouped.scheme;
   Factor resident{false, gradient.rows()};
   Factor streamed{true, gradient.cols() / scheme.taps};
   if (streamed.cols < resident.cols) std::swap(resident, streamed);
-  const int block = BlockSize(resident.cols, kMostResident, kPanel);
+  const int most_resident = kMostBlockFloats * 3 / 4 / (GroupsPerBatch(scheme) * scheme.products);
+  const int block = BlockSize(resident.cols, most_resident, kPanel);
+  const int most_streamed = kMostBlockFloats * 2 / block;  // Bounds the memory of the sums.
   const int64_t cost = int64_t{Size(grouped.groups)} * scheme.products * resident.cols / kLanes;
   threads.Split(streamed.cols, kPanel, cost, [&](int begin, int end) HWY_ATTR {
-    const int share = BlockSize(end - begin, kMostStreamed, kPanel);
+    const int share = BlockSize(end - begin, most_streamed, kPanel);
     for (int left = begin; left < end; left += share) {
       for (int top = 0; top < resident.cols; top += block) {
-        Correlator correlator(scheme, {resident, top, std::min(block, resident.cols - top)},
+        Correlator correlator(scheme, arithmetic,
+                              {resident, top, std::min(block, resident.cols - top)},
                               {streamed, left, std::min(share, end - left)});
         correlator.Add(grouped.groups);
         correlator.AddTo(gradient);

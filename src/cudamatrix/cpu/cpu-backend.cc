@@ -87,7 +87,11 @@ class CpuBackend final : public Backend {
 
   bool LaunchSpliced(const op::Spliced& spliced) override {
     std::visit([](const auto& op) { WillWrite(op); }, spliced);
-    if (precision() == Precision::kBfloat16) return false;
+    if (precision() == Precision::kBfloat16) {
+      if (bfloat16_ == Bfloat16Products::kEmulated)
+        return RunSpliced(spliced, Arithmetic::kEmulatedBfloat16, threads_);
+      return !HasMatrixUnit() && RunSpliced(spliced, Arithmetic::kBfloat16, threads_);
+    }
     const auto* product = std::get_if<op::SplicedProduct>(&spliced);
     if (product != nullptr && precision() == Precision::kInt8) {
       if (!IsFrozen(product->weights)) {
@@ -99,7 +103,7 @@ class CpuBackend final : public Backend {
         return true;
       }
     }
-    return RunSpliced(spliced, threads_);
+    return RunSpliced(spliced, Arithmetic::kFloat, threads_);
   }
 
   Threads threads_;

@@ -1,8 +1,7 @@
 // Rows times weights. A block of the weights stays in the second-level cache while all groups pass
-// by, six at a time, and their sources and results are transformed within the first.
+// by, a few at a time, and their sources and results are transformed within the first.
 
-inline constexpr int kMostBlockFloats = 768 * 96;  // 288 KB.
-inline constexpr int kMostWidth = 512;
+inline constexpr int kMostWidth = kIsWide ? kMostDepth : 512;
 
 // The taps of a set, as matrices that rows are multiplied by.
 struct Taps {
@@ -12,13 +11,15 @@ struct Taps {
   CuSubMatrix weights;  // The taps lie side by side.
   int width;
   bool is_transposed;
+  Arithmetic arithmetic;
 };
 
 // The taps, transformed and cut into blocks of depth and then into panels.
 class PackedTaps {
  public:
   PackedTaps(const Taps& taps, const Scheme& scheme, HostBuffer::Keep keep, const Threads& threads)
-      : depth(taps.depth()),
+      : arithmetic(taps.arithmetic),
+        depth(taps.depth()),
         cols(taps.cols()),
         block_depth(BlockSize(depth, kMostDepth / scheme.products, 1)),
         block_cols(BlockSize(
@@ -28,7 +29,9 @@ class PackedTaps {
         panels_(CeilDivide(cols, kPanel)) {
     const size_t size = size_t{kPanel} * panels_ * scheme.products * depth;
     values_ = HostBuffer::DerivedFrom(
-        taps.weights, {kPanel, scheme.taps, scheme.products, taps.is_transposed ? 1 : 0},
+        taps.weights,
+        {kPanel, static_cast<int>(&scheme - kSchemes.data()), static_cast<int>(arithmetic),
+         taps.is_transposed ? 1 : 0},
         sizeof(float) * size,
         [&](void* memory) HWY_ATTR {
           data_ = static_cast<float*>(memory);
@@ -37,6 +40,7 @@ class PackedTaps {
                           for (int top = 0; top < depth; top += block_depth) {
                             taps.is_transposed ? PackTransposed(taps, top, begin, end)
                                                : Pack(taps, top, begin, end);
+                            PreparePanels(top, begin, end);
                           }
                         });
         },
@@ -51,6 +55,7 @@ class PackedTaps {
                        kPanel;
   }
 
+  const Arithmetic arithmetic;
   const int depth;
   const int cols;
   const int block_depth;
@@ -64,6 +69,13 @@ class PackedTaps {
       rows[tap] = RowData(taps.weights, row) + ptrdiff_t{tap} * taps.width + first_col;
     WithScheme(scheme_, [&](auto scheme)
                             HWY_ATTR { Transform<scheme, Stage::kTaps>::Run(rows, count, put); });
+  }
+
+  void PreparePanels(int top, int begin, int end) const {
+    for (int p = 0; p < scheme_.products; ++p) {
+      for (int col = begin; col < end; col += kPanel)
+        Prepare(arithmetic, Panel(top, p, col), DepthAt(top), kPanel);
+    }
   }
 
   void Pack(const Taps& taps, int top, int begin, int end) const {
@@ -129,7 +141,7 @@ class Filter {
           WithScheme(scheme_, [&](auto scheme) HWY_ATTR {
             Load<scheme>(now);
             if (left_ == 0 && !epilogue_.squares.empty()) AddSquares<scheme>(now);
-            Size(now) > kShort ? Multiply<kTall>() : Multiply<kShort>();
+            Multiply(Size(now));
             Finish<scheme>(now);
           });
         }
@@ -180,14 +192,26 @@ class Filter {
     }
   }
 
-  template <int kRows>
-  HWY_NOINLINE void Multiply() {
+  HWY_NOINLINE void Multiply(int groups) {
+    WithArithmetic(taps_.arithmetic, [&]<class In>(In) HWY_ATTR {
+      groups > kShort ? Multiply<In, kTall>() : Multiply<In, kShort>();
+    });
+  }
+
+  template <class In, int kRows>
+  void Multiply() {
+    constexpr WriteMode kSet = WriteMode::kOverwrite;
+    const int steps = StepsFor(taps_.arithmetic, depth_);
     for (int p = 0; p < scheme_.products; ++p) {
-      const float* sources = sources_ + ptrdiff_t{p} * RoundUp(depth_, kLanes);
+      float* sources = sources_ + ptrdiff_t{p} * RoundUp(depth_, kLanes);
+      for (ptrdiff_t g = 0; !std::is_same_v<In, InFloat> && g < kRows; ++g)
+        Prepare(taps_.arithmetic, sources + g * kSourceStride, depth_, 1);
       const float* panel = taps_.Panel(top_, p, left_);
       for (int col = 0; col < cols_; col += kPanel, panel += ptrdiff_t{depth_} * kPanel) {
-        MultiplyPanel<kRows, kSourceStride, 1, WriteMode::kOverwrite>(
-            Product(p, 0) + col, taps_.block_cols, sources, panel, depth_, forecast_);
+        const auto multiply = cols_ - col > kLanes
+                                  ? MultiplyPanel<In, kRows, 2, kSourceStride, 1, kSet>
+                                  : MultiplyPanel<In, kRows, 1, kSourceStride, 1, kSet>;
+        multiply(Product(p, 0) + col, taps_.block_cols, sources, panel, steps, forecast_);
       }
     }
   }

@@ -36,8 +36,9 @@ bool Run(const op::SplicedProduct& /*op*/, const Threads& /*threads*/) { return 
 #include "cudamatrix/cpu/loops-inl.h"
 #include "cudamatrix/cpu/quantizing-inl.h"
 
-constexpr int kTall = 4;  // With two vectors per row, half the registers of AVX2 hold sums.
-constexpr int kBlockBytes = 160 << 10;  // Of weights, which stay in the second-level cache.
+// With two vectors per row, half the registers hold sums.
+constexpr int kTall = HWY_TARGET == HWY_AVX3 ? 8 : 4;
+constexpr int kBlockBytes = kTall * 40 << 10;  // Of weights, which stay in the second-level cache.
 constexpr int kMostBlockCols = 1024;
 
 // Narrower taps gain little, and are mostly features, whose columns differ too much in scale.

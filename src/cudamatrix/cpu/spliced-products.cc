@@ -28,13 +28,17 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 #if HWY_TARGET == HWY_SCALAR
-bool RunAny(const op::Spliced& /*op*/, const Threads& /*threads*/) { return false; }
+bool RunAny(const op::Spliced& /*op*/, Arithmetic /*arithmetic*/, const Threads& /*threads*/) {
+  return false;
+}
 #else
 
 // clang-format off
 #include "cudamatrix/cpu/loops-inl.h"
+#include "cudamatrix/cpu/arithmetic-inl.h"
 #include "cudamatrix/cpu/panels-inl.h"
 #include "cudamatrix/cpu/transforms-inl.h"
+#include "cudamatrix/cpu/transposing-inl.h"
 #include "cudamatrix/cpu/correlating-inl.h"
 #include "cudamatrix/cpu/filtering-inl.h"
 // clang-format on
@@ -49,22 +53,22 @@ bool SavesArithmetic(const std::vector<TapSet>& sets, int rows, const CuSubMatri
 }
 
 // With one tap our kernel is no faster than the library's, but it needs no pass for the bias or the
-// rectifier, and can keep its packed weights. That has been measured with AVX2 alone.
+// rectifier, and can keep its packed weights. That has been measured with AVX2 and AVX-512.
 bool SavesPasses(CuTiledMatrix x, const CuSubMatrix& y) {
-  return HWY_TARGET == HWY_AVX2 && !x.empty() && x.front().view.cols() >= kLeastCols &&
-         y.cols() >= kLeastCols && y.rows() >= kTall;
+  return HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2 && !x.empty() &&
+         x.front().view.cols() >= kLeastCols && y.cols() >= kLeastCols && y.rows() >= kTall;
 }
 
 CuSubMatrix ColsOf(const TapSet& set, const CuSubMatrix& weights) {
   return weights.Cols(set.first_col, set.taps * set.width);
 }
 
-bool Run(const op::SplicedProduct& op, const Threads& threads) {
+bool Run(const op::SplicedProduct& op, Arithmetic arithmetic, const Threads& threads) {
   const std::vector<TapSet> sets = TapSetsOf(op.x);
   if (!SavesArithmetic(sets, op.out.rows(), op.weights) && !SavesPasses(op.x, op.out)) return false;
   for (const TapSet& set : sets) {
     ApplyTaps(GroupReaders(set, op.out, &set == &sets.front() ? op.mode : WriteMode::kAccumulate),
-              {ColsOf(set, op.weights), set.width, true},
+              {ColsOf(set, op.weights), set.width, true, arithmetic},
               {op.bias.empty() ? nullptr : RowData(op.bias), op.rectifies && &set == &sets.back(),
                op.out, op.x_squares},
               threads);
@@ -72,7 +76,7 @@ bool Run(const op::SplicedProduct& op, const Threads& threads) {
   return true;
 }
 
-bool Run(const op::SplicedBackward& op, const Threads& threads) {
+bool Run(const op::SplicedBackward& op, Arithmetic arithmetic, const Threads& threads) {
   const std::vector<TapSet> sets = TapSetsOf(op.x_deriv);
   if (!SavesArithmetic(sets, op.y_deriv.rows(), op.weights) && !SavesPasses(op.x_deriv, op.y_deriv))
     return false;
@@ -83,23 +87,25 @@ bool Run(const op::SplicedBackward& op, const Threads& threads) {
     groups.push_back(std::move(*grouped));
   }
   for (int i = 0; i < Size(sets); ++i) {
-    ApplyTaps(groups[i], {ColsOf(sets[i], op.weights), sets[i].width, false}, {}, threads);
+    ApplyTaps(groups[i], {ColsOf(sets[i], op.weights), sets[i].width, false, arithmetic}, {},
+              threads);
   }
   return true;
 }
 
-bool Run(const op::AddSplicedGradient& op, const Threads& threads) {
+bool Run(const op::AddSplicedGradient& op, Arithmetic arithmetic, const Threads& threads) {
   const std::vector<TapSet> sets = TapSetsOf(op.x);
-  if (!SavesArithmetic(sets, op.y_deriv.rows(), op.out)) return false;
+  const bool saves_rounding = arithmetic != Arithmetic::kFloat && SavesPasses(op.x, op.y_deriv);
+  if (!SavesArithmetic(sets, op.y_deriv.rows(), op.out) && !saves_rounding) return false;
   for (const TapSet& set : sets) {
     AddTapsGradient(GroupReaders(set, op.y_deriv, WriteMode::kAccumulate), ColsOf(set, op.out),
-                    threads);
+                    arithmetic, threads);
   }
   return true;
 }
 
-bool RunAny(const op::Spliced& spliced, const Threads& threads) {
-  return std::visit([&](const auto& op) { return Run(op, threads); }, spliced);
+bool RunAny(const op::Spliced& spliced, Arithmetic arithmetic, const Threads& threads) {
+  return std::visit([&](const auto& op) { return Run(op, arithmetic, threads); }, spliced);
 }
 #endif
 
@@ -112,8 +118,8 @@ namespace jebena::cpu {
 
 HWY_EXPORT(RunAny);
 
-bool RunSpliced(const op::Spliced& op, const Threads& threads) {
-  return HWY_DYNAMIC_DISPATCH(RunAny)(op, threads);
+bool RunSpliced(const op::Spliced& op, Arithmetic arithmetic, const Threads& threads) {
+  return HWY_DYNAMIC_DISPATCH(RunAny)(op, arithmetic, threads);
 }
 
 }  // namespace jebena::cpu

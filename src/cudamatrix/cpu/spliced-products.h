@@ -7,8 +7,11 @@
 
 namespace jebena::cpu {
 
+// Of the multiplications. Transforms and sums are always in float.
+enum class Arithmetic { kFloat, kBfloat16, kEmulatedBfloat16 };
+
 // False if the library is the faster way, tile by tile. That depends on the shapes and the
 // instruction set alone.
-bool RunSpliced(const op::Spliced& op, const Threads& threads);
+bool RunSpliced(const op::Spliced& op, Arithmetic arithmetic, const Threads& threads);
 
 }  // namespace jebena::cpu

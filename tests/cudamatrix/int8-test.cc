@@ -1,6 +1,4 @@
-// The CPU's products in int8 and in bfloat16, against sums in double.
-#include <bit>
-
+// The CPU's products in int8, against sums in double.
 #include "cudamatrix/cpu/cpu-backend.h"
 #include "cudamatrix/operations-test.h"
 
@@ -143,96 +141,6 @@ TEST_P(Int8, SmallLayersStayInFloat) {
     const Matrix x = RandomMatrix(random_, rows_, depth);
     const Matrix weights = RandomMatrix(random_, outputs, depth);
     EXPECT_TRUE(IsNear(Product(x, weights), Exact(x, weights), kTolerance));
-  }
-}
-
-// Eight significant bits.
-double RoundedToBfloat16(double value) {
-  int exponent = 0;
-  const double fraction = std::frexp(value, &exponent);
-  return std::ldexp(std::nearbyint(std::ldexp(fraction, 8)), exponent - 8);
-}
-
-// Emulated, and native where the processor has it.
-std::vector<std::unique_ptr<Backend>> Bfloat16Backends(int threads) {
-  std::vector<std::unique_ptr<Backend>> backends;
-  for (const Bfloat16Products kind : {Bfloat16Products::kEmulated, Bfloat16Products::kNative}) {
-    std::unique_ptr<Backend> backend = MakeCpuBackend(threads, kind);
-    if (kind == Bfloat16Products::kNative && !backend->Offers(Precision::kBfloat16)) continue;
-    backend->set_precision(Precision::kBfloat16);
-    backends.push_back(std::move(backend));
-  }
-  return backends;
-}
-
-// A view with padding around it.
-CuSubMatrix Inside(CuMatrix& frame, const Matrix& values) {
-  frame.Assign(Matrix(Tabulate(values.rows(), values.cols() + 3, [&](int row, int col) {
-    return col == 0 || col > values.cols() ? kNan : values(row, col - 1);
-  })));
-  return frame.view().Cols(1, values.cols());
-}
-
-void ExpectRoundedProduct(Backend& backend, int rows, int cols, int inner, Transpose transpose,
-                          WriteMode mode) {
-  Random random(3);
-  const auto turned = [&](const Matrix& m, Transpose which) {
-    if (transpose != which) return m;
-    return Matrix(Tabulate(m.cols(), m.rows(), [&](int r, int c) { return m(c, r); }));
-  };
-  const Matrix left = RandomMatrix(random, rows, inner);
-  const Matrix right = RandomMatrix(random, inner, cols);
-  const bool adds = mode == WriteMode::kAccumulate;
-  const Matrix before(
-      Tabulate(rows, cols, [&](int, int) { return adds ? random.Gaussian() : kNan; }));
-  std::array frames = {CuMatrix(backend), CuMatrix(backend), CuMatrix(backend)};
-  const op::Product op{Inside(frames[0], before),
-                       Inside(frames[1], turned(left, Transpose::kLeft)),
-                       Inside(frames[2], turned(right, Transpose::kRight)),
-                       transpose,
-                       0.3F,
-                       mode};
-  backend.Run(op);
-  const DoubleMatrix expected = Tabulate(rows, cols, [&](int r, int c) {
-    const auto term = [&](int k) {
-      return RoundedToBfloat16(left(r, k)) * RoundedToBfloat16(right(k, c));
-    };
-    return op.scale * Sum(inner, term) + (adds ? before(r, c) : 0);
-  });
-  EXPECT_TRUE(IsNear(Download(backend, op.out), expected, kTolerance))
-      << rows << " x " << cols << " over " << inner;
-}
-
-TEST(Bfloat16, ProductsAreThoseOfTheRoundedOperands) {
-  for (const auto& backend : Bfloat16Backends(3)) {
-    for (const auto& [rows, cols, inner] :
-         {std::array{1, 1, 1}, {1, 9, 5}, {9, 1, 5}, {9, 5, 1}, {130, 50, 91}, {50, 130, 91}}) {
-      for (const Transpose transpose : {Transpose::kNeither, Transpose::kLeft, Transpose::kRight}) {
-        for (const WriteMode mode : {WriteMode::kOverwrite, WriteMode::kAccumulate}) {
-          ExpectRoundedProduct(*backend, rows, cols, inner, transpose, mode);
-        }
-      }
-    }
-  }
-}
-
-TEST(Bfloat16, TiesGoToEvenAndNanStaysUnlessPrecisionIsFull) {
-  constexpr float kHalfStep = 1.0F / 256;
-  const Vector values = {1 + kHalfStep, 1 + 3 * kHalfStep, -2 + kHalfStep,
-                         std::bit_cast<float>(0x7fffffffU), std::bit_cast<float>(0x7f800001U)};
-  for (const auto& backend : Bfloat16Backends(1)) {
-    std::array frames = {CuMatrix(*backend), CuMatrix(*backend), CuMatrix(*backend)};
-    const op::Product op{frames[0].Resize(5, 1), Inside(frames[1], {5, 1, values}),
-                         Inside(frames[2], {1, 1, Vector{1}})};
-    backend->Run(op);
-    const Matrix found = Download(*backend, op.out);
-    EXPECT_EQ(found(0, 0), 1);
-    EXPECT_EQ(found(1, 0), 1 + 4 * kHalfStep);
-    EXPECT_EQ(found(2, 0), -2);
-    EXPECT_TRUE(std::isnan(found(3, 0)) && std::isnan(found(4, 0)));
-    const FullPrecision full(*backend);
-    backend->Run(op);
-    EXPECT_EQ(Download(*backend, op.out)(0, 0), values[0]);
   }
 }
 

@@ -1,0 +1,150 @@
+// The CPU's products in bfloat16, against sums in double.
+#include <bit>
+
+#include "cudamatrix/cpu/bfloat16-product.h"
+#include "cudamatrix/cpu/cpu-backend.h"
+#include "cudamatrix/spliced-problems.h"
+
+namespace jebena {
+namespace {
+
+// Eight significant bits.
+double RoundedToBfloat16(double value) {
+  int exponent = 0;
+  const double fraction = std::frexp(value, &exponent);
+  return std::ldexp(std::nearbyint(std::ldexp(fraction, 8)), exponent - 8);
+}
+
+// Emulated, and native where the processor has it.
+std::vector<std::unique_ptr<Backend>> Bfloat16Backends(int threads) {
+  std::vector<std::unique_ptr<Backend>> backends;
+  for (const Bfloat16Products kind : {Bfloat16Products::kEmulated, Bfloat16Products::kNative}) {
+    std::unique_ptr<Backend> backend = MakeCpuBackend(threads, kind);
+    if (kind == Bfloat16Products::kNative && !backend->Offers(Precision::kBfloat16)) continue;
+    backend->set_precision(Precision::kBfloat16);
+    backends.push_back(std::move(backend));
+  }
+  return backends;
+}
+
+// A view with padding around it.
+CuSubMatrix Inside(CuMatrix& frame, const Matrix& values) {
+  frame.Assign(Matrix(Tabulate(values.rows(), values.cols() + 3, [&](int row, int col) {
+    return col == 0 || col > values.cols() ? kNan : values(row, col - 1);
+  })));
+  return frame.view().Cols(1, values.cols());
+}
+
+void ExpectRoundedProduct(Backend& backend, int rows, int cols, int inner, Transpose transpose,
+                          WriteMode mode) {
+  Random random(3);
+  const auto turned = [&](const Matrix& m, Transpose which) {
+    if (transpose != which) return m;
+    return Matrix(Tabulate(m.cols(), m.rows(), [&](int r, int c) { return m(c, r); }));
+  };
+  const Matrix left = RandomMatrix(random, rows, inner);
+  const Matrix right = RandomMatrix(random, inner, cols);
+  const bool adds = mode == WriteMode::kAccumulate;
+  const Matrix before(
+      Tabulate(rows, cols, [&](int, int) { return adds ? random.Gaussian() : kNan; }));
+  std::array frames = {CuMatrix(backend), CuMatrix(backend), CuMatrix(backend)};
+  const op::Product op{Inside(frames[0], before),
+                       Inside(frames[1], turned(left, Transpose::kLeft)),
+                       Inside(frames[2], turned(right, Transpose::kRight)),
+                       transpose,
+                       0.3F,
+                       mode};
+  backend.Run(op);
+  const DoubleMatrix expected = Tabulate(rows, cols, [&](int r, int c) {
+    const auto term = [&](int k) {
+      return RoundedToBfloat16(left(r, k)) * RoundedToBfloat16(right(k, c));
+    };
+    return op.scale * Sum(inner, term) + (adds ? before(r, c) : 0);
+  });
+  EXPECT_TRUE(IsNear(Download(backend, op.out), expected, kTolerance))
+      << rows << " x " << cols << " over " << inner;
+}
+
+TEST(Bfloat16, ProductsAreThoseOfTheRoundedOperands) {
+  for (const auto& backend : Bfloat16Backends(3)) {
+    for (const auto& [rows, cols, inner] :
+         {std::array{1, 1, 1}, {1, 9, 5}, {9, 1, 5}, {9, 5, 1}, {130, 50, 91}, {50, 130, 91}}) {
+      for (const Transpose transpose : {Transpose::kNeither, Transpose::kLeft, Transpose::kRight}) {
+        for (const WriteMode mode : {WriteMode::kOverwrite, WriteMode::kAccumulate}) {
+          ExpectRoundedProduct(*backend, rows, cols, inner, transpose, mode);
+        }
+      }
+    }
+  }
+}
+
+TEST(Bfloat16, TiesGoToEvenAndNanStaysUnlessPrecisionIsFull) {
+  constexpr float kHalfStep = 1.0F / 256;
+  const Vector values = {1 + kHalfStep, 1 + 3 * kHalfStep, -2 + kHalfStep,
+                         std::bit_cast<float>(0x7fffffffU), std::bit_cast<float>(0x7f800001U)};
+  for (const auto& backend : Bfloat16Backends(1)) {
+    std::array frames = {CuMatrix(*backend), CuMatrix(*backend), CuMatrix(*backend)};
+    const op::Product op{frames[0].Resize(5, 1), Inside(frames[1], {5, 1, values}),
+                         Inside(frames[2], {1, 1, Vector{1}})};
+    backend->Run(op);
+    const Matrix found = Download(*backend, op.out);
+    EXPECT_EQ(found(0, 0), 1);
+    EXPECT_EQ(found(1, 0), 1 + 4 * kHalfStep);
+    EXPECT_EQ(found(2, 0), -2);
+    EXPECT_TRUE(std::isnan(found(3, 0)) && std::isnan(found(4, 0)));
+    const FullPrecision full(*backend);
+    backend->Run(op);
+    EXPECT_EQ(Download(*backend, op.out)(0, 0), values[0]);
+  }
+}
+
+// The product, the derivative and the gradient.
+std::array<Matrix, 3> ThreeProducts(Backend& backend, const Spliced& s) {
+  std::list<CuMatrix> frames;
+  const auto put = [&](const Matrix& values) {
+    return Inside(frames.emplace_back(backend), values);
+  };
+  const auto zeros = [&](const Matrix& like) { return put({like.rows(), like.cols()}); };
+  const std::array out = {zeros(s.y), zeros(s.source), zeros(s.weights)};
+  const std::vector<CuTile> x = TilesOf(s.reads, put(s.source), WriteMode::kOverwrite);
+  const std::vector<CuTile> x_deriv = TilesOf(s.reads, out[1], WriteMode::kAccumulate);
+  backend.Run(op::SplicedProduct{out[0], x, put(s.weights)});
+  backend.Run(op::SplicedBackward{x_deriv, put(s.y), put(s.weights)});
+  backend.Run(op::AddSplicedGradient{out[2], put(s.y), x});
+  return {Download(backend, out[0]), Download(backend, out[1]), Download(backend, out[2])};
+}
+
+// Minimal filtering rounds the transformed factors, so only single taps have an exact answer.
+void ExpectRoundedProducts(const Spliced& s) {
+  constexpr double kFilteringTolerance = 0.02;
+  const auto rounded = [](const Matrix& m) {
+    return Matrix(
+        Tabulate(m.rows(), m.cols(), [&](int r, int c) { return RoundedToBfloat16(m(r, c)); }));
+  };
+  Spliced of_rounded = s;
+  for (Matrix* m : {&of_rounded.source, &of_rounded.weights, &of_rounded.y}) *m = rounded(*m);
+  const std::array expected = ThreeProducts(*MakeCpuBackend(1), of_rounded);
+  const double tolerance = Size(s.reads) == 1 ? kTolerance : kFilteringTolerance;
+  const std::array emulated = ThreeProducts(*Bfloat16Backends(1).front(), s);
+  for (const auto& backend : Bfloat16Backends(3)) {
+    const std::array found = ThreeProducts(*backend, s);
+    for (int i = 0; i < Size(found); ++i) {
+      EXPECT_TRUE(IsNear(found[i], expected[i], tolerance)) << "product " << i;
+      if (!cpu::HasMatrixUnit()) {
+        EXPECT_TRUE(IsNear(found[i], emulated[i], kTolerance)) << "product " << i;
+      }
+    }
+  }
+}
+
+TEST(Bfloat16, SplicedProductsRoundTheirFactorsWithEveryInstructionSet) {
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    Random random(5);
+    for (const Spliced& s : Problems(random, 101, 300)) ExpectRoundedProducts(s);
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+}  // namespace
+}  // namespace jebena
