@@ -11,8 +11,7 @@
 #include "export/row-functions.h"
 #include "export/tapped-nodes.h"
 
-namespace jebena {
-namespace exporting {
+namespace jebena::exporting {
 namespace {
 
 // An inner node gets an output node of its own, whose name has this in front.
@@ -156,10 +155,8 @@ Metadata MetadataOf(const Framing& framing, const ExportOptions& options) {
 }
 
 }  // namespace
-}  // namespace exporting
 
 std::string ExportOnnx(Network network, const Vector& priors, const ExportOptions& options) {
-  using namespace exporting;
   RequireKnownInputs(network);
   SetBatchNormMode(network, Mode::kTest);
   SetDropoutMode(network, Mode::kTest);
@@ -183,4 +180,4 @@ std::string ExportOnnx(Network network, const Vector& priors, const ExportOption
   return OnnxBytes(graph, MetadataOf(framing, options));
 }
 
-}  // namespace jebena
+}  // namespace jebena::exporting

@@ -6,9 +6,9 @@
 #include "export/export-options.h"
 #include "nnet/graph/network.h"
 
-namespace jebena {
+namespace jebena::exporting {
 
 // The bytes of the file. The logarithms of `priors`, if there are any, are subtracted.
 std::string ExportOnnx(Network network, const Vector& priors, const ExportOptions& options);
 
-}  // namespace jebena
+}  // namespace jebena::exporting

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-namespace jebena {
+namespace jebena::exporting {
 
 void ExportOptions::Bind(Options& options) {
   options.Bind("outputs", outputs,
@@ -40,4 +40,4 @@ void ExportOptions::Validate() const {
       "--xvector takes no extra context and no frame subsampling");
 }
 
-}  // namespace jebena
+}  // namespace jebena::exporting

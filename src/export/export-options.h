@@ -4,7 +4,7 @@
 
 #include "base/options.h"
 
-namespace jebena {
+namespace jebena::exporting {
 
 struct ExportOptions {
   void Bind(Options& options);
@@ -21,4 +21,4 @@ struct ExportOptions {
   bool apply_exp = false;
 };
 
-}  // namespace jebena
+}  // namespace jebena::exporting

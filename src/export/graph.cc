@@ -1,5 +1,7 @@
 #include "export/graph.h"
 
+#include <algorithm>
+
 #include "base/overloaded.h"
 
 namespace jebena::exporting {
@@ -46,13 +48,13 @@ void AddOutputNames(const Graph& graph, std::set<std::string>& names) {
 }  // namespace
 
 void Graph::AddSources(std::set<std::string>& names) const {
-  for (auto step = operators_.rbegin(); step != operators_.rend(); ++step) {
-    if (!GivesAny(*step, names)) continue;
-    names.insert(step->inputs.begin(), step->inputs.end());
-    if (!step->body) continue;
-    AddOutputNames(*step->body, names);
-    step->body->AddSources(names);
-  }
+  std::for_each(operators_.rbegin(), operators_.rend(), [&](const Operator& step) {
+    if (!GivesAny(step, names)) return;
+    names.insert(step.inputs.begin(), step.inputs.end());
+    if (!step.body) return;
+    AddOutputNames(*step.body, names);
+    step.body->AddSources(names);
+  });
 }
 
 void Graph::Prune() {

@@ -34,7 +34,7 @@ struct Tensor {
             {reinterpret_cast<const char*>(values.data()), values.size_bytes()}};
   }
 
-  auto operator<=>(const Tensor&) const = default;
+  auto operator<=>(const Tensor&) const = default;  // NOLINT(modernize-use-nullptr)
 
   Type type;
   Ints shape;

@@ -24,13 +24,13 @@ class Scheduler {
 
   std::vector<Stage> Run() {
     std::vector<Stage> stages;
-    for (auto group = groups_.rbegin(); group != groups_.rend(); ++group) {
-      const auto needed = std::find_if(group->begin(), group->end(),
-                                       [&](int node) { return needs_.contains(node); });
-      if (needed == group->end()) continue;
+    for (const std::vector<int>& group : Edges(groups_.rbegin(), groups_.rend())) {
+      const auto needed =
+          std::find_if(group.begin(), group.end(), [&](int node) { return needs_.contains(node); });
+      if (needed == group.end()) continue;
       stages.push_back(WithContext(nodes_.CannotExport(*needed), [&] {
-        const std::vector<Edge> inner = EdgesAmong(*group);
-        return inner.empty() ? SingleStage(*needed) : LoopStage(*group, inner);
+        const std::vector<Edge> inner = EdgesAmong(group);
+        return inner.empty() ? SingleStage(*needed) : LoopStage(group, inner);
       }));
       PassNeedsOn(stages.back());
     }

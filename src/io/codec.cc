@@ -18,6 +18,19 @@ auto ReadSingleValue(Reader& reader, Function read) {
   return value;
 }
 
+// As kaldiio writes them. They are all of their line, unlike a matrix or a posterior.
+std::vector<int> ReadBracketedIntegers(Reader& reader) {
+  std::vector<int> values;
+  while (!reader.AcceptLineEnd()) {
+    if (reader.AcceptSymbol(']')) {
+      Require(reader.AcceptLineEnd(), "expected one list of integers, found more after its ]");
+      return values;
+    }
+    values.push_back(reader.Int());
+  }
+  throw Error("the line ends before the ] of a list of integers (is this a matrix?)");
+}
+
 }  // namespace
 
 int Codec<int>::Read(Reader& reader) {
@@ -45,7 +58,7 @@ std::vector<int> Codec<std::vector<int>>::Read(Reader& reader) {
     return values;
   }
   if (reader.AcceptLineEnd()) return values;
-  if (reader.PeekItem() == '[') return reader.IntVector();  // As kaldiio writes it.
+  if (reader.AcceptSymbol('[')) return ReadBracketedIntegers(reader);
   do {
     values.push_back(reader.Int());
   } while (!reader.AcceptLineEnd());

@@ -81,3 +81,9 @@ def test_single_files_and_pipes_go_there_and_back(shell, monkeypatch):
             writer(key, matrix)
     with kaldiio.ReadHelper("ark:copy-feats ark:out.ark ark:- |") as reader:
         assert_same(dict(reader), MATRICES)
+
+
+@pytest.mark.parametrize("entry", ["[\n 1 2\n 3 4 ]", "[ 7 1 ] [ 3 1 ]", "[ 0.5 ]"])
+def test_other_objects_in_brackets_are_not_taken_for_integers(shell, entry):
+    shell.write("in.ark", f"a {entry}\n")
+    shell.stops("copy-int-vector ark:in.ark ark:out.ark", "in.ark:1", "integer")

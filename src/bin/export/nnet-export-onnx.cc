@@ -11,7 +11,7 @@ int main(int argc, char** argv) {
       "Write a model as ONNX, for other runtimes.\n"
       "It maps (batch, frames, dim) to what nnet-compute gives for utterances in one chunk each.",
       "nnet-export-onnx --frame-subsampling-factor=3 1.mdl model.onnx");
-  ExportOptions options;
+  exporting::ExportOptions options;
   options.Bind(program.options());
   const auto& use_priors =
       program.Option("use-priors", false, "Subtract the log priors of an acoustic model");
@@ -24,7 +24,8 @@ int main(int argc, char** argv) {
     if (use_priors) acoustic = ReadAcousticModel(model);
     Network network = acoustic ? std::move(acoustic->network) : ReadModel(model);
     const Vector priors = acoustic ? acoustic->priors : Vector();
-    WriteText(output,
-              WithContext(model, [&] { return ExportOnnx(std::move(network), priors, options); }));
+    WriteText(output, WithContext(model, [&] {
+                return exporting::ExportOnnx(std::move(network), priors, options);
+              }));
   });
 }

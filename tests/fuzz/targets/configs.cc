@@ -26,7 +26,7 @@ void CheckConfig() {
   const Network network = NetworkOf(kInput);
   CheckNetwork(network);
   try {
-    ExportOnnx(network, {}, {.frame_subsampling_factor = 2});
+    exporting::ExportOnnx(network, {}, {.frame_subsampling_factor = 2});
   } catch (const Error&) {  // Not every network can be exported.
   }
 }
