@@ -15,7 +15,7 @@ import zlib
 from pathlib import Path
 
 import pytest
-from conftest import BIN, ROOT, Shell
+from conftest import BIN, HAS_ADDRESS_SANITIZER, ROOT, Shell
 from processes import Family, wait_until
 from training_data import PLAIN_LAUNCHER, launcher_that_first, write_frames, write_program
 
@@ -336,6 +336,31 @@ def test_train_sends_plain_words_and_its_needs_to_any_launcher(frames):
     frames.stops(f"{command} none --cmd=absent", "--cmd", '"absent"')
 
 
+def test_every_script_and_recipe_takes_a_launcher(shell):
+    scripts = [*ROOT.glob("scripts/*.sh"), *ROOT.glob("egs/*/*.sh")]
+    scripts = [shlex.quote(str(path)) for path in scripts if os.access(path, os.X_OK)]
+    assert len(scripts) >= 14
+    for script in scripts:
+        assert "--cmd=mine " in shell.run(f"{script} --cmd mine --help").stdout, script
+
+
+@pytest.mark.skipif(HAS_ADDRESS_SANITIZER, reason="it holds freed memory back")
+def test_averaging_needs_no_more_memory_for_more_jobs(shell):
+    shell.write("xconfig", "input name=input dim=1000\noutput-layer name=output dim=1000\n")
+    shell.run("nnet-init xconfig 0.raw")
+
+    def peak_bytes(count):
+        """Through a small process, as a child's peak starts at its parent's size."""
+        measure = (
+            "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+            "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+        )
+        command = f"python3 -c '{measure}' nnet-average {'0.raw ' * count} average.raw"
+        return 1024 * int(shell.run(command).stdout)
+
+    assert peak_bytes(64) < peak_bytes(2) + 2 * len(shell.read("0.raw"))
+
+
 def test_every_default_of_train_can_be_changed(shell):
     source = (ROOT / "scripts" / "train.sh").read_text()
     names = re.findall(r"^(\w+)=", source.split("# Options\n")[1].split("\n\n")[0], re.M)
@@ -361,9 +386,8 @@ def test_train_takes_odd_paths_everywhere(frames):
     name = 'it\'s a "$HOME", JOB \\n `x` [y] a=b'
     odd = shlex.quote(name)
     frames.run(
-        f"mkdir {odd} && cp config targets {odd} && cp -r {shlex.quote(str(ROOT / 'scripts'))} {odd}"
+        f"mkdir {odd} && cp -r config targets feats.ark {shlex.quote(str(ROOT / 'scripts'))} {odd}"
         f" && ln -s {shlex.quote(str(BIN))} {odd}/bin && grep '^u2[0-3] ' feats.scp >few.scp"
-        f" && cp feats.ark {odd}"
     )
     frames.write(f"{name}/scp", frames.read("few.scp").decode().replace(" ", f" {name}/"))
     frames.run(f"{TRAIN} --epochs=1 --valid=few.scp config few.scp ark:targets plain")
