@@ -82,6 +82,7 @@ def test_a_script_shows_how_far_its_jobs_have_come(slow):
         launch_parts copying slow.scp copy_part
         echo ok""",
     )
-    sent = on_terminal(slow, "bash script.sh")
+    # As when one script calls another, and rewrites its messages.
+    sent = on_terminal(slow, f"source '{ROOT}/scripts/lib/status.sh'; bash script.sh 2>&1 | cat")
     assert re.search(r"copying \d+% \d+:\d\d\r", sent)
     assert left_on_screen(sent) == ["ok", ""]
