@@ -14,6 +14,7 @@ TEST_P(Operations, ConvolutionProducts) {
   for (const Geometry& g : {Geometry{1, 27, 5, 5, 1, {-1, 0, 1}},
                             {41, 51, 6, 3, 2, {-2, 0, 1}},
                             {9, 2, 4, 1, 1, {2}},
+                            {2, 127, 2, 2, 1, {0}},
                             {3, 8, 7, 4, 2, {-2, 0, 2}}}) {
     const op::ConvolutionShape shape{g.filters_in, g.filters_out, g.step, g.offsets};
     const Matrix x = RandomMatrix(random_, rows, g.height_in * g.filters_in);

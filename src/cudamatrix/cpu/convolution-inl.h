@@ -21,8 +21,9 @@ struct SegmentedProduct {
   std::span<const Segment> segments;
 };
 
-// With two vectors per row, these fill the sixteen registers of AVX2.
+// A block fills three quarters of the registers.
 inline constexpr int kBlockRows = 6;
+inline constexpr int kBlockVectors = HWY_TARGET == HWY_AVX3 ? 4 : 2;
 
 // The sums are parameters, so that they stay in registers.
 template <int kVectors, class Tag, int... kSum>
@@ -61,12 +62,18 @@ void AddPanel(Tag d, const SegmentedProduct& p, int rows, int col) {
   add_blocks(std::integral_constant<int, 1>());
 }
 
-inline void Add(const SegmentedProduct& p, int rows, int cols) {
-  const auto lanes = static_cast<int>(hn::Lanes(Whole()));
-  int col = 0;
-  for (; col + 2 * lanes <= cols; col += 2 * lanes) AddPanel<2>(Whole(), p, rows, col);
-  for (; col + lanes <= cols; col += lanes) AddPanel<1>(Whole(), p, rows, col);
-  for (; col < cols; ++col) AddPanel<1>(Single(), p, rows, col);
+// Panels of the most vectors, then of fewer, and then of shorter ones.
+template <int kVectors = kBlockVectors, class Tag = Whole>
+void Add(const SegmentedProduct& p, int rows, int cols, int col = 0) {
+  constexpr int kLanes = hn::MaxLanes(Tag());
+  for (; col + kVectors * kLanes <= cols; col += kVectors * kLanes)
+    AddPanel<kVectors>(Tag(), p, rows, col);
+  if (col == cols) return;
+  if constexpr (kVectors > 1) {
+    Add<kVectors - 1, Tag>(p, rows, cols, col);
+  } else if constexpr (kLanes > 1) {
+    Add<1, hn::CappedTag<float, (kLanes > 4 ? kLanes / 2 : 1)>>(p, rows, cols, col);
+  }
 }
 
 // Each height of `out` gets the product of its segments of `in` and `weights`. It starts from the

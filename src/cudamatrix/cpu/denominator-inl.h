@@ -13,7 +13,9 @@ class LeakyLanes {
         longest_(Longest()),
         alphas_(Allocate(int64_t{longest_ + 1} * op.graph.states)),
         inverse_sums_(Allocate(longest_ + 1)),
-        likelihoods_(Allocate(op.in.cols())) {}
+        likelihoods_(Allocate(op.in.cols())),
+        zeros_(op.in.cols()),
+        unwanted_(op.in.cols()) {}
 
   void Forward() {
     const float* initial = RowData(op_.initial);
@@ -92,6 +94,12 @@ class LeakyLanes {
   [[nodiscard]] int Row(int lane, int t) const {
     return Data<int>(op_.sequences.rows)[starts_[lane] + t];
   }
+  [[nodiscard]] auto RowsAt(const CuSubMatrix& matrix, int t, float* past_the_end) const {
+    std::array<float*, kLanes> rows;
+    for (int lane = 0; lane < kLanes; ++lane)
+      rows[lane] = t < Length(lane) ? RowData(matrix, Row(lane, t)) : past_the_end;
+    return rows;
+  }
   [[nodiscard]] float* Alpha(int t) const {
     return alphas_.get() + int64_t{t} * op_.graph.states * kLanes;
   }
@@ -100,13 +108,9 @@ class LeakyLanes {
   void LoadLikelihoods(int t) {
     float* x = likelihoods_.get();
     const ptrdiff_t pdfs = op_.in.cols();
-    for (int lane = 0; lane < kLanes; ++lane) {
-      if (t < Length(lane)) {
-        const float* y = RowData(op_.in, Row(lane, t));
-        for (ptrdiff_t pdf = 0; pdf < pdfs; ++pdf) x[pdf * kLanes + lane] = y[pdf];
-      } else {
-        for (ptrdiff_t pdf = 0; pdf < pdfs; ++pdf) x[pdf * kLanes + lane] = 0;
-      }
+    const auto rows = RowsAt(op_.in, t, zeros_.data());
+    for (ptrdiff_t pdf = 0; pdf < pdfs; ++pdf) {
+      for (int lane = 0; lane < kLanes; ++lane) x[pdf * kLanes + lane] = rows[lane][pdf];
     }
     for (ptrdiff_t pdf = 0; pdf < pdfs; ++pdf)
       Put(hn::Exp(d_, WithinLimit(d_, Get(x, pdf))), x, pdf);
@@ -156,12 +160,10 @@ class LeakyLanes {
     }
   }
 
-  void StorePosteriors(int t, const float* posteriors) const {
-    const ptrdiff_t pdfs = op_.in.cols();
-    for (int lane = 0; lane < count_; ++lane) {
-      if (t >= Length(lane)) continue;
-      float* out = RowData(op_.posteriors, Row(lane, t));
-      for (ptrdiff_t pdf = 0; pdf < pdfs; ++pdf) out[pdf] = posteriors[pdf * kLanes + lane];
+  void StorePosteriors(int t, const float* posteriors) {
+    const auto rows = RowsAt(op_.posteriors, t, unwanted_.data());
+    for (ptrdiff_t pdf = 0, pdfs = op_.in.cols(); pdf < pdfs; ++pdf) {
+      for (int lane = 0; lane < kLanes; ++lane) rows[lane][pdf] = posteriors[pdf * kLanes + lane];
     }
   }
 
@@ -174,6 +176,8 @@ class LeakyLanes {
   Values alphas_;
   Values inverse_sums_;
   Values likelihoods_;
+  std::vector<float> zeros_;
+  std::vector<float> unwanted_;
 };
 
 template <class Tag>

@@ -10,16 +10,20 @@ HWY_INLINE void AddScaled(float* out, int cols, float scale, const float* in) {
 inline void Run(const op::SumWindow& op, const Threads& threads) {
   const int cols = op.out.cols();
   const auto add_square = [](auto, auto x, auto sum) HWY_ATTR { return hn::MulAdd(x, x, sum); };
+  const auto add_scaled = [scale = op.scale](auto d, auto x, auto sum)
+                              HWY_ATTR { return hn::MulAdd(x, hn::Set(d, scale), sum); };
+  const std::vector<float> zeros(cols);
   ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
-    float* sums = RowData(op.out, row);
-    float* squares = op.squares.empty() ? nullptr : RowData(op.squares, row);
-    std::fill_n(sums, cols, 0.0F);
-    if (squares != nullptr) std::fill_n(squares, cols, 0.0F);
     const std::span<const SparseElement> frames = SparseRow(op.window, row);
-    for (const SparseElement& frame : frames) {
-      AddScaled(sums, cols, op.scale, RowData(op.in, frame.index));
-      if (squares != nullptr) Map(squares, cols, add_square, RowData(op.in, frame.index), squares);
-    }
+    const auto sum_up = [&](float* out, const auto& add) HWY_ATTR {
+      if (frames.empty()) std::fill_n(out, cols, 0.0F);
+      for (const SparseElement& frame : frames) {
+        const float* so_far = &frame == frames.data() ? zeros.data() : out;
+        Map(out, cols, add, RowData(op.in, frame.index), so_far);
+      }
+    };
+    sum_up(RowData(op.out, row), add_scaled);
+    if (!op.squares.empty()) sum_up(RowData(op.squares, row), add_square);
     if (!op.counts.empty()) *RowData(op.counts, row) = static_cast<float>(frames.size());
   });
 }
