@@ -19,15 +19,6 @@ SlotSet TrialSlots(const Grid& times) {
   return SlotSet(std::move(slots));
 }
 
-SequenceRequest TrialRequest(const Network& network, const Dataflow& flow, const Grid& supplied,
-                             const std::string& output, const Grid& wanted) {
-  SequenceRequest request{{{flow.Input("input"), TrialSlots(supplied)}},
-                          {{flow.Output(output), TrialSlots(wanted)}}};
-  if (TakesIvectors(network))
-    request.inputs.push_back({flow.Input("ivector"), SlotSet::Range(0, 0)});
-  return request;
-}
-
 // As if `output` had the name "output". `network` ends as it was.
 Context ContextOf(Network& network, const std::string& output) {
   const std::vector<Node> nodes = network.nodes;
@@ -40,19 +31,7 @@ Context ContextOf(Network& network, const std::string& output) {
   return context;
 }
 
-bool HasOneRow(const Network& network, const std::string& output) {
-  const Dataflow flow(network);
-  const Grid frames{.grows = true};
-  return ComputableSlots(flow, TrialRequest(network, flow, frames, output,
-                                            frames))[flow.Output(output)] == SlotSet::Range(0, 0);
-}
-
 }  // namespace
-
-bool TakesIvectors(const Network& network) {
-  const int node = network.FindNode("ivector");
-  return node != Network::kNone && network.nodes[node].kind == Node::Kind::kInput;
-}
 
 Framing::Framing(Network& network, const std::vector<std::string>& outputs,
                  const ExportOptions& options)
@@ -60,7 +39,7 @@ Framing::Framing(Network& network, const std::vector<std::string>& outputs,
   for (const std::string& output : outputs) {
     const Context own = ContextOf(network, output);
     context_ = {std::max(context_.left, own.left), std::max(context_.right, own.right)};
-    const bool has_one_row = options.xvector || (pools_sequences_ && HasOneRow(network, output));
+    const bool has_one_row = options.xvector || HasOneRow(network, output);
     if (!has_one_row) step_ = options.frame_subsampling_factor;
     output_times_[output] = has_one_row ? Grid::Point(0) : Grid{.grows = true, .step = step_};
   }
@@ -76,9 +55,12 @@ Framing::Framing(Network& network, const std::vector<std::string>& outputs,
 
 void Framing::RequireComputable(const Network& network, const std::string& output) const {
   const Dataflow flow(network);
-  const SequenceRequest request =
-      TrialRequest(network, flow, input_times_, output, TimesOf(output));
-  const Needs needs(flow, {&request, 1});
+  SequenceRequest request{{{flow.Input("input"), TrialSlots(input_times_)}},
+                          {{flow.Output(output), TrialSlots(TimesOf(output))}}};
+  if (TakesIvectors(network)) {
+    request.inputs.push_back({flow.Input("ivector"), SlotSet::Range(0, 0)});
+  }
+  const Needs needs(flow, {&request, 1});  // It throws, and says what is missing.
 }
 
 Value Framing::Growth(const Value& frames) const {

@@ -14,8 +14,6 @@
 
 namespace jebena::exporting {
 
-bool TakesIvectors(const Network& network);
-
 class Framing {
  public:
   // Throws unless the output nodes can be computed from what the options supply.

@@ -30,22 +30,6 @@ bool ChunksMatter(Network& network, const IvectorOptions& ivectors) {
   return !is_invariant;
 }
 
-bool TakesIvectors(const Network& network) {
-  const int node = network.FindNode("ivector");
-  return node != Network::kNone && network.nodes[node].kind == Node::Kind::kInput;
-}
-
-// Whether the output is a result for the whole utterance, which exists at t = 0 alone.
-bool HasOneRow(const Network& network) {
-  const Dataflow flow(network);
-  if (!flow.PoolsSequences()) return false;
-  const int output = flow.Output("output");
-  const SlotSet frames = SlotSet::Range(0, 1023);
-  SequenceRequest request{{{flow.Input("input"), frames}}, {{output, frames}}};
-  if (TakesIvectors(network)) request.inputs.push_back({flow.Input("ivector"), frames});
-  return ComputableSlots(flow, request)[output] == SlotSet::Range(0, 0);
-}
-
 int RowsPerChunk(Network& network, const FrameOptions& options) {
   if (Dataflow(network).PoolsSequences()) return kMaxTime;
   // Where chunks cannot change the result, long ones waste less work on context.
@@ -105,7 +89,7 @@ FrameComputer::FrameComputer(Backend& backend, Network network, const Vector& pr
     : options_(CheckedAgainst(network, options)),
       context_(ContextOf(network)),
       rows_per_chunk_(RowsPerChunk(network, options)),
-      has_one_row_(HasOneRow(network)),
+      has_one_row_(HasOneRow(network, "output")),
       prior_terms_(backend),
       computer_(backend, std::move(network), std::bind_front(&FrameComputer::Finish, this)) {
   if (has_one_row_) options_.frame_subsampling_factor = 1;  // It pools every frame.

@@ -43,7 +43,7 @@ std::optional<Context> ContextInWindow(const Network& network, const Dataflow& f
     const int end = first + window;
     const SlotSet frames = SlotSet::Range(first, end - 1);
     SequenceRequest request{{{flow.Input("input"), frames}}, {{output, frames}}};
-    if (Has(network, Node::Kind::kInput, "ivector")) {
+    if (TakesIvectors(network)) {
       request.inputs.push_back({flow.Input("ivector"), SlotSet::Range(first - modulus, end - 1)});
     }
     const SlotSet computable = ComputableSlots(flow, request)[output];
@@ -65,7 +65,19 @@ bool IsSimple(const Network& network) {
       std::count_if(network.nodes.begin(), network.nodes.end(),
                     [](const Node& node) { return node.kind == Node::Kind::kInput; });
   return Has(network, Node::Kind::kOutput, "output") && Has(network, Node::Kind::kInput, "input") &&
-         (inputs == 1 || Has(network, Node::Kind::kInput, "ivector"));
+         (inputs == 1 || TakesIvectors(network));
+}
+
+bool TakesIvectors(const Network& network) { return Has(network, Node::Kind::kInput, "ivector"); }
+
+bool HasOneRow(const Network& network, std::string_view output_name) {
+  const Dataflow flow(network);
+  if (!flow.PoolsSequences()) return false;
+  const int output = flow.Output(output_name);
+  const SlotSet frames = SlotSet::Range(0, 1023);
+  SequenceRequest request{{{flow.Input("input"), frames}}, {{output, frames}}};
+  if (TakesIvectors(network)) request.inputs.push_back({flow.Input("ivector"), frames});
+  return ComputableSlots(flow, request)[output] == SlotSet::Range(0, 0);
 }
 
 int ModulusOf(const Network& network) {

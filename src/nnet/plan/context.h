@@ -8,6 +8,11 @@ namespace jebena {
 // Whether it has the nodes `input` and `output`, and `ivector` if it has any further input.
 bool IsSimple(const Network& network);
 
+bool TakesIvectors(const Network& network);
+
+// Whether the output node is a result for the whole utterance, which exists at t = 0 alone.
+bool HasOneRow(const Network& network, std::string_view output_name);
+
 // The shift in time after which the descriptors repeat their pattern.
 int ModulusOf(const Network& network);
 
