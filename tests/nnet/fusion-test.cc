@@ -141,7 +141,8 @@ TEST(Fusion, LeavesALoopLittleMemoryBeyondWhatIsMadeForAllFrames) {
     return Computation(*SharedBackend("cpu"), flow, request).plan().arena_size / 1000;
   };
   EXPECT_GT(floats_per_frame(false), 256 + 320 + 128 + 128);
-  EXPECT_LT(floats_per_frame(true), 320 + 128 + 16);  // The cell's input, and what the output reads.
+  EXPECT_LT(floats_per_frame(true),
+            320 + 128 + 16);  // The cell's input, and what the output reads.
 }
 
 }  // namespace

@@ -66,7 +66,7 @@ struct InBfloat16 {
   }
 };
 #else
-using InBfloat16 = InEmulatedBfloat16;
+struct InBfloat16 : InEmulatedBfloat16 {};
 #endif
 
 // The steps of the kernel's loop.

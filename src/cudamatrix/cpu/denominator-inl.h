@@ -94,10 +94,10 @@ class LeakyLanes {
   [[nodiscard]] int Row(int lane, int t) const {
     return Data<int>(op_.sequences.rows)[starts_[lane] + t];
   }
-  [[nodiscard]] auto RowsAt(const CuSubMatrix& matrix, int t, float* past_the_end) const {
+  [[nodiscard]] auto RowsAt(const CuSubMatrix& matrix, int t, std::span<float> past_the_end) const {
     std::array<float*, kLanes> rows;
     for (int lane = 0; lane < kLanes; ++lane)
-      rows[lane] = t < Length(lane) ? RowData(matrix, Row(lane, t)) : past_the_end;
+      rows[lane] = t < Length(lane) ? RowData(matrix, Row(lane, t)) : past_the_end.data();
     return rows;
   }
   [[nodiscard]] float* Alpha(int t) const {
@@ -108,7 +108,7 @@ class LeakyLanes {
   void LoadLikelihoods(int t) {
     float* x = likelihoods_.get();
     const ptrdiff_t pdfs = op_.in.cols();
-    const auto rows = RowsAt(op_.in, t, zeros_.data());
+    const auto rows = RowsAt(op_.in, t, zeros_);
     for (ptrdiff_t pdf = 0; pdf < pdfs; ++pdf) {
       for (int lane = 0; lane < kLanes; ++lane) x[pdf * kLanes + lane] = rows[lane][pdf];
     }
@@ -161,7 +161,7 @@ class LeakyLanes {
   }
 
   void StorePosteriors(int t, const float* posteriors) {
-    const auto rows = RowsAt(op_.posteriors, t, unwanted_.data());
+    const auto rows = RowsAt(op_.posteriors, t, unwanted_);
     for (ptrdiff_t pdf = 0, pdfs = op_.in.cols(); pdf < pdfs; ++pdf) {
       for (int lane = 0; lane < kLanes; ++lane) rows[lane][pdf] = posteriors[pdf * kLanes + lane];
     }
