@@ -20,6 +20,11 @@ LogSettings& Settings() {
   return settings;
 }
 
+// GCC adds a template's arguments to its name, and they can fill a line.
+std::string_view WithoutTemplateArguments(std::string_view function) {
+  return function.substr(0, function.find('<'));
+}
+
 }  // namespace
 
 void ConfigureLog(std::string_view program, int verbosity) {
@@ -36,7 +41,7 @@ namespace internal {
 void WriteLog(std::string_view severity, const SourcePlace& place, fmt::string_view format,
               fmt::format_args args) {
   PrintLine(fmt::format("{} ({}[{}]:{}():{}:{}) {}", severity, Settings().program, JEBENA_VERSION,
-                        place.function, BaseName(place.file), place.line,
+                        WithoutTemplateArguments(place.function), BaseName(place.file), place.line,
                         fmt::vformat(format, args)));
 }
 

@@ -1,6 +1,7 @@
 """What every program does with its command line."""
 
 import random
+import re
 import shutil
 import wave
 
@@ -101,6 +102,7 @@ def test_the_example_in_the_help_works(shell, conventional_files, program):
     shutil.copytree(conventional_files, shell.folder, dirs_exist_ok=True)
     result = shell.run("set -e\n" + section(shell.run(f"{program} --help").stderr, "Example"))
     assert "WARNING" not in result.stderr
+    assert not re.search(r"^LOG \(\S*<", result.stderr, re.MULTILINE), "a template's arguments"
 
 
 @every_program
