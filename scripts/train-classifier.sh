@@ -106,6 +106,9 @@ report_held_out() {
 read_audio_list "$list"
 mapfile -t labels < <(printf '%s\n' "${audio_labels[@]}" | sort -u)
 ((${#labels[@]} > 1)) || fail "$list: every file has the label \"${labels[0]}\"; two are needed"
+((${#labels[@]} < 10 || 2 * ${#labels[@]} <= ${#audio_paths[@]})) ||
+  warn "$list: ${#audio_paths[@]} files have ${#labels[@]} different labels;" \
+    "if those are transcripts, use: jebena train recognizer"
 
 # 2. Make features and targets, in a folder beside the model's place.
 begin_model "$model" "$classifier_format"

@@ -16,6 +16,8 @@ add_audio() {
 # for_each_line FILE FUNCTION calls FUNCTION with each line that is not blank, and its place.
 for_each_line() {
   local line number=0
+  [[ ! -f $1/wav.scp ]] || fail "$1: expected a list, found a data directory; see jebena data-dir list"
+  [[ ! -d $1 ]] || fail "$1: expected a list, found a folder; see jebena data-dir make"
   check_readable "$1"
   while IFS= read -r line || [[ -n $line ]]; do
     if ((++number == 1)); then
@@ -45,7 +47,7 @@ split_fields() {
 # refuse_line LINE PLACE EXPECTED. A list that fails at once is likely a table of another kind.
 refuse_line() {
   local advice=
-  ((${#audio_paths[@]} > 0)) || advice="; for a table with a header or commas, see data-dir.py"
+  ((${#audio_paths[@]} > 0)) || advice="; for a table with a header or commas, see jebena data-dir"
   fail "$2: expected $3, found \"$1\"$advice"
 }
 
@@ -64,6 +66,9 @@ add_labelled_audio() {
   local fields line=$1
   [[ $line == *$'\t'* || $line != *' '* ]] || line=${line% *}$'\t'${line##* }
   split_fields "$line"
+  [[ ${#audio_paths[@]} != 0 || ${#fields[@]} != 3 || ! -f ${fields[0]} ]] ||
+    fail "$2: expected an audio file, a tab and a label, found three fields;" \
+      "transcripts and speakers are for a recognizer, as in: jebena train recognizer"
   [[ ${#fields[@]} == 2 && -n ${fields[1]} ]] ||
     refuse_line "$1" "$2" "an audio file, a tab and a label"
   check_first_file "$1" "$2"

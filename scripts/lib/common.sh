@@ -54,7 +54,7 @@ refuse_option() {
 }
 
 # parse_options MIN MAX WORD... sets the options' variables from --name=value or --name value, and
-# leaves the other words, of which there must be MIN to MAX, in `arguments`.
+# leaves the other words, of which there must be MIN to MAX, in `arguments`. A switch alone is true.
 parse_options() {
   local min=$1 max=$2 flag name known
   shift 2
@@ -70,6 +70,8 @@ parse_options() {
           refuse_option "$flag"
         if [[ $1 == *=* ]]; then
           printf -v "$name" %s "${1#*=}"
+        elif [[ ${!name} == @(true|false) && ${2-} != @(true|false) ]]; then
+          printf -v "$name" true
         else
           (($# > 1)) || fail "$flag needs a value"
           printf -v "$name" %s "$2"

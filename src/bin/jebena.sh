@@ -74,7 +74,10 @@ by_model() {
       --help) (start "$1" --help) && echo && start "$2" --help ;;
       --) i=$((i + 1)) && break ;;
       *=*) i=$((i + 1)) ;;
-      *) i=$((i + 2)) ;;
+      *) # A switch needs no value.
+        i=$((i + 1))
+        [[ -f ${words[i]-}/format || ${words[i]-} == --* ]] || i=$((i + 1))
+        ;;
     esac
   done
   local model=${words[i]-}

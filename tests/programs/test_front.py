@@ -71,6 +71,8 @@ def test_a_mistake_gets_advice(shell, command, advice):
         ("train --lexicon words", "train-recognizer"),
         ("run --gpu 0 --mem=1G -- labels", "classify"),
         ("run words", "transcribe"),
+        ("run --times words", "transcribe"),
+        ("run --times --gpu 0 words", "transcribe"),
         ("evaluate labels", "evaluate-classifier"),
         ("evaluate words", "evaluate-recognizer"),
     ],
@@ -80,6 +82,20 @@ def test_the_model_or_the_options_choose_the_script(shell, command, script):
     shell.write("labels/format", "jebena-classifier 1\n")
     shell.write("words/format", "jebena-recognizer 1\r\n")
     shell.stops(f"jebena {command}", f"{script}: error: wrong number of arguments")
+
+
+@pytest.mark.parametrize(
+    ("switch", "replaces"), [("", False), ("--overwrite", True), ("--overwrite false", False)]
+)
+def test_a_switch_alone_is_true(shell, switch, replaces):
+    shell.run("mkdir clips model && echo jebena-classifier 1 >model/format")
+    shell.write("clips/a.wav", tone(400))
+    assert shell.run("jebena data-dir make clips data").stdout == "data: 1 utterance of 1 speaker\n"
+    assert (shell.attempt(f"jebena data-dir make {switch} clips data").returncode == 0) == replaces
+    shell.write("list", "clips/a.wav\tx\nclips/a.wav\ty\n")
+    shell.write("bad", "no-such-layer\n")  # It ends the run before the training.
+    cause = "no-such-layer" if replaces else "--overwrite"
+    shell.stops(f"jebena train --network=bad {switch} list model", cause)
 
 
 def test_each_command_has_a_manual_page_with_all_of_its_options(shell):
@@ -166,7 +182,7 @@ def test_an_installed_tree_learns_a_folder_of_audio(installed):
     before = set(installed.prefix.rglob("*"))
     result = installed.run("""set -e
         jebena data-dir make --subfolders=label audio data >&2
-        jebena data-dir list --labels=utt2label --clips=clips data >list
+        jebena data-dir list --clips=clips data >list
         jebena train --subtract-mean=false --dim=16 --strides=3 --jobs=1 list model
         jebena run model new.wav""")
     assert result.stdout.startswith("new.wav\thigh\t")

@@ -184,8 +184,8 @@ def test_a_list_may_come_from_a_spreadsheet_or_from_joined_files(user):
         ("", ["bad: the list is empty"]),
         ("a.wav\tx\n\nmissing.wav\ty\n", ["bad:3: missing.wav: no such file"]),
         ("a.wav,x\n", ["bad:1:", "a tab and a label"]),
-        ("a.wav\tx\tspeaker\n", ["bad:1:", "a tab and a label"]),
-        ("file\tlabel\na.wav\tx\n", ["bad:1:", "a header", "data-dir.py"]),
+        ("a.wav\tx\tspeaker\n", ["bad:1:", "a tab and a label", "jebena train recognizer"]),
+        ("file\tlabel\na.wav\tx\n", ["bad:1:", "a header", "jebena data-dir"]),
         ("PK\x03\x04", ["bad:", "workbook"]),
         ("a.wav\tx\n".encode("utf-16"), ["bad:", "UTF-16"]),
         ("a.wav\tx\na.wav\tx\n", ["bad:", "two are needed"]),
@@ -199,6 +199,22 @@ def test_a_bad_list_stops_training_and_leaves_nothing(shell, text, words):
     shell.write("bad", text)
     shell.stops(f"{TRAIN_SMALL} bad model", *words)
     assert sorted(os.listdir(shell.folder)) == ["a.wav", "bad", "click.wav"]
+
+
+def test_a_folder_in_place_of_the_list_gets_the_command_that_helps(shell):
+    shell.run("mkdir clips data && touch data/wav.scp")
+    shell.stops(f"{TRAIN_SMALL} clips model", "clips: ", "jebena data-dir make")
+    shell.stops(f"{TRAIN_SMALL} data model", "data: ", "jebena data-dir list")
+
+
+@pytest.mark.parametrize(("labels", "warns"), [(20, True), (10, False)])
+def test_labels_that_look_like_transcripts_are_pointed_out(shell, labels, warns):
+    shell.write("a.wav", tone(400))
+    shell.write("list", "".join(f"a.wav\tsentence {n % labels}\n" for n in range(20)))
+    shell.write("bad.xconfig", "no-such-layer\n")  # It ends the run before the training.
+    messages = shell.attempt(f"{TRAIN_SMALL} --network=bad.xconfig list model").stderr
+    assert "no-such-layer" in messages
+    assert ("jebena train recognizer" in messages) == warns
 
 
 @pytest.mark.parametrize(

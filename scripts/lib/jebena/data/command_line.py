@@ -5,8 +5,9 @@ from __future__ import annotations
 import argparse
 import gc
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from jebena.command import Parser, count
 from jebena.data import actions
@@ -18,6 +19,15 @@ class ActionParser(Parser):
     def __init__(self, prog: str, description: str | None, **_: object) -> None:
         super().__init__(description)
         self.prog = prog
+
+    def parse_known_args(self, args: Sequence[str] | None = None, namespace: Any = None) -> Any:
+        """A switch alone is true. With nargs="?", it would take the next argument for its value."""
+        switches = {action.option_strings[0] for action in self._actions if action.type is switch}
+        words = [*(args or ())]
+        for index, (word, following) in enumerate(zip(words, [*words[1:], ""])):
+            if word in switches and following not in ("true", "false"):
+                words[index] += "=true"
+        return super().parse_known_args(words, namespace)
 
 
 def switch(text: str) -> bool:
@@ -102,7 +112,7 @@ def parser_of(description: str | None) -> Parser:
     action("combine", actions.combine, "directories", "output")
 
     parser = action("list", list_audio, "directory")
-    parser.add_argument("--labels", metavar="TABLE", help="utt2label, utt2spk or the like")
+    parser.add_argument("--labels", metavar="TABLE", help="without text, utt2label by default")
     parser.add_argument(
         "--clips", type=Path, metavar="FOLDER", help="write each utterance here first"
     )

@@ -99,7 +99,8 @@ class Directory:
         yield from self.settings.items()
 
     def summary(self) -> str:
-        return f"{len(self.speakers)} utterances of {len(set(self.speakers.values()))} speakers"
+        counts = {"utterance": len(self.speakers), "speaker": len(set(self.speakers.values()))}
+        return " of ".join(f"{n} {noun}{'' if n == 1 else 's'}" for noun, n in counts.items())
 
 
 def out_of_speaker_order(speakers: Table) -> tuple[str, str] | None:

@@ -19,10 +19,12 @@ BUILT_PROGRAMS = HOME / ("bin" if (HOME / "bin/jebena").is_file() else "build/bi
 
 
 def list_audio(options: Namespace) -> None:
-    """Prints the list that train-recognizer.sh takes, or with --labels train-classifier.sh."""
+    """Prints the list that train-recognizer.sh takes, or with labels train-classifier.sh."""
     inspection = Inspection(options.directory)
     data = inspection.valid()
-    names = [options.labels] if options.labels else ["text", "utt2spk"]
+    has_only_labels = "utt2label" in data.tables and "text" not in data.tables
+    labels = options.labels or ("utt2label" if has_only_labels else None)
+    names = [labels] if labels else ["text", "utt2spk"]
     for name in "wav.scp", *names:
         if name not in data.tables:
             raise Failure(f"{options.directory}: it has no table {name}")
