@@ -6,6 +6,7 @@
 set -euo pipefail
 recipe=$(dirname "$(realpath "$0")")
 source "$recipe/../../scripts/lib/classifier.sh"
+source "$recipe/../../scripts/lib/recipe.sh"
 source "$recipe/corpus.sh"
 
 # Options

@@ -5,6 +5,7 @@
 set -euo pipefail
 recipe=$(dirname "$(realpath "$0")")
 source "$recipe/../../scripts/lib/resume.sh"
+source "$recipe/../../scripts/lib/recipe.sh"
 source "$recipe/corpus.sh"
 
 # Options

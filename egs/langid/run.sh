@@ -5,6 +5,7 @@
 set -euo pipefail
 recipe=$(dirname "$(realpath "$0")")
 source "$recipe/../../scripts/lib/resume.sh"
+source "$recipe/../../scripts/lib/recipe.sh"
 
 # Options
 corpus=/usr/share/asterisk/sounds # Where Debian's asterisk-core-sounds-*-wav put the prompts

@@ -15,18 +15,19 @@ add_audio() {
 
 # for_each_line FILE FUNCTION calls FUNCTION with each line that is not blank, and its place.
 for_each_line() {
-  local line number=0
+  local content line number=0
   [[ ! -f $1/wav.scp ]] || fail "$1: expected a list, found a data directory; see jebena data-dir list"
   [[ ! -d $1 ]] || fail "$1: expected a list, found a folder; see jebena data-dir make"
   check_readable "$1"
-  while IFS= read -r line || [[ -n $line ]]; do
-    if ((++number == 1)); then
-      [[ $line != [$'\xff\xfe'][$'\xfe\xff']* ]] || fail "$1: save it as UTF-8, not UTF-16"
-      [[ $line != PK$'\x03\x04'* ]] || fail "$1: it is a workbook; save it as text with tabs"
-    fi
+  # This succeeds only if it meets a NUL byte, which no text has.
+  if IFS= read -r -d '' content <"$1"; then
+    fail "$1: save it as UTF-8 text with tabs, not as UTF-16 or a workbook"
+  fi
+  while IFS= read -r line; do
+    ((++number))
     trim line
     [[ -z $line ]] || "$2" "$line" "$1:$number"
-  done < <(sed 's/\xef\xbb\xbf//g; s/\r*$//; s/\r/\n/g' <"$1") # Byte-order marks, and line ends.
+  done < <(sed 's/\xef\xbb\xbf//g; s/\r*$//; s/\r/\n/g' <<<"$content") # Byte-order marks, line ends.
   ((${#audio_paths[@]} > 0)) || fail "$1: the list is empty"
 }
 

@@ -22,13 +22,6 @@ unlock_folder() {
   [[ ! /dev/fd/$lock -ef $lock_file ]] || rm -f "$lock_file"
 }
 
-# begin_recipe FOLDER. The scripts that a recipe calls keep their jobs' files there too.
-begin_recipe() {
-  choose_launcher
-  lock_folder "$1"
-  export JEBENA_SCRATCH=${lock_file%/*}
-}
-
 # setting KIND NAME VALUE declares something that the result depends on; see jebena/settings.py.
 setting() {
   printf '%s\0' "$@"

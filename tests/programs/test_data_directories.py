@@ -89,7 +89,7 @@ def test_a_manifest_as_people_save_it(shell, form):
         ("path,text\na.wav,x\nb.wav,café\n".encode("cp1252"), ["list:3:", "0xE9", "UTF-8"]),
         ("path\na.wav\n".encode("utf-16"), ["list:1:", "UTF-16"]),
         ("path\na.wav\n".encode("utf-16-le"), ["list:1:", "UTF-8"]),
-        (b"PK\x03\x04", ["workbook"]),
+        (b"PK\x03\x04\x14\x00", ["workbook"]),
         ("a.wav,yes\n", ["list:1:", "--columns"]),
         ("path,text\n", ["lists no audio"]),
         ("path,file\na.wav,b.wav\n", ["list:1:", "both mean audio"]),

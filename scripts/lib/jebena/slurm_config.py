@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 import re
 import shlex
+from pathlib import Path
 
 from jebena.command import Failure
 from jebena.launcher import Request
+from jebena.text import lines_of, read_text
 
 DEFAULT_FILE = "conf/slurm.conf"
 OWN_OPTIONS = ("config", "retries", "max_jobs_run")
@@ -29,11 +31,7 @@ def read_config(request: Request) -> tuple[str, str]:
     name = request.options.get("config", DEFAULT_FILE)
     if "config" not in request.options and not os.path.exists(name):
         return f"without {DEFAULT_FILE}", BUILT_IN
-    with open(name, encoding="utf-8-sig", errors="surrogateescape") as file:
-        text = file.read()
-    if "\0" in text:
-        raise Failure(f"{name}: save it as UTF-8, not UTF-16")
-    return name, text
+    return name, read_text(Path(name))
 
 
 def submit_command(request: Request) -> str:
@@ -42,7 +40,7 @@ def submit_command(request: Request) -> str:
     submit = None
     values = {name: value for name, value in request.options.items() if name not in OWN_OPTIONS}
     rules: dict[tuple[str, str], str] = {}
-    for number, whole_line in enumerate(text.split("\n"), 1):
+    for number, whole_line in enumerate(lines_of(text), 1):
         line = whole_line.partition("#")[0].strip()
         if match := re.fullmatch(r"command\s+(.+)", line):
             submit = match[1]

@@ -13,8 +13,8 @@ from jebena.data.clips import clips_in, directory_of
 from jebena.data.directory import Directory, speaker_prefixes
 from jebena.data.inspection import Inspection, fail_with
 from jebena.data.manifest import Manifest
-from jebena.data.text import quote, read_text
 from jebena.data.writing import check_target, new_folder, replace_files, write_files
+from jebena.text import quote, read_text
 
 
 def make(options: Namespace) -> None:

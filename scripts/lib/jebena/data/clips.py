@@ -12,7 +12,7 @@ from pathlib import Path
 from jebena.command import Failure, warn
 from jebena.data.directory import Directory, Table, out_of_speaker_order, speaker_prefixes
 from jebena.data.reading import CONTROL
-from jebena.data.text import lines_of, quote, read_text
+from jebena.text import lines_of, quote, read_text
 
 AUDIO_SUFFIXES = {".wav", ".flac", ".ogg", ".opus", ".mp3", ".sph", ".aif", ".aiff", ".au"}
 # Programs would take such a name for a command, an offset or a range.

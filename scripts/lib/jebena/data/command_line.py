@@ -12,7 +12,7 @@ from typing import Any
 from jebena.command import Parser, count
 from jebena.data import actions
 from jebena.data.listing import list_audio
-from jebena.data.text import quote
+from jebena.text import quote
 
 
 class ActionParser(Parser):

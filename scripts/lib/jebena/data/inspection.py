@@ -11,7 +11,7 @@ from pathlib import Path
 from jebena.command import NAME, Failure, warn
 from jebena.data.directory import SETTINGS, Directory, Key, Table, key_of, out_of_speaker_order
 from jebena.data.reading import Fault, TableFile, is_positive
-from jebena.data.text import lines_of, quote, read_text
+from jebena.text import lines_of, quote, read_text
 
 
 class Inspection:

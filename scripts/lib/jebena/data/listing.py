@@ -11,8 +11,8 @@ from pathlib import Path
 from jebena.command import Failure
 from jebena.data.directory import Directory, render
 from jebena.data.inspection import Inspection, file_in
-from jebena.data.text import quote
 from jebena.data.writing import new_folder
+from jebena.text import quote
 
 HOME = Path(__file__).resolve().parents[4]  # A checkout, or an installed tree.
 BUILT_PROGRAMS = HOME / ("bin" if (HOME / "bin/jebena").is_file() else "build/bin")

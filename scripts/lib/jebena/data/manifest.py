@@ -12,7 +12,7 @@ from pathlib import Path
 
 from jebena.command import Failure, warn
 from jebena.data.clips import AUDIO_SUFFIXES, Clip
-from jebena.data.text import quote, read_text
+from jebena.text import quote, read_text
 
 # Headers are compared by their letters alone.
 HEADERS = {

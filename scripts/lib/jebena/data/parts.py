@@ -11,7 +11,7 @@ from jebena.command import Failure, warn
 from jebena.data.directory import Directory, Table, out_of_speaker_order
 from jebena.data.inspection import Inspection
 from jebena.data.reading import entries
-from jebena.data.text import lines_of, quote, read_text
+from jebena.text import lines_of, quote, read_text
 
 
 def split(data: Directory, groups: list[list[str]], count: int) -> list[list[str]]:

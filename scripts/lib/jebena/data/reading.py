@@ -11,7 +11,7 @@ from itertools import compress, repeat
 from pathlib import Path
 
 from jebena.data.directory import Table
-from jebena.data.text import lines_of, quote, read_text
+from jebena.text import lines_of, quote, read_text
 
 
 @dataclass

@@ -2,24 +2,14 @@
 
 from __future__ import annotations
 
-import codecs
 from pathlib import Path
 
 from jebena.command import Failure
-
-OTHER_FORMS = {
-    (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "UTF-16",
-    (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): "a workbook or an archive",
-    (b"\x1f\x8b",): "compressed",
-}
 
 
 def read_text(path: Path) -> str:
     """As it is saved, byte-order mark and all. It must be UTF-8."""
     data = path.read_bytes()
-    for openings, form in OTHER_FORMS.items():
-        if data.startswith(openings):
-            raise Failure(f"{path}:1: the file is {form}; save it as text in UTF-8")
     try:
         if (offset := data.find(0)) < 0:
             return data.decode()
@@ -27,7 +17,8 @@ def read_text(path: Path) -> str:
         offset = error.start
     line = len(data[: offset + 1].splitlines())
     raise Failure(
-        f"{path}:{line}: the byte 0x{data[offset]:02X} is not UTF-8 text; save the file as UTF-8"
+        f"{path}:{line}: the byte 0x{data[offset]:02X} is not UTF-8 text; save the file as UTF-8,"
+        " not as UTF-16 or a workbook"
     )
 
 
