@@ -1,7 +1,6 @@
 #include "cudamatrix/cu-matrix.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/integers.h"
 
@@ -46,11 +45,6 @@ Matrix Download(Backend& backend, const CuSubMatrix& matrix) {
   Matrix host(matrix.rows(), matrix.cols());
   backend.Download(matrix, host.values());
   return host;
-}
-
-double DownloadSum(Backend& backend, const CuSubMatrix& matrix) {
-  const Matrix host = Download(backend, matrix);
-  return std::accumulate(host.values().begin(), host.values().end(), 0.0);
 }
 
 }  // namespace jebena

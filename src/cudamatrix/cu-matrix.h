@@ -70,9 +70,7 @@ class CuSparseMatrix {
   CuSparseView view_;
 };
 
-// These wait for the device.
+// It waits for the device.
 Matrix Download(Backend& backend, const CuSubMatrix& matrix);
-// Summed on the host, in double.
-double DownloadSum(Backend& backend, const CuSubMatrix& matrix);
 
 }  // namespace jebena

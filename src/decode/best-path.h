@@ -1,12 +1,9 @@
-// Weighting the costs of a lattice, its best path, and the tables of such paths.
+// Weighting the costs of a lattice, and its best path.
 #pragma once
 
-#include <optional>
-#include <string>
+#include <vector>
 
 #include "decode/lattice.h"
-#include "decode/optional-table.h"
-#include "wfst/symbol-table.h"
 
 namespace jebena {
 
@@ -29,32 +26,5 @@ struct Path {
 
 // Of equal costs, the smaller graph cost wins. A lattice without a path is an ItemError.
 Path BestPath(const Lattice& lattice);
-
-// Logs the mean of the costs that it has been given, as Kaldi's decoders do.
-class LikelihoodReport {
- public:
-  void Add(double cost, int frames);
-  void Log() const;
-
- private:
-  double cost_ = 0;
-  int64_t frames_ = 0;
-};
-
-class PathWriter {
- public:
-  // With a symbol table, each path's words are also printed on standard error.
-  PathWriter(const std::optional<std::string>& words, const std::optional<std::string>& alignments,
-             const std::string& symbol_table);
-
-  void Write(const std::string& key, const Path& path);
-  void Commit();
-
- private:
-  OptionalTable<std::vector<int>> words_;
-  OptionalTable<std::vector<int>> alignments_;
-  std::optional<SymbolTable> symbols_;
-  LikelihoodReport report_;
-};
 
 }  // namespace jebena

@@ -14,13 +14,14 @@
 #include "feat/transform/cmvn.h"
 #include "feat/transform/speaker-lookup.h"
 #include "feat/wave.h"
+#include "io/optional-table.h"
 #include "matrix/matrix-codec.h"
 #include "program/tally.h"
 
 namespace jebena {
 namespace {
 
-void Check(const ExtractionOptions& options) {
+void Validate(const ExtractionOptions& options) {
   Require(options.output_format == "kaldi" || options.output_format == "htk",
           "--output-format: expected kaldi or htk, found {}", Quote(options.output_format));
   Require(options.channel >= -1, "--channel must be -1 or more, found {}", options.channel);
@@ -110,17 +111,13 @@ void Extract(const ExtractionOptions& options, std::string_view input, std::stri
   FrontEnd front_end(options);
   TableReader<Wave> waves(input);
   TableWriter<Stored> features(output);
-  std::optional<TableWriter<float>> durations;
-  if (!options.write_utt2dur.empty()) durations.emplace(options.write_utt2dur);
-
+  OptionalTable<float> durations(options.write_utt2dur);
   ForEachEntry(waves, [&](const std::string& key, const Wave& wave) {
     features.Write(key, as_stored(front_end.Compute(key, wave)));
-    if (durations) durations->Write(key, static_cast<float>(wave.length().Seconds()));
+    durations.Write(key, static_cast<float>(wave.length().Seconds()));
   });
   front_end.Close();
-  if (durations) durations->Close();
-  features.Commit();
-  if (durations) durations->Commit();
+  CommitTogether(features, durations);
 }
 
 }  // namespace
@@ -143,7 +140,7 @@ void ExtractionOptions::Bind(Options& options) {
 
 void ExtractFeatures(const ExtractionOptions& options, std::string_view input,
                      std::string_view output) {
-  Check(options);
+  Validate(options);
   if (options.output_format == "htk") {
     Extract<HtkFeatures>(options, input, output, [&](const Matrix& values) {
       return HtkFeatures{.values = values, .options = options.features};

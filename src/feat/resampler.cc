@@ -15,8 +15,8 @@ using std::numbers::pi;
 
 constexpr double kCutoffShare = 0.495;
 constexpr double kCyclesEachSide = 3;
-constexpr int kMinStretch =
-    256;  // Inputs: many more than a filter has, but few enough for the cache.
+// Inputs: many more than a filter has, but few enough for the cache.
+constexpr int kMinStretch = 256;
 
 double ImpulseResponse(double time, double cutoff) {
   if (std::abs(time) >= kCyclesEachSide / cutoff) return 0;

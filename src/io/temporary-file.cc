@@ -56,9 +56,10 @@ TemporaryFile::TemporaryFile(const std::string& final_path) {
   const bool replaces = stat(final_path_.c_str(), &old) == 0;
   if (replaces && access(final_path_.c_str(), W_OK) != 0) throw SystemError("cannot write");
 
+  constexpr size_t kMostBytesKept = 200;  // The name must stay within the 255 of a file system.
+  const std::string name = target.filename().string().substr(0, kMostBytesKept);
   // Jobs on several machines share folders, so a process id alone is not unique.
-  path_ = target.parent_path() /
-          fmt::format(".{:.200}.{:08x}.part", target.filename().string(), std::random_device()());
+  path_ = target.parent_path() / fmt::format(".{}.{:08x}.part", name, std::random_device()());
   file_ = FileDescriptor(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE));
   if (!file_.is_open()) throw SystemError("cannot write");
   registration_ = Register(path_.c_str());

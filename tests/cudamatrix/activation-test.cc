@@ -108,7 +108,7 @@ TEST_P(Operations, SelfRepairAveragesOverBlocks) {
                         .upper = 0.95F,
                         .scale = 2};
   EXPECT_TRUE(Gives(repair, Matrix(1, 6, {2, 0, -2, 2, 0, -2}), 0));
-  EXPECT_EQ(DownloadSum(*backend_, repair.repaired), 12);
+  EXPECT_EQ(Download(*backend_, repair.repaired), Matrix(1, 1, {12}));
   repair.count = Put({1, 1, {0}});
   EXPECT_TRUE(Gives(repair, Matrix(1, 6), 0));
 }

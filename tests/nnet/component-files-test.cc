@@ -126,6 +126,8 @@ constexpr Example kBadConfigs[] = {
      "component2: it takes dim 3, but the one before it gives dim 2"},
     {"Composite", "num-components=1 component1='type=DropoutComponent dim=2'",
      "a DropoutComponent cannot be part"},
+    {"Composite", "num-components=1 component1='type=GaussianSampleComponent dim=2'",
+     "a GaussianSampleComponent cannot be part"},
     {"Composite", "num-components=1 component1='type=TanhComponent dim=2' max-change=1",
      "takes no max-change="},
     {"Convolution",

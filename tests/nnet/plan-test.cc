@@ -219,7 +219,7 @@ TEST_F(Plans, DerivativesAreZeroOutsideTheirTimes) {
   Forward(computer, problem);
   Backward(*backend_, computer, problem, gradient);
   // Three times must lie from 1 to 4: the output's t, the Tdnn's input at t + 1, and `a` at t - 1.
-  EXPECT_FLOAT_EQ(DownloadSum(*backend_, gradient.tensors()[0].parameters.back()),
+  EXPECT_FLOAT_EQ(Download(*backend_, gradient.tensors()[0].parameters.back())(0, 0),
                   (4 + 8) * MapNamed(network.network(), "b").weights()(0, 0));
 }
 

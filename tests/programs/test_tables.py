@@ -117,6 +117,12 @@ def test_paths_may_have_spaces(shell):
     assert shell.run("copy-feats scp:a.scp ark,t:-").stdout == FEATS
 
 
+@pytest.mark.parametrize("name", ["a" * 255, "語" * 85], ids=["latin", "chinese"])
+def test_an_output_may_have_the_longest_name_that_a_file_can(shell, name):
+    shell.run(f"copy-feats ark:feats.ark ark,t:{name}")
+    assert shell.read(name).decode() == FEATS
+
+
 def test_scp_entries_may_be_commands_and_ranges(shell):
     shell.write("m", "[ 1 2\n 3 4 ]\n")
     shell.write("in.scp", "x cat m |[1:1]\ny m[:,1:1]\nz feats.ark:2[0:0,0:0]\n")

@@ -6,9 +6,8 @@ using namespace jebena;
 int main(int argc, char** argv) {
   Program program(
       "Make a chain example of each whole utterance from its training graph, with no alignment.\n"
-      "Each keeps its own length, for nnet-chain-merge-egs --mixed-lengths=true. With "
-      "--num-frames,\n"
-      "it is padded or cut to the nearest of those sizes, which must be within 4 frames.",
+      "Each keeps its own length, for nnet-chain-merge-egs --mixed-lengths=true.\n"
+      "With --num-frames, it is padded or cut to the nearest size, which must be within 4 frames.",
       "nnet-chain-e2e-get-egs --frame-subsampling-factor=3 --left-context=2 --right-context=2 "
       "normalization.fst scp:feats.scp ark:graphs.ark trans.mdl ark:utterances.ark");
   CutOptions options{.chunks = {.sizes = "-1"}};

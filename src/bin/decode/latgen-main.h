@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "decode/path-writer.h"
 #include "decode/search/recognizer.h"
 #include "decode/search/scorer.h"
 #include "device/run-on-device.h"

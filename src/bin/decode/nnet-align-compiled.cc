@@ -1,4 +1,4 @@
-#include "decode/best-path.h"
+#include "decode/path-writer.h"
 #include "decode/search/aligner.h"
 #include "decode/search/scorer.h"
 #include "device/run-on-device.h"

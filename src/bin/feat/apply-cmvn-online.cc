@@ -22,7 +22,7 @@ int main(int argc, char** argv) {
   const auto& output = program.Argument("features-wspecifier");
 
   return program.Run(argc, argv, [&] {
-    options.Check();
+    options.Validate();
     const auto global = ReadObject<DoubleMatrix>(statistics);
     const auto normalise = [&](const Matrix& features, const DoubleMatrix& speaker) {
       RequireUsable(features);

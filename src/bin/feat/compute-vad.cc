@@ -23,7 +23,7 @@ int main(int argc, char** argv) {
   const auto& output = program.Argument("vad-wspecifier");
 
   return program.Run(argc, argv, [&] {
-    options.Check();
+    options.Validate();
     TransformTable<Matrix, Vector>(
         input, output, [&](const std::string& key, const Matrix& features) {
           RequireUsable(features);

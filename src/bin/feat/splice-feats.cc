@@ -15,7 +15,7 @@ int main(int argc, char** argv) {
   const auto& output = program.Argument("features-wspecifier");
 
   return program.Run(argc, argv, [&] {
-    options.Check();
+    options.Validate();
     TransformTable<Matrix>(input, output, [&](const std::string&, const Matrix& features) {
       RequireUsable(features);
       return SpliceFrames(features, options);

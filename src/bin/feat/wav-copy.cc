@@ -1,7 +1,6 @@
-#include "base/text.h"
 #include "feat/wave.h"
 #include "program/program.h"
-#include "program/tally.h"
+#include "program/table-or-file.h"
 
 using namespace jebena;
 
@@ -11,14 +10,6 @@ int main(int argc, char** argv) {
   const auto& input = program.Argument("wav-rspecifier|wav-in");
   const auto& output = program.Argument("wav-wspecifier|wav-out");
 
-  return program.Run(argc, argv, [&] {
-    Require(IsTableSpecifier(input) == IsTableSpecifier(output),
-            "{} and {} must both be tables, or both be files", Quote(input), Quote(output));
-    if (IsTableSpecifier(input)) {
-      TransformTable<Wave>(input, output,
-                           [](const std::string&, Wave& wave) { return std::move(wave); });
-    } else {
-      WriteObject(output, ReadObject<Wave>(input), Encoding::kBinary);
-    }
-  });
+  return program.Run(
+      argc, argv, [&] { CopyTableOrFile<Wave>(input, output, Encoding::kBinary, [](Wave&) {}); });
 }

@@ -1,5 +1,5 @@
 #include "decode/gop.h"
-#include "decode/optional-table.h"
+#include "io/optional-table.h"
 #include "io/table-lookup.h"
 #include "matrix/matrix-codec.h"
 #include "matrix/posterior.h"

@@ -1,3 +1,4 @@
+#include "io/optional-table.h"
 #include "matrix/general-matrix.h"
 #include "program/program.h"
 #include "program/table-or-file.h"
@@ -39,8 +40,6 @@ int main(int argc, char** argv) {
       writer.Write(key, features);
       lengths.Write(key, features.rows());
     });
-    lengths.Close();
-    writer.Commit();
-    lengths.Commit();
+    CommitTogether(writer, lengths);
   });
 }

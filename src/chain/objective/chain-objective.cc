@@ -85,8 +85,7 @@ std::string Summary::CauseOfFailure(const Vector& results) const {
     if (std::isfinite(results[places.numerators + part])) continue;
     return fmt::format(
         "the supervision of sequence {} has no path of {} frames: is its transcript too long for "
-        "its "
-        "audio?",
+        "its audio?",
         part, part_starts[part + 1] - part_starts[part]);
   }
   return "the denominator ran out of the range of floats";

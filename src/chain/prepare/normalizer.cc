@@ -25,7 +25,7 @@ Normalizer::Normalizer(const std::string& file, float scale) : file_(file) {
     Warn("{}: not every state is final, as in a normalization.fst; is it den.fst?", file);
   }
   for (Wfst::State& state : graph_.states) {
-    state.final_cost *= scale;
+    if (state.is_final()) state.final_cost *= scale;  // Infinity times 0 would be NaN.
     for (Wfst::Arc& arc : state.arcs) {
       Require(arc.input != kEpsilon && arc.input == arc.output,
               "{}: expected an acceptor without epsilons", file);

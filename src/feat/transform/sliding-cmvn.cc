@@ -75,7 +75,7 @@ void SlidingCmvnOptions::Bind(Options& options) {
   options.Ignore("max-warnings");
 }
 
-void SlidingCmvnOptions::Check() const {
+void SlidingCmvnOptions::Validate() const {
   Require(window > 0, "--cmn-window must be positive, found {}", window);
   Require(min_window >= 0, "--min-cmn-window cannot be negative, found {}", min_window);
 }
@@ -113,7 +113,7 @@ void OnlineCmvnOptions::Bind(Options& options) {
   options.Bind("skip-dims", skip_dims, "Columns to leave alone, such as 0:13");
 }
 
-void OnlineCmvnOptions::Check() const {
+void OnlineCmvnOptions::Validate() const {
   Require(window > 0, "--cmn-window must be positive, found {}", window);
   Require(speaker_frames >= 0 && global_frames >= 0,
           "--speaker-frames and --global-frames cannot be negative");

@@ -10,7 +10,7 @@ namespace jebena {
 
 struct SlidingCmvnOptions {
   void Bind(Options& options);
-  void Check() const;
+  void Validate() const;
 
   int window = 600;
   int min_window = 100;
@@ -22,7 +22,7 @@ Matrix ApplySlidingCmvn(const Matrix& features, const SlidingCmvnOptions& option
 
 struct OnlineCmvnOptions {
   void Bind(Options& options);
-  void Check() const;
+  void Validate() const;
 
   int window = 600;
   int speaker_frames = 600;

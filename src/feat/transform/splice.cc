@@ -20,7 +20,7 @@ void SpliceOptions::Bind(Options& options) {
   options.Bind("right-context", right_context, "Later frames to join to each frame");
 }
 
-void SpliceOptions::Check() const {
+void SpliceOptions::Validate() const {
   Require(Width(*this) > 0, "--left-context={} and --right-context={} leave no frame", left_context,
           right_context);
 }

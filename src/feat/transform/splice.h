@@ -7,7 +7,7 @@ namespace jebena {
 
 struct SpliceOptions {
   void Bind(Options& options);
-  void Check() const;
+  void Validate() const;
 
   // One of them may be negative, for frames that all lie on the other side.
   int left_context = 4;

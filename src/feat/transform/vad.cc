@@ -18,7 +18,7 @@ void VadOptions::Bind(Options& options) {
                "Share of those frames that must be loud");
 }
 
-void VadOptions::Check() const {
+void VadOptions::Validate() const {
   Require(std::isfinite(energy_threshold) && std::isfinite(energy_mean_scale),
           "--vad-energy-threshold and --vad-energy-mean-scale must be finite");
   Require(frames_context >= 0, "--vad-frames-context cannot be negative, found {}", frames_context);

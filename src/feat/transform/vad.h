@@ -10,7 +10,7 @@ namespace jebena {
 
 struct VadOptions {
   void Bind(Options& options);
-  void Check() const;
+  void Validate() const;
 
   float energy_threshold = 5;
   float energy_mean_scale = 0.5F;

@@ -12,13 +12,14 @@ constexpr std::string_view kCompositeType = "CompositeComponent";
 
 // Kaldi's rule: a member is not random, and its rows depend neither on others nor on their index.
 void RequireCanBeMember(std::string_view type) {
-  constexpr std::array<std::string_view, 13> kExcluded = {
+  constexpr std::array<std::string_view, 14> kExcluded = {
       "BackpropTruncationComponent",
       kCompositeType,
       "ConstantComponent",
       "DistributeComponent",
       "DropoutComponent",
       "DropoutMaskComponent",
+      "GaussianSampleComponent",
       "GeneralDropoutComponent",
       "RestrictedAttentionComponent",
       "SpecAugmentTimeMaskComponent",

@@ -1,5 +1,6 @@
 #include "cudamatrix/cu-rand.h"
 #include "nnet/components/component.h"
+#include "nnet/components/options.h"
 #include "nnet/components/pass.h"
 
 namespace jebena {
@@ -19,8 +20,7 @@ class Dropout final : public ComponentOf<Dropout> {
 
   void Validate() override {
     RequireDim("dim", dim_);
-    Require(proportion_ >= 0 && proportion_ <= 1,
-            "dropout-proportion must be from 0 to 1, found {}", proportion_);
+    RequireProportion("dropout-proportion", proportion_);
   }
 
   [[nodiscard]] int InputDim() const override { return dim_; }

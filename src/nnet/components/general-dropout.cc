@@ -6,6 +6,7 @@
 #include "base/random.h"
 #include "cudamatrix/cu-rand.h"
 #include "nnet/components/component.h"
+#include "nnet/components/options.h"
 #include "nnet/components/pass.h"
 
 namespace jebena {
@@ -32,9 +33,8 @@ class GeneralDropout final : public ComponentOf<GeneralDropout> {
   void Validate() override {
     RequireBlockDim(block_dim_, dim_);
     Require(time_period_ >= 0, "time-period cannot be negative");
-    Require(proportion_ >= 0 && proportion_ <= 1,
-            "dropout-proportion must be from 0 to 1, found {}", proportion_);
-    Require(max_zeroed_ >= 0 && max_zeroed_ <= 1, "specaugment-max-proportion must be from 0 to 1");
+    RequireProportion("dropout-proportion", proportion_);
+    RequireProportion("specaugment-max-proportion", max_zeroed_);
     constexpr int kMostRegions = 1000;  // Each costs time in every mask.
     Require(max_regions_ >= 1 && max_regions_ <= kMostRegions,
             "specaugment-max-regions must be from 1 to {}, found {}", kMostRegions, max_regions_);

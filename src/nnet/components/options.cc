@@ -35,6 +35,10 @@ std::optional<Tensor> FindTensor(ConfigLine& config, std::string_view option) {
 template std::optional<Vector> FindTensor(ConfigLine&, std::string_view);
 template std::optional<Matrix> FindTensor(ConfigLine&, std::string_view);
 
+void RequireProportion(std::string_view option, float value) {
+  Require(value >= 0 && value <= 1, "{} must be from 0 to 1, found {}", option, value);
+}
+
 void RequireDivides(std::string_view part_name, int part, std::string_view whole_name, int whole) {
   RequireDim(whole_name, whole);
   RequireDim(part_name, part);

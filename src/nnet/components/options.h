@@ -16,6 +16,9 @@ int GetDim(ConfigLine& config, std::string_view option);
 template <class Tensor>
 std::optional<Tensor> FindTensor(ConfigLine& config, std::string_view option);
 
+// From 0 to 1.
+void RequireProportion(std::string_view option, float value);
+
 // Both must be dims too.
 void RequireDivides(std::string_view part_name, int part, std::string_view whole_name, int whole);
 

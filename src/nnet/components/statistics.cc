@@ -15,8 +15,8 @@ class StatisticsExtraction final : public ComponentOf<StatisticsExtraction> {
     field.Required("InputDim", "input-dim", dim_);
     field.Setting("InputPeriod", "input-period", input_period_, 1);
     field.Setting("OutputPeriod", "output-period", output_period_, 1);
-    field.Setting("IncludeVarinance", "include-variance", with_squares_,
-                  true);  // So files spell it.
+    // So files spell it.
+    field.Setting("IncludeVarinance", "include-variance", with_squares_, true);
   }
 
   void Validate() override {

@@ -80,11 +80,15 @@ void ClearMaskedRows(GeneralMatrix& values, std::span<const float> mask) {
   }
 }
 
-void AppendFrames(std::vector<ExampleIo>& ios, const GeneralMatrix& features, const FrameMask& mask,
-                  int first, int count, int first_time) {
+GeneralMatrix PaddedRows(const GeneralMatrix& matrix, const FrameMask& mask, int first, int count) {
   std::vector<int> rows(count);
   for (int i = 0; i < count; ++i) rows[i] = std::clamp(first + i, mask.first(), mask.last());
-  ios.push_back(MakeIo("input", features.SelectRows(rows), first_time));
+  return matrix.SelectRows(rows);
+}
+
+void AppendFrames(std::vector<ExampleIo>& ios, const GeneralMatrix& features, const FrameMask& mask,
+                  int first, int count, int first_time) {
+  ios.push_back(MakeIo("input", PaddedRows(features, mask, first, count), first_time));
   const std::vector<bool> on = mask.Slice(first, count);
   if (on.empty()) return;
   const Vector values(on.begin(), on.end());

@@ -28,6 +28,9 @@ void ValidateMasks(std::span<const ExampleIo> ios, std::span<const ExampleIo> ot
 // Rows whose mask is 0 may hold anything. This zeroes them, unless they are compressed.
 void ClearMaskedRows(GeneralMatrix& values, std::span<const float> mask);
 
+// `count` rows from `first` on. Beyond the first and last row that are on, those two repeat.
+GeneralMatrix PaddedRows(const GeneralMatrix& matrix, const FrameMask& mask, int first, int count);
+
 // Appends the io `input`, and its mask if it needs one: `count` frames from `first` on, of which
 // the first gets the time `first_time`.
 void AppendFrames(std::vector<ExampleIo>& ios, const GeneralMatrix& features, const FrameMask& mask,

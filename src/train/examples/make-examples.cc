@@ -8,6 +8,7 @@
 #include "matrix/matrix-codec.h"
 #include "matrix/posterior.h"
 #include "program/tally.h"
+#include "train/examples/example-mask.h"
 
 namespace jebena {
 namespace {
@@ -33,9 +34,10 @@ ExampleIo CutOutput(const GeneralMatrix& targets, const FrameChunk& chunk,
                     const CutOptions& options) {
   const int step = options.chunks.subsampling;
   const int first = chunk.first_frame / step;
-  GeneralMatrix values = targets.sparse() != nullptr
-                             ? WeightedLabels(*targets.sparse(), first, chunk.weights)
-                             : PaddedRows(targets, first, Size(chunk.weights));
+  GeneralMatrix values =
+      targets.sparse() != nullptr
+          ? WeightedLabels(*targets.sparse(), first, chunk.weights)
+          : PaddedRows(targets, FrameMask(targets.rows()), first, Size(chunk.weights));
   if (options.compress) values.Compress();
   return MakeIo("output", std::move(values), 0, step);
 }

@@ -103,13 +103,6 @@ void UtteranceCutter::Finish() {
       frames_ - covered_frames_);
 }
 
-GeneralMatrix PaddedRows(const GeneralMatrix& matrix, int first, int count) {
-  const int last_row = matrix.rows() - 1;
-  std::vector<int> rows(count);
-  for (int i = 0; i < count; ++i) rows[i] = std::clamp(first + i, 0, last_row);
-  return matrix.SelectRows(rows);
-}
-
 void RequireOneDim(std::string_view what, int dim, std::optional<int>& first_dim) {
   if (!first_dim) first_dim = dim;
   Require(dim == *first_dim, "the {} have {} columns, and those of earlier utterances have {}",

@@ -67,9 +67,6 @@ class UtteranceCutter {
   int64_t covered_frames_ = 0;
 };
 
-// `count` rows from `first` on. Beyond its ends, the matrix repeats its first and last row.
-GeneralMatrix PaddedRows(const GeneralMatrix& matrix, int first, int count);
-
 // Throws unless `dim` equals that of earlier utterances, which `first_dim` keeps.
 void RequireOneDim(std::string_view what, int dim, std::optional<int>& first_dim);
 

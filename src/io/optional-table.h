@@ -1,4 +1,4 @@
-// An output table that the user may leave out, or name by an empty word.
+// For programs that write several tables.
 #pragma once
 
 #include <optional>
@@ -8,6 +8,7 @@
 
 namespace jebena {
 
+// A table that the user may leave out, or name by an empty word.
 template <class T>
 class OptionalTable {
  public:

@@ -1,0 +1,59 @@
+#include "base/random.h"
+#include "nnet/components/component.h"
+#include "nnet/components/options.h"
+#include "nnet/components/pass.h"
+
+namespace jebena {
+
+// Gives a random mask and needs no input. An LSTM takes it as the factors of its gates.
+class DropoutMask final : public ComponentOf<DropoutMask> {
+ public:
+  static constexpr std::string_view kType = "DropoutMaskComponent";
+
+  void Fields(const FieldVisitor& field) override {
+    field.Required("OutputDim", "output-dim", dim_);
+    field.Setting("DropoutProportion", "dropout-proportion", proportion_, 0.5);
+    field.Setting("TestMode", "test-mode", test_mode_, false);
+    field.Setting("Continuous", "continuous", continuous_, false, Stored::kAsFlag);
+  }
+
+  void Validate() override {
+    RequireDim("output-dim", dim_);
+    RequireProportion("dropout-proportion", proportion_);
+  }
+
+  [[nodiscard]] int InputDim() const override { return dim_; }
+  [[nodiscard]] Traits GetTraits() const override {
+    return {.ignores_input = true, .is_random = true};
+  }
+
+  void Forward(const ForwardPass& pass) const override {
+    Backend& backend = pass.backend;
+    const float p = proportion_;
+    if (test_mode_ || p == 0) return backend.Run(op::Fill{pass.out, continuous_ ? 1 : 1 - p});
+    if (continuous_) return backend.Run(op::RandomMask{pass.out, pass.seed, 0, 1 - 2 * p, 4 * p});
+    backend.Run(op::RandomMask{pass.out, pass.seed, p, 1});
+    if (dim_ != 2 && dim_ != 3) return;
+    // One draw u serves the input gate, as u > p, and the forget gate, as u <= 1 - p, so that a
+    // cell does not lose both.
+    const uint64_t shared = DeriveSeed(pass.seed, "gates");
+    backend.Run(op::RandomMask{pass.out.Cols(0, 1), shared, p, 1});
+    backend.Run(op::RandomMask{pass.out.Cols(1, 1), shared, 1 - p, -1});
+    backend.Run(op::Fill{pass.out.Cols(1, 1), 1, WriteMode::kAccumulate});
+  }
+
+  void Backward(const BackwardPass& /*pass*/) const override {}
+
+ private:
+  int dim_ = 0;
+  float proportion_ = 0;
+  bool test_mode_ = false;
+  bool continuous_ = false;
+};
+
+template <>
+std::unique_ptr<Component> Make<DropoutMask>() {
+  return std::make_unique<DropoutMask>();
+}
+
+}  // namespace jebena
