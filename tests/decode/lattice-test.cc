@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/random.h"
+#include "decode/lattice-weighting.h"
 #include "decode/paths.h"
 #include "decode/phone-lattice.h"
 #include "decode/word-times.h"

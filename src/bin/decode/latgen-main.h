@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "decode/lattice-weighting.h"
 #include "decode/path-writer.h"
 #include "decode/search/recognizer.h"
 #include "decode/search/scorer.h"

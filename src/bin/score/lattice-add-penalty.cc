@@ -1,4 +1,4 @@
-#include "decode/best-path.h"
+#include "decode/lattice-weighting.h"
 #include "program/program.h"
 #include "program/tally.h"
 

@@ -1,3 +1,4 @@
+#include "decode/lattice-weighting.h"
 #include "decode/path-writer.h"
 #include "program/program.h"
 #include "program/tally.h"
