@@ -2,19 +2,9 @@
 
 #include <utility>
 
+#include "matrix/posterior.h"
+
 namespace jebena {
-namespace {
-
-SparseMatrix Alignment(const Supervision& supervision) {
-  SparseMatrix labels(supervision.labels);
-  for (const int pdf : supervision.alignment_pdfs) {
-    const SparseElement label{pdf, 1};
-    labels.AppendRow({&label, 1});
-  }
-  return labels;
-}
-
-}  // namespace
 
 FrameLabeller::FrameLabeller(Backend& backend)
     : backend_(backend),
@@ -28,9 +18,11 @@ Example FrameLabeller::operator()(ChainExample example) {
   Require(example.outputs.size() == 1, "it has {} supervisions; LDA needs one",
           example.outputs.size());
   ChainOutput& output = example.outputs.front();
-  const bool is_aligned =
-      output.supervision.sequences == 1 && !output.supervision.alignment_pdfs.empty();
-  SparseMatrix labels = is_aligned ? Alignment(output.supervision) : Posteriors(output);
+  const Supervision& supervision = output.supervision;
+  const bool is_aligned = supervision.sequences == 1 && !supervision.alignment_pdfs.empty();
+  SparseMatrix labels =
+      is_aligned ? Posterior::FromAlignment(supervision.alignment_pdfs).ToSparse(supervision.labels)
+                 : Posteriors(output);
   std::erase_if(example.inputs, IsHidden);
   Example labelled{std::move(example.inputs)};
   labelled.ios.push_back(
