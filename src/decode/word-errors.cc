@@ -13,8 +13,7 @@ double Percent(int64_t part, int64_t whole) {
   return part == 0 ? 0 : 100.0 * static_cast<double>(part) / static_cast<double>(whole);
 }
 
-}  // namespace
-
+// The fewest. Of equally few, an insertion is preferred, then a deletion.
 Edits CountEdits(std::span<const std::string> reference, std::span<const std::string> hypothesis) {
   // The edits from each start of the reference to the hypothesis so far.
   std::vector<Edits> row(reference.size() + 1);
@@ -37,6 +36,8 @@ Edits CountEdits(std::span<const std::string> reference, std::span<const std::st
   }
   return row.back();
 }
+
+}  // namespace
 
 void WordErrors::Add(std::span<const std::string> reference,
                      std::span<const std::string> hypothesis) {

@@ -9,15 +9,11 @@ namespace jebena {
 
 struct Edits {
   [[nodiscard]] int64_t total() const { return insertions + deletions + substitutions; }
-  bool operator==(const Edits&) const = default;
 
   int64_t insertions = 0;
   int64_t deletions = 0;
   int64_t substitutions = 0;
 };
-
-// The fewest. Of equally few, an insertion is preferred, then a deletion.
-Edits CountEdits(std::span<const std::string> reference, std::span<const std::string> hypothesis);
 
 struct WordErrors {
   void Add(std::span<const std::string> reference, std::span<const std::string> hypothesis);
