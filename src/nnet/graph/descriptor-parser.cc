@@ -7,6 +7,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "nnet/config-line.h"
+#include "nnet/graph/descriptor-scanner.h"
 #include "nnet/graph/descriptor.h"
 
 namespace jebena {
@@ -30,11 +31,6 @@ int Depth(const Descriptor& descriptor) {
   return depth;
 }
 
-void RequireDepth(int depth) {
-  Require(depth <= kMaxDescriptorDepth, "the descriptor nests deeper than the limit of {}",
-          kMaxDescriptorDepth);
-}
-
 int CheckedIndex(int value) {
   Require(value >= -kMaxTime && value <= kMaxTime, "{} is beyond the limit of {}", value, kMaxTime);
   return value;
@@ -42,27 +38,27 @@ int CheckedIndex(int value) {
 
 class DescriptorParser {
  public:
-  explicit DescriptorParser(std::string_view text) : text_(text) {}
+  explicit DescriptorParser(std::string_view text) : scanner_(text, "(),") {}
 
   Descriptor ParseAll() {
     Terms terms = ParseTerms(0);
-    Require(Trim(text_).empty(), "unexpected {} after the descriptor", Quote(Trim(text_)));
+    scanner_.ExpectEnd();
     Descriptor result =
         terms.size() == 1 ? std::move(terms.front()) : Descriptor{Kind::kAppend, std::move(terms)};
-    RequireDepth(Depth(result));
+    RequireDescriptorDepth(Depth(result));
     return result;
   }
 
  private:
   Terms ParseTerms(int depth) {
-    RequireDepth(depth);
-    const std::string_view word = Word();
-    if (!Accept('(')) {
+    RequireDescriptorDepth(depth);
+    const std::string_view word = scanner_.Word();
+    if (!scanner_.Accept('(')) {
       Require(IsName(word), "expected the name of a node, found {}", Quote(word));
       return {{.node = std::string(word)}};
     }
     Terms terms = ParseArguments(word, depth + 1);
-    Expect(')');
+    scanner_.Expect(')');
     return terms;
   }
 
@@ -75,7 +71,7 @@ class DescriptorParser {
     }
     if (word == "Scale") {
       const float factor = Number();
-      Expect(',');
+      scanner_.Expect(',');
       Terms terms = ParseTerms(depth);
       for (Descriptor& term : terms) Scale(term, factor);
       return terms;
@@ -92,7 +88,7 @@ class DescriptorParser {
       std::vector<Terms> operands;
       do {
         operands.push_back(ParseTerms(depth));
-      } while (Accept(','));
+      } while (scanner_.Accept(','));
       return kind == Kind::kAppend ? Concatenate(operands) : TermByTerm(kind, operands);
     }
     throw Error("there is no descriptor {}", Quote(word));
@@ -101,15 +97,15 @@ class DescriptorParser {
   Descriptor ParseIndexChange(std::string_view word) {
     if (word == "Offset") {
       const int dt = NextIndex();
-      return {.kind = Kind::kOffset, .number = dt, .dx = Accept(',') ? Index() : 0};
+      return {.kind = Kind::kOffset, .number = dt, .dx = scanner_.Accept(',') ? Index() : 0};
     }
     if (word == "Round") {
       const int modulus = NextIndex();
       Require(modulus > 0, "the modulus of Round must be positive, found {}", modulus);
       return {.kind = Kind::kRound, .number = modulus};
     }
-    Expect(',');
-    const std::string_view axis = Word();
+    scanner_.Expect(',');
+    const std::string_view axis = scanner_.Word();
     Require(axis == "t" || axis == "x", "ReplaceIndex takes t or x, found {}", Quote(axis));
     return {.kind = axis == "t" ? Kind::kReplaceT : Kind::kReplaceX, .number = NextIndex()};
   }
@@ -138,14 +134,14 @@ class DescriptorParser {
     }
     for (Descriptor& term : terms) {
       if (kind == Kind::kSum) term = NestedSum(std::move(term.operands));
-      RequireDepth(Depth(term));
+      RequireDescriptorDepth(Depth(term));
     }
     return terms;
   }
 
   // Sum(a, b, c) is Sum(a, Sum(b, c)).
   static Descriptor NestedSum(Terms addends) {
-    RequireDepth(static_cast<int>(addends.size()) - 1);
+    RequireDescriptorDepth(static_cast<int>(addends.size()) - 1);
     Descriptor sum = std::move(addends.back());
     for (addends.pop_back(); !addends.empty(); addends.pop_back()) {
       sum = Around(Around({.kind = Kind::kSum}, std::move(addends.back())), std::move(sum));
@@ -188,43 +184,20 @@ class DescriptorParser {
             kMostSteps);
   }
 
-  std::string_view Word() {
-    text_ = Trim(text_);
-    const std::string_view word = text_.substr(0, text_.find_first_of("(), \t"));
-    if (word.empty()) throw Error("expected a name or a number, found {}", Upcoming());
-    text_.remove_prefix(word.size());
-    return word;
-  }
-
   float Number() {
-    const auto value = Parse<float>(Word());
+    const auto value = Parse<float>(scanner_.Word());
     Require(std::isfinite(value), "expected a finite number, found {}", value);
     return value;
   }
 
-  int Index() { return CheckedIndex(Parse<int>(Word())); }
+  int Index() { return CheckedIndex(Parse<int>(scanner_.Word())); }
 
   int NextIndex() {
-    Expect(',');
+    scanner_.Expect(',');
     return Index();
   }
 
-  bool Accept(char symbol) {
-    text_ = Trim(text_);
-    if (!text_.starts_with(symbol)) return false;
-    text_.remove_prefix(1);
-    return true;
-  }
-
-  void Expect(char symbol) {
-    if (!Accept(symbol)) throw Error("expected \"{}\", found {}", symbol, Upcoming());
-  }
-
-  [[nodiscard]] std::string Upcoming() const {
-    return text_.empty() ? "the end of the descriptor" : Quote(text_);
-  }
-
-  std::string_view text_;
+  DescriptorScanner scanner_;
   int steps_ = 0;
 };
 

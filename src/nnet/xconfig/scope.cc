@@ -7,25 +7,6 @@
 namespace jebena::xconfig {
 namespace {
 
-bool Accept(std::string_view& text, char symbol) {
-  text = Trim(text);
-  if (!text.starts_with(symbol)) return false;
-  text.remove_prefix(1);
-  return true;
-}
-
-std::string Upcoming(std::string_view text) {
-  return text.empty() ? "the end of the descriptor" : Quote(text);
-}
-
-std::string_view TakeWord(std::string_view& text) {
-  text = Trim(text);
-  const std::string_view word = text.substr(0, text.find_first_of("(),@ \t"));
-  if (word.empty()) throw Error("expected a name or a number, found {}", Upcoming(text));
-  text.remove_prefix(word.size());
-  return word;
-}
-
 // Elsewhere a number is only a number.
 bool TakesDescriptor(std::string_view function, size_t argument) {
   if (function == "Const") return false;
@@ -58,8 +39,9 @@ void Scope::AddLayer(const std::string& name, std::optional<std::string> result)
 }
 
 std::string Scope::Resolve(std::string_view descriptor) const {
-  std::string plain = ResolveTerm(descriptor, 0);
-  Require(Trim(descriptor).empty(), "unexpected {} after the descriptor", Quote(Trim(descriptor)));
+  DescriptorScanner text(descriptor, "(),@");
+  std::string plain = ResolveTerm(text, 0);
+  text.ExpectEnd();
   return plain;
 }
 
@@ -68,24 +50,24 @@ int Scope::Dim(std::string_view descriptor) const {
                        [this](const std::string& node) { return node_dims_.at(node); });
 }
 
-std::string Scope::ResolveTerm(std::string_view& text, int depth) const {
-  Require(depth <= kMaxDescriptorDepth, "the descriptor nests deeper than the limit of {}",
-          kMaxDescriptorDepth);
-  const std::string_view word = TakeWord(text);
-  const std::string plain = Accept(text, '(') ? ResolveCall(word, text, depth) : ResolveWord(word);
-  return Shifted(plain, Accept(text, '@') ? Parse<int>(TakeWord(text)) : 0);
+std::string Scope::ResolveTerm(DescriptorScanner& text, int depth) const {
+  RequireDescriptorDepth(depth);
+  const std::string_view word = text.Word();
+  const std::string plain = text.Accept('(') ? ResolveCall(word, text, depth) : ResolveWord(word);
+  return Shifted(plain, text.Accept('@') ? Parse<int>(text.Word()) : 0);
 }
 
-std::string Scope::ResolveCall(std::string_view function, std::string_view& text, int depth) const {
+std::string Scope::ResolveCall(std::string_view function, DescriptorScanner& text,
+                               int depth) const {
   std::string plain = fmt::format("{}(", function);
-  for (size_t argument = 0; argument == 0 || Accept(text, ','); ++argument) {
+  for (size_t argument = 0; argument == 0 || text.Accept(','); ++argument) {
     if (argument > 0) plain += ", ";
     plain += TakesDescriptor(function, argument) ? ResolveTerm(text, depth + 1)
-                                                 : std::string(TakeWord(text));
+                                                 : std::string(text.Word());
     Require(plain.size() <= kMaxLineBytes, "the descriptor expands beyond the limit of {} bytes",
             kMaxLineBytes);
   }
-  if (!Accept(text, ')')) throw Error("expected \")\", found {}", Upcoming(text));
+  text.Expect(')');
   return plain + ')';
 }
 

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "nnet/graph/descriptor-scanner.h"
 #include "nnet/graph/network.h"
 
 namespace jebena::xconfig {
@@ -28,8 +29,8 @@ class Scope {
 
  private:
   // These take what they resolve from the front of `text`.
-  std::string ResolveTerm(std::string_view& text, int depth) const;
-  std::string ResolveCall(std::string_view function, std::string_view& text, int depth) const;
+  std::string ResolveTerm(DescriptorScanner& text, int depth) const;
+  std::string ResolveCall(std::string_view function, DescriptorScanner& text, int depth) const;
   [[nodiscard]] std::string ResolveWord(std::string_view word) const;
   [[nodiscard]] std::string ResultOf(std::string_view name) const;
   [[nodiscard]] std::string EarlierResult(int layers_back) const;
