@@ -5,6 +5,9 @@
 #define SIGMOID 1
 #define TANH 2
 
+// Some drivers never quite reach 1, which would leave a saturated unit a slope.
+FUNCTION float tanh_of(float x) { return fabs(x) > 10.0f ? copysign(1.0f, x) : tanh(x); }
+
 FUNCTION float slope_at(int function, float y) {
   if (function == RECTIFIER) return y > 0.0f ? 1.0f : 0.0f;
   return function == SIGMOID ? y * (1.0f - y) : 1.0f - y * y;
@@ -19,8 +22,7 @@ KERNEL activate(SHAPE, MATRIX(out), MATRIX(in), int function) {
     const float decay = exp(-fabs(x));  // Cannot overflow.
     AT(out, row, col) = (x < 0.0f ? decay : 1.0f) / (1.0f + decay);
   } else {
-    // Some drivers never quite reach 1, which would leave a saturated unit a slope.
-    AT(out, row, col) = fabs(x) > 10.0f ? copysign(1.0f, x) : tanh(x);
+    AT(out, row, col) = tanh_of(x);
   }
 }
 

@@ -3,8 +3,6 @@
 #define BLOCK(m, row, block) AT(m, row, (block)*cols + col)
 
 FUNCTION float sigmoid_of(float x) { return 1.0f / (1.0f + exp(-x)); }
-// Some drivers never quite reach 1, which would leave a saturated cell a slope.
-FUNCTION float tanh_of(float x) { return fabs(x) > 10.0f ? copysign(1.0f, x) : tanh(x); }
 
 #define LSTM_INPUT MATRIX(x), MATRIX(w), int has_dropout
 #define LSTM_DERIV MATRIX(y_deriv), MATRIX(slopes), MATRIX(count), MATRIX(settings)
