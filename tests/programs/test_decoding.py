@@ -1,6 +1,7 @@
 """Decoding, aligning and scoring, with a network that passes its features on as scores."""
 
 import math
+import re
 import shutil
 
 import pytest
@@ -140,6 +141,13 @@ def test_an_utterance_that_cannot_be_aligned_is_skipped_with_its_cause(shell, gr
     result = shell.warns(command, f'key "{graph[0]}"', cause)
     assert list(lists(result.stdout)) == ["a"]
     assert "Done 1 entries, skipped 1" in result.stderr
+
+
+@pytest.mark.parametrize("threads", [0, 1, 2])
+def test_one_line_counts_the_skips_of_the_network_and_of_the_search(shell, threads):
+    shell.write("graphs", "c \n0 0 2 0\n0\n\nb \n0 1 2 0\n1\n\na \n0 0 2 0\n0\n\n")
+    log = shell.run(f"{DECODE} --num-threads={threads} 1.mdl ark:graphs ark:feats ark:lat").stderr
+    assert re.findall("Done .*", log) == ["Done 1 entries, skipped 2."]
 
 
 def test_a_graph_of_another_model_is_an_error_that_names_both(shell):

@@ -1,10 +1,11 @@
 #include "decode/search/recognizer.h"
 
+#include <sched.h>
+
 #include <deque>
 #include <future>
 #include <memory>
 #include <semaphore>
-#include <thread>
 
 #include "matrix/collect.h"
 #include "program/tally.h"
@@ -38,11 +39,11 @@ class Searcher {
 // Twice as many searches as may run are under way, so that a long one leaves no thread idle.
 class ParallelSearches {
  public:
-  ParallelSearches(int threads, std::string_view source, const RecognizerOptions& options,
+  ParallelSearches(int threads, Tally& tally, const RecognizerOptions& options,
                    const RecognitionSink& consume)
       : options_(options),
         consume_(consume),
-        tally_(std::string(source)),
+        tally_(tally),
         idle_threads_(threads),
         searchers_(size_t{2} * threads) {}
 
@@ -60,7 +61,6 @@ class ParallelSearches {
 
   void Finish() {
     while (!pending_.empty()) FinishOldest();
-    tally_.Finish();
   }
 
  private:
@@ -72,7 +72,7 @@ class ParallelSearches {
 
   const RecognizerOptions& options_;
   const RecognitionSink& consume_;
-  Tally tally_;
+  Tally& tally_;
   std::counting_semaphore<> idle_threads_;
   std::vector<Searcher> searchers_;
   size_t started_ = 0;
@@ -80,19 +80,27 @@ class ParallelSearches {
 };
 
 void ForEachSearch(
-    Scorer& scorer, std::string_view graphs, std::string_view features,
+    Scorer& scorer, std::string_view graphs, std::string_view features, Tally* tally,
     const std::function<void(const std::string&, SharedGraph, const StreamedMatrix&)>& search) {
   if (IsTableSpecifier(graphs)) {
     return scorer.ForEachGraph(
         graphs, features, {},
         [&](const std::string& key, const SearchGraph& graph, const StreamedMatrix& scores) {
           search(key, std::make_shared<SearchGraph>(graph), scores);
-        });
+        },
+        tally);
   }
   const SharedGraph graph = std::make_shared<SearchGraph>(scorer.ReadGraph(graphs));
-  scorer.ForEachUtterance(features, [&](const std::string& key, const StreamedMatrix& scores) {
-    search(key, graph, scores);
-  });
+  scorer.ForEachUtterance(
+      features,
+      [&](const std::string& key, const StreamedMatrix& scores) { search(key, graph, scores); },
+      tally);
+}
+
+// A cluster gives a job only some of the machine's.
+int UsableCores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 }  // namespace
@@ -114,21 +122,22 @@ void RecognizerOptions::Validate() const {
 
 void Recognize(Scorer& scorer, std::string_view graphs, std::string_view features,
                const RecognizerOptions& options, const RecognitionSink& consume) {
-  const int threads =
-      options.threads > 0 ? options.threads : static_cast<int>(std::thread::hardware_concurrency());
+  const int threads = options.threads > 0 ? options.threads : UsableCores();
   if (threads <= 1) {
     Searcher searcher;
-    return ForEachSearch(scorer, graphs, features,
+    return ForEachSearch(scorer, graphs, features, nullptr,
                          [&](const std::string& key, SharedGraph graph, const auto& scores) {
                            consume(key, searcher.Search(std::move(graph), scores, options));
                          });
   }
-  ParallelSearches searches(threads, ReadSpecifier::Parse(features).name, options, consume);
-  ForEachSearch(scorer, graphs, features,
+  Tally tally(ReadSpecifier::Parse(features).name);
+  ParallelSearches searches(threads, tally, options, consume);
+  ForEachSearch(scorer, graphs, features, &tally,
                 [&](const std::string& key, SharedGraph graph, const auto& scores) {
                   searches.Start(key, std::move(graph), Collect(scores));
                 });
   searches.Finish();
+  tally.Finish();
 }
 
 }  // namespace jebena

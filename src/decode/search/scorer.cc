@@ -50,14 +50,17 @@ void Scorer::RequireFit(const FlatWfst& graph) const {
 
 void Scorer::ForEachUtterance(
     std::string_view features,
-    const std::function<void(const std::string&, const StreamedMatrix&)>& consume) {
-  computer_.Compute(UtteranceSource::Of(features), consume);
+    const std::function<void(const std::string&, const StreamedMatrix&)>& consume, Tally* tally) {
+  UtteranceSource source = UtteranceSource::Of(features);
+  source.tally = tally;
+  computer_.Compute(source, consume);
 }
 
 void Scorer::ForEachGraph(std::string_view graphs, std::string_view features,
                           const std::function<void(FlatWfst&)>& adapt,
                           const std::function<void(const std::string&, const SearchGraph&,
-                                                   const StreamedMatrix&)>& consume) {
+                                                   const StreamedMatrix&)>& consume,
+                          Tally* tally) {
   TableReader<FlatWfst> graph_table(graphs);
   TableLookup<Matrix> feature_table(features);
   std::deque<TableEntry<SearchGraph>> waiting;  // The network runs some utterances ahead.
@@ -79,7 +82,7 @@ void Scorer::ForEachGraph(std::string_view graphs, std::string_view features,
       throw;
     }
   };
-  computer_.Compute({graph_table.name(), next_key, features_of},
+  computer_.Compute({graph_table.name(), next_key, features_of, tally},
                     [&](const std::string& key, const StreamedMatrix& scores) {
                       while (waiting.front().key != key) waiting.pop_front();  // Were skipped.
                       const SearchGraph graph = std::move(waiting.front().value);

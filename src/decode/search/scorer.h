@@ -24,15 +24,17 @@ class Scorer {
   [[nodiscard]] SearchGraph ReadGraph(std::string_view name) const;
 
   // These call `consume` for each utterance. It must take every row before it may skip the
-  // utterance with an ItemError.
+  // utterance with an ItemError. `tally` is that of an UtteranceSource.
   void ForEachUtterance(
       std::string_view features,
-      const std::function<void(const std::string& key, const StreamedMatrix& scores)>& consume);
+      const std::function<void(const std::string& key, const StreamedMatrix& scores)>& consume,
+      Tally* tally = nullptr);
   // In the order of a table of graphs. `adapt` may change each graph first.
   void ForEachGraph(std::string_view graphs, std::string_view features,
                     const std::function<void(FlatWfst&)>& adapt,
                     const std::function<void(const std::string& key, const SearchGraph& graph,
-                                             const StreamedMatrix& scores)>& consume);
+                                             const StreamedMatrix& scores)>& consume,
+                    Tally* tally = nullptr);
 
  private:
   void RequireFit(const FlatWfst& graph) const;

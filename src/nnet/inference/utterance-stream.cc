@@ -27,21 +27,22 @@ class Stream {
         reads_ahead_(options.reads_ahead),
         masks_(options.masks),
         source_(source),
-        tally_(source.name) {}
+        own_tally_(source.name),
+        tally_(source.tally != nullptr ? *source.tally : own_tally_) {}
 
   void Run() {
     while (!consumers_.empty() || ReadUtterance()) {
       const auto& [key, consume] = consumers_.front();
       try {
         consume([this] { return NextRows(); });
-        tally_.Process(key, [] {});
+        own_tally_.Process(key, [] {});
       } catch (const ItemError&) {  // Any other may be about an utterance that was read ahead.
         tally_.Process(key, [] { throw; });
       }
       consumers_.pop_front();
     }
     masks_.Close();
-    tally_.Finish();
+    if (source_.tally == nullptr) tally_.Finish();
   }
 
  private:
@@ -129,7 +130,8 @@ class Stream {
   bool reads_ahead_;
   MaskTable masks_;
   const UtteranceSource& source_;
-  Tally tally_;
+  Tally own_tally_;
+  Tally& tally_;
 
   Job latest_;  // Only this one may have chunks left to cut.
   std::string latest_key_;

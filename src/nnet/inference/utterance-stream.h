@@ -15,6 +15,8 @@
 
 namespace jebena {
 
+class Tally;
+
 struct BatchOptions {
   void Bind(Options& options);
 
@@ -47,6 +49,9 @@ struct UtteranceSource {
   std::function<std::optional<std::string>()> next_key;
   // Called once, for the latest key.
   std::function<Matrix(const std::string& key)> take_features;
+  // For a caller whose work on an utterance outlasts its job. It counts those that are done and
+  // reports; the stream adds those that it skips.
+  Tally* tally = nullptr;
 };
 
 // Calls `make_job` for each utterance, which is not empty, is finite and has the network's dim. An
