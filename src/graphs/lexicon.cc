@@ -53,8 +53,10 @@ Lexicon ReadLexicon(std::string_view name) {
 std::string LexiconToText(const Lexicon& lexicon) {
   std::string text;
   for (const auto& [word, pronunciations] : lexicon) {
+    // A word that ends as a variant does gets a number of its own, for the reader to take off.
+    const std::string_view variant = WithoutVariantNumber(word) == word ? "" : "(1)";
     for (const Phones& phones : pronunciations) {
-      text += fmt::format("{} {}\n", word, Join(phones, " "));
+      text += fmt::format("{}{} {}\n", word, variant, Join(phones, " "));
     }
   }
   return text;

@@ -157,6 +157,12 @@ def test_letters_are_unicode_characters(shell):
     shell.stops("make-letter-lexicon ark:text lexicon.txt", "u3", '"caf"', "UTF-8")
 
 
+def test_a_spelled_word_that_ends_like_a_variant_stays_itself(shell):
+    shell.write("text", "u1 f f(2)\n")
+    shell.run("make-letter-lexicon ark:text lexicon.txt && make-lang lexicon.txt lang")
+    assert {"f", "f(2)"} <= set(read_symbols(shell.read("lang/words.txt")))
+
+
 def test_words_become_ids_and_words_again(shell, lang):
     shell.run("words-to-ids lang/words.txt ark:text ark,t:ids")
     assert shell.read("ids").split()[:3] == [b"u1", b"1", b"3"]
