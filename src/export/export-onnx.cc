@@ -158,8 +158,7 @@ Metadata MetadataOf(const Framing& framing, const ExportOptions& options) {
 
 std::string ExportOnnx(Network network, const Vector& priors, const ExportOptions& options) {
   RequireKnownInputs(network);
-  SetBatchNormMode(network, Mode::kTest);
-  SetDropoutMode(network, Mode::kTest);
+  SetTestMode(network);
   for (const auto& [name, component] : network.components) component->PrepareToRun(name);
   const std::vector<std::string> outputs = ChooseOutputs(network, options.outputs);
   const Framing framing(network, outputs, options);

@@ -10,7 +10,7 @@ Nodes::Nodes(const Network& network) : network_(network) {
 
 const Component* Nodes::ComponentOf(int node) const {
   if ((*this)[node].kind != Node::Kind::kComponent) return nullptr;
-  return network_.components[network_.FindComponent((*this)[node].component)].component.get();
+  return &network_.ComponentAt((*this)[node]);
 }
 
 std::optional<Window> Nodes::PoolingOf(int node) const {

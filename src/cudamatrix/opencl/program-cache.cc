@@ -21,7 +21,9 @@ std::optional<fs::path> CacheFolder() {
   if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache != nullptr && *cache != '\0') {
     return fs::path(cache) / "jebena";
   }
-  if (const char* home = std::getenv("HOME")) return fs::path(home) / ".cache" / "jebena";
+  if (const char* home = std::getenv("HOME"); home != nullptr && *home != '\0') {
+    return fs::path(home) / ".cache" / "jebena";
+  }
   return std::nullopt;
 }
 

@@ -18,10 +18,9 @@ struct ScaleBy {
 
 // Part i of a step has the length |scale * rates[i]| * sqrt(squares[i]). out[i] becomes the share
 // of it that is left when it is cut to limit_scale * limits[i], and then the whole step to
-// limit_scale
-// * limit; a limit of 0 is none. times_cut[i] counts the cuts. Both vectors end with one more
-// value: `times_cut` with the count for the whole, and `out` with 1. A step that is not finite
-// makes all of `out` 0.
+// limit_scale * limit; a limit of 0 is none. times_cut[i] counts the cuts. Both vectors end with
+// one more value: `times_cut` with the count for the whole, and `out` with 1. A step that is not
+// finite makes all of `out` 0.
 struct LimitChange {
   CuSubMatrix out, times_cut, squares, rates, limits;
   float scale = 1;

@@ -33,8 +33,8 @@ struct OutputRows {
 
   CuSubMatrix values;
   CuSubMatrix deriv;  // For the caller to overwrite. Empty without a gradient.
-  std::span<const int>
-      rows;  // For each index of the request, its row, or kOff if a mask has turned it off.
+  // For each index of the request, its row, or kOff if a mask has turned it off.
+  std::span<const int> rows;
 };
 
 class Computer {

@@ -11,8 +11,8 @@ namespace jebena {
 struct NodeIndexes {
   std::string name;
   std::vector<Index> indexes;  // In any order. Sequences may differ in which they have.
-  std::vector<bool>
-      mask;  // Whether each row of an input is on, or of an output is wanted. Empty if all are.
+  // Whether each row of an input is on, or of an output is wanted. Empty if all are.
+  std::vector<bool> mask;
 
   bool operator==(const NodeIndexes&) const = default;
 };

@@ -28,10 +28,12 @@ void SetMode(Network& network, bool Traits::*family, Mode mode) {
 int Network::FindNode(std::string_view name) const { return FindByName(nodes, name); }
 int Network::FindComponent(std::string_view name) const { return FindByName(components, name); }
 
+const Component& Network::ComponentAt(const Node& node) const {
+  return *components.at(FindComponent(node.component)).component;
+}
+
 int Network::Dim(const Node& node) const {
-  if (node.kind == Node::Kind::kComponent) {
-    return components.at(FindComponent(node.component)).component->OutputDim();
-  }
+  if (node.kind == Node::Kind::kComponent) return ComponentAt(node).OutputDim();
   if (node.kind != Node::Kind::kOutput) return node.dim;
   return DescriptorDim(node.input,
                        [this](const std::string& name) { return Dim(nodes.at(FindNode(name))); });
@@ -42,6 +44,11 @@ void SetBatchNormMode(Network& network, Mode mode) {
 }
 
 void SetDropoutMode(Network& network, Mode mode) { SetMode(network, &Traits::is_random, mode); }
+
+void SetTestMode(Network& network) {
+  SetBatchNormMode(network, Mode::kTest);
+  SetDropoutMode(network, Mode::kTest);
+}
 
 void SetLearningRate(Network& network, float rate, std::string_view pattern) {
   Require(rate >= 0, "a learning rate cannot be negative, found {}", rate);

@@ -32,6 +32,9 @@ struct Network {
   [[nodiscard]] int FindNode(std::string_view name) const;
   [[nodiscard]] int FindComponent(std::string_view name) const;
 
+  // The component that `node` applies, which must exist.
+  [[nodiscard]] const Component& ComponentAt(const Node& node) const;
+
   // The number of columns of a node's value.
   [[nodiscard]] int Dim(const Node& node) const;
 
@@ -46,6 +49,8 @@ constexpr Mode TestModeIf(bool test) { return test ? Mode::kTest : Mode::kTraini
 
 void SetBatchNormMode(Network& network, Mode mode);
 void SetDropoutMode(Network& network, Mode mode);
+// Both of those.
+void SetTestMode(Network& network);
 
 // Each matching trainable component gets `rate` times its own factor.
 void SetLearningRate(Network& network, float rate, std::string_view pattern = "*");

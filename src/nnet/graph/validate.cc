@@ -45,8 +45,7 @@ void ValidateCycles(const Network& network) {
   using Kind = Descriptor::Kind;
   const auto offsets_of = [&](const Node& node) -> std::vector<int> {
     if (node.kind != Node::Kind::kComponent) return {0};
-    const Component& component =
-        *network.components[network.FindComponent(node.component)].component;
+    const Component& component = network.ComponentAt(node);
     return component.GetTraits().ignores_input ? std::vector<int>() : component.TimeOffsets();
   };
   const auto has_no_delay = [&](const Node& reader, const std::string& name) {
@@ -99,8 +98,7 @@ void ValidateDims(const Network& network, const Node& node) {
             "dim-offset={} and dim={} do not fit in the dim {} of {}", node.dim_offset, node.dim,
             given, Quote(node.input.node));
   } else if (node.kind == Node::Kind::kComponent) {
-    const int wanted =
-        network.components[network.FindComponent(node.component)].component->InputDim();
+    const int wanted = network.ComponentAt(node).InputDim();
     Require(given == wanted, "its input has dim {}, but component {} takes dim {}", given,
             Quote(node.component), wanted);
   }

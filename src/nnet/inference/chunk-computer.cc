@@ -8,8 +8,7 @@ namespace jebena {
 namespace {
 
 Network ForTest(Network network) {
-  SetBatchNormMode(network, Mode::kTest);
-  SetDropoutMode(network, Mode::kTest);
+  SetTestMode(network);
   return network;
 }
 

@@ -31,9 +31,7 @@ void Changes::ApplyTo(Network& network) const {
   if (!edit_file.empty()) ApplyEditFile(network, edit_file);
   WithContext("--edits", [&] { ApplyEdits(network, edits); });
   if (scale != 1 && scaling == Scaling::kAfterEdits) Scale(network, scale);
-  if (!for_test) return;
-  SetBatchNormMode(network, Mode::kTest);
-  SetDropoutMode(network, Mode::kTest);
+  if (for_test) SetTestMode(network);
 }
 
 }  // namespace jebena

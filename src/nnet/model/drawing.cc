@@ -108,8 +108,7 @@ std::string DrawNode(const Network& network, const Node& node,
         fmt::format("columns {} to {}", node.dim_offset, node.dim_offset + node.dim - 1));
     look = "fillcolor=whitesmoke";
   } else if (node.kind == Node::Kind::kComponent) {
-    const Component& component =
-        *network.components[network.FindComponent(node.component)].component;
+    const Component& component = network.ComponentAt(node);
     const std::string_view type = component.Type();
     lines.emplace_back(type.substr(0, type.rfind("Component")));
     if (const int64_t count = ParameterCount(component); count > 0)

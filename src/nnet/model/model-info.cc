@@ -13,7 +13,7 @@ namespace {
 
 std::string Dims(const Network& network, const Node& node) {
   if (node.kind != Node::Kind::kComponent) return fmt::format(" dim={}", network.Dim(node));
-  const Component& component = *network.components[network.FindComponent(node.component)].component;
+  const Component& component = network.ComponentAt(node);
   return fmt::format(" input-dim={} output-dim={}", component.InputDim(), component.OutputDim());
 }
 

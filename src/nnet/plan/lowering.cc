@@ -56,7 +56,7 @@ class Lowering {
       const bool is_input = node.kind == Node::Kind::kInput;
       return {is_input ? Vertex::Kind::kInput : Vertex::Kind::kSum, node.name, node.dim};
     }
-    const Component& whole = *network_.components[network_.FindComponent(node.component)].component;
+    const Component& whole = network_.ComponentAt(node);
     std::vector<const Component*> members = whole.Members();
     if (members.empty()) members = {&whole};
     const float rate = LearningRateOf(whole);

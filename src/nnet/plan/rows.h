@@ -57,8 +57,8 @@ class Needs {
 
   const Dataflow& flow_;
   FlagTable flags_;
-  std::vector<std::vector<SequenceSet>>
-      needs_;  // Per vertex, and per rank among its reached slots.
+  // Per vertex, and per rank among its reached slots.
+  std::vector<std::vector<SequenceSet>> needs_;
 };
 
 // Adds the rows of other sequences.
