@@ -10,12 +10,15 @@ DIM = 64
 FRAMES = 12
 
 
-@pytest.fixture(autouse=True)
-def _model_and_data(shell):
+def init_with(shell, activation):
     tdnn = f"Tdnn input-dim={DIM} output-dim={DIM} time-offsets=-1,0,1 learning-rate=0.01"
     affine = f"Affine input-dim={DIM} output-dim={DIM} learning-rate=0.01"
-    relu = f"RectifiedLinear dim={DIM}"
-    init(shell, chain(DIM, objective="quadratic", a=tdnn, relu=relu, b=affine))
+    init(shell, chain(DIM, objective="quadratic", a=tdnn, f=f"{activation} dim={DIM}", b=affine))
+
+
+@pytest.fixture(autouse=True)
+def _model_and_data(shell):
+    init_with(shell, "RectifiedLinear")
     draw = random.Random(1)
     rows = [[round(draw.gauss(0, 1), 3) for _ in range(DIM)] for _ in range(FRAMES + 2)]
     shell.write("feats.ark", f"long {matrix(rows)}short {matrix(rows[:5])}")
@@ -64,10 +67,14 @@ def test_training_warns_of_int8_and_uses_f32(shell):
     assert parameters(shell, "2.raw") == exact
 
 
-def test_training_in_bf16_takes_nearly_the_same_steps(shell):
+@pytest.mark.parametrize("precision", ["bf16", "bf16-emulated"])
+def test_training_in_bf16_takes_nearly_the_same_steps(shell, precision):
+    compute(shell, f"--precision={precision}")  # It skips what this processor lacks.
+    # Not a rectifier: one input that is rounded across zero would change a whole row of the step.
+    init_with(shell, "Tanh")
     shell.run(train(""))
     exact = parameters(shell, "2.raw")
-    shell.run(train("--precision=bf16-emulated"))
+    shell.run(train(f"--precision={precision}"))
     steps = math.dist(exact, parameters(shell, "1.raw"))
     assert 1e-4 < math.dist(parameters(shell, "2.raw"), exact) / steps < 5e-2
 
