@@ -11,6 +11,8 @@ from networks import chain, example
 
 FAR = 2**28 + 1
 INIT = "nnet-init in out"
+# Silenced, or its log could come after the error of the next stage.
+INIT_INTO = "nnet-init in - 2>/dev/null |"
 TREE = "ContextDependency {} 0 ToPdf CE {} EndContextDependency\n"
 TOPOLOGY = (
     "<Topology> <TopologyEntry> <ForPhones> {} </ForPhones>"
@@ -33,7 +35,7 @@ TOPOLOGY = (
         ),
         pytest.param(
             chain(1, reads="Sum(Round(input, 257), Round(input, 256))"),
-            "nnet-init in - | nnet-info -",
+            f"{INIT_INTO} nnet-info -",
             2**16,
             id="modulus",
         ),
@@ -48,7 +50,7 @@ TOPOLOGY = (
         ),
         pytest.param(
             chain(1),
-            f"nnet-init in - | nnet-compute --extra-left-context={2**24 + 1} - ark:in ark:out",
+            f"{INIT_INTO} nnet-compute --extra-left-context={2**24 + 1} - ark:in ark:out",
             2**24,
             id="context",
         ),
