@@ -37,16 +37,17 @@ inline int LatgenMain(Program& program, int argc, char** argv) {
       Scorer scorer(backend, model, frames);
       TableWriter<LatticeInForm> lattices(lattices_name);
       PathWriter paths(words, alignments, symbol_table);
-      Recognize(scorer, graphs, features, options, [&](const std::string& key, Recognition result) {
-        if (result.is_partial) Warn("The result for {} reaches no final state", Quote(key));
-        auto& [lattice, beam] = result.choices;
-        if (beam < options.search.lattice_beam) {
-          Warn("The lattice of {} has a beam of only {:g}, to fit --max-mem", Quote(key), beam);
-        }
-        paths.Write(key, result.best);
-        LatticeWeighting{.acoustic_scale = 1 / frames.acoustic_scale}.Apply(lattice);
-        lattices.Write(key, {lattice, LatticeInForm::CompactIf(options.determinize)});
-      });
+      Recognize(
+          scorer, graphs, features, options, [&](const std::string& key, Recognition&& result) {
+            if (result.is_partial) Warn("The result for {} reaches no final state", Quote(key));
+            auto& [lattice, beam] = result.choices;
+            if (beam < options.search.lattice_beam) {
+              Warn("The lattice of {} has a beam of only {:g}, to fit --max-mem", Quote(key), beam);
+            }
+            paths.Write(key, result.best);
+            LatticeWeighting{.acoustic_scale = 1 / frames.acoustic_scale}.Apply(lattice);
+            lattices.Write(key, {lattice, LatticeInForm::CompactIf(options.determinize)});
+          });
       lattices.Close();
       paths.Commit();
       lattices.Commit();

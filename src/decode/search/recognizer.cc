@@ -126,15 +126,15 @@ void Recognize(Scorer& scorer, std::string_view graphs, std::string_view feature
   if (threads <= 1) {
     Searcher searcher;
     return ForEachSearch(scorer, graphs, features, nullptr,
-                         [&](const std::string& key, SharedGraph graph, const auto& scores) {
-                           consume(key, searcher.Search(std::move(graph), scores, options));
+                         [&](const std::string& key, const SharedGraph& graph, const auto& scores) {
+                           consume(key, searcher.Search(graph, scores, options));
                          });
   }
   Tally tally(ReadSpecifier::Parse(features).name);
   ParallelSearches searches(threads, tally, options, consume);
   ForEachSearch(scorer, graphs, features, &tally,
-                [&](const std::string& key, SharedGraph graph, const auto& scores) {
-                  searches.Start(key, std::move(graph), Collect(scores));
+                [&](const std::string& key, const SharedGraph& graph, const auto& scores) {
+                  searches.Start(key, graph, Collect(scores));
                 });
   searches.Finish();
   tally.Finish();
