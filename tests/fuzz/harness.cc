@@ -26,6 +26,12 @@ thread_local LargeAllocation large_allocation = LargeAllocation::kSucceeds;
   std::abort();
 }
 
+void CheckAllocation(size_t bytes) {
+  if (bytes <= kLargestAllocation || large_allocation == LargeAllocation::kSucceeds) return;
+  if (large_allocation == LargeAllocation::kIsAFind) Report("The input takes too much memory.\n");
+  throw std::bad_alloc();
+}
+
 // Between inputs, libFuzzer needs its own folder back.
 class Visit {
  public:
@@ -102,11 +108,7 @@ extern "C" int posix_spawn(pid_t*, const char*, const posix_spawn_file_actions_t
 }  // namespace jebena::fuzz
 
 void* operator new(size_t bytes) {
-  using namespace jebena::fuzz;
-  if (bytes > kLargestAllocation && large_allocation != LargeAllocation::kSucceeds) {
-    if (large_allocation == LargeAllocation::kIsAFind) Report("The input takes too much memory.\n");
-    throw std::bad_alloc();
-  }
+  jebena::fuzz::CheckAllocation(bytes);
   return std::malloc(bytes);
 }
 void* operator new(size_t bytes, const std::nothrow_t& /*unused*/) noexcept {

@@ -6,8 +6,7 @@
 #include "nnet/xconfig/layer-examples.h"
 #include "nnet/xconfig/registry.h"
 
-using namespace jebena;
-
+namespace jebena {
 namespace {
 
 // The options of the example, and the defaults of the others, so that mutations can change them.
@@ -22,9 +21,7 @@ std::string AllOptions(const xconfig::LayerType& type) {
   return options;
 }
 
-}  // namespace
-
-int main() {
+void WriteNetworks() {
   int number = 0;
   for (const Case& example : kCases) {
     WriteText(fmt::format("{}-{}.config", example.type, ++number), ConfigAround(example));
@@ -36,3 +33,8 @@ int main() {
     }
   }
 }
+
+}  // namespace
+}  // namespace jebena
+
+int main() { jebena::WriteNetworks(); }
