@@ -6,6 +6,8 @@ if(JEBENA_SANITIZE)
   add_compile_options(-fsanitize=${JEBENA_SANITIZE} -fno-sanitize-recover=all -O1 -g1
     -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)  # An index past a size, but within the capacity.
+  # Highway then falls back to single lanes. Its emulated vectors take far longer to instrument.
+  add_compile_definitions(HWY_BROKEN_EMU128=1)
   add_link_options(-fsanitize=${JEBENA_SANITIZE})
 endif()
 
