@@ -69,8 +69,8 @@ ReadSpecifier ReadSpecifier::Parse(std::string_view text) {
     ReadSpecifier result{.name = std::string(parts.name)};
     int kinds = 0;
     for (const std::string_view word : parts.words) {
-      if (const std::optional<TableKind> kind = KindOf(word)) {
-        result.kind = *kind;
+      if (const std::optional<TableKind> named = KindOf(word)) {
+        result.kind = *named;
         ++kinds;
       } else if (word == "bg") {
         result.background = true;
