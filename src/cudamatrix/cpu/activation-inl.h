@@ -6,10 +6,16 @@ HWY_INLINE Vector KeepingNan(Vector x, Vector result) {
   return hn::IfThenElse(hn::Eq(x, x), result, x);
 }
 
+// On the way they convert it to an integer, which is undefined where they run as plain C++.
+template <class Vector>
+HWY_INLINE Vector WithoutNan(Vector x) {
+  return hn::IfThenElseZero(hn::Eq(x, x), x);
+}
+
 // For x <= 104.
 template <class Tag, class Vector>
 HWY_INLINE Vector ExpOf(Tag d, Vector x) {
-  return KeepingNan(x, hn::Exp(d, x));
+  return KeepingNan(x, hn::Exp(d, WithoutNan(x)));
 }
 
 // Each function has its value, its slope in terms of that value, and the direction in which
@@ -35,7 +41,7 @@ struct Sigmoid {
 };
 
 struct Tanh {
-  static HWY_INLINE auto Value(auto d, auto x) { return KeepingNan(x, hn::Tanh(d, x)); }
+  static HWY_INLINE auto Value(auto d, auto x) { return KeepingNan(x, hn::Tanh(d, WithoutNan(x))); }
   static HWY_INLINE auto Slope(auto d, auto y) { return hn::NegMulAdd(y, y, hn::Set(d, 1.0F)); }
   static HWY_INLINE auto Repair(auto /*d*/, auto y) { return hn::Neg(y); }
 };

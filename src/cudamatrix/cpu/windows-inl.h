@@ -75,7 +75,7 @@ using PoolMode = op::FramePooling::Mode;
 
 // base^power, for 0 <= base, and a result that does not overflow. It is 0 for a base of 0.
 HWY_INLINE auto PowerOf(auto d, auto base, float power) {
-  const auto result = KeepingNan(base, hn::Exp(d, hn::Mul(hn::Log(d, base), hn::Set(d, power))));
+  const auto result = KeepingNan(base, ExpOf(d, hn::Mul(hn::Log(d, base), hn::Set(d, power))));
   return hn::IfThenZeroElse(hn::Eq(base, hn::Zero(d)), result);
 }
 
