@@ -19,6 +19,7 @@ struct Block {
 struct Card {
   std::map<const std::byte*, Block> blocks;
   std::set<CUstream_st*> streams;
+  std::list<CUstream_st> all_streams;  // Events may still point to one that is destroyed.
   std::string_view call;
 };
 
@@ -68,9 +69,10 @@ Outcome Call(std::string_view name, const std::function<void()>& body) {
   });
 }
 
-CUstream_st* MakeStream() { return *TheCard().streams.insert(new CUstream_st).first; }
+CUstream_st* MakeStream() {
+  return *TheCard().streams.insert(&TheCard().all_streams.emplace_back()).first;
+}
 
-// Events may still point to it.
 void DestroyStream(CUstream_st* stream) {
   Demand(TheCard().streams.erase(stream) == 1, "the stream must exist");
 }
