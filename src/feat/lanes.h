@@ -8,14 +8,8 @@
 #include <array>
 #include <span>
 
+#include "base/also-for-avx2.h"
 #include "base/integers.h"
-
-// Compiles a function, and all that it calls, a second time for processors that have AVX2.
-#if defined(__x86_64__) && !defined(__clang__)
-#define JEBENA_ALSO_FOR_AVX2 [[gnu::target_clones("avx2", "default"), gnu::flatten]]
-#else
-#define JEBENA_ALSO_FOR_AVX2
-#endif
 
 namespace jebena {
 

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 
+#include "base/also-for-avx2.h"
 #include "cudamatrix/cpu/host-buffer.h"
 #include "cudamatrix/cpu/product.h"
 
@@ -20,10 +21,7 @@ namespace {
 constexpr int kDroppedBits = 16;
 
 // To the nearest, and in a tie to the even one.
-#ifdef __x86_64__
-[[gnu::target_clones("avx2", "default")]]
-#endif
-void Round(uint16_t* out, const float* in, int count) {
+JEBENA_ALSO_FOR_AVX2 void Round(uint16_t* out, const float* in, int count) {
   constexpr uint32_t kBelowHalf = 0x7fff;
   constexpr uint32_t kNan = 0x7fc0;
   for (int i = 0; i < count; ++i) {
