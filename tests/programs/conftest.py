@@ -13,6 +13,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("JEBENA_BIN", ROOT / "build" / "bin")).resolve()
 HAS_ADDRESS_SANITIZER = b"__asan_init" in (BIN / "copy-feats").read_bytes()
+HANG_SECONDS = 600 if HAS_ADDRESS_SANITIZER else 120
 
 
 def memory_cap(megabytes):
@@ -68,7 +69,7 @@ class Shell:
             capture_output=True,
             text=True,
             errors="replace",
-            timeout=120,
+            timeout=HANG_SECONDS,
             check=False,
         )
 

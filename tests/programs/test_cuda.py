@@ -127,9 +127,11 @@ def test_everything_is_released_and_every_status_is_checked(shell):
         assert len(taken) - seen.count("curandCreateGenerator") == len(released)
         names = dict.fromkeys(seen, command) | names
     for name, command in names.items():
-        result = shell.attempt(f"STAND_IN_FAIL={name} {CARD} {command}")
+        is_release = re.search("Destroy|Free|Unload", name)
+        leaks = "LSAN_OPTIONS=detect_leaks=0" if is_release else ""  # What it fails to free stays.
+        result = shell.attempt(f"{leaks} STAND_IN_FAIL={name} {CARD} {command}")
         complaints = result.stderr.count("CUDA: cannot") + result.stdout.count("CUDA: cannot")
-        if re.search("Destroy|Free|Unload", name):
+        if is_release:
             assert (result.returncode, complaints > 0) == (0, True), name + result.stderr
         else:
             assert (result.returncode, complaints) == (255, 1), name + result.stderr

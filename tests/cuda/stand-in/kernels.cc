@@ -20,13 +20,13 @@ constexpr unsigned kThreads = JEBENA_GPU_LANES * JEBENA_GPU_BAND;
 
 using Context = std::array<void*, 5>;
 
-// AddressSanitizer would take this for the unwinding of a stack that it does not know.
+// AddressSanitizer would take a jump for the unwinding of a stack that it does not know.
 [[gnu::noinline, gnu::no_sanitize_address]] void Jump(Context& to) {
   __builtin_longjmp(to.data(), 1);
 }
 
 // swapcontext() would make a system call each time.
-[[gnu::noinline]] void Switch(Context& from, Context& to) {
+[[gnu::noinline, gnu::no_sanitize_address]] void Switch(Context& from, Context& to) {
   if (__builtin_setjmp(from.data()) == 0) Jump(to);
 }
 

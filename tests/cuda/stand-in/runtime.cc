@@ -8,6 +8,7 @@
 #include <cstring>
 #include <ctime>
 #include <map>
+#include <memory>
 #include <set>
 #include <utility>
 
@@ -251,10 +252,11 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatu
   });
 }
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
-  CUgraph_st* captured = std::exchange(stream->capture, nullptr);  // Even if it fails.
+  // The capture ends even if the call fails.
+  std::unique_ptr<CUgraph_st> captured(std::exchange(stream->capture, nullptr));
   return Call(__func__, [&] {
     Demand(captured != nullptr, "a capture must have begun");
-    live_graphs.insert(*graph = captured);
+    live_graphs.insert(*graph = captured.release());
   });
 }
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
