@@ -22,10 +22,12 @@ if(TARGET cudnn)
   target_link_libraries(cuda-test PRIVATE cudnn)
 endif()
 
-# Every test that would run on a card.
+# Every test that would run on a card. OpenCL has its turn in the plain runs: here PoCL's linker
+# would inherit the stand-in, which it cannot load in a sanitized build.
 foreach(name cuda cudamatrix nnet chain)
   add_test(NAME ${name}-on-stand-in COMMAND ${name}-test
     --gtest_filter=*cuda*:*OnCuda*:*SameOnEveryDevice*)
   set_tests_properties(${name}-on-stand-in PROPERTIES
-    ENVIRONMENT LD_PRELOAD=$<TARGET_FILE:cuda-stand-in> FAIL_REGULAR_EXPRESSION "SKIPPED| 0 tests")
+    ENVIRONMENT "LD_PRELOAD=$<TARGET_FILE:cuda-stand-in>;OCL_ICD_VENDORS=none"
+    FAIL_REGULAR_EXPRESSION "SKIPPED| 0 tests")
 endforeach()
