@@ -27,6 +27,7 @@ endif()
 # Recipes start thousands of programs: each loads only the libraries that it calls.
 add_link_options(LINKER:--as-needed)
 
+include(cmake/compiler-cache.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/instrumentation.cmake)
 include(cmake/precompiled-headers.cmake)

@@ -16,11 +16,13 @@ function(jebena_tests name)
   add_executable(${name}-test ${sources})
   target_link_libraries(${name}-test PRIVATE test-support ${arg_LIBRARIES})
   target_compile_options(${name}-test PRIVATE -O1)
-  target_compile_definitions(${name}-test PRIVATE JEBENA_DOCS="${PROJECT_SOURCE_DIR}/docs")
   target_precompile_headers(${name}-test REUSE_FROM test-headers)
   set_target_properties(${name}-test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_test(NAME ${name} COMMAND ${name}-test)
 endfunction()
+
+set_source_files_properties(nnet/components-test.cc nnet/xconfig/xconfig-test.cc PROPERTIES
+  COMPILE_DEFINITIONS JEBENA_DOCS="${PROJECT_SOURCE_DIR}/docs")
 
 jebena_tests(base FOLDERS base io program matrix)
 jebena_tests(feat FOLDERS feat LIBRARIES jebena-feat)
