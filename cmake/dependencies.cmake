@@ -12,6 +12,7 @@ pkg_check_modules(Highway IMPORTED_TARGET libhwy)
 pkg_check_modules(OpenBLAS IMPORTED_TARGET openblas)
 pkg_check_modules(LAPACKE IMPORTED_TARGET lapacke)
 pkg_check_modules(SndFile IMPORTED_TARGET sndfile)
+pkg_check_modules(ICU IMPORTED_TARGET icu-uc)
 find_package(ZLIB QUIET)
 find_path(OPENFST_INCLUDE_DIR fst/fstlib.h)
 find_library(OPENFST_LIBRARY fst)
@@ -74,6 +75,7 @@ jebena_report(libsndfile IF SndFile_FOUND DETAIL "${SndFile_VERSION}" GET "insta
 jebena_report(OpenFst IF OPENFST_INCLUDE_DIR OPENFST_LIBRARY DETAIL "${OPENFST_FILE}"
   GET "install libfst-dev")
 jebena_report(zlib IF ZLIB_FOUND DETAIL "${ZLIB_VERSION_STRING}" GET "install zlib1g-dev")
+jebena_report(ICU IF ICU_FOUND DETAIL "${ICU_VERSION}" GET "install libicu-dev")
 jebena_report(oneDNN IF ONEDNN_INCLUDE_DIR ONEDNN_LIBRARY DETAIL "${ONEDNN_FILE}"
   WITHOUT "OpenBLAS does all matrix products" GET "install libdnnl-dev")
 jebena_report(ONNX IF ONNX_INCLUDE_DIR ONNX_LIBRARY Protobuf_FOUND DETAIL "Protobuf ${Protobuf_VERSION}"

@@ -32,6 +32,7 @@ set_source_files_properties(base/log.cc PROPERTIES
   COMPILE_DEFINITIONS JEBENA_VERSION="${PROJECT_VERSION}")
 jebena_library(feat-transform FOLDERS feat/transform PUBLIC jebena-base)
 jebena_library(feat FOLDERS feat PUBLIC jebena-feat-transform PRIVATE PkgConfig::SndFile)
+jebena_library(text FOLDERS text PUBLIC jebena-base PRIVATE PkgConfig::ICU)
 jebena_library(hmm FOLDERS hmm PUBLIC jebena-base)
 jebena_library(examples FOLDERS train/examples PUBLIC jebena-base)
 jebena_library(linalg FOLDERS linalg
@@ -93,11 +94,12 @@ jebena_programs(hmm jebena-hmm)
 jebena_programs(egs jebena-examples)
 jebena_programs(model jebena-train jebena-device)
 jebena_programs(compute jebena-train jebena-device)
-jebena_programs(graphs jebena-graphs)
+jebena_programs(text jebena-text jebena-wfst)
+jebena_programs(graphs jebena-graphs jebena-text)
 jebena_programs(chain-egs jebena-chain-examples)
 jebena_programs(chain-prepare jebena-chain-prepare)
 jebena_programs(chain jebena-chain jebena-device)
-jebena_programs(score jebena-decode)
+jebena_programs(score jebena-decode jebena-text)
 jebena_programs(decode jebena-search jebena-device)
 
 include(${PROJECT_SOURCE_DIR}/cmake/front.cmake)  # Last, since it lists the programs.

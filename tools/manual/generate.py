@@ -32,6 +32,7 @@ SUBJECTS = {
     "model": "Models",
     "compute": "Training and running networks",
     "hmm": "Trees and transition models",
+    "text": "Transcripts and other text",
     "graphs": "Lexicons, language models and graphs",
     "chain-prepare": "LF-MMI: graphs, supervision and examples",
     "chain-egs": "LF-MMI: rearranging examples",

@@ -1,0 +1,126 @@
+#include "base/log.h"
+#include "base/text.h"
+#include "graphs/symbols.h"
+#include "io/lines.h"
+#include "program/program.h"
+#include "program/table-or-file.h"
+#include "text/normalizer.h"
+
+using namespace jebena;
+
+namespace {
+
+using Sentence = std::vector<std::string>;
+
+void CheckRule(std::string_view rule) {
+  Require(rule == "letters" || rule == "lexicon", "expected the rule letters or lexicon, found {}",
+          Quote(rule));
+}
+
+// Unlike --config it can set nothing else, since a model may come from a stranger.
+std::string ReadRule(std::string_view name) {
+  constexpr std::string_view kPrefix = "--rule=";
+  std::string rule;
+  ForEachLine(name, [&](std::string_view line) {
+    Require(rule.empty() && line.starts_with(kPrefix), "expected only --rule=NAME, found {}",
+            Quote(line));
+    rule = line.substr(kPrefix.size());
+    CheckRule(rule);
+  });
+  Require(!rule.empty(), "{}: expected --rule=NAME, found nothing", name);
+  return rule;
+}
+
+Normalizer MakeNormalizer(std::string_view rule, std::string_view words_name) {
+  CheckRule(rule);
+  if (rule == "letters") return {};
+  Require(!words_name.empty(), "the rule lexicon needs --words");
+  const SymbolTable table = SymbolTable::Read(words_name);
+  std::vector<std::string> words;
+  for (const auto& [id, word] : table.symbols()) {
+    if (FindWord(table, word)) words.push_back(word);
+  }
+  return Normalizer(words);
+}
+
+// The lines that are left out. They go to a file, or else into warnings.
+class Rejects {
+ public:
+  explicit Rejects(std::string_view name) {
+    if (!name.empty()) file_.emplace(name);
+  }
+
+  void Add(std::string_view key, std::string_view place, std::string_view cause) {
+    if (file_) return file_->Write(fmt::format("{}\t{}\n", key, cause));
+    Warn("Skipping {}: {}", place, cause);
+  }
+
+  void Commit() {
+    if (file_) file_->Commit();
+  }
+
+ private:
+  std::optional<Output> file_;
+};
+
+// Gives the words of a line, or nothing if it is left out.
+using Filter = std::function<std::optional<Sentence>(std::string_view key, std::string_view place,
+                                                     std::string_view text)>;
+
+void FilterTable(std::string_view input, std::string_view output, const Filter& filter) {
+  TableReader<Sentence> reader(input);
+  TableWriter<Sentence> writer(output);
+  while (const auto entry = reader.Next()) {
+    const std::string place = fmt::format("{}: key {}", reader.name(), Quote(entry->key));
+    if (const auto words = filter(entry->key, place, Join(entry->value, " "))) {
+      writer.Write(entry->key, *words);
+    }
+  }
+  writer.Commit();
+}
+
+void FilterLines(std::string_view input, std::string_view output, const Filter& filter) {
+  LineReader reader(input);
+  Output writer(output);
+  while (const auto line = reader.Next()) {
+    const std::string place = reader.Place();
+    const std::string number = place.substr(place.rfind(':') + 1);
+    if (const auto words = filter(number, place, *line)) writer.Write(Join(*words, " ") + '\n');
+  }
+  writer.Commit();
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Program program(
+      "Normalise transcripts: Unicode form, letter case and punctuation.\n"
+      "Takes two tables, or two plain files with a sentence on each line.",
+      "normalize-text --rejects=rejects.txt ark:text ark,t:normal.txt");
+  const auto& rule = program.Option("rule", "letters",
+                                    "letters, or lexicon to write each word as --words spells it");
+  const auto& rule_file =
+      program.Option("rule-file", "", "A model's text.conf, which gives the rule instead");
+  const auto& words = program.Option("words", "", "A words.txt; only the rule lexicon reads it");
+  const auto& rejects_name = program.Option(
+      "rejects", "", "Gets the key or line number and the cause of each line that is left out");
+  const auto& keep_all = program.Option(
+      "keep-all", false, "Also write lines that are empty or have digits or symbols, for scoring");
+  const auto& input = program.Argument("text-in");
+  const auto& output = program.Argument("text-out");
+
+  return program.Run(argc, argv, [&] {
+    const Normalizer normalizer =
+        MakeNormalizer(rule_file.empty() ? rule : ReadRule(rule_file), words);
+    Rejects rejects(rejects_name);
+    const Filter filter = [&](auto key, auto place, auto text) -> std::optional<Sentence> {
+      NormalizedText normal = WithContext(place, [&] { return normalizer.Normalize(text); });
+      const std::optional<std::string> fault = normal.Fault();
+      if (keep_all || !fault) return std::move(normal.words);
+      rejects.Add(key, place, *fault);
+      return std::nullopt;
+    };
+    (AreTables(input, output) ? FilterTable : FilterLines)(input, output, filter);
+    rejects.Commit();
+  });
+}
