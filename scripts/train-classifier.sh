@@ -7,6 +7,7 @@
 # goes on with it.
 set -euo pipefail
 source "$(dirname "$(realpath "$0")")/lib/classifier.sh"
+source "$scripts/lib/corpus.sh"
 source "$scripts/lib/layers.sh"
 
 # Options
@@ -22,7 +23,7 @@ strides=3,3,6,6        # A layer for each, which sees so many more frames to eit
 network=               # An xconfig of all but the output layer, in place of those two
 num_frames=300         # Longer files are trained on in chunks of this many frames of 10 ms
 minibatch_size=32      # Files, or chunks, in a minibatch
-valid_percent=5        # Share of each label's files that is held out to report progress
+valid_percent=5        # Share of each label's audio that is held out to measure the model
 srand=0                # Seed of everything random
 overwrite=false        # Replace MODEL if it is a model folder, once the new one is ready
 
@@ -51,7 +52,7 @@ print_settings() {
 
 print_network() {
   if [[ -n $network ]]; then
-    cat <"$network"
+    cat <"$work/network"
   else
     echo "input name=input dim=$feature_dim"
     echo "batchnorm-component name=input.batchnorm"
@@ -68,22 +69,31 @@ write_settings() {
 }
 
 make_features() {
-  echo "Making features of ${#audio_paths[@]} files with ${#labels[@]} labels" >&2
+  echo "Making features of $(wc -l <usable.keys) files with ${#labels[@]} labels" >&2
   extract_features mfcc
 }
 
-# Gives every output frame of a file the file's label, and sends an even share of each label's
-# files to valid.scp and the rest to train.scp. A file weighs as the square root of its length, so
-# that a few long ones do not drown the short ones, which are the hardest.
+# Sets `labels` to those of the files whose keys are on standard input.
+collect_labels() {
+  local key
+  mapfile -t labels < <(while read -r key; do printf '%s\n' "${audio_labels[key]}"; done | sort -u)
+}
+
+split_by_label() {
+  hold_out_labels "$valid_percent"
+  select_keys train.keys feats.scp >train.scp
+  select_keys valid.keys feats.scp >valid.scp
+}
+
+# Gives every output frame of a file the file's label. A file weighs as the square root of its
+# length, so that a few long ones do not drown the short ones, which are the hardest.
 write_targets() {
   printf '%s\n' "${audio_labels[@]}" |
-    awk -v subsampling="$subsampling" -v percent="$valid_percent" '
+    awk -v subsampling="$subsampling" '
       part == "labels" { class[$0] = FNR - 1 }
       part == "audio" { class_of[FNR - 1] = class[$0] }
       part == "frames" { frames[$1] = $2; total += $2; files++ }
       part == "feats" {
-        held_out = ++seen[class_of[$1]] * percent % 100 < percent
-        print > (held_out ? "valid.scp" : "train.scp")
         target = sprintf(" [ %d %g ]", class_of[$1], sqrt(total / files / frames[$1]))
         printf "%s", $1
         for (t = 0; t < frames[$1]; t += subsampling) printf "%s", target
@@ -104,24 +114,31 @@ report_held_out() {
 
 # 1. Read the list.
 read_audio_list "$list"
-mapfile -t labels < <(printf '%s\n' "${audio_labels[@]}" | sort -u)
+collect_labels < <(printf '%s\n' "${!audio_paths[@]}")
 ((${#labels[@]} > 1)) || fail "$list: every file has the label \"${labels[0]}\"; two are needed"
 ((${#labels[@]} < 10 || 2 * ${#labels[@]} <= ${#audio_paths[@]})) ||
   warn "$list: ${#audio_paths[@]} files have ${#labels[@]} different labels;" \
     "if those are transcripts, use: jebena train recognizer"
 
-# 2. Make features and targets, in a folder beside the model's place.
+# 2. Leave out bad files, in a folder beside the model's place. A label may go with them.
 begin_model "$model" "$classifier_format"
+[[ -z $network ]] || borrow "$network" network
+enter_with_audio
+once survey survey_audio
+once faults leave_out_faults --min-labels=2
+collect_labels <usable.keys
+
+# 3. Make features and targets.
 write_network "$network" print_network
 write_settings
-enter_with_audio
 once features make_features
+once split split_by_label
 once targets run_job targets.log write_targets
 keep_work
 
-# 3. Train.
+# 4. Train.
 valid=()
-[[ ! -f valid.scp ]] || valid=(--valid=valid.scp)
+[[ ! -s valid.scp ]] || valid=(--valid=valid.scp)
 run_job "" train_network "${valid[@]}" --epochs="$epochs" --srand="$srand" \
   --jobs="$jobs" --initial-jobs="$initial_jobs" \
   --num-frames="$num_frames" --minibatch-size="$minibatch_size" \
@@ -129,5 +146,5 @@ run_job "" train_network "${valid[@]}" --epochs="$epochs" --srand="$srand" \
   --final-learning-rate="$(calculate "$learning_rate / 10")" --dropout-schedule="0,$dropout,0" \
   --frame-subsampling-factor="$subsampling" model/network.xconfig train.scp scp:targets.scp
 cp train/final.raw model
-[[ ! -f valid.scp ]] || report_held_out
+[[ ! -s valid.scp ]] || report_held_out
 publish_model

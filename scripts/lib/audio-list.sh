@@ -5,11 +5,18 @@ audio_paths=()  # As the user wrote them.
 audio_labels=() # Or transcripts. Empty where there is none.
 audio_places=() # What a message about the file starts with: "list.txt:12: clips/a.wav".
 
+# A training goes on without a file that cannot be opened, and finds the cause here, by its index.
+tolerate_missing_audio=false
+missing_audio=()
+
 # add_audio PATH [LABEL PLACE]
 add_audio() {
-  local place=${3:+$3: }$1
-  [[ -e $1 ]] || fail "$place: no such file"
-  [[ -f $1 && -r $1 ]] || fail "$place: not a readable file"
+  local place=${3:+$3: }$1 cause="no such file"
+  if [[ ! -f $1 || ! -r $1 ]]; then
+    [[ ! -e $1 ]] || cause="not a readable file"
+    $tolerate_missing_audio || fail "$place: $cause"
+    missing_audio[${#audio_paths[@]}]=$cause
+  fi
   audio_paths+=("$1") audio_labels+=("${2-}") audio_places+=("$place")
 }
 
@@ -29,6 +36,9 @@ for_each_line() {
     [[ -z $line ]] || "$2" "$line" "$1:$number"
   done < <(sed 's/\xef\xbb\xbf//g; s/\r*$//; s/\r/\n/g' <<<"$content") # Byte-order marks, line ends.
   ((${#audio_paths[@]} > 0)) || fail "$1: the list is empty"
+  ((${#missing_audio[@]} < ${#audio_paths[@]})) ||
+    fail "${audio_places[0]}: ${missing_audio[0]}, and no other line names one either;" \
+      "a relative path starts at the current folder"
 }
 
 # split_fields LINE sets `fields`. Spreadsheets put quotes around some, and word processors leave

@@ -26,14 +26,24 @@ enter_with_audio() {
   enter_work_folder
 }
 
-# extract_features KIND writes the audio's features: feats.scp, and their lengths in frames.txt.
+# select_keys KEYS TABLE prints the table's lines with those keys.
+select_keys() {
+  awk 'part == "keys" { chosen[$1] } part == "table" && $1 in chosen' part=keys "$1" part=table "$2"
+}
+
+# extract_features KIND writes feats.scp, and the lengths in frames.txt: of the files in usable.keys
+# if corpus.sh has made that, and else of all.
 extract_features() {
-  local key
-  features_at_speed "$1" 1 wav.scp feats
+  local key audio=wav.scp
+  if [[ -f usable.keys ]]; then
+    audio=usable.scp
+    select_keys usable.keys wav.scp >"$audio"
+  fi
+  features_at_speed "$1" 1 "$audio" feats
   cat feats/*.frames >frames.txt
   pass_on_warnings "compute-$1-feats" "$log"/feats.*.log
-  key=$(awk -v count="${#audio_paths[@]}" '$2 > 0 { good[$1] }
-    END { for (key = 0; key < count; key++) if (!(key in good)) { print key; exit } }' frames.txt)
+  key=$(awk 'part == "frames" && $2 > 0 { good[$1] } part == "audio" && !($1 in good) { print $1; exit }' \
+    part=frames frames.txt part=audio "$audio")
   [[ -z $key ]] || fail "${audio_places[key]}: the audio is too short or not finite"
 }
 

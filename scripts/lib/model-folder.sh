@@ -91,6 +91,13 @@ once() {
   touch "$1.done"
 }
 
+# run_python NAME WORD... runs lib/NAME.py. Its error becomes the script's.
+run_python() {
+  local message
+  { message=$("$JEBENA_PYTHON" -S "$scripts/lib/$1.py" "${@:2}" 2>&1 >&3); } 3>&1 ||
+    fail "${message#*: error: }"
+}
+
 # keep_work keeps the work folder from here on if the script stops, as it now holds hours of work.
 keep_work() {
   touch "$keep_marker"
@@ -98,9 +105,11 @@ keep_work() {
 
 # Declares the listed audio as settings, after the list itself.
 audio_settings() {
-  local path
+  local key
   setting file LIST "$list"
-  for path in "${audio_paths[@]}"; do setting file "$path" "$path"; done
+  for key in "${!audio_paths[@]}"; do
+    [[ -n ${missing_audio[key]-} ]] || setting file "${audio_paths[key]}" "${audio_paths[key]}"
+  done
 }
 
 # train_network WORD... runs train.sh, with its messages in the user's terms, to make train/final.raw.
