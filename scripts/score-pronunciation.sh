@@ -10,14 +10,20 @@ set -euo pipefail
 source "$(dirname "$(realpath "$0")")/lib/recognizer.sh"
 
 parse_options 3 $# "$@"
-use_programs words-to-ids compile-train-graphs nnet-{align-compiled,copy,compute} \
+use_programs normalize-text words-to-ids compile-train-graphs nnet-{align-compiled,copy,compute} \
   ali-to-{phones,ctm} compute-gop
 open_recognizer "${arguments[0]}"
 add_audio "${arguments[1]}" "${arguments[*]:2}"
 frames=(--use-gpu=no --frame-subsampling-factor="$subsampling")
 
+normalize_words() {
+  run_job text.log normalize-text --rule-file=model/text.conf --words=model/lang/words.txt \
+    --rejects=rejects ark:text ark,t:text
+  [[ ! -s rejects ]] || fail "${audio_places[0]}: $(cut -f 2 rejects)"
+}
+
 align() {
-  print_transcripts | words-to-ids model/lang/words.txt ark:- ark:words.ark
+  words-to-ids model/lang/words.txt ark:text ark:words.ark
   compile-train-graphs model/tree model/final.mdl model/lang/L.fst ark:words.ark ark:- |
     nnet-align-compiled "${frames[@]}" --acoustic-scale=1 model/final.mdl ark:- \
       scp:feats.scp ark:alignments.ark
@@ -36,6 +42,8 @@ score_phones() {
 }
 
 enter_with_audio
+print_transcripts >text
+[[ ! -e model/text.conf ]] || normalize_words
 extract_features fbank
 run_job align.log align
 run_job score.log score_phones

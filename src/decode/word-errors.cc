@@ -37,28 +37,61 @@ Edits CountEdits(std::span<const std::string> reference, std::span<const std::st
   return row.back();
 }
 
+std::string RateText(const ErrorCounts& counts) {
+  const Edits& edits = counts.edits;
+  return fmt::format("{:.2f} [ {} / {}, {} ins, {} del, {} sub ]",
+                     Percent(edits.total(), counts.total), edits.total(), counts.total,
+                     edits.insertions, edits.deletions, edits.substitutions);
+}
+
+std::string CountsJson(const ErrorCounts& counts) {
+  const Edits& edits = counts.edits;
+  return fmt::format(
+      R"({{"errors": {}, "total": {}, "insertions": {}, "deletions": {}, "substitutions": {}}})",
+      edits.total(), counts.total, edits.insertions, edits.deletions, edits.substitutions);
+}
+
 }  // namespace
 
-void WordErrors::Add(std::span<const std::string> reference,
-                     std::span<const std::string> hypothesis) {
+int64_t ErrorCounts::Add(std::span<const std::string> reference,
+                         std::span<const std::string> hypothesis) {
   const Edits own = CountEdits(reference, hypothesis);
   edits.insertions += own.insertions;
   edits.deletions += own.deletions;
   edits.substitutions += own.substitutions;
-  words += Size(reference);
+  total += Size(reference);
+  return own.total();
+}
+
+void WordErrors::Add(std::span<const std::string> reference,
+                     std::span<const std::string> hypothesis) {
   ++sentences;
-  if (own.total() > 0) ++wrong_sentences;
+  if (words.Add(reference, hypothesis) > 0) ++wrong_sentences;
 }
 
 std::string WordErrors::Report() const {
-  return fmt::format(
-      "%WER {:.2f} [ {} / {}, {} ins, {} del, {} sub ]{}\n"
+  const std::string_view partial = missing_sentences > 0 ? " [PARTIAL]" : "";
+  std::string report = fmt::format(
+      "%WER {}{}\n"
       "%SER {:.2f} [ {} / {} ]\n"
       "Scored {} sentences, {} not present in hyp.\n",
-      Percent(edits.total(), words), edits.total(), words, edits.insertions, edits.deletions,
-      edits.substitutions, missing_sentences > 0 ? " [PARTIAL]" : "",
-      Percent(wrong_sentences, sentences), wrong_sentences, sentences, sentences,
-      missing_sentences);
+      RateText(words), partial, Percent(wrong_sentences, sentences), wrong_sentences, sentences,
+      sentences, missing_sentences);
+  if (characters) report += fmt::format("%CER {}{}\n", RateText(*characters), partial);
+  if (oov_words) {
+    report += fmt::format("%OOV {:.2f} [ {} / {} ] reference words outside the vocabulary\n",
+                          Percent(*oov_words, words.total), *oov_words, words.total);
+  }
+  return report;
+}
+
+std::string WordErrors::ToJson() const {
+  std::string json =
+      fmt::format(R"({{"words": {}, "sentences": {{"errors": {}, "total": {}, "missing": {}}})",
+                  CountsJson(words), wrong_sentences, sentences, missing_sentences);
+  if (characters) json += R"(, "characters": )" + CountsJson(*characters);
+  if (oov_words) json += fmt::format(R"(, "oov_words": {})", *oov_words);
+  return json + "}\n";
 }
 
 }  // namespace jebena

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -15,14 +16,25 @@ struct Edits {
   int64_t substitutions = 0;
 };
 
+// Over words or over characters.
+struct ErrorCounts {
+  // Returns the errors of this pair.
+  int64_t Add(std::span<const std::string> reference, std::span<const std::string> hypothesis);
+
+  Edits edits;
+  int64_t total = 0;  // In the references.
+};
+
 struct WordErrors {
   void Add(std::span<const std::string> reference, std::span<const std::string> hypothesis);
 
-  // The three lines of compute-wer.
+  // Kaldi's three lines, and one for each optional count.
   [[nodiscard]] std::string Report() const;
+  [[nodiscard]] std::string ToJson() const;
 
-  Edits edits;
-  int64_t words = 0;
+  ErrorCounts words;
+  std::optional<ErrorCounts> characters;
+  std::optional<int64_t> oov_words;
   int64_t sentences = 0;
   int64_t wrong_sentences = 0;
   int64_t missing_sentences = 0;

@@ -5,8 +5,10 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "decode/word-errors.h"
+#include "graphs/symbols.h"
 #include "io/table-reader.h"
 #include "program/program.h"
+#include "text/spelling.h"
 
 using namespace jebena;
 
@@ -31,6 +33,10 @@ int main(int argc, char** argv) {
   const auto& mode =
       program.Option("mode", "strict",
                      "A missing hypothesis is an error (strict), skipped (present) or empty (all)");
+  const auto& characters = program.Option("characters", false, "Also the character error rate");
+  const auto& vocabulary_name = program.Option(
+      "vocabulary", "", "A words.txt; also the share of reference words that it lacks");
+  const auto& json = program.Option("json", false, "Print the counts as one line of JSON");
   program.options().Ignore("text");
   const auto& references_name = program.Argument("references-rspecifier");
   const auto& hypotheses_name = program.Argument("hypotheses-rspecifier");
@@ -41,7 +47,18 @@ int main(int argc, char** argv) {
     TableReader<Sentence> references(references_name);
     TableReader<Sentence> table(hypotheses_name);
     const auto hypotheses = ReadHypotheses(table);
+    const SymbolTable vocabulary =
+        vocabulary_name.empty() ? SymbolTable() : SymbolTable::Read(vocabulary_name);
     WordErrors errors;
+    if (characters) errors.characters.emplace();
+    if (!vocabulary_name.empty()) errors.oov_words = 0;
+    const auto score = [&](const Sentence& reference, const Sentence& hypothesis) {
+      errors.Add(reference, hypothesis);
+      if (characters) errors.characters->Add(Characters(reference), Characters(hypothesis));
+      if (!errors.oov_words) return;
+      *errors.oov_words += std::ranges::count_if(
+          reference, [&](const std::string& word) { return !FindWord(vocabulary, word); });
+    };
     std::unordered_set<std::string> seen;
     while (const auto entry = references.Next()) {
       if (!seen.insert(entry->key).second) {
@@ -49,13 +66,13 @@ int main(int argc, char** argv) {
              Quote(entry->key));
       }
       if (const auto found = hypotheses.find(entry->key); found != hypotheses.end()) {
-        errors.Add(entry->value, found->second);
+        score(entry->value, found->second);
         continue;
       }
       Require(mode != "strict", "{} has no entry for {}; --mode=present or --mode=all allows that",
               table.name(), Quote(entry->key));
       ++errors.missing_sentences;
-      if (mode == "all") errors.Add(entry->value, {});
+      if (mode == "all") score(entry->value, {});
     }
     if (seen.empty()) throw NothingDoneError("{}: the table is empty", references.name());
     if (errors.sentences == 0) {
@@ -68,6 +85,6 @@ int main(int argc, char** argv) {
       Warn("{} keys of {} are not in {}, and are not scored", extra, table.name(),
            references.name());
     }
-    WriteText("-", errors.Report());
+    WriteText("-", json ? errors.ToJson() : errors.Report());
   });
 }
