@@ -3,13 +3,15 @@
 #
 # Usage: classify.sh [options] MODEL AUDIO...
 #
+# AUDIO is a file, or a folder to search for audio files. With --list there need be none.
 # Prints a line for each file: its name, its label and a score from 0 to 1, with tabs between them.
 set -euo pipefail
 source "$(dirname "$(realpath "$0")")/lib/classifier.sh"
+source "$scripts/lib/audio-arguments.sh"
 
-parse_options 2 $# "$@"
+parse_audio_options "$@"
 open_classifier "${arguments[0]}"
-for path in "${arguments[@]:1}"; do add_audio "$path"; done
+add_audio_arguments
 
 enter_with_audio
 extract_features mfcc

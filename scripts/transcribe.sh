@@ -3,18 +3,20 @@
 #
 # Usage: transcribe.sh [options] MODEL AUDIO...
 #
+# AUDIO is a file, or a folder to search for audio files. With --list there need be none.
 # Prints a line for each file: its name, a tab and its words.
 set -euo pipefail
 source "$(dirname "$(realpath "$0")")/lib/recognizer.sh"
+source "$scripts/lib/audio-arguments.sh"
 
 # Options
 times=false # A line for each word instead: the file, its start and duration in seconds, the word
 
-parse_options 2 $# "$@"
+parse_audio_options "$@"
 check_options switch times
 use_programs ali-to-ctm
 open_recognizer "${arguments[0]}"
-for path in "${arguments[@]:1}"; do add_audio "$path"; done
+add_audio_arguments
 
 print_words() {
   spell <words.ark | while read -r key words; do

@@ -22,12 +22,18 @@ add_audio() {
 
 # for_each_line FILE FUNCTION calls FUNCTION with each line that is not blank, and its place.
 for_each_line() {
-  local content line number=0
   [[ ! -f $1/wav.scp ]] || fail "$1: expected a list, found a data directory; see jebena data-dir list"
   [[ ! -d $1 ]] || fail "$1: expected a list, found a folder; see jebena data-dir make"
   check_readable "$1"
+  # shellcheck disable=SC2094
+  for_each_input_line "$1" "$2" <"$1"
+}
+
+# for_each_input_line NAME FUNCTION does so for standard input, which messages call NAME.
+for_each_input_line() {
+  local content line number=0 before=${#audio_paths[@]}
   # This succeeds only if it meets a NUL byte, which no text has.
-  if IFS= read -r -d '' content <"$1"; then
+  if IFS= read -r -d '' content; then
     fail "$1: save it as UTF-8 text with tabs, not as UTF-16 or a workbook"
   fi
   while IFS= read -r line; do
@@ -35,7 +41,7 @@ for_each_line() {
     trim line
     [[ -z $line ]] || "$2" "$line" "$1:$number"
   done < <(sed 's/\xef\xbb\xbf//g; s/\r*$//; s/\r/\n/g' <<<"$content") # Byte-order marks, line ends.
-  ((${#audio_paths[@]} > 0)) || fail "$1: the list is empty"
+  ((${#audio_paths[@]} > before)) || fail "$1: the list is empty"
   ((${#missing_audio[@]} < ${#audio_paths[@]})) ||
     fail "${audio_places[0]}: ${missing_audio[0]}, and no other line names one either;" \
       "a relative path starts at the current folder"

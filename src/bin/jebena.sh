@@ -8,7 +8,7 @@
 #
 # Commands:
 #   train [classifier|recognizer] LIST MODEL  Learn labels, or else transcripts, from a list of audio
-#   run MODEL AUDIO...                        Label or transcribe audio files, as the model does
+#   run MODEL AUDIO...                        Label or transcribe files, folders or a --list
 #   evaluate MODEL LIST                       Measure a model on a list of audio
 #   demo                                      Learn to tell five spoken languages apart
 #   path [kaldi]                              Print the folder of the programs, or of Kaldi's names

@@ -9,12 +9,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from jebena.audio_folder import audio_in
 from jebena.command import Failure, warn
 from jebena.data.directory import Directory, Table, out_of_speaker_order, speaker_prefixes
 from jebena.data.reading import CONTROL
 from jebena.text import lines_of, quote, read_text
 
-AUDIO_SUFFIXES = {".wav", ".flac", ".ogg", ".opus", ".mp3", ".sph", ".aif", ".aiff", ".au"}
 # Programs would take such a name for a command, an offset or a range.
 UNFIT_FOR_SCP = re.compile(r"[|\x00-\x1f\x7f\ud800-\udfff]|(?::[0-9]+|[\]\s])$")
 
@@ -35,35 +35,23 @@ class Clip:
 def clips_in(folder: Path, subfolders: str) -> list[Clip]:
     """`subfolders` says what the folders directly within it stand for."""
     clips = []
-    root = os.path.abspath(folder)
-    for parent, children, names in os.walk(root, onerror=reraise, followlinks=True):
-        children[:] = sorted(child for child in children if not child.startswith("."))
-        within = Path(parent).relative_to(root)
-        top = within.parts[0] if within.parts else ""
-        present = set(names)
-        for name in sorted(names):
-            stem, suffix = os.path.splitext(name)
-            if suffix.lower() not in AUDIO_SUFFIXES or name.startswith("."):
-                continue
-            clip = Clip(str(folder / within / name), os.path.join(parent, name))
-            if subfolders == "speaker":
-                clip.speaker = top
-            elif subfolders == "label":
-                clip.label = top
-            if transcripts := present & {f"{stem}.txt", f"{stem}.lab"}:
-                clip.text = " ".join(lines_of(read_text(folder / within / max(transcripts))))
-            clips.append(clip)
-    if not clips:
-        raise Failure(f"{folder}: no file in it ends in {', '.join(sorted(AUDIO_SUFFIXES))}")
+    for path in map(Path, audio_in(str(folder))):
+        within = path.relative_to(folder).parent.parts
+        top = within[0] if within else ""
+        clip = Clip(str(path), os.path.abspath(path))
+        if subfolders == "speaker":
+            clip.speaker = top
+        elif subfolders == "label":
+            clip.label = top
+        for transcript in path.with_suffix(".txt"), path.with_suffix(".lab"):
+            if clip.text is None and os.path.lexists(transcript):
+                clip.text = " ".join(lines_of(read_text(transcript)))
+        clips.append(clip)
     if any(clip.text is not None for clip in clips):
         for clip in clips:
             if clip.text is None:
                 raise Failure(f"{clip.place}: others have a .txt or .lab file, but this has none")
     return clips
-
-
-def reraise(error: OSError) -> None:
-    raise error
 
 
 def as_key(text: str) -> str:

@@ -10,8 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from jebena.audio_folder import AUDIO_SUFFIXES
 from jebena.command import Failure, warn
-from jebena.data.clips import AUDIO_SUFFIXES, Clip
+from jebena.data.clips import Clip
 from jebena.text import quote, read_text
 
 # Headers are compared by their letters alone.
