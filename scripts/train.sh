@@ -23,7 +23,9 @@ frame_subsampling_factor=1  # Input frames for each output frame
 minibatch_size=32           # Chunks in a minibatch
 momentum=0                  # As for nnet-train
 max_param_change=2          # As for nnet-train
+initial_model=              # A trained model to start from, to which CONFIG adds or replaces layers
 valid=                      # An scp file of held-out features, whose targets are in TARGETS too
+monitor=                    # A program that measures each iteration's model, and may stop the run
 max_models_combine=10       # Most of the last models that may be averaged into the final one
 chain=                      # For flat-start LF-MMI: a folder with den.fst, normalization.fst, 0.mdl
 leaky_hmm_coefficient=0.1   # As for nnet-chain-train
@@ -56,12 +58,13 @@ source "$scripts/lib/diagnostics.sh"
 
 min_iterations=10   # So that the schedules have steps, however little data there is.
 sample_frames=50000 # Most that choose the final model, or measure each model.
+iterations=         # Known once the plan is made.
 
 print_settings() {
   local name
   # These three mean nothing to frames.
   [[ -n $chain ]] || local leaky_hmm_coefficient='' xent_regularize='' output_l2_regularize=''
-  chain='' valid='' option_settings chain valid
+  chain='' valid='' monitor='' option_settings chain valid monitor initial_model
   setting file CONFIG "$config"
   setting table FEATS.scp "scp:$feats"
   setting table TARGETS "$targets"
@@ -80,7 +83,8 @@ schedule() {
 # shellcheck disable=SC2034
 initialize() {
   if [[ ! -f $dir/0.raw ]]; then
-    run_job "$log/init.log" nnet-init --srand="$srand" -- "$config" "$scratch/0.raw"
+    run_job "$log/init.log" nnet-init --srand="$srand" -- ${initial_model:+"$initial_model"} \
+      "$config" "$scratch/0.raw"
     publish "$scratch/0.raw" "$dir/0.raw"
   fi
   run_job "$scratch/info.log" nnet-info "$dir/0.raw" >"$scratch/info"
@@ -148,7 +152,11 @@ train_iteration() {
 }
 
 # 1. Begin, or find where an earlier run stopped.
-for file in "$config" "$feats" ${valid:+"$valid"}; do check_readable "$file"; done
+for file in "$config" "$feats" ${valid:+"$valid"} ${initial_model:+"$initial_model"}; do
+  check_readable "$file"
+done
+[[ -z $monitor || (-f $monitor && -x $monitor) ]] || fail "--monitor: $monitor is not a program"
+[[ -z $monitor || $monitor == /* ]] || monitor=$PWD/$monitor
 cause=$(schedule 0) || fail "--dropout-schedule: $cause"
 open_experiment
 initialize

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # What train.sh finds out about each model. It shares that script's variables.
 
-job_variables+=(diagnostics)
+job_variables+=(diagnostics iterations)
 use_programs nnet-show-progress
 
 # In this order, so that an iteration with a progress log has the others too.
@@ -25,6 +25,24 @@ diagnose() {
   for ((i = 1; i <= count; i++)); do
     mv "$log/diagnostics.$1.$i.log" "$log/${diagnostics[i - 1]}.$1.log"
   done
+}
+
+monitor_job() {
+  "$monitor" "$(model_file "$1")" "$1" "$iterations" >"$scratch/monitor.json" \
+    2>"$scratch/monitor.messages" || touch "$scratch/monitor.stop"
+  cat "$scratch/monitor.messages" >&2
+}
+
+# run_monitor NUMBER keeps the percentages that --monitor gives, or stops with its last words.
+run_monitor() {
+  submit "monitor.$1" 0 monitor_job "$1"
+  [[ ! -e $scratch/monitor.stop ]] || fail "$(tail -n 1 "$scratch/monitor.messages")"
+  [[ ! -s $scratch/monitor.json ]] || publish "$scratch/monitor.json" "$log/monitor.$1.json"
+}
+
+monitored_figures() {
+  [[ ! -f $log/monitor.$1.json ]] ||
+    sed -E 's/"([^"]*)": *([^,} ]*)[, ]*/  \1 \2%/g; s/[{}]//g' -- "$log/monitor.$1.json"
 }
 
 # logged SENTENCE LOG... prints the mean of the figures that the logs give for the main output.
@@ -55,8 +73,9 @@ refresh_report() {
 # report_iteration NUMBER RATE SECONDS-LEFT
 report_iteration() {
   diagnose "$1" "$(model_file "$1")" "$(model_file $(($1 - 1)))"
+  [[ -z $monitor ]] || run_monitor "$1"
   printf 'iteration %*d/%d  rate %.2e  train %.4f%s  %d:%02d left\n' "${#iterations}" "$1" \
     "$iterations" "$2" "$(logged 'average objective function' "$log/train.$1".*.log)" \
-    "$(held_out_figures "$1")" $(($3 / 60)) $(($3 % 60)) >&2
+    "$(held_out_figures "$1")$(monitored_figures "$1")" $(($3 / 60)) $(($3 % 60)) >&2
   refresh_report unfinished
 }

@@ -40,7 +40,8 @@ open_experiment() {
   adopt_settings "$dir" rm -rf "$checkpoint" "$dir/0.raw"
   if ((trained == 0)); then
     rm -f "$dir"/report.{html,jsonl}
-    printf '%s\0' "$log"/{iteration.*.json,{train,progress,compute_prob_*}.*.log} | xargs -0 rm -f
+    printf '%s\0' "$log"/{{iteration,monitor}.*.json,{train,progress,compute_prob_*}.*.log} |
+      xargs -0 rm -f
   fi
   mkdir -p "$log" "$checkpoint"
   make_scratch "$checkpoint"

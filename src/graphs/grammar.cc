@@ -15,12 +15,14 @@ namespace jebena {
 namespace {
 
 // The label of each of the `used` words, by its number; an epsilon if it has none.
-std::vector<int> Labels(const SymbolTable& used, const SymbolTable& words, std::string_view file) {
+std::vector<int> Labels(const SymbolTable& used, const SymbolTable& words, std::string_view file,
+                        std::optional<int> unknown_label = std::nullopt) {
   std::vector<int> labels;
   std::set<std::string> missing;
   bool has_any = false;
   for (const auto& [number, word] : used.symbols()) {
-    labels.push_back(FindWord(words, word).value_or(kEpsilon));
+    const bool is_unknown = unknown_label && word == kUnknownWord;
+    labels.push_back(is_unknown ? *unknown_label : FindWord(words, word).value_or(kEpsilon));
     has_any |= labels.back() != kEpsilon;
     if (labels.back() == kEpsilon && !IsSentenceMark(word)) missing.insert(word);
   }
@@ -96,11 +98,13 @@ class GrammarBuilder {
 
 }  // namespace
 
-Wfst GrammarFromArpa(const std::string& path, const SymbolTable& words) {
+Wfst GrammarFromArpa(const std::string& path, const SymbolTable& words,
+                     std::optional<int> unknown_label) {
   const std::optional<int> backoff = words.Find(kBackoffSymbol);
   if (!backoff) throw Error("words.txt lacks {}, the symbol for backing off", kBackoffSymbol);
   const NgramModel model = ReadArpa(path);
-  Wfst graph = GrammarBuilder(model, Labels(model.words(), words, path), *backoff).Build();
+  Wfst graph =
+      GrammarBuilder(model, Labels(model.words(), words, path, unknown_label), *backoff).Build();
   Require(std::any_of(graph.states.begin(), graph.states.end(),
                       [](const Wfst::State& state) { return state.is_final(); }),
           "{}: no sentence can end, since {} has no probability", path, kSentenceEnd);

@@ -24,11 +24,12 @@ struct LangOptions {
   float silence_probability = 0.5;  // At the start, and after each word.
   std::string oov;
   std::string topology = "chain";
+  bool position_dependent = false;  // Each phone has a variant for each WordPosition.
+  bool spelling = false;            // The phones are letters, and each gets its pieces.
 };
 
 // No file is replaced until all are written.
-void WriteLang(const Lexicon& lexicon, const LangOptions& options,
-               const std::filesystem::path& folder);
+void WriteLang(Lexicon lexicon, const LangOptions& options, const std::filesystem::path& folder);
 
 // A list such as disambig.int.
 std::set<int> ReadLabels(const std::string& name);

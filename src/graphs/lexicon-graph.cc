@@ -14,6 +14,8 @@ namespace {
 
 // Words leave from kBetweenWords, in order. They return to it directly or through optional silence.
 constexpr int kBetweenWords = 1;
+constexpr int kBeforeSilence = 2;
+constexpr int kBetweenPieces = 3;  // Only where there are pieces.
 
 // Ends homophones, and pronunciations that begin another, with #1, #2 and so on. A string of phones
 // then spells at most one string of words.
@@ -46,9 +48,10 @@ void RankHomophones(Wfst& graph, int first_disambiguator) {
 
 }  // namespace
 
-Wfst LexiconGraph(const std::vector<Pronunciation>& entries, float silence_probability) {
-  constexpr int kBeforeSilence = 2;
+Wfst LexiconGraph(const std::vector<Pronunciation>& entries, const SymbolTable& words,
+                  float silence_probability) {
   Wfst graph{.start = 0, .states = std::vector<Wfst::State>(kBeforeSilence + 1)};
+  if (words.Find(kSpellingSymbol)) graph.AddState();
   const auto end_word = [&](int from, int input, int output) {
     std::vector<Wfst::Arc>& arcs = graph.states[from].arcs;
     arcs.push_back({input, output, -std::log1p(-silence_probability), kBetweenWords});
@@ -59,28 +62,38 @@ Wfst LexiconGraph(const std::vector<Pronunciation>& entries, float silence_proba
   graph.states[kBetweenWords].final_cost = 0;
   for (const Pronunciation& entry : entries) {
     const bool is_word = entry.word != kEpsilon;
-    int from = is_word ? kBetweenWords : kBeforeSilence;
+    const Piece piece = Piece::Of(words, entry.word);
+    int from = !is_word ? kBeforeSilence : piece.begins_word() ? kBetweenWords : kBetweenPieces;
     int output = entry.word;
     for (int place = 0; place + 1 < Size(entry.phones); ++place) {
       const int to = graph.AddState();
       graph.states[from].arcs.push_back({entry.phones[place], std::exchange(output, 0), 0, to});
       from = to;
     }
-    if (is_word) {
+    if (is_word && piece.ends_word()) {
       end_word(from, entry.phones.back(), output);
     } else {
-      graph.states[from].arcs.push_back({.input = entry.phones.back(), .to = kBetweenWords});
+      const int to = is_word ? kBetweenPieces : kBetweenWords;
+      graph.states[from].arcs.push_back({entry.phones.back(), output, 0, to});
     }
   }
   return graph;
 }
 
-Wfst DisambiguatedLexiconGraph(const std::vector<Pronunciation>& entries, float silence_probability,
-                               int backoff_word, SymbolTable& phones) {
+Wfst DisambiguatedLexiconGraph(const std::vector<Pronunciation>& entries, const SymbolTable& words,
+                               float silence_probability, SymbolTable& phones) {
   const int backoff = phones.Add(kBackoffSymbol);
-  Wfst graph = LexiconGraph(Disambiguate(entries, phones), silence_probability);
+  Wfst graph = LexiconGraph(Disambiguate(entries, phones), words, silence_probability);
   RankHomophones(graph, backoff + 1);
-  graph.states[kBetweenWords].arcs.push_back({backoff, backoff_word, 0, kBetweenWords});
+  const auto let_through = [&](std::string_view symbol, int state) {
+    const int word = words.Find(symbol).value_or(kEpsilon);
+    graph.states[state].arcs.push_back({phones.Add(symbol), word, 0, state});
+  };
+  let_through(kBackoffSymbol, kBetweenWords);
+  if (words.Find(kSpellingSymbol)) {
+    let_through(kBackoffSymbol, kBetweenPieces);
+    let_through(kSpellingSymbol, kBetweenWords);
+  }
   return graph;
 }
 

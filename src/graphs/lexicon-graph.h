@@ -9,12 +9,14 @@
 
 namespace jebena {
 
-// Every entry has at least one phone. The one without a word is that silence.
-Wfst LexiconGraph(const std::vector<Pronunciation>& entries, float silence_probability);
+// Every entry has at least one phone. The one without a word is that silence. No silence comes
+// between the pieces of a spelled word.
+Wfst LexiconGraph(const std::vector<Pronunciation>& entries, const SymbolTable& words,
+                  float silence_probability);
 
-// The form for decoding graphs: it tells homophones apart, and turns #0 into `backoff_word`. #0
+// The form for decoding graphs: it tells homophones apart, and lets #0 and #spelling through. #0
 // must be the last of `phones`, to which this adds #1, #2 and so on.
-Wfst DisambiguatedLexiconGraph(const std::vector<Pronunciation>& entries, float silence_probability,
-                               int backoff_word, SymbolTable& phones);
+Wfst DisambiguatedLexiconGraph(const std::vector<Pronunciation>& entries, const SymbolTable& words,
+                               float silence_probability, SymbolTable& phones);
 
 }  // namespace jebena

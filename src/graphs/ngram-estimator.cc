@@ -30,6 +30,11 @@ void NgramEstimator::AddWord(std::string_view word) {
   model_.Extend(NgramModel::kEmpty, model_.words().Add(word));
 }
 
+void NgramEstimator::OpenVocabulary() {
+  AddWord(kUnknownWord);
+  unknown_word_ = model_.words().Find(kUnknownWord);
+}
+
 void NgramEstimator::AddSentence(const std::vector<std::string>& words) {
   std::vector<int> ids = {NgramModel::kStartWord};
   for (const std::string& word : words) {
@@ -89,7 +94,9 @@ NgramModel NgramEstimator::Estimate(Smoothing smoothing) && {
       const double total = discounts ? tokens : tokens + types;
       const double backoff = (discounts ? discount * types : types) / total;
       const double own = std::max(static_cast<double>(counts_[number]) - discount, 0.0) / total;
-      probabilities[number] = own + backoff * probabilities[suffixes[number]];
+      double shorter = probabilities[suffixes[number]];
+      if (order == 1 && unknown_word_) shorter = ngram.word == *unknown_word_ ? 1 : 0;
+      probabilities[number] = own + backoff * shorter;
       ngram.probability = ngram.word == NgramModel::kStartWord
                               ? kArpaLogOfZero
                               : static_cast<float>(std::log10(probabilities[number]));

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include "wfst/spelled-words.h"
 #include "wfst/symbol-table.h"
 #include "wfst/wfst.h"
 
@@ -13,6 +14,7 @@ inline constexpr std::string_view kEpsilonSymbol = "<eps>";
 inline constexpr std::string_view kBackoffSymbol = "#0";
 inline constexpr std::string_view kSentenceStart = "<s>";
 inline constexpr std::string_view kSentenceEnd = "</s>";
+inline constexpr std::string_view kUnknownWord = "<unk>";
 
 // Some corpora write these into transcripts and lexicons, where they are passed over.
 constexpr bool IsSentenceMark(std::string_view symbol) {
@@ -20,7 +22,8 @@ constexpr bool IsSentenceMark(std::string_view symbol) {
 }
 
 constexpr bool IsWord(std::string_view symbol) {
-  return !IsSentenceMark(symbol) && symbol != kEpsilonSymbol && symbol != kBackoffSymbol;
+  return !IsSentenceMark(symbol) && symbol != kEpsilonSymbol && symbol != kBackoffSymbol &&
+         symbol != kSpellingSymbol;
 }
 
 inline std::optional<int> FindWord(const SymbolTable& words, std::string_view symbol) {

@@ -17,6 +17,9 @@ class SymbolTable {
   // The symbol's number. A new symbol gets the one after the largest, or 0 if it is the first.
   int Add(std::string_view symbol);
 
+  // Throws if the table has either of them.
+  void Insert(std::string_view symbol, int number);
+
   [[nodiscard]] std::optional<int> Find(std::string_view symbol) const;
 
   // Throws if no symbol has that number, and names the file.
@@ -28,8 +31,6 @@ class SymbolTable {
   [[nodiscard]] std::string ToText() const;
 
  private:
-  void Insert(std::string_view symbol, int number);
-
   std::string name_ = "the symbol table";
   std::map<int, std::string> symbols_;
   std::unordered_map<std::string, int> numbers_;

@@ -14,6 +14,9 @@ int main(int argc, char** argv) {
   const auto& smoothing = program.Option("smoothing", "witten-bell", "witten-bell or kneser-ney");
   const auto& vocabulary =
       program.Option("vocabulary", "", "A words.txt, whose words get a probability even if unseen");
+  const auto& open_vocabulary = program.Option(
+      "open-vocabulary", false,
+      "Give <unk> the probability that a word is new, for make-graph --letters-arpa");
   const auto& input = program.Argument("text-rspecifier");
   const auto& output = program.Argument("arpa-out");
 
@@ -21,6 +24,9 @@ int main(int argc, char** argv) {
     Require(smoothing == "witten-bell" || smoothing == "kneser-ney",
             "--smoothing must be witten-bell or kneser-ney, found {}", Quote(smoothing));
     NgramEstimator estimator(order);
+    Require(!open_vocabulary || vocabulary.empty(),
+            "give --vocabulary or --open-vocabulary, not both");
+    if (open_vocabulary) estimator.OpenVocabulary();
     if (!vocabulary.empty()) {
       const SymbolTable words = SymbolTable::Read(vocabulary);
       for (const auto& [id, word] : words.symbols()) {

@@ -1,12 +1,15 @@
 #include "program/program.h"
 #include "program/tally.h"
+#include "wfst/spelled-words.h"
 #include "wfst/symbol-table.h"
 
 using namespace jebena;
 
 int main(int argc, char** argv) {
-  Program program("Replace numbers by their words, or with phones.txt by their phones.",
-                  "ids-to-words lang/words.txt ark:text.int ark,t:-");
+  Program program(
+      "Replace numbers by their words, or with phones.txt by their phones.\n"
+      "The pieces of a spelled word are joined.",
+      "ids-to-words lang/words.txt ark:text.int ark,t:-");
   const auto& table = program.Argument("words.txt");
   const auto& input = program.Argument("ids-rspecifier");
   const auto& output = program.Argument("text-wspecifier");
@@ -17,7 +20,11 @@ int main(int argc, char** argv) {
         input, output, [&](const std::string&, const std::vector<int>& ids) {
           std::vector<std::string> words;
           words.reserve(ids.size());
-          for (const int id : ids) words.push_back(symbols.SymbolOf(id));
+          for (const int id : ids) {
+            const Piece piece = Piece::Of(symbols, id);
+            if (piece.begins_word() || words.empty()) words.emplace_back();
+            words.back() += piece.text;
+          }
           return words;
         });
   });

@@ -2,6 +2,7 @@
 #include "graphs/decoding-graph.h"
 #include "graphs/grammar.h"
 #include "graphs/lang.h"
+#include "graphs/spelling-grammar.h"
 #include "program/program.h"
 #include "wfst/wfst-codec.h"
 
@@ -13,6 +14,10 @@ int main(int argc, char** argv) {
   const auto& arpa = program.Option("arpa", "", "A language model in ARPA form, plain or gzipped");
   const auto& word_list =
       program.Option("word-list", "", "Instead, a file of words that may come in any order");
+  const auto& letters_arpa =
+      program.Option("letters-arpa", "", "A model of letters, by which <unk> of --arpa is spelled");
+  const auto& spelling_cost =
+      program.Option("spelling-cost", 0.0F, "Added for each word that is spelled");
   TransitionScales scales;
   program.options().Bind("transition-scale", scales.transition,
                          "Of the costs of transitions other than self-loops");
@@ -25,6 +30,8 @@ int main(int argc, char** argv) {
 
   return program.Run(argc, argv, [&] {
     Require(arpa.empty() != word_list.empty(), "give either --arpa or --word-list");
+    Require(letters_arpa.empty() || !arpa.empty(), "--letters-arpa needs --arpa");
+    Require(std::isfinite(spelling_cost), "--spelling-cost must be finite");
     RequireWritable(output);
     const auto tree = ReadObject<Tree>(tree_name);
     const auto model = ReadObject<TransitionModel>(model_name);
@@ -40,8 +47,10 @@ int main(int argc, char** argv) {
     const std::string lexicon_name = lang / lang::kDisambiguatedLexicon;
     const auto lexicon = ReadObject<Wfst>(lexicon_name);
 
-    Wfst graph =
-        arpa.empty() ? GrammarFromWordList(word_list, words) : GrammarFromArpa(arpa, words);
+    Wfst graph = arpa.empty() ? GrammarFromWordList(word_list, words)
+                 : letters_arpa.empty()
+                     ? GrammarFromArpa(arpa, words)
+                     : GrammarWithSpelling(arpa, letters_arpa, words, spelling_cost);
     WithContext(lexicon_name, [&] { graph = SpellGrammar(lexicon, graph); });
     WithContext(fmt::format("{}, {} and {} disagree", folder, tree_name, model_name), [&] {
       graph = MakeDecodingGraph(std::move(graph), disambiguators, tree, model, scales);

@@ -4,6 +4,7 @@
 #include "io/table-lookup.h"
 #include "program/program.h"
 #include "program/tally.h"
+#include "wfst/spelled-words.h"
 #include "wfst/symbol-table.h"
 
 using namespace jebena;
@@ -34,9 +35,15 @@ int main(int argc, char** argv) {
     ForEachEntry(alignments, [&](const std::string& key, const std::vector<int>& ids) {
       const WordTimes times = timer.Time(splitter.Split(ids), words.At(key));
       if (times.is_partial) Warn("The alignment of {} ends inside a word", Quote(key));
+      std::string word;
+      int start = 0;
       for (const WordSegment& segment : times.words) {
-        writer.Write(key, segment.start, segment.frames,
-                     symbols ? symbols->SymbolOf(segment.word) : std::to_string(segment.word));
+        const std::string number = std::to_string(segment.word);
+        const Piece piece = symbols ? Piece::Of(*symbols, segment.word) : Piece{number};
+        if (word.empty()) start = segment.start;
+        word += piece.text;
+        if (!piece.ends_word() && &segment != &times.words.back()) continue;
+        writer.Write(key, start, segment.start + segment.frames - start, std::exchange(word, {}));
       }
     });
     words.Close();

@@ -20,6 +20,7 @@ class Curve(NamedTuple):
     label: str
     style: str  # A class of style.css.
     values: list[float | None]
+    is_sparse: bool = False  # None stands for an iteration that was not measured.
 
 
 class Chart(NamedTuple):
@@ -54,9 +55,12 @@ def draw_grid(chart: Chart, x: Axis, y: Axis) -> Iterator[Element]:
 def draw_curve(curve: Curve, x: Axis, y: Axis) -> Element:
     """The line breaks at a value that is not finite (a red mark) or beyond the axis (a ring)."""
     places = [x.place(number + 1) for number in range(len(curve.values))]
+    measured = [
+        point for point in zip(places, curve.values) if point[1] is not None or not curve.is_sparse
+    ]
     lines, dots, rings, marks = [], [], [], []
     for is_shown, run in itertools.groupby(
-        zip(places, curve.values),
+        measured,
         lambda point: point[1] is not None and y.low <= point[1] <= y.high,
     ):
         points = []
@@ -69,7 +73,7 @@ def draw_curve(curve: Curve, x: Axis, y: Axis) -> Element:
             rings += points
             continue
         lines.append("M" + "L".join(points))
-        if len(places) <= MOST_DOTS or len(points) == 1:
+        if len(measured) <= MOST_DOTS or len(points) == 1:
             dots += points
     return tag(
         "g",
@@ -83,7 +87,14 @@ def draw_curve(curve: Curve, x: Axis, y: Axis) -> Element:
 
 def legend_entry(chart: Chart, curve: Curve) -> Element:
     """It shows the last value, and pointer.js that of the iteration under the pointer."""
-    texts = ["not finite" if value is None else chart.show(value) for value in curve.values]
+    texts: list[str] = []
+    for number in curve.values:
+        if number is not None:
+            texts.append(chart.show(number))
+        elif curve.is_sparse:
+            texts.append(texts[-1] if texts else "not yet measured")
+        else:
+            texts.append("not finite")
     value = tag(
         "b", texts[-1], data_values=json.dumps(texts, ensure_ascii=False, separators=(",", ":"))
     )

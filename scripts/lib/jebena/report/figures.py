@@ -33,6 +33,7 @@ class Iteration(Scores):
     frames_per_second: float | None
     change: ByName
     relative_change: ByName
+    monitor: ByName  # Percentages. Absent where the monitor gave none.
 
 
 def finite(number: float) -> float | None:
@@ -78,6 +79,8 @@ def read_iteration(folder: Path, number: int) -> Iteration:
         change=per_component(progress, "Parameter differences"),
         relative_change=per_component(progress, "Relative parameter differences"),
     )
+    if monitored := text_of(folder / f"monitor.{number}.json"):
+        record["monitor"] = {name: finite(value) for name, value in json.loads(monitored).items()}
     return cast(Iteration, record)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import statistics
 import time
 from collections.abc import Iterator
@@ -47,7 +48,23 @@ def plain_chart(title: str, unit: str, values: list[float | None]) -> Chart:
     return Chart(title, [Curve(unit, "plain", values)], from_zero=True)
 
 
+def monitored_curves(iterations: list[Iteration]) -> list[Curve]:
+    history = [each.get("monitor", {}) for each in iterations]
+    names = dict.fromkeys(name for each in history for name in each)
+    return [
+        Curve(name, style, [each.get(name) for each in history], is_sparse=True)
+        for name, style in zip(names, itertools.cycle(("valid", "plain", "train", "jobs")))
+    ]
+
+
+def percentage(value: float) -> str:
+    return percent(value / 100)
+
+
 def main_charts(iterations: list[Iteration]) -> Iterator[Chart]:
+    if curves := monitored_curves(iterations):
+        title = " and ".join(curve.label for curve in curves)
+        yield Chart(title, curves, show=percentage, from_zero=True)
     yield from score_charts("Objective", [each["objective"] for each in iterations])
     for chart in score_charts("Accuracy", [each["accuracy"] for each in iterations]):
         yield chart._replace(show=percent, ceiling=1)
@@ -77,6 +94,10 @@ def tiles(experiment: Experiment) -> Iterator[Element]:
     iterations, network = experiment.iterations, experiment.network
     scores = experiment.final or iterations[-1]
     model = "final model" if experiment.final else "latest model"
+    for curve in monitored_curves(iterations):
+        latest = [(i, value) for i, value in enumerate(curve.values, 1) if value is not None][-1:]
+        for number, figure in latest:
+            yield tile(curve.label, percentage(figure), f"at iteration {number}")
     for label, by_output, show in (
         ("Objective", scores["objective"], decimal),
         ("Frame accuracy", scores["accuracy"], percent),

@@ -1,0 +1,47 @@
+#include "decode/tree-stats-accumulator.h"
+#include "hmm/tree-clustering.h"
+#include "io/table-lookup.h"
+#include "matrix/matrix-codec.h"
+#include "program/program.h"
+#include "program/tally.h"
+
+using namespace jebena;
+
+int main(int argc, char** argv) {
+  Program program(
+      "Cluster a phonetic decision tree from alignments, and make its transition model.",
+      "cluster-tree --max-leaves=300 mono.mdl scp:feats.scp ark:ali.ark 0.mdl tree");
+  ClusteringOptions options;
+  program.options().Bind("max-leaves", options.max_leaves, "The most pdfs");
+  program.options().Bind("min-count", options.min_count,
+                         "The fewest aligned frames of a pdf that comes from a split");
+  TreeStats stats;
+  program.options().Bind("context-width", stats.context_width,
+                         "Phones in a window: 2 for biphones, 3 for triphones");
+  program.options().Bind("central-position", stats.central_position,
+                         "Of the phone itself in its window, from 0");
+  const auto& subsampling = program.Option("frame-subsampling-factor", 1,
+                                           "Frames of features for each frame of an alignment");
+  const auto& sets_name =
+      program.Option("shared-phones", "", "A file whose lines list phones that share a root");
+  const auto& binary = program.Option("binary", true, "Write in binary form");
+  const auto& model_name = program.Argument("model-in");
+  const auto& features_name = program.Argument("features-rspecifier");
+  const auto& alignments_name = program.Argument("alignments-rspecifier");
+  const auto& model_out = program.Argument("model-out");
+  const auto& tree_out = program.Argument("tree-out");
+
+  return program.Run(argc, argv, [&] {
+    const auto model = ReadObject<TransitionModel>(model_name);
+    const PhoneSets sets = ReadPhoneSets(sets_name, model.topology());
+    TreeStatsAccumulator accumulator(model, subsampling, stats);
+    TableLookup<Matrix> features(features_name);
+    TableReader<std::vector<int>> alignments(alignments_name);
+    ForEachEntry(alignments, [&](const std::string& key, const std::vector<int>& ids) {
+      accumulator.Add(ids, features.At(key));
+    });
+    features.Close();
+    WriteFlatStart(ClusterTree(stats, model.topology(), sets, options), model.topology(), 1,
+                   model_out, tree_out, BinaryIf(binary));
+  });
+}

@@ -1,0 +1,19 @@
+// Grows a phonetic decision tree (Young, Odell and Woodland, HLT 1994). Each set of phones starts
+// with one leaf for each pdf class. The leaf whose best question gains the most likelihood is then
+// split, over and over. The questions come from clustering the phones, so any language will do.
+#pragma once
+
+#include "hmm/flat-start.h"
+#include "hmm/tree-stats.h"
+
+namespace jebena {
+
+struct ClusteringOptions {
+  int max_leaves = 500;  // But never fewer than the tree starts with.
+  int min_count = 50;    // Of frames on each side of a split.
+};
+
+Tree ClusterTree(const TreeStats& stats, const Topology& topology, const PhoneSets& sets,
+                 const ClusteringOptions& options);
+
+}  // namespace jebena
