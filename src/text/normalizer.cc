@@ -11,7 +11,8 @@ namespace {
 
 std::string NormalForm(std::span<const Token> tokens) {
   std::string form;
-  for (const Token& token : tokens) form += (form.empty() ? "" : " ") + token.text;
+  for (const Token& token : tokens)
+    form += (form.empty() || token.attached ? "" : " ") + token.text;
   return form;
 }
 
@@ -23,8 +24,7 @@ std::optional<std::string> NormalizedText::Fault() const {
   return fmt::format("{} has no spelling; write it in words", Quote(unspellable));
 }
 
-// Where words share a normal form, the one that differs least from it has it: us, then US, then US.
-// with its full stop.
+// Of words with one normal form, the nearest to it wins: "us" before "US", and that before "US.".
 Normalizer::Normalizer(std::span<const std::string> lexicon)
     : words_(lexicon.begin(), lexicon.end()) {
   for (const std::string& word : lexicon) {

@@ -1,6 +1,8 @@
 #include "text/tokenizer.h"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include "text/characters.h"
 #include "text/unicode.h"
@@ -47,7 +49,7 @@ std::u32string TakeWord(std::u32string_view& text) {
     const char32_t after = text.size() > 1 ? text[1] : 0;
     const CharacterClass role = ClassOf(c);
     if (role == kJoiner) {
-      if (!unspaced && JoinerMatters(word.back(), c, after)) word += c;
+      if (!unspaced) word += c;
       continue;
     }
     const bool continues = role == kLetter || (role == kUnspellable && MarkupLength(text) == 0) ||
@@ -59,23 +61,48 @@ std::u32string TakeWord(std::u32string_view& text) {
   return word;
 }
 
+// In lower case, without the joiners that make no difference.
+std::u32string NormalWord(std::u32string word) {
+  // Either step may reorder marks, and so give a joiner other neighbours.
+  for (std::u32string old; word != old;) {
+    old = std::exchange(word, {});
+    for (size_t i = 0; i < old.size(); ++i) {
+      if (ClassOf(old[i]) != kJoiner || JoinerMatters(word.back(), old[i], old[i + 1])) {
+        word += old[i];
+      }
+    }
+    word = LowerCase(word);
+  }
+  return word;
+}
+
+// Takes the token at the start of `text` off it, or else one character.
+std::optional<Token> TakeToken(std::u32string_view& text) {
+  if (const size_t length = MarkupLength(text); length > 0) {
+    const std::u32string markup = LowerCase(text.substr(0, length));
+    text.remove_prefix(length);
+    return Token{ToUtf8(markup), Token::Kind::kMarkup};
+  }
+  const CharacterClass role = ClassOf(text[0]);
+  if (role != kLetter && role != kUnspacedLetter && role != kUnspellable) {
+    text.remove_prefix(1);
+    return std::nullopt;
+  }
+  const std::u32string word = NormalWord(TakeWord(text));
+  const bool spellable = std::ranges::count(word, kUnspellable, ClassOf) == 0;
+  return Token{ToUtf8(word), spellable ? Token::Kind::kWord : Token::Kind::kUnspellable};
+}
+
 }  // namespace
 
 std::vector<Token> Tokenize(std::string_view text) {
   const std::u32string clean = Clean(text);
   std::vector<Token> tokens;
+  bool attached = false;
   for (std::u32string_view rest = clean; !rest.empty();) {
-    const CharacterClass role = ClassOf(rest[0]);
-    if (const size_t length = MarkupLength(rest); length > 0) {
-      tokens.push_back({ToUtf8(LowerCase(rest.substr(0, length))), Token::Kind::kMarkup});
-      rest.remove_prefix(length);
-    } else if (role == kLetter || role == kUnspacedLetter || role == kUnspellable) {
-      const std::u32string word = LowerCase(TakeWord(rest));
-      const bool spellable = std::ranges::count(word, kUnspellable, ClassOf) == 0;
-      tokens.push_back({ToUtf8(word), spellable ? Token::Kind::kWord : Token::Kind::kUnspellable});
-    } else {
-      rest.remove_prefix(1);
-    }
+    const std::optional<Token> token = TakeToken(rest);
+    if (token) tokens.emplace_back(*token).attached = attached;
+    attached = token.has_value();
   }
   return tokens;
 }

@@ -16,6 +16,7 @@ struct Token {
 
   std::string text;
   Kind kind = Kind::kWord;
+  bool attached = false;  // No space or punctuation lies between it and the token before.
 };
 
 // Throws unless `text` is UTF-8.
