@@ -7,6 +7,7 @@
 # goes on with it.
 set -euo pipefail
 source "$(dirname "$(realpath "$0")")/lib/classifier.sh"
+source "$scripts/lib/classifier-check.sh"
 source "$scripts/lib/corpus.sh"
 source "$scripts/lib/layers.sh"
 
@@ -102,16 +103,6 @@ write_targets() {
     copy-post ark:- ark,scp:targets.ark,targets.scp
 }
 
-report_held_out() {
-  local key label right=0 total=0
-  classify_features valid.scp
-  while IFS=$'\t' read -r key label _; do
-    total=$((total + 1))
-    [[ $label != "${audio_labels[key]}" ]] || right=$((right + 1))
-  done <decisions.txt
-  echo "Held-out files labelled right: $right of $total" >&2
-}
-
 # 1. Read the list.
 read_audio_list "$list"
 collect_labels < <(printf '%s\n' "${!audio_paths[@]}")
@@ -136,15 +127,16 @@ once split split_by_label
 once targets run_job targets.log write_targets
 keep_work
 
-# 4. Train.
+# 4. Train, and keep the model unless it is guessing.
+prepare_checks
 valid=()
 [[ ! -s valid.scp ]] || valid=(--valid=valid.scp)
-run_job "" train_network "${valid[@]}" --epochs="$epochs" --srand="$srand" \
+run_job "" train_network "${valid[@]}" "${monitor[@]}" --epochs="$epochs" --srand="$srand" \
   --jobs="$jobs" --initial-jobs="$initial_jobs" \
   --num-frames="$num_frames" --minibatch-size="$minibatch_size" \
   --initial-learning-rate="$learning_rate" \
   --final-learning-rate="$(calculate "$learning_rate / 10")" --dropout-schedule="0,$dropout,0" \
   --frame-subsampling-factor="$subsampling" model/network.xconfig train.scp scp:targets.scp
 cp train/final.raw model
-[[ ! -s valid.scp ]] || report_held_out
+check_final_model
 publish_model

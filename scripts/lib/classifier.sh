@@ -14,14 +14,20 @@ open_classifier() {
 # classify_features SCP writes decisions.txt: key, label and score, with tabs between them.
 classify_features() {
   use_programs nnet-compute copy-feats matrix-sum-rows
-  on_device launch_parts classify "$1" sum_log_posteriors
-  awk -f "$scripts/lib/decide.awk" part=labels model/labels.txt part=rows "$parts"/*.rows \
-    part=sums "$parts"/*.sums >decisions.txt ||
-    fail "${model_name-model}/labels.txt: it needs one line for each output of final.raw"
+  on_device launch_parts classify "$1" sum_log_posteriors model/final.raw
+  print_decisions "$parts"/????? >decisions.txt
 }
 
+# sum_log_posteriors NETWORK PART writes PART.rows and PART.sums.
 sum_log_posteriors() {
-  nnet-compute "${device[@]}" --config=model/compute.conf model/final.raw "scp:$1" ark:- |
-    copy-feats --write-num-frames="ark,t:$1.rows" ark:- ark:- |
-    matrix-sum-rows ark:- "ark,t:$1.sums"
+  nnet-compute "${device[@]}" --config=model/compute.conf "$1" "scp:$2" ark:- |
+    copy-feats --write-num-frames="ark,t:$2.rows" ark:- ark:- |
+    matrix-sum-rows ark:- "ark,t:$2.sums"
+}
+
+# print_decisions PART...
+print_decisions() {
+  awk -f "$scripts/lib/decide.awk" part=labels model/labels.txt part=rows "${@/%/.rows}" \
+    part=sums "${@/%/.sums}" ||
+    fail "${model_name-model}/labels.txt: it needs one line for each output of final.raw"
 }

@@ -1,0 +1,1 @@
+"""Whether a classifier has learnt anything."""
