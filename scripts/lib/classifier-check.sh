@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2034,SC2154
 # How train-classifier.sh finds out whether it has learnt anything. It shares that script's variables.
 
 job_variables+=(scripts script_name)
@@ -9,7 +9,6 @@ training_sample=500 # So many training files are then looked at too.
 min_minibatches=300 # A shorter training may not have begun to learn after a third.
 
 # Writes truth.tsv, and sets `monitor` to the option of train.sh that stops a hopeless training.
-# shellcheck disable=SC2034
 prepare_checks() {
   local key chunks
   for key in "${!audio_labels[@]}"; do printf '%s\t%s\n' "$key" "${audio_labels[key]}"; done >truth.tsv
