@@ -31,7 +31,7 @@ check_iteration() {
   (($2 < $3 && 3 * $2 / $3 > 3 * ($2 - 1) / $3)) || return 0
   local part=$scratch/check.$2 device=(--use-gpu=no) # Its job has asked for none.
   cp valid.scp "$part"
-  sum_log_posteriors "$1" "$part"
+  sum_log_posteriors "${1:-train/checkpoint/$2.raw}" "$part"
   print_decisions "$part" >"$part.decisions"
   # train.sh puts "error:" before the last line.
   judge --model="after iteration $2 of $3, the model" "$part.decisions" 2>&1 >/dev/null |
