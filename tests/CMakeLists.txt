@@ -1,4 +1,6 @@
-add_library(test-support STATIC support/scratch-folder.cc)
+add_library(test-support STATIC support/docs.cc support/scratch-folder.cc)
+set_source_files_properties(support/docs.cc PROPERTIES
+  COMPILE_DEFINITIONS JEBENA_DOCS="${PROJECT_SOURCE_DIR}/docs")
 target_include_directories(test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test-support PUBLIC jebena-base GTest::gmock_main)
 
@@ -20,9 +22,6 @@ function(jebena_tests name)
   set_target_properties(${name}-test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_test(NAME ${name} COMMAND ${name}-test)
 endfunction()
-
-set_source_files_properties(nnet/components-test.cc nnet/xconfig/xconfig-test.cc PROPERTIES
-  COMPILE_DEFINITIONS JEBENA_DOCS="${PROJECT_SOURCE_DIR}/docs")
 
 jebena_tests(base FOLDERS base io program matrix)
 jebena_tests(feat FOLDERS feat LIBRARIES jebena-feat)

@@ -14,6 +14,7 @@
 #include "nnet/model/model-info.h"
 #include "nnet/model/raw-model.h"
 #include "support/devices.h"
+#include "support/docs.h"
 #include "support/networks.h"
 
 namespace jebena {
@@ -173,7 +174,7 @@ TEST_P(EveryComponent, ScalesAndAddsAllThatIsTrained) {
 // The text of docs/components.md that applies to a type: its row, and what all trainable types
 // take.
 std::string ReferenceFor(const Component& component) {
-  std::ifstream page(JEBENA_DOCS "/components.md");
+  std::ifstream page(DocsPath("components.md"));
   const std::string_view type = component.Type();
   const std::string name = fmt::format("`{}`", type.substr(0, type.rfind("Component")));
   std::string own;

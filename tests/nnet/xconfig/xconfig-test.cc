@@ -11,6 +11,7 @@
 #include "io/lines.h"
 #include "nnet/xconfig/layer-examples.h"
 #include "nnet/xconfig/registry.h"
+#include "support/docs.h"
 
 namespace jebena::xconfig {
 namespace {
@@ -138,7 +139,7 @@ TEST(EveryLayerType, IsInTheManualWithItsOptions) {
 
   Reference documented;
   bool in_table = false;
-  ForEachLine(JEBENA_DOCS "/xconfig.md", [&](std::string_view line) {
+  ForEachLine(DocsPath("xconfig.md"), [&](std::string_view line) {
     in_table = line.starts_with("| Types |") || (in_table && line.starts_with('|'));
     if (!in_table || !line.starts_with("| `")) return;
     std::string row(line);
