@@ -3,8 +3,11 @@
 A docstring "Row N" ties a test to a row of bad-input.md.
 """
 
+import fcntl
 import os
+import random
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -14,6 +17,10 @@ ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("JEBENA_BIN", ROOT / "build" / "bin")).resolve()
 HAS_ADDRESS_SANITIZER = b"__asan_init" in (BIN / "copy-feats").read_bytes()
 HANG_SECONDS = 600 if HAS_ADDRESS_SANITIZER else 120
+# Where python3 is a version manager's shim, that costs more than most of our scripts.
+PYTHON_FOLDER = Path(
+    subprocess.check_output(["python3", "-c", "import sys; print(sys.executable)"], text=True)
+).parent
 
 
 def memory_cap(megabytes):
@@ -32,11 +39,29 @@ def rows_in(docstring):
     return set(re.findall(r"\d+", docstring)) if docstring.startswith("Row ") else set()
 
 
+def sampled(cases, count):
+    """For `parametrize`, with one argument. Without --all, only a seeded sample of them runs."""
+    cases = list(cases)
+    chosen = random.Random(repr(cases)).sample(cases, count)
+    return [
+        pytest.param(case, marks=() if case in chosen else pytest.mark.exhaustive) for case in cases
+    ]
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "exhaustive: runs only with --all")
+
+
 def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="run every case, and not a sample")
     parser.addoption("--row", help="run only the tests of this row of bad-input.md, or of `all`")
 
 
 def pytest_collection_modifyitems(config, items):
+    if not config.getoption("all", False):
+        exhaustive = [item for item in items if item.get_closest_marker("exhaustive")]
+        items[:] = [item for item in items if item not in exhaustive]
+        config.hook.pytest_deselected(items=exhaustive)
     if row := config.getoption("row", None):
         rows = {item: rows_in(item.function.__doc__ or "") for item in items}
         items[:] = [item for item in items if row in rows[item] or (row == "all" and rows[item])]
@@ -49,7 +74,8 @@ collect_ignore = [] if "JEBENA_TEST_SLURM" in os.environ else ["cluster/test_slu
 class Shell:
     def __init__(self, folder):
         self.folder = folder
-        self.env = {**os.environ, "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+        path = os.pathsep.join([str(BIN), str(PYTHON_FOLDER), os.environ["PATH"]])
+        self.env = {**os.environ, "PATH": path}
 
     def write(self, name, content):
         (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
@@ -103,3 +129,25 @@ class Shell:
 @pytest.fixture
 def shell(tmp_path):
     return Shell(tmp_path)
+
+
+def shared_folder(fill):
+    """Makes a fixture of `fill(shell)`. It gives that shell's folder, which is filled once for all
+    tests and all of xdist's workers. A test that would change it works on a copy."""
+
+    def fixture(tmp_path_factory):
+        root = tmp_path_factory.getbasetemp()
+        if "PYTEST_XDIST_WORKER" in os.environ:
+            root = root.parent
+        folder = root / f"{fill.__module__}-{fill.__name__}"
+        with open(f"{folder}.state", "a+") as state:
+            fcntl.flock(state, fcntl.LOCK_EX)
+            if state.seek(0, os.SEEK_END) == 0:
+                shutil.rmtree(folder, ignore_errors=True)  # Of a worker that failed.
+                folder.mkdir()
+                fill(Shell(folder))
+                state.write("filled")
+        return folder
+
+    fixture.__doc__ = fill.__doc__
+    return pytest.fixture(scope="session", name=fill.__name__)(fixture)

@@ -16,6 +16,20 @@ def wait_until(condition):
         time.sleep(0.01)
 
 
+def freeze(pid):
+    """Stops a process, so that a kill is sure to find it. False if it had ended or was ending."""
+
+    def state():
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0]
+
+    try:
+        os.kill(pid, signal.SIGSTOP)
+        wait_until(lambda: state() in "TZX")
+        return state() == "T"
+    except (ProcessLookupError, FileNotFoundError):
+        return False
+
+
 class Family:
     """A command in the background, and its descendants, which inherit a mark."""
 
@@ -47,13 +61,20 @@ class Family:
                     found[int(process.name)] = (process / "comm").read_text().strip()
         return found
 
-    def signal(self, member, number):
-        with contextlib.suppress(ProcessLookupError):
-            os.kill(member, number)
-
     def signal_all(self, number):
         for member in self.members():
-            self.signal(member, number)
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(member, number)
+
+    def kill(self):
+        """Kills the command alone. It must still have been running."""
+        self.process.kill()
+        assert self.process.wait() == -signal.SIGKILL, "it had already ended"
+
+    def kill_all(self):
+        """Kills the command, which must still have been running, and all that it started."""
+        self.signal_all(signal.SIGKILL)
+        assert self.process.wait() == -signal.SIGKILL, "it had already ended"
 
     def finish(self):
         """Returns the status and the messages."""

@@ -1,6 +1,7 @@
 """Untidy and bad configs, edits and models, and failing surroundings."""
 
 import re
+import signal
 import subprocess
 
 import pytest
@@ -243,11 +244,19 @@ def test_a_program_that_is_killed_while_writing_leaves_a_whole_model(shell):
     old = shell.read("out.raw")
     new = shell.run("nnet-copy --binary=false large.raw -").stdout.encode()
     command = ["nnet-copy", "--binary=false", "large.raw", "out.raw"]
-    with subprocess.Popen(command, cwd=shell.folder, env=shell.env) as copy:
-        while copy.poll() is None and not any(shell.folder.glob(".out.raw.*")):
-            assert shell.read("out.raw") in (old, new)
-        copy.kill()
-    assert shell.read("out.raw") in (old, new)
+    for _ in range(20):
+        shell.write("out.raw", old)
+        with subprocess.Popen(command, cwd=shell.folder, env=shell.env) as copy:
+            while copy.poll() is None and not any(shell.folder.glob(".out.raw.*")):
+                assert shell.read("out.raw") in (old, new)
+            copy.kill()
+        if any(shell.folder.glob(".out.raw.*")):
+            break
+        assert shell.read("out.raw") == new
+    else:
+        pytest.fail("it had always finished writing before the kill")
+    assert copy.returncode == -signal.SIGKILL
+    assert shell.read("out.raw") == old
 
 
 @pytest.mark.parametrize("command", ["nnet-copy --scale=2", "nnet-average 2.raw"])

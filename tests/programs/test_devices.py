@@ -1,6 +1,7 @@
 """Listing and choosing devices."""
 
 import json
+from pathlib import Path
 
 import pytest
 from networks import chain, init
@@ -76,6 +77,9 @@ def test_an_opencl_cpu_is_off_until_it_is_named(shell, model, opencl):
 
 
 def test_built_kernels_are_kept_and_a_damaged_copy_is_replaced(shell, model, opencl):
+    # PoCL keeps its own cache where it was: without it, this takes ten times as long.
+    cache = shell.env.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    shell.env.setdefault("POCL_CACHE_DIR", f"{cache}/pocl/kcache")
     command = f"XDG_CACHE_HOME=$PWD nnet-compute --device={opencl['id']} {COMPUTE}"
     expected = shell.run(command).stdout
     (kept,) = (shell.folder / "jebena").iterdir()

@@ -1,5 +1,6 @@
 """However scripts/train.sh is stopped, the same command ends with the same model."""
 
+import contextlib
 import json
 import os
 import random
@@ -7,29 +8,29 @@ import re
 import shlex
 import shutil
 import signal
+import subprocess
 import time
 
 import pytest
-from conftest import Shell
-from processes import Family, wait_until
+from conftest import sampled, shared_folder
+from processes import Family, freeze, wait_until
 from training_data import SHORT, launcher_that_first, short_training, write_frames
 
 FINISHED = ["0.raw", "final.raw", "format", "log", "report.html", "report.jsonl", "settings.json"]
 
 
-@pytest.fixture(scope="module")
-def undisturbed(tmp_path_factory):
-    """A folder with the data and the experiment calm/, and the seconds that this took."""
-    shell = Shell(tmp_path_factory.mktemp("undisturbed"))
+@shared_folder
+def undisturbed(shell):
+    """A folder with the data, the experiment calm/, and the seconds that this took."""
     write_frames(shell, SHORT)
     began = time.monotonic()
     shell.run(short_training("calm"))
-    return shell.folder, time.monotonic() - began
+    shell.write("seconds", str(time.monotonic() - began))
 
 
 @pytest.fixture
 def user(shell, undisturbed):
-    shutil.copytree(undisturbed[0], shell.folder, dirs_exist_ok=True)
+    shutil.copytree(undisturbed, shell.folder, dirs_exist_ok=True)
     return shell
 
 
@@ -68,22 +69,48 @@ def stop_before(shell, job):
     assert shell.attempt(short_training("exp", option)).stderr.endswith("no more today\n")
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_a_kill_at_a_random_moment(user, undisturbed, seed):
+def kill(family, victim, draw):
+    """Returns whether the victim was still running."""
+    if victim == "any one":
+        while family.process.poll() is None:
+            members = sorted(family.members())
+            if members and freeze(member := draw.choice(members)):
+                os.kill(member, signal.SIGKILL)
+                return True
+        return False
+    if victim == "script":
+        family.process.kill()
+    else:
+        family.signal_all(signal.SIGKILL)
+    return family.process.wait() == -signal.SIGKILL
+
+
+VICTIMS = ("script", "any one", "all", "any one")
+
+
+@pytest.mark.parametrize(
+    "seed", [seed for victim in range(4) for seed in sampled(range(victim, 20, 4), 2)]
+)
+def test_a_kill_at_a_random_moment(user, seed):
     draw = random.Random(seed)
-    victim = ("script", "any one", "all", "any one")[seed % 4]
-    with Family(user, short_training("exp")) as family:
-        time.sleep((seed + draw.random()) / 20 * undisturbed[1])
-        if victim == "script":
-            family.process.kill()
-        elif victim == "all":
-            family.signal_all(signal.SIGKILL)
-        elif members := sorted(family.members()):
-            family.signal(draw.choice(members), signal.SIGKILL)
-        family.process.wait()
-        assert_no_file_is_half_written(user)
-        assert_rerun_ends_as_undisturbed(user)
-        wait_until(lambda: not family.members())
+    fraction = (seed + draw.random()) / 20
+    seconds = float(user.read("seconds"))
+    for _ in range(10):
+        began = time.monotonic()
+        with Family(user, short_training("exp")) as family:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                family.process.wait(fraction * seconds)
+            if kill(family, VICTIMS[seed % 4], draw):
+                family.process.wait()
+                assert_no_file_is_half_written(user)
+                assert_rerun_ends_as_undisturbed(user)
+                wait_until(lambda: not family.members())
+                return
+            assert family.process.wait() == 0
+        # This run was faster than the one that was timed.
+        seconds = 0.9 * min(seconds, time.monotonic() - began)
+        shutil.rmtree(user.folder / "exp")
+    pytest.fail("the training had always ended before the kill")
 
 
 def test_a_job_that_outlives_its_run_spoils_nothing(user):
@@ -94,11 +121,11 @@ def test_a_job_that_outlives_its_run_spoils_nothing(user):
         wait_until((user.folder / "shut").exists)
         with Family(user, short_training("exp", f"--srand=1 {late}")) as old:
             wait_until((user.folder / "asleep").exists)
-            old.process.kill()
+            old.kill()
             shutil.rmtree(user.folder / "exp", ignore_errors=True)
             with Family(user, short_training("exp")) as new:
                 wait_until((user.folder / "exp/log/iteration.1.json").exists)
-                gate.signal_all(signal.SIGKILL)
+                gate.kill_all()
                 assert new.finish()[0] == 0
     assert user.read("exp/final.raw") == user.read("calm/final.raw")
 

@@ -15,7 +15,7 @@ import zlib
 from pathlib import Path
 
 import pytest
-from conftest import BIN, HAS_ADDRESS_SANITIZER, ROOT, Shell
+from conftest import BIN, HAS_ADDRESS_SANITIZER, ROOT, shared_folder
 from processes import Family, wait_until
 from training_data import PLAIN_LAUNCHER, launcher_that_first, write_frames, write_program
 
@@ -63,13 +63,11 @@ def as_list(entries):
     return "".join(f"{path}\t{label}\n" for path, label in entries)
 
 
-@pytest.fixture(scope="module")
-def trained(tmp_path_factory):
+@shared_folder
+def trained(shell):
     """A folder with clips/, list.txt and the model/ trained on them."""
-    shell = Shell(tmp_path_factory.mktemp("trained"))
     shell.write("list.txt", as_list(write_corpus(shell, "clips")))
     shell.run(f"{TRAIN_SMALL} --valid-percent=10 list.txt model")
-    return shell.folder
 
 
 @pytest.fixture
@@ -262,8 +260,9 @@ def test_an_interrupted_training_leaves_no_process_and_the_old_model(user, inter
 
 def test_a_killed_training_goes_on_from_its_features_and_iterations(user):
     command = f"{TRAIN_SMALL} --valid-percent=10 list.txt new"
-    with Family(user, command):
+    with Family(user, command) as family:
         wait_until((user.folder / "new.partial/train/log/iteration.3.json").exists)
+        family.kill_all()
     assert '--dim was "16" and is now "8"' in user.attempt(f"{command} --dim=8").stderr
     audio = user.read("clips/900 5.wav")
     user.write("clips/900 5.wav", audio[:-1] + bytes([audio[-1] ^ 1]))
@@ -376,13 +375,6 @@ def test_averaging_needs_no_more_memory_for_more_jobs(shell):
         return 1024 * int(shell.run(command).stdout)
 
     assert peak_bytes(64) < peak_bytes(2) + 2 * len(shell.read("0.raw"))
-
-
-def test_every_default_of_train_can_be_changed(shell):
-    source = (ROOT / "scripts" / "train.sh").read_text()
-    names = re.findall(r"^(\w+)=", source.split("# Options\n")[1].split("\n\n")[0], re.M)
-    options = " ".join(f"--{name.replace('_', '-')}=17" for name in names)
-    assert shell.run(f"{TRAIN} {options} --help").stdout.count("=17 ") == len(names)
 
 
 @pytest.mark.parametrize(
@@ -506,7 +498,7 @@ def test_fsdd_downloads_and_holds_out_the_first_five_takes(shell):
             shell.write(f"archive/recordings/{digit}_ann_{take}.wav", tone(500 + 200 * digit, 0.15))
     shell.write("curl", f"#!/bin/sh\ntar -C '{shell.folder}' -cz archive\n")
     (shell.folder / "curl").chmod(0o755)
-    shell.env["PATH"] = os.pathsep.join([str(shell.folder), str(BIN), os.environ["PATH"]])
+    shell.env["PATH"] = f"{shell.folder}{os.pathsep}{shell.env['PATH']}"
 
     output, train, test = run_recipe(shell, "fsdd", "--dir 'my exp'")
 

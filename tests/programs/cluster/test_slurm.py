@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import signal
 
 import pytest
 from conftest import ROOT
@@ -87,7 +86,7 @@ def test_training_goes_on_after_a_kill_and_ends_as_a_local_one(shell, victim):
             shell.run('scancel --name="$(squeue -h -o %j | grep -m 1 ^train)"')
             assert "its log is ./exp/log/train.3." in family.finish()[1].splitlines()[-1]
         else:
-            family.process.send_signal(signal.SIGKILL)
+            family.kill()
         messages = shell.run(short_training("exp", "--cmd=run-slurm.py")).stderr
     assert "Resuming after iteration 2" in messages
     assert shell.read("exp/final.raw") == shell.read("calm/final.raw")
