@@ -2,8 +2,8 @@
 export JEBENA_BUILD ?= build
 export JEBENA_BIN = $(abspath $(JEBENA_BUILD))/bin
 
-.PHONY: all demo test test-cluster test-sanitize coverage fuzz bench lint gpu-check gpu-kit \
-  install install-kaldi-names uninstall package test-package clean
+.PHONY: all demo test test-all test-cluster test-sanitize coverage fuzz bench lint gpu-check \
+  gpu-kit install install-kaldi-names uninstall package test-package clean
 .NOTPARALLEL:
 
 all: $(JEBENA_BUILD)/build.ninja
@@ -19,12 +19,12 @@ demo:
 	ninja -C $(JEBENA_BUILD) src/all
 	egs/langid/run.sh
 
-test:
+test test-all:
 	tools/install-packages build test opencl pocl
 	./configure
 	ninja -C $(JEBENA_BUILD)
 	ctest --test-dir $(JEBENA_BUILD) --parallel $$(nproc) --output-on-failure --no-tests=error
-	pytest-3 -q tests/programs
+	tools/test-programs $(if $(filter test-all,$@),--all)
 	tools/test-exchange
 
 test-cluster:
