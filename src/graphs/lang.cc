@@ -1,6 +1,5 @@
 #include "graphs/lang.h"
 
-#include <array>
 #include <list>
 
 #include "base/limits.h"
@@ -18,76 +17,50 @@ namespace {
 
 constexpr int kSilence = 1;
 
-constexpr std::array kPositionSuffixes = {"_B", "_I", "_E", "_S"};  // By WordPosition.
-
-std::set<std::string> PhonesOf(const Lexicon& lexicon, std::string_view silence) {
-  std::set<std::string> inventory;
-  for (const auto& [word, pronunciations] : lexicon) {
-    for (const Phones& phones : pronunciations) inventory.insert(phones.begin(), phones.end());
-  }
-  inventory.erase(std::string(silence));
-  return inventory;
-}
-
-void AddPieces(Lexicon& lexicon, const std::set<std::string>& letters) {
+void AddPieces(Lexicon& lexicon) {
+  std::set<std::string> letters;
   for (const auto& [word, pronunciations] : lexicon) {
     Require(Piece::Parse(word).position == WordPosition::kSingleton,
             "--spelling: the word {} would be taken for a piece of one", Quote(word));
+    for (const Phones& phones : pronunciations) letters.insert(phones.begin(), phones.end());
   }
+  using enum WordPosition;
   for (const std::string& letter : letters) {
-    for (const auto position :
-         {WordPosition::kBegin, WordPosition::kInternal, WordPosition::kEnd}) {
+    for (const WordPosition position : {kBegin, kInternal, kEnd}) {
       lexicon[Piece{letter, position}.Symbol()] = {{letter}};
     }
   }
 }
 
-SymbolTable NumberWords(const Lexicon& lexicon, const LangOptions& options) {
+SymbolTable NumberWords(const Lexicon& lexicon) {
   SymbolTable words;
   words.Add(kEpsilonSymbol);
   for (const auto& [word, pronunciations] : lexicon) words.Add(word);
   for (const auto symbol : {kBackoffSymbol, kSentenceStart, kSentenceEnd}) words.Add(symbol);
-  if (options.spelling) words.Add(kSpellingSymbol);
   return words;
 }
 
-SymbolTable NumberPhones(const std::set<std::string>& inventory, const LangOptions& options) {
+SymbolTable NumberPhones(const Lexicon& lexicon, std::string_view silence) {
+  std::set<std::string_view> sorted;
+  for (const auto& [word, pronunciations] : lexicon) {
+    for (const Phones& phones : pronunciations) sorted.insert(phones.begin(), phones.end());
+  }
   SymbolTable phones;
   phones.Add(kEpsilonSymbol);
-  phones.Add(options.silence_phone);
-  for (const std::string& phone : inventory) {
-    if (options.position_dependent) {
-      for (const char* suffix : kPositionSuffixes) phones.Add(phone + suffix);
-    } else {
-      phones.Add(phone);
-    }
-  }
+  phones.Add(silence);
+  for (const std::string_view phone : sorted) phones.Add(phone);
   return phones;
 }
 
-WordPosition PositionOf(int place, int length, const Piece& piece) {
-  const bool is_last = place + 1 == length && piece.ends_word();
-  if (place == 0 && piece.begins_word())
-    return is_last ? WordPosition::kSingleton : WordPosition::kBegin;
-  return is_last ? WordPosition::kEnd : WordPosition::kInternal;
-}
-
 // Optional silence comes first.
-std::vector<Pronunciation> NumberLexicon(const Lexicon& lexicon, const LangOptions& options,
-                                         SymbolTable& words, SymbolTable& phones) {
+std::vector<Pronunciation> NumberLexicon(const Lexicon& lexicon, SymbolTable& words,
+                                         SymbolTable& phones) {
   std::vector<Pronunciation> entries = {{.phones = {kSilence}}};
   for (const auto& [word, pronunciations] : lexicon) {
     const int id = words.Add(word);
-    const Piece piece = Piece::Of(words, id);
     for (const Phones& names : pronunciations) {
       Pronunciation& entry = entries.emplace_back(Pronunciation{id, id});
-      for (std::string name : names) {
-        if (options.position_dependent && name != options.silence_phone) {
-          const WordPosition position = PositionOf(Size(entry.phones), Size(names), piece);
-          name += kPositionSuffixes[static_cast<int>(position)];
-        }
-        entry.phones.push_back(phones.Add(name));
-      }
+      for (const std::string& name : names) entry.phones.push_back(phones.Add(name));
     }
   }
   return entries;
@@ -113,16 +86,6 @@ Topology MakeTopology(std::string_view kind, int num_phones) {
 std::string Lines(int first, int last) {
   std::string text;
   for (int number = first; number <= last; ++number) text += fmt::format("{}\n", number);
-  return text;
-}
-
-// Silence, and then the variants of one phone on each line.
-std::string PhoneSetLines(int num_phones, const LangOptions& options) {
-  const int variants = options.position_dependent ? Size(kPositionSuffixes) : 1;
-  std::string text;
-  for (int phone = kSilence; phone <= num_phones; ++phone) {
-    text += fmt::format("{}{}", phone, (phone - kSilence) % variants == 0 ? '\n' : ' ');
-  }
   return text;
 }
 
@@ -176,11 +139,11 @@ void Validate(const LangOptions& options, const Lexicon& lexicon) {
 
 void WriteLang(Lexicon lexicon, const LangOptions& options, const std::filesystem::path& folder) {
   Validate(options, lexicon);
-  const std::set<std::string> inventory = PhonesOf(lexicon, options.silence_phone);
-  if (options.spelling) AddPieces(lexicon, inventory);
-  SymbolTable words = NumberWords(lexicon, options);
-  SymbolTable phones = NumberPhones(inventory, options);
-  const std::vector<Pronunciation> entries = NumberLexicon(lexicon, options, words, phones);
+  if (options.spelling) AddPieces(lexicon);
+  SymbolTable words = NumberWords(lexicon);
+  if (options.spelling) words.Add(kSpellingSymbol);
+  SymbolTable phones = NumberPhones(lexicon, options.silence_phone);
+  const std::vector<Pronunciation> entries = NumberLexicon(lexicon, words, phones);
   const int backoff = phones.Add(kBackoffSymbol);
   const int num_phones = backoff - 1;
   const Topology topology = MakeTopology(options.topology, num_phones);
@@ -197,7 +160,7 @@ void WriteLang(Lexicon lexicon, const LangOptions& options, const std::filesyste
   files.WriteText(lang::kDisambiguators, Lines(backoff, Size(phones.symbols()) - 1));
   files.WriteText("phones/silence.csl", Lines(kSilence, kSilence));
   files.WriteText(lang::kOptionalSilence, Lines(kSilence, kSilence));
-  files.WriteText("phones/sets.int", PhoneSetLines(num_phones, options));
+  files.WriteText("phones/sets.int", Lines(1, num_phones));
   files.WriteText(lang::kPronunciations, PronunciationsToText(entries));
   if (!options.oov.empty()) {
     files.WriteText("oov.txt", options.oov + "\n");

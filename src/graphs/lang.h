@@ -24,8 +24,7 @@ struct LangOptions {
   float silence_probability = 0.5;  // At the start, and after each word.
   std::string oov;
   std::string topology = "chain";
-  bool position_dependent = false;  // Each phone has a variant for each WordPosition.
-  bool spelling = false;            // The phones are letters, and each gets its pieces.
+  bool spelling = false;  // The phones are letters, and each gets its pieces.
 };
 
 // No file is replaced until all are written.

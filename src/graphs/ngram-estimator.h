@@ -33,6 +33,8 @@ class NgramEstimator {
   void OpenVocabulary();
   void AddSentence(const std::vector<std::string>& words);
 
+  [[nodiscard]] bool empty() const { return counts_.empty(); }
+
   // Needs at least one sentence.
   NgramModel Estimate(Smoothing smoothing) &&;
 

@@ -46,7 +46,7 @@ std::optional<int> StateAfterUnknownWord(const Wfst& grammar, int backoff, int s
 }  // namespace
 
 Wfst GrammarWithSpelling(const std::string& words_arpa, const std::string& letters_arpa,
-                         const SymbolTable& words, float cost) {
+                         const SymbolTable& words) {
   const std::optional<int> spelling = words.Find(kSpellingSymbol);
   const std::optional<int> backoff = words.Find(kBackoffSymbol);
   if (!spelling || !backoff) throw Error("words.txt has no letters; use make-lang --spelling=true");
@@ -60,8 +60,7 @@ Wfst GrammarWithSpelling(const std::string& words_arpa, const std::string& lette
   const int offset = Size(grammar.states);
   for (Wfst::State& state : grammar.states) {
     for (Wfst::Arc& arc : state.arcs) {
-      if (arc.input == *spelling)
-        arc = {*spelling, kEpsilon, arc.cost + cost, offset + speller.start};
+      if (arc.input == *spelling) arc = {*spelling, kEpsilon, arc.cost, offset + speller.start};
     }
   }
   // A letter is offered in every position. The lexicon lets only the right ones through.

@@ -9,12 +9,12 @@
 
 namespace jebena {
 
-// The grammar of `words_arpa`, in which <unk> is any word of two letters or more, with `cost` added
-// to what `letters_arpa` gives it. The sentences of that model are words.
+// The grammar of `words_arpa`, in which <unk> is any word of two letters or more, with the
+// probability that `letters_arpa` gives it. The sentences of that model are words.
 //
 // There is one copy of the letters' model, so the history of words is lost in it: what follows is
 // predicted as after the unigram <unk>.
 Wfst GrammarWithSpelling(const std::string& words_arpa, const std::string& letters_arpa,
-                         const SymbolTable& words, float cost);
+                         const SymbolTable& words);
 
 }  // namespace jebena

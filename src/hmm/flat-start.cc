@@ -131,6 +131,20 @@ Tree MonophoneTree(const Topology& topology, const PhoneSets& sets) {
   return {1, 0, std::move(root)};
 }
 
+Tree BlankTree(const Topology& topology, const PhoneSets& sets) {
+  Node root = PhoneTable(topology, 0);
+  int pdfs = 1;
+  for (const std::set<int>& set : sets) {
+    Require(topology.HasSelfLoopClasses() && PdfSource(topology).NumClasses(set) == 2,
+            "a blank needs the chain topology, which phone {} does not have", *set.begin());
+    const Node first{.kind = Node::Kind::kLeaf, .pdf = pdfs++};
+    const Node blank{.kind = Node::Kind::kLeaf, .pdf = 0};
+    Assign(root, set,
+           {.kind = Node::Kind::kTable, .key = Node::kPdfClassKey, .children = {first, blank}});
+  }
+  return {1, 0, std::move(root)};
+}
+
 Tree BiphoneTree(const Topology& topology, PhoneSets sets, const BiphoneOptions& options) {
   PdfSource pdfs(topology);
   Node root = PhoneTable(topology, 1);

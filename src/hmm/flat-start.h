@@ -26,6 +26,14 @@ std::string PhoneCountsToText(const PhoneCounts& counts);
 
 Tree MonophoneTree(const Topology& topology, const PhoneSets& sets);
 
+// For the chain topology: a pdf for the first frame of each set, and pdf 0 for all other frames, as
+// CTC has its blank.
+//
+// With a self-loop of its own, silence can take all of an utterance but one frame for each phone,
+// wherever those fall. LF-MMI from a flat start often does that, and never recovers. A blank gains
+// nothing by crowding the phones together.
+Tree BlankTree(const Topology& topology, const PhoneSets& sets);
+
 struct BiphoneOptions {
   // Each has pdfs of its own, whatever precedes it. To the next phone it is like a beginning.
   std::set<int> context_independent;

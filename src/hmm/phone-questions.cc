@@ -8,7 +8,7 @@ namespace jebena {
 namespace {
 
 struct Point {
-  std::set<int> phones;
+  Question phones;
   DoubleVector mean;
 };
 
@@ -66,17 +66,15 @@ void AddQuestions(std::span<Point> points, std::vector<Question>& questions) {
 
 }  // namespace
 
-std::vector<Question> ClusterPhones(const TreeStats& stats, const PhoneSets& sets) {
+std::vector<Question> ClusterPhones(const TreeStats& stats) {
   std::map<int, Moments> by_phone;
   for (const auto& [context, moments] : stats.moments) {
     by_phone[context.window[stats.central_position]] += moments;
   }
   std::vector<Point> points;
-  for (std::set<int> phones : sets) {
-    Moments moments;
-    for (const int phone : phones) moments += by_phone[phone];
-    if (phones == sets.front()) phones.insert(0);
-    if (moments.count() > 0) points.push_back({std::move(phones), moments.Mean()});
+  points.reserve(by_phone.size());
+  for (const auto& [phone, moments] : by_phone) {
+    points.push_back({phone == 1 ? Question{0, 1} : Question{phone}, moments.Mean()});
   }
   std::vector<Question> questions;
   AddQuestions(points, questions);

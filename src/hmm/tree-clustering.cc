@@ -5,6 +5,7 @@
 
 #include "base/integers.h"
 #include "base/log.h"
+#include "hmm/flat-start.h"
 #include "hmm/phone-questions.h"
 
 namespace jebena {
@@ -22,34 +23,19 @@ DoubleVector VarianceFloor(const TreeStats& stats) {
   return floor;
 }
 
-// Each variant of a phone, and each pair of them: for positions, those that begin or end a word.
-std::vector<Question> VariantQuestions(const std::set<int>& set) {
-  std::vector<Question> questions;
-  for (auto first = set.begin(); first != set.end(); ++first) {
-    questions.push_back({*first});
-    for (auto second = set.begin(); second != first; ++second)
-      questions.push_back({*second, *first});
-  }
-  return questions;
-}
-
 class TreeGrower {
  public:
-  TreeGrower(const TreeStats& stats, const PhoneSets& sets, int min_count)
+  TreeGrower(const TreeStats& stats, int min_count)
       : stats_(stats),
         min_count_(min_count),
         variance_floor_(VarianceFloor(stats)),
-        neighbour_questions_(ClusterPhones(stats, sets)) {}
+        questions_(ClusterPhones(stats)) {}
 
   // The node is a leaf, and must stay where it is.
-  void AddLeaf(Node& node, std::vector<Entry> entries, const std::set<int>& set) {
-    Leaf leaf{&node, &set, std::move(entries)};
+  void AddLeaf(Node& node, std::vector<Entry> entries) {
+    Leaf leaf{&node, std::move(entries)};
     for (int key = 0; key < stats_.context_width; ++key) {
-      if (key == stats_.central_position) {
-        TryQuestions(key, VariantQuestions(set), leaf);
-      } else {
-        TryQuestions(key, neighbour_questions_, leaf);
-      }
+      if (key != stats_.central_position) TryQuestions(key, leaf);
     }
     if (leaf.gain > 0) splittable_.emplace(leaf.gain, std::move(leaf));
   }
@@ -69,7 +55,7 @@ class TreeGrower {
       std::erase_if(entries, [&](Entry entry) {
         return node.Child(entry->first.window[node.key]) != &child;
       });
-      AddLeaf(child, std::move(entries), *leaf.set);
+      AddLeaf(child, std::move(entries));
     }
     return leaf.gain;
   }
@@ -77,7 +63,6 @@ class TreeGrower {
  private:
   struct Leaf {
     Node* node;
-    const std::set<int>* set;
     std::vector<Entry> entries;
 
     // Of its best split.
@@ -86,7 +71,7 @@ class TreeGrower {
     Question question;
   };
 
-  void TryQuestions(int key, const std::vector<Question>& questions, Leaf& leaf) const {
+  void TryQuestions(int key, Leaf& leaf) const {
     Moments all;
     std::map<int, Moments> by_phone;
     for (const Entry entry : leaf.entries) {
@@ -95,7 +80,7 @@ class TreeGrower {
     }
     if (all.count() < 2 * min_count_) return;
     const double unsplit = all.LogLikelihood(variance_floor_);
-    for (const Question& question : questions) {
+    for (const Question& question : questions_) {
       Moments yes;
       for (const int phone : question) {
         if (const auto found = by_phone.find(phone); found != by_phone.end()) yes += found->second;
@@ -115,16 +100,16 @@ class TreeGrower {
   const TreeStats& stats_;
   int min_count_;
   DoubleVector variance_floor_;
-  std::vector<Question> neighbour_questions_;
+  std::vector<Question> questions_;
   std::multimap<double, Leaf, std::greater<>> splittable_;  // By gain.
 };
 
 }  // namespace
 
-Tree ClusterTree(const TreeStats& stats, const Topology& topology, const PhoneSets& sets,
+Tree ClusterTree(const TreeStats& stats, const Topology& topology,
                  const ClusteringOptions& options) {
   Require(options.min_count >= 1, "--min-count must be at least 1, found {}", options.min_count);
-  const Tree monophones = MonophoneTree(topology, sets);
+  Tree monophones = MonophoneTree(topology, ReadPhoneSets("", topology));
   int pdfs = monophones.NumPdfs();
   std::vector<std::vector<Entry>> by_pdf(pdfs);
   double frames = 0;
@@ -136,13 +121,12 @@ Tree ClusterTree(const TreeStats& stats, const Topology& topology, const PhoneSe
     frames += entry.second.count();
   }
 
-  // The subtree of a set is grown at its first phone, and then copied to the others.
   Node root = monophones.root();
   root.key = stats.central_position;
-  TreeGrower grower(stats, sets, options.min_count);
-  for (const std::set<int>& set : sets) {
-    for (Node& leaf : root.children[*set.begin()].children) {
-      grower.AddLeaf(leaf, std::move(by_pdf[leaf.pdf]), set);
+  TreeGrower grower(stats, options.min_count);
+  for (Node& phone : root.children) {
+    for (Node& leaf : phone.children) {
+      grower.AddLeaf(leaf, std::move(by_pdf[leaf.pdf]));
     }
   }
   double gain = 0;
@@ -151,9 +135,8 @@ Tree ClusterTree(const TreeStats& stats, const Topology& topology, const PhoneSe
     if (!more) break;
     gain += *more;
   }
-  for (const std::set<int>& set : sets) {
-    for (const int phone : set) root.children[phone] = root.children[*set.begin()];
-  }
+  // A window that nothing asks about would only swell the making of graphs.
+  if (pdfs == monophones.NumPdfs()) return monophones;
   Log("The tree has {} leaves, which gain {:.3f} in log-likelihood on each of {} frames", pdfs,
       gain / frames, frames);
   return {stats.context_width, stats.central_position, std::move(root)};

@@ -19,6 +19,10 @@ std::vector<std::string> SoundingLetters(std::string_view word) {
   return letters;
 }
 
+std::string ComposeLetters(std::string_view letters) {
+  return IsUtf8(letters) ? ToUtf8(Nfc(FromUtf8(letters))) : std::string(letters);
+}
+
 std::vector<std::string> JoinUnspaced(std::span<const std::string> words) {
   std::vector<std::string> joined;
   bool after_unspaced = false;

@@ -11,7 +11,7 @@ namespace jebena {
 
 inline constexpr std::string_view kSpellingSymbol = "#spelling";
 
-// Of a letter or a phone in its word.
+// Of a letter in its word.
 enum class WordPosition { kBegin, kInternal, kEnd, kSingleton };
 
 // What a symbol of words.txt adds to the text. A whole word is a singleton.

@@ -1,5 +1,6 @@
 #include "program/program.h"
 #include "program/tally.h"
+#include "text/spelling.h"
 #include "wfst/spelled-words.h"
 #include "wfst/symbol-table.h"
 
@@ -24,6 +25,7 @@ int main(int argc, char** argv) {
             const Piece piece = Piece::Of(symbols, id);
             if (piece.begins_word() || words.empty()) words.emplace_back();
             words.back() += piece.text;
+            if (!piece.begins_word()) words.back() = ComposeLetters(words.back());
           }
           return words;
         });

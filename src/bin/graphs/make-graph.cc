@@ -16,8 +16,6 @@ int main(int argc, char** argv) {
       program.Option("word-list", "", "Instead, a file of words that may come in any order");
   const auto& letters_arpa =
       program.Option("letters-arpa", "", "A model of letters, by which <unk> of --arpa is spelled");
-  const auto& spelling_cost =
-      program.Option("spelling-cost", 0.0F, "Added for each word that is spelled");
   TransitionScales scales;
   program.options().Bind("transition-scale", scales.transition,
                          "Of the costs of transitions other than self-loops");
@@ -31,7 +29,6 @@ int main(int argc, char** argv) {
   return program.Run(argc, argv, [&] {
     Require(arpa.empty() != word_list.empty(), "give either --arpa or --word-list");
     Require(letters_arpa.empty() || !arpa.empty(), "--letters-arpa needs --arpa");
-    Require(std::isfinite(spelling_cost), "--spelling-cost must be finite");
     RequireWritable(output);
     const auto tree = ReadObject<Tree>(tree_name);
     const auto model = ReadObject<TransitionModel>(model_name);
@@ -47,10 +44,11 @@ int main(int argc, char** argv) {
     const std::string lexicon_name = lang / lang::kDisambiguatedLexicon;
     const auto lexicon = ReadObject<Wfst>(lexicon_name);
 
-    Wfst graph = arpa.empty() ? GrammarFromWordList(word_list, words)
-                 : letters_arpa.empty()
-                     ? GrammarFromArpa(arpa, words)
-                     : GrammarWithSpelling(arpa, letters_arpa, words, spelling_cost);
+    Wfst graph = [&] {
+      if (arpa.empty()) return GrammarFromWordList(word_list, words);
+      if (letters_arpa.empty()) return GrammarFromArpa(arpa, words);
+      return GrammarWithSpelling(arpa, letters_arpa, words);
+    }();
     WithContext(lexicon_name, [&] { graph = SpellGrammar(lexicon, graph); });
     WithContext(fmt::format("{}, {} and {} disagree", folder, tree_name, model_name), [&] {
       graph = MakeDecodingGraph(std::move(graph), disambiguators, tree, model, scales);

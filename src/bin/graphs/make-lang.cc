@@ -16,9 +16,6 @@ int main(int argc, char** argv) {
   program.options().Bind("topology", options.topology,
                          "chain (one state to a phone) or hmm (three states)");
   program.options().Bind(
-      "position-dependent", options.position_dependent,
-      "Give each phone the variants _B, _I, _E and _S, by its place in the word");
-  program.options().Bind(
       "spelling", options.spelling,
       "The phones are letters: add the pieces in which a decoder spells new words");
   const auto& lexicon = program.Argument("lexicon");

@@ -4,6 +4,7 @@
 #include "io/table-lookup.h"
 #include "program/program.h"
 #include "program/tally.h"
+#include "text/spelling.h"
 #include "wfst/spelled-words.h"
 #include "wfst/symbol-table.h"
 
@@ -42,6 +43,7 @@ int main(int argc, char** argv) {
         const Piece piece = symbols ? Piece::Of(*symbols, segment.word) : Piece{number};
         if (word.empty()) start = segment.start;
         word += piece.text;
+        if (!piece.begins_word()) word = ComposeLetters(word);
         if (!piece.ends_word() && &segment != &times.words.back()) continue;
         writer.Write(key, start, segment.start + segment.frames - start, std::exchange(word, {}));
       }

@@ -1,4 +1,5 @@
 #include "decode/tree-stats-accumulator.h"
+#include "hmm/flat-start.h"
 #include "hmm/tree-clustering.h"
 #include "io/table-lookup.h"
 #include "matrix/matrix-codec.h"
@@ -10,7 +11,7 @@ using namespace jebena;
 int main(int argc, char** argv) {
   Program program(
       "Cluster a phonetic decision tree from alignments, and make its transition model.",
-      "cluster-tree --max-leaves=300 mono.mdl scp:feats.scp ark:ali.ark 0.mdl tree");
+      "cluster-tree --max-leaves=300 1.mdl scp:feats.scp ark:best.ali new.mdl new.tree");
   ClusteringOptions options;
   program.options().Bind("max-leaves", options.max_leaves, "The most pdfs");
   program.options().Bind("min-count", options.min_count,
@@ -22,8 +23,6 @@ int main(int argc, char** argv) {
                          "Of the phone itself in its window, from 0");
   const auto& subsampling = program.Option("frame-subsampling-factor", 1,
                                            "Frames of features for each frame of an alignment");
-  const auto& sets_name =
-      program.Option("shared-phones", "", "A file whose lines list phones that share a root");
   const auto& binary = program.Option("binary", true, "Write in binary form");
   const auto& model_name = program.Argument("model-in");
   const auto& features_name = program.Argument("features-rspecifier");
@@ -33,7 +32,6 @@ int main(int argc, char** argv) {
 
   return program.Run(argc, argv, [&] {
     const auto model = ReadObject<TransitionModel>(model_name);
-    const PhoneSets sets = ReadPhoneSets(sets_name, model.topology());
     TreeStatsAccumulator accumulator(model, subsampling, stats);
     TableLookup<Matrix> features(features_name);
     TableReader<std::vector<int>> alignments(alignments_name);
@@ -41,7 +39,7 @@ int main(int argc, char** argv) {
       accumulator.Add(ids, features.At(key));
     });
     features.Close();
-    WriteFlatStart(ClusterTree(stats, model.topology(), sets, options), model.topology(), 1,
-                   model_out, tree_out, BinaryIf(binary));
+    WriteFlatStart(ClusterTree(stats, model.topology(), options), model.topology(), 1, model_out,
+                   tree_out, BinaryIf(binary));
   });
 }
