@@ -5,6 +5,7 @@
 # Usage: change-language-model.sh [options] MODEL ARPA NEW-MODEL
 set -euo pipefail
 source "$(dirname "$(realpath "$0")")/lib/recognizer.sh"
+source "$scripts/lib/language.sh"
 
 # Options
 word_list=false # In place of ARPA there is a list of words, any of which may follow any other
@@ -24,13 +25,33 @@ print_settings() {
     while IFS= read -r -d '' name; do setting file "$name" "$old/$name"; done
 }
 
+# Where the units are letters, any word of them can be added. The phones stay the same.
+learn_words() {
+  local spelling=false
+  ! can_spell || spelling=true
+  if $word_list; then cp model/lm.words lm.words; else arpa-to-words model/lm.arpa lm.words; fi
+  sed 's/ .*//; s/^/known /' model/lexicon.txt >known.text
+  make_letter_lang known.text lm.words "$spelling"
+  $word_list || adopt_language_model
+}
+
 begin_model "$new" "$recognizer_format"
 (cd -- "$old" && cp --recursive --dereference --no-preserve=mode . "$work/model")
-rm -f "$work"/model/lm.{arpa,words}
-file=model/lm.arpa option=--arpa
-if $word_list; then file=model/lm.words option=--word-list; fi
+rm -f "$work"/model/{lm.arpa,lm.words,letters.arpa}
+file=model/lm.arpa
+! $word_list || file=model/lm.words
 borrow "$language_model" "$file"
 enter_work_folder
-make_graph "$option=$file"
-if [[ -f model/held-out.ark ]]; then choose_weight; fi
+borrowed[lm.words]=$language_model
+! has_letters || run_job lang.log learn_words
+make_graph model model/{tree,final.mdl,HCLG.fst}
+if has_letters; then
+  pass_on_warnings make-letter-lexicon lang.log
+else
+  pass_on_warnings make-graph "$log/graph.log"
+fi
+if [[ -f model/held-out.ark ]]; then
+  choose_weight model/HCLG.fst tuned
+  adopt_weight tuned
+fi
 publish_model

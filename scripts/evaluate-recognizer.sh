@@ -10,27 +10,15 @@ set -euo pipefail
 source "$(dirname "$(realpath "$0")")/lib/recognizer.sh"
 
 parse_options 2 2 "$@"
-use_programs normalize-text
 open_recognizer "${arguments[0]}"
 read_transcript_list "${arguments[1]}"
 
-# A model without text.conf was trained on its transcripts as they were written.
-normalize() {
-  if [[ -e model/text.conf ]]; then
-    normalize-text --rule-file=model/text.conf --words=model/lang/words.txt --keep-all=true \
-      ark:- ark,t:-
-  else
-    cat
-  fi
-}
-
 write_references() {
-  print_transcripts | normalize >text
+  print_transcripts | normalize --keep-all=true >text
 }
 
 score_best_paths() {
-  spell <words.ark | normalize |
-    compute-wer --mode=all --characters=true --vocabulary=model/lang/words.txt ark:text ark:-
+  score text --characters=true --vocabulary=model/lang/words.txt <words.ark
 }
 
 enter_with_audio

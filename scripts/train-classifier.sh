@@ -57,7 +57,7 @@ print_network() {
   else
     echo "input name=input dim=$feature_dim"
     echo "batchnorm-component name=input.batchnorm"
-    tdnnf_layers "$dim" $(((dim + 2) / 3)) "$strides" "$training"
+    tdnnf_layers -2,-1,0,1,2 "$dim" $(((dim + 2) / 3)) "$strides" "$training"
   fi
   printf '\noutput-layer name=output dim=%d %s\n' "${#labels[@]}" "$training"
 }
@@ -131,12 +131,13 @@ keep_work
 prepare_checks
 valid=()
 [[ ! -s valid.scp ]] || valid=(--valid=valid.scp)
-run_job "" train_network "${valid[@]}" "${monitor[@]}" --epochs="$epochs" --srand="$srand" \
+run_job "" train_network train "${valid[@]}" "${monitor[@]}" --epochs="$epochs" --srand="$srand" \
   --jobs="$jobs" --initial-jobs="$initial_jobs" \
   --num-frames="$num_frames" --minibatch-size="$minibatch_size" \
   --initial-learning-rate="$learning_rate" \
   --final-learning-rate="$(calculate "$learning_rate / 10")" --dropout-schedule="0,$dropout,0" \
   --frame-subsampling-factor="$subsampling" model/network.xconfig train.scp scp:targets.scp
 cp train/final.raw model
+keep_report
 check_final_model
 publish_model

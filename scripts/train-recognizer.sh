@@ -4,206 +4,209 @@
 # Usage: train-recognizer.sh [options] LIST MODEL
 #
 # Each line of LIST has an audio file, its transcript and, if known, its speaker, with tabs between.
-# If the training stops, the same command goes on with it.
+# Sizes that are not given are chosen from the data. If the training stops, the same command goes on
+# with it.
 set -euo pipefail
 source "$(dirname "$(realpath "$0")")/lib/recognizer.sh"
-source "$scripts/lib/flat-start.sh"
+source "$scripts/lib/corpus.sh"
+source "$scripts/lib/training-language.sh"
+source "$scripts/lib/chain-stages.sh"
+source "$scripts/lib/recognizer-check.sh"
 source "$scripts/lib/layers.sh"
 
 # Options
-lexicon=              # Lines of a word and its phones; by default the units are letters
-arpa=                 # A language model; by default one is estimated from the transcripts
-order=3               # Of that estimate
-sample_rate=16000     # All audio is resampled to this; 8000 for telephone speech
-subtract_mean=true    # Remove the features' running mean, and with it level and channel
-speeds=0.9,1,1.1      # The audio is trained on at each of these
-epochs=10             # Passes over the data at all speeds
-jobs=2                # Copies of the model trained at once, each on a core
-initial_jobs=         # If fewer are to start: their number rises evenly to --jobs
-learning_rate=0.004   # At the start; it falls to a tenth of this
-dropout=0.1           # Its proportion half way through; 0 in the first fifth and at the end
-dim=256               # Width of the layers
-strides=1,0,3,3,3,3,3 # A layer for each, which sees so many more frames to either side
-network=              # An xconfig of all but the output layers, in place of those two
-min_biphone_count=30  # A phone that follows another this often gets outputs of its own there
-phone_order=3         # Of the phone n-gram that the right transcript competes against
-minibatch_size=16     # Files in a minibatch
-valid_percent=10      # Share of the speakers held out, to choose the language model's weight
-srand=0               # Seed of everything random
-overwrite=false       # Replace MODEL if it is a model folder, once the new one is ready
+lexicon=             # Lines of a word and its phones; by default the units are letters
+normalize=true       # Disregard letter case and punctuation; with false, words count as written
+text=                # More text for the language model, with a sentence on each line
+arpa=                # A language model; by default one is estimated from the transcripts
+order=3              # Of that estimate
+sample_rate=         # All audio is resampled to this; by default its own, but at most 16000
+subtract_mean=true   # Remove the features' running mean, and with it level and channel
+speeds=0.9,1,1.1     # The audio is trained on at each of these
+epochs=              # Passes over the data at all speeds, after the flat start
+flat_start_epochs=   # Passes of the flat start, which learns to align
+jobs=2               # Copies of the model trained at once, each on a core
+initial_jobs=        # If fewer are to start: their number rises evenly to --jobs
+learning_rate=0.002  # At the start; it falls to a tenth of this
+dropout=0.1          # Its proportion half way through; 0 in the first fifth and at the end
+dim=                 # Width of the layers
+strides=             # A layer for each, which sees so many more frames to either side
+network=             # An xconfig of all but the output layers, in place of those two
+pdfs=                # Outputs of the network: the most leaves of the tree
+min_biphone_count=   # Instead, a phone has outputs of its own after any that it follows this often
+phone_order=         # Of the phone n-gram that the right transcript competes against
+minibatch_size=      # Files, or segments of long ones, in a minibatch
+valid_percent=10     # Share of the speech that is held out to measure the model
+srand=0              # Seed of everything random
+overwrite=false      # Replace MODEL if it is a model folder, once the new one is ready
 
 parse_options 2 2 "$@"
 list=${arguments[0]} model=${arguments[1]}
-check_options count order epochs jobs dim phone_order minibatch_size
-[[ -z $initial_jobs ]] || check_options count initial_jobs
-check_options wholes strides
-check_options whole min_biphone_count srand
+check_options count order jobs
+check_given count epochs flat_start_epochs initial_jobs dim pdfs phone_order minibatch_size
+check_given wholes strides
+check_given whole min_biphone_count
+check_given hertz sample_rate
+check_options whole srand
 check_options rate learning_rate
 check_options rates speeds
 check_options dropout dropout
 check_options percent valid_percent
-check_options hertz sample_rate
-check_options switch subtract_mean overwrite
-for file in "$lexicon" "$arpa" "$network"; do [[ -z $file ]] || check_readable "$file"; done
-use_programs make-{letter-lexicon,lang} words-to-ids estimate-arpa tree-info \
-  nnet-{xconfig,am-init,chain-e2e-get-egs}
+check_options switch normalize subtract_mean overwrite
+[[ -z $arpa || -z $text ]] || fail "--text adds to an estimated language model, so not to --arpa"
+[[ -z $pdfs || -z $min_biphone_count ]] || fail "give --pdfs or --min-biphone-count, not both"
+for file in "$lexicon" "$text" "$arpa" "$network"; do [[ -z $file ]] || check_readable "$file"; done
+use_programs nnet-{xconfig,am-init}
 
 feature_dim=40
-training="max-change=0.75 l2-regularize=0.01"
-job_variables+=(subsampling)
+corpus='' l2_regularize='' may_stop_early='' # From choose_sizes.
+mapfile -t all_speeds < <(tr , '\n' <<<"$speeds" | sort -u)
+job_variables+=(subsampling frame_shift may_stop_early)
 
 print_settings() {
-  option_settings lexicon arpa network
+  option_settings lexicon text arpa network
   audio_settings
 }
 
-# print_network PDFS. The second output learns the first one's alignments, which steadies both.
-print_network() {
+plan() {
+  run_python plan-recognizer "$@"
+}
+
+check_corpus() {
+  survey_audio
+  make_language
+  [[ ! -s text ]] || plan check-lengths
+  # shellcheck disable=SC2119  # Transcripts are no labels.
+  leave_out_faults
+  hold_out_speakers "$valid_percent"
+}
+
+# Gives a value to each option that has none, and says which.
+choose_sizes() {
+  local name value chosen=()
+  if [[ -z $sample_rate ]]; then
+    sample_rate=$(common_sample_rate)
+    chosen=(--sample-rate="$sample_rate")
+  fi
+  plan sizes --epochs="$epochs" --flat-start-epochs="$flat_start_epochs" \
+    --minibatch-size="$minibatch_size" "${all_speeds[@]}" >sizes.txt
+  while IFS='=' read -r name value; do
+    [[ -z ${!name} ]] || continue
+    printf -v "$name" %s "$value"
+    case $name in
+      dim | strides) [[ -z $network ]] || continue ;;
+      pdfs) [[ -z $min_biphone_count ]] || continue ;;
+      corpus | l2_regularize | may_stop_early) continue ;;
+    esac
+    chosen+=(--"${name//_/-}=$value")
+  done <sizes.txt
+  printf '%s\n' "${chosen[@]}" >model/log/chosen.txt
+  ((${#chosen[@]} == 0)) || echo "For $corpus: ${chosen[*]}" >&2
+}
+
+print_hidden_layers() {
+  local training="max-change=0.75 l2-regularize=$l2_regularize"
   if [[ -n $network ]]; then
     cat <"$work/network"
   else
     echo "input name=input dim=$feature_dim"
     echo "batchnorm-component name=input.batchnorm"
-    echo "spec-augment-layer name=augment freq-max-proportion=0.2 time-zeroed-proportion=0.05" \
+    echo "spec-augment-layer name=augment freq-max-proportion=0.3 time-zeroed-proportion=0.15" \
       "time-mask-max-frames=10"
-    tdnnf_layers "$dim" $(((dim + 3) / 4)) "$strides" "$training"
+    cnn_layers "$feature_dim" $((dim > 256 ? dim / 16 : 16)) "$training"
+    tdnnf_layers 0 "$dim" $(((dim + 3) / 4)) "$strides" "$training"
   fi
   printf '\n%s\n' "no-op-component name=top"
-  echo "output-layer name=output dim=$1 include-log-softmax=false l2-regularize=0.015"
-  echo "output-layer name=output-xent input=top dim=$1 learning-rate-factor=5 l2-regularize=0.015"
 }
 
-# Makes model/lang, and names the first word that the lexicon lacks.
-make_language() {
-  [[ -n $lexicon ]] || make-letter-lexicon ark:text model/lexicon.txt
-  make-lang model/lexicon.txt model/lang
-  words-to-ids model/lang/words.txt ark:text ark,t:text.int
+# print_output_layers PDFS. The second learns the first one's alignments, which steadies both.
+print_output_layers() {
+  local layer="input=top dim=$1 l2-regularize=0.015"
+  echo "output-layer name=output $layer include-log-softmax=false"
+  echo "output-layer name=output-xent $layer learning-rate-factor=5"
 }
 
-# subset KEYS TABLE prints the table's lines with those keys.
-subset() {
-  awk 'part == "keys" { chosen[$1] } part == "table" && $1 in chosen' part=keys "$1" part=table "$2"
+# print_network PDFS
+print_network() {
+  print_hidden_layers
+  print_output_layers "$1"
 }
 
-# Writes valid.keys and train.keys. A file without words teaches nothing.
-split_by_speaker() {
-  local key
-  for key in "${!audio_labels[@]}"; do
-    [[ -n ${audio_labels[key]} ]] ||
-      warn "${audio_places[key]}: the transcript is empty; skipping it"
-  done
-  printf '%s\n' "${audio_speakers[@]}" |
-    awk -v percent="$valid_percent" -f "$scripts/lib/hold-out.awk" >held
-  awk 'part == "held" { held[$1] }
-    part == "text" && NF > 1 { print $1 > ($1 in held ? "valid.keys" : "train.keys") }' \
-    part=held held part=text text
-  [[ -s train.keys ]] || fail "$list: no transcript is left to train on"
-  touch valid.keys
-}
-
-# Writes chain/, and the graph of each transcript: transcripts.scp.
-make_graphs() {
-  subset train.keys text.int >train.int
-  launch flat-start 0 prepare_flat_start model/lang ark:train.int "$scratch/chain" \
-    "$min_biphone_count" "$phone_order" "$srand"
-  rm -rf chain && mv "$scratch/chain" chain
-  cp chain/tree model/tree
-  run_job tree.log tree-info model/tree >tree.txt
-  launch_parts transcripts train.int graphs_of_part model/lang chain
-  gather_archives transcripts
-}
-
+# Writes x0.9.scp and x0.9.frames, and so on, for the training files.
 make_features() {
-  echo "Making features of ${#audio_paths[@]} files" >&2
-  extract_features fbank
-}
-
-# Writes train.scp, with the key 7x0.9 for file 7 at that speed, and train-graphs.scp for those keys.
-vary_speed() {
   local speed
-  subset train.keys wav.scp >train-wav.scp
-  rm -f train.scp train-graphs.scp
-  for speed in $(tr , '\n' <<<"$speeds" | sort -u); do
+  echo "Making features of $(wc -l <usable.keys) files" >&2
+  once x1 extract_features fbank
+  select_keys train.keys wav.scp >train-wav.scp
+  for speed in "${all_speeds[@]}"; do
     if [[ $(calculate "$speed == 1") == 1 ]]; then
-      subset train.keys feats.scp >"x$speed.scp"
+      cp feats.scp "x$speed.scp" && cp frames.txt "x$speed.frames"
     else
       once "x$speed" features_at_speed fbank "$speed" train-wav.scp "x$speed"
+      cat "x$speed"/*.frames >"x$speed.frames"
     fi
-    sed "s/ /x$speed /" "x$speed.scp" >>train.scp
-    sed "s/ /x$speed /" transcripts.scp >>train-graphs.scp
   done
 }
 
-# Writes watched.scp, the held-out files that can have an objective, and watched-graphs.scp.
-# The others have phones in an order that no training transcript has, through no fault of theirs.
-choose_watched() {
-  subset valid.keys text.int >valid.int
-  launch_parts watched-graphs valid.int scorable_of_part
-  gather_archives watched-graphs
-  cat watched-graphs/*.scorable | subset - feats.scp >watched.scp
+# train_stage STAGE FOLDER OPTION... trains on STAGE/xconfig, and writes FOLDER/final.raw.
+train_stage() {
+  write_monitor check_iteration "$1"
+  run_job "" train_network "$2" "${@:3}" --chain="$1" --monitor="$scratch/monitor" \
+    --jobs="$jobs" --initial-jobs="$initial_jobs" --frames-per-job=200000 --srand="$srand" \
+    --minibatch-size="$minibatch_size" --initial-learning-rate="$learning_rate" \
+    --frame-subsampling-factor="$subsampling" "$1/xconfig" "$1/feats.scp" "scp:$1/graphs.scp"
 }
 
-scorable_of_part() {
-  graphs_of_part model/lang chain "$1"
-  subset "$1" feats.scp >"$1.feats"
-  # Status 1 only says that this part has none.
-  nnet-chain-e2e-get-egs --frame-subsampling-factor="$subsampling" chain/normalization.fst \
-    "scp:$1.feats" "scp:$1.scp" chain/0.mdl ark,scp:/dev/null,- >"$1.scorable" || (($? == 1))
-}
-
-# use_language_model TRANSCRIPTS makes the graph.
-use_language_model() {
-  if [[ -z $arpa ]]; then
-    launch arpa 0 estimate-arpa --order="$order" --vocabulary=model/lang/words.txt "ark:$1" \
-      "$scratch/lm.arpa"
-    mv "$scratch/lm.arpa" model
-  fi
-  make_graph --arpa=model/lm.arpa
-}
-
-# Chooses the weight with a language model that lacks the held-out transcripts.
-tune_on_held_out() {
-  subset train.keys text >train.text
-  subset valid.keys text >model/held-out.txt
-  subset valid.keys feats.scp >valid.scp
-  run_job held-out.log copy-feats --compress=true scp:valid.scp ark:model/held-out.ark
-  use_language_model train.text
-  choose_weight
-}
-
-# 1. Read the list and the lexicon, in a folder beside the model's place.
+# 1. Check the list, the lexicon and the texts, in a folder beside the model's place.
 read_transcript_list "$list"
 begin_model "$model" "$recognizer_format"
-write_feature_settings fbank "$sample_rate" "$subtract_mean" num-mel-bins="$feature_dim"
-print_transcripts >"$work/text"
-[[ -z $lexicon ]] || borrow "$lexicon" model/lexicon.txt
-[[ -z $arpa ]] || borrow "$arpa" model/lm.arpa
+borrow_language_files
 [[ -z $network ]] || borrow "$network" network
 enter_with_audio
-once language run_job lang.log make_language
+once corpus check_corpus
+choose_sizes
+write_feature_settings fbank "$sample_rate" "$subtract_mean" num-mel-bins="$feature_dim"
+write_network "$network" print_network 1
 
-# 2. Make the tree, the graphs, the network and the features.
-once split split_by_speaker
-once graphs make_graphs
-write_network "$network" print_network "$(sed -n 's/^num-pdfs //p' tree.txt)"
+# 2. Make the language models that the held-out speech is decoded with, and the features.
+list_candidates
+once candidates run_job arpa.log estimate_candidates
 once features make_features
-keep_work
-once speeds vary_speed
-[[ ! -s valid.keys ]] || once watched choose_watched
+once checks prepare_checks
 
-# 3. Train.
+# 3. The flat start has a blank, as CTC does. Without one it often settles on wrong alignments.
+once short-files plan list-flat-start flat "${all_speeds[@]}"
+once flat prepare_stage flat 2
+once flat-graph make_graph "${candidates[0]}" flat/{tree,0.mdl,HCLG.fst}
+[[ -z $lexicon ]] || pass_on_warnings make-graph "$log/graph.log"
+print_network "$(count_pdfs flat)" >flat/xconfig
+keep_work
+echo "Stage 1 of 2: a flat start, to align the transcripts" >&2
+once flat-start train_stage flat flat-start --epochs="$flat_start_epochs" \
+  --final-learning-rate="$(calculate "$learning_rate / 2")" --max-models-combine=1
+
+# 4. Align, cut long files into segments, and cluster a tree.
+once alignments align
+once segments plan list-segments chain "${all_speeds[@]}"
+once chain prepare_stage chain "$phone_order"
+once chain-graph make_graph "${candidates[0]}" chain/{tree,0.mdl,HCLG.fst}
+once watched choose_watched
+print_output_layers "$(count_pdfs chain)" >chain/xconfig
+
+# 5. Train on, with new output layers.
+echo "Stage 2 of 2: the main training" >&2
 valid=()
 [[ ! -s watched.scp ]] || valid=(--valid=watched.scp)
-cat train-graphs.scp ${valid:+watched-graphs.scp} >graphs.scp
-run_job "" train_network "${valid[@]}" --chain=chain --epochs="$epochs" --srand="$srand" \
-  --jobs="$jobs" --initial-jobs="$initial_jobs" \
-  --minibatch-size="$minibatch_size" --initial-learning-rate="$learning_rate" \
-  --final-learning-rate="$(calculate "$learning_rate / 10")" --frames-per-job=200000 \
-  --dropout-schedule="0,0@0.2,$dropout,0" --frame-subsampling-factor="$subsampling" \
-  model/network.xconfig train.scp scp:graphs.scp
+train_stage chain train --initial-model=flat-start/final.raw --epochs="$epochs" "${valid[@]}" \
+  --final-learning-rate="$(calculate "$learning_rate / 10")" --dropout-schedule="0,0@0.2,$dropout,0"
 run_job model.log nnet-am-init chain/0.mdl train/final.raw model/final.mdl
+cp chain/tree model
+write_network "$network" print_network "$(count_pdfs chain)"
+keep_report
+cp --recursive --no-target-directory flat-start/log model/log/flat-start
 
-# 4. Choose the language model's weight, and then let it learn the held-out transcripts too.
-if [[ -s valid.keys ]]; then once weight tune_on_held_out; else write_decoder_settings 1; fi
-[[ -n $arpa && -s valid.keys ]] || use_language_model text
+# 6. Choose the language model and its weight, and then let it learn the held-out transcripts too.
+once weight choose_language_model
+finish_language_model
+warn_of_doubt
 publish_model

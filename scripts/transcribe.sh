@@ -14,12 +14,14 @@ times=false # A line for each word instead: the file, its start and duration in 
 
 parse_audio_options "$@"
 check_options switch times
-use_programs ali-to-ctm
+use_programs ali-to-ctm join-unspaced
 open_recognizer "${arguments[0]}"
 add_audio_arguments
 
 print_words() {
-  spell <words.ark | while read -r key words; do
+  local join=(cat)
+  ! has_letters || join=(join-unspaced ark:- "ark,t:-")
+  spell <words.ark | "${join[@]}" | while read -r key words; do
     printf '%s\t%s\n' "${audio_paths[key]}" "$words"
   done
 }

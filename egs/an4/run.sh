@@ -38,6 +38,7 @@ done
 run_script train-recognizer "${launch_options[@]}" --jobs="$jobs" \
   --lexicon="$corpus/etc/an4.dic" --order=2 --phone-order=2 \
   --dim=192 --strides=1,0,3,3,3 --speeds=0.86,0.93,1,1.07,1.14 --epochs="$epochs" \
+  --min-biphone-count=30 --minibatch-size=16 --learning-rate=0.004 \
   --srand="$srand" --overwrite=true -- "$dir/train.txt" "$dir/bigram"
 
 # 3. The same network with the corpus's language model, in which all words are equally likely.

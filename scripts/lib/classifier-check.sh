@@ -1,7 +1,6 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # How train-classifier.sh finds out whether it has learnt anything. It shares that script's variables.
 
-job_variables+=(scripts script_name)
 use_programs nnet-compute copy-feats matrix-sum-rows
 
 few_files=20        # Fewer held-out files cannot show that a model is guessing.
@@ -12,18 +11,11 @@ min_minibatches=300 # A shorter training may not have begun to learn after a thi
 prepare_checks() {
   local key chunks
   for key in "${!audio_labels[@]}"; do printf '%s\t%s\n' "$key" "${audio_labels[key]}"; done >truth.tsv
-  at_exit+=(discard_hopeless_work)
   monitor=()
   chunks=$(awk -v size="${num_frames%%,*}" '{ sum += 1 + int($2 / size) } END { print sum }' frames.txt)
   (($(wc -l <valid.keys) >= few_files && chunks * epochs >= min_minibatches * minibatch_size)) || return 0
-  { echo '#!/usr/bin/env bash' && print_job check_iteration; } >"$scratch/monitor"
-  chmod +x "$scratch/monitor"
+  write_monitor check_iteration
   monitor=(--monitor="$scratch/monitor")
-}
-
-# There is nothing to resume, and the folder would refuse a mended list.
-discard_hopeless_work() {
-  [[ ! -e $scratch/hopeless ]] || rm -f "$keep_marker"
 }
 
 # check_iteration NETWORK ITERATION ITERATIONS judges after one third and after two.
@@ -31,11 +23,9 @@ check_iteration() {
   (($2 < $3 && 3 * $2 / $3 > 3 * ($2 - 1) / $3)) || return 0
   local part=$scratch/check.$2 device=(--use-gpu=no) # Its job has asked for none.
   cp valid.scp "$part"
-  sum_log_posteriors "${1:-train/checkpoint/$2.raw}" "$part"
+  sum_log_posteriors "$1" "$part"
   print_decisions "$part" >"$part.decisions"
-  # train.sh puts "error:" before the last line.
-  judge --model="after iteration $2 of $3, the model" "$part.decisions" 2>&1 >/dev/null |
-    sed 's/^[^ ]*: error: //' >&2
+  judge --model="after iteration $2 of $3, the model" "$part.decisions" >/dev/null
 }
 
 check_final_model() {

@@ -110,6 +110,12 @@ check_options() {
   done
 }
 
+# check_given KIND NAME... is the same for options that may be left empty.
+check_given() {
+  local name
+  for name in "${@:2}"; do [[ -z ${!name} ]] || check_options "$1" "$name"; done
+}
+
 check_readable() {
   [[ -e $1 ]] || fail "$1: no such file"
   [[ ! -d $1 ]] || fail "$1: expected a file, found a folder"

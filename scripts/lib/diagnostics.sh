@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # What train.sh finds out about each model. It shares that script's variables.
 
-job_variables+=(diagnostics iterations)
+job_variables+=(diagnostics iterations checkpoint)
 use_programs nnet-show-progress
 
 # In this order, so that an iteration with a progress log has the others too.
@@ -36,7 +36,8 @@ monitor_job() {
 # run_monitor NUMBER keeps the percentages that --monitor gives, or stops with its last words.
 run_monitor() {
   submit "monitor.$1" 0 monitor_job "$1"
-  [[ ! -e $scratch/monitor.stop ]] || fail "$(tail -n 1 "$scratch/monitor.messages")"
+  [[ ! -e $scratch/monitor.stop ]] ||
+    fail "$(tail -n 1 -- "$scratch/monitor.messages" | sed 's/^[^ ]*: error: //')"
   [[ ! -s $scratch/monitor.json ]] || publish "$scratch/monitor.json" "$log/monitor.$1.json"
 }
 

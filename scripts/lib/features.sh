@@ -55,9 +55,9 @@ features_at_speed() {
 }
 
 features_of_part() {
-  local normalize=(cat)
-  [[ ! -s model/cmvn.conf ]] || normalize=(apply-cmvn-sliding --config=model/cmvn.conf ark:- ark:-)
-  "compute-$1-feats" --config="model/$1.conf" --speed="$2" "scp:$3" ark:- | "${normalize[@]}" |
+  local cmvn=(cat)
+  [[ ! -s model/cmvn.conf ]] || cmvn=(apply-cmvn-sliding --config=model/cmvn.conf ark:- ark:-)
+  "compute-$1-feats" --config="model/$1.conf" --speed="$2" "scp:$3" ark:- | "${cmvn[@]}" |
     copy-feats --write-num-frames="ark,t:$3.frames" ark:- "ark,scp:$3.ark,$3.scp"
 }
 

@@ -7,6 +7,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/audio-list.sh"
 
 declare -A borrowed=()
 explain=(explain_message)
+job_variables+=(scripts script_name)
 
 # check_model FOLDER FORMAT TRAINER FILE... says what is wrong with a trained model, if anything.
 check_model() {
@@ -73,7 +74,8 @@ begin_model() {
     exit 0
   fi
   [[ ! -e $1 ]] || $overwrite || fail "$1 exists; choose another name, or pass --overwrite=true"
-  [[ ! -f $work/train/log/iteration.1.json ]] || refuse_changes "$work"
+  [[ ! -f $work/train/log/iteration.1.json && ! -f $work/flat-start/log/iteration.1.json ]] ||
+    refuse_changes "$work"
   adopt_settings "$work" empty_work_folder
 
   mkdir -p "$work/model/log"
@@ -101,6 +103,7 @@ run_python() {
 # keep_work keeps the work folder from here on if the script stops, as it now holds hours of work.
 keep_work() {
   touch "$keep_marker"
+  at_exit+=(discard_hopeless_work)
 }
 
 # Declares the listed audio as settings, after the list itself.
@@ -112,17 +115,34 @@ audio_settings() {
   done
 }
 
-# train_network WORD... runs train.sh, with its messages in the user's terms, to make train/final.raw.
+# write_monitor COMMAND... writes $scratch/monitor, which runs COMMAND as the --monitor of train.sh.
+write_monitor() {
+  { echo '#!/usr/bin/env bash' && print_job "$@"; } >"$scratch/monitor"
+  chmod +x "$scratch/monitor"
+}
+
+# A check that gives up on a training makes this file. There is then nothing to resume, and the
+# folder would refuse a mended list.
+discard_hopeless_work() {
+  [[ ! -e $scratch/hopeless ]] || rm -f "$keep_marker"
+}
+
+# train_network FOLDER WORD... runs train.sh, with its messages in the user's terms, to make
+# FOLDER/final.raw.
 train_network() {
   local train=("$scripts/train.sh" "${launch_options[@]}" --title="${destination##*/}")
-  "${train[@]}" "$@" train 2>&1 | while IFS= read -r line; do
-    line=${line//" ./train/"/" $work/train/"}
+  "${train[@]}" "${@:2}" "$1" 2>&1 | while IFS= read -r line; do
+    line=${line//" ./$1/"/" $work/$1/"}
     case $line in
       'train: warning: '*) warn "$(explain_message "${line#*: warning: }")" ;;
       'train: error: '*) (fail "$(explain_message "${line#*: error: }")") || true ;;
       *) printf '%s\n' "$line" >&2 ;;
     esac
   done
+}
+
+# Gives the model the logs and the report of the folder train.
+keep_report() {
   cp --recursive train/{log,report.*} model
 }
 

@@ -1,6 +1,7 @@
 """The scripts for speech recognition, on a language in which each letter is a tone."""
 
 import io
+import itertools
 import json
 import math
 import random
@@ -11,7 +12,7 @@ import struct
 import wave
 
 import pytest
-from conftest import ROOT, Shell
+from conftest import ROOT, shared_folder
 from processes import Family, wait_until
 from test_scripts import ODD_FOLDER
 from training_data import PLAIN_LAUNCHER, write_program
@@ -26,18 +27,19 @@ TRAIN, TRANSCRIBE, EVALUATE, CHANGE, SCORE = (
         "score-pronunciation",
     )
 )
-SMALL = "--sample-rate=8000 --subtract-mean=false --dim=32 --strides=3 --minibatch-size=4"
+# The words are shell syntax, and stay as they are written.
+SMALL = "--normalize=false --subtract-mean=false --dim=32 --strides=3 --minibatch-size=4"
 QUICK = f"{TRAIN} {SMALL} --epochs=1 --speeds=1"
 PITCHES = {"a": 400, "é": 800, "$": 1500, "'": 2600}
 WORDS = ["aé", "$a'", "é$", "'é'"]
 LETTER, PAUSE = 0.12, 0.21  # Seconds.
 
 
-def speech(words, seed=0):
+def speech(words, seed=0, pitches=PITCHES):
     noise = random.Random(seed)
     parts = [(0, PAUSE)]
     for word in words:
-        parts += [(PITCHES[letter], LETTER) for letter in word] + [(0, PAUSE)]
+        parts += [(pitches[letter], LETTER) for letter in word] + [(0, PAUSE)]
     samples = [
         round(8000 * math.sin(2 * math.pi * pitch * i / 8000) + noise.gauss(0, 300))
         for pitch, seconds in parts
@@ -50,10 +52,9 @@ def speech(words, seed=0):
     return data.getvalue()
 
 
-@pytest.fixture(scope="module")
-def trained(tmp_path_factory):
+@shared_folder
+def trained(shell):
     """A folder with audio, list.txt and the model/ trained on them, with letters as units."""
-    shell = Shell(tmp_path_factory.mktemp("trained"))
     chance = random.Random(1)
     lines = []
     for take in range(40):
@@ -62,7 +63,6 @@ def trained(tmp_path_factory):
         lines.append(f"take {take}.wav\t{' '.join(words)}\tspeaker {take % 8}\n")
     shell.write("list.txt", "".join(lines))
     shell.run(f"{TRAIN} {SMALL} --epochs=8 --speeds=0.95,1.05 list.txt model")
-    return shell.folder
 
 
 @pytest.fixture
@@ -113,9 +113,12 @@ def test_the_report_follows_both_outputs_on_training_and_held_out_speakers(user)
 
 def test_held_out_speech_that_is_unlike_all_training_is_no_fault(user):
     lines = user.read("list.txt").decode().splitlines()
-    odd = [re.sub(r"\t.*\t(speaker 7)", r"\tééaa\t\1", line) for line in lines]
-    user.write("list.txt", "\n".join(odd))
-    assert "warning" not in user.run(f"{QUICK} list.txt new").stderr
+    held_out = [line.split()[0] for line in user.read("model/held-out.txt").decode().splitlines()]
+    for key in map(int, held_out):
+        lines[key] = re.sub(r"\t.*\t", "\tééaa\t", lines[key])
+    user.write("list.txt", "\n".join(lines))
+    messages = user.run(f"{QUICK} list.txt new").stderr
+    assert all("not be learning" in line for line in re.findall("warning.*", messages))
     assert user.read("new/held-out.txt").decode().split()[1::2] == ["ééaa"] * 5
     assert b'"valid"' not in user.read("new/report.jsonl")
 
@@ -156,8 +159,11 @@ def test_transcripts_that_cannot_be_used_are_named_and_left_out(user):
     user.write("short.wav", speech([]))
     add_to_list(user, f"short.wav\t{' '.join(WORDS * 2)}\tx\ntake 1.wav\t\tx\n")
     messages = user.run(f"{QUICK} --valid-percent=0 list.txt new").stderr
-    assert re.search(r"warning: list.txt:41: short.wav: .*too long", messages)
-    assert re.search(r"warning: list.txt:42: take 1.wav: .*empty", messages)
+    assert re.search(r"warning: left out 2 of 42 files.*new.left-out.txt", messages)
+    listing = user.read("new.left-out.txt").decode()
+    assert re.fullmatch(
+        r"list.txt:41: short.wav: .*too long.*\nlist.txt:42: take 1.wav: .*empty\n", listing
+    )
 
 
 def test_one_seed_gives_one_model_despite_a_kill_odd_paths_and_another_launcher(user):
@@ -165,8 +171,12 @@ def test_one_seed_gives_one_model_despite_a_kill_odd_paths_and_another_launcher(
     odd = shlex.quote(ODD_FOLDER)
     user.run(f"{QUICK} list.txt one && mkdir {odd} && cp list.txt model/lm.arpa 'take 0.wav' {odd}")
     command = f"{QUICK} --cmd=utils/plain {odd}/list.txt {odd}/two"
-    with Family(user, command):
-        wait_until((user.folder / ODD_FOLDER / "two.partial/train/log/iteration.3.json").exists)
+    for stage in "flat-start", "train":
+        with Family(user, command) as family:
+            wait_until(
+                (user.folder / ODD_FOLDER / "two.partial" / stage / "log/iteration.3.json").exists
+            )
+            family.kill_all()
     assert "Resuming after iteration" in user.run(command).stderr
     for name in ("final.mdl", "HCLG.fst", "decode.conf"):
         assert user.read(f"one/{name}") == user.read(f"{ODD_FOLDER}/two/{name}")
@@ -182,13 +192,16 @@ def test_one_seed_gives_one_model_despite_a_kill_odd_paths_and_another_launcher(
         assert output == user.run(f"{script} --data-jobs=1 one {rest}").stdout != ""
 
 
-@pytest.mark.parametrize(
-    ("line", "cause"),
-    [("take 0.wav aé\n", "with tabs between"), ("absent.wav\taé\n", "no such file")],
-)
-def test_a_bad_line_stops_the_training(user, line, cause):
-    add_to_list(user, line)
-    user.stops(f"{QUICK} list.txt new", "list.txt:41", cause)
+def test_a_bad_line_stops_the_training(user):
+    add_to_list(user, "take 0.wav aé\n")
+    user.stops(f"{QUICK} list.txt new", "list.txt:41", "with tabs between")
+
+
+def test_many_missing_files_stop_the_training(user):
+    add_to_list(user, "absent.wav\taé\n" * 12)
+    result = user.attempt(f"{QUICK} list.txt new")
+    assert result.returncode == 1
+    assert re.fullmatch(r".*error: 12 of 52 files .*list.txt:41: .*no such file.*\n", result.stderr)
 
 
 def test_the_an4_recipe_reads_the_corpus_layout(user):
@@ -213,3 +226,42 @@ def test_the_an4_recipe_reads_the_corpus_layout(user):
     assert len(re.findall(r"(?m)^\d\.\d\d\t\d\.\d\d\t", output)) == len(
         entries[0][1].replace(" ", "")
     )
+
+
+def test_the_options_of_the_release_mean_what_its_manual_says(user):
+    options = (
+        "--order=2 --sample-rate=6000 --subtract-mean=true --speeds=1,1.25 --epochs=3 --jobs=3"
+        " --initial-jobs=2 --learning-rate=0.001 --dropout=0.3 --dim=24 --strides=1,0,6"
+        " --min-biphone-count=1 --phone-order=2 --minibatch-size=5 --valid-percent=25 --srand=7"
+    )
+    user.run(f"{TRAIN} --normalize=false {options} list.txt new")
+    assert re.findall(r"ngram (\d)=", user.read("new/lm.arpa").decode()) == ["1", "2"]
+    assert b"--sample-frequency=6000\n" in user.read("new/fbank.conf")
+    assert b"--cmn-window=300\n" in user.read("new/cmvn.conf")
+
+    held_out = [int(line.split()[0]) for line in user.read("new/held-out.txt").splitlines()]
+    assert (len(held_out), len({key % 8 for key in held_out})) == (10, 2)
+    seconds = sum(len(user.read(f"take {k}.wav")) for k in range(40) if k not in held_out) / 16000
+    *iterations, _ = map(json.loads, user.read("new/report.jsonl").splitlines())
+    frames = sum(each["frames"] for each in iterations)
+    assert frames == pytest.approx(3 * 100 * seconds * (1 + 1 / 1.25), rel=0.02)
+    assert [iterations[n]["jobs"] for n in (1, -1)] == [2, 3]
+    assert iterations[0]["learning_rate"] == 0.001
+    assert iterations[-1]["learning_rate"] == pytest.approx(3 * 0.0001)
+    assert max(each["dropout"] for each in iterations) == pytest.approx(0.3, abs=0.05)
+    assert b"--minibatch-size=1:5 " in user.read("new/log/train.2.1.log")
+
+    layers = re.findall(
+        r"time-stride=(\d) .* dim=(\d+) ", user.read("new/network.xconfig").decode()
+    )
+    assert layers == [("1", "24"), ("0", "24"), ("6", "24")]
+    pairs = {pair for word in WORDS for pair in itertools.pairwise(word)}
+    pdfs = int(user.run("tree-info new/tree").stdout.split()[1])
+    assert pdfs >= 2 * (len(pairs) + len(PITCHES))
+
+
+def test_a_network_of_ones_own_replaces_the_hidden_layers(user):
+    user.write("my net", "input name=input dim=40\nrelu-batchnorm-layer name=mine dim=9\n")
+    user.run(f"{QUICK} --network='my net' --valid-percent=0 list.txt new")
+    nodes = re.findall(r"component-node name=(\w+)", user.run("nnet-am-info new/final.mdl").stdout)
+    assert set(nodes) == {"mine", "top", "output"}

@@ -1,0 +1,113 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# From the user's texts to the language model of train-recognizer.sh, whose variables it shares.
+
+source "$(dirname "${BASH_SOURCE[0]}")/language.sh"
+use_programs words-to-ids text-to-phones
+
+borrow_language_files() {
+  [[ -z $lexicon ]] || borrow "$lexicon" model/lexicon.txt
+  [[ -z $text ]] || borrow "$text" written.sentences
+  [[ -z $arpa ]] || borrow "$arpa" model/lm.arpa
+  borrowed+=([lm.words]=$text$arpa [closed/lm.arpa]=$text)
+}
+
+# Writes the transcripts as `text`, the unusable ones as faults, and the words of --text or --arpa
+# as lm.words.
+normalize_texts() {
+  touch written.sentences
+  if $normalize; then
+    echo "--rule=$(if [[ -n $lexicon ]]; then echo lexicon; else echo letters; fi)" >model/text.conf
+    print_transcripts | normalize --rejects=faults/text.tsv >text
+    normalize-text --rule-file=model/text.conf --words=model/lang/words.txt \
+      --rejects=sentences.rejects written.sentences lm.words
+  else
+    print_transcripts | sed -n 's/ $/\tthe transcript is empty/p' >faults/text.tsv
+    print_transcripts | sed '/ $/d' >text
+    cp written.sentences lm.words
+  fi
+  [[ -z $arpa ]] || arpa-to-words model/lm.arpa lm.words
+}
+
+language_job() {
+  [[ -z $lexicon ]] || make-lang model/lexicon.txt model/lang
+  normalize_texts
+  [[ -s text ]] || return 0
+  if has_letters; then
+    make_letter_lang text lm.words
+  elif [[ -z $lexicon ]]; then
+    make-letter-lexicon --extra-text=lm.words ark:text model/lexicon.txt
+    make-lang model/lexicon.txt model/lang
+  fi
+  [[ -z $arpa ]] || adopt_language_model
+  words-to-ids model/lang/words.txt ark:text ark,t:text.int
+  text-to-phones --{edge,between}-silence-probability=0 model/lang ark:text.int ark,t:units.int
+}
+
+# Makes model/lang, text.int and units.int, and names the first word that the lexicon lacks.
+make_language() {
+  run_job lang.log language_job
+  pass_on_warnings make-letter-lexicon lang.log
+  [[ ! -s sentences.rejects ]] ||
+    warn "$text: lines left out: $(wc -l <sentences.rejects); the first is line" \
+      "$(sed '1s/\t/: /;q' sentences.rejects)"
+}
+
+# Sets `candidates` to the folders of the language models to choose from.
+list_candidates() {
+  select_keys valid.keys text >held-out.text
+  candidates=(closed)
+  ! can_spell || candidates=(open closed)
+  [[ -z $arpa ]] || candidates=(model)
+}
+
+# print_sentences KEYS WITHHELD prints the lines of --text that are not in the table WITHHELD, and
+# the transcripts of KEYS.
+print_sentences() {
+  grep -avxFf <(sed 's/^[^ ]* //; s/ *$//' "$2") lm.words || (($? == 1))
+  select_keys "$1" text | cut -d ' ' -f 2-
+}
+
+# They know nothing of the held-out transcripts, not even their words, so that those fare as new
+# speech will.
+estimate_candidates() {
+  local kind
+  [[ -z $arpa ]] || return 0
+  print_sentences train.keys held-out.text >train.sentences
+  for kind in "${candidates[@]}"; do
+    estimate_language_model "$kind" "$order" train.sentences "$kind"
+  done
+}
+
+# Writes to `chosen` the candidate with fewer character errors: the closed one if they tie.
+choose_language_model() {
+  local kind best=${candidates[0]} rates
+  if [[ -s valid.keys ]]; then
+    cp held-out.text model/held-out.txt
+    select_keys valid.keys feats.scp >valid.scp
+    run_job held-out.log copy-feats --compress=true scp:valid.scp ark:model/held-out.ark
+    choose_weight chain/HCLG.fst "tuned-$best"
+    for kind in "${candidates[@]:1}"; do
+      make_graph "$kind" model/tree model/final.mdl other.fst
+      choose_weight other.fst "tuned-$kind"
+      rates="$(error_rate CER "tuned-$kind") <= $(error_rate CER "tuned-$best")"
+      [[ $(calculate "$rates") == 0 ]] || best=$kind
+    done
+  fi
+  echo "$best" >chosen
+}
+
+# Gives the model its weight and its graph, from all the text.
+finish_language_model() {
+  if [[ -s valid.keys ]]; then
+    adopt_weight "tuned-$(<chosen)"
+  else
+    print_decoder_settings 1 >model/decode.conf
+  fi
+  if [[ -n $arpa ]]; then
+    cp chain/HCLG.fst model
+  else
+    print_sentences usable.keys /dev/null >all.sentences
+    run_job arpa.log estimate_language_model "$(<chosen)" "$order" all.sentences model
+    make_graph model model/{tree,final.mdl,HCLG.fst}
+  fi
+}

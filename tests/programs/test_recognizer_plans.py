@@ -1,0 +1,76 @@
+"""The decisions of train-recognizer.sh that need no training."""
+
+import itertools
+import random
+import sys
+
+import pytest
+from conftest import ROOT
+
+sys.path.insert(0, str(ROOT / "scripts/lib"))
+from jebena.recognizer import sizes, utterances, verdict  # noqa: E402
+from jebena.recognizer.utterances import MAX_SECONDS, AlignedWord, Utterance  # noqa: E402
+
+
+def corpus(hours, seconds=4):
+    return [Utterance(key, seconds, 12 * seconds, ("1",)) for key in range(int(hours * 900))]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_segments_tile_a_long_utterance_and_are_cut_in_pauses(seed):
+    chance = random.Random(seed)
+    words, time = [], chance.uniform(0, 3)
+    for number in range(chance.randint(40, 400)):
+        words.append(AlignedWord(time, time + chance.uniform(0.1, 0.8), str(number)))
+        time = words[-1].end + (0.5 if number % 6 == 5 else chance.uniform(0, 0.05))
+    utterance = Utterance(7, time, 1, tuple(word.word for word in words))
+    segments = utterances.segments_of(utterance, words)
+
+    assert tuple(word for segment in segments for word in segment.words) == utterance.words
+    assert (segments[0].start, segments[-1].end) == (0, time)
+    assert max(segment.end - segment.start for segment in segments) <= MAX_SECONDS + 0.5
+    for before, after in itertools.pairwise(segments):
+        assert before.end == after.start
+        assert int(before.words[-1]) % 6 == 5
+        assert words[int(before.words[-1])].end < after.start < words[int(after.words[0])].start
+    ranges = [[*map(int, segment.rows(9001).strip("[]").split(":"))] for segment in segments]
+    assert [row for first, last in ranges for row in range(first, last + 1)] == [*range(9001)]
+
+
+def test_the_flat_start_takes_long_files_only_if_it_must():
+    short, long = corpus(0.1), [Utterance(1000 + n, 20 + n, 1, ("1",)) for n in range(60)]
+    assert utterances.for_flat_start(short + long[:10]) == short
+    chosen = utterances.for_flat_start(short + long)
+    assert chosen == short + long[: len(chosen) - len(short)]
+    third = utterances.total_seconds(short + long) / 3
+    assert utterances.total_seconds(chosen[:-1]) < third <= utterances.total_seconds(chosen)
+    assert utterances.total_seconds(utterances.for_flat_start(corpus(20))) == 5 * 3600
+
+
+def test_more_speech_gets_a_larger_network_and_fewer_epochs():
+    chosen = [sizes.choose(corpus(hours), 40, sizes.Given(3)) for hours in (0.1, 1, 10, 100)]
+    for less, more in itertools.pairwise(chosen):
+        assert less.dim < more.dim
+        assert len(less.strides) < len(more.strides)
+        assert less.pdfs <= more.pdfs
+        assert less.phone_order <= more.phone_order
+        assert less.epochs >= more.epochs
+    assert [each.may_stop_early for each in chosen] == [False, True, True, True]
+    assert (chosen[1].pdfs, chosen[2].pdfs) == (82, 400)
+    assert [sizes.choose(corpus(10), n, sizes.Given(3)).phone_order for n in (30, 3000)] == [4, 2]
+
+
+@pytest.mark.parametrize("count", [2, 3, 10, 11])
+def test_the_control_is_another_transcript_of_nearly_the_same_length(count):
+    lengths = random.Random(count).sample(range(count), count)
+    control = verdict.control_keys([Utterance(k, 1, n, ()) for k, n in enumerate(lengths)])
+    assert [abs(lengths[key] - lengths[control[key]]) for key in range(count)] == [1] * count
+
+
+@pytest.mark.parametrize(
+    ("cer", "chance", "learns"),
+    [(95, 97, False), (100, 100, False), (130, 135, False), (70, 90, True), (5, 5, True)],
+)
+def test_learning_is_judged_against_chance(cer, chance, learns):
+    scores = (verdict.Score(rate, 100, 50, 2000) for rate in (cer, chance))
+    assert (verdict.complaint(*scores) is None) == learns
