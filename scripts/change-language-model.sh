@@ -32,26 +32,24 @@ learn_words() {
   if $word_list; then cp model/lm.words lm.words; else arpa-to-words model/lm.arpa lm.words; fi
   sed 's/ .*//; s/^/known /' model/lexicon.txt >known.text
   make_letter_lang known.text lm.words "$spelling"
-  $word_list || adopt_language_model
 }
 
 begin_model "$new" "$recognizer_format"
 (cd -- "$old" && cp --recursive --dereference --no-preserve=mode . "$work/model")
 rm -f "$work"/model/{lm.arpa,lm.words,letters.arpa}
-file=model/lm.arpa
-! $word_list || file=model/lm.words
-borrow "$language_model" "$file"
+file=lm.arpa
+! $word_list || file=lm.words
+borrow "$language_model" "model/$file"
+for name in lm.words {open,closed}/"$file"; do borrowed[$name]=$language_model; done
 enter_work_folder
-borrowed[lm.words]=$language_model
-! has_letters || run_job lang.log learn_words
-make_graph model model/{tree,final.mdl,HCLG.fst}
+rm -rf open closed
 if has_letters; then
+  run_job lang.log learn_words
   pass_on_warnings make-letter-lexicon lang.log
-else
-  pass_on_warnings make-graph "$log/graph.log"
 fi
-if [[ -f model/held-out.ark ]]; then
-  choose_weight model/HCLG.fst tuned
-  adopt_weight tuned
-fi
+run_job arpa.log offer_language_model "$file"
+list_candidates
+choose_language_model
+has_letters || pass_on_warnings make-graph "$log/graph.log"
+adopt_language_model
 publish_model

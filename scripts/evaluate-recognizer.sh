@@ -10,6 +10,7 @@ set -euo pipefail
 source "$(dirname "$(realpath "$0")")/lib/recognizer.sh"
 
 parse_options 2 2 "$@"
+use_programs graph-to-words
 open_recognizer "${arguments[0]}"
 read_transcript_list "${arguments[1]}"
 
@@ -17,8 +18,15 @@ write_references() {
   print_transcripts | normalize --keep-all=true >text
 }
 
+# The graph may have fewer words than the lexicon, and may write them otherwise than the references.
+print_vocabulary() {
+  graph-to-words model/lang/words.txt model/HCLG.fst - | sed 's/^/word /' |
+    normalize --keep-all=true | cut -d ' ' -f 2- | tr -s ' ' '\n' | sort -u | awk 'NF { print $1, NR }'
+}
+
 score_best_paths() {
-  score text --characters=true --vocabulary=model/lang/words.txt <words.ark
+  print_vocabulary >vocabulary.txt
+  score text --characters=true --vocabulary=vocabulary.txt <words.ark
 }
 
 enter_with_audio

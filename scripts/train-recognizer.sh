@@ -169,8 +169,8 @@ write_feature_settings fbank "$sample_rate" "$subtract_mean" num-mel-bins="$feat
 write_network "$network" print_network 1
 
 # 2. Make the language models that the held-out speech is decoded with, and the features.
+once candidates run_job arpa.log make_candidates
 list_candidates
-once candidates run_job arpa.log estimate_candidates
 once features make_features
 once checks prepare_checks
 
@@ -206,7 +206,11 @@ keep_report
 cp --recursive --no-target-directory flat-start/log model/log/flat-start
 
 # 6. Choose the language model and its weight, and then let it learn the held-out transcripts too.
+ln -sf ../chain/HCLG.fst "${candidates[0]}"
+print_decoder_settings 1 >model/decode.conf
+[[ ! -s valid.keys ]] || keep_held_out
 once weight choose_language_model
-finish_language_model
+adopt_language_model
+[[ -n $arpa ]] || learn_all_text
 warn_of_doubt
 publish_model

@@ -58,7 +58,6 @@ source "$scripts/lib/diagnostics.sh"
 
 min_iterations=10   # So that the schedules have steps, however little data there is.
 sample_frames=50000 # Most that choose the final model, or measure each model.
-iterations=         # Known once the plan is made.
 
 print_settings() {
   local name

@@ -1,10 +1,9 @@
-# Reads lines of a weight, in rising order, and its "%WER 7.50 [ 58 / 773, ...". Prints the best
-# weight and its rate. Few words make the rates noisy, so each is judged together with its
+# Reads lines of a weight, in rising order, and its "%WER 7.50 [ 58 / 773, ..." or the same of the
+# CER. Prints the best weight. Few words make the rates noisy, so each is judged together with its
 # neighbours. Of equals, the weight nearest to 1 wins.
 
 {
   weight[NR] = $1
-  rate[NR] = $3
   errors[NR] = $5
 }
 
@@ -17,5 +16,5 @@ END {
     best = i
     least = cost
   }
-  print weight[best], rate[best]
+  print weight[best]
 }

@@ -21,7 +21,7 @@ prepare_checks() {
 # check_iteration NETWORK ITERATION ITERATIONS judges after one third and after two.
 check_iteration() {
   (($2 < $3 && 3 * $2 / $3 > 3 * ($2 - 1) / $3)) || return 0
-  local part=$scratch/check.$2 device=(--use-gpu=no) # Its job has asked for none.
+  local part=$scratch/check.$2 device=(--use-gpu=no) # It runs beside the jobs, outside the launcher.
   cp valid.scp "$part"
   sum_log_posteriors "$1" "$part"
   print_decisions "$part" >"$part.decisions"

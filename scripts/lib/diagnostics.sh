@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # What train.sh finds out about each model. It shares that script's variables.
 
-job_variables+=(diagnostics iterations checkpoint)
+job_variables+=(diagnostics)
 use_programs nnet-show-progress
 
 # In this order, so that an iteration with a progress log has the others too.
@@ -27,17 +27,11 @@ diagnose() {
   done
 }
 
-monitor_job() {
-  "$monitor" "$(model_file "$1")" "$1" "$iterations" >"$scratch/monitor.json" \
-    2>"$scratch/monitor.messages" || touch "$scratch/monitor.stop"
-  cat "$scratch/monitor.messages" >&2
-}
-
 # run_monitor NUMBER keeps the percentages that --monitor gives, or stops with its last words.
 run_monitor() {
-  submit "monitor.$1" 0 monitor_job "$1"
-  [[ ! -e $scratch/monitor.stop ]] ||
-    fail "$(tail -n 1 -- "$scratch/monitor.messages" | sed 's/^[^ ]*: error: //')"
+  local messages=$log/monitor.$1.log
+  "$monitor" "$(model_file "$1")" "$1" "$iterations" >"$scratch/monitor.json" 2>"$messages" ||
+    fail "$(tail -n 1 -- "$messages" | sed 's/^[^ ]*: error: //')"
   [[ ! -s $scratch/monitor.json ]] || publish "$scratch/monitor.json" "$log/monitor.$1.json"
 }
 
@@ -73,8 +67,8 @@ refresh_report() {
 
 # report_iteration NUMBER RATE SECONDS-LEFT
 report_iteration() {
+  [[ -z $monitor ]] || run_monitor "$1" # First, so that a resumed run cannot pass it over.
   diagnose "$1" "$(model_file "$1")" "$(model_file $(($1 - 1)))"
-  [[ -z $monitor ]] || run_monitor "$1"
   printf 'iteration %*d/%d  rate %.2e  train %.4f%s  %d:%02d left\n' "${#iterations}" "$1" \
     "$iterations" "$2" "$(logged 'average objective function' "$log/train.$1".*.log)" \
     "$(held_out_figures "$1")$(monitored_figures "$1")" $(($3 / 60)) $(($3 % 60)) >&2

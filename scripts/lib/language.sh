@@ -1,7 +1,8 @@
 # shellcheck shell=bash disable=SC2154
 # A recognizer's vocabulary and language model. It runs in $work, after recognizer.sh.
 #
-# A language model is a folder with lm.arpa and, if new words are spelled, letters.arpa.
+# The language models to choose from are the folders `open`, with lm.arpa and letters.arpa, and
+# `closed`, with lm.arpa or lm.words. The first is there only if new words can be spelled.
 
 use_programs make-{letter-lexicon,lang} arpa-to-words estimate-arpa
 
@@ -29,9 +30,21 @@ estimate_letters() {
     "$1" "$2/letters.arpa"
 }
 
-# Completes the user's model/lm.arpa, whose words are in lm.words: it is open if it has <unk>.
-adopt_language_model() {
-  if can_spell && grep -qx '<unk>' lm.words; then estimate_letters lm.words model; fi
+# offer_language_model FILE makes the candidates of the user's model/FILE, whose words are in lm.words.
+offer_language_model() {
+  mkdir -p closed
+  ln -sf "../model/$1" closed
+  if [[ $1 == lm.arpa ]] && can_spell && grep -qx '<unk>' lm.words; then
+    mkdir -p open
+    ln -sf ../model/lm.arpa open
+    estimate_letters lm.words open
+  fi
+}
+
+# Sets `candidates`.
+list_candidates() {
+  candidates=(closed)
+  [[ ! -d open ]] || candidates=(open closed)
 }
 
 # estimate_language_model open|closed ORDER TEXT FOLDER. Only with a lexicon do words that the text
@@ -48,7 +61,7 @@ estimate_language_model() {
   estimate-arpa "${options[@]}" "$3" "$4/lm.arpa"
 }
 
-# make_graph LANGUAGE-MODEL TREE TRANSITION-MODEL GRAPH. The first may have lm.words instead.
+# make_graph LANGUAGE-MODEL TREE TRANSITION-MODEL GRAPH, where the first is such a folder.
 make_graph() {
   local options=(--arpa="$1/lm.arpa")
   [[ ! -f $1/letters.arpa ]] || options+=(--letters-arpa="$1/letters.arpa")
@@ -57,11 +70,14 @@ make_graph() {
   mv "$scratch/HCLG.fst" "$4"
 }
 
+# Where the units are letters, characters are counted. They are many more than the words, and show
+# when a high weight puts known words in place of new ones that were nearly right.
 errors_at_each_weight() {
-  local weight
+  local weight measure=WER
+  ! has_letters || measure=CER
   for weight in 0.2 0.25 0.3 0.4 0.5 0.6 0.7 0.85 1 1.2 1.4 1.7 2; do
     printf '%s ' "$weight"
-    errors_at "$weight" | sed -n 1p
+    errors_at "$weight" --characters=true | grep "^%$measure"
   done
 }
 
@@ -70,32 +86,50 @@ errors_at() {
   lattice-best-path --lm-scale="$1" ark:lattices.ark ark:- | score model/held-out.txt "${@:2}"
 }
 
-# choose_weight GRAPH FOLDER finds the weight of the language model that suits the model's held-out
-# utterances. FOLDER gets decode.conf with it, weights.txt, and the error rates in errors.txt.
+# choose_weight CANDIDATE finds the weight that suits the model's held-out utterances. The folder
+# gets it as `weight` and in decode.conf, and the error rates in weights.txt and errors.txt.
 choose_weight() {
   local weight
-  mkdir -p "$2"
   # Other weights favour paths far from the best.
-  { print_decoder_settings 1 && echo --lattice-beam=12; } >"$2/decode.conf"
+  { print_decoder_settings 1 && echo --lattice-beam=12; } >"$1/decode.conf"
   run_job index.log copy-feats ark:model/held-out.ark ark,scp:held-out.ark,held-out.scp
-  decode held-out.scp "$1" "$2/decode.conf"
-  run_job weights.log errors_at_each_weight >"$2/weights.txt"
-  read -r weight _ < <(awk -f "$scripts/lib/choose-weight.awk" "$2/weights.txt")
-  print_decoder_settings "$weight" >"$2/decode.conf"
-  echo "$weight" >"$2/weight"
-  run_job weights.log errors_at "$weight" --characters=true >"$2/errors.txt"
+  decode held-out.scp "$1/HCLG.fst" "$1/decode.conf"
+  run_job weights.log errors_at_each_weight >"$1/weights.txt"
+  weight=$(awk -f "$scripts/lib/choose-weight.awk" "$1/weights.txt")
+  print_decoder_settings "$weight" >"$1/decode.conf"
+  echo "$weight" >"$1/weight"
+  run_job weights.log errors_at "$weight" --characters=true >"$1/errors.txt"
 }
 
-# error_rate WER|CER FOLDER
+# error_rate WER|CER CANDIDATE
 error_rate() {
   sed -n "s/^%$1 \([^ ]*\) .*/\1/p" "$2/errors.txt"
 }
 
-# adopt_weight FOLDER gives the model what choose_weight has found.
-adopt_weight() {
-  cp "$1/decode.conf" model
-  cp "$1/weights.txt" model/log
-  echo "Held-out character error rate: $(error_rate CER "$1")%" >&2
-  echo "Held-out word error rate: $(error_rate WER "$1")%, with the language model's weight at" \
-    "$(<"$1/weight")" >&2
+# Writes to `chosen` the candidate with fewer character errors on the model's held-out utterances:
+# the closed one if they tie, and the open one if there are none. Each gets its graph.
+choose_language_model() {
+  local kind best=${candidates[0]} rates
+  for kind in "${candidates[@]}"; do
+    [[ -f $kind/HCLG.fst ]] || make_graph "$kind" model/tree model/final.mdl "$kind/HCLG.fst"
+    [[ -f model/held-out.ark ]] || break
+    choose_weight "$kind"
+    rates="$(error_rate CER "$kind") <= $(error_rate CER "$best")"
+    [[ $(calculate "$rates") == 0 ]] || best=$kind
+  done
+  echo "$best" >chosen
+}
+
+# Gives the model the chosen candidate's graph and weight.
+adopt_language_model() {
+  local chosen
+  chosen=$(<chosen)
+  cp "$chosen/HCLG.fst" model
+  [[ $chosen == closed ]] || cp open/letters.arpa model
+  [[ -f model/held-out.ark ]] || return 0
+  cp "$chosen/decode.conf" model
+  cp "$chosen/weights.txt" model/log
+  echo "Held-out character error rate: $(error_rate CER "$chosen")%" >&2
+  echo "Held-out word error rate: $(error_rate WER "$chosen")%, with the language model's weight" \
+    "at $(<"$chosen/weight")" >&2
 }

@@ -8,7 +8,7 @@ borrow_language_files() {
   [[ -z $lexicon ]] || borrow "$lexicon" model/lexicon.txt
   [[ -z $text ]] || borrow "$text" written.sentences
   [[ -z $arpa ]] || borrow "$arpa" model/lm.arpa
-  borrowed+=([lm.words]=$text$arpa [closed/lm.arpa]=$text)
+  borrowed+=([lm.words]=$text$arpa [closed/lm.arpa]=$text$arpa [open/lm.arpa]=$text$arpa)
 }
 
 # Writes the transcripts as `text`, the unusable ones as faults, and the words of --text or --arpa
@@ -35,10 +35,9 @@ language_job() {
   if has_letters; then
     make_letter_lang text lm.words
   elif [[ -z $lexicon ]]; then
-    make-letter-lexicon --extra-text=lm.words ark:text model/lexicon.txt
+    make-letter-lexicon --extra-text="${text:+lm.words}" ark:text model/lexicon.txt
     make-lang model/lexicon.txt model/lang
   fi
-  [[ -z $arpa ]] || adopt_language_model
   words-to-ids model/lang/words.txt ark:text ark,t:text.int
   text-to-phones --{edge,between}-silence-probability=0 model/lang ark:text.int ark,t:units.int
 }
@@ -52,14 +51,6 @@ make_language() {
       "$(sed '1s/\t/: /;q' sentences.rejects)"
 }
 
-# Sets `candidates` to the folders of the language models to choose from.
-list_candidates() {
-  select_keys valid.keys text >held-out.text
-  candidates=(closed)
-  ! can_spell || candidates=(open closed)
-  [[ -z $arpa ]] || candidates=(model)
-}
-
 # print_sentences KEYS WITHHELD prints the lines of --text that are not in the table WITHHELD, and
 # the transcripts of KEYS.
 print_sentences() {
@@ -69,45 +60,27 @@ print_sentences() {
 
 # They know nothing of the held-out transcripts, not even their words, so that those fare as new
 # speech will.
-estimate_candidates() {
-  local kind
-  [[ -z $arpa ]] || return 0
-  print_sentences train.keys held-out.text >train.sentences
-  for kind in "${candidates[@]}"; do
-    estimate_language_model "$kind" "$order" train.sentences "$kind"
-  done
-}
-
-# Writes to `chosen` the candidate with fewer character errors: the closed one if they tie.
-choose_language_model() {
-  local kind best=${candidates[0]} rates
-  if [[ -s valid.keys ]]; then
-    cp held-out.text model/held-out.txt
-    select_keys valid.keys feats.scp >valid.scp
-    run_job held-out.log copy-feats --compress=true scp:valid.scp ark:model/held-out.ark
-    choose_weight chain/HCLG.fst "tuned-$best"
-    for kind in "${candidates[@]:1}"; do
-      make_graph "$kind" model/tree model/final.mdl other.fst
-      choose_weight other.fst "tuned-$kind"
-      rates="$(error_rate CER "tuned-$kind") <= $(error_rate CER "tuned-$best")"
-      [[ $(calculate "$rates") == 0 ]] || best=$kind
-    done
-  fi
-  echo "$best" >chosen
-}
-
-# Gives the model its weight and its graph, from all the text.
-finish_language_model() {
-  if [[ -s valid.keys ]]; then
-    adopt_weight "tuned-$(<chosen)"
-  else
-    print_decoder_settings 1 >model/decode.conf
-  fi
+make_candidates() {
+  select_keys valid.keys text >held-out.text
   if [[ -n $arpa ]]; then
-    cp chain/HCLG.fst model
+    offer_language_model lm.arpa
   else
-    print_sentences usable.keys /dev/null >all.sentences
-    run_job arpa.log estimate_language_model "$(<chosen)" "$order" all.sentences model
-    make_graph model model/{tree,final.mdl,HCLG.fst}
+    print_sentences train.keys held-out.text >train.sentences
+    estimate_language_model closed "$order" train.sentences closed
+    ! can_spell || estimate_language_model open "$order" train.sentences open
   fi
+}
+
+# The model keeps these, so that another language model can get its weight too.
+keep_held_out() {
+  cp held-out.text model/held-out.txt
+  select_keys valid.keys feats.scp >valid.scp
+  run_job held-out.log copy-feats --compress=true scp:valid.scp ark:model/held-out.ark
+}
+
+# Estimates the chosen kind of language model anew, from all the text.
+learn_all_text() {
+  print_sentences usable.keys /dev/null >all.sentences
+  run_job arpa.log estimate_language_model "$(<chosen)" "$order" all.sentences model
+  make_graph model model/{tree,final.mdl,HCLG.fst}
 }

@@ -135,6 +135,9 @@ def test_a_closed_task_keeps_a_closed_vocabulary(shell):
     assert "word error rate: 0.00%" in messages
     assert not (shell.folder / "model/letters.arpa").exists()
     assert b"<unk>" not in shell.read("model/lm.arpa")
+    shell.write("sentences", " ".join(WORDS[10:14]))
+    shell.run(f"estimate-arpa --open-vocabulary=true sentences lm && {CHANGE} model lm new")
+    assert not (shell.folder / "new/letters.arpa").exists()
 
 
 def test_more_text_adds_its_words(user):
@@ -151,7 +154,9 @@ def test_another_language_model_brings_its_own_words(user):
     user.write("sentences", f"AÉ {NEW_WORD.upper()} KЖ\n")
     user.run(f"estimate-arpa sentences closed.arpa && {CHANGE} model closed.arpa closed")
     assert heard(user, "closed") == ["AÉ", NEW_WORD.upper(), "KЖ"]
-    user.write("sentences", "\n".join(WORDS))
+    user.write("test.txt", f"new.wav\t{NEW_WORD} {WORDS[0]} {WORDS[20]}\n")
+    assert "%OOV 33.33 [ 1 / 3 ]" in user.run(f"{EVALUATE} closed test.txt").stdout
+    user.write("sentences", "\n".join(WORDS[20:40]))
     user.run("estimate-arpa --open-vocabulary=true sentences open.arpa")
     user.run(f"{CHANGE} closed open.arpa open")
     assert heard(user, "open") == ["aé", NEW_WORD, "kж"]

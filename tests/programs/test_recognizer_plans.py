@@ -63,8 +63,21 @@ def test_more_speech_gets_a_larger_network_and_fewer_epochs():
 @pytest.mark.parametrize("count", [2, 3, 10, 11])
 def test_the_control_is_another_transcript_of_nearly_the_same_length(count):
     lengths = random.Random(count).sample(range(count), count)
-    control = verdict.control_keys([Utterance(k, 1, n, ()) for k, n in enumerate(lengths)])
+    control = verdict.control_keys([Utterance(k, 1, n, (str(k),)) for k, n in enumerate(lengths)])
     assert [abs(lengths[key] - lengths[control[key]]) for key in range(count)] == [1] * count
+
+
+def test_the_control_differs_where_a_list_repeats_its_transcripts():
+    listed = [Utterance(key, 1, 3, (str(key // 30),)) for key in range(90)]
+    control = verdict.control_keys(listed)
+    assert all(listed[control[each.key]].words != each.words for each in listed)
+
+
+@pytest.mark.parametrize(
+    ("files", "characters", "enough"), [(10, 300, True), (3, 2000, True), (9, 400, False)]
+)
+def test_a_few_long_files_are_enough_to_judge_by(files, characters, enough):
+    assert verdict.Score(100, 100, files, characters).is_conclusive() == enough
 
 
 @pytest.mark.parametrize(

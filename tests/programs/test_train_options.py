@@ -111,3 +111,13 @@ def test_every_default_of_train_can_be_changed(user, name):
         assert text not in user.read(f"frames/{file}")
         assert user.read("exp/final.raw") == user.read("frames/final.raw")
     assert f"--{name}={value} " in user.run(f"{TRAIN} --{name}={value} --help").stdout
+
+
+def test_a_monitor_stops_the_training_and_a_second_run_too(user):
+    write_program(
+        user, "last", """#!/bin/sh\n[ "$2" != "$3" ] || { echo Hopeless >&2; exit 3; }\n"""
+    )
+    for _ in range(2):
+        result = user.attempt(f"{TRAIN} {FRAMES.format('--monitor=last')} exp")
+        assert (result.returncode, result.stderr.splitlines()[-1]) == (1, "train: error: Hopeless")
+        assert not (user.folder / "exp/final.raw").exists()

@@ -7,15 +7,17 @@ that has learnt nothing from the audio does as well on both.
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from jebena.recognizer.utterances import Utterance
 
-# A task with few different sentences can have the same one as reference and as control.
+# Where transcripts are much alike, chance does well too.
 SURELY_LEARNING_CER = 40
 MAX_RATIO_TO_CHANCE = 0.9
-MIN_UTTERANCES, MIN_CHARACTERS = 10, 300
+MIN_UTTERANCES = 10
+ENOUGH = ((MIN_UTTERANCES, 300), (2, 1000))  # Utterances and characters to judge by.
 
 CAUSES = (
     "check that each transcript belongs to its file and says all that is spoken in it, that the "
@@ -24,14 +26,12 @@ CAUSES = (
 
 
 def control_keys(utterances: Sequence[Utterance]) -> dict[int, int]:
-    """For each key, the one whose transcript is the next longest."""
-    keys = [utterance.key for utterance in sorted(utterances, key=lambda u: u.units)]
-    control = dict(zip(keys, keys))
-    for first, second in zip(keys[0::2], keys[1::2]):
-        control[first], control[second] = second, first
-    if len(keys) % 2 == 1 and len(keys) > 1:
-        control[keys[-1]] = keys[-2]
-    return control
+    """For each key, that of another transcript of nearly the same length, if there is another."""
+    ranked = sorted(utterances, key=lambda u: (u.units, u.words))
+    groups = [[u.key for u in same] for _, same in itertools.groupby(ranked, lambda u: u.words)]
+    # Neighbours make pairs. A last one that is left over takes the one before it.
+    partners = [n ^ 1 if n ^ 1 < len(groups) else n - 1 for n in range(len(groups))]
+    return {key: groups[partner][0] for keys, partner in zip(groups, partners) for key in keys}
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Score:
         return Score(cer, wer, counts["sentences"]["total"], counts["characters"]["total"])
 
     def is_conclusive(self) -> bool:
-        return self.utterances >= MIN_UTTERANCES and self.characters >= MIN_CHARACTERS
+        return any(self.utterances >= files and self.characters >= size for files, size in ENOUGH)
 
 
 def complaint(score: Score, chance: Score) -> str | None:
