@@ -2,8 +2,8 @@
 export JEBENA_BUILD ?= build
 export JEBENA_BIN = $(abspath $(JEBENA_BUILD))/bin
 
-.PHONY: all demo test test-all test-cluster test-sanitize coverage fuzz bench lint gpu-check \
-  gpu-kit install install-kaldi-names uninstall package test-package clean
+.PHONY: all demo test test-all test-cluster test-czech test-sanitize coverage fuzz bench lint \
+  gpu-check gpu-kit install install-kaldi-names uninstall package test-package clean
 .NOTPARALLEL:
 
 all: $(JEBENA_BUILD)/build.ninja
@@ -32,6 +32,12 @@ test-cluster:
 	./configure
 	ninja -C $(JEBENA_BUILD) src/all
 	tools/test-slurm pytest-3 -q tests/programs/cluster
+
+test-czech:
+	tools/install-packages build test czech
+	./configure
+	ninja -C $(JEBENA_BUILD) src/all
+	pytest-3 -q tests/recipes
 
 test-sanitize:
 	tools/install-packages build test opencl pocl clang

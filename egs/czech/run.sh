@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# Learns to recognise Czech with no lexicon, from the acted dialogue of the game Fish Fillets NG.
+#
+# Usage: run.sh [options]
+set -euo pipefail
+recipe=$(dirname "$(realpath "$0")")
+source "$recipe/../../scripts/lib/resume.sh"
+source "$recipe/../../scripts/lib/recipe.sh"
+
+# Options
+corpus=/usr/share/games/fillets-ng # Where Debian's fillets-ng-data and fillets-ng-data-cs put it
+dir=$(exp_dir)                     # For the lists and the model, which replace earlier ones
+percent=100                        # Share of the training set to use
+epochs=                            # Passes over the data; by default chosen from its amount
+jobs=2                             # Copies of the model trained at once
+srand=0                            # Seed of everything random
+
+parse_options 0 0 "$@"
+check_options count percent
+for part in script sound/share/border/cs; do
+  [[ -d $corpus/$part ]] ||
+    fail "$corpus/$part: no such folder; on Debian and Ubuntu, run:" \
+      "apt-get install fillets-ng-data fillets-ng-data-cs"
+done
+begin_recipe "$dir"
+
+# 1. List each recording with its subtitle, capitals and punctuation included.
+run_job "" "$JEBENA_PYTHON" "$recipe/make-lists.py" -- "$(realpath -- "$corpus")" "$percent" "$dir"
+
+# 2. Train. Everything else is chosen from the data.
+run_script train-recognizer "${launch_options[@]}" --jobs="$jobs" --epochs="$epochs" \
+  --srand="$srand" --overwrite=true -- "$dir/train.txt" "$dir/model"
+
+# 3. Test on the other levels of the game.
+printf '\nTest set:\n'
+run_script evaluate-recognizer "${launch_options[@]}" -- "$dir/model" "$dir/test.txt"
+suggest transcribe "$dir/model"
