@@ -183,13 +183,14 @@ def test_one_seed_gives_one_model_despite_a_kill_odd_paths_and_another_launcher(
     assert b"x1.JOB" not in user.read("utils/calls")  # Those features are there already.
 
     user.run(f"{CHANGE} --cmd=utils/plain {odd}/two {odd}/lm.arpa {odd}/three")
+    user.run(f"{CHANGE} one model/lm.arpa four")
     for script, rest in (
         (TRANSCRIBE, f"{odd}/take*"),
         (EVALUATE, f"{odd}/list.txt"),
         (SCORE, f"{odd}/take* aé"),
     ):
         output = user.run(f"{script} --cmd=utils/plain --data-jobs=3 {odd}/three {rest}").stdout
-        assert output == user.run(f"{script} --data-jobs=1 one {rest}").stdout != ""
+        assert output == user.run(f"{script} --data-jobs=1 four {rest}").stdout != ""
 
 
 def test_a_bad_line_stops_the_training(user):
