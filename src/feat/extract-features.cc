@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <climits>
 #include <cmath>
+#include <functional>
 #include <optional>
 #include <span>
 
 #include "base/log.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "feat/channel-mixer.h"
 #include "feat/htk-features.h"
 #include "feat/resampler.h"
 #include "feat/transform/cmvn.h"
@@ -44,7 +46,11 @@ class FrontEnd {
     if (seconds < options_.min_duration) {
       throw ItemError("{} s is shorter than --min-duration={}", seconds, options_.min_duration);
     }
-    const std::span<const float> signal = AtOurRate(ChooseChannel(key, wave), wave.sample_rate);
+    const std::span<const float> channel = ChooseChannel(key, wave);
+    const std::span<const float> signal = AtOurRate(channel, wave.sample_rate);
+    if (std::ranges::adjacent_find(channel, std::not_equal_to()) == channel.end()) {
+      Warn("Key {}: the audio is digital silence: all its samples are equal", Quote(key));
+    }
     if (warps_) extractor_.SetWarp(warps_->At(key));
     Matrix features = extractor_.Compute(signal, DeriveSeed(options_.seed, key));
     RequireFinite(features);
@@ -61,16 +67,21 @@ class FrontEnd {
   }
 
  private:
-  [[nodiscard]] std::span<const float> ChooseChannel(const std::string& key,
-                                                     const Wave& wave) const {
+  // The result is valid until the next call.
+  std::span<const float> ChooseChannel(const std::string& key, const Wave& wave) {
+    if (options_.mix_channels) {
+      if (wave.channels() == 1) return wave.samples.values();
+      mixed_ = MixChannels(wave);
+      return mixed_.samples.values();
+    }
     if (options_.channel >= wave.channels()) {
       throw ItemError("--channel={} counts from 0, and the audio has {} in all", options_.channel,
                       wave.channels());
     }
     if (options_.channel >= 0) return wave.samples.Row(options_.channel);
     if (wave.channels() > 1) {
-      Warn("Key {}: the audio has {} channels; using channel 0 (see --channel)", Quote(key),
-           wave.channels());
+      Warn("Key {}: the audio has {} channels; using channel 0 (see --channel, --mix-channels)",
+           Quote(key), wave.channels());
     }
     return wave.samples.Row(0);
   }
@@ -100,6 +111,7 @@ class FrontEnd {
   const ExtractionOptions& options_;
   FeatureExtractor extractor_;
   std::optional<SpeakerLookup<float>> warps_;
+  Wave mixed_;
   std::optional<Resampler> resampler_;
   std::vector<float> resampled_;
 };
@@ -126,6 +138,8 @@ void ExtractionOptions::Bind(Options& options) {
   features.Bind(options);
   options.Bind("srand", seed, "Seed of the dither, together with each utterance's key");
   options.Bind("channel", channel, "Counted from 0; -1 takes the first, and warns of others");
+  options.Bind("mix-channels", mix_channels,
+               "Use the speech of all channels, wherever it is; overrides --channel");
   options.Bind("allow-downsample", allow_downsample, "Resample audio that has a higher rate");
   options.Bind("allow-upsample", allow_upsample, "Resample audio that has a lower rate");
   options.Bind("speed", speed,

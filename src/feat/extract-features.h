@@ -16,6 +16,7 @@ struct ExtractionOptions {
   FeatureOptions features;
   int seed = 0;
   int channel = -1;
+  bool mix_channels = false;
   bool allow_downsample = false;
   bool allow_upsample = false;
   double speed = 1;

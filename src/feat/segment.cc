@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "feat/channel-mixer.h"
 
 namespace jebena {
 namespace {
@@ -19,7 +20,8 @@ double ParseTime(std::string_view text) {
 
 int ChooseChannel(const Wave& recording, const Segment& segment) {
   Require(segment.channel || recording.channels() == 1,
-          "the recording {} has {} channels, so its segments need a fifth field that names one",
+          "the recording {} has {} channels, so its segments need a fifth field that names one, "
+          "or --mix-channels",
           Quote(segment.recording), recording.channels());
   const int channel = segment.channel.value_or(0);
   if (channel >= recording.channels()) {
@@ -55,6 +57,8 @@ void SegmentOptions::Bind(Options& options) {
   options.Bind("min-segment-length", min_length, "Skip shorter segments, in seconds");
   options.Bind("max-overshoot", max_overshoot,
                "Seconds by which a segment may pass the recording's end and be clipped");
+  options.Bind("mix-channels", mix_channels,
+               "Where a segment names no channel, use the speech of all, wherever it is");
 }
 
 Wave CutSegment(const Wave& recording, const Segment& segment, const SegmentOptions& options) {
@@ -79,6 +83,10 @@ Wave CutSegment(const Wave& recording, const Segment& segment, const SegmentOpti
   const int first = to_sample(segment.start);
   const int count = to_sample(end) - first;
   if (count == 0) throw ItemError("it holds no sample");
+  if (options.mix_channels && !segment.channel) {
+    return MixChannels({.sample_rate = recording.sample_rate,
+                        .samples = recording.samples.Block(0, recording.channels(), first, count)});
+  }
   return {.sample_rate = recording.sample_rate,
           .samples = recording.samples.Block(ChooseChannel(recording, segment), 1, first, count)};
 }

@@ -25,6 +25,7 @@ struct SegmentOptions {
 
   float min_length = 0.1F;
   float max_overshoot = 0.5F;
+  bool mix_channels = false;
 };
 
 // One channel of part of `recording`. A segment that is too short or out of range is an ItemError.

@@ -127,6 +127,26 @@ def test_stereo_gives_channel_0_with_a_warning_unless_one_is_chosen(shell):
     shell.stops(command.format("--channel=2"), "skipped")
 
 
+@pytest.mark.parametrize("program", ["compute-mfcc-feats", "compute-fbank-feats"])
+def test_mixing_finds_the_speech_whatever_the_channel_option_says(shell, program):
+    command = f"{program} --sample-frequency={RATE} --channel=0 {{}} scp:wav.scp ark,t:-"
+    put(shell, CLEAN)
+    expected = shell.run(command.format("")).stdout
+    put(shell, stereo([7] * len(SAMPLES), SAMPLES))
+    shell.warns(command.format(""), '"utt"', "digital silence")
+    mixed = shell.run(command.format("--mix-channels"))
+    assert mixed.stdout == expected
+    assert "WARNING" not in mixed.stderr
+
+
+def test_the_peak_of_a_probe_leaves_out_the_offset_of_each_channel(shell):
+    shell.write("silent.wav", stereo([7] * 80, [-300] * 80))
+    shell.write("right.wav", stereo([7] * 80, [1100, 900] * 40))
+    shell.write("wav.scp", "a silent.wav\nb right.wav\n")
+    shell.run("wav-probe wav.scp good bad")
+    assert shell.read("good") == b"a\t0.0100\t8000\t0\nb\t0.0100\t8000\t100\n"
+
+
 def test_the_extensible_format_is_read(shell):
     """Row 17."""
     pcm_guid = bytes.fromhex("0100000000001000800000aa00389b71")
@@ -314,6 +334,14 @@ def test_segments_of_stereo_need_a_channel(shell):
     assert shell.read("out.ark") == b"a " + wav(SAMPLES[::-1])
     shell.write("segments", "a utt 0 -1\n")
     shell.stops(CUT, "segments", '"a"', "2 channels")
+
+
+def test_segments_are_mixed_only_where_they_name_no_channel(shell):
+    silence = [0] * len(SAMPLES)
+    put(shell, stereo(silence, SAMPLES))
+    shell.write("segments", "a utt 0.25 -1\nb utt 0 -1 0\n")
+    shell.run(CUT.replace(" ", " --mix-channels ", 1))
+    assert shell.read("out.ark") == b"a " + wav(SAMPLES[2000:]) + b"b " + wav(silence)
 
 
 def test_a_repeated_segment_keeps_both_and_warns(shell):

@@ -44,7 +44,7 @@ def test_wav_probe_sorts_good_audio_from_bad(shell):
         shell.write(name, content)
     shell.write("wav.scp", "".join(f"{name} {name}\n" for name in [*BAD_FILES, "good.wav", "no"]))
     shell.run("wav-probe --min-duration=0.005 wav.scp good bad")
-    assert shell.read("good") == b"good.wav\t0.2500\t11025\n"
+    assert shell.read("good").split()[:-1] == [b"good.wav", b"0.2500", b"11025"]
     causes = dict(line.split("\t") for line in shell.read("bad").decode().splitlines())
     assert "No such file" in causes.pop("no")
     assert list(causes) == list(BAD_FILES)

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "feat/wave.h"
@@ -17,20 +19,33 @@ namespace {
 // Beyond this, a frame's power spectrum overflows a float.
 constexpr float kMaxSample = 1e15F;
 
+// The furthest that a sample lies from the mean of its channel.
+double Peak(const Wave& wave) {
+  double peak = 0;
+  for (int channel = 0; channel < wave.channels(); ++channel) {
+    const std::span<const float> samples = wave.samples.Row(channel);
+    const auto [lowest, highest] = std::ranges::minmax(samples);
+    if (lowest == highest) continue;
+    const double mean = std::reduce(samples.begin(), samples.end(), 0.0) / wave.samples.cols();
+    peak = std::max({peak, highest - mean, mean - lowest});
+  }
+  return peak;
+}
+
 // Throws the cause alone, as the line that gets it has the key.
-WaveLength Probe(const ScriptEntry& entry, float min_duration) {
+Wave Probe(const ScriptEntry& entry, float min_duration) {
   CheckNameFromFile(entry.name);
   Reader reader(entry.name);
   reader.set_key(entry.key);
   Require(reader.input().PeekByte() != Input::kEnd, "the file is empty");
-  const Wave wave = Decode<Wave>(reader, std::nullopt);
+  Wave wave = Decode<Wave>(reader, std::nullopt);
   reader.input().Close();
   Require(std::ranges::all_of(wave.samples.values(),
                               [](float sample) { return std::abs(sample) <= kMaxSample; }),
           "the audio has a sample that is far out of range");
   Require(wave.length().Seconds() >= min_duration, "the audio is too short: {:.2g} s",
           wave.length().Seconds());
-  return wave.length();
+  return wave;
 }
 
 }  // namespace
@@ -38,8 +53,9 @@ WaveLength Probe(const ScriptEntry& entry, float min_duration) {
 int main(int argc, char** argv) {
   Program program(
       "Decode each recording, and list the good ones and the bad ones.\n"
-      "A good one gets its key, seconds and sample rate, and a bad one its key and the cause, with "
-      "tabs between them.",
+      "A good one gets its key, seconds, sample rate and peak, and a bad one its key and the\n"
+      "cause, with tabs between them. The peak leaves out any DC offset: it is 0 for digital\n"
+      "silence, and 32768 at full scale.",
       "wav-probe wav.scp audio.tsv faults.tsv");
   const auto& min_duration =
       program.Option("min-duration", 0.0F, "Shorter audio is bad; in seconds");
@@ -52,17 +68,17 @@ int main(int argc, char** argv) {
     Output good(good_name);
     Output bad(bad_name);
     while (const std::optional<ScriptEntry> entry = NextScriptEntry(lines)) {
-      std::optional<WaveLength> length;
+      std::optional<Wave> wave;
       try {
-        length = Probe(*entry, min_duration);
+        wave = Probe(*entry, min_duration);
       } catch (const ForbiddenError&) {
         throw;
       } catch (const Error& error) {
         bad.Write(fmt::format("{}\t{}\n", entry->key, error.what()));
       }
-      if (length) {
-        good.Write(
-            fmt::format("{}\t{:.4f}\t{}\n", entry->key, length->Seconds(), length->sample_rate));
+      if (wave) {
+        good.Write(fmt::format("{}\t{:.4f}\t{}\t{:g}\n", entry->key, wave->length().Seconds(),
+                               wave->sample_rate, Peak(*wave)));
       }
       NoteProgress(lines.input());
     }

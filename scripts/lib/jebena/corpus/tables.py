@@ -37,7 +37,7 @@ def read_rows(path: Path) -> Iterator[tuple[int, str]]:
 
 def read_audio(path: Path) -> dict[int, Audio]:
     rows = ((key, rest.split("\t")) for key, rest in read_rows(path))
-    return {key: Audio(float(seconds), int(rate)) for key, (seconds, rate) in rows}
+    return {key: Audio(float(seconds), int(rate)) for key, (seconds, rate, *_) in rows}
 
 
 def read_keys(path: Path) -> list[int]:
