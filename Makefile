@@ -3,7 +3,7 @@ export JEBENA_BUILD ?= build
 export JEBENA_BIN = $(abspath $(JEBENA_BUILD))/bin
 
 .PHONY: all demo test test-all test-cluster test-czech test-sanitize coverage fuzz bench lint \
-  gpu-check gpu-kit install install-kaldi-names uninstall package test-package clean
+  gpu-check gpu-kit install install-kaldi-names uninstall package test-package test-distro clean
 .NOTPARALLEL:
 
 all: $(JEBENA_BUILD)/build.ninja
@@ -97,6 +97,10 @@ package:
 test-package: package
 	tools/install-packages demo
 	tools/test-package
+
+test-distro:
+	tools/install-packages distro
+	tools/test-distro
 
 clean:
 	if [ -f "$(JEBENA_BUILD)/CMakeCache.txt" ]; then rm -rf "$(JEBENA_BUILD)"; fi

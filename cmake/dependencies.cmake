@@ -45,6 +45,10 @@ if(CUDAToolkit_FOUND)
   endif()
 endif()
 
+if(POLICY CMP0174)
+  cmake_policy(SET CMP0174 NEW)  # The DETAIL of what is not found is empty.
+endif()
+
 # jebena_report(NAME IF variable... DETAIL text GET remedy [WITHOUT loss]) files a library under
 # found, left out (it has a WITHOUT) or missing.
 function(jebena_report name)

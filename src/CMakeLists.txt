@@ -38,11 +38,10 @@ jebena_library(examples FOLDERS train/examples PUBLIC jebena-base)
 jebena_library(linalg FOLDERS linalg
   PUBLIC jebena-base PRIVATE PkgConfig::LAPACKE PkgConfig::OpenBLAS)
 
-jebena_library(cudamatrix FOLDERS cudamatrix PUBLIC jebena-base)
+jebena_library(cudamatrix FOLDERS cudamatrix PUBLIC jebena-base PRIVATE ${CMAKE_DL_LIBS})
 if(NVTX_INCLUDE_DIR)
   target_compile_definitions(jebena-cudamatrix PRIVATE JEBENA_HAVE_NVTX)
   target_include_directories(jebena-cudamatrix SYSTEM PRIVATE ${NVTX_INCLUDE_DIR})
-  target_link_libraries(jebena-cudamatrix PRIVATE ${CMAKE_DL_LIBS})
 endif()
 
 jebena_library(device FOLDERS cudamatrix/cpu device
@@ -70,9 +69,11 @@ jebena_library(train FOLDERS train PUBLIC jebena-nnet jebena-examples
 
 jebena_library(wfst FOLDERS wfst PUBLIC jebena-base)
 jebena_library(graphs FOLDERS graphs PUBLIC jebena-wfst jebena-hmm PRIVATE OpenFst ZLIB::ZLIB)
-# OpenFst's headers use members of std::allocator that C++20 removed.
+# OpenFst 1.7 uses members of std::allocator that C++20 removed. 1.8 keeps the address of a key for
+# the length of a look-up, which GCC reports even in a system header.
 set_source_files_properties(graphs/algorithms.cc PROPERTIES
-  COMPILE_OPTIONS "-std=c++17;-O2" SKIP_PRECOMPILE_HEADERS ON)
+  COMPILE_OPTIONS "-std=c++17;-O2;$<$<CXX_COMPILER_ID:GNU>:-Wno-dangling-pointer>"
+  SKIP_PRECOMPILE_HEADERS ON)
 jebena_library(chain-examples FOLDERS chain/examples PUBLIC jebena-wfst jebena-examples)
 jebena_library(chain-prepare FOLDERS chain/prepare
   PUBLIC jebena-chain-examples jebena-graphs jebena-decode)

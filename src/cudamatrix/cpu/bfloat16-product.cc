@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <unordered_map>
 
 #include "base/also-for-avx2.h"
 #include "cudamatrix/cpu/host-buffer.h"
@@ -80,11 +81,24 @@ void MultiplyRounded(const op::Product& op, Bfloat16Products kind) {
   if (op.mode == WriteMode::kAccumulate) afterwards.append_sum();
   dnnl::primitive_attr attributes;
   attributes.set_post_ops(afterwards);
+  std::unordered_map<int, dnnl::memory> arguments = {
+      {DNNL_ARG_SRC, left}, {DNNL_ARG_WEIGHTS, right}, {DNNL_ARG_DST, out}};
+#if DNNL_VERSION_MAJOR >= 3
+  float scale = op.scale;
+  if (scale != 1) {
+    attributes.set_scales_mask(DNNL_ARG_WEIGHTS, 0);
+    arguments[DNNL_ARG_ATTR_SCALES | DNNL_ARG_WEIGHTS] =
+        dnnl::memory({{1}, Type::f32, dnnl::memory::format_tag::x}, kEngine, &scale);
+  }
+  const dnnl::matmul::primitive_desc product(kEngine, left.get_desc(), right.get_desc(),
+                                             out.get_desc(), attributes);
+#else
   attributes.set_output_scales(0, {op.scale});
-  const dnnl::matmul::desc product(left.get_desc(), right.get_desc(), out.get_desc());
+  const dnnl::matmul::primitive_desc product({left.get_desc(), right.get_desc(), out.get_desc()},
+                                             attributes, kEngine);
+#endif
   dnnl::stream stream(kEngine);
-  dnnl::matmul({product, attributes, kEngine})
-      .execute(stream, {{DNNL_ARG_SRC, left}, {DNNL_ARG_WEIGHTS, right}, {DNNL_ARG_DST, out}});
+  dnnl::matmul(product).execute(stream, arguments);
   stream.wait();
 }
 #else
