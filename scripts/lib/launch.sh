@@ -36,14 +36,10 @@ choose_launcher() {
   check_options count data_jobs num_threads
   [[ -z $gpu ]] || check_options bit gpu
   [[ -z $mem ]] || check_options size mem
-  device=(--num-threads="$num_threads")
-  case $gpu in
-    0) device+=(--use-gpu=no) ;;
-    1) device+=(--use-gpu=wait) ;;
-  esac
 
   word=$(xargs printf '%s\n' <<<"${cmd:-run-local.py}" 2>&1) || fail "--cmd: a quote is not closed"
   mapfile -t launcher <<<"$word"
+  choose_device
   # Python starts twice in an iteration. A version manager's wrapper and site-packages would
   # triple the time for that.
   JEBENA_PYTHON=${JEBENA_PYTHON:-$(python3 -S -c 'import sys; print(sys.executable)')} ||
@@ -58,6 +54,35 @@ choose_launcher() {
     launcher[i]=$word
   done
   type -P -- "${launcher[0]}" >/dev/null || fail "--cmd: there is no program \"${launcher[0]}\""
+}
+
+# Sets `device`, and `job_gpus` to the GPUs of a job that runs the network. The option --gpu, that
+# of the launcher and JEBENA_DEVICE all have a say, and a job must hold just what it uses.
+choose_device() {
+  local i words=()
+  job_gpus=$gpu
+  # Left with the launcher, it would be for every job.
+  for ((i = 0; i < ${#launcher[@]}; i++)); do
+    case ${launcher[i]} in
+      --gpu) job_gpus=${launcher[++i]-} ;;
+      --gpu=*) job_gpus=${launcher[i]#*=} ;;
+      *) words+=("${launcher[i]}") ;;
+    esac
+  done
+  launcher=("${words[@]}")
+  [[ $job_gpus == "$gpu" || $job_gpus == [01] ]] ||
+    fail "--cmd: a job uses one GPU, so expected --gpu 0 or 1, found \"$job_gpus\""
+  [[ $job_gpus == "${gpu:-$job_gpus}" ]] || fail "--gpu=$gpu disagrees with --gpu $job_gpus in --cmd"
+  case $job_gpus:${JEBENA_DEVICE-} in
+    1:cpu) fail "--gpu=1 would hold GPUs that JEBENA_DEVICE=cpu leaves idle; drop one of the two" ;;
+    :cuda* | :opencl*) job_gpus=1 ;;
+  esac
+
+  device=(--num-threads="$num_threads")
+  case $job_gpus in
+    0) device+=(--use-gpu=no) ;;
+    1) device+=(--use-gpu=wait) ;;
+  esac
 }
 
 # make_scratch FOLDER makes `scratch` in it, in place of those of earlier runs. There a launcher
@@ -88,6 +113,7 @@ print_job() {
   # The libraries' variables choose their kernels, and with those the last bits of a model.
   declare -p LC_ALL "${!JEBENA_@}" "${!OPENBLAS_@}" "${!ONEDNN_@}" "${!DNNL_@}" \
     ${LD_LIBRARY_PATH+LD_LIBRARY_PATH} "${job_variables[@]}"
+  [[ -n ${runs_network-} ]] || echo 'export JEBENA_DEVICE=cpu' # It holds no GPU.
   declared_options | while read -r name _; do declare -p "$name"; done
   for name in "${used_programs[@]}"; do printf 'hash -p %q %s\n' "$JEBENA_BIN/$name" "$name"; done
   declare -f
@@ -155,8 +181,8 @@ on_part() {
 
 # on_device LAUNCH... asks for what running the network takes.
 on_device() {
-  local resources=()
+  local resources=() runs_network=true
   ((num_threads == 1)) || resources+=(--num-threads "$num_threads")
-  [[ $gpu != 1 ]] || resources+=(--gpu 1)
+  [[ $job_gpus != 1 ]] || resources+=(--gpu 1)
   "$@"
 }

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 from processes import Family, wait_until
-from training_data import RUN_LOCAL, RUN_SLURM, write_program
+from training_data import RUN_LOCAL, RUN_SLURM, SHORT, short_training, write_frames, write_program
 
 
 class Contract:
@@ -122,3 +122,47 @@ def test_slurm_options_by_a_config_saved_on_windows(shell):
     shell.write("other", "command sbatch\noptoin mem=* $0\n")
     shell.stops(f"{RUN_SLURM} --config other log true", "other:2", "optoin")
     shell.stops(f"{RUN_SLURM} --config absent log true", "absent: No such file")
+
+
+def test_local_jobs_share_out_only_the_gpus_that_are_visible(shell):
+    write_program(shell, "bin/nvidia-smi", "#!/bin/sh\nprintf 'GPU 0\\nGPU 1\\nGPU 2\\n'\n")
+    job = "mkdir busy '&&' sleep 0.1 '&&' rmdir busy"
+    shell.env |= {"PATH": f"{shell.folder}/bin:{shell.env['PATH']}", "CUDA_VISIBLE_DEVICES": "2"}
+    shell.run(f"{RUN_LOCAL} --retries 0 --gpu 1 JOB=1:3 JOB.log {job}")
+
+
+# Records what each launch asks for and the device of its jobs, which it then runs on the CPU.
+SPY = f"""#!/bin/bash
+file=$(grep -o '[^ ]*[.]sh' <<<"$*")
+device=$(eval "$(grep -E '^(declare -x|export) JEBENA_DEVICE=' $file)"; echo $JEBENA_DEVICE)
+echo "${{file%%.*}} $(grep -c -e --gpu <<<"$*") $device" >>"$JEBENA_CALLED_FROM/launches"
+sed -i 's/JEBENA_DEVICE="[a-z]*"/JEBENA_DEVICE=cpu/' $file
+JEBENA_DEVICE=cpu exec {RUN_LOCAL} "$@"
+"""
+
+
+@pytest.mark.parametrize(
+    ("device", "options"), [("cuda", "--cmd=./spy"), ("", "--cmd='./spy --gpu 1'")]
+)
+def test_just_the_jobs_that_hold_a_gpu_may_use_one(shell, device, options):
+    write_frames(shell, SHORT)
+    write_program(shell, "spy", SPY)
+    shell.run(f"JEBENA_DEVICE={device} {short_training('exp', options)}")
+    launches = {tuple(line.split(" ")) for line in shell.read("launches").decode().splitlines()}
+    on_gpu = {("train", "1", device), ("combine", "1", device)}
+    assert on_gpu < launches
+    assert {launch[1:] for launch in launches - on_gpu} == {("0", "cpu")}
+
+
+@pytest.mark.parametrize(
+    ("device", "options", "cause"),
+    [
+        ("cpu", "--gpu=1", "JEBENA_DEVICE=cpu"),
+        ("cpu", "--cmd='run-slurm.py --gpu=1'", "JEBENA_DEVICE=cpu"),
+        ("", "--gpu=0 --cmd='run-slurm.py --gpu 1'", "disagrees"),
+        ("", "--cmd='run-slurm.py --gpu 2'", "a job uses one GPU"),
+    ],
+)
+def test_a_gpu_that_would_stay_idle_is_refused(shell, device, options, cause):
+    write_frames(shell, SHORT)
+    shell.stops(f"JEBENA_DEVICE={device} {short_training('exp', options)}", cause)

@@ -74,6 +74,8 @@ def date() -> str:
 
 
 def count_gpus() -> int:
+    if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:  # nvidia-smi ignores it.
+        return len(visible.split(","))
     try:
         listing = subprocess.run(["nvidia-smi", "-L"], capture_output=True, check=False).stdout
     except FileNotFoundError:

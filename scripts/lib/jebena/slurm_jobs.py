@@ -1,7 +1,8 @@
 """Runs a launcher's jobs as Slurm arrays.
 
 A job that ends leaves a file with its status, and looking for those costs the controller nothing.
-It is only asked, ever more rarely, to learn of jobs that ended without leaving one.
+It is only asked, ever more rarely, to learn of jobs that ended without leaving one, and of why a
+job failed.
 """
 
 from __future__ import annotations
@@ -12,19 +13,35 @@ import shlex
 import shutil
 import tempfile
 import time
+from typing import NamedTuple
 
 from jebena.command import Failure, warn
 from jebena.launcher import Job, Request, failure_of
 from jebena.slurm import Slurm, Standing, Task, Unreachable
 from jebena.slurm_config import submit_command
+from jebena.slurm_submission import Submitter
 
-ALIVE = {"PENDING", "CONFIGURING", "RUNNING", "SUSPENDED", "STOPPED", "RESIZING", "SIGNALING"}
 ABSENT = Standing("LOST", "")
 FILE_DELAY = 90  # Seconds for which NFS may hide a new file.
+# The states that end a job, with the seconds for which its status may still arrive. In any other,
+# such as STAGE_OUT, RESV_DEL_HOLD or one that Slurm has yet to invent, it is waited for.
+ENDS = {
+    **dict.fromkeys(["BOOT_FAIL", "CANCELLED", "DEADLINE", "NODE_FAIL", "OUT_OF_MEMORY"], 0),
+    **dict.fromkeys(["PREEMPTED", "TIMEOUT"], 0),
+    **dict.fromkeys(["FAILED", ABSENT.state], 1),
+    "COMPLETED": FILE_DELAY,
+    "COMPLETING": 600,  # With a process that cannot be killed, it lasts for ever.
+}
+CAUSE_DELAY = 30  # Seconds for the controller to tell that a job which failed was pre-empted.
 MOST_SILENCE = 1800  # Seconds without an answer from the controller.
 LONG_WAIT = 600  # Seconds in the queue, after which the user is told why.
 
-SCRIPT = """#!/usr/bin/env bash
+# Unless a site confines jobs to their devices, one that was given no GPU sees all of its node's.
+HIDE_GPUS = """
+[[ -n $SLURM_JOB_GPUS ]] || export {CUDA,ROCR}_VISIBLE_DEVICES=-1 GPU_DEVICE_ORDINAL=-1
+"""
+
+SCRIPT = """
 cd {folder} || exit
 number=$SLURM_ARRAY_TASK_ID marker={markers}/${{SLURM_ARRAY_JOB_ID}}_$SLURM_ARRAY_TASK_ID
 variable={variable} log={log} text={text}
@@ -41,6 +58,11 @@ exit "$status"
 """
 
 
+class Failed(NamedTuple):
+    status: int
+    since: float
+
+
 class Batch:
     def __init__(self, request: Request, slurm: Slurm, markers: str) -> None:
         self.slurm, self.markers = slurm, markers
@@ -53,8 +75,12 @@ class Batch:
             text=shlex.quote(request.text),
             threads=request.number_option("num_threads", 1),
         )
+        if not request.number_option("gpu", 0):
+            self.script = HIDE_GPUS + self.script
+        self.submitter = Submitter(slurm, markers)
         self.waiting: list[Job] = []
         self.submitted: dict[Task, Job] = {}
+        self.failed: dict[Task, Failed] = {}
         self.gone_since: dict[Task, float] = {}
         self.started = self.submitted_at = self.asked_at = self.answered_at = time.monotonic()
         self.has_explained_wait = False
@@ -68,33 +94,43 @@ class Batch:
             age = time.monotonic() - self.submitted_at
             time.sleep(min(0.05 + age / 100, 2))
             self.collect_markers()
-            if self.submitted and time.monotonic() - self.asked_at > min(2 + age / 5, 60):
+            interval = 2 if self.failed else min(2 + age / 5, 60)
+            if self.submitted and time.monotonic() - self.asked_at > interval:
                 self.ask_controller()
 
     def submit(self) -> None:
         jobs = sorted(self.waiting, key=lambda job: job.number)
         for job in jobs:
             job.begin_attempt()
-        tasks = self.slurm.submit(self.script, [job.number for job in jobs], self.limit)
-        self.submitted.update(zip(tasks, jobs))
+        array = self.submitter.submit(self.script, [job.number for job in jobs], self.limit)
+        self.submitted.update({Task(array, job.number): job for job in jobs})
         self.waiting = []
         self.submitted_at = self.asked_at = self.answered_at = time.monotonic()
 
     def end(self, task: Task, failure: str | None) -> None:
         job = self.submitted.pop(task)
+        self.failed.pop(task, None)
         if job.end_attempt(failure):
             self.waiting.append(job)
 
     def collect_markers(self) -> None:
+        """A job may fail of the signal that pre-empts it, so a failure awaits the controller."""
+        tasks, now = {str(task): task for task in self.submitted}, time.monotonic()
         for name in os.listdir(self.markers):
-            match = re.fullmatch(r"(\d+)_(\d+)\.(\d+)", name)
-            if match and (task := Task(match[1], int(match[2]))) in self.submitted:
-                self.end(task, failure_of(int(match[3])))
+            job, _, status = name.partition(".")
+            if job in tasks and status == "0":
+                self.end(tasks[job], None)
+            elif job in tasks:
+                failed = self.failed.setdefault(tasks[job], Failed(int(status), now))
+                if now - failed.since > CAUSE_DELAY:
+                    self.end(tasks[job], failure_of(failed.status))
 
     def ask_controller(self) -> None:
         self.asked_at = now = time.monotonic()
+        standings: dict[Task, Standing] = {}
         try:
-            standings = self.slurm.standings()
+            for cluster in {task.array.cluster for task in self.submitted}:
+                standings |= self.slurm.standings(cluster)
         except Unreachable as error:
             if now - self.answered_at > MOST_SILENCE:
                 raise Failure(f"no answer for {MOST_SILENCE // 60} minutes: {error}") from error
@@ -105,32 +141,41 @@ class Batch:
             self.judge(task, standings.get(task, ABSENT), now)
 
     def judge(self, task: Task, standing: Standing, now: float) -> None:
-        """Gives up a task that has left no status, once it is sure that it never will."""
         state, reason = standing
-        if state in ALIVE and not reason.startswith("launch failed"):  # That is held for good.
+        if state not in ENDS and not reason.startswith("launch failed"):  # That is held for good.
             self.gone_since.pop(task, None)
-            if (
-                state == "PENDING"
-                and now - self.started > LONG_WAIT
-                and not self.has_explained_wait
-            ):
-                self.has_explained_wait = True
-                warn(f"Slurm's job {task.array} is still in the queue: {reason}")
-            return
-        gone_for = now - self.gone_since.setdefault(task, now)
-        patience = {"COMPLETED": FILE_DELAY, "COMPLETING": FILE_DELAY, "FAILED": 1, "LOST": 1}
-        if gone_for >= patience.get(state, 0):
-            self.slurm.cancel(task)
-            failure = f"was {state} in Slurm (as {task.array}_{task.number})"
-            if os.path.isfile(log := self.submitted[task].log):
-                with open(log, "a") as file:
-                    file.write(f"slurm: error: the job {failure}\n")
-            elif state == "FAILED":
-                failure += " before it could write its log; do the nodes share this folder?"
-            self.end(task, failure)
+            self.explain_wait(task, standing, now)
+        elif state == "PREEMPTED":
+            self.submitted[task].retries += 1  # The job is not at fault.
+            self.give_up(task, state)
+        elif task in self.failed:
+            if state != "COMPLETING":
+                self.end(task, failure_of(self.failed[task].status))
+        elif now - self.gone_since.setdefault(task, now) >= ENDS.get(state, 0):
+            self.give_up(task, state)
+
+    def explain_wait(self, task: Task, standing: Standing, now: float) -> None:
+        is_overdue = standing.state != "RUNNING" and now - self.started > LONG_WAIT
+        if is_overdue and not self.has_explained_wait:
+            self.has_explained_wait = True
+            warn(f"Slurm's job {task} is still {standing.state}: {standing.reason}")
+
+    def give_up(self, task: Task, state: str) -> None:
+        self.slurm.cancel(task)
+        failure = f"was {state} in Slurm (as {task})"
+        if os.path.isfile(log := self.submitted[task].log):
+            with open(log, "a") as file:
+                file.write(f"slurm: error: the job {failure}\n")
+        elif state == "FAILED":
+            failure += " before it could write its log; do the nodes share this folder?"
+        self.end(task, failure)
 
 
 def run_jobs(request: Request, jobs: list[Job]) -> None:
+    if request.number_option("gpu", 0) and os.environ.get("JEBENA_DEVICE") == "cpu":
+        raise Failure(
+            "--gpu would hold GPUs that JEBENA_DEVICE=cpu leaves idle; drop one of the two"
+        )
     submit = submit_command(request)
     folder = os.path.dirname(jobs[0].log) or "."
     os.makedirs(folder, exist_ok=True)
@@ -143,6 +188,6 @@ def run_jobs(request: Request, jobs: list[Job]) -> None:
         slurm.cancel_all()
         raise
     else:
-        slurm.dismiss_watcher()
+        slurm.dismiss_watchers()
     finally:
         shutil.rmtree(markers, ignore_errors=True)

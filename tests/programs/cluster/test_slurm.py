@@ -8,7 +8,14 @@ from conftest import ROOT
 from processes import Family, wait_until
 from test_launchers import Contract
 from test_scripts import ODD_FOLDER, write_two_speakers
-from training_data import RUN_SLURM, SHORT, launcher_that_first, short_training, write_frames
+from training_data import (
+    RUN_SLURM,
+    SHORT,
+    launcher_that_first,
+    short_training,
+    write_frames,
+    write_program,
+)
 
 assert "JEBENA_TEST_SLURM" in os.environ, "run these with make test-cluster"
 
@@ -62,6 +69,30 @@ def test_a_job_that_is_cancelled_or_loses_its_node_runs_again(shell, mishap):
     assert status == 0
     assert messages.count("trying it again") == 1
     assert (shell.folder / "log.attempt1").exists()
+
+
+def test_a_job_that_is_pre_empted_keeps_its_only_attempt(shell):
+    with Family(shell, f"{RUN_SLURM} --retries 0 log {ONCE_STUCK}") as family:
+        wait_until((shell.folder / "began").exists)
+        (node,) = queue(shell, "%N")
+        shell.run(f"sbatch -p urgent -w {node} -c 4 -o /dev/null --wrap true")
+        status, messages = family.finish()
+    assert status == 0
+    assert "was PREEMPTED" in messages
+
+
+def test_a_submission_whose_answer_is_lost_runs_once(shell):
+    lose = 'sbatch "$@" >>accepted; echo Socket timed out on send/recv operation >&2; exit 1'
+    write_program(shell, "lossy", f"#!/bin/sh\n{lose}\n")
+    shell.write("slurm.conf", "command ./lossy -b now+3\n")
+    shell.run(f"{RUN_SLURM} --config slurm.conf JOB=1:2 JOB.log echo JOB '>>ran'")
+    assert len(shell.read("accepted").split()) == 1
+    assert sorted(shell.read("ran").split()) == [b"1", b"2"]
+
+
+def test_a_job_that_was_given_no_gpu_sees_none(shell):
+    shell.run(f"SLURM_JOB_GPUS=0 {RUN_SLURM} log echo '$CUDA_VISIBLE_DEVICES' '>seen'")
+    assert shell.read("seen") == b"-1\n"
 
 
 def test_a_job_that_is_cancelled_in_the_queue_is_not_waited_for(shell):
