@@ -30,11 +30,15 @@ endif()
 if(CUDAToolkit_FOUND)
   file(CONFIGURE OUTPUT ${generated}/kernels.cu CONTENT "@kernel_source@" @ONLY)
   list(TRANSFORM gpu_group PREPEND -D OUTPUT_VARIABLE definitions)
+  # Machine code also runs on later GPUs of its major version. For any other there is PTX, which
+  # only a driver as new as nvcc can compile. All come from that one PTX, which is quicker to build.
+  set(JEBENA_CUDA_ARCHITECTURES "75;80;90;100;120" CACHE STRING "GPUs that get machine code")
+  list(TRANSFORM JEBENA_CUDA_ARCHITECTURES PREPEND -gencode=arch=compute_75,code=sm_
+    OUTPUT_VARIABLE machine_code)
   add_custom_command(OUTPUT ${generated}/kernel-image.inc DEPENDS ${generated}/kernels.cu
-    # Machine code for A100 and H100, and PTX that the driver compiles for any other card.
     COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -fatbin ${definitions} kernels.cu -o kernels.fatbin
-      -gencode=arch=compute_80,code=sm_80 -gencode=arch=compute_90,code=sm_90
-      -gencode=arch=compute_75,code=compute_75 "$<$<BOOL:${JEBENA_WERROR}>:-Werror=all-warnings>"
+      ${machine_code} -gencode=arch=compute_75,code=compute_75
+      "$<$<BOOL:${JEBENA_WERROR}>:-Werror=all-warnings>"
     COMMAND ${CUDAToolkit_BIN_DIR}/bin2c --const --type longlong --name kKernelImage kernels.fatbin
       > kernel-image.inc
     WORKING_DIRECTORY ${generated} COMMAND_EXPAND_LISTS)

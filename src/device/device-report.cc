@@ -4,6 +4,7 @@
 
 #include "base/integers.h"
 #include "base/text.h"
+#include "device/first-use-check.h"
 #include "device/self-test.h"
 
 namespace jebena {
@@ -28,8 +29,14 @@ void DeviceReport::RunSelfTests() {
     for (int i = 0; i < Size(family.devices()); ++i) {
       std::string& verdict = verdicts_[family.devices()[i].id];
       try {
-        SelfTest(*family.Open(i, 1));
-        verdict = kPassed;
+        DeviceSetup setup;
+        std::vector<std::string> faults;
+        if (family.name() == "cpu") {
+          SelfTest(*family.Open(i, 1));
+        } else {
+          faults = CheckDevice(family, i, setup, Checking::kAgain);
+        }
+        verdict = faults.empty() ? std::string(kPassed) : "failed in part: " + Join(faults, "; ");
       } catch (const Error& error) {
         verdict = fmt::format("failed: {}", error.what());
       }

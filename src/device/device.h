@@ -22,6 +22,7 @@ struct DeviceOptions {
   std::string precision = "f32";
   int num_threads = 1;  // Recipes run many jobs at once.
   CudaOptions cuda;
+  bool checks_first_use = true;  // Tests turn it off, to see a device's faults for themselves.
   // Kaldi's ways to say --precision=tf32 and f16.
   bool cuda_use_tf32_compute = false;
   bool cuda_use_tensor_cores = false;
@@ -30,7 +31,7 @@ struct DeviceOptions {
 // The id of the device that the options lead to, such as "cuda:0". Throws if there is none.
 std::string ChooseDevice(const DeviceOptions& options);
 
-// Logs the device that it opens.
+// Logs the device that it opens. Any but the CPU must pass first-use-check.h.
 std::unique_ptr<Backend> OpenDevice(const DeviceOptions& options);
 
 }  // namespace jebena

@@ -40,7 +40,13 @@ DeviceFamily::DeviceFamily(std::string_view name) : name_(name) {
   for (int i = 0; i < Size(devices_); ++i) devices_[i].id = fmt::format("{}:{}", name, i);
 }
 
-bool DeviceFamily::HasGpu() const { return std::any_of(devices_.begin(), devices_.end(), IsGpu); }
+std::vector<int> DeviceFamily::Gpus() const {
+  std::vector<int> indexes;
+  for (int i = 0; i < Size(devices_); ++i) {
+    if (IsGpu(devices_[i])) indexes.push_back(i);
+  }
+  return indexes;
+}
 
 std::unique_ptr<Backend> DeviceFamily::Open(int index, int num_threads,
                                             const CudaOptions& cuda) const {

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,9 +24,10 @@ class DeviceFamily {
   // Why there are none.
   [[nodiscard]] const std::string& obstacle() const { return obstacle_; }
 
-  [[nodiscard]] bool HasGpu() const;
-  // Of a family that has one; nothing if other jobs hold them all.
-  [[nodiscard]] std::optional<int> ChooseGpu() const { return plug_in_->ChooseGpu(); }
+  // The indexes of its GPUs.
+  [[nodiscard]] std::vector<int> Gpus() const;
+  // Of a GPU family that has devices.
+  [[nodiscard]] const PlugIn& plug_in() const { return *plug_in_; }
 
   // `num_threads` is for the CPU.
   [[nodiscard]] std::unique_ptr<Backend> Open(int index, int num_threads,

@@ -2,6 +2,7 @@
 // aligned and large enough to take it.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <list>
 
 #include "cudamatrix/cu-matrix.h"
@@ -25,7 +26,7 @@ class VendorPaths : public testing::TestWithParam<std::string> {
 
   void Open(const CudaOptions& options) {
     matrices_.clear();
-    gpu_ = OpenDevice({.device = GetParam(), .cuda = options});
+    gpu_ = OpenDevice({.device = GetParam(), .cuda = options, .checks_first_use = false});
   }
 
   CuSubMatrix Put(const Matrix& values) { return matrices_.emplace_back(*gpu_).Assign(values); }
@@ -74,19 +75,27 @@ TEST_P(VendorPaths, EpiloguesEqualTheirStepsAtEveryAlignment) {
   }
 }
 
-TEST_P(VendorPaths, ARectifierOfPartOfAProductLeavesTheRest) {
-  const op::Product product{Blank(), Put(x_), Put(weights_)};
-  gpu_->Run(product);
-  const Matrix plain = Get(product.out);
-  const Stretch stretch(*gpu_);
-  for (const CuSubMatrix& part : {product.out.Rows(0, 8), product.out.Cols(0, 8)}) {
-    gpu_->Run(product);
-    gpu_->Run(op::Activate{Activation::kRectifier, part, part});
-    const auto expected = [&](int r, int c) {
-      return r < part.rows() && c < part.cols() ? std::max(plain(r, c), 0.0F) : plain(r, c);
-    };
-    EXPECT_TRUE(IsNear(Get(product.out), Tabulate(kRows, kCols, expected), 3e-6));
+TEST_P(VendorPaths, ABiasMayLieAnywhereBesideAlignedMatrices) {
+  const CuSubMatrix biases = Put(RandomMatrix(random_, 1, 2 * kCols));
+  for (const int first : {1, 2, 3, 4}) {
+    const op::Affine affine{Blank(), Put(x_), Put(weights_), biases.Cols(first, kCols)};
+    RunSteps(affine);
+    const Matrix expected = Get(affine.out);
+    gpu_->Run(op::Fill{affine.out});
+    gpu_->Run(affine);
+    EXPECT_TRUE(IsNear(Get(affine.out), expected, 3e-6)) << first;
   }
+}
+
+TEST_P(VendorPaths, NanSurvivesAReluAfterAProduct) {
+  Matrix x = x_;
+  x(3, 5) = std::nanf("");
+  const op::Affine affine{Blank(), Put(x), Put(weights_), Put(bias_)};
+  const Stretch stretch(*gpu_);
+  gpu_->Run(affine);
+  gpu_->Run(op::Activate{Activation::kRectifier, affine.out, affine.out});
+  const Matrix y = Get(affine.out);
+  EXPECT_TRUE(std::ranges::all_of(y.Row(3), [](float value) { return std::isnan(value); }));
 }
 
 TEST_P(VendorPaths, LowerPrecisionsRoundOnlyWhenAsked) {
@@ -144,6 +153,44 @@ TEST_P(VendorPaths, GraphsEqualSingleLaunches) {
   };
   const Matrix expected = run({.graphs = false});
   EXPECT_TRUE(IsNear(run({.graphs = true}), expected, 0));
+}
+
+// cuBLAS has other kernels for each shape and precision, and some take several nodes. The shapes
+// are a TDNN-F's: a layer, and a gradient whose long sums are split.
+TEST_P(VendorPaths, NodesAreSwitchedOffBesideEveryKindOfProduct) {
+  constexpr int kFrames = 1024;
+  constexpr int kWide = 1536;
+  constexpr int kNarrow = 160;
+  const Matrix inputs = RandomMatrix(random_, kFrames, kWide);
+  const Matrix layer = RandomMatrix(random_, kNarrow, kWide, 1.0F / 40);
+  const auto run = [&](const CudaOptions& options, Precision precision) {
+    Open(options);
+    gpu_->set_precision(precision);
+    const op::Affine affine{Blank(kFrames, kNarrow), Put(inputs), Put(layer),
+                            Put(bias_).Cols(0, kNarrow)};
+    const op::Product gradient{
+        Put(Matrix(kNarrow, kWide)), affine.out, affine.left, Transpose::kLeft, 1,
+        WriteMode::kAccumulate};
+    const CuSubMatrix after_layer = affine.out.Rows(0, 8);
+    const CuSubMatrix after_gradient = gradient.out.Row(0);
+    for (const int wanted : {7, 0, 5, 2}) {  // A bit for each kernel.
+      const Stretch stretch(*gpu_);
+      if ((wanted & 1) != 0) gpu_->Run(op::Copy{affine.bias, affine.bias, 2});
+      gpu_->Run(affine);
+      if ((wanted & 2) != 0) gpu_->Run(op::Activate{Activation::kTanh, after_layer, after_layer});
+      gpu_->Run(gradient);
+      if ((wanted & 4) != 0) gpu_->Run(op::Copy{after_gradient, after_gradient, -1});
+      gpu_->Run(gradient);
+      gpu_->Run(op::Fill{after_gradient, 1, WriteMode::kAccumulate});
+    }
+    return Get(gradient.out);
+  };
+  for (const Precision precision :
+       {Precision::kFloat, Precision::kTf32, Precision::kHalf, Precision::kBfloat16}) {
+    if (!gpu_->Offers(precision)) continue;
+    const Matrix expected = run({.graphs = false}, precision);
+    EXPECT_TRUE(run({.graphs = true}, precision) == expected) << static_cast<int>(precision);
+  }
 }
 
 TEST_P(VendorPaths, UploadsLargerThanTheirStagingAreaArriveWhole) {

@@ -2,6 +2,7 @@
 
 import random
 import re
+import struct
 from collections import Counter
 
 import pytest
@@ -16,6 +17,7 @@ needs_cudnn = pytest.mark.skipif(
 )
 
 MINIBATCHES = 40
+CUDNN_STATUS_NOT_SUPPORTED_SHAPE = 3002
 CARD = f"LD_PRELOAD={STAND_IN} STAND_IN_LOG=/dev/stdout JEBENA_DEVICE="
 FILES = "1.raw ark:egs 2.raw"
 
@@ -26,6 +28,7 @@ def _model_and_examples(shell):
     relu = "RectifiedLinear dim=16 self-repair-scale=0.001"
     drop = "Dropout dim=16 dropout-proportion=0.25"
     init(shell, chain(16, a=affine, relu=relu, drop=drop, b=affine, softmax="LogSoftmax dim=16"))
+    shell.write("frame", f"a [ {16 * '1 '}]\n")
     draw = random.Random(1)
 
     def minibatch(key):
@@ -37,7 +40,14 @@ def _model_and_examples(shell):
 
 
 def calls(shell, options=""):
+    """Of a training, without those of the check that comes with a first use."""
+    shell.run(f"{CARD} nnet-compute --device=cuda {options} 1.raw ark:frame ark:/dev/null")
     return shell.run(f"{CARD} nnet-train --device=cuda {options} {FILES}").stdout.splitlines()
+
+
+def own_cards(shell):
+    """On which no other test has jobs."""
+    shell.env |= {"STAND_IN_SERIAL": str(shell.folder), "JEBENA_VERDICTS": "verdicts"}
 
 
 def weights(shell):
@@ -50,7 +60,7 @@ def test_graphs_and_epilogues_give_the_model_of_the_cpu(shell):
     expected = weights(shell)
     seen = Counter(calls(shell))
     assert weights(shell) == pytest.approx(expected, abs=1e-4)
-    assert seen["with bias"] > seen["with rectifier"] > 0
+    assert seen["with bias"] > 0
     # Forward, backward and update, but for those that had something new in them.
     assert seen["cudaGraphLaunch"] > 2.5 * MINIBATCHES
     assert seen["cudaGraphInstantiate"] < 10
@@ -112,11 +122,40 @@ def test_cudnn_is_seeded_once_and_only_on_request(shell):
     assert shell.read("2.raw") == first
 
 
+def test_a_training_does_without_graphs_that_replay_wrongly(shell):
+    shell.run(f"nnet-train --use-gpu=no {FILES}")
+    expected = weights(shell)
+    own_cards(shell)
+    shell.env["STAND_IN_WRONG"] = "cudaGraphExecKernelNodeSetParams"
+    assert "cudaGraphLaunch" not in calls(shell)
+    assert weights(shell) == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_card_without_memory_pools_gives_the_same_model(shell):
+    calls(shell)
+    expected = shell.read("2.raw")
+    shell.env["STAND_IN_POOLS"] = "0"
+    assert not [call for call in calls(shell) if "Pool" in call or "FreeAsync" in call]
+    assert shell.read("2.raw") == expected
+
+
+def test_there_is_machine_code_from_turing_to_blackwell():
+    fatbin = BIN.parent / "src" / "generated" / "kernels.fatbin"
+    # Each entry has its kind (1 for PTX, 2 for machine code), its two sizes, and the architecture.
+    entries, data = set(), fatbin.read_bytes()[16:]
+    while data:
+        kind, header, payload, architecture = struct.unpack_from("<H2xIQ12xI", data)
+        entries.add((kind, architecture))
+        data = data[header + payload :]
+    assert entries == {(1, 75), (2, 75), (2, 80), (2, 90), (2, 100), (2, 120)}
+
+
 @needs_cudnn
 def test_everything_is_released_and_every_status_is_checked(shell):
+    calls(shell, "--cudnn-dropout")
     commands = [
         f"nnet-train --device=cuda --cudnn-dropout {FILES}",
-        "OCL_ICD_VENDORS=none nnet-devices --check",
+        "JEBENA_VERDICTS=own OCL_ICD_VENDORS=none nnet-devices --check --use-gpu=no",
     ]
     names = {}
     for command in commands:
@@ -137,10 +176,22 @@ def test_everything_is_released_and_every_status_is_checked(shell):
             assert (result.returncode, complaints) == (255, 1), name + result.stderr
 
 
+def test_jobs_that_see_the_same_free_memory_take_different_cards(shell):
+    """Each keeps its card while it waits for its examples."""
+    job = "nnet-train 1.raw ark:- $n.raw 2>$n.log"
+    wait = "until [ $(cat ?.log | grep -c Computing) = 4 ]; do sleep 0.05; done; cat egs"
+    own_cards(shell)
+    shell.env["STAND_IN_CARDS"] = "1,0.1,1"
+    shell.run(f"for n in 3 4 5 6; do {{ {wait}; }} | {CARD} {job} >/dev/null & done; wait")
+    cards = re.findall(r"Computing on Stand-in (\d)", shell.run("cat ?.log").stdout)
+    assert sorted(cards) == ["0", "0", "2", "2"]
+
+
 def test_the_freest_card_is_taken_and_the_others_are_left(shell):
+    own_cards(shell)
     result = shell.run(f"STAND_IN_CARDS=0.3,-99,0.8,0.5 {CARD} nnet-train {FILES}")
     assert "Computing on Stand-in 2 (CUDA)" in result.stderr
-    assert re.findall(r"(?:leave|sleep) \d+", result.stdout) == ["leave 0", "leave 3"]
+    assert re.findall(r"(?:leave|sleep) \d+", result.stdout) == ["leave 0", "leave 2", "leave 3"]
     named = shell.run(f"STAND_IN_CARDS=0.3,0.8 {CARD} nnet-train --device=cuda:0 {FILES}")
     assert "Computing on Stand-in 0 (CUDA)" in named.stderr
 
@@ -153,6 +204,7 @@ def test_the_freest_card_is_taken_and_the_others_are_left(shell):
         ("--use-gpu=optional", 2, [2], "Stand-in 0"),
         ("--use-gpu=optional", 3, [2], "Using the CPU, because other jobs hold every GPU"),
         ("--use-gpu=wait", 33, 7 * [5], "Stand-in 0"),
+        ("--device=cuda --use-gpu=wait", 8, 2 * [5], "Stand-in 0"),
         ("--device=cuda", 1, [], 'error: device "cuda": other jobs hold every GPU'),
     ],
 )
@@ -176,7 +228,7 @@ def test_each_way_to_ask_for_a_precision_reaches_the_products(shell):
 
 @needs_cudnn
 @pytest.mark.parametrize(("heights", "by_cudnn"), [("-1,0,1", True), ("-2,0,1", False)])
-def test_cudnn_convolves_evenly_spaced_offsets(shell, heights, by_cudnn):
+def test_cudnn_convolves_evenly_spaced_offsets_unless_it_refuses_or_errs(shell, heights, by_cudnn):
     convolution = (
         "TimeHeightConvolution num-filters-in=2 num-filters-out=2 height-in=8 height-out=8"
         f" height-offsets={heights} time-offsets=-1,0 required-time-offsets=0"
@@ -195,3 +247,15 @@ def test_cudnn_convolves_evenly_spaced_offsets(shell, heights, by_cudnn):
     assert filters() == pytest.approx(expected, abs=1e-4)
     for name in ("Forward", "BackwardData", "BackwardFilter"):
         assert (f"cudnnConvolution{name}" in seen) == by_cudnn
+    if by_cudnn:
+        for name in ("Forward", "BackwardData", "BackwardFilter"):
+            shell.env["STAND_IN_FAIL"] = (
+                f"cudnnConvolution{name}:{CUDNN_STATUS_NOT_SUPPORTED_SHAPE}"
+            )
+            assert f"cudnnConvolution{name}" in calls(shell)
+            assert filters() == pytest.approx(expected, abs=1e-4)
+        own_cards(shell)
+        shell.env["STAND_IN_WRONG"] = "cudnnConvolutionForward"
+        del shell.env["STAND_IN_FAIL"]
+        assert "cudnnConvolutionForward" not in calls(shell)
+        assert filters() == pytest.approx(expected, abs=1e-4)

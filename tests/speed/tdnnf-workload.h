@@ -83,7 +83,9 @@ struct Workload {
   double flops = 0;  // Of the layers' own products, on the frames that the outputs need.
 };
 
-inline Workload MakeWorkload(const Shape& shape, const std::vector<Map>& maps) {
+// `flops` holds only if the sequences have the shape's length, as they do by default.
+inline Workload MakeWorkload(const Shape& shape, const std::vector<Map>& maps,
+                             std::vector<int> lengths = {}) {
   Workload work;
   std::set<int> times;
   for (int t = 0; t < shape.frames; t += kSubsampling) times.insert(t);
@@ -96,9 +98,10 @@ inline Workload MakeWorkload(const Shape& shape, const std::vector<Map>& maps) {
     }
   }
   Random random(1);
-  const std::vector<int> lengths(shape.sequences, shape.frames);
-  const std::vector<Index> inputs =
-      Frames(lengths, -*times.begin(), *times.rbegin() + 1 - shape.frames);
+  const bool is_mixed = !lengths.empty();  // Then any frame may be the last with a label.
+  lengths.resize(shape.sequences, shape.frames);
+  const std::vector<Index> inputs = Frames(
+      lengths, -*times.begin(), *times.rbegin() + 1 - shape.frames + (is_mixed ? kSubsampling : 0));
   const std::vector<Index> outputs = Frames(lengths, 0, 0, kSubsampling);
   SparseMatrix labels(shape.outputs);
   while (labels.rows() < Size(outputs)) {

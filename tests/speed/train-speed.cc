@@ -1,28 +1,79 @@
-// Times whole training steps of a TDNN-F on one minibatch, with no files in the way. The network of
-// train_speed_torch.py has the same shapes.
+// Times the training of a TDNN-F, with no files in the way. The network of train_speed_torch.py has
+// the same shapes.
 #include <fmt/format.h>
 
 #include <chrono>
 
+#include "chain/objective/chain-minibatches.h"
 #include "device/device.h"
 #include "program/program.h"
-#include "speed/tdnnf-workload.h"
+#include "speed/chain-workload.h"
 #include "train/trainer.h"
 
 namespace jebena {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
+double SecondsSince(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
 // The same number of steps go first, untimed: natural gradient starts eagerly, and graphs settle.
-double SecondsPerStep(Backend& backend, const Network& network, const Example& example, int steps) {
+// The steps go through `minibatches` in turn.
+double SecondsPerStep(Backend& backend, const Network& network, std::span<Minibatch> minibatches,
+                      int steps) {
   Trainer trainer(backend, network, {});
-  Minibatch minibatch = MakeMinibatch(network, example);
-  const auto run = [&] {
-    for (int step = 0; step < steps; ++step) trainer.Train(minibatch);
+  const auto run = [&](int first) {
+    const Clock::time_point start = Clock::now();
+    for (int i = first; i < first + steps; ++i) trainer.Train(minibatches[i % minibatches.size()]);
     backend.Synchronize();
-    return std::chrono::steady_clock::now();
+    return SecondsSince(start);
   };
-  const auto start = run();
-  return std::chrono::duration<double>(run() - start).count() / steps;
+  run(0);
+  return run(steps) / steps;
+}
+
+void PrintSpeed(std::string_view label, double frames, double seconds) {
+  fmt::print("Jebena   {:22}{:10.0f} frames/s\n", label, frames / seconds);
+}
+
+// Every minibatch has other lengths, from half of the shape's up.
+void PrintMixedSpeed(Backend& backend, const Shape& shape, int steps) {
+  const std::vector<Map> maps = Maps(shape);
+  const Network network = NetworkFrom(TdnnfConfig(maps, ""));
+  Random random(1);
+  std::vector<Minibatch> minibatches;
+  double timed_frames = 0;
+  for (int step = 0; step < 2 * steps; ++step) {
+    std::vector<int> lengths(shape.sequences);
+    for (int& length : lengths) {
+      length = random.Integer(CeilDivide(shape.frames, 2), shape.frames);
+      if (step >= steps) timed_frames += length;
+    }
+    minibatches.push_back(MakeMinibatch(network, MakeWorkload(shape, maps, lengths).example));
+  }
+  PrintSpeed("mixed lengths", timed_frames / steps,
+             SecondsPerStep(backend, network, minibatches, steps));
+}
+
+// Settled steps, and before them a whole job, from opening the device to having the model back.
+void PrintChainSpeeds(const DeviceOptions& device, const Shape& shape, int steps) {
+  const std::vector<Map> maps = Maps(shape);
+  const Network network = NetworkFrom(TdnnfConfig(maps, ""));
+  const Wfst graph = RandomDenominator(shape.outputs);
+  const ChainExample example = WithChainOutput(shape, MakeWorkload(shape, maps).example, graph);
+  const double frames = shape.sequences * shape.frames;
+
+  const Clock::time_point start = Clock::now();
+  const std::unique_ptr<Backend> backend = OpenDevice(device);
+  ChainMinibatches maker(*backend, shape.outputs, graph, "the denominator", {});
+  Minibatch minibatch = maker.Make(network, example);
+  Trainer trainer(*backend, network, {});
+  for (int step = 0; step < steps; ++step) trainer.Train(minibatch);
+  const Network trained = trainer.Finish();
+  PrintSpeed("LF-MMI, a whole job", frames * steps, SecondsSince(start));
+  PrintSpeed("LF-MMI", frames, SecondsPerStep(*backend, trained, {&minibatch, 1}, steps));
 }
 
 void PrintSpeeds(Backend& backend, const Shape& shape, int steps) {
@@ -40,7 +91,8 @@ void PrintSpeeds(Backend& backend, const Shape& shape, int steps) {
         continue;
       }
       backend.set_precision(precision);
-      const double seconds = SecondsPerStep(backend, network, work.example, steps);
+      Minibatch minibatch = MakeMinibatch(network, work.example);
+      const double seconds = SecondsPerStep(backend, network, {&minibatch, 1}, steps);
       fmt::print("{}{:10.0f} frames/s {:9.4g} TFLOP/s\n", label,
                  shape.sequences * shape.frames / seconds, work.flops / seconds / 1e12);
     }
@@ -51,8 +103,7 @@ void PrintSpeeds(Backend& backend, const Shape& shape, int steps) {
 }  // namespace jebena
 
 int main(int argc, char** argv) {
-  jebena::Program program("Time the training of a TDNN-F in each precision.",
-                          "train-speed --device=cuda");
+  jebena::Program program("Time the training of a TDNN-F.", "train-speed --device=cuda");
   jebena::Shape shape;
   program.options().Bind("dim", shape.dim, "The width of a layer");
   program.options().Bind("bottleneck", shape.bottleneck, "The width between its two factors");
@@ -61,12 +112,17 @@ int main(int argc, char** argv) {
   program.options().Bind("minibatch-size", shape.sequences, "Chunks per minibatch");
   program.options().Bind("frames", shape.frames, "Frames per chunk; every third has a label");
   const auto& steps = program.Option("steps", 24, "Minibatches to time");
+  const auto& workload = program.Option<std::string>(
+      "workload", "fixed", "fixed, in each precision; mixed lengths; or chain, for LF-MMI");
   jebena::DeviceOptions device;
   device.Bind(program.options());
 
   return program.Run(argc, argv, [&] {
     jebena::Require(std::min({shape.layers, shape.sequences, shape.frames, steps}) > 0,
                     "--layers, --minibatch-size, --frames and --steps must be positive");
+    if (workload == "chain") return jebena::PrintChainSpeeds(device, shape, steps);
+    if (workload == "mixed") return jebena::PrintMixedSpeed(*OpenDevice(device), shape, steps);
+    jebena::Require(workload == "fixed", "--workload: expected fixed, mixed or chain");
     jebena::PrintSpeeds(*OpenDevice(device), shape, steps);
   });
 }

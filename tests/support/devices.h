@@ -15,7 +15,8 @@ inline Backend* SharedBackend(const std::string& device, int threads = 1) {
   static auto& open = *new std::map<std::pair<std::string, int>, std::unique_ptr<Backend>>;
   const auto [place, is_new] = open.try_emplace({device, device == "cpu" ? threads : 1});
   if (is_new && !DeviceFamily(device).devices().empty()) {
-    place->second = OpenDevice({.device = device, .num_threads = threads});
+    place->second =
+        OpenDevice({.device = device, .num_threads = threads, .checks_first_use = false});
   }
   return place->second.get();
 }

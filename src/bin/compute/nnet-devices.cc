@@ -10,7 +10,8 @@ int main(int argc, char** argv) {
       "List the devices that Jebena can compute on.\n"
       "A star marks the one that other programs would choose with the same options.",
       "nnet-devices --json");
-  const auto& check = program.Option("check", false, "Run a short self-test on each device");
+  const auto& check =
+      program.Option("check", false, "Test each device anew, and remember the verdicts");
   const auto& json = program.Option("json", false, "Print JSON, for scripts");
   DeviceOptions device;
   device.BindChoice(program.options());

@@ -30,11 +30,6 @@ cublasOperation_t OperationOnB(const ColumnMajorProduct& p) {
   return p.transpose_b ? CUBLAS_OP_T : CUBLAS_OP_N;
 }
 
-cublasLtEpilogue_t Epilogue(const ColumnMajorProduct& p) {
-  if (p.bias == nullptr) return CUBLASLT_EPILOGUE_RELU;
-  return p.rectify ? CUBLASLT_EPILOGUE_RELU_BIAS : CUBLASLT_EPILOGUE_BIAS;
-}
-
 // Of every column, in bytes. Unless told, the heuristic assumes the most.
 uint32_t Alignment(const ColumnMajorProduct::Operand& operand) {
   constexpr uintptr_t kMost = 256;
@@ -48,8 +43,8 @@ struct Matmul {
     Check(cublasLtMatmulDescInit(&operation, ComputeType(p.precision), CUDA_R_32F), kDescribe);
     Set(CUBLASLT_MATMUL_DESC_TRANSA, OperationOnA(p));
     Set(CUBLASLT_MATMUL_DESC_TRANSB, OperationOnB(p));
-    Set(CUBLASLT_MATMUL_DESC_EPILOGUE, Epilogue(p));
-    if (p.bias != nullptr) Set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, p.bias);
+    Set(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_BIAS);
+    Set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, p.bias);
 
     // A layout has the shape in memory, before any transposition.
     p.transpose_a ? Lay(a, p.a, p.k, p.m) : Lay(a, p.a, p.m, p.k);
@@ -108,12 +103,15 @@ Blas::Blas(cudaStream_t stream)
 }
 
 bool Blas::CanFuse(const ColumnMajorProduct& product) const {
-  return Matmul(product).FindKernel(fusing_.get()).has_value();
+  // The heuristic cannot be told how the bias is aligned, and its kernels may load it as vectors.
+  constexpr uintptr_t kBiasAlignment = 16;
+  return reinterpret_cast<uintptr_t>(product.bias) % kBiasAlignment == 0 &&
+         Matmul(product).FindKernel(fusing_.get()).has_value();
 }
 
 void Blas::Launch(const ColumnMajorProduct& product) const {
   const ColumnMajorProduct& p = product;
-  if (p.bias == nullptr && !p.rectify) {
+  if (p.bias == nullptr) {
     Check(cublasGemmEx(plain_.get(), OperationOnA(p), OperationOnB(p), p.m, p.n, p.k, &p.alpha,
                        p.a.data, CUDA_R_32F, p.a.leading_dim, p.b.data, CUDA_R_32F, p.b.leading_dim,
                        &p.beta, p.c.data, CUDA_R_32F, p.c.leading_dim, ComputeType(p.precision),

@@ -13,8 +13,9 @@ inline std::string Explain(cublasStatus_t status) {
   return fmt::format("cuBLAS: {}", cublasGetStatusString(status));
 }
 
-// Products on one stream: plain ones by cuBLAS, and those with an epilogue by cuBLASLt. Kernels are
-// chosen by heuristic, never by timing, so results repeat.
+// Products on one stream: plain ones by cuBLAS, and those with a bias by cuBLASLt. Kernels are
+// chosen by heuristic, never by timing, so results repeat. The ReLU epilogue is not used: it is not
+// promised to keep NaN, and so could hide a diverging run.
 class Blas {
  public:
   explicit Blas(cudaStream_t stream);

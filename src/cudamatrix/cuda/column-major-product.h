@@ -35,9 +35,8 @@ struct ColumnMajorProduct {
   float alpha, beta;
   Precision precision = Precision::kFloat;
 
-  // The epilogue: m values to add to each column, and then the rectifier.
+  // The epilogue: m values to add to each column.
   const float* bias = nullptr;
-  bool rectify = false;
 };
 
 }  // namespace jebena::cuda

@@ -20,7 +20,14 @@ std::string Explain(Status status);
 
 template <>
 inline std::string Explain(cudaError_t status) {
-  return cudaGetErrorString(status);
+  const bool lacks_code =
+      status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion ||
+      status == cudaErrorJitCompilerNotFound || status == cudaErrorJitCompilationDisabled;
+  if (!lacks_code) return cudaGetErrorString(status);
+  return fmt::format(
+      "this build has no machine code for the GPU, and the driver cannot compile its PTX ({}); "
+      "update the driver, or add the GPU to JEBENA_CUDA_ARCHITECTURES",
+      cudaGetErrorString(status));
 }
 
 // Success is 0 in every library.

@@ -1,11 +1,36 @@
-#include "base/integers.h"
-#include "cudamatrix/cuda/cuda-api.h"
+#include <cstdlib>
+#include <fstream>
+
+#include "cudamatrix/cuda/blas.h"
 #include "cudamatrix/cuda/cuda-queue.h"
+#include "cudamatrix/cuda/generator.h"
+#include "cudamatrix/device-cache.h"
 #include "cudamatrix/gpu/gpu-backend.h"
 #include "cudamatrix/plug-in.h"
 
+#ifdef JEBENA_HAVE_CUDNN
+#include <cudnn.h>
+#endif
+
 namespace jebena::cuda {
 namespace {
+
+std::string Software() {
+  int api_version = 0;
+  Check(cudaDriverGetVersion(&api_version), "ask for the driver's version");
+  std::string release;  // Many share one version of the API.
+  std::getline(std::ifstream("/proc/driver/nvidia/version"), release);
+  const char* tf32 = std::getenv("NVIDIA_TF32_OVERRIDE");
+  std::string software =
+      fmt::format("{}\n{}\n{}\n", api_version, release, tf32 != nullptr ? tf32 : "") +
+      LibraryStamp(Software) + LibraryStamp(MakeGpuBackend) + LibraryStamp(cudaGetErrorString) +
+      LibraryStamp(cublasGetStatusString) + LibraryStamp(cublasLtGetVersion) +
+      LibraryStamp(curandGetVersion);
+#ifdef JEBENA_HAVE_CUDNN
+  software += LibraryStamp(cudnnGetVersion);
+#endif
+  return software;
+}
 
 DeviceInfo Describe(int index) {
   cudaDeviceProp properties{};
@@ -19,46 +44,9 @@ DeviceInfo Describe(int index) {
           .compute_units = properties.multiProcessorCount,
           .clock_mhz = kilohertz / 1000,
           .local_memory_bytes = static_cast<int64_t>(properties.sharedMemPerBlock),
-          .global_memory_bytes = static_cast<int64_t>(properties.totalGlobalMem)};
-}
-
-// Nothing if the card will not take us: it is in exclusive mode and has a job, or it is full. Else
-// we now have a context there, which holds some hundred MB.
-std::optional<double> FreeShare(int card) {
-  const cudaError_t status = cudaSetDevice(card);
-  if (status == cudaErrorDevicesUnavailable || status == cudaErrorDeviceAlreadyInUse ||
-      status == cudaErrorMemoryAllocation) {
-    cudaGetLastError();  // Clears it, or cuBLAS would take it for its own.
-    return std::nullopt;
-  }
-  Check(status, "use a card");
-  size_t free = 0;
-  size_t total = 0;
-  Check(cudaMemGetInfo(&free, &total), "measure a card's memory");
-  return static_cast<double>(free) / static_cast<double>(total);
-}
-
-void Leave(int card) {
-  Check(cudaSetDevice(card), "leave a card");
-  Check(cudaDeviceReset(), "leave a card");  // It ends this process's context, and no other.
-}
-
-// The best so far is held meanwhile, so that no other job can take it in exclusive mode.
-std::optional<int> TakeFreestCard(int count) {
-  std::optional<int> best;
-  double best_share = 0;
-  for (int card = 0; card < count; ++card) {
-    const std::optional<double> share = FreeShare(card);
-    if (!share) continue;
-    if (best && *share <= best_share) {
-      Leave(card);
-      continue;
-    }
-    if (best) Leave(*best);
-    best = card;
-    best_share = *share;
-  }
-  return best;
+          .global_memory_bytes = static_cast<int64_t>(properties.totalGlobalMem),
+          .identity = {properties.uuid.bytes, sizeof(properties.uuid.bytes)},
+          .software = Software()};
 }
 
 class CudaPlugIn final : public PlugIn {
@@ -76,20 +64,39 @@ class CudaPlugIn final : public PlugIn {
     return infos;
   }
 
-  [[nodiscard]] std::optional<int> ChooseGpu() const override {
-    if (!taken_) taken_ = TakeFreestCard(Size(List()));
-    return taken_;
+  // The hold is a context, of some hundred MB. A card refuses one if it is full, or is in exclusive
+  // mode and has a job.
+  [[nodiscard]] std::optional<double> Take(int index) const override {
+    const cudaError_t status = cudaSetDevice(index);
+    if (status == cudaErrorDevicesUnavailable || status == cudaErrorDeviceAlreadyInUse ||
+        status == cudaErrorMemoryAllocation) {
+      cudaGetLastError();  // Clears it, or cuBLAS would take it for its own.
+      return std::nullopt;
+    }
+    Check(status, "use a card");
+    size_t free = 0;
+    size_t total = 0;
+    Check(cudaMemGetInfo(&free, &total), "measure a card's memory");
+    return static_cast<double>(free) / static_cast<double>(total);
   }
+
+  void Leave(int index) const override {
+    if (IsInUse(index)) in_use_.reset();
+    const cudaError_t status = cudaSetDevice(index);
+    // It ends this process's context, and no other.
+    CheckRelease(status == cudaSuccess ? cudaDeviceReset() : status);
+  }
+
+  [[nodiscard]] bool IsInUse(int index) const override { return in_use_ == index; }
 
   [[nodiscard]] std::unique_ptr<Backend> Open(int index,
                                               const CudaOptions& options) const override {
-    taken_ = index;
+    in_use_ = index;
     return MakeGpuBackend(MakeQueue(index, options));
   }
 
  private:
-  // A process keeps its card: to look again could end a context that is in use.
-  mutable std::optional<int> taken_;
+  mutable std::optional<int> in_use_;
 };
 
 }  // namespace

@@ -96,22 +96,9 @@ class CudaQueue final : public gpu::Queue {
 
 #ifdef JEBENA_HAVE_CUDNN
   bool LaunchOwnWay(const Operation& operation, Backend& backend) override {
-    return ConvolveByCudnn(cudnn_, operation, backend);
+    return options_.cudnn_convolution && ConvolveByCudnn(cudnn_, operation, backend);
   }
 #endif
-
-  bool RectifyProduct(const CuSubMatrix& out) override {
-    ColumnMajorProduct* held = stream_.HeldProduct();
-    if (held == nullptr || held->c != ColumnMajorProduct::Operand{AddressOf(out), out.stride()} ||
-        held->m != out.cols() || held->n != out.rows()) {
-      return false;
-    }
-    ColumnMajorProduct fused = *held;
-    fused.rectify = true;
-    if (!stream_.blas().CanFuse(fused)) return false;
-    *held = fused;
-    return true;
-  }
 
   void Hold() override {
     if (options_.graphs) stream_.Hold();
@@ -125,12 +112,13 @@ class CudaQueue final : public gpu::Queue {
     ColumnMajorProduct product({op.out, op.left, op.right, Transpose::kRight}, AddressOf);
     product.precision = backend.precision();
     product.bias = AddressOf(op.bias);
-    if (!stream_.blas().CanFuse(product)) return false;
+    if (!options_.bias_epilogue || !stream_.blas().CanFuse(product)) return false;
     stream_.Submit(product);
     return true;
   }
 
   bool Run(const op::RandomUniform& op, Backend& backend) {
+    if (!options_.curand) return false;
     if (!generator_) generator_.emplace(stream_);
     generator_->Run(op, backend);
     return true;

@@ -14,8 +14,17 @@ cudaKernel_t KernelOf(const Command& command) {
 cudaGraphNode_t LastCapturedNode(cudaStream_t stream) {
   cudaStreamCaptureStatus status{};
   const cudaGraphNode_t* last = nullptr;
-  Check(cudaStreamGetCaptureInfo(stream, &status, nullptr, nullptr, &last), "capture a graph");
-  Require(status == cudaStreamCaptureStatusActive, "CUDA: the capture of a graph was cut short");
+  size_t count = 0;
+#if CUDART_VERSION >= 13000
+  const cudaError_t outcome =
+      cudaStreamGetCaptureInfo(stream, &status, nullptr, nullptr, &last, nullptr, &count);
+#else
+  const cudaError_t outcome =
+      cudaStreamGetCaptureInfo(stream, &status, nullptr, nullptr, &last, &count);
+#endif
+  Check(outcome, "capture a graph");
+  Require(status == cudaStreamCaptureStatusActive && count == 1,
+          "CUDA: the capture of a graph was cut short");
   return *last;
 }
 

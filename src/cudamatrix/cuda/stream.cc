@@ -8,7 +8,10 @@ Stream::Stream(int card)
     : stream_(MakeStream()),
       blas_(stream_.get()),
       graphs_(stream_.get(), [this](const Command& command) { Launch(command); }) {
-  Check(cudaDeviceGetDefaultMemPool(&pool_, card), "find the memory pool");
+  constexpr std::string_view kWhat = "find the memory pool";
+  int has_pools = 0;
+  Check(cudaDeviceGetAttribute(&has_pools, cudaDevAttrMemoryPoolsSupported, card), kWhat);
+  if (has_pools != 0) Check(cudaDeviceGetDefaultMemPool(&pool_.emplace(), card), kWhat);
 }
 
 Stream::~Stream() {
@@ -24,10 +27,6 @@ void Stream::Submit(Command command) {
   holds_ > 0 ? held_.push_back(std::move(command)) : Launch(command);
 }
 
-ColumnMajorProduct* Stream::HeldProduct() {
-  return held_.empty() ? nullptr : std::get_if<ColumnMajorProduct>(&held_.back());
-}
-
 cudaStream_t Stream::Flushed() {
   constexpr size_t kFewestForGraph = 4;
   const std::vector<Command> commands = std::exchange(held_, {});
@@ -41,17 +40,21 @@ cudaStream_t Stream::Flushed() {
 }
 
 void* Stream::Allocate(size_t bytes) {
+  void* memory = nullptr;
+  Check(pool_ ? AllocateFromPool(*pool_, &memory, bytes) : cudaMalloc(&memory, bytes),
+        fmt::format("allocate {} MiB beside the {} MiB in use", bytes >> 20, bytes_in_use_ >> 20));
+  bytes_in_use_ += bytes;
+  return memory;
+}
+
+cudaError_t Stream::AllocateFromPool(cudaMemPool_t pool, void** memory, size_t bytes) {
   // At every wait the pool gives back what it has beyond this threshold. With the default of 0,
   // each new plan would map memory anew; with no limit, other jobs would never get any back.
   constexpr uint64_t kSpareBytes = 64 << 20;
   uint64_t threshold = bytes_in_use_ + bytes + kSpareBytes;
-  Check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &threshold),
+  Check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold),
         "set up the memory pool");
-  void* memory = nullptr;
-  Check(cudaMallocFromPoolAsync(&memory, bytes, pool_, stream_.get()),
-        fmt::format("allocate {} MiB beside the {} MiB in use", bytes >> 20, bytes_in_use_ >> 20));
-  bytes_in_use_ += bytes;
-  return memory;
+  return cudaMallocFromPoolAsync(memory, bytes, pool, stream_.get());
 }
 
 void Stream::Free(void* memory, size_t bytes) {
@@ -61,7 +64,11 @@ void Stream::Free(void* memory, size_t bytes) {
 }
 
 void Stream::FreeRetired() {
-  for (void* memory : retired_) CheckRelease(cudaFreeAsync(memory, stream_.get()));
+  // cudaFree may wait for the work that uses the memory, but need not.
+  if (!pool_ && !retired_.empty()) CheckRelease(cudaStreamSynchronize(stream_.get()));
+  for (void* memory : retired_) {
+    CheckRelease(pool_ ? cudaFreeAsync(memory, stream_.get()) : cudaFree(memory));
+  }
   retired_.clear();
 }
 

@@ -1,6 +1,7 @@
 // The one stream that all work runs on, and the memory that is taken in its order.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "cudamatrix/cuda/blas.h"
@@ -21,8 +22,6 @@ class Stream {
   void Hold() { ++holds_; }
   void Release();
   void Submit(Command command);
-  // The latest command if it is a product that is still held, and else null.
-  [[nodiscard]] ColumnMajorProduct* HeldProduct();
 
   // For anything that is not a command: launches what is held, and returns the bare stream. No
   // capture is ever open then.
@@ -32,12 +31,13 @@ class Stream {
   friend class DeviceBuffer;
 
   void* Allocate(size_t bytes);
+  cudaError_t AllocateFromPool(cudaMemPool_t pool, void** memory, size_t bytes);
   void Free(void* memory, size_t bytes);
   void FreeRetired();
   void Launch(const Command& command);
 
   OwnedStream stream_;
-  cudaMemPool_t pool_ = nullptr;
+  std::optional<cudaMemPool_t> pool_;  // Virtual GPUs may have none.
   Blas blas_;
   GraphCache graphs_;
   int holds_ = 0;

@@ -6,8 +6,6 @@
 namespace jebena::gpu {
 
 inline void Enqueue(Launcher& gpu, const op::Activate& op) {
-  const bool rectifies_in_place = op.function == Activation::kRectifier && op.out == op.in;
-  if (rectifies_in_place && gpu.queue().RectifyProduct(op.out)) return;
   SpansRow(op.function) ? gpu.Kernel("softmax", EachRow(op.out), op.out, op.in,
                                      op.function == Activation::kLogSoftmax)
                         : gpu.Kernel("activate", EachElement(op.out), op.out, op.in, op.function);

@@ -50,8 +50,6 @@ class Queue {
   virtual bool LaunchWhole(const op::Compound& /*compound*/, Backend& /*backend*/) { return false; }
   // Runs an operation without the shared kernels, or returns false.
   virtual bool LaunchOwnWay(const Operation& /*operation*/, Backend& /*backend*/) { return false; }
-  // Rectifies `out` as part of the product that has just written it, or returns false.
-  virtual bool RectifyProduct(const CuSubMatrix& /*out*/) { return false; }
   virtual void Hold() {}
   virtual void Release() {}
 };

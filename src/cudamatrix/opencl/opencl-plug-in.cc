@@ -1,5 +1,8 @@
+#include <clblast.h>
+
 #include <algorithm>
 
+#include "cudamatrix/device-cache.h"
 #include "cudamatrix/gpu/gpu-backend.h"
 #include "cudamatrix/opencl/opencl-queue.h"
 #include "cudamatrix/plug-in.h"
@@ -24,7 +27,13 @@ std::vector<cl::Device> AllDevices() {
   return all;
 }
 
-DeviceInfo Describe(const cl::Device& device) {
+std::string Software(const cl::Device& device) {
+  return fmt::format("{}\n{}\n{}{}{}", device.getInfo<CL_DEVICE_VERSION>(),
+                     device.getInfo<CL_DRIVER_VERSION>(), LibraryStamp(AllDevices),
+                     LibraryStamp(MakeGpuBackend), LibraryStamp(clblast::ClearCache));
+}
+
+DeviceInfo Describe(const cl::Device& device, size_t index) {
   using Kind = DeviceInfo::Kind;
   const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();  // A field of bits.
   return {.kind = (type & CL_DEVICE_TYPE_CPU) != 0   ? Kind::kCpu
@@ -36,7 +45,9 @@ DeviceInfo Describe(const cl::Device& device) {
           .compute_units = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
           .clock_mhz = static_cast<int>(device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>()),
           .local_memory_bytes = static_cast<int64_t>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>()),
-          .global_memory_bytes = static_cast<int64_t>(device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>())};
+          .global_memory_bytes = static_cast<int64_t>(device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>()),
+          .identity = fmt::format("opencl:{}", index),
+          .software = Software(device)};
 }
 
 class OpenClPlugIn final : public PlugIn {
@@ -44,15 +55,17 @@ class OpenClPlugIn final : public PlugIn {
   [[nodiscard]] std::vector<DeviceInfo> List() const override {
     return Checked([] {
       std::vector<DeviceInfo> infos;
-      for (const cl::Device& device : AllDevices()) infos.push_back(Describe(device));
+      for (const cl::Device& device : AllDevices()) infos.push_back(Describe(device, infos.size()));
       return infos;
     });
   }
 
-  // OpenCL cannot tell how busy a device is, so this is the first.
-  [[nodiscard]] std::optional<int> ChooseGpu() const override {
+  // OpenCL cannot tell how busy a device is. Those unlike the first GPU, such as one that is built
+  // into the processor, count as full, and so are the last resort.
+  [[nodiscard]] std::optional<double> Take(int index) const override {
     const std::vector<DeviceInfo> infos = List();
-    return static_cast<int>(std::find_if(infos.begin(), infos.end(), IsGpu) - infos.begin());
+    const auto first = std::find_if(infos.begin(), infos.end(), IsGpu);
+    return first != infos.end() && first->name == infos.at(index).name ? 1 : 0;
   }
 
   [[nodiscard]] std::unique_ptr<Backend> Open(int index,

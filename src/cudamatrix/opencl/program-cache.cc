@@ -1,12 +1,12 @@
 #include "cudamatrix/opencl/program-cache.h"
 
-#include <cstdlib>
 #include <filesystem>
 #include <optional>
 
 #include "base/log.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "cudamatrix/device-cache.h"
 #include "io/output.h"
 #include "io/reader.h"
 
@@ -16,16 +16,6 @@ namespace {
 namespace fs = std::filesystem;
 
 uint64_t Hash(std::string_view bytes) { return DeriveSeed(0, bytes); }
-
-std::optional<fs::path> CacheFolder() {
-  if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache != nullptr && *cache != '\0') {
-    return fs::path(cache) / "jebena";
-  }
-  if (const char* home = std::getenv("HOME"); home != nullptr && *home != '\0') {
-    return fs::path(home) / ".cache" / "jebena";
-  }
-  return std::nullopt;
-}
 
 // A file is a hash and then the binary. Drivers may crash on a damaged one, so it is checked first.
 std::optional<cl::Program> Load(const fs::path& file, const cl::Context& context,

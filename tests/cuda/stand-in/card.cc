@@ -8,6 +8,8 @@
 #include <set>
 #include <string>
 
+#include "base/text.h"
+
 namespace jebena::stand_in {
 namespace {
 
@@ -51,11 +53,16 @@ void Demand(bool condition, std::string_view rule) {
   std::abort();
 }
 
+std::string_view Setting(std::string_view name, std::string_view otherwise) {
+  const char* value = std::getenv(("STAND_IN_" + std::string(name)).c_str());
+  return value != nullptr ? value : otherwise;
+}
+
 Outcome CallAnyTime(std::string_view name, const std::function<void()>& body) {
-  static const char* failing = std::getenv("STAND_IN_FAIL");
+  static const auto& failing = *new std::vector(Split(Setting("FAIL"), ':'));
   TheCard().call = name;
   Record(name);
-  if (failing != nullptr && name == failing) return {1};
+  if (name == failing.front()) return {failing.size() > 1 ? Parse<int>(failing[1]) : 1};
   body();
   return {};
 }
@@ -105,7 +112,7 @@ void* Allocate(Memory kind, size_t bytes) {
   constexpr size_t kAlignment = 256;
   Demand(bytes > 0, "an allocation of nothing has no address");
   void* memory = std::aligned_alloc(kAlignment, (bytes / kAlignment + 1) * kAlignment);
-  if (kind == Memory::kPool) std::memset(memory, 0xFF, bytes);
+  if (kind == Memory::kPool || Setting("POOLS") == "0") std::memset(memory, 0xFF, bytes);
   TheCard().blocks[static_cast<std::byte*>(memory)] = {kind, bytes};
   return memory;
 }

@@ -3,11 +3,17 @@
 // as late as the rules allow, and new memory holds NaN, so a missing wait gives wrong numbers.
 //
 //   STAND_IN_LOG     a file that gets the name of each call, and "wait" when the host has to
-//   STAND_IN_FAIL    the name of a call that is to fail
+//   STAND_IN_FAIL    the name of a call that is to fail, perhaps with its status: cudaMalloc:2
+//   STAND_IN_WRONG   the name of a kernel or a call that is to give a wrong result in silence.
+//                    A kernel does so on the first card only
+//   STAND_IN_POOLS   0 for a card without memory pools
+//   STAND_IN_DRIVER  the driver's version
+//   STAND_IN_SERIAL  text from which the cards' UUIDs are made
 //   STAND_IN_CARDS   the free share of each card, such as 0.2,0.9. A card of share -N is held by
 //                    another job until the program has slept for N seconds, which take no time
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -56,6 +62,11 @@ namespace jebena::stand_in {
 
 void Record(std::string_view line);
 void Demand(bool condition, std::string_view rule);
+
+// The value of the variable STAND_IN_`name`.
+std::string_view Setting(std::string_view name, std::string_view otherwise = "");
+inline bool IsWrong(std::string_view name) { return Setting("WRONG") == name; }
+inline void Spoil(float& value) { value += 0.05F * (1 + std::abs(value)); }
 
 // It becomes the status of any library.
 struct Outcome {

@@ -37,6 +37,7 @@ struct Gemm {
   cublasComputeType_t type;
   const float* bias = nullptr;
   bool rectify = false;
+  bool is_wrong = false;
 };
 
 // Keeps as many bits of each mantissa as the compute type does.
@@ -64,9 +65,10 @@ void Compute(const Gemm& g, int inner) {
   for (int col = 0; col < g.of_c.cols; ++col, c += g.of_c.leading_dim) {
     for (int row = 0; row < g.of_c.rows; ++row) {
       if (g.bias != nullptr) c[row] += g.bias[row];
-      if (g.rectify) c[row] = std::max(c[row], 0.0F);
+      if (g.rectify) c[row] = std::fmax(c[row], 0.0F);  // NaN may become 0.
     }
   }
+  if (g.is_wrong) Spoil(*static_cast<float*>(g.c));
 }
 
 void CheckOperand(const void* data, const Layout& layout) {
@@ -75,7 +77,8 @@ void CheckOperand(const void* data, const Layout& layout) {
   OnCard(data, sizeof(float) * (size_t{1} * (layout.cols - 1) * layout.leading_dim + layout.rows));
 }
 
-void Queue(cudaStream_t stream, const Gemm& g) {
+void Queue(std::string_view call, cudaStream_t stream, Gemm g) {
+  g.is_wrong = IsWrong(call) || (g.type != CUBLAS_COMPUTE_32F && IsWrong("tensor-cores"));
   const bool turns_a = g.on_a == CUBLAS_OP_T;
   const bool turns_b = g.on_b == CUBLAS_OP_T;
   const int inner = turns_a ? g.of_a.rows : g.of_a.cols;
@@ -113,7 +116,7 @@ Layout LayoutOf(cublasLtMatrixLayout_t layout) {
 }
 
 template <class T>
-T Setting(cublasLtMatmulDesc_t operation, cublasLtMatmulDescAttributes_t name) {
+T Described(cublasLtMatmulDesc_t operation, cublasLtMatmulDescAttributes_t name) {
   return Attribute<T>(cublasLtMatmulDescGetAttribute, operation, name);
 }
 
@@ -146,17 +149,18 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t on_a, cubla
     Demand(a_type == CUDA_R_32F && b_type == CUDA_R_32F && c_type == CUDA_R_32F,
            "storage is float");
     Demand(handle->workspace != nullptr, "without a workspace, it allocates during a capture");
-    Queue(handle->stream, {on_a,
-                           on_b,
-                           a,
-                           b,
-                           c,
-                           on_a == CUBLAS_OP_T ? Layout{k, m, lda} : Layout{m, k, lda},
-                           on_b == CUBLAS_OP_T ? Layout{n, k, ldb} : Layout{k, n, ldb},
-                           {m, n, ldc},
-                           *static_cast<const float*>(alpha),
-                           *static_cast<const float*>(beta),
-                           type});
+    Queue("cublasGemmEx", handle->stream,
+          {on_a,
+           on_b,
+           a,
+           b,
+           c,
+           on_a == CUBLAS_OP_T ? Layout{k, m, lda} : Layout{m, k, lda},
+           on_b == CUBLAS_OP_T ? Layout{n, k, ldb} : Layout{k, n, ldb},
+           {m, n, ldc},
+           *static_cast<const float*>(alpha),
+           *static_cast<const float*>(beta),
+           type});
   });
 }
 
@@ -201,19 +205,20 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t 
       Demand((reinterpret_cast<uintptr_t>(data) | pitch) % *needed++ == 0,
              "each column is as aligned as the heuristic was told");
     }
-    const auto epilogue = Setting<uint32_t>(operation, CUBLASLT_MATMUL_DESC_EPILOGUE);
-    const auto* bias = Setting<const float*>(operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER);
+    const auto epilogue = Described<uint32_t>(operation, CUBLASLT_MATMUL_DESC_EPILOGUE);
+    const auto* bias = Described<const float*>(operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER);
     const bool rectify = (epilogue & CUBLASLT_EPILOGUE_RELU) != 0;
     Demand(((epilogue & CUBLASLT_EPILOGUE_BIAS) != 0) == (bias != nullptr),
            "a bias goes with its epilogue");
+    Demand(reinterpret_cast<uintptr_t>(bias) % 16 == 0, "a kernel may load the bias as vectors");
     if (bias != nullptr) Record("with bias");
-    if (rectify) Record("with rectifier");
-    Queue(stream, {Setting<cublasOperation_t>(operation, CUBLASLT_MATMUL_DESC_TRANSA),
-                   Setting<cublasOperation_t>(operation, CUBLASLT_MATMUL_DESC_TRANSB), a, b, d,
-                   LayoutOf(of_a), LayoutOf(of_b), LayoutOf(of_d),
-                   *static_cast<const float*>(alpha), *static_cast<const float*>(beta),
-                   Setting<cublasComputeType_t>(operation, CUBLASLT_MATMUL_DESC_COMPUTE_TYPE), bias,
-                   rectify});
+    Queue("cublasLtMatmul", stream,
+          {Described<cublasOperation_t>(operation, CUBLASLT_MATMUL_DESC_TRANSA),
+           Described<cublasOperation_t>(operation, CUBLASLT_MATMUL_DESC_TRANSB), a, b, d,
+           LayoutOf(of_a), LayoutOf(of_b), LayoutOf(of_d), *static_cast<const float*>(alpha),
+           *static_cast<const float*>(beta),
+           Described<cublasComputeType_t>(operation, CUBLASLT_MATMUL_DESC_COMPUTE_TYPE), bias,
+           rectify});
   });
 }
 

@@ -50,6 +50,7 @@ struct Problem {
   cudnnConvolutionDescriptor_t convolution;
   std::array<const void*, 3> data;  // Of x, w and y.
   int result;                       // Which of those is written.
+  bool is_wrong;
 };
 
 void Convolve(cudnnHandle_t handle, const Problem& problem, const void* alpha, const void* beta,
@@ -94,6 +95,7 @@ void Convolve(cudnnHandle_t handle, const Problem& problem, const void* alpha, c
     auto* result = static_cast<float*>(const_cast<void*>(problem.data[out]));
     for (size_t i = 0; i < sums.size(); ++i)
       result[i] = static_cast<float>(scale * sums[i]) + (keep == 0 ? 0 : keep * result[i]);
+    if (problem.is_wrong) Spoil(*result);
   };
   Work work{run, {OnCard(workspace, bytes)}};
   for (int i = 0; i < 3; ++i)
@@ -130,7 +132,9 @@ cudnnStatus_t cudnnConvolutionForward(cudnnHandle_t handle, const void* alpha,
                                       cudnnConvolutionFwdAlgo_t, void* workspace, size_t bytes,
                                       const void* beta, cudnnTensorDescriptor_t of_y, void* y) {
   return Call(__func__, [&] {
-    Convolve(handle, {of_x, of_w, of_y, convolution, {x, w, y}, 2}, alpha, beta, workspace, bytes);
+    Convolve(handle,
+             {of_x, of_w, of_y, convolution, {x, w, y}, 2, IsWrong("cudnnConvolutionForward")},
+             alpha, beta, workspace, bytes);
   });
 }
 cudnnStatus_t cudnnConvolutionBackwardData(cudnnHandle_t handle, const void* alpha,
@@ -142,7 +146,9 @@ cudnnStatus_t cudnnConvolutionBackwardData(cudnnHandle_t handle, const void* alp
                                            cudnnTensorDescriptor_t of_x, void* x) {
   return Call(__func__, [&] {
     Demand(algorithm != CUDNN_CONVOLUTION_BWD_DATA_ALGO_0, "the algorithm must repeat its results");
-    Convolve(handle, {of_x, of_w, of_y, convolution, {x, w, y}, 0}, alpha, beta, workspace, bytes);
+    Convolve(handle,
+             {of_x, of_w, of_y, convolution, {x, w, y}, 0, IsWrong("cudnnConvolutionBackwardData")},
+             alpha, beta, workspace, bytes);
   });
 }
 cudnnStatus_t cudnnConvolutionBackwardFilter(cudnnHandle_t handle, const void* alpha,
@@ -156,7 +162,10 @@ cudnnStatus_t cudnnConvolutionBackwardFilter(cudnnHandle_t handle, const void* a
     Demand(algorithm != CUDNN_CONVOLUTION_BWD_FILTER_ALGO_0 &&
                algorithm != CUDNN_CONVOLUTION_BWD_FILTER_ALGO_3,
            "the algorithm must repeat its results");
-    Convolve(handle, {of_x, of_w, of_y, convolution, {x, w, y}, 1}, alpha, beta, workspace, bytes);
+    Convolve(
+        handle,
+        {of_x, of_w, of_y, convolution, {x, w, y}, 1, IsWrong("cudnnConvolutionBackwardFilter")},
+        alpha, beta, workspace, bytes);
   });
 }
 

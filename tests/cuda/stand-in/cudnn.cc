@@ -51,6 +51,8 @@ void Drop(Direction direction, cudnnHandle_t handle, cudnnDropoutStruct dropout,
   Demand(dropout.proportion >= 0 && dropout.proportion < 1, "it divides by 1 - dropout");
   if (direction == Direction::kForward) drawn_masks.insert(reserve);
   Demand(drawn_masks.contains(reserve), "backward needs the reserve space of a forward call");
+  const bool is_wrong =
+      IsWrong(direction == Direction::kForward ? "cudnnDropoutForward" : "cudnnDropoutBackward");
   const auto run = [=] {
     auto* bits = static_cast<uint8_t*>(reserve);
     for (size_t i = 0; i < count; ++i) {
@@ -62,6 +64,7 @@ void Drop(Direction direction, cudnnHandle_t handle, cudnnDropoutStruct dropout,
       const float kept = static_cast<const float*>(in)[i] / (1 - dropout.proportion);
       static_cast<float*>(out)[i] = (bits[i / 8] & bit) != 0 ? kept : 0;
     }
+    if (is_wrong) Spoil(*static_cast<float*>(out));
   };
   Submit(handle->stream, {run,
                           {OnCard(in, sizeof(float) * count), OnCard(out, sizeof(float) * count),

@@ -35,6 +35,7 @@ curandStatus_t curandGenerateUniform(curandGenerator_t generator, float* out, si
         dlsym(RTLD_NEXT, "curandGenerateUniform"));
     std::vector<float> values(count);
     Demand(real(generator, values.data(), count) == CURAND_STATUS_SUCCESS, "a valid generator");
+    if (IsWrong("curandGenerateUniform")) Spoil(values.back());
     OnCard(out, sizeof(float) * count);
     Submit(generator_stream, {[values, out] { std::copy(values.begin(), values.end(), out); }});
   });

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "base/integers.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "cuda/stand-in/card.h"
 
@@ -40,13 +41,14 @@ time_t seconds_slept = 0;
 std::set<const CUgraph_st*>& live_graphs = *new std::set<const CUgraph_st*>;
 
 std::vector<double> FreeShares() {
-  const char* text = std::getenv("STAND_IN_CARDS");
   std::vector<double> shares;
-  for (const std::string_view share : jebena::Split(text != nullptr ? text : "1", ',')) {
+  for (const std::string_view share : jebena::Split(Setting("CARDS", "1"), ',')) {
     shares.push_back(jebena::Parse<double>(share));
   }
   return shares;
 }
+
+bool HasPools() { return Setting("POOLS") != "0"; }
 
 void Copy(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
           size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
@@ -72,6 +74,14 @@ Work KernelWork(const void* function, dim3 grid, dim3 block, void** arguments) {
   const auto* kernel = static_cast<const Kernel*>(function);
   Work work = kernel->bind(grid.x, arguments);
   work.kernel = kernel;
+  // Every kernel's parameters begin with its shape, and then the buffer and offset of a result.
+  if (kernel == FindKernel(Setting("WRONG")) && current_card == 0) {
+    float* result = *static_cast<float**>(arguments[2]) + *static_cast<int64_t*>(arguments[3]);
+    work.run = [run = work.run, result] {
+      run();
+      Spoil(*result);
+    };
+  }
   return work;
 }
 
@@ -105,10 +115,16 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int card) {
   return Call(__func__, [&] {
     *properties = {.totalGlobalMem = kCardBytes, .major = 9, .multiProcessorCount = 1};
     fmt::format("Stand-in {}", card).copy(properties->name, sizeof(properties->name) - 1);
+    const uint64_t uuid = jebena::DeriveSeed(card, Setting("SERIAL"));
+    std::memcpy(properties->uuid.bytes, &uuid, sizeof(uuid));
   });
 }
-cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr /*name*/, int /*card*/) {
-  return Call(__func__, [&] { *value = 0; });
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr name, int /*card*/) {
+  return Call(__func__,
+              [&] { *value = name == cudaDevAttrMemoryPoolsSupported && HasPools() ? 1 : 0; });
+}
+cudaError_t cudaDriverGetVersion(int* version) {
+  return Call(__func__, [&] { *version = jebena::Parse<int>(Setting("DRIVER", "13000")); });
 }
 cudaError_t cudaSetDevice(int card) {
   if (static_cast<double>(seconds_slept) < -FreeShares().at(card)) {
@@ -143,6 +159,7 @@ cudaError_t cudaFreeHost(void* memory) {
 }
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int card) {
   return Call(__func__, [&] {
+    Demand(HasPools(), "the card must support memory pools");
     Demand(card == current_card, "the pool must be that of the card in use");
     *pool = nullptr;
   });
@@ -155,7 +172,10 @@ cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr name
 }
 cudaError_t cudaMallocFromPoolAsync(void** memory, size_t bytes, cudaMemPool_t /*pool*/,
                                     cudaStream_t /*stream*/) {
-  return Call(__func__, [&] { *memory = Allocate(Memory::kPool, bytes); });
+  return Call(__func__, [&] {
+    Demand(HasPools(), "the card must support memory pools");
+    *memory = Allocate(Memory::kPool, bytes);
+  });
 }
 cudaError_t cudaFreeAsync(void* memory, cudaStream_t stream) {
   return Call(__func__, [&] { Free(Memory::kPool, memory, stream); });
@@ -220,6 +240,7 @@ cudaError_t cudaLibraryGetKernel(cudaKernel_t* kernel, cudaLibrary_t /*library*/
   return Call(__func__, [&] {
     *kernel = reinterpret_cast<cudaKernel_t>(const_cast<Kernel*>(FindKernel(name)));
     Demand(*kernel != nullptr, "the kernel must exist");
+    Record(fmt::format("kernel {}", name));
   });
 }
 cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
@@ -242,13 +263,14 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatu
 #if CUDART_VERSION >= 13000
                                      const cudaGraphEdgeData** /*edges*/,
 #endif
-                                     size_t* /*count*/) {
+                                     size_t* count) {
   return CallAnyTime(__func__, [&] {
     static cudaGraphNode_t node;
     Demand(stream->capture != nullptr && !stream->capture->nodes.empty(), "there must be a node");
     *status = cudaStreamCaptureStatusActive;
     node = &stream->capture->nodes.back();
     *last = &node;
+    *count = 1;
   });
 }
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
@@ -278,16 +300,19 @@ cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graph) {
   return Call(__func__, [&] { delete graph; });
 }
 cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t graph, cudaGraphNode_t node, unsigned enabled) {
+  if (IsWrong(__func__)) return cudaSuccess;
   return Call(__func__, [&] { KernelNode(graph, node).enabled = enabled != 0; });
 }
 cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t graph, cudaGraphNode_t node,
                                              const cudaKernelNodeParams* call) {
+  if (IsWrong(__func__)) return cudaSuccess;
   return Call(__func__, [&] {
     KernelNode(graph, node).work =
         KernelWork(call->func, call->gridDim, call->blockDim, call->kernelParams);
   });
 }
 cudaError_t cudaGraphLaunch(cudaGraphExec_t graph, cudaStream_t stream) {
+  if (IsWrong(__func__)) return cudaSuccess;
   return Call(__func__, [&] {
     for (const CUgraphNode_st& node : graph->nodes) {
       if (node.enabled) Submit(stream, node.work);

@@ -76,6 +76,10 @@ class Packed {
   std::optional<PackedScratch> scratch_;
 };
 
+bool IsRefusal(cudnnStatus_t status) {
+  return CUDNN_STATUS_CATEGORY(status) == CUDNN_STATUS_NOT_SUPPORTED;
+}
+
 // The three calls take their arguments in one order: two operands, the convolution, the result.
 template <class Descriptor>
 struct Operand {
@@ -84,7 +88,7 @@ struct Operand {
 };
 
 // `start(result)` gives the result the values to which the call adds, or returns false to have it
-// overwritten.
+// overwritten. The shared kernels overwrite those too, so even a late refusal can be left to them.
 template <class A, class B, class C>
 bool Call(Cudnn& cudnn, Backend& backend, auto* ask_workspace, auto* call, auto algorithm,
           const Descriptors& described, const Operand<A>& first, const Operand<B>& second,
@@ -93,7 +97,7 @@ bool Call(Cudnn& cudnn, Backend& backend, auto* ask_workspace, auto* call, auto 
   const cudnnStatus_t status =
       ask_workspace(cudnn.Handle(), first.descriptor, second.descriptor,
                     described.convolution.get(), result.descriptor, algorithm, &bytes);
-  if (CUDNN_STATUS_CATEGORY(status) == CUDNN_STATUS_NOT_SUPPORTED) return false;
+  if (IsRefusal(status)) return false;
   Check(status, "plan a convolution");
   const DeviceBuffer workspace(cudnn.stream(), std::max<size_t>(bytes, 1));
   const Packed a(cudnn.stream(), first.matrix);
@@ -102,10 +106,12 @@ bool Call(Cudnn& cudnn, Backend& backend, auto* ask_workspace, auto* call, auto 
   a.Load(backend);
   b.Load(backend);
   const float keep = start(c) ? 1 : 0;
-  Check(call(cudnn.Handle(), &kOne, first.descriptor, a.data(), second.descriptor, b.data(),
-             described.convolution.get(), algorithm, workspace.data(), bytes, &keep,
-             result.descriptor, c.data()),
-        "convolve");
+  const cudnnStatus_t outcome =
+      call(cudnn.Handle(), &kOne, first.descriptor, a.data(), second.descriptor, b.data(),
+           described.convolution.get(), algorithm, workspace.data(), bytes, &keep,
+           result.descriptor, c.data());
+  if (IsRefusal(outcome)) return false;
+  Check(outcome, "convolve");
   c.Store(backend);
   return true;
 }
