@@ -67,8 +67,15 @@ void ExpectRoundedProduct(Backend& backend, int rows, int cols, int inner, Trans
 
 TEST(Bfloat16, ProductsAreThoseOfTheRoundedOperands) {
   for (const auto& backend : Bfloat16Backends(3)) {
-    for (const auto& [rows, cols, inner] :
-         {std::array{1, 1, 1}, {1, 9, 5}, {9, 1, 5}, {9, 5, 1}, {130, 50, 91}, {50, 130, 91}}) {
+    // Of 33 rows or columns, the last thread gets one.
+    for (const auto& [rows, cols, inner] : {std::array{1, 1, 1},
+                                            {1, 9, 5},
+                                            {9, 1, 5},
+                                            {9, 5, 1},
+                                            {130, 50, 91},
+                                            {50, 130, 91},
+                                            {33, 32, 768},
+                                            {32, 33, 768}}) {
       for (const Transpose transpose : {Transpose::kNeither, Transpose::kLeft, Transpose::kRight}) {
         for (const WriteMode mode : {WriteMode::kOverwrite, WriteMode::kAccumulate}) {
           ExpectRoundedProduct(*backend, rows, cols, inner, transpose, mode);

@@ -21,6 +21,8 @@ namespace {
 
 constexpr int kDroppedBits = 16;
 
+float Widened(uint32_t bits) { return std::bit_cast<float>(bits << kDroppedBits); }
+
 // To the nearest, and in a tie to the even one.
 JEBENA_ALSO_FOR_AVX2 void Round(uint16_t* out, const float* in, int count) {
   constexpr uint32_t kBelowHalf = 0x7fff;
@@ -48,8 +50,7 @@ std::shared_ptr<HostBuffer> Rounded(const CuSubMatrix& in, Bfloat16Products kind
   if (kind == Bfloat16Products::kNative) return narrow;
   auto wide = std::make_shared<HostBuffer>(size * sizeof(float));
   const uint16_t* values = Data<uint16_t>(narrow.get());
-  std::transform(values, values + size, Data<float>(wide.get()),
-                 [](uint32_t bits) { return std::bit_cast<float>(bits << kDroppedBits); });
+  std::transform(values, values + size, Data<float>(wide.get()), Widened);
   return wide;
 }
 
@@ -61,8 +62,38 @@ CuSubMatrix ShapedLike(const CuSubMatrix& matrix, HostBuffer& values) {
 // The bits of an instruction set include those of its forerunners.
 bool Has(dnnl_cpu_isa_t wanted) { return (dnnl_get_effective_cpu_isa() & wanted) == wanted; }
 
+bool IsStridedColumn(const CuSubMatrix& matrix) {
+  return matrix.cols() == 1 && matrix.stride() > 1;
+}
+
+// Only for products with a vector in them.
+void MultiplyByLoops(const op::Product& op, Bfloat16Products kind) {
+  const auto element = [&](const CuSubMatrix& matrix, Transpose turn, size_t row, size_t col) {
+    if (op.transpose == turn) std::swap(row, col);
+    const size_t at = matrix.offset() + row * matrix.stride() + col;
+    return kind == Bfloat16Products::kNative ? Widened(Data<uint16_t>(matrix.buffer())[at])
+                                             : Data<float>(matrix.buffer())[at];
+  };
+  const int inner = op.transpose == Transpose::kLeft ? op.left.rows() : op.left.cols();
+  for (int row = 0; row < op.out.rows(); ++row) {
+    for (int col = 0; col < op.out.cols(); ++col) {
+      float sum = 0;
+      for (int k = 0; k < inner; ++k) {
+        sum += element(op.left, Transpose::kLeft, row, k) *
+               element(op.right, Transpose::kRight, k, col);
+      }
+      float& out = RowData(op.out, row)[col];
+      out = op.scale * sum + (op.mode == WriteMode::kAccumulate ? out : 0);
+    }
+  }
+}
+
 // The views count in elements of either size. oneDNN keeps the kernels that it makes for a shape.
 void MultiplyRounded(const op::Product& op, Bfloat16Products kind) {
+  // oneDNN 3.7 takes a single column to be contiguous, whatever its stride.
+  if (IsStridedColumn(op.out) || IsStridedColumn(op.left) || IsStridedColumn(op.right)) {
+    return MultiplyByLoops(op, kind);
+  }
   using Type = dnnl::memory::data_type;
   static const dnnl::engine kEngine(dnnl::engine::kind::cpu, 0);
   const auto describe = [&](const CuSubMatrix& matrix, Type type, bool is_turned) {
