@@ -68,7 +68,8 @@ jebena_library(train FOLDERS train PUBLIC jebena-nnet jebena-examples
   PRIVATE jebena-linalg OpenMP::OpenMP_CXX)
 
 jebena_library(wfst FOLDERS wfst PUBLIC jebena-base)
-jebena_library(graphs FOLDERS graphs PUBLIC jebena-wfst jebena-hmm PRIVATE OpenFst ZLIB::ZLIB)
+jebena_library(graphs FOLDERS graphs
+  PUBLIC jebena-wfst jebena-hmm jebena-text PRIVATE OpenFst ZLIB::ZLIB)
 # OpenFst 1.7 uses members of std::allocator that C++20 removed. 1.8 keeps the address of a key for
 # the length of a look-up, which GCC reports even in a system header.
 set_source_files_properties(graphs/algorithms.cc PROPERTIES
@@ -92,11 +93,11 @@ endif()
 jebena_programs(table jebena-base)
 jebena_programs(feat jebena-feat)
 jebena_programs(hmm jebena-hmm)
-jebena_programs(egs jebena-examples)
+jebena_programs(egs jebena-examples jebena-text)
 jebena_programs(model jebena-train jebena-device)
 jebena_programs(compute jebena-train jebena-device)
 jebena_programs(text jebena-text jebena-wfst)
-jebena_programs(graphs jebena-graphs jebena-text)
+jebena_programs(graphs jebena-graphs)
 jebena_programs(chain-egs jebena-chain-examples)
 jebena_programs(chain-prepare jebena-chain-prepare)
 jebena_programs(chain jebena-chain jebena-device)

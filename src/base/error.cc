@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <system_error>
 
+#include "base/invisible-characters.h"
 #include "base/text.h"
 
 namespace jebena {
@@ -13,7 +14,8 @@ void Error::AddContext(std::string_view context) {
 }
 
 Error SystemError(std::string_view what) {
-  return Error("{}: {}", what, std::generic_category().message(errno));
+  const std::string cause = std::generic_category().message(errno);
+  return Error("{}: {}", ShowInvisibleCharacters(what), cause);
 }
 
 void FailCheck(const char* condition, const char* file, int line) {

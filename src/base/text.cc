@@ -7,25 +7,12 @@
 #include <type_traits>
 
 #include "base/error.h"
+#include "base/invisible-characters.h"
 
 namespace jebena {
 namespace {
 
 constexpr std::string_view kSpaces = " \t\n\v\f\r";
-
-// Word processors and web pages leave these in text, and a message would not show them.
-std::string NameInvisibles(std::string text) {
-  constexpr std::pair<std::string_view, std::string_view> kNames[] = {
-      {"\u00a0", "<no-break space>"},
-      {"\u200b", "<zero-width space>"},
-      {"\ufeff", "<byte order mark>"}};
-  for (const auto& [character, name] : kNames) {
-    for (size_t at = 0; (at = text.find(character, at)) != std::string::npos;) {
-      text.replace(at, character.size(), name);
-    }
-  }
-  return text;
-}
 
 }  // namespace
 
@@ -131,8 +118,13 @@ std::string EscapeControls(std::string_view text) {
 
 std::string Quote(std::string_view text) {
   constexpr size_t kLongest = 200;
-  return fmt::format("\"{}{}\"", NameInvisibles(EscapeControls(text.substr(0, kLongest))),
-                     text.size() > kLongest ? "..." : "");
+  constexpr size_t kLongestCharacter = 4;
+  size_t end = std::min(text.size(), kLongest);
+  // Not in the middle of a character.
+  while (end < text.size() && end > kLongest - kLongestCharacter && (text[end] & 0xc0) == 0x80)
+    --end;
+  return fmt::format("\"{}{}\"", ShowInvisibleCharacters(EscapeControls(text.substr(0, end))),
+                     end < text.size() ? "..." : "");
 }
 
 std::string JsonQuote(std::string_view text) {

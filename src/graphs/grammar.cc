@@ -5,11 +5,12 @@
 #include <numbers>
 #include <set>
 
+#include "base/error.h"
 #include "base/log.h"
 #include "graphs/arpa.h"
 #include "graphs/missing-words.h"
 #include "graphs/symbols.h"
-#include "io/lines.h"
+#include "text/sentences.h"
 
 namespace jebena {
 namespace {
@@ -102,7 +103,7 @@ Wfst GrammarFromArpa(const std::string& path, const SymbolTable& words,
                      std::optional<int> unknown_label) {
   const std::optional<int> backoff = words.Find(kBackoffSymbol);
   if (!backoff) throw Error("words.txt lacks {}, the symbol for backing off", kBackoffSymbol);
-  const NgramModel model = ReadArpa(path);
+  const NgramModel model = ReadArpa(path, VocabularyOf(words));
   Wfst graph =
       GrammarBuilder(model, Labels(model.words(), words, path, unknown_label), *backoff).Build();
   Require(std::any_of(graph.states.begin(), graph.states.end(),
@@ -113,8 +114,8 @@ Wfst GrammarFromArpa(const std::string& path, const SymbolTable& words,
 
 Wfst GrammarFromWordList(const std::string& name, const SymbolTable& words) {
   SymbolTable listed;
-  ForEachLine(name, [&](std::string_view line) {
-    for (const std::string_view word : Words(line)) listed.Add(word);
+  ForEachPlainSentence(name, VocabularyOf(words), [&](const Sentence& line) {
+    for (const std::string& word : line) listed.Add(word);
   });
   std::vector<int> labels = Labels(listed, words, name);
   std::erase(labels, kEpsilon);

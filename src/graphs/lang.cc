@@ -22,12 +22,13 @@ void AddPieces(Lexicon& lexicon) {
   for (const auto& [word, pronunciations] : lexicon) {
     Require(Piece::Parse(word).position == WordPosition::kSingleton,
             "--spelling: the word {} would be taken for a piece of one", Quote(word));
-    for (const Phones& phones : pronunciations) letters.insert(phones.begin(), phones.end());
+    for (const auto& [phones, weights] : pronunciations)
+      letters.insert(phones.begin(), phones.end());
   }
   using enum WordPosition;
   for (const std::string& letter : letters) {
     for (const WordPosition position : {kBegin, kInternal, kEnd}) {
-      lexicon[Piece{letter, position}.Symbol()] = {{letter}};
+      lexicon[Piece{letter, position}.Symbol()].try_emplace({letter});
     }
   }
 }
@@ -43,7 +44,8 @@ SymbolTable NumberWords(const Lexicon& lexicon) {
 SymbolTable NumberPhones(const Lexicon& lexicon, std::string_view silence) {
   std::set<std::string_view> sorted;
   for (const auto& [word, pronunciations] : lexicon) {
-    for (const Phones& phones : pronunciations) sorted.insert(phones.begin(), phones.end());
+    for (const auto& [phones, weights] : pronunciations)
+      sorted.insert(phones.begin(), phones.end());
   }
   SymbolTable phones;
   phones.Add(kEpsilonSymbol);
@@ -53,13 +55,13 @@ SymbolTable NumberPhones(const Lexicon& lexicon, std::string_view silence) {
 }
 
 // Optional silence comes first.
-std::vector<Pronunciation> NumberLexicon(const Lexicon& lexicon, SymbolTable& words,
-                                         SymbolTable& phones) {
-  std::vector<Pronunciation> entries = {{.phones = {kSilence}}};
+std::vector<LexiconEntry> NumberLexicon(const Lexicon& lexicon, SymbolTable& words,
+                                        SymbolTable& phones) {
+  std::vector<LexiconEntry> entries = {{{.phones = {kSilence}}}};
   for (const auto& [word, pronunciations] : lexicon) {
     const int id = words.Add(word);
-    for (const Phones& names : pronunciations) {
-      Pronunciation& entry = entries.emplace_back(Pronunciation{id, id});
+    for (const auto& [names, weights] : pronunciations) {
+      LexiconEntry& entry = entries.emplace_back(LexiconEntry{{id, id}, weights});
       for (const std::string& name : names) entry.phones.push_back(phones.Add(name));
     }
   }
@@ -143,7 +145,7 @@ void WriteLang(Lexicon lexicon, const LangOptions& options, const std::filesyste
   SymbolTable words = NumberWords(lexicon);
   if (options.spelling) words.Add(kSpellingSymbol);
   SymbolTable phones = NumberPhones(lexicon, options.silence_phone);
-  const std::vector<Pronunciation> entries = NumberLexicon(lexicon, words, phones);
+  const std::vector<LexiconEntry> entries = NumberLexicon(lexicon, words, phones);
   const int backoff = phones.Add(kBackoffSymbol);
   const int num_phones = backoff - 1;
   const Topology topology = MakeTopology(options.topology, num_phones);
@@ -161,7 +163,7 @@ void WriteLang(Lexicon lexicon, const LangOptions& options, const std::filesyste
   files.WriteText("phones/silence.csl", Lines(kSilence, kSilence));
   files.WriteText(lang::kOptionalSilence, Lines(kSilence, kSilence));
   files.WriteText("phones/sets.int", Lines(1, num_phones));
-  files.WriteText(lang::kPronunciations, PronunciationsToText(entries));
+  files.WriteText(lang::kPronunciations, PronunciationsToText({entries.begin(), entries.end()}));
   if (!options.oov.empty()) {
     files.WriteText("oov.txt", options.oov + "\n");
     files.WriteText("oov.int", fmt::format("{}\n", words.Add(options.oov)));

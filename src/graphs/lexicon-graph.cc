@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "graphs/symbols.h"
@@ -19,9 +20,9 @@ constexpr int kBetweenPieces = 3;  // Only where there are pieces.
 
 // Ends homophones, and pronunciations that begin another, with #1, #2 and so on. A string of phones
 // then spells at most one string of words.
-std::vector<Pronunciation> Disambiguate(std::vector<Pronunciation> entries, SymbolTable& phones) {
-  std::map<std::vector<int>, std::vector<Pronunciation*>> by_phones;
-  for (Pronunciation& entry : entries) by_phones[entry.phones].push_back(&entry);
+std::vector<LexiconEntry> Disambiguate(std::vector<LexiconEntry> entries, SymbolTable& phones) {
+  std::map<std::vector<int>, std::vector<LexiconEntry*>> by_phones;
+  for (LexiconEntry& entry : entries) by_phones[entry.phones].push_back(&entry);
   for (auto group = by_phones.begin(); group != by_phones.end(); ++group) {
     const auto& [spelling, homophones] = *group;
     const auto next = std::next(group);
@@ -46,41 +47,72 @@ void RankHomophones(Wfst& graph, int first_disambiguator) {
   }
 }
 
+// Whether a word's cost depends on silence before it. Then words also leave from one more state.
+bool HasCorrections(const std::vector<LexiconEntry>& entries) {
+  return std::ranges::any_of(entries, [](const LexiconEntry& entry) {
+    return entry.weights.after_silence != entry.weights.after_word;
+  });
+}
+
+int StateAfterSilence(const std::vector<LexiconEntry>& entries, const SymbolTable& words) {
+  if (!HasCorrections(entries)) return kBetweenWords;
+  return (words.Find(kSpellingSymbol) ? kBetweenPieces : kBeforeSilence) + 1;
+}
+
+// Unlike -log(1), it is not a negative zero.
+float CostOf(float probability) { return 0 - std::log(probability); }
+
 }  // namespace
 
-Wfst LexiconGraph(const std::vector<Pronunciation>& entries, const SymbolTable& words,
+Wfst LexiconGraph(const std::vector<LexiconEntry>& entries, const SymbolTable& words,
                   float silence_probability) {
   Wfst graph{.start = 0, .states = std::vector<Wfst::State>(kBeforeSilence + 1)};
   if (words.Find(kSpellingSymbol)) graph.AddState();
-  const auto end_word = [&](int from, int input, int output) {
-    std::vector<Wfst::Arc>& arcs = graph.states[from].arcs;
-    arcs.push_back({input, output, -std::log1p(-silence_probability), kBetweenWords});
-    if (silence_probability == 0) return;
-    arcs.push_back({input, output, -std::log(silence_probability), kBeforeSilence});
+  const int after_silence = StateAfterSilence(entries, words);
+  if (after_silence != kBetweenWords) graph.AddState();
+  graph.states[kBetweenWords].final_cost = graph.states[after_silence].final_cost = 0;
+
+  using Ends = std::vector<std::pair<int, float>>;  // States, and the costs of passing them.
+  const auto connect = [&](const Ends& sources, int input, int output, const Ends& targets) {
+    for (const auto& [from, cost] : sources) {
+      for (const auto& [to, more] : targets) {
+        graph.states[from].arcs.push_back({input, output, cost + more, to});
+      }
+    }
   };
-  end_word(graph.start, kEpsilon, kEpsilon);
-  graph.states[kBetweenWords].final_cost = 0;
-  for (const Pronunciation& entry : entries) {
-    const bool is_word = entry.word != kEpsilon;
-    const Piece piece = Piece::Of(words, entry.word);
-    int from = !is_word ? kBeforeSilence : piece.begins_word() ? kBetweenWords : kBetweenPieces;
+  const auto after_word = [&](std::optional<float> own_probability) -> Ends {
+    if (silence_probability == 0) return {{kBetweenWords, 0}};
+    const float probability = own_probability.value_or(silence_probability);
+    return {{kBetweenWords, -std::log1p(-probability)}, {kBeforeSilence, CostOf(probability)}};
+  };
+  const auto before_word = [&](const PronunciationWeights& weights) {
+    Ends sources = {{kBetweenWords, CostOf(weights.probability * weights.after_word)}};
+    if (after_silence == kBetweenWords) return sources;
+    sources.emplace_back(after_silence, CostOf(weights.probability * weights.after_silence));
+    return sources;
+  };
+
+  connect({{graph.start, 0}}, kEpsilon, kEpsilon, after_word(std::nullopt));
+  for (const LexiconEntry& entry : entries) {
+    Ends sources = {{kBeforeSilence, 0}};
+    Ends targets = {{after_silence, 0}};
+    if (entry.word != kEpsilon) {
+      const Piece piece = Piece::Of(words, entry.word);
+      const Ends inside = {{kBetweenPieces, 0}};
+      sources = piece.begins_word() ? before_word(entry.weights) : inside;
+      targets = piece.ends_word() ? after_word(entry.weights.silence_after) : inside;
+    }
     int output = entry.word;
     for (int place = 0; place + 1 < Size(entry.phones); ++place) {
-      const int to = graph.AddState();
-      graph.states[from].arcs.push_back({entry.phones[place], std::exchange(output, 0), 0, to});
-      from = to;
+      const Ends next = {{graph.AddState(), 0}};
+      connect(std::exchange(sources, next), entry.phones[place], std::exchange(output, 0), next);
     }
-    if (is_word && piece.ends_word()) {
-      end_word(from, entry.phones.back(), output);
-    } else {
-      const int to = is_word ? kBetweenPieces : kBetweenWords;
-      graph.states[from].arcs.push_back({entry.phones.back(), output, 0, to});
-    }
+    connect(sources, entry.phones.back(), output, targets);
   }
   return graph;
 }
 
-Wfst DisambiguatedLexiconGraph(const std::vector<Pronunciation>& entries, const SymbolTable& words,
+Wfst DisambiguatedLexiconGraph(const std::vector<LexiconEntry>& entries, const SymbolTable& words,
                                float silence_probability, SymbolTable& phones) {
   const int backoff = phones.Add(kBackoffSymbol);
   Wfst graph = LexiconGraph(Disambiguate(entries, phones), words, silence_probability);
@@ -89,11 +121,12 @@ Wfst DisambiguatedLexiconGraph(const std::vector<Pronunciation>& entries, const 
     const int word = words.Find(symbol).value_or(kEpsilon);
     graph.states[state].arcs.push_back({phones.Add(symbol), word, 0, state});
   };
-  let_through(kBackoffSymbol, kBetweenWords);
-  if (words.Find(kSpellingSymbol)) {
-    let_through(kBackoffSymbol, kBetweenPieces);
-    let_through(kSpellingSymbol, kBetweenWords);
+  const bool spells = words.Find(kSpellingSymbol).has_value();
+  for (const int state : std::set{kBetweenWords, StateAfterSilence(entries, words)}) {
+    let_through(kBackoffSymbol, state);
+    if (spells) let_through(kSpellingSymbol, state);
   }
+  if (spells) let_through(kBackoffSymbol, kBetweenPieces);
   return graph;
 }
 

@@ -3,20 +3,25 @@
 
 #include <vector>
 
+#include "graphs/lexicon.h"
 #include "wfst/pronunciations.h"
 #include "wfst/symbol-table.h"
 #include "wfst/wfst.h"
 
 namespace jebena {
 
+struct LexiconEntry : Pronunciation {
+  PronunciationWeights weights;
+};
+
 // Every entry has at least one phone. The one without a word is that silence. No silence comes
 // between the pieces of a spelled word.
-Wfst LexiconGraph(const std::vector<Pronunciation>& entries, const SymbolTable& words,
+Wfst LexiconGraph(const std::vector<LexiconEntry>& entries, const SymbolTable& words,
                   float silence_probability);
 
 // The form for decoding graphs: it tells homophones apart, and lets #0 and #spelling through. #0
 // must be the last of `phones`, to which this adds #1, #2 and so on.
-Wfst DisambiguatedLexiconGraph(const std::vector<Pronunciation>& entries, const SymbolTable& words,
+Wfst DisambiguatedLexiconGraph(const std::vector<LexiconEntry>& entries, const SymbolTable& words,
                                float silence_probability, SymbolTable& phones);
 
 }  // namespace jebena

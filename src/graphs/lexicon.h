@@ -1,23 +1,31 @@
-// A lexicon in words and phones, as people write it: `word phone...` on each line.
+// A lexicon in words and phones, as people write it: `word [probabilities] phone...` on each line.
+// docs/graphs.md has the forms that it may take.
 #pragma once
 
 #include <map>
-#include <set>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace jebena {
 
-using Phones = std::vector<std::string>;
-using Lexicon = std::map<std::string, std::set<Phones>>;
+// As in Chen, Xu, Wu, Povey and Khudanpur, "Pronunciation and silence probability modeling for
+// ASR", Interspeech 2015.
+struct PronunciationWeights {
+  float probability = 1;
+  std::optional<float> silence_after;  // Its probability.
+  float after_silence = 1;             // The correction where silence comes before the word,
+  float after_word = 1;                // and where none does.
+};
 
-// Also takes CMUdict's `WORD(2)` for a further pronunciation, and its `;;;` and `#` comments.
+using Phones = std::vector<std::string>;
+using Lexicon = std::map<std::string, std::map<Phones, PronunciationWeights>>;
+
+// Words and phones come in NFC. A warning names the entries that are left out.
 Lexicon ReadLexicon(std::string_view name);
 
-std::string LexiconToText(const Lexicon& lexicon);
-
-// Its Unicode code points. Throws unless it is UTF-8.
-Phones Spell(std::string_view word);
+// For a lexicon of letters, which has no weights.
+std::string LetterLexiconToText(const Lexicon& lexicon);
 
 }  // namespace jebena

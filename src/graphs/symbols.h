@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include "text/words.h"
 #include "wfst/spelled-words.h"
 #include "wfst/symbol-table.h"
 #include "wfst/wfst.h"
@@ -30,6 +31,12 @@ inline std::optional<int> FindWord(const SymbolTable& words, std::string_view sy
   const std::optional<int> id = words.Find(symbol);
   const bool is_whole = id && Piece::Of(words, *id).position == WordPosition::kSingleton;
   return is_whole && IsWord(symbol) && id != kEpsilon ? id : std::nullopt;
+}
+
+inline Vocabulary VocabularyOf(const SymbolTable& words) {
+  Vocabulary vocabulary;
+  for (const auto& [id, word] : words.symbols()) vocabulary.Add(word);
+  return vocabulary;
 }
 
 }  // namespace jebena

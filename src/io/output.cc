@@ -77,6 +77,7 @@ void Output::WriteThrough(std::string_view bytes) {
 void Output::Close() {
   if (std::exchange(closed_, true)) return;
   Flush();
+  buffer_ = std::vector<char>();  // Thousands of closed files may wait for their Commit().
   WithContext(name_, [&] {
     if (command_) command_->Finish();
     if (temporary_ && mode_ == Mode::kDurable && fsync(descriptor_) != 0) {

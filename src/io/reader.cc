@@ -11,6 +11,20 @@ using namespace std::string_view_literals;
 
 constexpr std::string_view kNumberStops = "];,";
 
+// Whether the next byte is the last of a line: an LF, or a CR that no LF follows.
+bool EndsLine(Input& input) {
+  if (input.PeekByte() != '\r') return input.PeekByte() == '\n';
+  if (input.Peek(2) == "\r\n") return false;
+  const std::string_view ahead = input.Peek(kMaxTokenBytes).substr(1);
+  const size_t next = ahead.find_first_not_of(" \t\r");
+  if (next == std::string_view::npos) return true;
+  if (ahead[next] == '\n') return false;
+  // As `paste` leaves it. The rest of the line would become an entry of its own.
+  Require((ahead[0] != ' ' && ahead[0] != '\t') || ahead.find('\n') == std::string_view::npos,
+          "found a CR in the middle of a line");
+  return true;
+}
+
 }  // namespace
 
 void Reader::ThrowEndedEarly() { throw Error("the data ends too early"); }
@@ -51,7 +65,7 @@ void Reader::BeginBinary() {
 
 // For messages a newline belongs to the line that it ends.
 void Reader::SkipByte() {
-  line_just_ended_ = input_.PeekByte() == '\n';
+  line_just_ended_ = EndsLine(input_);
   if (line_just_ended_) ++line_;
   input_.Skip(1);
 }
@@ -69,16 +83,11 @@ int Reader::PeekItem() {
 }
 
 bool Reader::AcceptLineEnd() {
-  bool passed_return = false;
-  for (int c = input_.PeekByte(); IsSpace(c); c = input_.PeekByte()) {
+  while (IsSpace(input_.PeekByte())) {
     SkipByte();
-    if (c == '\n') return true;
-    passed_return = passed_return || c == '\r';
+    if (line_just_ended_) return true;
   }
-  if (input_.PeekByte() == Input::kEnd) return true;
-  // Taken for a space, it would join the rows of a matrix.
-  Require(!passed_return, "lines must end with LF or CRLF, found a CR alone");
-  return false;
+  return input_.PeekByte() == Input::kEnd;
 }
 
 bool Reader::AcceptSymbol(char symbol) {
@@ -110,12 +119,12 @@ std::string Reader::Line() {
   line_just_ended_ = false;
   for (int c = input_.PeekByte(); c != Input::kEnd; c = input_.PeekByte()) {
     SkipByte();
-    if (c == '\n') break;
+    if (line_just_ended_) break;
     Require(line.size() < kMaxLineBytes, "the line is longer than the limit of {} bytes",
             kMaxLineBytes);
     line += static_cast<char>(c);
   }
-  if (line.ends_with('\r')) line.pop_back();
+  while (line.ends_with('\r')) line.pop_back();
   return line;
 }
 

@@ -1,13 +1,15 @@
 #include "io/table-writer.h"
 
 #include "base/text.h"
-#include "io/npy-folder.h"
 
 namespace jebena {
 
 TableOutput::TableOutput(std::string_view specifier)
     : specifier_(WriteSpecifier::Parse(specifier)) {
-  if (specifier_.npy_folder) return;
+  if (specifier_.npy_folder) {
+    npy_folder_.emplace(*specifier_.npy_folder);
+    return;
+  }
   if (!specifier_.archive) {
     if (!CommandsFromFilesAllowed()) {
       throw ForbiddenError("{}: --allow-commands=false forbids writing through an scp file",
@@ -32,6 +34,7 @@ TableOutput::TableOutput(std::string_view specifier)
 
 void TableOutput::WriteEntry(std::string_view key, const std::function<void(Writer&)>& encode) {
   CheckKey(key);
+  if (npy_folder_) return npy_folder_->Write(key, encode);
   if (!archive_) return WriteToOwnFile(key, encode);
   Writer writer(*archive_, specifier_.encoding);
   writer.Token(key);
@@ -42,25 +45,17 @@ void TableOutput::WriteEntry(std::string_view key, const std::function<void(Writ
   if (index_ && specifier_.flush) index_->Flush();
 }
 
-std::optional<ScriptEntry> TableOutput::DestinationOf(std::string_view key) {
-  const auto found = destinations_.find(std::string(key));
-  if (const std::optional<std::string>& folder = specifier_.npy_folder) {
-    Require(found == destinations_.end(), "npy:{}: the key {} is repeated", *folder, Quote(key));
-    const ScriptEntry entry{std::string(key), PrepareNpyFile(*folder, key), "npy:" + *folder};
-    return destinations_[entry.key] = entry;
-  }
-  if (found != destinations_.end()) return found->second;
-  Require(specifier_.permissive, "{}: no file is given for the key {}", *specifier_.script,
-          Quote(key));
-  return std::nullopt;
-}
-
 void TableOutput::WriteToOwnFile(std::string_view key, const std::function<void(Writer&)>& encode) {
-  const std::optional<ScriptEntry> destination = DestinationOf(key);
-  if (!destination) return;
-  WithContext(destination->place, [&] {
-    Output output(destination->name);
-    Writer writer(output, EncodingOfFile(destination->name, specifier_.encoding));
+  const auto found = destinations_.find(std::string(key));
+  if (found == destinations_.end()) {
+    Require(specifier_.permissive, "{}: no file is given for the key {}", *specifier_.script,
+            Quote(key));
+    return;
+  }
+  const ScriptEntry& destination = found->second;
+  WithContext(destination.place, [&] {
+    Output output(destination.name);
+    Writer writer(output, EncodingOfFile(destination.name, specifier_.encoding));
     encode(writer);
     output.Commit();
   });
@@ -69,6 +64,7 @@ void TableOutput::WriteToOwnFile(std::string_view key, const std::function<void(
 void TableOutput::Close() {
   if (archive_) archive_->Close();
   if (index_) index_->Close();
+  if (npy_folder_) npy_folder_->Close();
 }
 
 void TableOutput::Commit() {
@@ -77,6 +73,7 @@ void TableOutput::Commit() {
   if (index_) index_->RemoveOld();
   if (archive_) archive_->Commit();
   if (index_) index_->Commit();
+  if (npy_folder_) npy_folder_->Commit();
 }
 
 }  // namespace jebena

@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "io/codec.h"
+#include "io/npy-folder.h"
 #include "io/output.h"
 #include "io/script-file.h"
 #include "io/specifier.h"
@@ -29,13 +30,12 @@ class TableOutput {
   void WriteEntry(std::string_view key, const std::function<void(Writer&)>& encode);
 
  private:
-  // Nothing if the key is to be left out.
-  std::optional<ScriptEntry> DestinationOf(std::string_view key);
   void WriteToOwnFile(std::string_view key, const std::function<void(Writer&)>& encode);
 
   WriteSpecifier specifier_;
   std::optional<Output> index_;
   std::optional<Output> archive_;
+  std::optional<NpyFolderWriter> npy_folder_;
   std::unordered_map<std::string, ScriptEntry> destinations_;
 };
 

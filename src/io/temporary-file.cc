@@ -3,11 +3,13 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include <array>
 #include <cerrno>
 #include <csignal>
+#include <deque>
 #include <filesystem>
+#include <mutex>
 #include <random>
+#include <vector>
 
 #include "base/error.h"
 
@@ -16,22 +18,55 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The unfinished files, in the only form that a signal handler may read. Files beyond its size are
-// still removed after an error, but not after a signal.
-constinit std::array<std::atomic<const char*>, 4096> unfinished{};
-
-std::atomic<const char*>* Register(const char* path) {
-  for (std::atomic<const char*>& place : unfinished) {
-    const char* vacant = nullptr;
-    if (place.compare_exchange_strong(vacant, path)) return &place;
+// The unfinished files, in the only form that a signal handler may read: a list of atomics. A slot
+// is used again, and never freed.
+class UnfinishedFiles {
+ public:
+  std::atomic<const char*>* Add(const char* path) {
+    const std::lock_guard lock(mutex_);
+    if (vacant_.empty()) {
+      newest_ = &slots_.emplace_back(nullptr, newest_.load());
+      vacant_.push_back(&slots_.back().path);
+    }
+    std::atomic<const char*>* slot = vacant_.back();
+    vacant_.pop_back();
+    slot->store(path);
+    return slot;
   }
-  return nullptr;
+
+  void Forget(std::atomic<const char*>* slot) {
+    const std::lock_guard lock(mutex_);
+    slot->store(nullptr);
+    vacant_.push_back(slot);
+  }
+
+  void RemoveAll() const {
+    for (const Slot* slot = newest_; slot != nullptr; slot = slot->older) {
+      if (const char* path = slot->path) unlink(path);
+    }
+  }
+
+ private:
+  struct Slot {
+    Slot(const char* file, const Slot* next) : path(file), older(next) {}
+    std::atomic<const char*> path;
+    const Slot* older;
+  };
+
+  std::mutex mutex_;
+  std::deque<Slot> slots_;
+  std::atomic<const Slot*> newest_ = nullptr;
+  std::vector<std::atomic<const char*>*> vacant_;
+};
+
+// Never destroyed, since a signal may come while the process exits.
+UnfinishedFiles& Unfinished() {
+  static auto& files = *new UnfinishedFiles;
+  return files;
 }
 
 void RemoveUnfinishedAndDie(int signal) {
-  for (const std::atomic<const char*>& place : unfinished) {
-    if (const char* path = place.load()) unlink(path);
-  }
+  Unfinished().RemoveAll();
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
@@ -62,13 +97,13 @@ TemporaryFile::TemporaryFile(const std::string& final_path) {
   path_ = target.parent_path() / fmt::format(".{}.{:08x}.part", name, std::random_device()());
   file_ = FileDescriptor(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE));
   if (!file_.is_open()) throw SystemError("cannot write");
-  registration_ = Register(path_.c_str());
+  registration_ = Unfinished().Add(path_.c_str());
   if (replaces) fchmod(file_.get(), old.st_mode & ACCESSPERMS);
 }
 
 TemporaryFile::~TemporaryFile() {
   if (!published_) unlink(path_.c_str());
-  if (registration_ != nullptr) registration_->store(nullptr);
+  Unfinished().Forget(registration_);
 }
 
 void TemporaryFile::Close() {
@@ -85,6 +120,7 @@ void TemporaryFile::Publish() {
 }
 
 void TemporaryFile::RemoveAllOnSignals() {
+  Unfinished();  // A handler must not be the first to make it.
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     // A signal that the parent chose to ignore, as nohup does, stays ignored.
     if (std::signal(signal, RemoveUnfinishedAndDie) == SIG_IGN) std::signal(signal, SIG_IGN);

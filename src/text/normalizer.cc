@@ -25,12 +25,12 @@ std::optional<std::string> NormalizedText::Fault() const {
 }
 
 // Of words with one normal form, the nearest to it wins: "us" before "US", and that before "US.".
-Normalizer::Normalizer(std::span<const std::string> lexicon)
-    : words_(lexicon.begin(), lexicon.end()) {
+Normalizer::Normalizer(std::span<const std::string> lexicon) {
   for (const std::string& word : lexicon) {
+    words_.Add(word);
     if (!IsUtf8(word)) continue;
     const std::string folded = Fold(word);
-    if (folded == word || !spellings_.contains(folded)) spellings_[folded] = word;
+    if (folded == Nfc(word) || !spellings_.contains(folded)) spellings_[folded] = word;
   }
   for (const std::string& word : lexicon) {
     if (!IsUtf8(word)) continue;
@@ -42,13 +42,15 @@ Normalizer::Normalizer(std::span<const std::string> lexicon)
 }
 
 NormalizedText Normalizer::Normalize(std::string_view text) const {
-  NormalizedText normal;
   // A lexicon in another encoding serves transcripts in the same.
-  const std::vector<std::string_view> written = Words(text);
-  if (std::ranges::all_of(written, [&](auto word) { return words_.contains(std::string(word)); })) {
-    normal.words.assign(written.begin(), written.end());
-    return normal;
+  if (!words_.empty()) {
+    Sentence written = words_.Split(text);
+    if (std::ranges::all_of(written,
+                            [&](const auto& word) { return words_.Find(word).has_value(); })) {
+      return {.words = std::move(written)};
+    }
   }
+  NormalizedText normal;
   for (const std::string& field : SplitFields(text)) {
     if (std::optional<std::string> word = FindField(field)) {
       normal.words.push_back(std::move(*word));
@@ -62,12 +64,11 @@ NormalizedText Normalizer::Normalize(std::string_view text) const {
 
 std::optional<std::string> Normalizer::FindField(const std::string& field) const {
   if (words_.empty()) return std::nullopt;
-  if (words_.contains(field)) return field;
+  if (std::optional<std::string> word = words_.Find(field)) return word;
   if (const auto found = spellings_.find(Fold(field)); found != spellings_.end()) {
     return found->second;
   }
-  const std::string trimmed = TrimPunctuation(field);
-  return words_.contains(trimmed) ? std::optional(trimmed) : std::nullopt;
+  return words_.Find(TrimPunctuation(field));
 }
 
 std::vector<std::string> Normalizer::FindHyphenatedParts(std::string_view word) const {

@@ -6,10 +6,10 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
 #include "text/tokenizer.h"
+#include "text/words.h"
 
 namespace jebena {
 
@@ -39,7 +39,7 @@ class Normalizer {
   // Returns the number of tokens used.
   size_t AppendLongest(std::span<const Token> tokens, NormalizedText& text) const;
 
-  std::unordered_set<std::string> words_;
+  Vocabulary words_;
   std::unordered_map<std::string, std::string> spellings_;  // By normal form.
   size_t max_tokens_ = 0;                                   // In one word.
 };

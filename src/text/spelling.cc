@@ -7,6 +7,12 @@ namespace jebena {
 
 using enum CharacterClass;
 
+std::vector<std::string> CodePoints(std::string_view word) {
+  std::vector<std::string> letters;
+  for (const char32_t c : FromUtf8(word)) letters.push_back(ToUtf8({&c, 1}));
+  return letters;
+}
+
 std::vector<std::string> SoundingLetters(std::string_view word) {
   std::vector<std::string> letters;
   for (const char32_t c : FromUtf8(word)) {
@@ -19,9 +25,7 @@ std::vector<std::string> SoundingLetters(std::string_view word) {
   return letters;
 }
 
-std::string ComposeLetters(std::string_view letters) {
-  return IsUtf8(letters) ? ToUtf8(Nfc(FromUtf8(letters))) : std::string(letters);
-}
+std::string ComposeLetters(std::string_view letters) { return Nfc(letters); }
 
 std::vector<std::string> JoinUnspaced(std::span<const std::string> words) {
   std::vector<std::string> joined;

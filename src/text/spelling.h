@@ -8,6 +8,9 @@
 
 namespace jebena {
 
+// Throws unless `word` is UTF-8.
+std::vector<std::string> CodePoints(std::string_view word);
+
 // Its code points without apostrophes, hyphens and joiners, and with Hangul syllables as jamo.
 std::vector<std::string> SoundingLetters(std::string_view word);
 

@@ -2,7 +2,10 @@
 
 #include <unicode/locid.h>
 #include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
 #include <unicode/unistr.h>
+
+#include <algorithm>
 
 #include "base/error.h"
 #include "base/integers.h"
@@ -50,11 +53,32 @@ std::string_view ValidPrefix(std::string_view text) {
 
 bool IsUtf8(std::string_view text) { return ValidPrefix(text).size() == text.size(); }
 
-std::u32string FromUtf8(std::string_view text) {
-  if (const std::string_view valid = ValidPrefix(text); valid.size() < text.size()) {
-    throw Error("the word that begins with {} is not UTF-8",
-                Quote(valid.substr(valid.rfind(' ') + 1)));
+void RequireUtf8(std::string_view text) {
+  if (IsUtf8(text)) return;
+  const std::vector<std::string_view> words = Words(text);
+  throw Error("{} is not UTF-8; save the file as UTF-8",
+              Quote(*std::ranges::find_if_not(words, IsUtf8)));
+}
+
+std::vector<std::string_view> SplitAtUnicodeSpaces(std::string_view text) {
+  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
+  std::vector<std::string_view> runs;
+  int start = 0;
+  for (int next = 0; next < Size(text);) {
+    const int end = next;
+    UChar32 c = 0;
+    U8_NEXT(bytes, next, Size(text), c);
+    if (c < 0) return {text};
+    if (u_isUWhiteSpace(c) == 0) continue;
+    if (end > start) runs.push_back(text.substr(start, end - start));
+    start = next;
   }
+  if (start < Size(text)) runs.push_back(text.substr(start));
+  return runs;
+}
+
+std::u32string FromUtf8(std::string_view text) {
+  RequireUtf8(text);
   return FromIcu(icu::UnicodeString::fromUTF8({text.data(), Size(text)}));
 }
 
@@ -65,6 +89,14 @@ std::string ToUtf8(std::u32string_view text) {
 }
 
 std::u32string Nfc(std::u32string_view text) { return Normalize(text, UNORM2_COMPOSE); }
+
+std::string Nfc(std::string_view text) {
+  // Nothing below U+0300 combines or decomposes in NFC, and that begins with this byte.
+  constexpr unsigned char kFirstThatMayChange = 0xcc;
+  const bool may_change =
+      std::ranges::any_of(text, [](unsigned char byte) { return byte >= kFirstThatMayChange; });
+  return may_change && IsUtf8(text) ? ToUtf8(Nfc(FromUtf8(text))) : std::string(text);
+}
 
 std::u32string Nfd(std::u32string_view text) { return Normalize(text, UNORM2_DECOMPOSE); }
 

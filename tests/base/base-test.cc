@@ -56,6 +56,9 @@ TEST(Text, StarStandsForAnyRun) {
 
 TEST(Text, QuotingSuitsMessagesAndShells) {
   EXPECT_EQ(Quote("a\nb"), R"("a\x0ab")");
+  EXPECT_EQ(Quote("ሰላም 語 é𝄞"), R"("ሰላም 語 é𝄞")");
+  EXPECT_EQ(Quote("a\u00ad\u200f\u3000\xe9 \xc3"), R"("a<U+00AD><U+200F><U+3000>\xe9 \xc3")");
+  EXPECT_EQ(Quote(std::string(199, 'a') + "語"), '"' + std::string(199, 'a') + "...\"");
   EXPECT_EQ(ShellQuote("ark,t:-"), "ark,t:-");
   EXPECT_EQ(ShellQuote("a b|"), "'a b|'");
   EXPECT_EQ(ShellQuote("it's"), R"("it's")");

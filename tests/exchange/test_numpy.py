@@ -142,11 +142,28 @@ def test_a_misuse_of_npy_is_explained(shell, command, words):
     shell.stops(command, *words)
 
 
-def test_a_repeated_key_does_not_replace_its_first_file(shell):
-    result = shell.attempt("printf 'a [ 1 ]\\na [ 2 ]\\n' | copy-feats ark:- npy:out")
-    assert result.returncode == 255
-    assert 'the key "a" is repeated' in result.stderr
-    assert_holds(shell.folder / "out/a.npy", np.float32([[1]]))
+def test_a_folder_is_replaced_as_a_table_is(shell):
+    shell.run("printf 'a [ 1 ]\\nb [ 2 ]\\n' | copy-feats ark:- npy:out")
+    shell.write("out/notes.txt", "mine")
+    shell.stops("printf 'b [ 3 ]\\nb [ 4 ]\\n' | copy-feats ark:- npy:out", '"b" is repeated')
+    shell.warns("printf 'b [ 3 ]\\nc [ 4 ]\\n' | copy-feats ark:- npy:out", "removed", '"a"')
+    assert shell.run("copy-feats npy:out ark,t:- | xargs").stdout == "b [ 3 ] c [ 4 ]\n"
+    assert shell.read("out/notes.txt") == b"mine"
+
+
+def test_an_array_of_the_user_is_neither_removed_nor_mixed_in(shell):
+    shell.run("echo 'a [ 1 ]' | copy-feats ark:- npy:out")
+    shell.write("out/mine.npy", npy(MATRIX))
+    shell.stops("echo 'a [ 2 ]' | copy-feats ark:- npy:out", "out/mine.npy", "move it")
+
+
+def test_a_signal_leaves_no_unfinished_array(shell):
+    shell.write("feats", "".join(f"u{number} [ 1 ]\n" for number in range(5000)))
+    shell.run(
+        "mkfifo pipe; copy-feats ark:pipe npy:out & exec 3>pipe; cat feats >&3;"
+        " until compgen -G 'out/.u4998.*'; do sleep 0.05; done; kill $!; ! wait $!"
+    )
+    assert not list((shell.folder / "out").iterdir())
 
 
 def test_no_name_in_a_folder_is_taken_for_a_command(shell):

@@ -29,6 +29,16 @@ def test_a_text_model_saved_on_windows_is_the_same(shell, mark):
     assert shell.run("nnet-copy --binary=false windows.raw -").stdout == text
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("<Nnet3> \n", "<Nnet3>\n\n"), ("\n\n", "\n"), ("\n", "\n\n"), ("\n", "\r")],
+)
+def test_the_empty_lines_and_line_ends_of_a_text_model_make_no_difference(shell, old, new):
+    text = shell.run("nnet-copy --binary=false 1.raw -").stdout
+    shell.write("other.raw", text.replace(old, new))
+    assert shell.run("nnet-copy --binary=false other.raw -").stdout == text
+
+
 UNTIDY = pytest.mark.parametrize(
     ("mark", "line_end"), [("", "\n \n\n"), ("", "\r\n\r\n"), ("\ufeff", "\n")]
 )

@@ -134,9 +134,8 @@ def test_a_lexicon_is_read_as_people_save_it(shell, lang):
     ("options", "lexicon", "words"),
     [
         ("", "a A\nb\n", ["bad.txt:2", '"b"']),
-        ("", "a 1.0 A\n", ["bad.txt:1", "probabilities"]),
         ("", "a A #1\n", ["bad.txt:1", "reserved"]),
-        ("", "<eps> SIL\n", ["bad.txt:1", "reserved"]),
+        ("", "<eps> SIL\n", ["bad.txt", "no words"]),
         ("", "\n", ["bad.txt", "no words"]),
         ("--oov=unk", "a A\n", ["--oov", '"unk"']),
         ("--topology=cat", "a A\n", ["chain or hmm"]),
@@ -154,7 +153,7 @@ def test_letters_are_unicode_characters(shell):
     assert shell.read("lexicon.txt").decode() == "C# C #\né𝄞 é 𝄞\nሰላም ሰ ላ ም\n"
     assert "#" in read_symbols(shell.read("lang/phones.txt"))
     shell.write("text", "u3 café\n".encode("latin-1"))
-    shell.stops("make-letter-lexicon ark:text lexicon.txt", "u3", '"caf"', "UTF-8")
+    shell.stops("make-letter-lexicon ark:text lexicon.txt", "u3", r'"caf\xe9"', "UTF-8")
 
 
 def test_a_spelled_word_that_ends_like_a_variant_stays_itself(shell):
@@ -316,8 +315,12 @@ def test_a_word_list_gives_a_flat_loop(shell, lang):
         gzip.compress(ARPA.encode()),
         ("\ufeff" + ARPA[ARPA.index("\\data\\\n") :].replace("\n", "\r\n").strip()).encode(),
         ARPA.replace("\t", "  ").replace("=", " = ").replace("a ab", "a ab -0.5").encode(),
+        ARPA.replace("\n", "\r").encode(),
+        ARPA.replace("\t", "\u00a0").replace(" ", "\u3000").encode(),
+        ARPA.replace(" ", "\u00a0").encode(),
+        ARPA.replace("2=4", "2=5").replace("3=2", "3=9").encode(),
     ],
-    ids=["gzip", "windows", "spaces"],
+    ids=["gzip", "windows", "spaces", "cr", "other-spaces", "no-break", "fewer"],
 )
 def test_the_form_of_an_arpa_file_makes_no_difference(shell, lang, content):
     shell.run(MAKE_GRAPH)
@@ -330,14 +333,16 @@ def test_the_form_of_an_arpa_file_makes_no_difference(shell, lang, content):
     [
         (LEXICON, ["lm.arpa:", "\\data\\"]),
         (ARPA.replace("-1.2", "-1,2"), ["lm.arpa:12", "-1,2"]),
-        (ARPA.replace("\n", "\r"), ["lm.arpa:1", "CR alone"]),
+        (ARPA.replace("-1.2", "-1,2").replace("\n", "\r"), ["lm.arpa:12", "-1,2"]),
+        (ARPA + ARPA, ["lm.arpa:32", "second language model"]),
         (gzip.compress(ARPA.encode("utf-16")), ["lm.arpa:1", "UTF-16"]),
         ("x" * 2**20 + ARPA, ["lm.arpa:1", f"limit of {2**20}"]),
         (ARPA.replace("-1.2", "nan"), ["lm.arpa:12", "nan"]),
         (ARPA.replace("-1.2", "0.2"), ["lm.arpa:12", "above 0"]),
         (ARPA.replace("\tbee", "\tbe"), ["lm.arpa:14", "twice"]),
         (ARPA.replace("be </s>", "be"), ["lm.arpa:22", "2 word"]),
-        (ARPA.replace("2=4", "2=5"), ["lm.arpa:25", "promises 5 2-grams", "are 4"]),
+        (ARPA.replace("2=4", "2=3"), ["lm.arpa:25", "promises 3 2-grams", "are 4"]),
+        ("\\data\\\nngram 1=2\n\\1-grams:\n0 </s>\n\\end\\\n", ["lm.arpa", "words are missing"]),
         (ARPA.replace("\\end\\", ""), ["lm.arpa:", "cut short"]),
         (gzip.compress(ARPA.encode())[:-4], ["lm.arpa:", "end of file"]),
         (ARPA.replace("</s>", "end"), ["lm.arpa", "no sentence can end"]),

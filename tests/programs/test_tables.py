@@ -84,11 +84,9 @@ def test_a_message_shows_a_no_break_space(shell):
     shell.stops("copy-feats scp:in.scp ark:out", "in.scp:1", '"a<no-break space>feats.ark:2"')
 
 
-@pytest.mark.parametrize("table", ["ark:feats.txt", "scp:feats.scp"])
-def test_lines_that_end_with_cr_alone_are_refused(shell, table):
-    name = table.split(":")[1]
-    shell.write(name, shell.read(name).replace(b"\n", b"\r"))
-    shell.stops(f"copy-feats {table} ark:out", name, "CR alone")
+@pytest.mark.parametrize("end", ["\r", "\r\r\n"])
+def test_lines_may_end_with_cr(shell, end):
+    same_in_every_text_file(shell, lambda text: text.replace("\n", end))
 
 
 def test_an_empty_line_of_labels_may_end_with_crlf(shell):

@@ -110,7 +110,7 @@ def test_plain_text_saved_on_windows_is_numbered_by_its_lines(shell):
 
 def test_another_encoding_is_refused_with_its_place(shell):
     shell.write("text", "a fine\nb un café\n".encode("latin-1"))
-    shell.stops("normalize-text --rejects=rejects text out", "text:2", '"caf"', "UTF-8")
+    shell.stops("normalize-text --rejects=rejects text out", "text:2", r'"caf\xe9"', "UTF-8")
     shell.stops("normalize-text ark:text ark:out", 'key "b"', "UTF-8")
     shell.write("text", "fine\n".encode("utf-16"))
     shell.stops("normalize-text text out", "text", "UTF-16")

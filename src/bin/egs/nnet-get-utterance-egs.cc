@@ -1,4 +1,5 @@
 #include "program/program.h"
+#include "text/words.h"
 #include "train/examples/utterance-examples.h"
 
 using namespace jebena;
@@ -14,6 +15,6 @@ int main(int argc, char** argv) {
   const auto& labels = program.Argument("utt2label");
   const auto& examples = program.Argument("egs-wspecifier");
 
-  return program.Run(argc, argv,
-                     [&] { MakeUtteranceExamples(features, labels, examples, options); });
+  return program.Run(
+      argc, argv, [&] { MakeUtteranceExamples(features, labels, examples, options, TidyWords); });
 }

@@ -3,29 +3,10 @@
 #include "graphs/lexicon.h"
 #include "graphs/ngram-estimator.h"
 #include "graphs/symbols.h"
-#include "io/lines.h"
-#include "io/specifier.h"
 #include "program/program.h"
-#include "program/tally.h"
+#include "text/sentences.h"
 
 using namespace jebena;
-
-namespace {
-
-using Sentence = std::vector<std::string>;
-
-void ForEachSentence(const std::string& input, const std::function<void(const Sentence&)>& visit) {
-  if (IsTableSpecifier(input)) {
-    TableReader<Sentence> transcripts(input);
-    return ForEachEntry(transcripts, [&](const auto&, const Sentence& words) { visit(words); });
-  }
-  ForEachLine(input, [&](std::string_view line) {
-    const std::vector<std::string_view> words = Words(line);
-    visit({words.begin(), words.end()});
-  });
-}
-
-}  // namespace
 
 int main(int argc, char** argv) {
   Program program(
@@ -52,18 +33,18 @@ int main(int argc, char** argv) {
             "give --vocabulary or --open-vocabulary, not both");
     NgramEstimator estimator(order);
     if (open_vocabulary) estimator.OpenVocabulary();
-    if (!vocabulary.empty()) {
-      const SymbolTable words = SymbolTable::Read(vocabulary);
-      for (const auto& [id, word] : words.symbols()) {
-        if (FindWord(words, word)) estimator.AddWord(word);
-      }
+    const SymbolTable known = vocabulary.empty() ? SymbolTable() : SymbolTable::Read(vocabulary);
+    for (const auto& [id, word] : known.symbols()) {
+      if (FindWord(known, word)) estimator.AddWord(word);
     }
     // A new word is spelled like a rare one, so each counts once, however often it occurs.
     Lexicon unseen = spellings.empty() ? Lexicon() : ReadLexicon(spellings);
-    ForEachSentence(input, [&](const Sentence& words) {
+    ForEachSentence(input, VocabularyOf(known), [&](const Sentence& words) {
       if (spellings.empty()) return estimator.AddSentence(words);
       for (const std::string& word : words) {
-        if (const auto entry = unseen.extract(word)) estimator.AddSentence(*entry.mapped().begin());
+        if (const auto entry = unseen.extract(word)) {
+          estimator.AddSentence(entry.mapped().begin()->first);
+        }
       }
     });
     Require(!estimator.empty(), "{}: it has no sentence to learn from", input);

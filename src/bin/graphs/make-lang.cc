@@ -1,12 +1,14 @@
 #include "graphs/lang.h"
 #include "program/program.h"
+#include "text/unicode.h"
 
 using namespace jebena;
 
 int main(int argc, char** argv) {
   Program program(
       "Make a language directory from a lexicon.\n"
-      "Each line of the lexicon is a word and its phones; a word may have several lines.",
+      "Each line of the lexicon is a word, perhaps probabilities, and phones. A word may have "
+      "several lines.",
       "make-lang lexicon.txt lang");
   LangOptions options;
   program.options().Bind("silence-phone", options.silence_phone, "The phone of pauses");
@@ -21,5 +23,9 @@ int main(int argc, char** argv) {
   const auto& lexicon = program.Argument("lexicon");
   const auto& folder = program.Argument("lang-dir");
 
-  return program.Run(argc, argv, [&] { WriteLang(ReadLexicon(lexicon), options, folder); });
+  return program.Run(argc, argv, [&] {
+    options.oov = Nfc(options.oov);
+    options.silence_phone = Nfc(options.silence_phone);
+    WriteLang(ReadLexicon(lexicon), options, folder);
+  });
 }

@@ -5,10 +5,10 @@
 #include "graphs/lexicon.h"
 #include "graphs/missing-words.h"
 #include "graphs/symbols.h"
-#include "io/lines.h"
+#include "io/output.h"
 #include "program/program.h"
-#include "program/tally.h"
 #include "text/normalizer.h"
+#include "text/sentences.h"
 #include "text/spelling.h"
 
 using namespace jebena;
@@ -23,20 +23,27 @@ Phones SpellAsSpoken(std::string_view word) {
   return normal.Fault() ? Phones() : SoundingLetters(Join(normal.words, ""));
 }
 
+bool IsNewWord(const std::string& word, const Lexicon& lexicon, std::set<std::string>& reserved) {
+  if (!IsWord(word) && !IsSentenceMark(word)) reserved.insert(word);
+  return IsWord(word) && !lexicon.contains(word);
+}
+
 // A letter that no transcript has would be a phone that is never trained.
-void AddSpellableWords(std::string_view text, Speller spell, Lexicon& lexicon) {
+void AddSpellableWords(std::string_view text, Speller spell, Lexicon& lexicon,
+                       std::set<std::string>& reserved) {
   std::set<std::string> known;
   for (const auto& [word, spellings] : lexicon) {
-    known.insert(spellings.begin()->begin(), spellings.begin()->end());
+    const Phones& letters = spellings.begin()->first;
+    known.insert(letters.begin(), letters.end());
   }
   const auto is_known = [&](const std::string& letter) { return known.contains(letter); };
   std::set<std::string> left_out;
-  ForEachLine(text, [&](std::string_view line) {
-    for (const std::string_view word : Words(line)) {
-      if (!IsWord(word) || word == kUnknownWord) continue;
+  ForEachPlainSentence(text, {}, [&](const Sentence& words) {
+    for (const std::string& word : words) {
+      if (word == kUnknownWord || !IsNewWord(word, lexicon, reserved)) continue;
       const Phones letters = spell(word);
       if (!letters.empty() && std::ranges::all_of(letters, is_known)) {
-        lexicon[std::string(word)] = {letters};
+        lexicon[word].try_emplace(letters);
       } else {
         left_out.emplace(word);
       }
@@ -50,30 +57,33 @@ void AddSpellableWords(std::string_view text, Speller spell, Lexicon& lexicon) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  Program program("Make a lexicon that spells each word of the transcripts by its characters.",
-                  "make-letter-lexicon ark:text letters.txt");
+  Program program(
+      "Make a lexicon that spells each word of a text by its characters.\n"
+      "The text is a table of transcripts, or a plain file.",
+      "make-letter-lexicon ark:text letters.txt");
   const auto& sounding_only = program.Option(
       "sounding-only", false,
       "Spell the normal form, without apostrophes, hyphens and joiners; Hangul is in jamo");
   const auto& extra_text = program.Option(
       "extra-text", "", "Plain text, whose words are added if the transcripts have their letters");
-  const auto& input = program.Argument("text-rspecifier");
+  const auto& input = program.Argument("text-in");
   const auto& output = program.Argument("lexicon-out");
 
   return program.Run(argc, argv, [&] {
-    const Speller spell = sounding_only ? SpellAsSpoken : Spell;
-    TableReader<std::vector<std::string>> transcripts(input);
+    const Speller spell = sounding_only ? SpellAsSpoken : CodePoints;
     Lexicon lexicon;
-    ForEachEntry(transcripts, [&](const std::string&, const std::vector<std::string>& words) {
+    std::set<std::string> reserved;
+    ForEachSentence(input, {}, [&](const Sentence& words) {
       for (const std::string& word : words) {
-        if (!IsWord(word) || lexicon.contains(word)) continue;
+        if (!IsNewWord(word, lexicon, reserved)) continue;
         const Phones letters = spell(word);
         Require(!letters.empty(), "{} has no letter; see normalize-text", Quote(word));
-        lexicon[word] = {letters};
+        lexicon[word].try_emplace(letters);
       }
     });
-    Require(!lexicon.empty(), "{}: the transcripts have no words", transcripts.name());
-    if (!extra_text.empty()) AddSpellableWords(extra_text, spell, lexicon);
-    WriteText(output, LexiconToText(lexicon));
+    Require(!lexicon.empty(), "{}: the transcripts have no words", input);
+    if (!extra_text.empty()) AddSpellableWords(extra_text, spell, lexicon, reserved);
+    if (!reserved.empty()) Warn("Left out the symbols that are reserved: {}", QuoteSome(reserved));
+    WriteText(output, LetterLexiconToText(lexicon));
   });
 }

@@ -3,8 +3,28 @@
 #include "graphs/symbols.h"
 #include "program/program.h"
 #include "program/tally.h"
+#include "text/sentences.h"
+#include "text/tokenizer.h"
+#include "text/unicode.h"
 
 using namespace jebena;
+
+namespace {
+
+// A remark in brackets, where the cause may not be plain to see.
+std::string WhyMissing(const std::string& word, const SymbolTable& words) {
+  if (!IsWord(word)) return " (it is reserved)";
+  if (!IsUtf8(word)) return " (it is not UTF-8)";
+  const std::string folded = Fold(word);
+  for (const auto& [id, known] : words.symbols()) {
+    if (IsUtf8(known) && Fold(known) == folded && FindWord(words, known)) {
+      return fmt::format(" (but {} is)", Quote(known));
+    }
+  }
+  return "";
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
   Program program("Replace the words of transcripts by their numbers.",
@@ -17,15 +37,17 @@ int main(int argc, char** argv) {
 
   return program.Run(argc, argv, [&] {
     const SymbolTable words = SymbolTable::Read(table);
-    const std::optional<int> stand_in = FindWord(words, oov);
+    const Vocabulary vocabulary = VocabularyOf(words);
+    const std::optional<int> stand_in = FindWord(words, vocabulary.Spelling(oov));
     Require(oov.empty() || stand_in, "--oov: {} has no word {}", table, Quote(oov));
 
-    TableReader<std::vector<std::string>> transcripts(input);
+    TableReader<Sentence> transcripts(input);
     TableWriter<std::vector<int>> writer(output);
     std::set<std::string> missing;
     std::string first_word;
     std::string first_key;
-    ForEachEntry(transcripts, [&](const std::string& key, const std::vector<std::string>& text) {
+    ForEachEntry(transcripts, [&](const std::string& first_field, const Sentence& fields) {
+      const auto [key, text] = SplitTranscript(first_field, fields, vocabulary);
       std::vector<int> ids;
       for (const std::string& word : text) {
         if (IsSentenceMark(word)) continue;
@@ -40,6 +62,7 @@ int main(int argc, char** argv) {
     if (missing.erase(first_word) > 0) {
       std::string fault = fmt::format("{}: utterance {}: the word {} is not in the lexicon",
                                       transcripts.name(), Quote(first_key), Quote(first_word));
+      fault += WhyMissing(first_word, words);
       if (!missing.empty()) {
         fault += fmt::format(", nor {} more: {}", missing.size(), QuoteSome(missing));
       }

@@ -8,18 +8,22 @@
 #include "graphs/symbols.h"
 #include "io/table-reader.h"
 #include "program/program.h"
+#include "text/sentences.h"
 #include "text/spelling.h"
 
 using namespace jebena;
 
 namespace {
 
-using Sentence = std::vector<std::string>;
+std::optional<Transcript> NextTranscript(TableReader<Sentence>& table) {
+  const auto entry = table.Next();
+  return entry ? std::optional(SplitTranscript(entry->key, entry->value)) : std::nullopt;
+}
 
 std::unordered_map<std::string, Sentence> ReadHypotheses(TableReader<Sentence>& table) {
   std::unordered_map<std::string, Sentence> hypotheses;
-  while (auto entry = table.Next()) {
-    if (hypotheses.try_emplace(entry->key, std::move(entry->value)).second) continue;
+  while (auto entry = NextTranscript(table)) {
+    if (hypotheses.try_emplace(entry->key, std::move(entry->words)).second) continue;
     Warn("{}: the key {} is repeated; the first entry is used", table.name(), Quote(entry->key));
   }
   return hypotheses;
@@ -49,6 +53,7 @@ int main(int argc, char** argv) {
     const auto hypotheses = ReadHypotheses(table);
     const SymbolTable vocabulary =
         vocabulary_name.empty() ? SymbolTable() : SymbolTable::Read(vocabulary_name);
+    const Vocabulary spellings = VocabularyOf(vocabulary);
     WordErrors errors;
     if (characters) errors.characters.emplace();
     if (!vocabulary_name.empty()) errors.oov_words = 0;
@@ -56,23 +61,24 @@ int main(int argc, char** argv) {
       errors.Add(reference, hypothesis);
       if (characters) errors.characters->Add(Characters(reference), Characters(hypothesis));
       if (!errors.oov_words) return;
-      *errors.oov_words += std::ranges::count_if(
-          reference, [&](const std::string& word) { return !FindWord(vocabulary, word); });
+      *errors.oov_words += std::ranges::count_if(reference, [&](const std::string& word) {
+        return !FindWord(vocabulary, spellings.Spelling(word));
+      });
     };
     std::unordered_set<std::string> seen;
-    while (const auto entry = references.Next()) {
+    while (const auto entry = NextTranscript(references)) {
       if (!seen.insert(entry->key).second) {
         Warn("{}: the key {} is repeated; both entries are used", references.name(),
              Quote(entry->key));
       }
       if (const auto found = hypotheses.find(entry->key); found != hypotheses.end()) {
-        score(entry->value, found->second);
+        score(entry->words, found->second);
         continue;
       }
       Require(mode != "strict", "{} has no entry for {}; --mode=present or --mode=all allows that",
               table.name(), Quote(entry->key));
       ++errors.missing_sentences;
-      if (mode == "all") score(entry->value, {});
+      if (mode == "all") score(entry->words, {});
     }
     if (seen.empty()) throw NothingDoneError("{}: the table is empty", references.name());
     if (errors.sentences == 0) {

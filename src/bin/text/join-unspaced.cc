@@ -1,5 +1,6 @@
 #include "program/program.h"
 #include "program/tally.h"
+#include "text/sentences.h"
 #include "text/spelling.h"
 
 using namespace jebena;
@@ -11,7 +12,12 @@ int main(int argc, char** argv) {
   const auto& output = program.Argument("text-wspecifier");
 
   return program.Run(argc, argv, [&] {
-    TransformTable<std::vector<std::string>>(
-        input, output, [](const auto&, const auto& words) { return JoinUnspaced(words); });
+    TableReader<Sentence> reader(input);
+    TableWriter<Sentence> writer(output);
+    ForEachEntry(reader, [&](const std::string& key, const Sentence& fields) {
+      const Transcript transcript = SplitTranscript(key, fields);
+      writer.Write(transcript.key, JoinUnspaced(transcript.words));
+    });
+    writer.Commit();
   });
 }

@@ -5,16 +5,16 @@
 #include "program/program.h"
 #include "program/table-or-file.h"
 #include "text/normalizer.h"
+#include "text/sentences.h"
+#include "text/unicode.h"
 
 using namespace jebena;
 
 namespace {
 
-using Sentence = std::vector<std::string>;
-
 void CheckRule(std::string_view rule) {
-  Require(rule == "letters" || rule == "lexicon", "expected the rule letters or lexicon, found {}",
-          Quote(rule));
+  Require(rule == "letters" || rule == "lexicon" || rule == "none",
+          "expected the rule letters, lexicon or none, found {}", Quote(rule));
 }
 
 // Unlike --config it can set nothing else, since a model may come from a stranger.
@@ -31,16 +31,25 @@ std::string ReadRule(std::string_view name) {
   return rule;
 }
 
-Normalizer MakeNormalizer(std::string_view rule, std::string_view words_name) {
+using Rule = std::function<NormalizedText(std::string_view text)>;
+
+NormalizedText KeepWords(std::string_view text) {
+  RequireUtf8(text);
+  return {.words = SplitWords(text)};
+}
+
+Rule MakeRule(std::string_view rule, std::string_view words_name) {
   CheckRule(rule);
-  if (rule == "letters") return {};
-  Require(!words_name.empty(), "the rule lexicon needs --words");
-  const SymbolTable table = SymbolTable::Read(words_name);
+  if (rule == "none") return KeepWords;
   std::vector<std::string> words;
-  for (const auto& [id, word] : table.symbols()) {
-    if (FindWord(table, word)) words.push_back(word);
+  if (rule == "lexicon") {
+    Require(!words_name.empty(), "the rule lexicon needs --words");
+    const SymbolTable table = SymbolTable::Read(words_name);
+    for (const auto& [id, word] : table.symbols()) {
+      if (FindWord(table, word)) words.push_back(word);
+    }
   }
-  return Normalizer(words);
+  return std::bind_front(&Normalizer::Normalize, Normalizer(words));
 }
 
 // The lines that are left out. They go to a file, or else into warnings.
@@ -71,10 +80,11 @@ void FilterTable(std::string_view input, std::string_view output, const Filter& 
   TableReader<Sentence> reader(input);
   TableWriter<Sentence> writer(output);
   while (const auto entry = reader.Next()) {
-    const std::string place = fmt::format("{}: key {}", reader.name(), Quote(entry->key));
-    if (const auto words = filter(entry->key, place, Join(entry->value, " "))) {
-      writer.Write(entry->key, *words);
-    }
+    // Only the key is split here: a word of the lexicon may have a no-break space in it.
+    const auto [key, first_words] = SplitTranscript(entry->key, {});
+    const std::string place = fmt::format("{}: key {}", reader.name(), Quote(key));
+    const std::string text = Join(first_words, " ") + ' ' + Join(entry->value, " ");
+    if (const auto words = filter(key, place, text)) writer.Write(key, *words);
   }
   writer.Commit();
 }
@@ -83,6 +93,7 @@ void FilterLines(std::string_view input, std::string_view output, const Filter& 
   LineReader reader(input);
   Output writer(output);
   while (const auto line = reader.Next()) {
+    if (SplitAtUnicodeSpaces(*line).empty()) continue;
     const std::string place = reader.Place();
     const std::string number = place.substr(place.rfind(':') + 1);
     if (const auto words = filter(number, place, *line)) writer.Write(Join(*words, " ") + '\n');
@@ -97,8 +108,9 @@ int main(int argc, char** argv) {
       "Normalise transcripts: Unicode form, letter case and punctuation.\n"
       "Takes two tables, or two plain files with a sentence on each line.",
       "normalize-text --rejects=rejects.txt ark:text ark,t:normal.txt");
-  const auto& rule = program.Option("rule", "letters",
-                                    "letters, or lexicon to write each word as --words spells it");
+  const auto& rule =
+      program.Option("rule", "letters",
+                     "letters; lexicon, as --words spells them; or none, for only NFC and spaces");
   const auto& rule_file =
       program.Option("rule-file", "", "A model's text.conf, which gives the rule instead");
   const auto& words = program.Option("words", "", "A words.txt; only the rule lexicon reads it");
@@ -110,11 +122,10 @@ int main(int argc, char** argv) {
   const auto& output = program.Argument("text-out");
 
   return program.Run(argc, argv, [&] {
-    const Normalizer normalizer =
-        MakeNormalizer(rule_file.empty() ? rule : ReadRule(rule_file), words);
+    const Rule normalize = MakeRule(rule_file.empty() ? rule : ReadRule(rule_file), words);
     Rejects rejects(rejects_name);
     const Filter filter = [&](auto key, auto place, auto text) -> std::optional<Sentence> {
-      NormalizedText normal = WithContext(place, [&] { return normalizer.Normalize(text); });
+      NormalizedText normal = WithContext(place, [&] { return normalize(text); });
       const std::optional<std::string> fault = normal.Fault();
       if (keep_all || !fault) return std::move(normal.words);
       rejects.Add(key, place, *fault);

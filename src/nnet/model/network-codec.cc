@@ -11,12 +11,11 @@
 namespace jebena {
 namespace {
 
+// One on each line, up to <NumComponents>. Tools differ in where they leave empty lines.
 void ReadNodes(Reader& reader, Network& network) {
-  Require(reader.AcceptLineEnd(), "expected the end of the line after <Nnet3>");
-  while (true) {
+  for (reader.SkipSpace(); reader.input().PeekByte() != '<'; reader.SkipSpace()) {
     const std::string line = reader.Line();
     Require(reader.input().PeekByte() != Input::kEnd, "the data ends too early");
-    if (Trim(line).empty()) return;
     ConfigLine statement(line);
     network.nodes.push_back(ParseNode(statement));
   }

@@ -25,13 +25,15 @@ Numbers ReadClasses(const std::string& file) {
   return classes;
 }
 
-// Labels are names among `named`, or numbers if that is empty.
-Numbers ReadLabels(std::string_view file, const Numbers& named, const UtteranceOptions& options) {
+// Labels are names among `named`, or numbers if that is empty. The same bytes are tried first.
+Numbers ReadLabels(std::string_view file, Numbers named, const UtteranceOptions& options,
+                   const LabelForm& form) {
+  for (const auto& [name, number] : Numbers(named)) named.emplace(form(name), number);
   Numbers labels;
   ForEachLine(file, [&](std::string_view line) {
     const auto [key, label] = SplitFirstWord(line);
     Require(!label.empty(), "expected a key and a label, found {}", Quote(line));
-    const auto known = named.find(label);
+    const auto known = named.contains(label) ? named.find(label) : named.find(form(label));
     Require(named.empty() || known != named.end(), "the label {} is not in {}", Quote(label),
             options.class_names);
     const int number = named.empty() ? TryParse<int>(label).value_or(-1) : known->second;
@@ -63,7 +65,8 @@ ExampleIo MakeLabel(int label, int classes) {
 }
 
 void MakeUtteranceExamples(std::string_view features, std::string_view utt2label,
-                           std::string_view examples, const UtteranceOptions& options) {
+                           std::string_view examples, const UtteranceOptions& options,
+                           const LabelForm& form) {
   Require(options.class_names.empty() != (options.classes == 0),
           "give either --classes or --num-classes");
   for (const int count : {options.classes, options.left_context, options.right_context}) {
@@ -71,7 +74,7 @@ void MakeUtteranceExamples(std::string_view features, std::string_view utt2label
             "--num-classes and the contexts must be from 0 to {}, found {}", kMaxDim, count);
   }
   const Numbers named = options.class_names.empty() ? Numbers() : ReadClasses(options.class_names);
-  const Numbers labels = ReadLabels(utt2label, named, options);
+  const Numbers labels = ReadLabels(utt2label, named, options, form);
   MaskTable masks(options.masks);
   TableReader<GeneralMatrix> utterances(features);
   TableWriter<Example> writer(examples);

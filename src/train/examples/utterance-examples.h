@@ -1,6 +1,7 @@
 // Makes examples of whole utterances, each with one label at t = 0.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -25,8 +26,13 @@ struct UtteranceOptions {
 // The io `output`, with one row at t = 0.
 ExampleIo MakeLabel(int label, int classes);
 
+// The form in which names of classes are compared. The program gives it, so that the others that
+// handle examples need not load ICU.
+using LabelForm = std::function<std::string(std::string_view)>;
+
 // `utt2label` is a text file with a key and a label on each line.
 void MakeUtteranceExamples(std::string_view features, std::string_view utt2label,
-                           std::string_view examples, const UtteranceOptions& options);
+                           std::string_view examples, const UtteranceOptions& options,
+                           const LabelForm& form);
 
 }  // namespace jebena

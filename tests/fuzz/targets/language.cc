@@ -4,6 +4,7 @@
 #include "graphs/lexicon.h"
 #include "hmm/flat-start.h"
 #include "hmm/phone-lengths.h"
+#include "text/spelling.h"
 #include "wfst/pronunciations.h"
 #include "wfst/wfst-codec.h"
 
@@ -21,7 +22,11 @@ Kind TextFile(Read read, ToText to_text) {
 }
 
 void SpellWords() {
-  for (const auto& entry : ReadLexicon(kInput)) Spell(entry.first);
+  Lexicon letters;
+  for (const auto& [word, pronunciations] : ReadLexicon(kInput)) {
+    letters[word].try_emplace(CodePoints(word));
+  }
+  LetterLexiconToText(letters);
 }
 
 }  // namespace

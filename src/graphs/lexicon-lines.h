@@ -1,0 +1,21 @@
+// The first step in reading a lexicon: to find its entries among comments and headings, and where
+// the word of each ends. Where one line does not tell, the others do.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace jebena {
+
+struct LexiconLine {
+  std::string place;                // `file:line`
+  std::string word;                 // Without a variant's number. It may have spaces.
+  std::vector<std::string> fields;  // Probabilities, then phones.
+  int number_columns = 0;           // So many fields stand apart from the phones, as numbers.
+  bool is_spelled_out = false;      // The fields are the word's characters.
+};
+
+std::vector<LexiconLine> ReadLexiconLines(std::string_view name);
+
+}  // namespace jebena
