@@ -135,7 +135,7 @@ train_iteration() {
   began=$(date +%s.%N)
   mkdir "$folder"
   rate=$(calculate "$3 * $4")
-  run_job "$log/copy.$1.log" nnet-copy --learning-rate="$rate" \
+  run_job "$log/copy.$1.log" nnet-copy --learning-rate="$rate" --keep-test-mode=true \
     --edits="${5:+set-dropout-proportion name=* proportion=$5}" \
     "$(model_file $(($1 - 1)))" "$folder/start.raw"
   on_device launch "train.$1" "$3" train_job "$folder" "$2" "$3"

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "base/log.h"
+#include "nnet/graph/freezing.h"
 #include "nnet/model/raw-model.h"
 
 namespace jebena {
@@ -67,16 +68,19 @@ Network CombineModels(Backend& backend, Network newest, const std::vector<std::s
   Require(!minibatches.empty(), "{}: there are no examples", examples.specifier());
 
   const double first_score = Evaluate(backend, average, minibatches, options);
+  SharedValues shared(average);
   Network best = average;
   double best_score = first_score;
   int best_count = 1;
   const int stride = CeilDivide(Size(names), options.max_objective_evaluations);
   for (int count = 2; count <= Size(names); ++count) {
     const std::string& name = names[count - 1];
-    const Network next = ReadModel(name);
+    Network next = ReadModel(name);
     const float share = 1.0F / static_cast<float>(count);
     Scale(average, 1 - share);
     WithContext(name, [&] { AddScaled(average, next, share); });
+    shared.Compare(next);
+    shared.RestoreIn(average);
     if ((count - 1) % stride != 0 && count != Size(names)) continue;
     const double score = Evaluate(backend, average, minibatches, options);
     LogVerbose(1, "The average of {} models scores {:g}", count, score);

@@ -35,6 +35,16 @@ Network Prepared(Network network, const TrainerOptions& options) {
   return network;
 }
 
+// A rate of 0 freezes a component, unless the whole network has it for a pass of constraints alone.
+bool IsHeldStill(const Component& component, const Network& network) {
+  const auto is_trained = [](const NamedComponent& named) {
+    return named.component->update() && named.component->update()->learning_rate != 0;
+  };
+  const std::optional<UpdateSettings>& update = component.update();
+  return update && update->learning_rate == 0 &&
+         (update->learning_rate_factor == 0 || std::ranges::any_of(network.components, is_trained));
+}
+
 }  // namespace
 
 void TrainerOptions::Bind(Options& options) {
@@ -171,7 +181,8 @@ void Trainer::ConstrainWeights() {
   Random random(Seed("orthonormal"));
   for (int c = 0; c < network_.num_components(); ++c) {
     const LinearMap* map = AsLinearMap(&network_.component(c));
-    if (map != nullptr && map->orthonormal_constraint() != 0 && random.Chance(0.25)) {
+    if (map == nullptr || map->orthonormal_constraint() == 0) continue;
+    if (random.Chance(0.25) && !IsHeldStill(network_.component(c), network_.network())) {
       constraint_.Apply(network_.tensors().Of(map->weights()), map->orthonormal_constraint());
     }
   }
@@ -192,18 +203,7 @@ Network Trainer::Finish() {
   log_.PrintTotalStats();
   updater_.LogLimits();
   computer_.ReleaseMemory();
-  Network trained = network_.Download();
-  // Frozen statistics fade too, but never to nothing, which would lose their mean and variance.
-  for (NamedComponent& named : trained.components) {
-    if (!named.component->GetTraits().statistics_frozen) continue;
-    const double faded = std::pow(double{options_.batchnorm_stats_scale}, minibatches_);
-    named.component->VisitFields([&](const Field& field) {
-      if (field.role != Field::Role::kCount || ScalarOf(field) == 0.0) return;
-      constexpr double kLeastCount = 1e-20;
-      SetScalar(field, std::max(*ScalarOf(field) * faded, kLeastCount));
-    });
-  }
-  return trained;
+  return network_.Download();
 }
 
 Network TrainOnePass(Backend& backend, Network network, const MinibatchTable& examples,

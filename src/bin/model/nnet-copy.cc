@@ -1,3 +1,4 @@
+#include "nnet/graph/freezing.h"
 #include "nnet/model/changes.h"
 #include "nnet/model/raw-model.h"
 #include "program/program.h"
@@ -12,8 +13,10 @@ int main(int argc, char** argv) {
       "next.raw");
   Changes changes;
   changes.Bind(program.options());
-  const auto& frozen_batch_norm = program.Option(
-      "batchnorm-test-mode", false, "Without --prepare-for-test, the mode that batch-norm gets");
+  const auto& test_mode = program.Option(
+      "batchnorm-test-mode", false, "Put batch-norm in test mode; else only frozen layers keep that");
+  const auto& keep_mode =
+      program.Option("keep-test-mode", false, "Never take batch-norm out of test mode");
   const auto& binary = program.Option("binary", true, "Write in binary form");
   const auto& input = program.Argument("model-in");
   const auto& output = program.Argument("model-out");
@@ -21,7 +24,8 @@ int main(int argc, char** argv) {
   return program.Run(argc, argv, [&] {
     Network network = ReadModel(input);
     changes.ApplyTo(network);
-    if (!changes.for_test) SetBatchNormMode(network, TestModeIf(frozen_batch_norm));
+    if (test_mode) SetBatchNormMode(network, Mode::kTest);
+    if (!test_mode && !keep_mode && !changes.for_test) ResumeBatchNormTraining(network);
     WriteModel(output, network, BinaryIf(binary));
   });
 }

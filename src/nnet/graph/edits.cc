@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "io/lines.h"
 #include "nnet/components/linear-map.h"
+#include "nnet/graph/freezing.h"
 #include "nnet/graph/low-rank.h"
 #include "nnet/graph/validate.h"
 
@@ -35,15 +36,29 @@ const LinearMap* MatchingAffine(const NamedComponent& named, std::string_view pa
   return AsLinearMap(named.component.get());
 }
 
+bool IsInTestMode(const Component& component) {
+  bool test_mode = false;
+  component.VisitFields([&](const Field& field) {
+    if (field.option == "test-mode") test_mode = ScalarOf(field) != 0.0;
+  });
+  return test_mode;
+}
+
+// In test mode a component is frozen, but some still scale by their dropout proportion. So only
+// its own name reaches it, and not a schedule's *.
 void SetOptionOfMatching(Network& network, std::string_view pattern, std::string_view option,
                          float value) {
   Require(value >= 0, "{} cannot be negative, found {}", option, value);
   for (NamedComponent& named : network.components) {
     if (!MatchesPattern(named.name, pattern)) continue;
+    if (named.name != pattern && IsInTestMode(*named.component)) continue;
     WithContext("component " + Quote(named.name),
                 [&] { SetOption(*named.component, option, value); });
   }
 }
+
+void EditFreeze(Network& network, ConfigLine& edit) { Freeze(network, PatternOrAll(network, edit)); }
+void EditThaw(Network& network, ConfigLine& edit) { Thaw(network, PatternOrAll(network, edit)); }
 
 void EditLearningRate(Network& network, ConfigLine& edit) {
   SetLearningRate(network, edit.Get<float>("learning-rate"), PatternOrAll(network, edit));
@@ -185,10 +200,12 @@ struct Directive {
   void (*apply)(Network&, ConfigLine&);
 };
 
-constexpr std::array<Directive, 11> kDirectives = {{
+constexpr std::array<Directive, 13> kDirectives = {{
     {"set-learning-rate", EditLearningRate},
     {"set-learning-rate-factor", EditLearningRateFactor},
     {"set-dropout-proportion", EditDropoutProportion},
+    {"freeze", EditFreeze},
+    {"thaw", EditThaw},
     {"convert-to-fixed-affine", ConvertToFixedAffine},
     {"rename-node", RenameNode},
     {"remove-output-nodes", RemoveOutputNodes},

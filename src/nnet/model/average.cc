@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "nnet/graph/freezing.h"
 #include "nnet/model/raw-model.h"
 
 namespace jebena {
@@ -16,11 +17,14 @@ Network AverageModels(const std::vector<std::string>& names, std::vector<float> 
           total);
 
   Network average = ReadModel(names.front());
+  SharedValues shared(average);
   Scale(average, weights.front() / total);
   for (size_t i = 1; i < names.size(); ++i) {
-    const Network other = ReadModel(names[i]);
+    Network other = ReadModel(names[i]);
     WithContext(names[i], [&] { AddScaled(average, other, weights[i] / total); });
+    shared.Compare(other);
   }
+  shared.RestoreIn(average);
   return average;
 }
 

@@ -8,7 +8,7 @@
 namespace jebena {
 
 // The weighted mean of the parameters and statistics of the named models; everything else is the
-// first's. No weights means equal ones. Only two models are in memory at a time.
+// first's. No weights means equal ones. At most three models are in memory at a time.
 Network AverageModels(const std::vector<std::string>& names, std::vector<float> weights);
 
 }  // namespace jebena

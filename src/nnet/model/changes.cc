@@ -3,13 +3,14 @@
 #include <cmath>
 
 #include "nnet/graph/edits.h"
+#include "nnet/graph/freezing.h"
 #include "nnet/xconfig/xconfig.h"
 
 namespace jebena {
 
 void Changes::Bind(Options& options) {
   const auto bind_scale = [&] {
-    options.Bind("scale", scale, "Multiply parameters and statistics by this");
+    options.Bind("scale", scale, "Multiply parameters and statistics by this, unless they are frozen");
   };
   options.Bind("nnet-config", config, "A config or an xconfig to add");
   options.Bind("learning-rate", learning_rate,
@@ -27,10 +28,10 @@ void Changes::ApplyTo(Network& network) const {
           "--learning-rate and --scale must be finite");
   if (!config.empty()) ApplyConfigOrXconfig(network, config, srand);
   if (learning_rate >= 0) SetLearningRate(network, learning_rate);
-  if (scale != 1 && scaling == Scaling::kBeforeEdits) Scale(network, scale);
+  if (scale != 1 && scaling == Scaling::kBeforeEdits) Shrink(network, scale);
   if (!edit_file.empty()) ApplyEditFile(network, edit_file);
   WithContext("--edits", [&] { ApplyEdits(network, edits); });
-  if (scale != 1 && scaling == Scaling::kAfterEdits) Scale(network, scale);
+  if (scale != 1 && scaling == Scaling::kAfterEdits) Shrink(network, scale);
   if (for_test) SetTestMode(network);
 }
 
