@@ -13,8 +13,9 @@ int main(int argc, char** argv) {
       "next.raw");
   Changes changes;
   changes.Bind(program.options());
-  const auto& test_mode = program.Option(
-      "batchnorm-test-mode", false, "Put batch-norm in test mode; else only frozen layers keep that");
+  const auto& test_mode =
+      program.Option("batchnorm-test-mode", false,
+                     "Put batch-norm in test mode; else only frozen layers keep that");
   const auto& keep_mode =
       program.Option("keep-test-mode", false, "Never take batch-norm out of test mode");
   const auto& binary = program.Option("binary", true, "Write in binary form");

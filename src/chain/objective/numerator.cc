@@ -42,12 +42,21 @@ Vector FinalWeights(std::span<const Wfst::State> states) {
 
 class Builder {
  public:
-  explicit Builder(NumeratorGraph& out) : out_(out) {}
+  Builder(NumeratorGraph& out, int max_stored_values)
+      : out_(out), max_stored_values_(max_stored_values) {}
 
   void AddEndToEnd(const Supervision& supervision) {
     for (const Wfst& graph : supervision.graphs) {
       const GraphLayer all = AddStates(graph.states, Size(out_.final_weights));
-      for (int t = 0; t <= supervision.frames; ++t) AddLayer(all);
+      const int interval = CheckpointInterval(supervision.frames, Size(graph.states));
+      for (int t = 0; t <= supervision.frames; ++t) {
+        if (t < interval || t % interval == 0) {
+          AddLayer(all);
+        } else {
+          const GraphLayer sharing = out_.layers.end()[-interval];
+          out_.layers.push_back(sharing);
+        }
+      }
       EndPart(supervision, supervision.frames, FinalWeights(graph.states));
     }
   }
@@ -75,6 +84,12 @@ class Builder {
   }
 
  private:
+  // The square root needs the least memory: as many checkpoints as frames between two of them.
+  [[nodiscard]] int CheckpointInterval(int frames, int states) const {
+    if (int64_t{frames} * states <= max_stored_values_) return frames + 1;
+    return std::max(2, static_cast<int>(std::ceil(std::sqrt(frames))));
+  }
+
   // `shift` renumbers the states that the arcs lead to.
   GraphLayer AddStates(std::span<const Wfst::State> states, int shift) {
     ArcGroups& emitting = out_.graph.emitting;
@@ -101,8 +116,8 @@ class Builder {
     const int states = layer.end_state - layer.first_state;
     JEBENA_CHECK(states > 0);
     Require(states <= std::numeric_limits<int>::max() - out_.values,
-            "the supervision's states times its frames exceed 2^31; use shorter utterances or "
-            "smaller minibatches");
+            "the supervision needs more than 2^31 values; use shorter utterances or smaller "
+            "minibatches");
     layer.first_value = std::exchange(out_.values, out_.values + states);
     out_.layers.push_back(layer);
   }
@@ -115,12 +130,13 @@ class Builder {
   }
 
   NumeratorGraph& out_;
+  int max_stored_values_;
 };
 
 }  // namespace
 
-NumeratorGraph::NumeratorGraph(std::span<const ChainOutput> outputs) {
-  Builder builder(*this);
+NumeratorGraph::NumeratorGraph(std::span<const ChainOutput> outputs, int max_stored_values) {
+  Builder builder(*this, max_stored_values);
   for (const ChainOutput& output : outputs) {
     const Supervision& supervision = output.supervision;
     supervision.end_to_end ? builder.AddEndToEnd(supervision) : builder.AddRegular(supervision);

@@ -12,7 +12,12 @@ namespace jebena {
 // Supervisions as one graph of independent parts, which a device can work on side by side. A part
 // is one sequence, unless a graph does not let its sequences be told apart.
 struct NumeratorGraph {
-  explicit NumeratorGraph(std::span<const ChainOutput> outputs);
+  // A flat-start sequence has all of its states at each frame. Beyond this many in all, only
+  // checkpoints of alpha are stored, and the backward pass recomputes the frames between them.
+  static constexpr int kMaxStoredValues = 1 << 22;
+
+  explicit NumeratorGraph(std::span<const ChainOutput> outputs,
+                          int max_stored_values = kMaxStoredValues);
 
   [[nodiscard]] int parts() const { return Size(weights); }
   [[nodiscard]] int StartOf(int part) const {
@@ -22,7 +27,7 @@ struct NumeratorGraph {
   GroupedGraph graph;
   Vector final_weights;
   std::vector<GraphLayer> layers;
-  int values = 0;  // The states in all layers.
+  int values = 0;  // The values of alpha that are stored at one time.
   std::vector<int> frame_starts = {0};
   std::vector<float> weights;  // Of each part's supervision.
 };

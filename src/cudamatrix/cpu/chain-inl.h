@@ -17,15 +17,33 @@ class PathSums {
     const int* rows = Data<int>(op_.sequences.rows) + starts[0];
     const int frames = starts[1] - starts[0];
 
+    const int interval = CheckpointInterval(layers, frames);
+    const auto advance = [&](int t)
+                             HWY_ATTR { return Advance(layers + t, RowData(op_.in, rows[t])); };
+
+    std::vector<std::vector<float>> checkpoints;
     shares_.clear();
     values_.assign(Width(layers[0]), kNothing);
     values_[0] = 0;
     double total = 0;
-    for (int t = 0; t < frames; ++t) total += Advance(layers + t, RowData(op_.in, rows[t]));
+    for (int t = 0; t < frames; ++t) {
+      if (t % interval == 0) {
+        if (t + interval < frames) checkpoints.push_back(values_);
+        shares_.clear();
+      }
+      total += advance(t);
+    }
     total += End(layers[frames]);
     *RowData(op_.out, sequence) = static_cast<float>(total);
     if (op_.posteriors.empty() || !std::isfinite(total)) return;
-    for (int t = frames - 1; t >= 0; --t) Retreat(layers + t, RowData(op_.posteriors, rows[t]));
+    for (int t = frames - 1; t >= 0; --t) {
+      Retreat(layers + t, RowData(op_.posteriors, rows[t]));
+      if (t % interval != 0 || t == 0) continue;
+      std::vector<float> occupancies = std::exchange(values_, std::move(checkpoints.back()));
+      checkpoints.pop_back();
+      for (int again = t - interval; again < t; ++again) advance(again);
+      values_ = std::move(occupancies);
+    }
   }
 
  private:
@@ -33,6 +51,14 @@ class PathSums {
   static constexpr float kLeast = std::numeric_limits<float>::lowest();  // Subtracts without NaN.
 
   static int Width(const GraphLayer& layer) { return layer.end_state - layer.first_state; }
+
+  // After so many frames, layers share their values. If none do, it is all the frames.
+  static int CheckpointInterval(const GraphLayer* layers, int frames) {
+    int interval = 1;
+    while (interval < frames && layers[interval + 1].first_value != layers[1].first_value)
+      ++interval;
+    return interval;
+  }
 
   static void Exponentiate(std::span<float> values) {
     const auto exp = [](auto d, auto x) HWY_ATTR {
@@ -101,7 +127,7 @@ class PathSums {
   }
 
   const op::ForwardBackward& op_;
-  std::vector<float> shares_;  // Of the arcs of each frame so far.
+  std::vector<float> shares_;  // Of the arcs of each frame since the last checkpoint.
   // Per state of a layer.
   std::vector<float> values_;
   std::vector<float> others_;

@@ -125,8 +125,27 @@ FUNCTION float flow_along(ARCS(list), int group, GLOBAL const float* alpha, int 
   return flow;
 }
 
-// `work` holds the logs of alpha of all layers, each shifted towards 0. The backward pass deals
-// each state's probability out to the arcs into it. `spare` has three rows of a value per state.
+#define FOR_STATES(i, layer) FOR_SHARE(i, (layer).first_state, (layer).end_state)
+
+// Makes the logs of alpha of the layer `next`. Returns what it took off them to keep them near 0.
+FUNCTION float advance_alpha(ARCS(entering), GraphLayer now, GraphLayer next, GLOBAL const float* y,
+                             GLOBAL float* values, GLOBAL float* best,
+                             SHARED_POINTER float* scratch) {
+  GLOBAL float* alpha = values + next.first_value;
+  MEMORY_BARRIER();
+  float shift = LEAST;
+  FOR_STATES(j, next) {
+    alpha[j - next.first_state] = log(arrivals(entering_starts, entering_arcs, j,
+                                               values + now.first_value, now.first_state, y, best));
+    shift = fmax(shift, best[j]);
+  }
+  shift = across_group(MAXIMUM, shift, scratch);
+  FOR_STATES(j, next) alpha[j - next.first_state] += best[j] - shift;
+  return shift;
+}
+
+// `work` holds the logs of alpha of the layers. The backward pass deals each state's probability
+// out to the arcs into it. `spare` has three rows of a value per state.
 KERNEL forward_backward(SHAPE, MATRIX(out), MATRIX(posteriors), MATRIX(in), MATRIX(final_weights),
                         GRAPH, SEQUENCES, GLOBAL const GraphLayer* all_layers, MATRIX(work),
                         MATRIX(spare)) {
@@ -137,26 +156,17 @@ KERNEL forward_backward(SHAPE, MATRIX(out), MATRIX(posteriors), MATRIX(in), MATR
   GLOBAL float* best = &AT(spare, 0, 0);
   GLOBAL float* rate = &AT(spare, 1, 0);
   GLOBAL float* occupancy = &AT(spare, 2, 0);
-#define FOR_STATES(i, layer) FOR_SHARE(i, (layer).first_state, (layer).end_state)
 #define ALPHA(layer, i) AT(work, 0, (layer).first_value + (i) - (layer).first_state)
+#define ADVANCE(t)                                                       \
+  advance_alpha(entering_starts, entering_arcs, layers[t], layers[(t) + 1], \
+                &AT(in, frame_rows[first + (t)], 0), &AT(work, 0, 0), best, scratch)
+
+  int interval = 1;  // Between checkpoints.
+  while (interval < frames && layers[interval + 1].first_value != layers[1].first_value) ++interval;
 
   float total = 0.0f;
   FOR_STATES(i, layers[0]) ALPHA(layers[0], i) = i == layers[0].first_state ? 0.0f : NOTHING;
-  for (int t = 0; t < frames; ++t) {
-    const GraphLayer now = layers[t];
-    const GraphLayer next = layers[t + 1];
-    GLOBAL const float* y = &AT(in, frame_rows[first + t], 0);
-    MEMORY_BARRIER();
-    float shift = LEAST;
-    FOR_STATES(j, next) {
-      ALPHA(next, j) = log(arrivals(entering_starts, entering_arcs, j, &AT(work, 0, now.first_value),
-                                    now.first_state, y, best));
-      shift = fmax(shift, best[j]);
-    }
-    shift = across_group(MAXIMUM, shift, scratch);
-    FOR_STATES(j, next) ALPHA(next, j) += best[j] - shift;
-    total += shift;
-  }
+  for (int t = 0; t < frames; ++t) total += ADVANCE(t);
 
   const GraphLayer last = layers[frames];
   float largest = LEAST;
@@ -173,6 +183,8 @@ KERNEL forward_backward(SHAPE, MATRIX(out), MATRIX(posteriors), MATRIX(in), MATR
   if (THREAD == 0) AT(out, GROUP, 0) = total;
 
   for (int t = PRESENT(posteriors) && fabs(total) < INFINITY ? frames - 1 : -1; t >= 0; --t) {
+    const int overwritten = t + 1 < frames && (t + 1) % interval == 0 ? interval - 1 : 0;
+    for (int again = t - overwritten; again < t; ++again) ADVANCE(again);
     const GraphLayer now = layers[t];
     const int row = frame_rows[first + t];
     GLOBAL const float* alpha = &AT(work, 0, now.first_value);

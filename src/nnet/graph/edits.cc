@@ -57,7 +57,9 @@ void SetOptionOfMatching(Network& network, std::string_view pattern, std::string
   }
 }
 
-void EditFreeze(Network& network, ConfigLine& edit) { Freeze(network, PatternOrAll(network, edit)); }
+void EditFreeze(Network& network, ConfigLine& edit) {
+  Freeze(network, PatternOrAll(network, edit));
+}
 void EditThaw(Network& network, ConfigLine& edit) { Thaw(network, PatternOrAll(network, edit)); }
 
 void EditLearningRate(Network& network, ConfigLine& edit) {

@@ -10,7 +10,8 @@ namespace jebena {
 
 void Changes::Bind(Options& options) {
   const auto bind_scale = [&] {
-    options.Bind("scale", scale, "Multiply parameters and statistics by this, unless they are frozen");
+    options.Bind("scale", scale,
+                 "Multiply parameters and statistics by this, unless they are frozen");
   };
   options.Bind("nnet-config", config, "A config or an xconfig to add");
   options.Bind("learning-rate", learning_rate,

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "chain/examples/chain-merge.h"
 #include "chain/examples/initial-probabilities.h"
@@ -262,6 +263,38 @@ TEST_P(ChainObjectiveOn, RegularSupervisionOfMixedLengths) {
 
 TEST_P(ChainObjectiveOn, FlatStartSupervisionOfMixedLengths) {
   ExpectTheSumsOverAllPaths(RandomSequences({3, 2, 2, 1}, true));
+}
+
+// The lengths end on a checkpoint, just after one and just before one.
+TEST_P(ChainObjectiveOn, CheckpointsChangeNoBitOfTheNumeratorWithMixedLengths) {
+  const ChainExample example = Merged(RandomSequences({25, 21, 19, 3, 2, 1}, true, 40));
+  const NumeratorGraph whole(example.outputs);
+  const NumeratorGraph sparse(example.outputs, /*max_stored_values=*/0);
+  const int frames = whole.frame_starts.back();
+  std::vector<int> rows(frames);
+  std::iota(rows.begin(), rows.end(), 0);
+  GrowingBuffer row_buffer(*backend_, Access::kReadOnly);
+  CuMatrix y(*backend_);
+  y.Assign(RandomMatrix(random_, frames, kPdfs));
+  const auto run = [&](const NumeratorGraph& graph) {
+    CuMatrix totals(*backend_);
+    CuMatrix posteriors(*backend_);
+    Numerator numerator(*backend_);
+    numerator.Run(graph, row_buffer.Assign(rows), y.view(), totals.Resize(graph.parts(), 1),
+                  posteriors.Resize(frames, kPdfs));
+    return std::pair(Download(*backend_, totals.view()), Download(*backend_, posteriors.view()));
+  };
+  EXPECT_LT(2 * sparse.values, whole.values);
+  EXPECT_EQ(run(sparse), run(whole));
+}
+
+TEST(NumeratorGraph, StoresLittleOfALongTranscript) {
+  constexpr int kFrames = 20000;
+  constexpr int kStates = 10000;
+  Random random(1);
+  const std::vector<ChainOutput> outputs = {
+      {"output", {}, {1, 1, kFrames, kPdfs, true, {LoopingGraph(random, kStates)}}}};
+  EXPECT_LE(NumeratorGraph(outputs).values, 2 * std::ceil(std::sqrt(kFrames)) * kStates);
 }
 
 TEST_P(ChainObjectiveOn, OneSequenceWithAlmostNoLeak) {
