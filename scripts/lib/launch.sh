@@ -133,6 +133,17 @@ submit() {
   find "$scratch/log" -maxdepth 1 -name "$1.*" -exec mv --target-directory="$log" {} +
   ((status == 0)) || launch_failed "$1" "$status" "${messages##*$'\n'}"
   [[ -z $messages ]] || printf '%s\n' "${messages//" as log/"/" as $log/"}" >&2
+  [[ -z ${runs_network-} ]] || pass_on_device_warnings "$log/$1".*log
+}
+
+# pass_on_device_warnings LOG... tells, once in a run, of each GPU or vendor path that is not used.
+pass_on_device_warnings() {
+  local message
+  sed -n 's/^WARNING ([^ ]*:device\.cc:[0-9]*) //p' -- "$@" | while read -r message; do
+    grep -qsxF -- "$message" "$scratch/device-warnings" && continue
+    printf '%s\n' "$message" >>"$scratch/device-warnings"
+    warn "$message"
+  done
 }
 
 # launch_failed NAME STATUS MESSAGE names the first job that failed, or else repeats the launcher.

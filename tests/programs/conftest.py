@@ -15,7 +15,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("JEBENA_BIN", ROOT / "build" / "bin")).resolve()
-VERDICTS = BIN.parent / "tests" / "verdicts"  # Of devices' first use, apart from the user's.
+os.environ["JEBENA_VERDICTS"] = str(BIN.parent / "tests" / "verdicts")  # Not among the user's.
 HAS_ADDRESS_SANITIZER = b"__asan_init" in (BIN / "copy-feats").read_bytes()
 HANG_SECONDS = 600 if HAS_ADDRESS_SANITIZER else 120
 # Where python3 is a version manager's shim, that costs more than most of our scripts.
@@ -76,7 +76,7 @@ class Shell:
     def __init__(self, folder):
         self.folder = folder
         path = os.pathsep.join([str(BIN), str(PYTHON_FOLDER), os.environ["PATH"]])
-        self.env = {**os.environ, "PATH": path, "JEBENA_VERDICTS": str(VERDICTS)}
+        self.env = {**os.environ, "PATH": path}
 
     def write(self, name, content):
         (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)

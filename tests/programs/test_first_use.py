@@ -7,6 +7,7 @@ import pytest
 from conftest import BIN, ROOT, sampled, shared_folder
 from networks import chain, init
 from test_cuda import STAND_IN, needs_cudnn
+from training_data import RUN_LOCAL, SHORT, short_training, write_frames, write_program
 
 pytestmark = pytest.mark.skipif(not STAND_IN.exists(), reason="built without CUDA")
 
@@ -158,3 +159,12 @@ def test_without_a_place_for_verdicts_the_check_still_guards(shell, home):
     result = shell.run(f"{home} STAND_IN_WRONG=cublasLtMatmul {compute()}")
     assert "not using cuBLASLt's bias epilogue" in result.stderr
     assert_is_right(shell, result)
+
+
+def test_a_training_script_tells_once_that_its_jobs_cannot_use_the_card(shell):
+    write_frames(shell, SHORT)
+    card = f"LD_PRELOAD={STAND_IN} STAND_IN_WRONG=activate OCL_ICD_VENDORS=none"
+    on_card = f'sed -i "1i export {card}" train.*.sh 2>/dev/null'
+    write_program(shell, "on-card", f'#!/bin/sh\n{on_card}\nexec {RUN_LOCAL} "$@"\n')
+    messages = shell.run(f"JEBENA_DEVICE= {short_training('exp', '--cmd=./on-card')}").stderr
+    assert messages.count("warning: Using the CPU, because the check rejects cuda:0") == 1
