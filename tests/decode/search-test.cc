@@ -148,6 +148,50 @@ TEST(Search, TheLatticeHasTheBestPathOfEachSentenceWithinItsBeam) {
   EXPECT_GT(compared, 1000);
 }
 
+// A key has the words, and then the phones as negative numbers.
+BestPaths BestOfEachPronunciation(const Lattice& lattice) {
+  BestPaths best;
+  for (const Path& path : AllPaths(lattice)) {
+    std::vector<int> labels = path.words;
+    for (const int id : path.weight.ids) {
+      if (id % 2 == 0) labels.push_back(-id / 2);
+    }
+    Lattice::Weight& known = best.try_emplace(labels, path.weight).first->second;
+    if (path.weight.cost() < known.cost()) known = path.weight;
+  }
+  return best;
+}
+
+TEST(Search, ByPhonesTheLatticeHasTheBestPathOfEachPronunciationWithinItsBeam) {
+  int compared = 0;
+  for (int seed = 0; seed < 100; ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    const bool has_words = seed % 2 == 0;
+    const Wfst graph = RandomGraph(random, has_words ? 0.3 : 0);
+    const Matrix scores = RandomScores(random, random.Integer(1, 6), 1);
+    const float beam = 8 * random.Uniform();
+    const auto trellis = Search(graph, scores, {.beam = 1000, .lattice_beam = beam});
+    if (!trellis) continue;
+
+    const Lattice whole = Unrolled(graph, scores);
+    const Lattice lattice = DeterminizeByPhones(*trellis, ThreePhones(), beam, {}).lattice;
+    const BestPaths found = BestOfEachPronunciation(lattice);
+    // Words that come before or after the same phones make paths of their own.
+    if (!has_words) {
+      ASSERT_EQ(found.size(), AllPaths(lattice).size());
+    }
+    const float least = BestPath(whole).weight.cost();
+    for (const auto& [labels, weight] : BestOfEachPronunciation(whole)) {
+      if (weight.cost() > least + beam - kRounding) continue;
+      ASSERT_TRUE(found.contains(labels));
+      ASSERT_NEAR(found.at(labels).cost(), weight.cost(), kRounding);
+      ++compared;
+    }
+  }
+  EXPECT_GT(compared, 300);
+}
+
 TEST(Search, PruningOnTheWayKeepsExactlyTheArcsWithinTheBeam) {
   for (int seed = 0; seed < 40; ++seed) {
     SCOPED_TRACE(seed);

@@ -99,6 +99,32 @@ def test_every_way_gives_the_same_alignment(shell, command):
     assert shell.run(command).stdout.encode() == shell.read("ali")
 
 
+@pytest.mark.parametrize("program", ["nnet-latgen-faster", "nnet-latgen-faster-parallel"])
+@pytest.mark.parametrize(
+    ("options", "alignments"),
+    [
+        ("", {"2_1_4"}),
+        ("--phone-determinize=false", {"2_1_4"}),
+        ("--word-determinize=false", {"2_1_4", "2_1_6"}),
+        ("--word-determinize=false --phone-determinize=false", {"2_1_4", "2_4_3", "2_1_6"}),
+    ],
+)
+def test_pronunciations_stay_unless_words_are_determinised(shell, program, options, alignments):
+    shell.write("word.fst", "0 1 2 7\n1 1 1 0\n1 2 4 0\n2 2 3 0 1\n1 3 6 0 2\n2\n3\n")
+    shell.write("three", "a " + matrix([[0] * 10] * 3))
+    text = shell.run(f"{program} {options} 1.mdl word.fst ark:three ark,t:-").stdout
+    lines = [line.split("\t") for line in text.splitlines()[1:-1]]
+
+    def paths_from(state):
+        for source, *rest in lines:
+            if source == state:
+                ids = rest[-1].split(",")[2] if len(rest) in (1, 3) else ""
+                for tail in paths_from(rest[0]) if len(rest) > 1 else [""]:
+                    yield f"{ids}_{tail}".strip("_")
+
+    assert sorted(paths_from("0")) == sorted(alignments)
+
+
 def test_a_lattice_has_unscaled_acoustic_costs(shell):
     shell.write("loop.fst", "0 0 2 7 0.5\n0 0.25\n")
     shell.write("two", "a " + matrix([[-3] * 10] * 2))

@@ -158,12 +158,6 @@ def test_compute_batch_is_compute(recipe):
         ("nnet-chain-train --lwf-den-scale={} chain.raw den.fst ark:cegs.ark out", "0", "1e-05"),
         ("nnet-am-copy --convert-repeated-to-block={} 1.mdl out", "False", "True"),
         ("nnet-am-train-transitions --share-for-pdfs={} 1.mdl ark:gmm/ali out", "false", "true"),
-        (
-            "nnet-latgen-faster --word-determinize={} 1.mdl ark:graphs.ark"
-            " scp:data/feats.scp ark:out",
-            "true",
-            "false",
-        ),
     ],
 )
 def test_what_is_missing_is_taken_at_its_default_only(recipe, command, default, other):

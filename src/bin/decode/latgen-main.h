@@ -29,7 +29,7 @@ inline int LatgenMain(Program& program, int argc, char** argv) {
   const auto& alignments = program.OptionalArgument("alignments-wspecifier");
 
   return program.Run(argc, argv, [&] {
-    options.Validate();
+    options.search.Validate();
     frames.Validate();
     frames.batch.reads_ahead = !WriteSpecifier::Parse(lattices_name).flush;
     options.threads = frames.batch.reads_ahead ? compute.device.num_threads : 1;

@@ -251,15 +251,21 @@ class Determinizer {
   Subset next_;
 };
 
+// A path passes one such transition for each of its phones: the one out of the HMM's first state.
+int PhoneStartedBy(int id, const TransitionModel& model) {
+  if (id == kEpsilon) return kEpsilon;
+  const TransitionModel::Transition& transition = model.TransitionOf(id);
+  const TransitionModel::Tuple& tuple = model.tuples()[transition.tuple];
+  return tuple.state == 0 && transition.destination != 0 ? tuple.phone : kEpsilon;
+}
+
 }  // namespace
 
 void DeterminizeOptions::Bind(Options& options) {
   options.Bind("delta", delta, "Determinisation takes costs that differ by less as equal");
   options.Bind("max-mem", max_bytes,
                "Bytes for determinising, plus 4096 per frame; beyond that the beam is narrowed");
-  // These change the number of states, and no path.
-  options.Ignore("phone-determinize");
-  options.Ignore("minimize");
+  options.Ignore("minimize");  // It changes the number of states, and no path.
 }
 
 Determinized Determinize(const Trellis& trellis, float beam, const DeterminizeOptions& options) {
@@ -274,6 +280,25 @@ Determinized Determinize(const Trellis& trellis, float beam, const DeterminizeOp
     beam = std::min(kNarrowing * beam, kWidestRetry);
   } while (beam >= kNarrowestBeam);
   return {Compacted(trellis.BestPath().ToLattice()), 0};
+}
+
+// Each pair of a word and a phone, of which either may be absent, passes for a word of its own.
+Determinized DeterminizeByPhones(Trellis trellis, const TransitionModel& model, float beam,
+                                 const DeterminizeOptions& options) {
+  std::map<std::pair<int, int>, int> labels;
+  std::vector<int> words = {kEpsilon};  // By label.
+  for (Trellis::Arc& arc : trellis.arcs) {
+    const int phone = PhoneStartedBy(arc.id, model);
+    if (arc.word == kEpsilon && phone == kEpsilon) continue;
+    const auto [label, is_new] = labels.try_emplace({arc.word, phone}, Size(words));
+    if (is_new) words.push_back(arc.word);
+    arc.word = label->second;
+  }
+  Determinized result = Determinize(trellis, beam, options);
+  for (Lattice::State& state : result.lattice.states) {
+    for (Lattice::Arc& arc : state.arcs) arc.word = words[arc.word];
+  }
+  return result;
 }
 
 }  // namespace jebena

@@ -3,6 +3,7 @@
 
 #include "base/options.h"
 #include "decode/search/trellis.h"
+#include "hmm/transition-model.h"
 
 namespace jebena {
 
@@ -20,5 +21,10 @@ struct Determinized {
 
 // Every word sequence within `beam` of the best is kept.
 Determinized Determinize(const Trellis& trellis, float beam, const DeterminizeOptions& options);
+
+// Likewise every sequence of words and phones, so that each pronunciation, with and without each
+// optional silence, has a path. Arcs that start a phone and no word have no label.
+Determinized DeterminizeByPhones(Trellis trellis, const TransitionModel& model, float beam,
+                                 const DeterminizeOptions& options);
 
 }  // namespace jebena

@@ -15,19 +15,25 @@ namespace {
 
 using SharedGraph = std::shared_ptr<const SearchGraph>;
 
+Determinized LatticeOf(const Trellis& trellis, const TransitionModel& model,
+                       const RecognizerOptions& options) {
+  const float beam = options.search.lattice_beam;
+  if (!options.determinize) return {trellis.ToLattice(), beam};
+  if (options.by_words) return Determinize(trellis, beam, options.limits);
+  if (options.by_phones) return DeterminizeByPhones(trellis, model, beam, options.limits);
+  return {Compacted(trellis.ToLattice()), beam};
+}
+
 // It keeps its decoder, which has memory for each state, for as long as the graph stays.
 class Searcher {
  public:
-  Recognition Search(SharedGraph graph, const StreamedMatrix& scores,
+  Recognition Search(SharedGraph graph, const StreamedMatrix& scores, const TransitionModel& model,
                      const RecognizerOptions& options) {
     if (graph != graph_) decoder_.emplace(*graph, options.search);
     graph_ = std::move(graph);
     const std::optional<Trellis> trellis = decoder_->Decode(scores);
     if (!trellis) decoder_->ThrowNoPath("widen --beam, or give --allow-partial=true");
-    const float beam = options.search.lattice_beam;
-    return {BestPath(trellis->BestPath().ToLattice()),
-            options.determinize ? Determinize(*trellis, beam, options.limits)
-                                : Determinized{trellis->ToLattice(), beam},
+    return {BestPath(trellis->BestPath().ToLattice()), LatticeOf(*trellis, model, options),
             trellis->is_partial};
   }
 
@@ -39,9 +45,10 @@ class Searcher {
 // Twice as many searches as may run are under way, so that a long one leaves no thread idle.
 class ParallelSearches {
  public:
-  ParallelSearches(int threads, Tally& tally, const RecognizerOptions& options,
-                   const RecognitionSink& consume)
-      : options_(options),
+  ParallelSearches(int threads, Tally& tally, const TransitionModel& model,
+                   const RecognizerOptions& options, const RecognitionSink& consume)
+      : model_(model),
+        options_(options),
         consume_(consume),
         tally_(tally),
         idle_threads_(threads),
@@ -54,7 +61,7 @@ class ParallelSearches {
       idle_threads_.acquire();
       const std::shared_ptr<void> release(nullptr, [this](void*) { idle_threads_.release(); });
       const StreamedMatrix rows{scores.rows(), scores.cols(), [&] { return scores.values(); }};
-      return searcher.Search(graph, rows, options_);
+      return searcher.Search(graph, rows, model_, options_);
     };
     pending_.push_back({key, std::async(std::launch::async, std::move(search))});
   }
@@ -70,6 +77,7 @@ class ParallelSearches {
     pending_.pop_front();
   }
 
+  const TransitionModel& model_;
   const RecognizerOptions& options_;
   const RecognitionSink& consume_;
   Tally& tally_;
@@ -109,15 +117,10 @@ void RecognizerOptions::Bind(Options& options) {
   search.Bind(options);
   options.Bind("determinize-lattice", determinize,
                "Keep only the best alignment of each word sequence");
-  options.Bind("word-determinize", by_words, "Must be true, unless that is false");
+  options.Bind("word-determinize", by_words,
+               "If false, keep the best alignment of each sequence of words and phones");
+  options.Bind("phone-determinize", by_phones, "If this is false too, keep every alignment");
   limits.Bind(options);
-}
-
-void RecognizerOptions::Validate() const {
-  search.Validate();
-  Require(by_words || !determinize,
-          "--word-determinize=false is not supported; --determinize-lattice=false keeps every "
-          "alignment");
 }
 
 void Recognize(Scorer& scorer, std::string_view graphs, std::string_view features,
@@ -127,11 +130,12 @@ void Recognize(Scorer& scorer, std::string_view graphs, std::string_view feature
     Searcher searcher;
     return ForEachSearch(scorer, graphs, features, nullptr,
                          [&](const std::string& key, const SharedGraph& graph, const auto& scores) {
-                           consume(key, searcher.Search(graph, scores, options));
+                           consume(key,
+                                   searcher.Search(graph, scores, scorer.transitions(), options));
                          });
   }
   Tally tally(ReadSpecifier::Parse(features).name);
-  ParallelSearches searches(threads, tally, options, consume);
+  ParallelSearches searches(threads, tally, scorer.transitions(), options, consume);
   ForEachSearch(scorer, graphs, features, &tally,
                 [&](const std::string& key, const SharedGraph& graph, const auto& scores) {
                   searches.Start(key, graph, Collect(scores));

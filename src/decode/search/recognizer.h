@@ -14,11 +14,11 @@ namespace jebena {
 
 struct RecognizerOptions {
   void Bind(Options& options);
-  void Validate() const;
 
   SearchOptions search;
   bool determinize = true;
   bool by_words = true;
+  bool by_phones = true;
   DeterminizeOptions limits;
   int threads = 1;  // Utterances to search at once; 0 means one for each core.
 };
