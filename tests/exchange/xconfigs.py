@@ -104,6 +104,7 @@ fast-lstmp-layer name=l1 cell-dim=16 recurrent-projection-dim=4 non-recurrent-pr
 relu-batchnorm-layer name=t2 input=Append(-3,0,3) dim=16
 fast-lstmp-batchnorm-layer name=l2 cell-dim=12 recurrent-projection-dim=4 delay=-3 dropout-proportion=0.2
 fast-lstm-layer name=l3 cell-dim=8 delay=-6
+lstmb-layer name=l4 cell-dim=8 bottleneck-dim=5 self-scale=2 decay-time=20 delay=-3
 output-layer name=output dim=10 output-delay=5
 """
 )
@@ -136,6 +137,7 @@ GRU = (
     + """
 norm-opgru-layer name=g1 cell-dim=16 recurrent-projection-dim=4 non-recurrent-projection-dim=6 delay=-3
 norm-opgru-layer name=g2 cell-dim=16 recurrent-projection-dim=4 dropout-proportion=0.2 delay=1
+fast-norm-opgru-layer name=g3 cell-dim=12 recurrent-projection-dim=4 dropout-proportion=0.2 delay=-2
 output-layer name=output dim=10
 """
 )

@@ -85,7 +85,8 @@ TEST(EveryLayerType, ObeysEachOfItsOptions) {
   EXPECT_THAT(without_effect,
               testing::ElementsAre("output dim", "affine-layer learning-rate-factor",
                                    "attention-renorm-layer dim",
-                                   "attention-renorm-layer dropout-proportion"));
+                                   "attention-renorm-layer dropout-proportion",
+                                   "fast-norm-opgru-layer ng-per-element-scale-options"));
 }
 
 TEST(EveryLayerType, StopsWithoutARequiredOption) {

@@ -105,30 +105,51 @@ class Cell {
 };
 
 void DefineFusedLstm(Layer& layer, const Cell& cell) {
-  cell.DefineGate("@.W_all", 4 * cell.dim);
   layer.Define("@.lstm_nonlin", "LstmNonlinearity", 2 * cell.dim,
                fmt::format("cell-dim={} use-dropout={} lstm-nonlinearity-options l2-regularize",
                            cell.dim, layer.HasDropout()));
 }
 
-void FastLstm(Layer& layer) {
-  const Cell cell(layer, Cell::Projection::kWithout);
+// From the node `gates` to the output m, and the states c_trunc and m_trunc.
+void AddFusedLstmCell(Layer& layer, const Cell& cell, std::string_view gates) {
   DefineFusedLstm(layer, cell);
   cell.DefineTruncation("@.cm_trunc", 2 * cell.dim);
-
-  layer.Apply("@.W_all", "@.W_all", cell.InputAnd("@.m_trunc"));
   layer.Apply("@.lstm_nonlin", "@.lstm_nonlin",
-              fmt::format("Append(@.W_all, {})", cell.Previous("@.c_trunc")));
+              fmt::format("Append({}, {})", gates, cell.Previous("@.c_trunc")));
   layer.Range("@.m", "@.lstm_nonlin", cell.dim, cell.dim);
   layer.Apply("@.cm_trunc", "@.cm_trunc", "@.lstm_nonlin");
   layer.Range("@.c_trunc", "@.cm_trunc", 0, cell.dim);
   layer.Range("@.m_trunc", "@.cm_trunc", cell.dim, cell.dim);
+}
+
+void FastLstm(Layer& layer) {
+  const Cell cell(layer, Cell::Projection::kWithout);
+  cell.DefineGate("@.W_all", 4 * cell.dim);
+  layer.Apply("@.W_all", "@.W_all", cell.InputAnd("@.m_trunc"));
+  AddFusedLstmCell(layer, cell, "@.W_all");
   cell.Finish("@.m");
+}
+
+// The matrix of the gates is a product of two, of which the first is semi-orthogonal.
+void Lstmb(Layer& layer) {
+  const Cell cell(layer, Cell::Projection::kWithout);
+  const int bottleneck = layer.Dim("bottleneck-dim");
+  layer.Define("@.W_all_a", "Linear", bottleneck,
+               fmt::format("input-dim={} output-dim={} ng-affine-options orthonormal-constraint",
+                           layer.InDim() + cell.dim, bottleneck));
+  layer.Apply("@.W_all_a", "@.W_all_a",
+              cell.InputAnd(fmt::format("Scale({}, @.m_trunc)", layer.Number("self-scale"))));
+  layer.Map("@.W_all_b", "Linear", int64_t{4} * cell.dim, "ng-affine-options l2-regularize");
+  layer.Step("@.W_all_b_so", "ScaleAndOffset", "max-change=0.75");
+  AddFusedLstmCell(layer, cell, "@.W_all_b_so");
+  layer.Read("@.m");
+  layer.Step("@.m_batchnorm", "BatchNorm");
 }
 
 void FastLstmp(Layer& layer) {
   const Cell cell(layer, Cell::Projection::kWith);
   const bool drops = layer.HasDropout();
+  cell.DefineGate("@.W_all", 4 * cell.dim);
   DefineFusedLstm(layer, cell);
   cell.DefineTruncation("@.cr_trunc", cell.dim + cell.recurrent_dim);
   if (drops) layer.Define("@.dropout_mask", "DropoutMask", 3, "output-dim=3 dropout-proportion");
@@ -237,6 +258,39 @@ void NormOpgru(Layer& layer) {
   cell.Finish("@.sn_t");
 }
 
+// The same cell, with the tanh and the update gate's mixture fused into one component.
+void FastNormOpgru(Layer& layer) {
+  const Cell cell(layer, Cell::Projection::kWith);
+  cell.DefineGate("@.W_z.xs", cell.dim);
+  cell.DefineGate("@.W_o.xs", cell.dim);
+  cell.DefineAffine("@.W_hpart.x", layer.InDim(), cell.dim);
+  cell.DefineNonlinearities("Sigmoid", {"@.z", "@.o"});
+  cell.DefineDropout();
+  layer.Define("@.gru_nonlin", "OutputGruNonlinearity", 2 * cell.dim,
+               fmt::format("cell-dim={} gru-nonlinearity-options", cell.dim));
+  cell.DefineProducts({"@.cdoto"});
+  cell.DefineAffine("@.W_y.cdoto", cell.dim, cell.output_dim);
+  cell.DefineStep("@.renorm", "Normalize", cell.recurrent_dim, "");
+  cell.DefineTruncation("@.s_r", cell.recurrent_dim);
+  cell.DefineStep("@.batchnorm", "BatchNorm", cell.output_dim, "");
+
+  for (const std::string_view gate : {"z", "o"}) {
+    const std::string pre = fmt::format("@.{}_t_pre", gate);
+    layer.Apply(pre, fmt::format("@.W_{}.xs", gate), cell.InputAnd("@.s_t"));
+    cell.ApplyGate(gate, fmt::format("@.{}_t_predrop", gate), pre);
+  }
+  layer.Apply("@.hpart_t", "@.W_hpart.x", layer.in());
+  layer.Apply("@.gru_nonlin_t", "@.gru_nonlin",
+              fmt::format("Append(@.z_t, @.hpart_t, {})", cell.Previous("@.c_t")));
+  layer.Range("@.c_t", "@.gru_nonlin_t", cell.dim, cell.dim);
+  layer.Apply("@.cdoto", "@.cdoto", "Append(@.c_t, @.o_t)");
+  layer.Apply("@.y_t_tmp", "@.W_y.cdoto", "@.cdoto");
+  layer.Range("@.s_t_pre", "@.y_t_tmp", 0, cell.recurrent_dim);
+  layer.Apply("@.s_t_renorm", "@.renorm", "@.s_t_pre");
+  layer.Apply("@.s_t", "@.s_r", "@.s_t_renorm");
+  layer.Apply("@.y_t", "@.batchnorm", "@.y_t_tmp");
+}
+
 }  // namespace
 
 std::vector<LayerType> RecurrentLayers() {
@@ -255,10 +309,16 @@ std::vector<LayerType> RecurrentLayers() {
       {"fast-lstm-layer fast-lstm-batchnorm-layer", plain + "decay-time=-1 " + fused, FastLstm},
       {"fast-lstmp-layer fast-lstmp-batchnorm-layer", projected + "decay-time=-1 " + fused,
        FastLstmp},
+      {"lstmb-layer",
+       plain + "bottleneck-dim! orthonormal-constraint=1 self-scale=1 decay-time=-1 " + fused,
+       Lstmb},
       {"lstm-layer", plain + "decay-time=-1 " + elementary, Lstm},
       {"lstmp-layer lstmp-batchnorm-layer",
        projected + "decay-time=-1 dropout-per-frame=false " + elementary, Lstmp},
       {"norm-opgru-layer", projected + "dropout-per-frame=true " + elementary, NormOpgru},
+      {"fast-norm-opgru-layer",
+       projected + "dropout-per-frame=false gru-nonlinearity-options=max-change=0.75 " + elementary,
+       FastNormOpgru},
   };
 }
 
