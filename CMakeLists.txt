@@ -3,6 +3,7 @@ project(Jebena VERSION 0.1.0 LANGUAGES CXX)
 
 option(JEBENA_WERROR "Treat warnings as errors" OFF)
 option(JEBENA_CUDA "Build the CUDA plug-in if the toolkit is there" ON)
+option(JEBENA_FFMPEG "Build the FFmpeg plug-in if its libraries are there" ON)
 option(JEBENA_OPENCL "Build the OpenCL plug-in if its libraries are there" ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

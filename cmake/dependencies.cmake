@@ -12,6 +12,10 @@ pkg_check_modules(Highway IMPORTED_TARGET libhwy)
 pkg_check_modules(OpenBLAS IMPORTED_TARGET openblas)
 pkg_check_modules(LAPACKE IMPORTED_TARGET lapacke)
 pkg_check_modules(SndFile IMPORTED_TARGET sndfile)
+pkg_check_modules(Mpg123 IMPORTED_TARGET libmpg123>=1.26)
+if(JEBENA_FFMPEG)  # 5.1 or later.
+  pkg_check_modules(FFmpeg IMPORTED_TARGET libavformat>=59.27 libavcodec>=59.37 libavutil)
+endif()
 pkg_check_modules(ICU IMPORTED_TARGET icu-uc)
 find_package(ZLIB QUIET)
 find_path(OPENFST_INCLUDE_DIR fst/fstlib.h)
@@ -76,6 +80,9 @@ jebena_report(Highway IF Highway_FOUND DETAIL "${Highway_VERSION}" GET "install 
 jebena_report(OpenBLAS IF OpenBLAS_FOUND DETAIL "${OpenBLAS_VERSION}" GET "install libopenblas-dev")
 jebena_report(LAPACKE IF LAPACKE_FOUND DETAIL "${LAPACKE_VERSION}" GET "install liblapacke-dev")
 jebena_report(libsndfile IF SndFile_FOUND DETAIL "${SndFile_VERSION}" GET "install libsndfile1-dev")
+jebena_report(libmpg123 IF Mpg123_FOUND DETAIL "${Mpg123_VERSION}" GET "install libmpg123-dev")
+jebena_report(FFmpeg IF JEBENA_FFMPEG FFmpeg_FOUND DETAIL "libavformat ${FFmpeg_libavformat_VERSION}"
+  WITHOUT "no M4A, AAC, MP4 or WebM audio" GET "install libavformat-dev and libavcodec-dev, 5.1 or later")
 jebena_report(OpenFst IF OPENFST_INCLUDE_DIR OPENFST_LIBRARY DETAIL "${OPENFST_FILE}"
   GET "install libfst-dev")
 jebena_report(zlib IF ZLIB_FOUND DETAIL "${ZLIB_VERSION_STRING}" GET "install zlib1g-dev")

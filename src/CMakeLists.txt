@@ -27,11 +27,16 @@ function(jebena_programs subject)
   endforeach()
 endfunction()
 
-jebena_library(base FOLDERS base io program matrix PUBLIC fmt::fmt Threads::Threads)
+jebena_library(base FOLDERS base io program matrix PUBLIC fmt::fmt Threads::Threads
+  PRIVATE ${CMAKE_DL_LIBS})
 set_source_files_properties(base/log.cc PROPERTIES
   COMPILE_DEFINITIONS JEBENA_VERSION="${PROJECT_VERSION}")
 jebena_library(feat-transform FOLDERS feat/transform PUBLIC jebena-base)
-jebena_library(feat FOLDERS feat PUBLIC jebena-feat-transform PRIVATE PkgConfig::SndFile)
+jebena_library(feat FOLDERS feat feat/audio
+  PUBLIC jebena-feat-transform PRIVATE PkgConfig::SndFile PkgConfig::Mpg123)
+if(JEBENA_FFMPEG AND FFmpeg_FOUND)
+  jebena_library(ffmpeg FOLDERS feat/ffmpeg PUBLIC jebena-feat PRIVATE PkgConfig::FFmpeg)
+endif()
 jebena_library(text FOLDERS text PUBLIC jebena-base PRIVATE PkgConfig::ICU)
 jebena_library(hmm FOLDERS hmm PUBLIC jebena-base)
 jebena_library(examples FOLDERS train/examples PUBLIC jebena-base)
@@ -55,7 +60,6 @@ if(ONEDNN_INCLUDE_DIR AND ONEDNN_LIBRARY)
   target_include_directories(jebena-device SYSTEM PRIVATE ${ONEDNN_INCLUDE_DIR})
   target_link_libraries(jebena-device PRIVATE ${ONEDNN_LIBRARY})
 endif()
-target_link_libraries(jebena-device PRIVATE ${CMAKE_DL_LIBS})
 include(cudamatrix/plug-ins.cmake)
 set_source_files_properties(device/families.cc PROPERTIES COMPILE_DEFINITIONS
   JEBENA_HAS_GPU_FAMILY=$<OR:$<TARGET_EXISTS:jebena-cuda>,$<TARGET_EXISTS:jebena-opencl>>)

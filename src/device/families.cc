@@ -1,29 +1,15 @@
 #include "device/families.h"
 
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include <algorithm>
 
 #include "base/integers.h"
+#include "base/plug-in-loader.h"
 #include "base/text.h"
 #include "cudamatrix/cpu/cpu-backend.h"
 
 namespace jebena {
-namespace {
-
-// It is found beside this library, by the run path.
-const PlugIn* LoadPlugIn(std::string_view name) {
-  const std::string file = fmt::format("libjebena-{}.so", name);
-  void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
-  void* entry = library != nullptr ? dlsym(library, "JebenaPlugIn") : nullptr;
-  if (entry != nullptr) return reinterpret_cast<decltype(&JebenaPlugIn)>(entry)();
-  const std::string_view cause = dlerror();
-  Require(!cause.starts_with(file), "this build leaves it out; ./configure says how to get it");
-  throw Error("{}", cause);
-}
-
-}  // namespace
 
 DeviceFamily::DeviceFamily(std::string_view name) : name_(name) {
   if (name == "cpu") {
@@ -32,7 +18,7 @@ DeviceFamily::DeviceFamily(std::string_view name) : name_(name) {
     return;
   }
   try {
-    plug_in_ = LoadPlugIn(name);
+    plug_in_ = reinterpret_cast<decltype(&JebenaPlugIn)>(LoadPlugIn(name, "JebenaPlugIn"))();
     devices_ = plug_in_->List();
   } catch (const Error& error) {
     obstacle_ = error.what();

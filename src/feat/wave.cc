@@ -2,12 +2,17 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
+#include <utility>
 #include <vector>
 
+#include "base/log.h"
 #include "base/text.h"
-#include "feat/append-bytes.h"
-#include "feat/audio-decoder.h"
-#include "feat/riff.h"
+#include "feat/audio/append-bytes.h"
+#include "feat/audio/decode.h"
+#include "feat/audio/riff.h"
+#include "feat/audio/sndfile.h"
+#include "feat/audio/track.h"
 
 namespace jebena {
 namespace {
@@ -17,19 +22,44 @@ void BeginAudio(Reader& reader) {
   reader.BeginBinary();
 }
 
-bool IsWholeInput(Reader& reader) { return reader.input().offset() == 0; }
+AudioSource SourceOf(Reader& reader) {
+  return reader.input().offset() == 0 ? AudioSource::kOwnFile : AudioSource::kArchive;
+}
+
+Wave ReadWavFiles(Input& input, AudioSource source, AudioFlaws& flaws) {
+  std::vector<Wave> parts;
+  do {
+    parts.push_back(DecodeAudio(RiffReader(input, source, flaws).ReadFile(), flaws));
+  } while (source == AudioSource::kOwnFile && StartsWithRiff(input));
+  if (parts.size() > 1) flaws.Doubt("{} WAV files were joined, and all are read", parts.size());
+  return EndToEnd(std::move(parts));
+}
+
+void WarnOf(const AudioFlaws& flaws, const Reader& reader) {
+  if (!flaws.loss.empty()) Warn("{}: {}", reader.Place(), flaws.loss);
+  for (const std::string& doubt : flaws.doubts) Warn("{}: {}", reader.Place(), doubt);
+}
 
 }  // namespace
 
-Wave Codec<Wave>::Read(Reader& reader) {
+Wave ReadAudio(Reader& reader, AudioFlaws& flaws) {
   BeginAudio(reader);
-  if (StartsWithRiff(reader)) return DecodeAudio(RiffReader(reader).ReadFile());
+  Input& input = reader.input();
+  const AudioSource source = SourceOf(reader);
+  if (StartsWithRiff(input)) return ReadWavFiles(input, source, flaws);
   // Other formats do not say where they end, so they would swallow the entries that follow.
-  Require(IsWholeInput(reader), "audio in an archive must be WAV, found {}",
-          Quote(reader.input().Peek(4)));
+  Require(source == AudioSource::kOwnFile, "audio in an archive must be WAV, found {}",
+          Quote(input.Peek(4)));
   std::string file;
-  AppendBytes(reader.input(), std::numeric_limits<int64_t>::max(), file);
-  return DecodeAudio(file);
+  AppendBytes(input, std::numeric_limits<int64_t>::max(), file);
+  return DecodeAudio(file, flaws);
+}
+
+Wave Codec<Wave>::Read(Reader& reader) {
+  AudioFlaws flaws;
+  Wave wave = ReadAudio(reader, flaws);
+  WarnOf(flaws, reader);
+  return wave;
 }
 
 void Codec<Wave>::Write(Writer& writer, const Wave& wave) {
@@ -47,10 +77,17 @@ void Codec<Wave>::Write(Writer& writer, const Wave& wave) {
 
 WaveLength Codec<WaveLength>::Read(Reader& reader) {
   BeginAudio(reader);
-  const bool is_own_file = IsWholeInput(reader) && reader.input().BytesLeft().has_value();
-  if (!is_own_file || !StartsWithRiff(reader)) return Codec<Wave>::Read(reader).length();
-  const RiffReader::Outline outline = RiffReader(reader).ReadOutline();
-  return MeasureAudio(outline.header, outline.file_bytes);
+  Input& input = reader.input();
+  if (SourceOf(reader) == AudioSource::kOwnFile && input.BytesLeft() && StartsWithRiff(input)) {
+    AudioFlaws flaws;
+    const auto outline = RiffReader(input, AudioSource::kOwnFile, flaws).ReadOutline();
+    if (outline && IsPlainWav(outline->header)) {
+      WarnOf(flaws, reader);
+      return MeasureWav(outline->header, outline->file_bytes);
+    }
+    reader.Seek(0);
+  }
+  return Codec<Wave>::Read(reader).length();
 }
 
 }  // namespace jebena

@@ -1,9 +1,10 @@
-// Audio, as an object of files and tables. A file or command of its own may hold any format that
-// libsndfile reads; an archive holds WAV. What is written is always 16-bit WAV.
+// Audio, as an object of files and tables. A file or command of its own may be in any format
+// of audio/; an archive holds WAV. What is written is always 16-bit WAV.
 #pragma once
 
 #include <cstdint>
 
+#include "feat/audio/flaws.h"
 #include "io/codec.h"
 #include "matrix/matrix.h"
 
@@ -25,9 +26,13 @@ struct Wave {
   Matrix samples;  // A row per channel. Full scale is 32768, whatever the file's format.
 };
 
+// Gives what can be decoded. Audio without samples is an error.
+Wave ReadAudio(Reader& reader, AudioFlaws& flaws);
+
 template <>
 struct Codec<Wave> {
   static constexpr bool kUnmarked = true;
+  // Each flaw is a warning.
   static Wave Read(Reader& reader);
   // Samples are truncated toward zero and clipped.
   static void Write(Writer& writer, const Wave& wave);

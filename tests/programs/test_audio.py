@@ -114,6 +114,33 @@ def test_a_sample_that_is_nan_stops(shell):
     shell.stops(COPY, "a.wav", '"utt"', "NaN")
 
 
+def floats(samples):
+    data = chunk(b"data", struct.pack(f"<{len(samples)}f", *samples))
+    return riff(format_chunk(3, 32), data)
+
+
+def test_floats_may_overshoot_a_little(shell):
+    assert_reads_as(shell, floats([0.5, 1.3, -1.9, 0]), [16384, 32767, -32768, 0])
+    put(shell, floats([0.5, 7]))
+    shell.warns(COPY, '"utt"', "7 times full scale")
+
+
+def test_floats_on_the_scale_of_16_bits_are_taken_as_that(shell):
+    put(shell, floats(SAMPLES))
+    shell.warns(COPY, '"utt"', "32768")
+    assert shell.read("out.ark") == b"utt " + CLEAN
+
+
+@pytest.mark.parametrize(
+    "samples",
+    [[x / 256 for x in SAMPLES], [x * 256 for x in SAMPLES], [0.1] * 999 + [9000]],
+    ids=["8-bits", "24-bits", "glitch"],
+)
+def test_floats_on_another_scale_stop(shell, samples):
+    put(shell, floats(samples))
+    shell.stops(COPY, "a.wav", '"utt"', "out of range")
+
+
 def test_stereo_gives_channel_0_with_a_warning_unless_one_is_chosen(shell):
     """Row 16."""
     command = f"compute-mfcc-feats --sample-frequency={RATE} {{}} scp:wav.scp ark,t:-"
@@ -187,10 +214,16 @@ def test_flac_and_sphere_are_read(shell, make):
     assert_reads_as(shell, make(), SAMPLES)
 
 
-def test_compressed_sphere_stops_and_names_the_format(shell):
+def test_sphere_that_is_cut_short_is_named(shell):
+    put(shell, sphere()[:5024])
+    shell.warns(COPY, "a.wav", '"utt"', "cut short")
+    assert shell.read("out.ark") == b"utt " + wav(SAMPLES[:2000])
+
+
+def test_compressed_sphere_that_cannot_be_decoded_stops_and_names_the_format(shell):
     """Row 21."""
     put(shell, sphere("pcm,embedded-shorten-v2.00"))
-    shell.stops(COPY, "a.wav", "NIST_1A", "unimplemented format")
+    shell.stops(COPY, "a.wav", "SPHERE", "shorten")
 
 
 def test_flac_in_an_archive_stops_rather_than_swallow_later_entries(shell):
@@ -208,7 +241,7 @@ def test_flac_in_an_archive_stops_rather_than_swallow_later_entries(shell):
         (CLEAN[:30], "ends inside its header"),
         (riff(chunk(b"junk", b"", size=0xFFFFFFF0), format_chunk()), "ends inside its header"),
         (riff(DATA), "no format chunk"),
-        (b"version https://git-lfs.github.com/spec/v1\n", "cannot read audio"),
+        (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
     ],
     ids=["no-samples", "header-only", "empty", "half-a-header", "huge-chunk", "no-format", "text"],
 )
@@ -226,6 +259,20 @@ def test_a_truncated_wav_gives_what_is_there_and_names_the_key(shell):
     for flag in ("", "--read-entire-file"):
         result = shell.warns(f"wav-to-duration {flag} scp:wav.scp ark,t:-", '"utt"', "cut short")
         assert result.stdout.split() == ["utt", "0.25"]
+
+
+@pytest.mark.parametrize("riff_size", [None, 36 + 1000])
+def test_a_wav_whose_header_claims_too_little_is_read_whole(shell, riff_size):
+    put(shell, riff(format_chunk(), chunk(b"data", pcm(SAMPLES), 1000), size=riff_size))
+    shell.warns(COPY, '"utt"', "leaves out 7000 bytes")
+    assert shell.read("out.ark") == b"utt " + CLEAN
+    assert shell.run("wav-to-duration scp:wav.scp ark,t:-").stdout.split() == ["utt", "0.5"]
+
+
+def test_long_chunks_after_the_samples_are_not_taken_for_more(shell):
+    notes = chunk(b"iXML", b"<a>note</a>" * 300)
+    assert_reads_as(shell, riff(format_chunk(), DATA, notes, notes), SAMPLES)
+    assert_reads_as(shell, CLEAN + notes, SAMPLES)
 
 
 def test_a_header_that_claims_gigabytes_takes_no_memory(shell):

@@ -2,6 +2,8 @@
 
 import math
 import os
+import random
+import re
 
 import pytest
 from networks import Model, chain, flat, init, matrix, numbers
@@ -111,6 +113,61 @@ def test_the_config_folder_serves_before_the_transform_exists(shell):
 def test_a_transform_that_needs_more_context_than_the_network_stops(shell):
     shell.write("lda", LDA.replace("output-delay=2", ""))
     shell.stops("nnet-xconfig --config-dir=configs lda", "lda: ", "0 and 2", "1 and 0")
+
+
+def random_rows(rows, columns):
+    generator = random.Random(f"{rows}x{columns}")
+    return [[generator.uniform(-1, 1) for _ in range(columns)] for _ in range(rows)]
+
+
+def outputs_with_weights(shell, layer, weights):
+    """Of a recurrent layer on 3 inputs, whose maps have the given matrices."""
+    shell.write("xconfig", f"input name=input dim=3\n{layer} name=a delay=-2\noutput name=output\n")
+    config = shell.run("nnet-xconfig xconfig -").stdout
+    for name, rows in weights.items():
+        shell.write(name, matrix(rows))
+        line = f"^(component name=a.{name} type=\\w+) .*"
+        config, count = re.subn(line, f"\\1 matrix={name}", config, flags=re.MULTILINE)
+        assert count == 1
+    init(shell, config)
+    shell.write("feats", "u " + matrix(random_rows(9, 3)))
+    return numbers(shell.run("nnet-compute 1.raw ark:feats ark,t:-").stdout[1:])
+
+
+def test_the_fused_gru_computes_what_the_elementary_one_does(shell):
+    gates = random_rows(12, 3 + 2 + 1)
+    maps = [gates[:6], gates[6:], random_rows(6, 3 + 1), random_rows(4, 6 + 1)]
+    dims, peephole = "cell-dim=6 recurrent-projection-dim=2", '"param-mean=0.7 param-stddev=0"'
+    expected = outputs_with_weights(
+        shell,
+        f"norm-opgru-layer {dims} ng-per-element-scale-options={peephole}",
+        dict(zip(["W_z.xs_z", "W_z.xs_o", "W_h.UW", "W_s.ys"], maps, strict=True)),
+    )
+    found = outputs_with_weights(
+        shell,
+        f"fast-norm-opgru-layer {dims} gru-nonlinearity-options={peephole}",
+        dict(zip(["W_z.xs", "W_o.xs", "W_hpart.x", "W_y.cdoto"], maps, strict=True)),
+    )
+    assert found == pytest.approx(expected, abs=1e-4)
+
+
+def test_an_lstm_with_a_bottleneck_computes_what_the_product_of_its_factors_does(shell):
+    first, second = random_rows(2, 3 + 4), random_rows(4 * 4, 2)
+    scales = [1] * 3 + [2] * 4
+    product = [
+        [(a * x + b * y) * scale for x, y, scale in zip(*first, scales, strict=True)] + [0]
+        for a, b in second
+    ]
+    options = 'cell-dim=4 decay-time=20 lstm-nonlinearity-options="param-stddev=0"'
+    expected = outputs_with_weights(
+        shell, f"fast-lstm-batchnorm-layer {options}", {"W_all": product}
+    )
+    found = outputs_with_weights(
+        shell,
+        f"lstmb-layer {options} bottleneck-dim=2 self-scale=2",
+        {"W_all_a": first, "W_all_b": second},
+    )
+    assert found == pytest.approx(expected, abs=1e-4)
 
 
 def test_the_idct_layer_undoes_the_dct_and_the_liftering(shell):

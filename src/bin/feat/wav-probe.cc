@@ -1,10 +1,10 @@
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <optional>
 #include <span>
 #include <string>
 
+#include "base/log.h"
 #include "feat/wave.h"
 #include "io/file-name.h"
 #include "io/output.h"
@@ -15,9 +15,6 @@
 using namespace jebena;
 
 namespace {
-
-// Beyond this, a frame's power spectrum overflows a float.
-constexpr float kMaxSample = 1e15F;
 
 // The furthest that a sample lies from the mean of its channel.
 double Peak(const Wave& wave) {
@@ -38,13 +35,13 @@ Wave Probe(const ScriptEntry& entry, float min_duration) {
   Reader reader(entry.name);
   reader.set_key(entry.key);
   Require(reader.input().PeekByte() != Input::kEnd, "the file is empty");
-  Wave wave = Decode<Wave>(reader, std::nullopt);
+  AudioFlaws flaws;
+  Wave wave = ReadAudio(reader, flaws);
   reader.input().Close();
-  Require(std::ranges::all_of(wave.samples.values(),
-                              [](float sample) { return std::abs(sample) <= kMaxSample; }),
-          "the audio has a sample that is far out of range");
+  Require(flaws.loss.empty(), "{}", flaws.loss);
   Require(wave.length().Seconds() >= min_duration, "the audio is too short: {:.2g} s",
           wave.length().Seconds());
+  for (const std::string& doubt : flaws.doubts) Warn("{}: {}", reader.Place(), doubt);
   return wave;
 }
 
@@ -55,7 +52,7 @@ int main(int argc, char** argv) {
       "Decode each recording, and list the good ones and the bad ones.\n"
       "A good one gets its key, seconds, sample rate and peak, and a bad one its key and the\n"
       "cause, with tabs between them. The peak leaves out any DC offset: it is 0 for digital\n"
-      "silence, and 32768 at full scale.",
+      "silence, and 32768 at full scale. A recording that is cut short or damaged is bad.",
       "wav-probe wav.scp audio.tsv faults.tsv");
   const auto& min_duration =
       program.Option("min-duration", 0.0F, "Shorter audio is bad; in seconds");

@@ -75,6 +75,8 @@ std::map<std::string, Kind> Kinds() {
           {"text", ArchiveOf<std::vector<std::string>>()},
           {"utt2spk", {[] { TableLookup<std::string>("ark,s,cs:input").At("b"); }}},
           {"audio", {ReadAudio}},
+          {"recording", {[] { CheckCopies(ReadObject<Wave>(kInput)); }}},
+          {"duration", {[] { ReadObject<WaveLength>(kInput); }}},
           {"durations", ArchiveOf<WaveLength>()},
           {"scp", {.check = ReadScript, .names_files = true}},
           {"specifier", {ParseSpecifier}},

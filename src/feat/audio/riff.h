@@ -13,19 +13,22 @@
 #include <string>
 #include <string_view>
 
-#include "io/reader.h"
+#include "feat/audio/flaws.h"
+#include "io/input.h"
 #include "io/writer.h"
 
 namespace jebena {
 
-bool StartsWithRiff(Reader& reader);
+// In an archive, what follows a file is the next entry.
+enum class AudioSource { kOwnFile, kArchive };
 
-// Reads one WAV file, and gives it back with only its format and data chunks. Fewer samples than
-// the header claims give a warning.
+bool StartsWithRiff(Input& input);
+
+// Reads one WAV file, and gives it back with only its format and data chunks.
 class RiffReader {
  public:
   // Reads up to the first sample.
-  explicit RiffReader(Reader& reader);
+  RiffReader(Input& input, AudioSource source, AudioFlaws& flaws);
 
   // Leaves the input just after the file.
   std::string ReadFile() &&;
@@ -34,8 +37,9 @@ class RiffReader {
     std::string header;
     int64_t file_bytes;
   };
-  // Leaves the samples unread. The input must be a regular file.
-  Outline ReadOutline() &&;
+  // Leaves the samples unread. The input must be a regular file. Nothing if audio goes on beyond
+  // what the header claims.
+  std::optional<Outline> ReadOutline() &&;
 
  private:
   struct Chunk {
@@ -47,12 +51,15 @@ class RiffReader {
   // Reads the chunk's heading, contents and padding.
   std::string ReadChunk(const Chunk& chunk);
   void SkipPadding(int64_t chunk_size);
-  void SkipTrailingChunks();
+  bool SamplesGoOn();
+  int64_t AppendUnclaimedSamples();
+  void SkipToEnd(int64_t data_bytes);
   void SetDataSize(int64_t found);
   void StoreSize(size_t position, int64_t size);
 
-  Reader& reader_;
   Input& input_;
+  AudioSource source_;
+  AudioFlaws& flaws_;
   bool big_endian_;
   int64_t claimed_end_ = 0;                    // An offset in the input.
   std::optional<int64_t> claimed_data_bytes_;  // Nothing if the data runs to the end of the input.

@@ -1,4 +1,4 @@
-#include "feat/append-bytes.h"
+#include "feat/audio/append-bytes.h"
 
 #include <algorithm>
 #include <span>

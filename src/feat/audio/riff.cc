@@ -1,12 +1,15 @@
-#include "feat/riff.h"
+#include "feat/audio/riff.h"
 
 #include <algorithm>
 #include <cstring>
 #include <utility>
 
-#include "base/log.h"
+#include "base/error.h"
 #include "base/text.h"
-#include "feat/append-bytes.h"
+#include "feat/audio/append-bytes.h"
+#include "feat/audio/claimed-size.h"
+#include "feat/audio/fields.h"
+#include "feat/audio/format.h"
 
 namespace jebena {
 namespace {
@@ -18,20 +21,24 @@ constexpr int64_t kMaxDataBytes = UINT32_MAX - (1 << 16);  // Leaves room for th
 
 bool MeansUnknown(uint32_t size) { return size == 0 || size == UINT32_MAX; }
 
-// sox and arecord claim just about 2 GiB; the exact figure depends on the size of a sample.
-bool IsPlaceholder(uint32_t data_size) {
-  return data_size >= 0x7FFF0000 && data_size <= 0x80000000;
+// Real samples seldom pass for an id and a size of less than 16 MiB.
+bool LooksLikeChunk(std::string_view bytes, bool is_big_endian) {
+  const auto is_text = [](char c) { return c >= ' ' && c <= 'z'; };
+  const uint64_t size = (is_big_endian ? BigEndian : LittleEndian)(bytes, kIdBytes, 4);
+  return std::ranges::all_of(Field(bytes, 0, kIdBytes), is_text) && size < 1 << 24;
 }
 
 }  // namespace
 
-bool StartsWithRiff(Reader& reader) {
-  const std::string_view id = reader.input().Peek(kIdBytes);
-  return id == "RIFF" || id == "RIFX";
+bool StartsWithRiff(Input& input) {
+  const std::string_view start = input.Peek(kFileHeadingBytes);
+  // Other types of RIFF, such as AVI, have an error of their own.
+  return (start.starts_with("RIFF") || start.starts_with("RIFX")) &&
+         IdentifyAudio(start).container != Container::kUnsupported;
 }
 
-RiffReader::RiffReader(Reader& reader)
-    : reader_(reader), input_(reader.input()), big_endian_(input_.Peek(kIdBytes) == "RIFX") {
+RiffReader::RiffReader(Input& input, AudioSource source, AudioFlaws& flaws)
+    : input_(input), source_(source), flaws_(flaws), big_endian_(input.Peek(kIdBytes) == "RIFX") {
   const auto expect_chunk = [&] {
     std::optional<Chunk> chunk = PeekChunk();
     if (!chunk) throw Error("the WAV file ends inside its header");
@@ -51,24 +58,31 @@ RiffReader::RiffReader(Reader& reader)
   Require(file_.size() > kFileHeadingBytes, "the WAV file has no format chunk before its data");
   AppendBytes(input_, kHeadingBytes, file_);
   data_start_ = file_.size();
-  if (!MeansUnknown(riff_size) && !MeansUnknown(chunk.size) && !IsPlaceholder(chunk.size)) {
+  if (!MeansUnknown(riff_size) && !IsPlaceholderSize(chunk.size)) {
     claimed_data_bytes_ = chunk.size;
   }
 }
 
 std::string RiffReader::ReadFile() && {
-  const int64_t found = AppendBytes(input_, claimed_data_bytes_.value_or(kMaxDataBytes + 1), file_);
+  int64_t found = AppendBytes(input_, claimed_data_bytes_.value_or(kMaxDataBytes + 1), file_);
+  if (SamplesGoOn()) found += AppendUnclaimedSamples();
   SetDataSize(found);
-  if (input_.offset() < claimed_end_) SkipPadding(found);
-  SkipTrailingChunks();
+  SkipToEnd(found);
   return std::move(file_);
 }
 
-RiffReader::Outline RiffReader::ReadOutline() && {
+std::optional<RiffReader::Outline> RiffReader::ReadOutline() && {
   const int64_t left = input_.BytesLeft().value_or(0);
   const int64_t found = std::min(left, claimed_data_bytes_.value_or(left));
+  if (found < left) {
+    input_.Seek(input_.offset() + found);
+    if (SamplesGoOn()) return std::nullopt;
+    SkipToEnd(found);
+    if (StartsWithRiff(input_)) return std::nullopt;
+  }
   SetDataSize(found);
-  return {.header = std::move(file_), .file_bytes = static_cast<int64_t>(data_start_) + found};
+  return Outline{.header = std::move(file_),
+                 .file_bytes = static_cast<int64_t>(data_start_) + found};
 }
 
 std::optional<RiffReader::Chunk> RiffReader::PeekChunk() {
@@ -96,9 +110,34 @@ void RiffReader::SkipPadding(int64_t chunk_size) {
   if (next == ' ' || IsControl(next)) input_.Skip(1);
 }
 
+// A recorder that is stopped by force leaves the sizes that it wrote last.
+bool RiffReader::SamplesGoOn() {
+  if (source_ == AudioSource::kArchive) return false;
+  const std::string_view rest = input_.Peek(kNegligibleBytes);
+  const auto is_other = [&](std::string_view bytes) {
+    return bytes.starts_with("RIFF") || StartsWithTag(bytes) || LooksLikeChunk(bytes, big_endian_);
+  };
+  const bool may_be_padded = claimed_data_bytes_.value_or(0) % 2 == 1;
+  return rest.size() == kNegligibleBytes && !is_other(rest) &&
+         !(may_be_padded && is_other(rest.substr(1)));
+}
+
+// Returns their number of bytes. Zeros alone are the padding of a block on a disk.
+int64_t RiffReader::AppendUnclaimedSamples() {
+  const size_t claimed = file_.size();
+  const int64_t count = AppendBytes(input_, kMaxDataBytes, file_);
+  if (file_.find_first_not_of('\0', claimed) == std::string::npos) {
+    file_.resize(claimed);
+    return 0;
+  }
+  flaws_.Doubt("the header leaves out {} bytes of samples, which are read too", count);
+  return count;
+}
+
 // The RIFF size is often a little wrong, so only whole chunks that it covers are passed over: what
 // follows may be the next key of an archive.
-void RiffReader::SkipTrailingChunks() {
+void RiffReader::SkipToEnd(int64_t data_bytes) {
+  if (input_.offset() < claimed_end_) SkipPadding(data_bytes);
   while (input_.offset() + kHeadingBytes <= claimed_end_) {
     const std::optional<Chunk> chunk = PeekChunk();
     if (!chunk || input_.offset() + kHeadingBytes + chunk->size > claimed_end_) return;
@@ -110,8 +149,8 @@ void RiffReader::SetDataSize(int64_t found) {
   Require(found > 0, "the audio has no samples");
   Require(found <= kMaxDataBytes, "the samples pass WAV's limit of 4 GiB");
   if (found < claimed_data_bytes_.value_or(0)) {
-    Warn("{}: the audio is cut short: {} of {} bytes of samples are there", reader_.Place(), found,
-         claimed_data_bytes_.value_or(0));
+    flaws_.Lose("the audio is cut short: {} of {} bytes of samples are there", found,
+                claimed_data_bytes_.value_or(0));
   }
   StoreSize(kIdBytes, static_cast<int64_t>(data_start_) + found - kHeadingBytes);
   StoreSize(data_start_ - sizeof(uint32_t), found);

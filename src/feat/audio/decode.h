@@ -1,0 +1,18 @@
+// Decodes an audio file of any format that lies in memory: all its tracks, and all files that were
+// joined to it.
+#pragma once
+
+#include <string_view>
+
+#include "feat/audio/flaws.h"
+#include "feat/wave.h"
+
+namespace jebena {
+
+// Audio without samples is an error. An error names the format, if that can be told.
+Wave DecodeAudio(std::string_view file, AudioFlaws& flaws);
+
+// Whether the header of a WAV file tells its length, and libsndfile can read it.
+bool IsPlainWav(std::string_view file);
+
+}  // namespace jebena

@@ -1,0 +1,14 @@
+// Brings decoded samples, whose full scale should be 1, to that of 16 bits. Floats can hold
+// anything, and a common slip is to store 16-bit values in them unscaled.
+#pragma once
+
+#include <span>
+
+#include "feat/audio/flaws.h"
+
+namespace jebena {
+
+// Throws if a sample is not finite, or if the scale is neither of the two.
+void ScaleTo16Bits(std::span<float> samples, AudioFlaws& flaws);
+
+}  // namespace jebena

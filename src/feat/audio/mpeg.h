@@ -1,0 +1,15 @@
+// Decodes MP3 and the other layers of MPEG audio, with libmpg123. libsndfile would stop at a length
+// that it guesses from the first frame, or at the end of the first of several joined files.
+#pragma once
+
+#include <string_view>
+
+#include "feat/audio/flaws.h"
+#include "feat/wave.h"
+
+namespace jebena {
+
+// Full scale is 1.
+Wave DecodeMpeg(std::string_view file, AudioFlaws& flaws);
+
+}  // namespace jebena

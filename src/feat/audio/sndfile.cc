@@ -1,0 +1,152 @@
+#include "feat/audio/sndfile.h"
+
+#include <sndfile.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/integers.h"
+#include "feat/audio/fields.h"
+#include "feat/audio/track.h"
+
+namespace jebena {
+namespace {
+
+// libsndfile's view of bytes in memory. Those between the end of `bytes` and `size` read as zeros.
+struct MemoryFile {
+  static MemoryFile& From(void* self) { return *static_cast<MemoryFile*>(self); }
+
+  static sf_count_t Size(void* self) { return From(self).size; }
+  static sf_count_t Tell(void* self) { return From(self).position; }
+
+  static sf_count_t Seek(sf_count_t offset, int whence, void* self) {
+    MemoryFile& file = From(self);
+    const sf_count_t origin = whence == SEEK_CUR   ? file.position
+                              : whence == SEEK_END ? file.size
+                                                   : 0;
+    return file.position = origin + std::clamp(offset, -origin, file.size - origin);
+  }
+
+  static sf_count_t Read(void* destination, sf_count_t wanted, void* self) {
+    MemoryFile& file = From(self);
+    const sf_count_t count = std::clamp<sf_count_t>(wanted, 0, file.size - file.position);
+    const std::string_view rest =
+        file.bytes.substr(std::min(file.position, std::ssize(file.bytes)));
+    char* const out = static_cast<char*>(destination);
+    std::fill(out + rest.copy(out, count), out + count, 0);
+    file.position += count;
+    return count;
+  }
+
+  std::string_view bytes;
+  sf_count_t size;
+  sf_count_t position = 0;
+};
+
+class Decoder {
+ public:
+  Decoder(std::string_view bytes, int64_t size) : file_{.bytes = bytes, .size = size} {
+    SF_VIRTUAL_IO io = {.get_filelen = MemoryFile::Size,
+                        .seek = MemoryFile::Seek,
+                        .read = MemoryFile::Read,
+                        .write = nullptr,
+                        .tell = MemoryFile::Tell};
+    handle_.reset(sf_open_virtual(&io, SFM_READ, &info_, &file_));
+    if (handle_ == nullptr) throw UnknownEncoding("{}", sf_strerror(nullptr));
+  }
+
+  [[nodiscard]] const SF_INFO& info() const { return info_; }
+  // What ended the reading; empty if nothing went wrong.
+  [[nodiscard]] const std::string& error() const { return error_; }
+
+  Wave Read() {
+    constexpr sf_count_t kBlockValues = 1 << 12;
+    const auto block = RoundUp<sf_count_t>(kBlockValues, info_.channels);
+    // The header's count is trusted only as far as the file's size bears it out.
+    const auto frames = std::clamp<sf_count_t>(info_.frames, 0, file_.size / info_.channels);
+    std::vector<float> samples;
+    samples.reserve(frames * info_.channels + block);
+    for (sf_count_t count = block; count > 0 && error_.empty();) {
+      const size_t done = samples.size();
+      if (done / info_.channels > INT_MAX) break;  // The track refuses it.
+      samples.resize(done + block);
+      count = sf_read_float(handle_.get(), &samples[done], block);
+      samples.resize(done + std::max<sf_count_t>(count, 0));
+      if (sf_error(handle_.get()) != SF_ERR_NO_ERROR) error_ = sf_strerror(handle_.get());
+    }
+    Track track;
+    track.Append(info_.samplerate, info_.channels, std::move(samples));
+    Require(!track.empty() || error_.empty(), "the audio is cut short or damaged: {}", error_);
+    return std::move(track).Finish();
+  }
+
+ private:
+  MemoryFile file_;
+  SF_INFO info_{};
+  std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> handle_{nullptr, sf_close};
+  std::string error_;
+};
+
+// Each FLAC frame ends with its CRC-16, so that of any number of whole frames is 0.
+bool HasWholeFlacFrames(std::string_view file) {
+  uint64_t start = 4;
+  for (bool is_last = false; !is_last && start < file.size();) {  // Blocks of metadata.
+    is_last = BigEndian(file, start, 1) >= 0x80;
+    start += 4 + BigEndian(file, start + 1, 3);
+  }
+  uint16_t crc = 0;
+  for (const char byte : Field(file, start)) {
+    crc ^= static_cast<uint8_t>(byte) << 8;
+    for (int bit = 0; bit < 8; ++bit) crc = crc << 1 ^ (crc >> 15) * 0x8005;
+  }
+  return crc == 0;
+}
+
+}  // namespace
+
+Wave DecodeWithSndfile(std::string_view file, AudioFlaws& flaws) {
+  Decoder decoder(file, std::ssize(file));
+  Wave wave = decoder.Read();
+  Require(decoder.error().empty(), "the audio is cut short or damaged: {}", decoder.error());
+  // A codec may miss its count by a part of a block.
+  const sf_count_t claimed = decoder.info().frames;
+  if (claimed != SF_COUNT_MAX && wave.samples.cols() < claimed - wave.sample_rate / 20) {
+    flaws.Lose("the audio is damaged: {} of {} samples are there", wave.samples.cols(), claimed);
+  }
+  return wave;
+}
+
+Wave DecodeFlac(std::string_view file, AudioFlaws& flaws) {
+  // The total has 36 bits, and decoders stop at it unless it is 0, which means unknown.
+  constexpr size_t kTotal = 21;
+  Require(file.size() > kTotal + 5, "the file ends inside its header");
+  const auto claimed = static_cast<int64_t>(BigEndian(file, kTotal, 5) & 0xfffffffff);
+  std::string endless(file);
+  endless[kTotal] = static_cast<char>(endless[kTotal] & 0xf0);
+  endless.replace(kTotal + 1, 4, 4, '\0');
+
+  Decoder decoder(endless, std::ssize(endless));
+  Wave wave = decoder.Read();
+  const int64_t found = wave.samples.cols();
+  if (found == claimed) return wave;  // Any error is about a tag after the last frame.
+  if (found < claimed) {
+    flaws.Lose("the audio is cut short or damaged: {} of {} samples are there", found, claimed);
+  } else if (!HasWholeFlacFrames(file)) {
+    flaws.Lose("the audio is cut short or damaged: a FLAC frame is not whole");
+  }
+  return wave;
+}
+
+WaveLength MeasureWav(std::string_view header, int64_t file_bytes) {
+  const Decoder decoder =
+      WithContext("cannot read audio in WAV", [&] { return Decoder(header, file_bytes); });
+  Require(decoder.info().frames > 0, "the audio has no samples");
+  return {.sample_rate = decoder.info().samplerate, .samples = decoder.info().frames};
+}
+
+}  // namespace jebena

@@ -1,0 +1,25 @@
+// Decodes an audio file that lies in memory, with libsndfile. Full scale is 1.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "feat/audio/flaws.h"
+#include "feat/wave.h"
+
+namespace jebena {
+
+// The header was refused, so another decoder may do better.
+class UnknownEncoding : public Error {
+  using Error::Error;
+};
+
+Wave DecodeWithSndfile(std::string_view file, AudioFlaws& flaws);
+
+// Reads all frames, whatever total the header gives.
+Wave DecodeFlac(std::string_view file, AudioFlaws& flaws);
+
+// The length of a WAV file of `file_bytes` that starts with `header`.
+WaveLength MeasureWav(std::string_view header, int64_t file_bytes);
+
+}  // namespace jebena

@@ -1,0 +1,55 @@
+#include "feat/audio/plug-in.h"
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "feat/ffmpeg/demuxer.h"
+#include "feat/ffmpeg/track-decoder.h"
+
+namespace jebena::ffmpeg {
+namespace {
+
+std::vector<Wave> DecodeTracks(std::string_view file, const char* demuxer, AudioFlaws& flaws) {
+  Demuxer packets(file, demuxer);
+  const Owner<AVPacket, av_packet_free> packet(Allocated(av_packet_alloc()));
+  std::map<int, std::optional<TrackDecoder>> decoders;  // By stream.
+  // An iPhone's video has a track of spatial audio beside the plain one, so one may fail.
+  std::string failure;
+  const auto attempt = [&](const auto& step) {
+    try {
+      step();
+    } catch (const Error& error) {
+      failure = error.what();
+    }
+  };
+
+  int status = 0;
+  for (; (status = packets.Read(*packet)) >= 0; av_packet_unref(packet.get())) {
+    const AVStream& stream = packets.StreamOf(*packet);
+    if (stream.codecpar->codec_type != AVMEDIA_TYPE_AUDIO) continue;
+    const auto [entry, is_new] = decoders.try_emplace(stream.index);
+    std::optional<TrackDecoder>& decoder = entry->second;
+    if (is_new) attempt([&] { decoder.emplace(stream, flaws); });
+    if (decoder) decoder->Decode(*packet);
+  }
+  if (status != AVERROR_EOF) flaws.Lose("the audio is cut short or damaged: {}", ErrorText(status));
+
+  std::vector<Wave> tracks;
+  for (auto& entry : decoders) {
+    if (entry.second) attempt([&] { tracks.push_back(std::move(*entry.second).Finish()); });
+  }
+  if (failure.empty()) return tracks;
+  Require(!tracks.empty(), "{}", failure);
+  flaws.Doubt("one of the audio tracks is left out: {}", failure);
+  return tracks;
+}
+
+}  // namespace
+}  // namespace jebena::ffmpeg
+
+void JebenaDecodeWithFfmpeg(std::string_view file, const char* demuxer,
+                            std::vector<jebena::Wave>& tracks, jebena::AudioFlaws& flaws) {
+  av_log_set_level(AV_LOG_QUIET);
+  tracks = jebena::ffmpeg::DecodeTracks(file, demuxer, flaws);
+}

@@ -1,0 +1,38 @@
+// From the packets of one audio stream to its samples, through libavcodec.
+#pragma once
+
+extern "C" {
+#include <libavcodec/avcodec.h>
+}
+
+#include <optional>
+
+#include "feat/audio/flaws.h"
+#include "feat/audio/track.h"
+#include "feat/ffmpeg/demuxer.h"
+
+namespace jebena::ffmpeg {
+
+class TrackDecoder {
+ public:
+  // Throws if FFmpeg has no decoder for the stream.
+  TrackDecoder(const AVStream& stream, AudioFlaws& flaws);
+
+  void Decode(const AVPacket& packet);
+  Wave Finish() &&;
+
+ private:
+  // Null asks for what the decoder still holds. Returns FFmpeg's status.
+  int Send(const AVPacket* packet);
+  void Take(const AVFrame& frame);
+
+  const AVStream& stream_;
+  AudioFlaws& flaws_;
+  Owner<AVCodecContext, avcodec_free_context> context_;
+  Owner<AVFrame, av_frame_free> frame_{Allocated(av_frame_alloc())};
+  Track track_;
+  int64_t packets_ = 0;
+  std::optional<double> next_time_;  // In seconds, by the timestamps.
+};
+
+}  // namespace jebena::ffmpeg
