@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Copies a model from train-recognizer.sh with another language model, and chooses its weight on the
-# speakers that the training held out.
+# files that the training held out, which MODEL.held-out.txt lists.
 #
 # Usage: change-language-model.sh [options] MODEL ARPA NEW-MODEL
 set -euo pipefail
@@ -9,6 +9,7 @@ source "$scripts/lib/language.sh"
 
 # Options
 word_list=false # In place of ARPA there is a list of words, any of which may follow any other
+valid=          # A list of transcribed audio to choose the weight on, in place of those files
 overwrite=false # Replace NEW-MODEL if it is a model folder, once the new one is ready
 
 parse_options 3 3 "$@"
@@ -18,8 +19,8 @@ check_recognizer "$old"
 check_readable "$language_model"
 
 print_settings() {
-  # shellcheck disable=SC2119  # No option is a file.
-  option_settings
+  option_settings valid
+  [[ -z $list ]] || audio_settings "$list"
   setting file ARPA "$language_model"
   find -L "$(realpath -- "$old")" -type f -printf '%P\0' | sort -z |
     while IFS= read -r -d '' name; do setting file "$name" "$old/$name"; done
@@ -34,7 +35,41 @@ learn_words() {
   make_letter_lang known.text lm.words "$spelling"
 }
 
-begin_model "$new" "$recognizer_format"
+# Sets `list`, if there is one whose audio is still there.
+read_held_out_list() {
+  local cause
+  list=${valid:-$(held_out_list "$old")}
+  if [[ -n $valid ]]; then
+    read_list transcripts "$list"
+  elif [[ ! -f $list ]]; then
+    list=
+  elif ! cause=$(read_list transcripts "$list" 2>&1); then
+    warn "${cause#*: error: }"
+    list=
+  fi
+}
+
+# Writes held-out.scp and held-out.text. A folder of version 0.1.0 has them within.
+prepare_held_out() {
+  rm -f held-out.*
+  if [[ -n $list ]]; then
+    extract_features fbank
+    cp feats.scp held-out.scp
+    run_job text.log write_references held-out.text
+    cut -d ' ' -f 1 list/wav.scp >valid.keys
+    run_python corpus list-held-out >held-out.list
+  elif [[ -f model/held-out.ark ]]; then
+    run_job index.log copy-feats ark:model/held-out.ark ark,scp:held-out.ark,held-out.scp
+    cp model/held-out.txt held-out.text
+  else
+    warn "$old has no held-out files, so the language model's weight stays; see --valid"
+  fi
+  rm -f model/held-out.{ark,txt}
+}
+
+claim_model "$new" "$recognizer_format"
+read_held_out_list
+begin_model
 (cd -- "$old" && cp --recursive --dereference --no-preserve=mode . "$work/model")
 rm -f "$work"/model/{lm.arpa,lm.words,letters.arpa}
 file=lm.arpa
@@ -49,7 +84,8 @@ if has_letters; then
 fi
 run_job arpa.log offer_language_model "$file"
 list_candidates
+prepare_held_out
 choose_language_model
 has_letters || pass_on_warnings make-graph "$log/graph.log"
 adopt_language_model
-publish_model
+publish_recognizer

@@ -11,11 +11,9 @@ source "$scripts/lib/audio-arguments.sh"
 
 parse_audio_options "$@"
 open_classifier "${arguments[0]}"
-add_audio_arguments
+read_audio_arguments
 
-enter_with_audio
+enter_work_folder
 extract_features mfcc
 classify_features feats.scp
-while read -r key decision; do
-  printf '%s\t%s\n' "${audio_paths[key]}" "$decision"
-done <decisions.txt
+classifier_step decide "${classified[@]}"

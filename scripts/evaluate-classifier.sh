@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prints the accuracy and the confusion table of a model from train-classifier.sh.
+# Prints the accuracy and the confusions of a model from train-classifier.sh.
 #
 # Usage: evaluate-classifier.sh [options] MODEL LIST
 #
@@ -9,14 +9,9 @@ source "$(dirname "$(realpath "$0")")/lib/classifier.sh"
 
 parse_options 2 2 "$@"
 open_classifier "${arguments[0]}"
-read_audio_list "${arguments[1]}"
-while IFS= read -r label; do
-  warn "${arguments[1]}: the model has no label \"$label\", so these files count as errors"
-done < <(printf '%s\n' "${audio_labels[@]}" | sort -u | grep -vxFf "$work/model/labels.txt")
+read_list labels "${arguments[1]}"
 
-enter_with_audio
+enter_work_folder
 extract_features mfcc
 classify_features feats.scp
-while IFS=$'\t' read -r key label _; do
-  printf '%s\t%s\n' "${audio_labels[key]}" "$label"
-done <decisions.txt | sort | awk -f "$scripts/lib/confusion.awk"
+classifier_step evaluate --list="${arguments[1]}" "${classified[@]}"

@@ -12,11 +12,7 @@ source "$(dirname "$(realpath "$0")")/lib/recognizer.sh"
 parse_options 2 2 "$@"
 use_programs graph-to-words
 open_recognizer "${arguments[0]}"
-read_transcript_list "${arguments[1]}"
-
-write_references() {
-  print_transcripts | normalize --keep-all=true >text
-}
+read_list transcripts "${arguments[1]}"
 
 # The graph may have fewer words than the lexicon, and may write them otherwise than the references.
 print_vocabulary() {
@@ -29,8 +25,8 @@ score_best_paths() {
   score text --characters=true --vocabulary=vocabulary.txt <words.ark
 }
 
-enter_with_audio
-run_job text.log write_references
+enter_work_folder
+run_job text.log write_references text
 extract_features fbank
 decode feats.scp
 run_job score.log score_best_paths

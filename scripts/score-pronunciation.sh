@@ -13,13 +13,13 @@ parse_options 3 $# "$@"
 use_programs normalize-text words-to-ids compile-train-graphs nnet-{align-compiled,copy,compute} \
   ali-to-{phones,ctm} compute-gop
 open_recognizer "${arguments[0]}"
-add_audio "${arguments[1]}" "${arguments[*]:2}"
+run_python lists --work="$work" take-one -- "${arguments[1]}" "${arguments[*]:2}"
 frames=(--use-gpu=no --frame-subsampling-factor="$subsampling")
 
 normalize_words() {
   run_job text.log normalize-text --rule-file=model/text.conf --words=model/lang/words.txt \
     --rejects=rejects ark:text ark,t:text
-  [[ ! -s rejects ]] || fail "${audio_places[0]}: $(cut -f 2 rejects)"
+  [[ ! -s rejects ]] || fail "${arguments[1]}: $(cut -f 2 rejects)"
 }
 
 align() {
@@ -41,8 +41,8 @@ score_phones() {
     compute-gop model/final.mdl ark:alignments.ark ark:phones.ark ark:- ark,t:scores.txt
 }
 
-enter_with_audio
-print_transcripts >text
+enter_work_folder
+cp list/text text
 [[ ! -e model/text.conf ]] || normalize_words
 extract_features fbank
 run_job align.log align

@@ -12,6 +12,7 @@ source "$scripts/lib/corpus.sh"
 source "$scripts/lib/layers.sh"
 
 # Options
+normalize=true         # Labels that differ only in case or spacing are one
 sample_rate=8000       # All audio is resampled to this; 16000 if none is telephone speech
 subtract_mean=true     # Remove the features' running mean, and with it level and channel
 epochs=10              # Passes over the data
@@ -31,16 +32,16 @@ overwrite=false        # Replace MODEL if it is a model folder, once the new one
 parse_options 2 2 "$@"
 list=${arguments[0]} model=${arguments[1]}
 check_options count epochs jobs dim minibatch_size
-[[ -z $initial_jobs ]] || check_options count initial_jobs
+check_initial_jobs
 check_options counts strides num_frames
 check_options whole srand
 check_options rate learning_rate
-check_options switch subtract_mean overwrite
+check_options switch normalize subtract_mean overwrite
 check_options dropout dropout
 check_options percent valid_percent
 check_options hertz sample_rate
 [[ -z $network ]] || check_readable "$network"
-use_programs copy-post nnet-xconfig
+use_programs copy-post
 
 feature_dim=23
 subsampling=3
@@ -48,7 +49,7 @@ training="max-change=0.75 l2-regularize=0.05"
 
 print_settings() {
   option_settings network
-  audio_settings
+  audio_settings "$list"
 }
 
 print_network() {
@@ -59,71 +60,50 @@ print_network() {
     echo "batchnorm-component name=input.batchnorm"
     tdnnf_layers -2,-1,0,1,2 "$dim" $(((dim + 2) / 3)) "$strides" "$training"
   fi
-  printf '\noutput-layer name=output dim=%d %s\n' "${#labels[@]}" "$training"
+  printf '\noutput-layer name=output dim=%d %s\n' "$labels" "$training"
 }
 
 write_settings() {
-  printf '%s\n' "${labels[@]}" >"$work/model/labels.txt"
+  record_options network
   write_feature_settings mfcc "$sample_rate" "$subtract_mean" num-{mel-bins,ceps}="$feature_dim"
   printf -- '--%s\n' frame-subsampling-factor="$subsampling" frames-per-chunk=1500 \
     >"$work/model/compute.conf"
 }
 
 make_features() {
-  echo "Making features of $(wc -l <usable.keys) files with ${#labels[@]} labels" >&2
+  echo "Making features of $(wc -l <usable.keys) files with $labels labels" >&2
   extract_features mfcc
 }
 
-# Sets `labels` to those of the files whose keys are on standard input.
-collect_labels() {
-  local key
-  mapfile -t labels < <(while read -r key; do printf '%s\n' "${audio_labels[key]}"; done | sort -u)
+check_corpus() {
+  survey_audio
+  leave_out_faults labels
+  hold_out labels "$valid_percent"
+  run_python corpus check-space "$feature_dim"
+  classifier_step write-labels
 }
 
-split_by_label() {
-  hold_out_labels "$valid_percent"
+write_targets() {
+  classifier_step targets "$subsampling" | copy-post ark:- ark,scp:targets.ark,targets.scp
   select_keys train.keys feats.scp >train.scp
   select_keys valid.keys feats.scp >valid.scp
 }
 
-# Gives every output frame of a file the file's label. A file weighs as the square root of its
-# length, so that a few long ones do not drown the short ones, which are the hardest.
-write_targets() {
-  printf '%s\n' "${audio_labels[@]}" |
-    awk -v subsampling="$subsampling" '
-      part == "labels" { class[$0] = FNR - 1 }
-      part == "audio" { class_of[FNR - 1] = class[$0] }
-      part == "frames" { frames[$1] = $2; total += $2; files++ }
-      part == "feats" {
-        target = sprintf(" [ %d %g ]", class_of[$1], sqrt(total / files / frames[$1]))
-        printf "%s", $1
-        for (t = 0; t < frames[$1]; t += subsampling) printf "%s", target
-        print ""
-      }' part=labels model/labels.txt part=audio - part=frames frames.txt part=feats feats.scp |
-    copy-post ark:- ark,scp:targets.ark,targets.scp
-}
-
-# 1. Read the list.
-read_audio_list "$list"
-collect_labels < <(printf '%s\n' "${!audio_paths[@]}")
-((${#labels[@]} > 1)) || fail "$list: every file has the label \"${labels[0]}\"; two are needed"
-((${#labels[@]} < 10 || 2 * ${#labels[@]} <= ${#audio_paths[@]})) ||
-  warn "$list: ${#audio_paths[@]} files have ${#labels[@]} different labels;" \
-    "if those are transcripts, use: jebena train recognizer"
-
-# 2. Leave out bad files, in a folder beside the model's place. A label may go with them.
-begin_model "$model" "$classifier_format"
+# 1. Read the list, in a folder beside the model's place.
+claim_model "$model" "$classifier_format"
+read_list --training-of="$destination" --normalize="$normalize" labels "$list"
+begin_model
 [[ -z $network ]] || borrow "$network" network
-enter_with_audio
-once survey survey_audio
-once faults leave_out_faults --min-labels=2
-collect_labels <usable.keys
+enter_work_folder
+
+# 2. Leave out bad files. A label may go with them.
+once corpus check_corpus
+labels=$(wc -l <model/labels.txt)
 
 # 3. Make features and targets.
-write_network "$network" print_network
+write_network "$network" "$feature_dim" print_network
 write_settings
 once features make_features
-once split split_by_label
 once targets run_job targets.log write_targets
 keep_work
 

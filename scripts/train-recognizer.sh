@@ -43,20 +43,22 @@ overwrite=false      # Replace MODEL if it is a model folder, once the new one i
 parse_options 2 2 "$@"
 list=${arguments[0]} model=${arguments[1]}
 check_options count order jobs
-check_given count epochs flat_start_epochs initial_jobs dim pdfs phone_order minibatch_size
+check_given count epochs flat_start_epochs dim pdfs minibatch_size
+check_initial_jobs
+check_given phone-order phone_order
 check_given wholes strides
 check_given whole min_biphone_count
 check_given hertz sample_rate
 check_options whole srand
 check_options rate learning_rate
-check_options rates speeds
+check_options speeds speeds
 check_options dropout dropout
 check_options percent valid_percent
 check_options switch normalize subtract_mean overwrite
 [[ -z $arpa || -z $text ]] || fail "--text adds to an estimated language model, so not to --arpa"
 [[ -z $pdfs || -z $min_biphone_count ]] || fail "give --pdfs or --min-biphone-count, not both"
 for file in "$lexicon" "$text" "$arpa" "$network"; do [[ -z $file ]] || check_readable "$file"; done
-use_programs nnet-{xconfig,am-init}
+use_programs nnet-am-init
 
 feature_dim=40
 corpus='' l2_regularize='' may_stop_early='' # From choose_sizes.
@@ -65,27 +67,27 @@ job_variables+=(subsampling frame_shift may_stop_early)
 
 print_settings() {
   option_settings lexicon text arpa network
-  audio_settings
+  audio_settings "$list"
 }
 
 plan() {
-  run_python plan-recognizer "$@"
+  run_python recognizer "$@"
 }
 
 check_corpus() {
   survey_audio
   make_language
   [[ ! -s text ]] || plan check-lengths
-  # shellcheck disable=SC2119  # Transcripts are no labels.
-  leave_out_faults
-  hold_out_speakers "$valid_percent"
+  leave_out_faults transcripts
+  hold_out speakers "$valid_percent"
+  run_python corpus check-space "$feature_dim" "${all_speeds[@]}"
 }
 
 # Gives a value to each option that has none, and says which.
 choose_sizes() {
   local name value chosen=()
   if [[ -z $sample_rate ]]; then
-    sample_rate=$(common_sample_rate)
+    sample_rate=$(run_python corpus sample-rate)
     chosen=(--sample-rate="$sample_rate")
   fi
   plan sizes --epochs="$epochs" --flat-start-epochs="$flat_start_epochs" \
@@ -137,7 +139,7 @@ make_features() {
   local speed
   echo "Making features of $(wc -l <usable.keys) files" >&2
   once x1 extract_features fbank
-  select_keys train.keys wav.scp >train-wav.scp
+  select_keys train.keys list/wav.scp >train-wav.scp
   for speed in "${all_speeds[@]}"; do
     if [[ $(calculate "$speed == 1") == 1 ]]; then
       cp feats.scp "x$speed.scp" && cp frames.txt "x$speed.frames"
@@ -158,15 +160,17 @@ train_stage() {
 }
 
 # 1. Check the list, the lexicon and the texts, in a folder beside the model's place.
-read_transcript_list "$list"
-begin_model "$model" "$recognizer_format"
+claim_model "$model" "$recognizer_format"
+read_list --training-of="$destination" transcripts "$list"
+begin_model
+record_options lexicon text arpa network
 borrow_language_files
 [[ -z $network ]] || borrow "$network" network
-enter_with_audio
+enter_work_folder
 once corpus check_corpus
 choose_sizes
 write_feature_settings fbank "$sample_rate" "$subtract_mean" num-mel-bins="$feature_dim"
-write_network "$network" print_network 1
+write_network "$network" "$feature_dim" print_network 1
 
 # 2. Make the language models that the held-out speech is decoded with, and the features.
 once candidates run_job arpa.log make_candidates
@@ -201,16 +205,17 @@ train_stage chain train --initial-model=flat-start/final.raw --epochs="$epochs" 
   --final-learning-rate="$(calculate "$learning_rate / 10")" --dropout-schedule="0,0@0.2,$dropout,0"
 run_job model.log nnet-am-init chain/0.mdl train/final.raw model/final.mdl
 cp chain/tree model
-write_network "$network" print_network "$(count_pdfs chain)"
+print_network "$(count_pdfs chain)" >model/network.xconfig
 keep_report
 cp --recursive --no-target-directory flat-start/log model/log/flat-start
 
 # 6. Choose the language model and its weight, and then let it learn the held-out transcripts too.
 ln -sf ../chain/HCLG.fst "${candidates[0]}"
 print_decoder_settings 1 >model/decode.conf
-[[ ! -s valid.keys ]] || keep_held_out
+select_keys valid.keys feats.scp >held-out.scp
 once weight choose_language_model
 adopt_language_model
 [[ -n $arpa ]] || learn_all_text
 warn_of_doubt
-publish_model
+[[ ! -s valid.keys ]] || run_python corpus list-held-out >held-out.list
+publish_recognizer

@@ -39,9 +39,9 @@ config=${arguments[0]} feats=${arguments[1]} targets=${arguments[2]} dir=${argum
 [[ -n $dir ]] || fail "the name of the folder is empty"
 [[ $dir == /* || $dir == .* ]] || dir=./$dir # So that no tool takes it for an option.
 initial_jobs=${initial_jobs:-$jobs} title=${title:-$(basename -- "$dir")}
-check_options count epochs jobs initial_jobs frames_per_job frame_subsampling_factor \
+check_options count epochs jobs frames_per_job frame_subsampling_factor \
   minibatch_size max_models_combine
-((initial_jobs <= jobs)) || fail "--initial-jobs: expected at most --jobs, found $initial_jobs"
+check_initial_jobs
 check_options rate initial_learning_rate final_learning_rate
 check_options counts num_frames
 check_options whole srand

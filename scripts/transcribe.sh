@@ -16,24 +16,19 @@ parse_audio_options "$@"
 check_options switch times
 use_programs ali-to-ctm join-unspaced
 open_recognizer "${arguments[0]}"
-add_audio_arguments
+read_audio_arguments
 
 print_words() {
   local join=(cat)
   ! has_letters || join=(join-unspaced ark:- "ark,t:-")
-  spell <words.ark | "${join[@]}" | while read -r key words; do
-    printf '%s\t%s\n' "${audio_paths[key]}" "$words"
-  done
+  spell <words.ark | "${join[@]}" | name_files
 }
 
 print_times() {
-  print_word_times |
-    while read -r key _ start duration word; do
-      printf '%s\t%s\t%s\t%s\n' "${audio_paths[key]}" "$start" "$duration" "$word"
-    done
+  print_word_times | cut -d ' ' -f 1,3-5 --output-delimiter=$'\t' | name_files
 }
 
-enter_with_audio
+enter_work_folder
 extract_features fbank
 decode feats.scp
 if $times; then run_job print.log print_times; else run_job print.log print_words; fi

@@ -38,12 +38,12 @@ run_script train-classifier "${launch_options[@]}" --jobs="$jobs" \
 
 # 3. Make the new speaker's features as that model does. A digit is its own class number.
 open_classifier "$dir/base"
-read_audio_list "$dir/adapt.txt"
-enter_with_audio
+read_list labels "$dir/adapt.txt"
+enter_work_folder
 extract_features mfcc
-awk 'part == "list" { digit[FNR - 1] = $NF }
+awk 'part == "list" { digit[$1] = $2 }
   part == "frames" { printf "%s", $1; for (t = 0; t < $2; t += 3) printf " %s", digit[$1]; print "" }' \
-  part=list - part=frames frames.txt <"$dir/adapt.txt" >labels.ark
+  part=list list/text part=frames frames.txt >labels.ark
 
 # 4. Freeze all below tdnnf4, and batch-norm's statistics everywhere, and go 20 times over the data.
 adapt() {

@@ -8,7 +8,7 @@ use_programs text-to-phones gmm-init-{mono,biphone} count-phones cluster-tree tr
   chain-{est-phone-lm,make-den-fst} compile-train-graphs nnet-{align-compiled,chain-e2e-get-egs} \
   ali-to-{phones,ctm}
 
-# flat_tree PHONES FOLDER
+# flat_tree PHONES FOLDER, called as chain_tree is.
 flat_tree() {
   gmm-init-mono --blank=true model/lang/topo 1 "$2/0.mdl" "$2/tree"
 }

@@ -7,10 +7,9 @@ few_files=20        # Fewer held-out files cannot show that a model is guessing.
 training_sample=500 # So many training files are then looked at too.
 min_minibatches=300 # A shorter training may not have begun to learn after a third.
 
-# Writes truth.tsv, and sets `monitor` to the option of train.sh that stops a hopeless training.
+# Sets `monitor` to the option of train.sh that stops a hopeless training.
 prepare_checks() {
-  local key chunks
-  for key in "${!audio_labels[@]}"; do printf '%s\t%s\n' "$key" "${audio_labels[key]}"; done >truth.tsv
+  local chunks
   monitor=()
   chunks=$(awk -v size="${num_frames%%,*}" '{ sum += 1 + int($2 / size) } END { print sum }' frames.txt)
   (($(wc -l <valid.keys) >= few_files && chunks * epochs >= min_minibatches * minibatch_size)) || return 0
@@ -24,25 +23,18 @@ check_iteration() {
   local part=$scratch/check.$2 device=(--use-gpu=no) # It runs beside the jobs, outside the launcher.
   cp valid.scp "$part"
   sum_log_posteriors "$1" "$part"
-  print_decisions "$part" >"$part.decisions"
-  judge --model="after iteration $2 of $3, the model" "$part.decisions" >/dev/null
+  judge --when="after iteration $2 of $3" "$part"
 }
 
 check_final_model() {
-  local key label right=0 doubt
   cp valid.scp judged.scp
   if (($(wc -l <valid.keys) < few_files)); then
     awk -v step=$((1 + $(wc -l <train.keys) / training_sample)) 'NR % step == 0' train.scp >>judged.scp
   fi
   classify_features judged.scp
-  while IFS=$'\t' read -r key label _; do
-    [[ $label != "${audio_labels[key]}" ]] || right=$((right + 1))
-  done < <(select_keys valid.keys decisions.txt)
-  [[ ! -s valid.keys ]] || echo "Held-out files labelled right: $right of $(wc -l <valid.keys)" >&2
-  doubt=$(judge decisions.txt) || exit
-  [[ -z $doubt ]] || warn "$doubt"
+  judge "${classified[@]}"
 }
 
 judge() {
-  run_python judge-classifier --marker="$scratch/hopeless" "$@"
+  classifier_step judge --marker="$scratch/hopeless" "$@"
 }

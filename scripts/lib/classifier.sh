@@ -11,11 +11,12 @@ open_classifier() {
   open_model "$1"
 }
 
-# classify_features SCP writes decisions.txt: key, label and score, with tabs between them.
+# classify_features SCP sets `classified` to the parts that jebena/classifier makes decisions of.
+# shellcheck disable=SC2034
 classify_features() {
   use_programs nnet-compute copy-feats matrix-sum-rows
   on_device launch_parts classify "$1" sum_log_posteriors model/final.raw
-  print_decisions "$parts"/????? >decisions.txt
+  classified=("$parts"/?????)
 }
 
 # sum_log_posteriors NETWORK PART writes PART.rows and PART.sums.
@@ -25,9 +26,6 @@ sum_log_posteriors() {
     matrix-sum-rows ark:- "ark,t:$2.sums"
 }
 
-# print_decisions PART...
-print_decisions() {
-  awk -f "$scripts/lib/decide.awk" part=labels model/labels.txt part=rows "${@/%/.rows}" \
-    part=sums "${@/%/.sums}" ||
-    fail "${model_name-model}/labels.txt: it needs one line for each output of final.raw"
+classifier_step() {
+  run_python classifier --model="${model_name-model}" "$@"
 }

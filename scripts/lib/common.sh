@@ -91,13 +91,15 @@ parse_options() {
 check_options() {
   local count='[1-9][0-9]{0,8}' pattern expected name
   local rate="($count(\.[0-9]*)?|0?\.0*[1-9][0-9]*)(e-?[0-9]+)?"
+  local speed='(0?\.[5-9][0-9]*|1(\.[0-9]*)?|2(\.0*)?)'
   case $1 in
     count) pattern=$count expected="a whole number above 0" ;;
     whole) pattern="0|$count" expected="a whole number" ;;
     counts) pattern="$count(,$count)*" expected="whole numbers above 0, with commas between" ;;
     wholes) pattern="(0|$count)(,(0|$count))*" expected="whole numbers, with commas between" ;;
     rate) pattern=$rate expected="a number above 0" ;;
-    rates) pattern="$rate(,$rate)*" expected="numbers above 0, with commas between" ;;
+    speeds) pattern="$speed(,$speed)*" expected="numbers from 0.5 to 2, with commas between" ;;
+    phone-order) pattern='[2-9]|1[0-9]|20' expected="a whole number from 2 to 20" ;;
     dropout) pattern='0|0?\.([0-4][0-9]*|50*)' expected="a number from 0 to 0.5" ;;
     percent) pattern='[1-4]?[0-9]|50' expected="a whole number of at most 50" ;;
     hertz) pattern='[4-9][0-9]{3}|[1-9][0-9]{4,5}' expected="at least 4000 (Hz)" ;;
@@ -114,6 +116,12 @@ check_options() {
 check_given() {
   local name
   for name in "${@:2}"; do [[ -z ${!name} ]] || check_options "$1" "$name"; done
+}
+
+# shellcheck disable=SC2154
+check_initial_jobs() {
+  check_given count initial_jobs
+  ((${initial_jobs:-0} <= jobs)) || fail "--initial-jobs: expected at most --jobs, found $initial_jobs"
 }
 
 check_readable() {

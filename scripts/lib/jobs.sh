@@ -6,7 +6,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 declare -A job_logs=() # Of the running jobs, by process id.
 at_exit=()             # Functions to call once the jobs have ended, the last one first.
 lock=                  # A descriptor that jobs must not inherit.
-explain=(printf %s)    # Prints a program's message in the user's terms.
+explain=(cat)          # Copies programs' messages in the user's terms.
 
 # SIGKILL runs no trap. So a watcher hears of each job's start and end, and when this script's end
 # closes its pipe, it ends the jobs that are left.
@@ -74,7 +74,7 @@ cause_of_failure() {
   local cause
   cause=$(sed -n '/^[a-z0-9-]*: error: /{s/ error://p;q}' -- "$1")
   if [[ -n $cause ]]; then
-    "${explain[@]}" "$cause"
+    printf '%s\n' "$cause" | "${explain[@]}"
   else
     printf '%s ended with status %s: %s' "$(basename -- "$1" .log)" "$2" \
       "$(sed '/^#/d' -- "$1" | tail -n 1)"
@@ -88,6 +88,8 @@ warnings_of() {
 
 # pass_on_warnings PROGRAM LOG...
 pass_on_warnings() {
-  local message
-  warnings_of "$@" | while read -r message; do warn "$("${explain[@]}" "$message")"; done
+  local messages
+  messages=$(warnings_of "$@")
+  [[ -z $messages ]] ||
+    printf '%s\n' "$messages" | "${explain[@]}" | sed "s/^/$script_name: warning: /" >&2
 }

@@ -77,28 +77,27 @@ errors_at_each_weight() {
   ! has_letters || measure=CER
   for weight in 0.2 0.25 0.3 0.4 0.5 0.6 0.7 0.85 1 1.2 1.4 1.7 2; do
     printf '%s ' "$weight"
-    errors_at "$weight" --characters=true | grep "^%$measure"
+    errors_at "$weight" | grep "^%$measure"
   done
 }
 
-# errors_at WEIGHT OPTION...
+# errors_at WEIGHT
 errors_at() {
-  lattice-best-path --lm-scale="$1" ark:lattices.ark ark:- | score model/held-out.txt "${@:2}"
+  lattice-best-path --lm-scale="$1" ark:lattices.ark ark:- | score held-out.text --characters=true
 }
 
-# choose_weight CANDIDATE finds the weight that suits the model's held-out utterances. The folder
+# choose_weight CANDIDATE finds the weight that suits held-out.scp and held-out.text. The folder
 # gets it as `weight` and in decode.conf, and the error rates in weights.txt and errors.txt.
 choose_weight() {
   local weight
   # Other weights favour paths far from the best.
   { print_decoder_settings 1 && echo --lattice-beam=12; } >"$1/decode.conf"
-  run_job index.log copy-feats ark:model/held-out.ark ark,scp:held-out.ark,held-out.scp
   decode held-out.scp "$1/HCLG.fst" "$1/decode.conf"
   run_job weights.log errors_at_each_weight >"$1/weights.txt"
   weight=$(awk -f "$scripts/lib/choose-weight.awk" "$1/weights.txt")
   print_decoder_settings "$weight" >"$1/decode.conf"
   echo "$weight" >"$1/weight"
-  run_job weights.log errors_at "$weight" --characters=true >"$1/errors.txt"
+  run_job weights.log errors_at "$weight" >"$1/errors.txt"
 }
 
 # error_rate WER|CER CANDIDATE
@@ -106,13 +105,13 @@ error_rate() {
   sed -n "s/^%$1 \([^ ]*\) .*/\1/p" "$2/errors.txt"
 }
 
-# Writes to `chosen` the candidate with fewer character errors on the model's held-out utterances:
+# Writes to `chosen` the candidate with fewer character errors on the held-out utterances:
 # the closed one if they tie, and the open one if there are none. Each gets its graph.
 choose_language_model() {
   local kind best=${candidates[0]} rates
   for kind in "${candidates[@]}"; do
     [[ -f $kind/HCLG.fst ]] || make_graph "$kind" model/tree model/final.mdl "$kind/HCLG.fst"
-    [[ -f model/held-out.ark ]] || break
+    [[ -s held-out.scp ]] || break
     choose_weight "$kind"
     rates="$(error_rate CER "$kind") <= $(error_rate CER "$best")"
     [[ $(calculate "$rates") == 0 ]] || best=$kind
@@ -126,7 +125,7 @@ adopt_language_model() {
   chosen=$(<chosen)
   cp "$chosen/HCLG.fst" model
   [[ $chosen == closed ]] || cp open/letters.arpa model
-  [[ -f model/held-out.ark ]] || return 0
+  [[ -s held-out.scp ]] || return 0
   cp "$chosen/decode.conf" model
   cp "$chosen/weights.txt" model/log
   echo "Held-out character error rate: $(error_rate CER "$chosen")%" >&2

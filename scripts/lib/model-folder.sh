@@ -6,7 +6,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/resume.sh"
 source "$(dirname "${BASH_SOURCE[0]}")/audio-list.sh"
 
 declare -A borrowed=()
-explain=(explain_message)
+explain=(explain_messages)
 job_variables+=(scripts script_name)
 
 # check_model FOLDER FORMAT TRAINER FILE... says what is wrong with a trained model, if anything.
@@ -38,7 +38,8 @@ enter_work_folder() {
 # Without its settings, whatever a kill leaves of the folder counts for nothing.
 empty_work_folder() {
   rm -f "$work/settings.json"
-  find "$work" -mindepth 1 -maxdepth 1 ! -name lock ! -name settings.new -exec rm -rf {} +
+  find "$work" -mindepth 1 -maxdepth 1 ! -name lock ! -name list ! -name settings.new \
+    -exec rm -rf {} +
 }
 
 remove_work_folder() {
@@ -54,10 +55,9 @@ open_model() {
   ln -s "$(realpath -- "$1")" "$work/model"
 }
 
-# begin_model FOLDER FORMAT makes the work folder FOLDER.partial, or takes it up where a run with
-# the same settings stopped. If such a run has made the model, the script ends.
-begin_model() {
-  local name partial
+# claim_model FOLDER FORMAT locks the work folder FOLDER.partial.
+claim_model() {
+  local partial
   [[ -n $1 ]] || fail "the name of the model folder is empty"
   [[ ! -e $1 ]] || grep -qs "^${2% *} " -- "$1/format" ||
     fail "$1 exists and is not a model folder; choose another name"
@@ -67,21 +67,37 @@ begin_model() {
     fail "$partial is in the way; move it, or choose another name"
   lock_folder "$partial"
   use_work_folder "$partial"
+  model_format=$2
+}
+
+# Takes the claimed folder up where a run with the same settings stopped, or else starts anew. If
+# such a run has made the model, the script ends.
+begin_model() {
+  local sum=$destination/log/settings.sum
   compare_settings "$work"
-  if [[ -f $1/log/settings.sum && $(<"$1/log/settings.sum") == "$(sha256sum <"$new_settings")" ]]; then
+  if [[ -f $sum && $(<"$sum") == "$(sha256sum <"$new_settings")" ]]; then
     [[ -n $changes ]] || rm -f "$keep_marker"
-    echo "$1 is already made from these files and options" >&2
+    echo "$new_model_name is already made from these files and options" >&2
     exit 0
   fi
-  [[ ! -e $1 ]] || $overwrite || fail "$1 exists; choose another name, or pass --overwrite=true"
+  [[ ! -e $destination ]] || $overwrite ||
+    fail "$new_model_name exists; choose another name, or pass --overwrite=true"
   [[ ! -f $work/train/log/iteration.1.json && ! -f $work/flat-start/log/iteration.1.json ]] ||
     refuse_changes "$work"
   adopt_settings "$work" empty_work_folder
 
   mkdir -p "$work/model/log"
-  echo "$2" >"$work/model/format"
+  echo "$model_format" >"$work/model/format"
+}
+
+# record_options FILE-OPTION... writes the model's options.txt. It says of those named only that
+# they were given, and nothing of the launcher, which may name an account.
+record_options() {
+  local name value
   declared_options | while read -r name _; do
-    echo "--${name//_/-}=${!name}"
+    value=${!name}
+    [[ " $* " != *" $name "* ]] || value=${value:+FILE}
+    [[ $name == cmd ]] || echo "--${name//_/-}=$value"
   done >"$work/model/options.txt"
 }
 
@@ -93,11 +109,9 @@ once() {
   touch "$1.done"
 }
 
-# run_python NAME WORD... runs lib/NAME.py. Its error becomes the script's.
+# run_python PACKAGE WORD... runs a step of lib/jebena/PACKAGE, which speaks in this script's name.
 run_python() {
-  local message
-  { message=$("$JEBENA_PYTHON" -S "$scripts/lib/$1.py" "${@:2}" 2>&1 >&3); } 3>&1 ||
-    fail "${message#*: error: }"
+  JEBENA_STEP_OF=$script_name "$JEBENA_PYTHON" -S "$scripts/lib/step.py" "$@" || exit
 }
 
 # keep_work keeps the work folder from here on if the script stops, as it now holds hours of work.
@@ -106,13 +120,10 @@ keep_work() {
   at_exit+=(discard_hopeless_work)
 }
 
-# Declares the listed audio as settings, after the list itself.
+# audio_settings LIST declares it and its audio as settings.
 audio_settings() {
-  local key
-  setting file LIST "$list"
-  for key in "${!audio_paths[@]}"; do
-    [[ -n ${missing_audio[key]-} ]] || setting file "${audio_paths[key]}" "${audio_paths[key]}"
-  done
+  setting file LIST "$1"
+  setting audio LIST "$work"
 }
 
 # write_monitor COMMAND... writes $scratch/monitor, which runs COMMAND as the --monitor of train.sh.
@@ -134,8 +145,8 @@ train_network() {
   "${train[@]}" "${@:2}" "$1" 2>&1 | while IFS= read -r line; do
     line=${line//" ./$1/"/" $work/$1/"}
     case $line in
-      'train: warning: '*) warn "$(explain_message "${line#*: warning: }")" ;;
-      'train: error: '*) (fail "$(explain_message "${line#*: error: }")") || true ;;
+      'train: warning: '*) warn "$(explain_messages <<<"${line#*: warning: }")" ;;
+      'train: error: '*) (fail "$(explain_messages <<<"${line#*: error: }")") || true ;;
       *) printf '%s\n' "$line" >&2 ;;
     esac
   done
@@ -164,31 +175,18 @@ publish_model() {
   echo "Wrote $new_model_name" >&2
 }
 
-# write_network USER-FILE COMMAND... saves what COMMAND prints as the model's xconfig. A mistake in
-# the user's layers shows now, and under the name of their file.
+# write_network USER-FILE FEATURE-DIM COMMAND... saves what COMMAND prints as the model's xconfig. A
+# mistake in the user's layers shows now, and under the name of their file.
 write_network() {
-  local message
-  "${@:2}" >"$work/model/network.xconfig"
+  local message inputs
+  "${@:3}" >"$work/model/network.xconfig"
+  [[ -n $1 ]] || return 0
+  use_programs nnet-{xconfig,init,info}
   message=$(cd "$work" && nnet-xconfig - /dev/null 2>&1 <model/network.xconfig) ||
-    fail "${1:-the network}${message#*standard input}"
-}
-
-# Puts a program's message in the user's terms: their file for our key, which may end in a speed,
-# and their folder for model/.
-explain_message() {
-  local pattern='([Kk]ey|utterance) "([0-9]+)[x0-9.]*": (.*)'
-  local name
-  for name in "${!borrowed[@]}"; do
-    if [[ " $1" == *" $name:"* ]]; then
-      printf '%s:%s' "${borrowed[$name]}" "${1#*"$name:"}"
-      return
-    fi
-  done
-  if [[ $1 =~ $pattern ]]; then
-    printf '%s: %s' "${audio_places[BASH_REMATCH[2]]}" "${BASH_REMATCH[3]}"
-  elif [[ $1 == *" model/"* ]]; then
-    printf '%s/%s' "${model_name-model}" "${1#*" model/"}"
-  else
-    printf %s "$1"
-  fi
+    fail "$1${message#*standard input}"
+  message=$(cd "$work" && nnet-init model/network.xconfig - 2>init.log | nnet-info - 2>/dev/null) ||
+    fail "$1: $(sed -n 's/^nnet-init: error: //p' "$work/init.log")"
+  inputs=$(printf '%s\n' "$message" | sed -n 's/^input-node //p' | paste -s -d ,)
+  [[ $inputs == "name=input dim=$2" ]] ||
+    fail "$1: expected the one input \"name=input dim=$2\", found \"$inputs\""
 }

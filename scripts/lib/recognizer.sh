@@ -24,10 +24,19 @@ has_letters() {
   grep -qs '^--rule=letters' model/text.conf
 }
 
-# Prints the list's transcripts as a table.
-print_transcripts() {
-  local key
-  for key in "${!audio_labels[@]}"; do printf '%s %s\n' "$key" "${audio_labels[key]}"; done
+# held_out_list MODEL prints the name of the list of its held-out files. That lies beside the folder,
+# which can thus be given away.
+held_out_list() {
+  echo "$(realpath -m -- "$1").held-out.txt"
+}
+
+# Publishes the model, and held-out.list if there is one.
+# shellcheck disable=SC2154
+publish_recognizer() {
+  local list
+  list=$(held_out_list "$destination")
+  if [[ -f held-out.list ]]; then publish held-out.list "$list"; else rm -f -- "$list"; fi
+  publish_model
 }
 
 # print_decoder_settings WEIGHT. The decoder scales the network's scores in place of the graph's, so
@@ -70,6 +79,11 @@ normalize() {
   else
     cat
   fi
+}
+
+# write_references FILE writes the list's transcripts as they are scored.
+write_references() {
+  normalize --keep-all=true <list/text >"$1"
 }
 
 # score TRANSCRIPTS OPTION... prints the error rates of a table of word ids.

@@ -17,12 +17,12 @@ normalize_texts() {
   touch written.sentences
   if $normalize; then
     echo "--rule=$(if [[ -n $lexicon ]]; then echo lexicon; else echo letters; fi)" >model/text.conf
-    print_transcripts | normalize --rejects=faults/text.tsv >text
+    normalize --rejects=faults/text.tsv <list/text >text
     normalize-text --rule-file=model/text.conf --words=model/lang/words.txt \
       --rejects=sentences.rejects written.sentences lm.words
   else
-    print_transcripts | sed -n 's/ $/\tthe transcript is empty/p' >faults/text.tsv
-    print_transcripts | sed '/ $/d' >text
+    sed -n 's/ $/\tthe transcript is empty/p' list/text >faults/text.tsv
+    sed '/ $/d' list/text >text
     cp written.sentences lm.words
   fi
   [[ -z $arpa ]] || arpa-to-words model/lm.arpa lm.words
@@ -69,13 +69,6 @@ make_candidates() {
     estimate_language_model closed "$order" train.sentences closed
     ! can_spell || estimate_language_model open "$order" train.sentences open
   fi
-}
-
-# The model keeps these, so that another language model can get its weight too.
-keep_held_out() {
-  cp held-out.text model/held-out.txt
-  select_keys valid.keys feats.scp >valid.scp
-  run_job held-out.log copy-feats --compress=true scp:valid.scp ark:model/held-out.ark
 }
 
 # Estimates the chosen kind of language model anew, from all the text.

@@ -61,7 +61,7 @@ train() {
   esac
   local word
   for word; do
-    [[ ! $word =~ ^--(lexicon|arpa)(=|$) ]] || start train-recognizer "$@"
+    [[ ! $word =~ ^--(lexicon|arpa|text)(=|$) ]] || start train-recognizer "$@"
   done
   start train-classifier "$@"
 }

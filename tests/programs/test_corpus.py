@@ -3,14 +3,13 @@
 import math
 import os
 import re
-import shlex
+import shutil
 import struct
 
 import pytest
-from conftest import ROOT
+from steps import STEP, write_entries
 from test_scripts import tone
 
-LIBRARY = ROOT / "scripts" / "lib"
 TRAIN = "jebena train --dim=8 --strides=3 --epochs=1"
 
 
@@ -73,6 +72,7 @@ def test_bad_files_are_left_out_listed_and_summed_up_until_they_are_mended(shell
         [f"list:{line}", name] for line, name in enumerate([*bad, "gone.wav"], 37)
     ]
     assert shell.read("out/model/labels.txt") == b"high\nlow\n"
+    assert 'no file is left of the label "only here"' in messages
     assert "features of 40 files" in messages
 
     write_list(shell, 4)
@@ -88,6 +88,16 @@ def test_too_many_bad_files_stop_the_training_and_are_listed(shell):
     assert [path.name for path in shell.folder.glob("model*")] == ["model.left-out.txt"]
 
 
+def test_digital_silence_is_left_out_unless_a_label_stands_for_it(shell):
+    shell.write("mute.wav", float_wav([0.25] * 800))
+    write_list(shell, 10, ["mute.wav"])
+    shell.write("list", shell.read("list") + b"mute.wav\tnothing\n" * 2)
+    shell.run(f"{TRAIN} list model")
+    assert shell.read("model.left-out.txt") == b"list:11: mute.wav: the audio is digital silence\n"
+    assert shell.read("model/labels.txt") == b"high\nlow\nnothing\n"
+    assert re.search(r"warning: mute.wav: .*silence", shell.run("jebena run model mute.wav").stderr)
+
+
 def test_a_list_whose_paths_are_all_wrong_gets_advice(shell):
     shell.write("list", "a.wav\tx\nb.wav\ty\n")
     shell.stops(f"{TRAIN} list model", "list:1: a.wav: no such file", "current folder")
@@ -95,12 +105,10 @@ def test_a_list_whose_paths_are_all_wrong_gets_advice(shell):
 
 def step(shell, command, rows):
     """Runs a step on (path, label, speaker, seconds, sample rate) for each file."""
-    fields = (f"list:{n}: {row[0]}\0" + "\0".join(row[:3]) + "\0" for n, row in enumerate(rows, 1))
-    shell.write("entries", "".join(fields))
-    shell.write("audio.tsv", "".join(f"{n}\t{row[3]}\t{row[4]}\n" for n, row in enumerate(rows)))
+    write_entries(shell, rows)
+    shell.write("audio.tsv", "".join(f"{n}\t{r[3]}\t{r[4]}\t1\n" for n, r in enumerate(rows)))
     shell.write("usable.keys", "".join(f"{n}\n" for n in range(len(rows))))
-    script = shlex.quote(str(LIBRARY / "prepare-corpus.py"))
-    return shell.attempt(f"python3 {script} {command} <entries")
+    return shell.attempt(f"{STEP} corpus {command}")
 
 
 def files(count, label="", speaker=None, seconds=3, rate=16000):
@@ -139,7 +147,7 @@ def test_the_limits_on_faults(shell, total, audio, text, goes_on):
     shell.write("faults/audio.tsv", "".join(f"{n}\tdamaged: at {n}\n" for n in range(audio)))
     lines = (f'{audio + n}\t"{n}:00" has no spelling\n' for n in range(text))
     shell.write("faults/text.tsv", "".join(lines))
-    result = step(shell, "leave-out left", files(total))
+    result = step(shell, "leave-out transcripts left", files(total))
     assert (result.returncode == 0) == goes_on
     assert f"damaged ({audio})" in result.stdout + result.stderr
     assert not text or f"has no spelling ({text})" in result.stdout + result.stderr
@@ -185,6 +193,21 @@ def test_whole_speakers_are_held_out_by_amount_of_speech(shell, rows, fewest):
 )
 def test_files_are_held_out_where_no_speakers_come_near(shell, rows):
     assert len(split(shell, "speakers 10", rows)[1]) == 10
+
+
+def test_a_speaker_in_two_spellings_is_not_on_both_sides(shell):
+    rows = [row for n in range(10) for case in "sS" for row in files(5, speaker=f"{case}{n}")]
+    train, valid = split(shell, "speakers 5", rows[:80] + files(90, speaker="host"))
+    assert valid
+    assert not {row[2].lower() for row in train} & {row[2].lower() for row in valid}
+
+
+def test_features_that_would_not_fit_the_disk_are_not_begun(shell):
+    free = shutil.disk_usage(shell.folder).free
+    rows = files(1, seconds=free / 2 / (40 * 400))
+    shell.write("valid.keys", "")
+    assert step(shell, "check-space 40 1", rows).returncode == 0
+    assert "No space left on device" in step(shell, "check-space 40 0.9 1 1.1", rows).stderr
 
 
 def test_what_is_held_out_is_spread_over_the_list(shell):

@@ -5,6 +5,7 @@ import wave
 
 import pytest
 from conftest import ROOT, file_size_cap
+from steps import STEP, read_entries
 
 SCRIPT = f"{ROOT}/scripts/data-dir.py"
 KEYS = ["ann-1", "ann-2", "ann-3", "bob-1", "bob-2", "zoë-1"]
@@ -65,6 +66,10 @@ AS_SAVED = {
     "empty rows and columns": CLEAN.replace("\n", ",,\n,,,,\n\n"),
     "a title": "My corpus,,\n\n" + CLEAN,
     "spaces": ' path , text, speaker\nb/1.wav , "yes,\n ""sir""", Bob\xa0Ray \na 1.wav,café ,ann\n',
+    "bars": 'path|text|speaker\nb/1.wav|yes, "sir"|Bob Ray\na 1.wav|cafe\u0301|ann\u200b\n',
+    "a delimiter after each row": CLEAN.replace("Ray\n", "Ray,\n").replace("ann\n", "ann,\n"),
+    "a delimiter after one row": CLEAN.replace("ann\n", "ann,\n"),
+    "no suffixes": CLEAN.replace(".wav", ""),
     "row numbers": ',path,text,speaker\n0,b/1.wav,"yes, ""sir""",Bob Ray\n1,a 1.wav,café,ann\n',
 }
 
@@ -96,7 +101,12 @@ def test_a_manifest_as_people_save_it(shell, form):
         ('path,text\na.wav,"two\nlines"\nc.wav,x\n', ["list:4:", "no file", "c.wav"]),
         ("path,text\na.wav,yes, sir\n", ["list:2:", "double quotes"]),
         ('path,text\na.wav,"open\nb.wav,x\n', ["list:2:", "--quotes=false"]),
-        ('path\ttext\na.wav\t"open\nb.wav\tshut"\n', ["list:2:", "--quotes=false"]),
+        ('path,text\na.wav,"open\nb.wav,shut"\n', ["list:2:", "--quotes=false"]),
+        ("path,text,speaker\na.wav,yes, sir,ann\nb.wav,no,bob\n", ["list:2:", "too many"]),
+        ("path,start,end\na.wav,200,900\n", ["list:2:", "lasts 1.000 s", '"start (ms)"']),
+        ("path,start (frames),end (frames)\na.wav,0,9\n", ["list:1:", "the unit of"]),
+        ("path,start_ms,end_ms\na.wav,0,0:01\n", ["list:2:", "a number of ms"]),
+        ("path,end\na.wav,1\n", ["list:1:", "a start with an end"]),
         ("path,speaker\na.wav,\n", ["list:2:", "speaker is empty"]),
         ("path\na.wav\nb.wav\na.wav\n", ["list:4:", "list:2"]),
         ("path\ntouch made |\n", ["list:2:", "cannot hold"]),
@@ -120,6 +130,53 @@ def test_an_accent_is_one_name_and_other_near_misses_are_pointed_out(shell):
     assert 'list:4: the speaker "Zoë." is kept apart from "zoë" at list:2' in warning
     assert keys_of(shell, "data/spk2utt") == ["Zoë.", "zoë"]
     assert shell.read("data/segments").endswith(b" a 0.1 1\n")
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("start (ms);end (ms)", "250;750"),
+        ("start_ms;end_ms", "250;750"),
+        ("Start time [samples];End time [samples]", "4000;12000"),
+        ("start (hh:mm:ss);end (hh:mm:ss)", "00:00:00,250;00:00:00,750"),
+        ("start;end", "250 ms;0,75s"),
+        ("offset;duration", "0.25;0.5"),
+        ("onset;offset", "0.25;0.75"),
+        ("start_sec;duration_in_ms", "0.25;500"),
+    ],
+)
+def test_times_are_in_the_unit_that_the_manifest_names(shell, header, row):
+    write_audio(shell, "a.wav")
+    shell.write("list", f"path;{header}\na.wav;{row}\n")
+    assert shell.run(f"{SCRIPT} make list data").stderr == ""
+    assert shell.read("data/segments").endswith(b" a 0.25 0.75\n")
+
+
+def test_common_voice_is_read_with_its_stray_tabs_and_quotation_marks(shell):
+    write_audio(shell, "clips/a.wav", "clips/b.wav", "clips/c.wav")
+    rows = ["a.wav\tone\ttwo\t2\t", 'b.wav\t"So\t1\t', 'c.wav\t"No," I said "no"\t0\t']
+    shell.write("list", "path\tsentence\tup_votes\tsegment\n" + "\n".join(rows))
+    assert "list:2: taking a field too many" in shell.run(f"{SCRIPT} make list data").stderr
+    assert shell.read("data/text") == b'a one two\nb "So\nc "No," I said "no"\n'
+
+
+def test_lj_speech_is_read_and_its_quotation_marks_survive_the_list(shell):
+    write_audio(shell, "wavs/LJ1.wav", "wavs/LJ2.wav")
+    shell.write("metadata.csv", 'LJ1|"No. 1; yes|"Number one; yes\nLJ2|so, 2"|so, two"\n')
+    shell.run(f"{SCRIPT} make --columns=audio,,text metadata.csv data")
+    shell.run(f"{SCRIPT} list data >mine && {STEP} lists read transcripts mine")
+    assert [text for _, text, _ in read_entries(shell)] == ['"Number one; yes', 'so, two"']
+
+
+def test_a_very_short_clip_is_cut_from_the_channel_that_has_it(shell):
+    speech = random.Random(0).randbytes(32000)
+    with wave.open(str(shell.folder / "call.wav"), "wb") as audio:
+        audio.setparams((2, 2, 16000, 0, "NONE", ""))
+        audio.writeframes(b"".join(b"\0\0" + speech[i : i + 2] for i in range(0, 32000, 2)))
+    shell.write("list", "path,label,start,end\ncall.wav,click,0.5,0.52\n")
+    shell.run(f"{SCRIPT} make list data && {SCRIPT} list --clips=clips data")
+    with wave.open(str(shell.folder / "clips/1.wav")) as clip:
+        assert clip.readframes(1000) == speech[16000:16640]
 
 
 def test_a_manifest_without_a_header_or_quoting(shell):
@@ -176,6 +233,21 @@ def test_a_folder_of_speakers_with_transcripts(shell):
     assert_kaldi_accepts(shell, "data")
 
 
+def test_nothing_in_a_folder_is_passed_over_in_silence(shell):
+    write_audio(shell, "in/a.WAV", "in/b.M4A", "in/caf\u00e9.webm", "in/d.gsm", "in/e.gsm")
+    for name in "a.TXT", "b.M4A.txt", "cafe\u0301.Lab", "lost.txt":
+        shell.write(f"in/{name}", name[0])
+    [warning] = shell.run(f"{SCRIPT} make in data").stderr.splitlines()
+    assert warning.endswith(": in/d.gsm (and 1 more like it), in/lost.txt")
+    assert shell.read("data/text").decode() == "a a\nb b\ncafé c\n"
+
+
+def test_labels_that_differ_in_case_are_one(shell):
+    write_audio(shell, "in/dog/1.wav", "in/dog/2.wav", "in/Dog /3.wav")
+    assert '"Dog" for "dog"' in shell.run(f"{SCRIPT} make --subfolders=label in data").stderr
+    assert shell.read("data/utt2label") == b"1 dog\n2 dog\n3 dog\n"
+
+
 def test_a_folder_of_labels_gives_a_classifiers_list(shell):
     write_audio(shell, "in/car horn/1.wav", "in/dog/1.wav")
     shell.run(f"{SCRIPT} make --subfolders=label in data")
@@ -216,6 +288,21 @@ def test_damage_is_located_and_fixed_with_a_backup(shell, name, change, place, l
     backup = files(shell, "data/.backup/1")
     assert backup.pop("removed", "").split() == lost
     assert {**files(shell, "data"), **backup} == damaged
+
+
+def test_no_speaker_is_lost_for_want_of_a_description(shell):
+    write_directory(shell, spk2gender="ann Female\nbob\n", spk2age="bob 40\n")
+    assert "spk2gender:1: Kaldi needs m or f" in shell.run(f"{SCRIPT} fix data").stderr
+    assert keys_of(shell, "data/utt2spk") == KEYS
+    assert shell.read("data/spk2gender") == b"ann f\nbob\n"
+    shell.run(f"{SCRIPT} subset --speaker-list=<(echo bob) --rest=rest data part")
+    shell.run(f"{SCRIPT} combine part rest whole")
+    assert shell.read("whole/spk2age") == b"bob 40\n"
+
+
+def test_fix_names_the_speakers_that_it_loses(shell):
+    write_directory(shell, text="ann-1 a\n")
+    assert 'nothing is left of the speaker "bob", "zoë"' in shell.run(f"{SCRIPT} fix data").stderr
 
 
 def test_fix_leaves_a_sound_directory_alone(shell):

@@ -2,25 +2,23 @@
 
 import random
 import re
-import shlex
 
 import pytest
-from conftest import ROOT
+from steps import STEP, write_decisions, write_entries
 from test_scripts import tone
 
 TRAIN = "jebena train --dim=16 --strides=3 --subtract-mean=false --jobs=1"
-JUDGE = f"python3 {shlex.quote(str(ROOT / 'scripts/lib/judge-classifier.py'))} --marker=marker"
 
 
 def judge(shell, held_out, trained=()):
     """Takes (truth, choice) pairs."""
-    pairs = list(enumerate([*held_out, *trained]))
-    shell.write("truth.tsv", "".join(f"{key}\t{truth}\n" for key, (truth, _) in pairs))
-    shell.write("decisions", "".join(f"{key}\t{choice}\t0.5\n" for key, (_, choice) in pairs))
+    truths, choices = zip(*held_out, *trained, strict=True)
+    write_entries(shell, [("a.wav", truth, "") for truth in truths])
+    write_decisions(shell, "ab", choices)
     shell.write("valid.keys", "".join(f"{key}\n" for key in range(len(held_out))))
-    result = shell.attempt(f"rm -f marker; {JUDGE} decisions")
+    result = shell.attempt(f"rm -f marker; {STEP} classifier judge --marker=marker part")
     assert (shell.folder / "marker").exists() == bool(result.returncode), result.stderr
-    return "stops" if result.returncode else "warns" if result.stdout else "passes"
+    return "stops" if result.returncode else "warns" if "warning" in result.stderr else "passes"
 
 
 def pairs(**counts):

@@ -76,6 +76,12 @@ def add_to_list(shell, line):
     shell.write("list.txt", shell.read("list.txt") + line.encode())
 
 
+def held_out(shell, model):
+    """The number of each take, and its transcript."""
+    _, *rows = (line.split("\t") for line in shell.read(f"{model}.held-out.txt").decode().splitlines())
+    return {int(re.search(r"(\d+)\.wav$", path)[1]): text for path, text, _ in rows}
+
+
 def test_transcribe_prints_what_was_said(user):
     before = user.snapshot()
     result = user.run(f"{TRANSCRIBE} model 'a|b $(new).wav'")
@@ -97,7 +103,7 @@ def test_evaluate_counts_errors_in_a_list_saved_on_windows(user):
 
 
 def test_whole_speakers_are_held_out(user):
-    keys = [int(line.split()[0]) for line in user.read("model/held-out.txt").decode().splitlines()]
+    keys = held_out(user, "model")
     assert len(keys) == 5
     assert len({key % 8 for key in keys}) == 1
 
@@ -113,13 +119,12 @@ def test_the_report_follows_both_outputs_on_training_and_held_out_speakers(user)
 
 def test_held_out_speech_that_is_unlike_all_training_is_no_fault(user):
     lines = user.read("list.txt").decode().splitlines()
-    held_out = [line.split()[0] for line in user.read("model/held-out.txt").decode().splitlines()]
-    for key in map(int, held_out):
+    for key in held_out(user, "model"):
         lines[key] = re.sub(r"\t.*\t", "\tééaa\t", lines[key])
     user.write("list.txt", "\n".join(lines))
     messages = user.run(f"{QUICK} list.txt new").stderr
     assert all("not be learning" in line for line in re.findall("warning.*", messages))
-    assert user.read("new/held-out.txt").decode().split()[1::2] == ["ééaa"] * 5
+    assert list(held_out(user, "new").values()) == ["ééaa"] * 5
     assert b'"valid"' not in user.read("new/report.jsonl")
 
 
@@ -145,6 +150,25 @@ def test_another_language_model_decides_what_can_be_heard(user):
     user.write("bad.arpa", "\\data\\\nngram 1=1\n\n\\1-grams:\nlikely aé\n\\end\\\n")
     user.stops(f"{CHANGE} model bad.arpa other", "bad.arpa:5")
     user.stops(f"{CHANGE} model words.txt narrow", "narrow exists")
+
+
+def test_the_weight_is_chosen_on_the_list_beside_the_model_or_on_another(user):
+    arpa = "model/lm.arpa"
+    beside = user.run(f"{CHANGE} model {arpa} one").stderr
+    assert "Held-out word error rate" in beside
+    assert user.read("one.held-out.txt") == user.read("model.held-out.txt")
+
+    user.run("mv model.held-out.txt moved.txt")
+    assert "weight stays; see --valid" in user.run(f"{CHANGE} model {arpa} two").stderr
+    assert user.read("two/decode.conf") == user.read("model/decode.conf")
+    assert user.run(f"{CHANGE} --valid=moved.txt model {arpa} three").stderr == beside.replace(
+        "Wrote one", "Wrote three"
+    )
+
+
+@pytest.mark.parametrize("options", ["--phone-order=1", "--speeds=1,3", "--initial-jobs=9"])
+def test_an_option_that_a_late_stage_would_refuse_is_refused_at_once(shell, options):
+    shell.stops(f"{TRAIN} {options} absent.txt new", options.split("=")[0])
 
 
 def test_a_word_that_the_lexicon_lacks_is_named_with_its_line(user):
@@ -240,9 +264,9 @@ def test_the_options_of_the_release_mean_what_its_manual_says(user):
     assert b"--sample-frequency=6000\n" in user.read("new/fbank.conf")
     assert b"--cmn-window=300\n" in user.read("new/cmvn.conf")
 
-    held_out = [int(line.split()[0]) for line in user.read("new/held-out.txt").splitlines()]
-    assert (len(held_out), len({key % 8 for key in held_out})) == (10, 2)
-    seconds = sum(len(user.read(f"take {k}.wav")) for k in range(40) if k not in held_out) / 16000
+    keys = held_out(user, "new")
+    assert (len(keys), len({key % 8 for key in keys})) == (10, 2)
+    seconds = sum(len(user.read(f"take {k}.wav")) for k in range(40) if k not in keys) / 16000
     *iterations, _ = map(json.loads, user.read("new/report.jsonl").splitlines())
     frames = sum(each["frames"] for each in iterations)
     assert frames == pytest.approx(3 * 100 * seconds * (1 + 1 / 1.25), rel=0.02)

@@ -109,7 +109,7 @@ def test_a_long_file_is_trained_on_in_segments(user):
     first, second = re.findall(
         r"on (\d+) utterances \((\d+) frames", user.read("messages").decode()
     )
-    assert "1" not in user.read("model/held-out.txt").decode().split()
+    assert 1 not in held_out(user, "model")
     seconds = (len(user.read("1.wav")) - 44) / 16000
     assert seconds > 24
     assert int(second[0]) - int(first[0]) >= 3
@@ -125,7 +125,7 @@ def test_held_out_words_are_unknown_while_they_are_measured(user):
     user.write("list.txt", "".join(lines))
     messages = user.run(f"{SMALL} --normalize=false --epochs=10 list.txt new").stderr
     assert float(re.search(r"word error rate: (\S+)%", messages)[1]) >= 100
-    key, word = user.read("new/held-out.txt").decode().split()[:2]
+    key, word = held_out(user, "new").popitem()
     assert heard(user, "new", f"{key}.wav") == [word]
 
 

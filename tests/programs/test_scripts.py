@@ -153,6 +153,39 @@ def test_the_users_own_layers_are_trained_and_their_mistakes_named(user):
     assert user.run(f"{CLASSIFY} other 'clips/900 5.wav'").stdout.split("\t")[1] == "1"
 
 
+@pytest.mark.parametrize(
+    ("layers", "words"),
+    [
+        ("input name=input dim=13\nrelu-layer name=a dim=4\n", ["dim=23", "dim=13"]),
+        ("input name=ivector dim=4\ninput name=input dim=23\n", ["one input", "ivector"]),
+        ("input name=input dim=23\nfixed-affine-layer name=a affine-transform-file=/no\n", ["/no"]),
+    ],
+)
+def test_a_network_that_cannot_run_is_refused_before_any_features(user, layers, words):
+    user.write("net", layers)
+    command = f"{TRAIN_SMALL} --network=net list.txt other"
+    user.stops(command, "error: net", *words)
+    assert "Making features" not in user.attempt(command).stderr
+
+
+def test_a_model_is_not_replaced_with_the_users_files_in_it(user):
+    user.run("cp list.txt model && cp -r clips model && sed s,^,model/, list.txt >inside.txt")
+    for name in "model/list.txt", "inside.txt":
+        user.stops(f"{TRAIN_SMALL} --overwrite {name} model", name, "lies in the model folder")
+
+
+def test_the_speech_is_used_in_whichever_channel_it_is(user):
+    with wave.open(str(user.folder / "clips/1600 5.wav")) as mono:
+        samples = mono.readframes(mono.getnframes())
+    with wave.open(str(user.folder / "right.wav"), "wb") as stereo:
+        stereo.setparams((2, 2, 8000, 0, "NONE", ""))
+        stereo.writeframes(b"".join(b"\0\0" + samples[i : i + 2] for i in range(0, len(samples), 2)))
+    user.run("sed -i s/mix-channels=true/channel=0/ model/mfcc.conf")  # As the release wrote it.
+    results = [user.run(f"{CLASSIFY} model {name}") for name in ("'clips/1600 5.wav'", "right.wav")]
+    assert results[0].stdout.split("\t")[1:] == results[1].stdout.split("\t")[1:]
+    assert results[1].stderr == ""
+
+
 def test_evaluate_counts_and_tabulates(user):
     user.write("test", "clips/900 5.wav 1\nclips/900 6.wav\tété\nclips/1600 5.wav\t1\n")
     result = user.run(f"{EVALUATE} model test")
@@ -181,9 +214,8 @@ def test_a_list_may_come_from_a_spreadsheet_or_from_joined_files(user):
     [
         ("", ["bad: the list is empty"]),
         ("a.wav\tx\n\nmissing.wav\ty\n", ["bad:3: missing.wav: no such file"]),
-        ("a.wav,x\n", ["bad:1:", "a tab and a label"]),
+        ("a.wav\n", ["bad:1:", "a tab and a label"]),
         ("a.wav\tx\tspeaker\n", ["bad:1:", "a tab and a label", "jebena train recognizer"]),
-        ("file\tlabel\na.wav\tx\n", ["bad:1:", "a header", "jebena data-dir"]),
         ("PK\x03\x04\x14\x00", ["bad:", "workbook"]),
         ("a.wav\tx\n".encode("utf-16-le"), ["bad:", "UTF-16"]),
         ("a.wav\tx\n".encode("utf-16"), ["bad:", "UTF-16"]),
@@ -223,6 +255,7 @@ def test_labels_that_look_like_transcripts_are_pointed_out(shell, labels, warns)
         ("--epochs=0", ["--epochs", '"0"']),
         ("--learning-rate=0,01", ["--learning-rate", '"0,01"']),
         ("--strides=3,", ["--strides"]),
+        ("--initial-jobs=3", ["--initial-jobs", "at most --jobs"]),
         ("--dropout=0.7", ["--dropout", "0.5"]),
         ("extra", ["wrong number of arguments (3)", "LIST MODEL"]),
     ],

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import difflib
 import itertools
+import os
 import re
 import signal
 import sys
@@ -12,7 +13,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-NAME = Path(sys.argv[0]).resolve().stem
+# A step of a shell script speaks in the name of that script.
+NAME = os.environ.get("JEBENA_STEP_OF") or Path(sys.argv[0]).resolve().stem
 
 
 class Failure(Exception):

@@ -1,7 +1,8 @@
 """Records what a run depends on, and prints how that differs from an earlier record.
 
 The new file starts as triples KIND, NAME, VALUE, each field ended by a NUL. The kinds are `option`,
-`file`, and `table`, an rspecifier, which stands for its own file and all that this names.
+`file`, `audio`, a work folder, which stands for the files of its list, and `table`, an rspecifier,
+which stands for its own file and all that this names.
 """
 
 from __future__ import annotations
@@ -12,8 +13,10 @@ import re
 import sys
 import zlib
 from collections.abc import Iterator
+from pathlib import Path
 
 from jebena.command import Failure, Parser
+from jebena.lists import entries
 
 MOST_BYTES_READ = 1 << 30  # Of one table's files, or of all others. Above it, times must serve.
 MOST_NAMED = 3
@@ -36,8 +39,8 @@ def files_of_table(role: str, rspecifier: str) -> dict[str, str]:
     files = {role: name}
     if "scp" in kind.split(",") and os.path.isfile(name):
         with open(name, errors="surrogateescape") as lines:
-            entries = (entry.strip() for line in lines for entry in line.split(None, 1)[1:])
-            files.update((path, path) for entry in entries for path in files_of(entry))
+            values = (value.strip() for line in lines for value in line.split(None, 1)[1:])
+            files.update((path, path) for value in values for path in files_of(value))
     return files
 
 
@@ -63,24 +66,29 @@ def fingerprints(files: dict[str, str]) -> Iterator[tuple[str, str]]:
 
 
 def make_record(fields: list[str]) -> tuple[Record, dict[str, str]]:
-    """Also returns the path of each of its files."""
+    """Also returns what the user calls each of its files."""
     options: dict[str, str] = {}
+    audio: dict[str, str] = {}
     groups: list[dict[str, str]] = [{}]
     for kind, name, value in zip(fields[0::3], fields[1::3], fields[2::3]):
         if kind == "option":
             options[name] = value
         elif kind == "file":
             groups[0][name] = value
+        elif kind == "audio":
+            listed = entries.load(Path(value))
+            audio = {entry.name: entry.path for entry in listed if not entry.fault}
+            groups[0].update(audio)
         else:
             groups.append(files_of_table(name, value))
             if value.strip().endswith("|"):
                 options[name] = value
     files = {name: mark for group in groups for name, mark in fingerprints(group)}
-    paths = {name: path for group in groups for name, path in group.items()}
-    return {"options": options, "files": files}, paths
+    shown = {name: path for group in groups for name, path in group.items()}
+    return {"options": options, "files": files}, shown | {name: name for name in audio}
 
 
-def differences(old: Record, new: Record, paths: dict[str, str]) -> Iterator[str]:
+def differences(old: Record, new: Record, shown: dict[str, str]) -> Iterator[str]:
     for name in {**new["options"], **old["options"]}:
         before, now = (record["options"].get(name, "") for record in (old, new))
         if before != now:
@@ -90,7 +98,7 @@ def differences(old: Record, new: Record, paths: dict[str, str]) -> Iterator[str
         if not before or not now:
             yield f"{name} is {'new' if now else 'no longer used'}"
         elif before != now:
-            yield f"{paths[name]} {'is missing' if now == 'missing' else 'has changed'}"
+            yield f"{shown[name]} {'is missing' if now == 'missing' else 'has changed'}"
 
 
 def main() -> None:
@@ -99,14 +107,14 @@ def main() -> None:
     parser.add_argument("new", help="the settings, which are replaced by their record")
     arguments = parser.parse_args()
     with open(arguments.new, "rb") as declarations:
-        record, paths = make_record(os.fsdecode(declarations.read()).split("\0"))
+        record, shown = make_record(os.fsdecode(declarations.read()).split("\0"))
     with open(arguments.new, "w") as file:
         print(json.dumps(record, indent=1), file=file)
     if not os.path.exists(arguments.old):
         return
     try:
         with open(arguments.old) as file:
-            found = list(differences(json.load(file), record, paths))
+            found = list(differences(json.load(file), record, shown))
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise Failure(f"{arguments.old}: not a record of settings") from error
     if len(found) > MOST_NAMED:

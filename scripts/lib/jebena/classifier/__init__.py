@@ -1,1 +1,1 @@
-"""Whether a classifier has learnt anything."""
+"""A classifier's labels, targets and decisions."""

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from jebena.corpus.tables import Entry, read_rows
+from jebena.corpus.tables import Audio, read_rows
+from jebena.lists.entries import Entry
 
 ALWAYS_TOLERATED = 2
 MAX_PERCENT = 20
@@ -35,11 +36,20 @@ class Fault:
 
 def read_faults(folder: Path, entries: Sequence[Entry]) -> dict[int, Fault]:
     """In the order of the list. A file with several faults keeps that of the first table."""
-    faults: dict[int, Fault] = {}
+    faults = {key: Fault(e.place, e.fault, False) for key, e in enumerate(entries) if e.fault}
     for table in sorted(folder.glob("*.tsv"), key=lambda path: (path.stem == "length", path)):
         for key, cause in read_rows(table):
             faults.setdefault(key, Fault(entries[key].place, cause, table.stem == "text"))
     return dict(sorted(faults.items()))
+
+
+def silent_files(audio: Mapping[int, Audio], entries: Sequence[Entry], *, labelled: bool) -> list[int]:
+    """A label that is silent in most of its files stands for silence, and keeps them."""
+    silent = [key for key, each in audio.items() if each.peak == 0]
+    if not labelled:
+        return silent
+    files, mute = (Counter(entries[key].label for key in keys) for keys in (audio, silent))
+    return [key for key in silent if 2 * mute[label := entries[key].label] <= files[label]]
 
 
 def exceeded_limit(faults: Sequence[Fault], files: int) -> str | None:

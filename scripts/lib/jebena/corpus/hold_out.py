@@ -10,7 +10,7 @@ import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
-from jebena.corpus.tables import Entry
+from jebena.lists.entries import Entry
 
 MAX_SECONDS = 3600  # More would make the figures little surer.
 # Of the target. One speaker of six is still near 10%.
@@ -25,6 +25,11 @@ class Utterance:
     key: int
     seconds: float
     entry: Entry
+
+    @property
+    def speaker(self) -> str:
+        """A file without one is its own. Ann is ann, or one of them might be heard in training."""
+        return self.entry.speaker.casefold() or self.entry.path
 
 
 Group = list[Utterance]
@@ -93,12 +98,12 @@ def hold_out_speakers(utterances: Group, percent: int) -> set[int]:
         return set()
     fraction = capped_fraction(utterances, percent)
     several, fewer = Selection(utterances, fraction), Selection(utterances, fraction)
-    speakers = several.groups_left(lambda utterance: utterance.entry.speaker)
+    speakers = several.groups_left(lambda utterance: utterance.speaker)
     # A file that is its own speaker is not preferred for being short.
     most = several.target / WANTED_SPEAKERS
     several.add(group for group in speakers if len(group) == 1 or seconds_of(group) <= most)
     if not several.is_near():
-        several.add(several.groups_left(lambda utterance: utterance.entry.speaker))
+        several.add(several.groups_left(lambda utterance: utterance.speaker))
     # Small speakers may have taken the room of one that is near enough alone.
     fewer.add(sorted(speakers, key=lambda group: abs(seconds_of(group) - fewer.target)))
     return (fewer if fewer.is_near() and not several.is_near() else several).complete_with_files()

@@ -7,25 +7,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-
-@dataclass(frozen=True)
-class Entry:
-    place: str  # As in "list.txt:12: clips/a.wav".
-    path: str
-    label: str
-    speaker: str
+from jebena.command import Failure
 
 
 @dataclass(frozen=True)
 class Audio:
     seconds: float
     sample_rate: int
-
-
-def parse_entries(data: bytes) -> list[Entry]:
-    """Each field ends with a NUL, the one byte that none can hold."""
-    fields = os.fsdecode(data).split("\0")[:-1]
-    return [Entry(*fields[start : start + 4]) for start in range(0, len(fields), 4)]
+    peak: float  # 0 for digital silence.
 
 
 def read_rows(path: Path) -> Iterator[tuple[int, str]]:
@@ -37,7 +26,7 @@ def read_rows(path: Path) -> Iterator[tuple[int, str]]:
 
 def read_audio(path: Path) -> dict[int, Audio]:
     rows = ((key, rest.split("\t")) for key, rest in read_rows(path))
-    return {key: Audio(float(seconds), int(rate)) for key, (seconds, rate, *_) in rows}
+    return {key: Audio(float(time), int(rate), float(peak)) for key, (time, rate, peak) in rows}
 
 
 def read_keys(path: Path) -> list[int]:
@@ -50,5 +39,7 @@ def write_lines(path: Path, lines: Iterable[object]) -> None:
     try:
         temporary.write_bytes(os.fsencode("".join(f"{line}\n" for line in lines)))
         temporary.replace(path)
+    except OSError as error:
+        raise Failure(f"{path.absolute()}: {error.strerror}") from error
     finally:
         temporary.unlink(missing_ok=True)

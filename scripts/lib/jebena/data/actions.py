@@ -12,9 +12,9 @@ from jebena.data import parts
 from jebena.data.clips import clips_in, directory_of
 from jebena.data.directory import Directory, speaker_prefixes
 from jebena.data.inspection import Inspection, fail_with
-from jebena.data.manifest import Manifest
+from jebena.data.manifest import read_manifest
 from jebena.data.writing import check_target, new_folder, replace_files, write_files
-from jebena.text import quote, read_text
+from jebena.text import quote, read_text, some_of
 
 
 def make(options: Namespace) -> None:
@@ -24,9 +24,9 @@ def make(options: Namespace) -> None:
     if source.is_dir():
         clips = clips_in(source, options.subfolders)
     else:
-        manifest = Manifest(source, options.audio_root or source.parent, has_quotes=options.quotes)
-        clips = manifest.clips(options.columns and options.columns.split(","))
-    write({options.output: directory_of(clips)})
+        headers = options.columns and options.columns.split(",")
+        clips = read_manifest(source, options.audio_root, headers, has_quotes=options.quotes)
+    write({options.output: directory_of(clips, merge_labels=options.normalize)})
 
 
 def validate(options: Namespace) -> None:
@@ -51,6 +51,8 @@ def fix(options: Namespace) -> None:
     if changed := {name: text for name, text in inspection.sound.files() if text != old.get(name)}:
         backup = replace_files(options.directory, changed, removed)
         report += f"; {len(removed)} were removed, and the old files are in {backup}"
+    if lost := sorted({*inspection.whole.speakers.values()} - {*inspection.sound.speakers.values()}):
+        warn(f"{options.directory}: nothing is left of the speaker {some_of([*map(quote, lost)])}")
     for fault in inspection.faults:
         warn(f"{fault}: {fault.remedy or 'left as it is'}")
     print(report)

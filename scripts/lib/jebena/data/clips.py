@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 import os
-import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from jebena.audio_folder import audio_in
+from jebena.audio_files import audio_in
 from jebena.command import Failure, warn
 from jebena.data.directory import Directory, Table, out_of_speaker_order, speaker_prefixes
-from jebena.data.reading import CONTROL
-from jebena.text import lines_of, quote, read_text
-
-# Programs would take such a name for a command, an offset or a range.
-UNFIT_FOR_SCP = re.compile(r"[|\x00-\x1f\x7f\ud800-\udfff]|(?::[0-9]+|[\]\s])$")
+from jebena.labels import merge_spellings
+from jebena.lists.entries import UNFIT_FOR_SCP
+from jebena.text import CONTROL, lines_of, quote, read_text, tidy, tidy_name, visible
 
 
 @dataclass
@@ -35,17 +32,16 @@ class Clip:
 def clips_in(folder: Path, subfolders: str) -> list[Clip]:
     """`subfolders` says what the folders directly within it stand for."""
     clips = []
-    for path in map(Path, audio_in(str(folder))):
-        within = path.relative_to(folder).parent.parts
+    for path, transcript in audio_in(str(folder)).items():
+        within = Path(path).relative_to(folder).parent.parts
         top = within[0] if within else ""
-        clip = Clip(str(path), os.path.abspath(path))
+        clip = Clip(visible(path), os.path.abspath(path))
         if subfolders == "speaker":
             clip.speaker = top
         elif subfolders == "label":
             clip.label = top
-        for transcript in path.with_suffix(".txt"), path.with_suffix(".lab"):
-            if clip.text is None and os.path.lexists(transcript):
-                clip.text = " ".join(lines_of(read_text(transcript)))
+        if transcript:
+            clip.text = " ".join(lines_of(read_text(Path(transcript))))
         clips.append(clip)
     if any(clip.text is not None for clip in clips):
         for clip in clips:
@@ -55,7 +51,7 @@ def clips_in(folder: Path, subfolders: str) -> list[Clip]:
 
 
 def as_key(text: str) -> str:
-    return "_".join(text.split())
+    return tidy_name(text).replace(" ", "_")
 
 
 def recording_names(clips: list[Clip], scope: Callable[[Clip], str]) -> Table:
@@ -88,8 +84,8 @@ def check(clip: Clip) -> None:
     if UNFIT_FOR_SCP.search(clip.path):
         raise Failure(f"{clip.place}: wav.scp cannot hold the name {quote(clip.path)}; rename it")
     if not os.path.isfile(clip.path):
-        raise Failure(f"{clip.place}: there is no file {clip.path}")
-    if clip.label == "":
+        raise Failure(f"{clip.place}: there is no file {visible(clip.path)}")
+    if clip.label is not None and not tidy_name(clip.label):
         raise Failure(f"{clip.place}: it has no label")
     if CONTROL.search(
         fields := f"{clip.name or ''} {clip.speaker} {clip.label or ''} {clip.text or ''}"
@@ -97,28 +93,37 @@ def check(clip: Clip) -> None:
         raise Failure(f"{clip.place}: there is a control character in {quote(fields.strip())}")
 
 
-def unify_spelling(clips: list[Clip], field: str) -> None:
-    """An accent is the same however it is stored. Other near misses may be meant, or not."""
-    spellings: dict[str, str] = {}
-    firsts: dict[str, Clip] = {}
-    for clip in clips:
-        if not (name := getattr(clip, field)):
-            continue
-        if is_new := name not in spellings:
-            spellings[name] = unicodedata.normalize("NFC", name)
-        setattr(clip, field, name := spellings[name])
-        if is_new:
+def warn_of_near_misses(names: list[str], clips: list[Clip], what: str) -> None:
+    """They may be meant, or not."""
+    seen: set[str] = set()
+    firsts: dict[str, tuple[str, str]] = {}
+    for name, clip in zip(names, clips):
+        if name not in seen:
+            seen.add(name)
             plain = unicodedata.normalize("NFKC", name).casefold().rstrip(".,;")
-            if (other := getattr(first := firsts.setdefault(plain, clip), field)) != name:
-                like = f"{quote(other)} at {first.place}"
-                warn(f"{clip.place}: the {field} {quote(name)} is kept apart from {like}")
+            other, place = firsts.setdefault(plain, (name, clip.place))
+            if other != name:
+                like = f"{quote(other)} at {place}"
+                warn(f"{clip.place}: the {what} {quote(name)} is kept apart from {like}")
 
 
-def directory_of(clips: list[Clip]) -> Directory:
+def unify_names(clips: list[Clip], *, merge_labels: bool) -> None:
+    for clip in clips:
+        clip.speaker = tidy_name(clip.speaker)
+    warn_of_near_misses([clip.speaker for clip in clips], clips, "speaker")
+    if clips[0].label is not None:
+        labels = [tidy_name(clip.label or "") for clip in clips]
+        if merge_labels:
+            labels = merge_spellings(labels, [clip.place for clip in clips])
+            warn_of_near_misses(labels, clips, "label")
+        for clip, label in zip(clips, labels):
+            clip.label = label
+
+
+def directory_of(clips: list[Clip], *, merge_labels: bool) -> Directory:
     for clip in clips:
         check(clip)
-    unify_spelling(clips, "speaker")
-    unify_spelling(clips, "label")
+    unify_names(clips, merge_labels=merge_labels)
     recordings = recording_names(clips, lambda clip: "" if clip.span else clip.speaker)
     tables: dict[str, Table] = {"utt2spk": {}, "wav.scp": {}}
     places: Table = {}
@@ -135,7 +140,7 @@ def directory_of(clips: list[Clip]) -> Directory:
             tables.setdefault("segments", {})[name] = f"{recording} {start:.12g} {end:.12g}"
         for file, value in ("text", clip.text), ("utt2label", clip.label):
             if value is not None:
-                tables.setdefault(file, {})[name] = " ".join(value.split())
+                tables.setdefault(file, {})[name] = tidy(value)
     if silent := [name for name, words in tables.get("text", {}).items() if not words]:
         warn(f"{places[silent[0]]}: the transcript is empty ({len(silent)} in all)")
     return Directory(tables)

@@ -71,6 +71,7 @@ def parser_of(description: str | None) -> Parser:
         "--columns", help="for a manifest without a header: audio,text,speaker, say"
     )
     add_switch(parser, "--quotes", "double quotes enclose fields, and are not text", default=True)
+    add_switch(parser, "--normalize", "case and spacing do not tell labels apart", default=True)
 
     parser = action("validate", actions.validate, "directory")
     add_switch(parser, "--check-files", "also look for the files that the scp files name")

@@ -31,6 +31,11 @@ def key_of(name: str) -> Key | None:
     return next((key for key, names in NAMES.items() if names.fullmatch(name)), None)
 
 
+def is_optional(name: str) -> bool:
+    """A table that describes speakers. One that it lacks has lost nothing that a training needs."""
+    return name.startswith("spk2")
+
+
 def render(table: Table) -> str:
     """Python orders text as the C locale orders its UTF-8."""
     lines = map(str.rstrip, map(" ".join, sorted(table.items())))
@@ -69,6 +74,8 @@ class Directory:
         tables = {}
         for name, table in self.tables.items():
             wanted = keys[key_of(name) or Key.UTTERANCE]
+            if is_optional(name):
+                wanted = [key for key in wanted if key in table]
             tables[name] = dict(zip(wanted, map(table.__getitem__, wanted)))
         return Directory(tables, self.settings)
 

@@ -9,7 +9,15 @@ from itertools import filterfalse
 from pathlib import Path
 
 from jebena.command import NAME, Failure, warn
-from jebena.data.directory import SETTINGS, Directory, Key, Table, key_of, out_of_speaker_order
+from jebena.data.directory import (
+    SETTINGS,
+    Directory,
+    Key,
+    Table,
+    is_optional,
+    key_of,
+    out_of_speaker_order,
+)
 from jebena.data.reading import Fault, TableFile, is_positive
 from jebena.text import lines_of, quote, read_text
 
@@ -99,8 +107,12 @@ class Inspection:
         source = self.files.get("segments", self.index) if kind is Key.RECORDING else self.index
         lost = [key for key, owner in zip(utterances, owners) if owner not in file.table]
         what = "it" if owners is utterances else f"its {kind.value}"
-        self.note(source, lost, f"utterance {{}}: {file.path.name} lacks {what}", "removed")
-        self.removed.update(lost)
+        if not is_optional(file.path.name):
+            self.note(source, lost, f"utterance {{}}: {file.path.name} lacks {what}", "removed")
+            self.removed.update(lost)
+        elif absent := sorted(set(owners) - file.table.keys()):
+            cause = f"Kaldi needs a line for the speaker {quote(absent[0])}"
+            self.faults.append(Fault(str(file.path), cause, None, len(absent), harmless=True))
         if owners is utterances:
             strays = [key for key in file.table if key not in self.whole.speakers]
             self.note(file, strays, f"utterance {{}}: {self.index.path.name} lacks it", "removed")

@@ -9,13 +9,11 @@ from argparse import Namespace
 from pathlib import Path
 
 from jebena.command import Failure
+from jebena.data import programs
 from jebena.data.directory import Directory, render
 from jebena.data.inspection import Inspection, file_in
 from jebena.data.writing import new_folder
 from jebena.text import quote
-
-HOME = Path(__file__).resolve().parents[4]  # A checkout, or an installed tree.
-BUILT_PROGRAMS = HOME / ("bin" if (HOME / "bin/jebena").is_file() else "build/bin")
 
 
 def list_audio(options: Namespace) -> None:
@@ -31,11 +29,14 @@ def list_audio(options: Namespace) -> None:
     paths = (
         cut_clips(data, options.directory, options.clips) if options.clips else whole(inspection)
     )
-    lines = (
-        "\t".join([path, *(data.tables[name][key].replace("\t", " ") for name in names)]) + "\n"
-        for key, path in paths.items()
-    )
+    rows = ([path, *(data.tables[name][key] for name in names)] for key, path in paths.items())
+    lines = ("\t".join(as_cell(text.replace("\t", " ")) for text in row) + "\n" for row in rows)
     sys.stdout.buffer.write("".join(lines).encode())
+
+
+def as_cell(text: str) -> str:
+    """Whoever reads the list takes a quotation mark at the start of a cell for its own."""
+    return '"' + text.replace('"', '""') + '"' if text.startswith('"') else text
 
 
 def whole(inspection: Inspection) -> dict[str, str]:
@@ -53,10 +54,11 @@ def cut_clips(data: Directory, source: Path, target: Path) -> dict[str, str]:
     if target.exists():
         raise Failure(f"{target}: it exists; name a new folder")
     names = {key: f"{number}.wav" for number, key in enumerate(data.speakers, 1)}
-    programs = Path(os.environ.get("JEBENA_BIN") or BUILT_PROGRAMS)
-    words = [str(programs / "wav-copy"), "--print-args=false", f"scp:{source / 'wav.scp'}"]
+    recordings = f"scp:{source / 'wav.scp'}"
+    words = programs.command("wav-copy", recordings)
     if "segments" in data.tables:
-        words = [str(programs / "extract-segments"), *words[1:], str(source / "segments")]
+        options = "--mix-channels=true", "--min-segment-length=0"
+        words = programs.command("extract-segments", *options, recordings, str(source / "segments"))
     with new_folder(target) as folder:
         files = render({key: str(folder / name) for key, name in names.items()})
         subprocess.run([*words, "scp:-"], input=files.encode(), check=False)

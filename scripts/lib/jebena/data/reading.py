@@ -11,7 +11,7 @@ from itertools import compress, repeat
 from pathlib import Path
 
 from jebena.data.directory import Table
-from jebena.text import lines_of, quote, read_text
+from jebena.text import CONTROL, lines_of, quote, read_text
 
 
 @dataclass
@@ -31,7 +31,6 @@ class Fault:
 
 NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 SEGMENT = re.compile(rf"\S+\s+({NUMBER})\s+({NUMBER}|-1(?:\.0*)?)(?:\s+[0-9]+)?")
-CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f]")
 ODD_SPACE = re.compile(r"[^\S \t\n]")
 ODD_BYTES = bytes([*range(9), 11, 12, *range(14, 32), 127])
 WIDE_SPACES = [c for c in map(chr, range(128, 0x3001)) if c.isspace()]
@@ -63,8 +62,9 @@ VALUES: dict[str, tuple[str, Callable[[str], object]]] = {
     "utt2dur": ("seconds above 0", is_positive),
     "reco2dur": ("seconds above 0", is_positive),
     "utt2num_frames": ("a number of frames above 0", re.compile(r"0*[1-9][0-9]*").fullmatch),
-    "spk2gender": ("m or f", re.compile("[mf]").fullmatch),
+    "spk2gender": ("a gender", lambda _: True),
 }
+GENDERS = {"m": "m", "male": "m", "f": "f", "female": "f"}
 
 
 class TableFile:
@@ -81,6 +81,8 @@ class TableFile:
         self.note_order()
         if path.name == "text":
             self.note_reserved_words()
+        if path.name == "spk2gender":
+            self.unify_genders()
 
     def place(self, key: str) -> str:
         for number, line in enumerate(lines_of(self.text), 1):
@@ -131,6 +133,16 @@ class TableFile:
         if ("s>" in self.text or "#0" in self.text) and (word := RESERVED_WORD.search(self.text)):
             line = len(lines_of(self.text[: word.end()]))
             self.note(line, "{} is reserved in Kaldi's graphs", word[0], None, harmless=True)
+
+    def unify_genders(self) -> None:
+        """We use none, so whatever Kaldi would not understand can stay."""
+        odd = {key: value for key, value in self.table.items() if value not in ("m", "f")}
+        known = {key: GENDERS[v.lower()] for key, v in odd.items() if v.lower() in GENDERS}
+        for keys, remedy in (list(known), "abbreviated"), (sorted(odd.keys() - known), None):
+            if keys:
+                cause = f"Kaldi needs m or f, and not {quote(odd[keys[0]])}"
+                self.faults[cause] = Fault(self.place(keys[0]), cause, remedy, len(keys), True)
+        self.table.update(known)
 
     def note_form(self) -> None:
         for mark, name in ("\ufeff", "a byte-order mark"), ("\r", "line ends with CR"):

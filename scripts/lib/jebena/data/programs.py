@@ -1,0 +1,34 @@
+"""Runs our programs on the audio of a data directory."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+HOME = Path(__file__).resolve().parents[4]  # A checkout, or an installed tree.
+BUILT_PROGRAMS = HOME / ("bin" if (HOME / "bin/jebena").is_file() else "build/bin")
+
+
+def command(program: str, *words: str) -> list[str]:
+    folder = Path(os.environ.get("JEBENA_BIN") or BUILT_PROGRAMS)
+    return [str(folder / program), "--print-args=false", *words]
+
+
+def measure(paths: Sequence[str], words: list[str]) -> Iterator[tuple[str, list[str]]]:
+    """Each file that the program can read, with the rest of its line."""
+    scp = "".join(f"{key} {path}\n" for key, path in enumerate(paths))
+    result = subprocess.run(words, input=scp.encode(), capture_output=True, check=False)
+    for key, *fields in map(str.split, result.stdout.decode().splitlines()):
+        yield paths[int(key)], fields
+
+
+def durations(paths: Sequence[str]) -> dict[str, float]:
+    words = command("wav-to-duration", "scp,p:-", "ark,t:-")
+    return {path: float(fields[0]) for path, fields in measure(paths, words)}
+
+
+def sample_rates(paths: Sequence[str]) -> dict[str, int]:
+    words = command("wav-probe", "-", "-", os.devnull)
+    return {path: int(fields[1]) for path, fields in measure(paths, words)}

@@ -1,0 +1,1 @@
+"""The audio that a script is given, from a list or from its arguments."""

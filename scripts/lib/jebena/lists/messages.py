@@ -1,0 +1,23 @@
+"""Puts a program's message in the user's terms."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+
+from jebena.lists.entries import Entry
+
+# A key may go on with a segment or a speed.
+KEY = re.compile(r'(?:[Kk]ey|utterance) "([0-9]+)[x0-9.]*": (.*)')
+
+
+def explain(message: str, entries: Sequence[Entry], borrowed: Mapping[str, str], model: str) -> str:
+    """`borrowed` has the user's name for each file that was copied to the work folder."""
+    for name, original in borrowed.items():
+        _, found, rest = f" {message}".partition(f" {name}:")
+        if found:
+            return f"{original}:{rest}"
+    if (match := KEY.search(message)) and int(match[1]) < len(entries):
+        return f"{entries[int(match[1])].place}: {match[2]}"
+    _, found, rest = message.partition(" model/")
+    return f"{model}/{rest}" if found else message

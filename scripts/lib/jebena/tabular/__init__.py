@@ -1,0 +1,1 @@
+"""Tables of audio files, as editors and spreadsheets save them: lists and manifests."""

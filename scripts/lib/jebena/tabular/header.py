@@ -1,0 +1,104 @@
+"""What the columns of a sheet stand for."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from jebena.audio_files import AUDIO_NAME, AUDIO_SUFFIXES, suffix_of
+from jebena.command import Failure
+from jebena.tabular.sheet import DELIMITERS, Sheet
+from jebena.text import quote
+
+# Headers are compared by their letters alone.
+HEADERS = {
+    "audio": "audio audiofile audiofilepath audiopath file filename filepath path wav wavfilename",
+    "text": "text sentence transcript transcription words",
+    "speaker": "speaker clientid speakerid spk spkid",
+    "id": "id utt utterance utteranceid uttid",
+    "label": "label class",
+    "start": "start begin starttime begintime onset",
+    "end": "end endtime stop stoptime",
+    "duration": "duration dur",
+    "offset": "offset",
+}
+ROLES = {header: role for role, headers in HEADERS.items() for header in headers.split()}
+TIME_ROLES = ("start", "end", "duration", "offset")
+UNITS = {
+    "s": "s sec secs second seconds",
+    "ms": "ms msec msecs millis millisecond milliseconds",
+    "cs": "cs centiseconds",
+    "us": "us µs μs usec microseconds",
+    "min": "min mins minute minutes",
+    "h": "h hour hours",
+    "samples": "sample samples",
+    "frames": "frame frames",
+}
+UNIT_NAMES = {name: unit for unit, names in UNITS.items() for name in names.split()}
+BRACKETS = re.compile(r"[(\[](.*)[)\]]")
+TITLE_LINES = 20  # The most that may stand above the header.
+
+
+def letters_of(text: str) -> str:
+    return re.sub(r"[\W_]", "", text.lower())
+
+
+def parse_header(header: str) -> tuple[str | None, str]:
+    """Its role, and what it says in brackets or as a unit: ("end", "ms") for end_ms."""
+    name = letters_of(BRACKETS.sub("", header))
+    if name in ROLES:
+        note = BRACKETS.search(header)
+        return ROLES[name], note[1].strip() if note else ""
+    for unit in UNIT_NAMES:
+        if (role := ROLES.get(name.removesuffix(unit).removesuffix("in"))) in TIME_ROLES:
+            return role, unit
+    return ROLES.get(name.removesuffix("s")), ""
+
+
+def role_of(header: str) -> str | None:
+    return parse_header(header)[0]
+
+
+@dataclass
+class Layout:
+    delimiter: str
+    headers: list[str]
+    lines_above: int  # The first row of data.
+    place: str  # Of the headers.
+
+    def columns(self) -> dict[str, int]:
+        """By role."""
+        columns: dict[str, int] = {}
+        for column, header in enumerate(self.headers):
+            role = role_of(header)
+            if role and columns.setdefault(role, column) != column:
+                both = f"{quote(self.headers[columns[role]])} and {quote(header)}"
+                raise Failure(f"{self.place}: {both} both mean {role}; rename one")
+        return columns
+
+
+def find_header(sheet: Sheet) -> Layout | None:
+    """Of the lines above any audio file, the first that names most columns, the audio's among them."""
+    candidates = []
+    for number, line in sheet.first_lines(TITLE_LINES):
+        if AUDIO_NAME.search(line):
+            break
+        for delimiter in DELIMITERS:
+            if "audio" in map(role_of, headers := sheet.cells_of(line, delimiter)):
+                candidates.append(Layout(delimiter, headers, number, sheet.place(number)))
+
+    def fit(layout: Layout) -> tuple[int, int]:
+        return len(set(map(role_of, layout.headers)) - {None}), len(layout.headers)
+
+    return max(candidates, key=fit, default=None)
+
+
+def find_delimiter(sheet: Sheet, width: int, audio_column: int) -> str:
+    """For a sheet without a header: the one that gives rows so wide, with a file's name in them."""
+
+    def fit(delimiter: str) -> tuple[int, int]:
+        rows = (sheet.cells_of(line, delimiter) for _, line in sheet.first_lines(TITLE_LINES))
+        names = [cells[audio_column] for cells in rows if len(cells) >= width]
+        return sum(suffix_of(name) in AUDIO_SUFFIXES for name in names), len(names)
+
+    return max(DELIMITERS, key=fit)
