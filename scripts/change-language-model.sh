@@ -72,6 +72,7 @@ read_held_out_list
 begin_model
 (cd -- "$old" && cp --recursive --dereference --no-preserve=mode . "$work/model")
 rm -f "$work"/model/{lm.arpa,lm.words,letters.arpa}
+[[ ! -f $work/model/options.txt ]] || hide_paths lexicon text arpa network
 file=lm.arpa
 ! $word_list || file=lm.words
 borrow "$language_model" "model/$file"

@@ -90,15 +90,20 @@ begin_model() {
   echo "$model_format" >"$work/model/format"
 }
 
-# record_options FILE-OPTION... writes the model's options.txt. It says of those named only that
-# they were given, and nothing of the launcher, which may name an account.
+# record_options FILE-OPTION... writes the model's options.txt.
 record_options() {
-  local name value
+  local name
   declared_options | while read -r name _; do
-    value=${!name}
-    [[ " $* " != *" $name "* ]] || value=${value:+FILE}
-    [[ $name == cmd ]] || echo "--${name//_/-}=$value"
+    echo "--${name//_/-}=${!name//$'\n'/ }"
   done >"$work/model/options.txt"
+  hide_paths "$@"
+}
+
+# hide_paths FILE-OPTION... leaves in options.txt only that they were given. The launcher may name
+# an account, and goes too.
+hide_paths() {
+  local IFS='|'
+  sed -E -i "s/^(--($*)=).+/\1FILE/; /^--cmd=/d" "$work/model/options.txt"
 }
 
 # once NAME COMMAND... runs a stage in the work folder, unless an earlier run has finished it.

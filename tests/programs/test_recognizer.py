@@ -102,6 +102,15 @@ def test_evaluate_counts_errors_in_a_list_saved_on_windows(user):
     assert user.run(f"{EVALUATE} model test.txt").stdout.startswith("%WER 50.00 [ 2 / 4,")
 
 
+def test_a_model_folder_tells_nothing_of_the_files_and_speakers(user):
+    user.run("mkdir private && mv take*.wav private && sed -i 's,^,private/,; s/speaker/private/' list.txt")
+    user.write("private.txt", "aé\n")
+    user.run(f"{QUICK} --text=private.txt list.txt new")
+    assert user.attempt(f"grep -rlF -e private -e {user.folder.name} new").stdout == ""
+    assert user.run("find new -name '*.ark' -o -name 'held-out*'").stdout == ""
+    assert user.run(f"{EVALUATE} new new.held-out.txt").stdout.startswith("%WER")
+
+
 def test_whole_speakers_are_held_out(user):
     keys = held_out(user, "model")
     assert len(keys) == 5

@@ -34,6 +34,13 @@ def test_a_model_gives_the_recorded_output(shell, model, name):
     assert_alike(found, recorded, tolerance=0.015)
 
 
+def test_a_changed_copy_of_a_recognizer_has_no_held_out_speech_and_no_paths(shell):
+    output_of(shell, "lexicon", "arpa")
+    assert not list(shell.folder.glob("lexicon-arpa/held-out*"))
+    assert b"--lexicon=FILE\n" in shell.read("lexicon-arpa/options.txt")
+    assert (shell.folder / "lexicon-arpa/log/weights.txt").exists()
+
+
 @pytest.fixture
 def experiments(shell):
     shutil.copytree(RELEASE / "experiments", shell.folder, dirs_exist_ok=True)
