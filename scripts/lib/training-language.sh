@@ -16,14 +16,14 @@ borrow_language_files() {
 normalize_texts() {
   touch written.sentences
   if $normalize; then
-    echo "--rule=$(if [[ -n $lexicon ]]; then echo lexicon; else echo letters; fi)" >model/text.conf
+    if [[ -n $lexicon ]]; then echo --rule=lexicon; else plan letters-rule; fi >model/text.conf
     normalize --rejects=faults/text.tsv <list/text >text
     normalize-text --rule-file=model/text.conf --words=model/lang/words.txt \
       --rejects=sentences.rejects written.sentences lm.words
   else
     sed -n 's/ $/\tthe transcript is empty/p' list/text >faults/text.tsv
     sed '/ $/d' list/text >text
-    cp written.sentences lm.words
+    normalize-text --rule=none written.sentences lm.words
   fi
   [[ -z $arpa ]] || arpa-to-words model/lm.arpa lm.words
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <functional>
 #include <optional>
+#include <set>
 #include <span>
 
 #include "base/log.h"
@@ -48,6 +49,7 @@ class FrontEnd {
     }
     const std::span<const float> channel = ChooseChannel(key, wave);
     const std::span<const float> signal = AtOurRate(channel, wave.sample_rate);
+    WarnOfMissingBand(key, wave.sample_rate);
     if (std::ranges::adjacent_find(channel, std::not_equal_to()) == channel.end()) {
       Warn("Key {}: the audio is digital silence: all its samples are equal", Quote(key));
     }
@@ -106,12 +108,24 @@ class FrontEnd {
     return resampled_;
   }
 
+  // Once for each rate, as a whole corpus may have it.
+  void WarnOfMissingBand(const std::string& key, int rate) {
+    const double ours = options_.features.frame.sample_frequency;
+    if (rate >= kNearlyOurRate * ours || !low_rates_.insert(rate).second) return;
+    Warn(
+        "Key {}: the audio is sampled at {} Hz, so it lacks the upper band of features at {} Hz; "
+        "further files at that rate are not named",
+        Quote(key), rate, ours);
+  }
+
+  static constexpr double kNearlyOurRate = 0.85;
   static constexpr int kMaxResampledRate = 1'000'000;
 
   const ExtractionOptions& options_;
   FeatureExtractor extractor_;
   std::optional<SpeakerLookup<float>> warps_;
   Wave mixed_;
+  std::set<int> low_rates_;
   std::optional<Resampler> resampler_;
   std::vector<float> resampled_;
 };

@@ -100,6 +100,12 @@ def test_classify_passes_on_a_warning_under_the_name_of_the_file(user):
     assert result.stdout.splitlines()[1].startswith("cut.wav\t1\t")
 
 
+def test_audio_that_lacks_the_upper_band_is_named_once(user):
+    user.write("low.wav", tone(900, rate=4000))
+    messages = user.run(f"{CLASSIFY} --data-jobs=1 model low.wav low.wav").stderr
+    assert re.fullmatch(r"classify: warning: low.wav: .* at 4000 Hz.* at 8000 Hz.*\n", messages)
+
+
 def test_classify_names_a_file_that_it_cannot_use(user):
     user.write("fast.wav", tone(900, seconds=0.05, rate=768000))
     user.stops(f"{CLASSIFY} model fast.wav", "error: fast.wav: ", "768000")

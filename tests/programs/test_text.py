@@ -5,6 +5,7 @@ import re
 import unicodedata
 
 import pytest
+from steps import STEP, write_entries
 
 LEXICON = "--rule=lexicon --words=words.txt"
 
@@ -184,3 +185,12 @@ def test_further_text_adds_the_words_that_can_be_spelled(shell):
     shell.write("more", "ba b'a\nabc cab abc\n")
     command = "make-letter-lexicon --sounding-only=true --extra-text=more ark:text -"
     assert shell.warns(command, "more", "2 in all", '"cab"').stdout == "ab a b\nb'a b a\nba b a\n"
+
+
+@pytest.mark.parametrize(("others", "normal"), [(3, "ırmak izmir ılık"), (30, "irmak izmir ilık")])
+def test_a_turkish_corpus_gets_its_own_lower_case(shell, others, normal):
+    line = "IRMAK I\u0307zmir Ilık"
+    write_entries(shell, [("a.wav", text, "") for text in [line] + ["It is"] * others])
+    shell.write("raw", line)
+    command = f"{STEP} recognizer letters-rule >conf && normalize-text --rule-file=conf raw -"
+    assert shell.run(command).stdout == f"{normal}\n"

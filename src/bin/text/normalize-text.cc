@@ -13,8 +13,8 @@ using namespace jebena;
 namespace {
 
 void CheckRule(std::string_view rule) {
-  Require(rule == "letters" || rule == "lexicon" || rule == "none",
-          "expected the rule letters, lexicon or none, found {}", Quote(rule));
+  Require(rule == "letters" || rule == "letters-turkic" || rule == "lexicon" || rule == "none",
+          "expected the rule letters, letters-turkic, lexicon or none, found {}", Quote(rule));
 }
 
 // Unlike --config it can set nothing else, since a model may come from a stranger.
@@ -38,9 +38,17 @@ NormalizedText KeepWords(std::string_view text) {
   return {.words = SplitWords(text)};
 }
 
+// In Turkish and its kin, I is the capital of ı, and İ that of i.
+NormalizedText NormalizeTurkic(std::string_view text) {
+  std::u32string letters = Nfc(FromUtf8(text));
+  std::ranges::replace(letters, U'I', U'ı');
+  return Normalizer().Normalize(ToUtf8(letters));
+}
+
 Rule MakeRule(std::string_view rule, std::string_view words_name) {
   CheckRule(rule);
   if (rule == "none") return KeepWords;
+  if (rule == "letters-turkic") return NormalizeTurkic;
   std::vector<std::string> words;
   if (rule == "lexicon") {
     Require(!words_name.empty(), "the rule lexicon needs --words");
@@ -108,9 +116,9 @@ int main(int argc, char** argv) {
       "Normalise transcripts: Unicode form, letter case and punctuation.\n"
       "Takes two tables, or two plain files with a sentence on each line.",
       "normalize-text --rejects=rejects.txt ark:text ark,t:normal.txt");
-  const auto& rule =
-      program.Option("rule", "letters",
-                     "letters; lexicon, as --words spells them; or none, for only NFC and spaces");
+  const auto& rule = program.Option("rule", "letters",
+                                    "letters or letters-turkic; lexicon, as --words spells them; "
+                                    "or none, for only NFC and spaces");
   const auto& rule_file =
       program.Option("rule-file", "", "A model's text.conf, which gives the rule instead");
   const auto& words = program.Option("words", "", "A words.txt; only the rule lexicon reads it");

@@ -9,10 +9,19 @@ from pathlib import Path
 
 from jebena.command import Failure, Parser
 from jebena.corpus.tables import write_lines
+from jebena.lists import entries
 from jebena.recognizer import sizes, tables, utterances, verdict
 
 TRAIN, VALID = Path("train.keys"), Path("valid.keys")
 MONITORED_SECONDS = 300
+TURKIC_FRACTION = 0.05
+
+
+def print_letters_rule(_arguments: argparse.Namespace) -> None:
+    """A few Turkish names do not make a corpus Turkish."""
+    listed = entries.load()
+    turkic = sum("\u0131" in entry.label or "İ" in entry.label for entry in listed)
+    print("--rule=letters-turkic" if turkic >= TURKIC_FRACTION * len(listed) else "--rule=letters")
 
 
 def check_lengths(_arguments: argparse.Namespace) -> None:
@@ -86,6 +95,7 @@ def judge(arguments: argparse.Namespace) -> None:
 def main() -> None:
     parser = Parser(__doc__)
     actions = parser.add_subparsers(required=True, parser_class=argparse.ArgumentParser)
+    actions.add_parser("letters-rule").set_defaults(action=print_letters_rule)
     actions.add_parser("check-lengths").set_defaults(action=check_lengths)
     actions.add_parser("list-monitored").set_defaults(action=list_monitored)
 
