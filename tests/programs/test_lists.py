@@ -45,7 +45,9 @@ LABELS_AS_SAVED = {
 def test_a_list_of_labels(user, form):
     user.write("mine", LABELS_AS_SAVED[form])
     assert user.run(f"{READ} labels mine").stderr == ""
-    assert read_entries(user) == list(zip(FILES, ["café", "car horn", "café"], [""] * 3, strict=True))
+    assert read_entries(user) == list(
+        zip(FILES, ["café", "car horn", "café"], [""] * 3, strict=True)
+    )
 
 
 TEXTS = ['"No," I said', "two lines", 'a 5" disc']

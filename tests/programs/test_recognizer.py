@@ -78,7 +78,9 @@ def add_to_list(shell, line):
 
 def held_out(shell, model):
     """The number of each take, and its transcript."""
-    _, *rows = (line.split("\t") for line in shell.read(f"{model}.held-out.txt").decode().splitlines())
+    _, *rows = (
+        line.split("\t") for line in shell.read(f"{model}.held-out.txt").decode().splitlines()
+    )
     return {int(re.search(r"(\d+)\.wav$", path)[1]): text for path, text, _ in rows}
 
 
@@ -103,7 +105,8 @@ def test_evaluate_counts_errors_in_a_list_saved_on_windows(user):
 
 
 def test_a_model_folder_tells_nothing_of_the_files_and_speakers(user):
-    user.run("mkdir private && mv take*.wav private && sed -i 's,^,private/,; s/speaker/private/' list.txt")
+    user.run("mkdir private && mv take*.wav private")
+    user.run("sed -i 's,^,private/,; s/speaker/private/' list.txt")
     user.write("private.txt", "aé\n")
     user.run(f"{QUICK} --text=private.txt list.txt new")
     assert user.attempt(f"grep -rlF -e private -e {user.folder.name} new").stdout == ""

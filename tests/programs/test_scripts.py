@@ -185,7 +185,9 @@ def test_the_speech_is_used_in_whichever_channel_it_is(user):
         samples = mono.readframes(mono.getnframes())
     with wave.open(str(user.folder / "right.wav"), "wb") as stereo:
         stereo.setparams((2, 2, 8000, 0, "NONE", ""))
-        stereo.writeframes(b"".join(b"\0\0" + samples[i : i + 2] for i in range(0, len(samples), 2)))
+        stereo.writeframes(
+            b"".join(b"\0\0" + samples[i : i + 2] for i in range(0, len(samples), 2))
+        )
     user.run("sed -i s/mix-channels=true/channel=0/ model/mfcc.conf")  # As the release wrote it.
     results = [user.run(f"{CLASSIFY} model {name}") for name in ("'clips/1600 5.wav'", "right.wav")]
     assert results[0].stdout.split("\t")[1:] == results[1].stdout.split("\t")[1:]

@@ -11,10 +11,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from jebena.command import Failure, warn
 from jebena.text import INVISIBLE, nfc, some_of, visible
 
-AUDIO_SUFFIXES = frozenset(
-    ".wav .wave .flac .ogg .oga .opus .mp3 .sph .aif .aiff .aifc .au .caf .w64 .rf64"
-    " .m4a .m4b .aac .mp4 .mov .webm .weba .mkv .mka .3gp .amr .wma".split()
+FORMATS = (
+    "wav wave flac ogg oga opus mp3 sph aif aiff aifc au caf w64 rf64"
+    " m4a m4b aac mp4 mov webm weba mkv mka 3gp amr wma"
 )
+AUDIO_SUFFIXES = frozenset(f".{name}" for name in FORMATS.split())
 AUDIO_NAME = re.compile(rf"\w(?:{'|'.join(map(re.escape, AUDIO_SUFFIXES))})\b", re.IGNORECASE)
 TRANSCRIPT_SUFFIXES = (".txt", ".lab")
 
@@ -57,7 +58,7 @@ def audio_in(folder: str) -> dict[str, str | None]:
         raise Failure(f"{folder}: no file in it ends in {', '.join(sorted(AUDIO_SUFFIXES))}")
     used = {*audio, *audio.values()}
     if others := [path for path in paths if path not in used]:
-        warn(f"{folder}: leaving out what is not named as audio or its transcript: {sum_up(others)}")
+        warn(f"{folder}: leaving out files not named as audio or its text: {sum_up(others)}")
     return audio
 
 

@@ -13,7 +13,7 @@ SPACE_BESIDE_A_LETTER = re.compile(r"(?<!\d) | (?!\d)")
 
 
 def fold(label: str) -> str:
-    """Without case and spacing. A lone letter keeps its case, as that of a phone or a chord does."""
+    """Without case and spacing. A lone letter keeps its case, which tells phones apart."""
     label = SPACE_BESIDE_A_LETTER.sub("", tidy_name(label))
     return label if sum(map(str.isalpha, label)) == 1 else nfc(label.casefold())
 

@@ -52,7 +52,9 @@ def decisions_of(arguments: Namespace) -> dict[int, Decision]:
 
 def print_decisions(arguments: Namespace) -> None:
     listed, decisions = entries.load(), decisions_of(arguments)
-    print_lines(f"{listed[k].name}\t{label}\t{score:.3f}" for k, (label, score) in decisions.items())
+    print_lines(
+        f"{listed[k].name}\t{label}\t{score:.3f}" for k, (label, score) in decisions.items()
+    )
 
 
 def evaluate(arguments: Namespace) -> None:
@@ -78,12 +80,17 @@ def judge(arguments: Namespace) -> None:
     listed, chosen = entries.load(), decisions_of(arguments)
     held_out = set(read_keys(Path("valid.keys")))
     model = f"{arguments.when}, the model" if arguments.when else "the model"
-    for which, keys in ("held-out", sorted(held_out)), ("training", sorted(chosen.keys() - held_out)):
+    for which, keys in (
+        ("held-out", sorted(held_out)),
+        ("training", sorted(chosen.keys() - held_out)),
+    ):
         if not keys:
             continue
         decisions = Decisions([listed[k].label for k in keys], [chosen[k].label for k in keys])
         if which == "held-out" and not arguments.when:
-            print(f"Held-out files labelled right: {decisions.right} of {len(keys)}", file=sys.stderr)
+            print(
+                f"Held-out files labelled right: {decisions.right} of {len(keys)}", file=sys.stderr
+            )
         verdict, figures = decisions.verdict(), describe(decisions, which)
         if verdict is Verdict.GUESSING and which == "held-out":
             arguments.marker.touch()

@@ -43,7 +43,9 @@ def read_faults(folder: Path, entries: Sequence[Entry]) -> dict[int, Fault]:
     return dict(sorted(faults.items()))
 
 
-def silent_files(audio: Mapping[int, Audio], entries: Sequence[Entry], *, labelled: bool) -> list[int]:
+def silent_files(
+    audio: Mapping[int, Audio], entries: Sequence[Entry], *, labelled: bool
+) -> list[int]:
     """A label that is silent in most of its files stands for silence, and keeps them."""
     silent = [key for key, each in audio.items() if each.peak == 0]
     if not labelled:

@@ -51,7 +51,7 @@ def fix(options: Namespace) -> None:
     if changed := {name: text for name, text in inspection.sound.files() if text != old.get(name)}:
         backup = replace_files(options.directory, changed, removed)
         report += f"; {len(removed)} were removed, and the old files are in {backup}"
-    if lost := sorted({*inspection.whole.speakers.values()} - {*inspection.sound.speakers.values()}):
+    if lost := sorted(inspection.whole.by_speaker().keys() - inspection.sound.speakers.values()):
         warn(f"{options.directory}: nothing is left of the speaker {some_of([*map(quote, lost)])}")
     for fault in inspection.faults:
         warn(f"{fault}: {fault.remedy or 'left as it is'}")

@@ -47,7 +47,9 @@ def read_manifest(
         audio = finder.find(cells["audio"]) or os.path.join(finder.root, cells["audio"])
         speaker, span = cells.get("speaker", ""), times.span(cells, place) if times else None
         clips.append(
-            Clip(place, audio, cells.get("id"), speaker, cells.get("text"), cells.get("label"), span)
+            Clip(
+                place, audio, cells.get("id"), speaker, cells.get("text"), cells.get("label"), span
+            )
         )
     if times:
         times.fit_to_audio(clips)

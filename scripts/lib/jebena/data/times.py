@@ -39,7 +39,9 @@ class Times:
             last = "offset"
         if first is None or last is None:
             raise Failure(f"{layout.place}: expected a start with an end or a duration, or neither")
-        units = {role: unit_of(layout.headers[columns[role]], layout.place) for role in (first, last)}
+        units = {
+            role: unit_of(layout.headers[columns[role]], layout.place) for role in (first, last)
+        }
         if list(units.values()).count("samples") == 1:
             raise Failure(f"{layout.place}: expected both times in samples, or neither")
         return Times(units, layout.delimiter)
@@ -54,13 +56,15 @@ class Times:
         return start, end
 
     def parse(self, cell: str, unit: str, place: str) -> float:
+        """A unit in the cell overrides that of its column."""
         match = TIME.fullmatch(cell)
-        if match and match[4] and unit != "samples":
-            unit = UNIT_NAMES.get(match[4].lower(), "")
-            match = match if unit in SECONDS_PER_UNIT.keys() - {"samples"} else None
-        if not match or (unit != "s" and ":" in cell):
-            expected = f"a number of {unit}" if unit not in ("s", "") else "seconds, as 83.5 or 1:23.5"
-            raise Failure(f"{place}: expected {expected}, found {quote(cell)}")
+        if match and match[4]:
+            unit = UNIT_NAMES.get(match[4].lower(), "") if unit != "samples" else ""
+            match = None if unit in ("", "samples", "frames") else match
+        if not match:
+            raise Failure(f"{place}: expected seconds, such as 83.5 or 1:23.5, found {quote(cell)}")
+        if unit != "s" and ":" in cell:
+            raise Failure(f"{place}: expected a number of {unit}, found {quote(cell)}")
         hours, minutes, number, _ = match.groups("0")
         has_decimal_commas = self.delimiter == ";"
         if ":" not in cell and not has_decimal_commas and THOUSANDS.fullmatch(number):
@@ -82,7 +86,7 @@ class Times:
             start, end = clip.span = clip.span[0] / rate, clip.span[1] / rate
             if start >= duration or end > duration + MAX_OVERSHOOT:
                 raise Failure(
-                    f"{clip.place}: the clip is from {start:.12g} to {end:.12g} s, but its recording"
+                    f"{clip.place}: the clip is from {start:.12g} to {end:.12g} s, but the audio"
                     f" lasts {duration:.3f} s; if the times are not in seconds, name their unit in"
                     ' the header, as in "start (ms)"'
                 )

@@ -32,7 +32,7 @@ def entry_of_file(name: str, label: str = "") -> Entry:
 
 def gather(arguments: Namespace) -> None:
     """The files, folders and lists that a model is run on."""
-    listed = []
+    listed: list[Entry] = []
     for name in arguments.audio:
         listed += map(entry_of_file, audio_in(name) if os.path.isdir(name) else [name])
     for name in arguments.list:
@@ -66,7 +66,9 @@ def check_outside(model: str, name: str, listed: list[Entry]) -> None:
     if os.path.isdir(model):
         for place, path in (name, name), *((entry.place, entry.path) for entry in listed):
             if Path(os.path.realpath(path)).is_relative_to(model):
-                raise Failure(f"{place}: it lies in the model folder, and would go with it; move it")
+                raise Failure(
+                    f"{place}: it lies in the model folder, and would go with it; move it"
+                )
 
 
 def with_merged_labels(listed: list[Entry]) -> list[Entry]:

@@ -120,9 +120,11 @@ class PlainList:
             if not self.is_comment(row)
         ]
         if rows and not re.search(r"[./\\]", name := rows[0].cells[0]) and not self.is_file(name):
-            raise self.refusal(rows[0], "; a header needs a column \"file\" or \"path\"")
+            raise self.refusal(rows[0], '; a header needs a column "file" or "path"')
         if self.kind is Kind.TRANSCRIPTS:
-            if not any(cells[1] for _, cells in rows if len(cells) > 1):  # Two tabs after each file.
+            if not any(
+                cells[1] for _, cells in rows if len(cells) > 1
+            ):  # Two tabs after each file.
                 rows = [Row(line, cells[:1] + cells[2:]) for line, cells in rows]
             self.check_speakers(rows)
         return map(self.line_of, rows)
@@ -171,7 +173,9 @@ class PlainList:
             return
         counts = Counter(row.cells[2] for row in named)
         lone = [row for row in named if counts[row.cells[2]] == 1]
-        has_speakers = len(named) == len(rows) and (self.delimiter == "\t" or len(lone) < len(named))
+        has_speakers = len(named) == len(rows) and (
+            self.delimiter == "\t" or len(lone) < len(named)
+        )
         if lone and not has_speakers:
             raise Failure(
                 f"{self.sheet.place(lone[0].line)}: {quote(lone[0].cells[2])} may be a speaker or"

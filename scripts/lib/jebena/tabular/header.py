@@ -78,7 +78,7 @@ class Layout:
 
 
 def find_header(sheet: Sheet) -> Layout | None:
-    """Of the lines above any audio file, the first that names most columns, the audio's among them."""
+    """Of the lines above any audio file, the first to name the audio's column and most others."""
     candidates = []
     for number, line in sheet.first_lines(TITLE_LINES):
         if AUDIO_NAME.search(line):

@@ -23,7 +23,9 @@ def records(sheet: Sheet, layout: Layout) -> Iterator[Row]:
     for row in rows:
         cells = row.cells
         if len(cells) > width:
-            regular = regular or RegularRows([r.cells for r in rows if len(r.cells) <= width], width)
+            regular = regular or RegularRows(
+                [r.cells for r in rows if len(r.cells) <= width], width
+            )
             cells = regular.narrow(cells, layout)
             if cells and cells != row.cells[:width]:
                 mended.append(row.line)
