@@ -116,7 +116,7 @@ once() {
 
 # run_python PACKAGE WORD... runs a step of lib/jebena/PACKAGE, which speaks in this script's name.
 run_python() {
-  JEBENA_STEP_OF=$script_name "$JEBENA_PYTHON" -S "$scripts/lib/step.py" "$@" || exit
+  JEBENA_STEP_OF=$script_name "$JEBENA_PYTHON" -S -X utf8 "$scripts/lib/step.py" "$@" || exit
 }
 
 # keep_work keeps the work folder from here on if the script stops, as it now holds hours of work.

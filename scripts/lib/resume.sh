@@ -46,8 +46,8 @@ compare_settings() {
   at_exit+=(remove_new_settings)
   new_settings=$(realpath -- "$1")/settings.new
   print_settings >"$new_settings"
-  changes=$("$JEBENA_PYTHON" -S "$scripts/lib/record-settings.py" -- "$1/settings.json" \
-    "$new_settings" 2>&1) || fail "${changes#*: error: }"
+  changes=$("$JEBENA_PYTHON" -S -X utf8 "$scripts/lib/record-settings.py" -- \
+    "$1/settings.json" "$new_settings" 2>&1) || fail "${changes#*: error: }"
 }
 
 remove_new_settings() {

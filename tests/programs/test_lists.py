@@ -69,6 +69,15 @@ def test_a_list_of_transcripts(user, form):
     assert read_entries(user) == list(zip(FILES, TEXTS, ["ann"] * 3, strict=True))
 
 
+def test_an_empty_field_is_a_transcript_only_where_lines_have_speakers(user):
+    user.write("mine", "a.wav\t\tyes\nd.flac\tno\n")
+    user.run(f"{READ} transcripts mine")
+    assert read_entries(user) == [("a.wav", "yes", ""), ("d.flac", "no", "")]
+    user.write("mine", "a.wav\t\tann\nd.flac\tno\tann\n")
+    user.run(f"{READ} transcripts mine")
+    assert read_entries(user) == [("a.wav", "", "ann"), ("d.flac", "no", "ann")]
+
+
 def test_stray_quotation_marks_do_not_join_lines(user):
     user.write("mine", 'a.wav\t"open\nd.flac\tshut"\n')
     user.run(f"{READ} transcripts mine")

@@ -31,12 +31,11 @@ class Times:
     def of(layout: Layout) -> Times | None:
         """None if the clips are whole files. A duration alone is that of such a file."""
         columns = layout.columns()
-        first = next((role for role in ("start", "offset") if role in columns), None)
-        last = next((role for role in ("end", "duration") if role in columns), None)
-        if first is None and last != "end":
+        first = next((role for role in ("start", "onset", "offset") if role in columns), None)
+        ends = ("end", "duration", "offset") if first == "onset" else ("end", "duration")
+        last = next((role for role in ends if role in columns), None)
+        if not (first and last) and not columns.keys() & {"start", "end"}:
             return None
-        if (first, last) == ("start", None) and "offset" in columns:  # The opposite of an onset.
-            last = "offset"
         if first is None or last is None:
             raise Failure(f"{layout.place}: expected a start with an end or a duration, or neither")
         units = {

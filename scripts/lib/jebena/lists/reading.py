@@ -14,7 +14,7 @@ from typing import NamedTuple
 from jebena.audio_files import AUDIO_NAME, AUDIO_SUFFIXES, FileFinder, finder_for, suffix_of
 from jebena.command import Failure
 from jebena.lists.entries import Entry
-from jebena.tabular.header import Layout, find_delimiter, find_header, role_of
+from jebena.tabular.header import TIME_ROLES, Layout, find_delimiter, find_header, role_of
 from jebena.tabular.records import records
 from jebena.tabular.sheet import Row, Sheet, unquote
 from jebena.text import CONTROL, decode, quote, read_text, tidy, tidy_name, visible
@@ -93,7 +93,7 @@ def entry_of(line: Line, place: str, kind: Kind, finder: FileFinder) -> Entry:
 
 def below_header(sheet: Sheet, layout: Layout, kind: Kind) -> Iterator[Line]:
     columns = layout.columns()
-    if columns.keys() & {"start", "end", "offset"}:
+    if columns.keys() & {"start", "end"} or len(columns.keys() & TIME_ROLES) > 1:
         raise Failure(f"{layout.place}: a list takes whole files; for times, see jebena data-dir")
     wanted = ["label", "text"] if kind is Kind.LABELS else ["text", "label"]
     fitting = [columns[role] for role in wanted if role in columns]
@@ -114,18 +114,12 @@ class PlainList:
         self.delimiter = self.choose_delimiter()
 
     def __iter__(self) -> Iterator[Line]:
-        rows = [
-            Row(row.line, self.fields_of(row))
-            for row in self.sheet.rows(self.delimiter)
-            if not self.is_comment(row)
-        ]
+        written = [row for row in self.sheet.rows(self.delimiter) if not self.is_comment(row)]
+        has_speakers = any(sum(map(bool, cells)) == 3 for _, cells in written)
+        rows = [Row(row.line, self.fields_of(row, has_speakers=has_speakers)) for row in written]
         if rows and not re.search(r"[./\\]", name := rows[0].cells[0]) and not self.is_file(name):
             raise self.refusal(rows[0], '; a header needs a column "file" or "path"')
         if self.kind is Kind.TRANSCRIPTS:
-            if not any(
-                cells[1] for _, cells in rows if len(cells) > 1
-            ):  # Two tabs after each file.
-                rows = [Row(line, cells[:1] + cells[2:]) for line, cells in rows]
             self.check_speakers(rows)
         return map(self.line_of, rows)
 
@@ -148,11 +142,11 @@ class PlainList:
         first = row.cells[0]
         return re.match(r"#+(\s|$)", first) is not None and not self.is_file(first)
 
-    def fields_of(self, row: Row) -> list[str]:
-        """Without the empty cells that line columns up. An empty transcript stays."""
+    def fields_of(self, row: Row, *, has_speakers: bool) -> list[str]:
+        """Without the empty cells that line columns up. Before a speaker, one is a transcript."""
         fields = [cell for cell in row.cells if cell]
         if self.kind is Kind.TRANSCRIPTS:
-            has_gap = len(fields) == 2 and row.cells[0] and not row.cells[1]
+            has_gap = has_speakers and len(fields) == 2 and row.cells[0] and not row.cells[1]
             return [fields[0], "", fields[1]] if has_gap else fields
         if len(fields) > 1 or self.is_file(fields[0]):
             return fields
@@ -173,10 +167,8 @@ class PlainList:
             return
         counts = Counter(row.cells[2] for row in named)
         lone = [row for row in named if counts[row.cells[2]] == 1]
-        has_speakers = len(named) == len(rows) and (
-            self.delimiter == "\t" or len(lone) < len(named)
-        )
-        if lone and not has_speakers:
+        is_column = len(named) == len(rows) and (self.delimiter == "\t" or len(lone) < len(named))
+        if lone and not is_column:
             raise Failure(
                 f"{self.sheet.place(lone[0].line)}: {quote(lone[0].cells[2])} may be a speaker or"
                 f" the end of the transcript; put a text with {quote(self.delimiter)} in double"

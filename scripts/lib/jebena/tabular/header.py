@@ -17,13 +17,14 @@ HEADERS = {
     "speaker": "speaker clientid speakerid spk spkid",
     "id": "id utt utterance utteranceid uttid",
     "label": "label class",
-    "start": "start begin starttime begintime onset",
-    "end": "end endtime stop stoptime",
-    "duration": "duration dur",
+    "start": "start begin starttime",
+    "end": "end endtime stop",
+    "duration": "duration",
+    "onset": "onset",
     "offset": "offset",
 }
 ROLES = {header: role for role, headers in HEADERS.items() for header in headers.split()}
-TIME_ROLES = ("start", "end", "duration", "offset")
+TIME_ROLES = ("start", "end", "duration", "onset", "offset")
 UNITS = {
     "s": "s sec secs second seconds",
     "ms": "ms msec msecs millis millisecond milliseconds",
@@ -67,13 +68,16 @@ class Layout:
     place: str  # Of the headers.
 
     def columns(self) -> dict[str, int]:
-        """By role."""
+        """By role. Of start and start_ms, or label and labels, the plain name counts."""
         columns: dict[str, int] = {}
         for column, header in enumerate(self.headers):
-            role = role_of(header)
+            role = ROLES.get(letters_of(BRACKETS.sub("", header)))
             if role and columns.setdefault(role, column) != column:
                 both = f"{quote(self.headers[columns[role]])} and {quote(header)}"
                 raise Failure(f"{self.place}: {both} both mean {role}; rename one")
+        for column, role in enumerate(map(role_of, self.headers)):
+            if role:
+                columns.setdefault(role, column)
         return columns
 
 
