@@ -67,11 +67,13 @@ align() {
   cat "$parts"/*.phones >phones.ctm
 }
 
+# Status 1 only says that no file of this part could be aligned. Warnings have named them.
 align_part() {
+  touch "$1".{ali,words,phones}
   compile-train-graphs flat/tree flat/0.mdl model/lang/L.fst "ark:$1" ark:- |
     nnet-align-compiled --use-gpu=no "${device[@]}" --frame-subsampling-factor="$subsampling" \
       --frames-per-chunk=1500 --acoustic-scale=1 --beam=30 --retry-beam=1000 \
-      flat/final.mdl ark:- scp:feats.scp "ark:$1.ali"
+      flat/final.mdl ark:- scp:feats.scp "ark:$1.ali" || return $(($? == 1 ? 0 : $?))
   ali-to-ctm --frame-shift="$frame_shift" model/lang/phones/align_lexicon.int flat/0.mdl \
     "ark:$1.ali" "ark:$1" "$1.words"
   ali-to-phones --ctm-output=true --frame-shift="$frame_shift" flat/0.mdl "ark:$1.ali" "$1.phones"

@@ -44,19 +44,31 @@ Frame& History::AddFrame() {
   return frame;
 }
 
+void History::Clear() {
+  frames_.clear();
+  revisited_tokens_ = 0;
+}
+
 void History::Prune() {
+  size_t new_tokens = 0;
+  for (auto frame = frames_.rbegin(); frame != frames_.rend() && frame->lags.empty(); ++frame) {
+    new_tokens += frame->tokens.size();
+  }
+  if (new_tokens < revisited_tokens_) return;
   constexpr float kTolerance = 0.1;  // Of the beam. It only delays some pruning.
   PruneBackward(std::vector<float>(frames_.back().tokens.size()), kTolerance * beam_);
 }
 
 void History::PruneBackward(std::vector<float> lags, float tolerance) {
   std::vector<int> new_numbers;
+  revisited_tokens_ = 0;
   for (int time = Size(frames_) - 1; time >= 0; --time) {
     Frame& frame = frames_[time];
     for (auto link = frame.epsilon.rbegin(); link != frame.epsilon.rend(); ++link) {
       lags[link->from] = std::min(lags[link->from], LagOf(*link, frame.tokens, lags));
     }
     const bool is_new = frame.lags.empty() && !frame.tokens.empty();
+    if (!is_new) revisited_tokens_ += frame.tokens.size();
     bool has_changed = is_new;
     std::vector<Token> tokens;
     std::vector<float> kept_lags;

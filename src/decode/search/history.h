@@ -38,9 +38,11 @@ class History {
   // An empty frame at the end. Frame 0 comes before the first sound.
   Frame& AddFrame();
   [[nodiscard]] const std::vector<Frame>& frames() const { return frames_; }
-  void Clear() { frames_.clear(); }
+  void Clear();
 
-  // For while the search goes on, when any token of the last frame may still win.
+  // For while the search goes on, when any token of the last frame may still win. Where paths
+  // stay apart for long, pruning goes far back. It then waits until there are as many new tokens as
+  // it last had to revisit, which keeps its time linear in the length of the utterance.
   void Prune();
 
   // `final_costs` has one per token of the last frame, and not all are infinite.
@@ -53,6 +55,7 @@ class History {
 
   float beam_;
   std::vector<Frame> frames_;
+  size_t revisited_tokens_ = 0;  // By the last pruning.
   std::vector<std::vector<Link>> spare_;  // Large buffers, for new frames to fill.
 };
 
