@@ -55,7 +55,7 @@ class History {
 
   float beam_;
   std::vector<Frame> frames_;
-  size_t revisited_tokens_ = 0;  // By the last pruning.
+  size_t revisited_tokens_ = 0;           // By the last pruning.
   std::vector<std::vector<Link>> spare_;  // Large buffers, for new frames to fill.
 };
 

@@ -36,14 +36,6 @@ const LinearMap* MatchingAffine(const NamedComponent& named, std::string_view pa
   return AsLinearMap(named.component.get());
 }
 
-bool IsInTestMode(const Component& component) {
-  bool test_mode = false;
-  component.VisitFields([&](const Field& field) {
-    if (field.option == "test-mode") test_mode = ScalarOf(field) != 0.0;
-  });
-  return test_mode;
-}
-
 // In test mode a component is frozen, but some still scale by their dropout proportion. So only
 // its own name reaches it, and not a schedule's *.
 void SetOptionOfMatching(Network& network, std::string_view pattern, std::string_view option,

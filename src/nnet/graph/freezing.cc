@@ -29,7 +29,31 @@ bool IsInFrozenLayer(const Network& network, std::string_view name) {
   return has_parameters;
 }
 
+// Then all batch-norm is in test mode. So it is too if all of it was frozen from the start, but
+// that has no statistics, and leaves dropout alone.
+bool SeemsPreparedForTest(const Network& network) {
+  bool has_sign = false;
+  for (const NamedComponent& named : network.components) {
+    const Component& component = *named.component;
+    if (component.GetTraits().is_batch_norm) {
+      if (!IsInTestMode(component)) return false;
+      has_sign |= StatisticsOf(component).front().sums.front() != 0;  // The count.
+    } else {
+      has_sign |= IsInTestMode(component) && !IsInFrozenLayer(network, named.name);
+    }
+  }
+  return has_sign;
+}
+
 }  // namespace
+
+bool IsInTestMode(const Component& component) {
+  bool test_mode = false;
+  component.VisitFields([&](const Field& field) {
+    if (field.option == "test-mode") test_mode = ScalarOf(field) != 0.0;
+  });
+  return test_mode;
+}
 
 void Freeze(Network& network, std::string_view pattern) {
   for (NamedComponent& named : network.components) {
@@ -57,11 +81,7 @@ void Shrink(Network& network, float factor) {
 }
 
 void ResumeBatchNormTraining(Network& network) {
-  const auto is_training = [](const NamedComponent& named) {
-    const Traits traits = named.component->GetTraits();
-    return traits.is_batch_norm && !traits.statistics_frozen;
-  };
-  if (std::ranges::any_of(network.components, is_training)) return;
+  if (!SeemsPreparedForTest(network)) return;
   for (NamedComponent& named : network.components) {
     if (named.component->GetTraits().is_batch_norm && !IsInFrozenLayer(network, named.name)) {
       SetOption(*named.component, "test-mode", 0);

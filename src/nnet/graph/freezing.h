@@ -9,6 +9,8 @@
 
 namespace jebena {
 
+bool IsInTestMode(const Component& component);
+
 // These act on the components that match `pattern`.
 void Freeze(Network& network, std::string_view pattern);
 void Thaw(Network& network, std::string_view pattern);

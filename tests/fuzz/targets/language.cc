@@ -22,11 +22,7 @@ Kind TextFile(Read read, ToText to_text) {
 }
 
 void SpellWords() {
-  Lexicon letters;
-  for (const auto& [word, pronunciations] : ReadLexicon(kInput)) {
-    letters[word].try_emplace(CodePoints(word));
-  }
-  LetterLexiconToText(letters);
+  for (const auto& entry : ReadLexicon(kInput)) CodePoints(entry.first);
 }
 
 }  // namespace

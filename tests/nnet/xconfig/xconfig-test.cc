@@ -9,9 +9,14 @@
 
 #include "base/text.h"
 #include "io/lines.h"
+#include "nnet/graph/freezing.h"
+#include "nnet/model/average.h"
+#include "nnet/model/changes.h"
+#include "nnet/model/raw-model.h"
 #include "nnet/xconfig/layer-examples.h"
 #include "nnet/xconfig/registry.h"
 #include "support/docs.h"
+#include "support/scratch-folder.h"
 
 namespace jebena::xconfig {
 namespace {
@@ -120,6 +125,31 @@ TEST(EveryLayerType, HasNothingToTrainWhenFrozen) {
           }
         });
       }
+    }
+  }
+}
+
+TEST(EveryLayerType, KeepsItsBitsBetweenIterationsWhenFrozen) {
+  const ScratchFolder folder;
+  const std::string file = folder.Path("model");
+  const auto store = [&](const Network& network) {
+    WriteModel(file, network, Encoding::kBinary);
+    return folder.Read("model");
+  };
+  for (const LayerType& type : LayerTypes()) {
+    if (!type.has_input) continue;
+    for (const std::string_view name : Words(type.names)) {
+      if (name == "idct-layer") continue;  // It needs its file.
+      Network network;
+      ApplyConfig(network, Expand(name, fmt::format("frozen=true {}", ExampleOf(type))).reference,
+                  0);
+      const std::string before = store(network);
+      network = AverageModels({file, file, file}, {0.3, 0.5, 0.9});
+      const Changes changes{
+          .learning_rate = 0.1, .scale = 0.9, .edits = "set-dropout-proportion proportion=0.3"};
+      changes.ApplyTo(network);
+      ResumeBatchNormTraining(network);
+      EXPECT_TRUE(store(network) == before) << name;
     }
   }
 }
