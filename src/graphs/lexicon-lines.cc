@@ -38,6 +38,7 @@ std::string_view WithoutVariantNumber(std::string_view word) {
 bool IsSpelledOut(std::string_view text) {
   const auto [word, rest] = SplitFirstWord(text);
   if (word.size() + 1 + rest.size() != text.size() || !rest.starts_with(word.front())) return false;
+  if (SplitAtUnicodeSpaces(word) != std::vector{word}) return false;
   return rest == Join(CodePoints(word), " ") ||
          rest == Join(CodePoints(WithoutVariantNumber(word)), " ");
 }

@@ -31,7 +31,7 @@ SAME = {
     "joined": "".join(f"\ufeff{line}\r" for line in CLEAN.splitlines()),
     "nfd": CLEAN.replace("é", "e\u0301"),
     "both-forms": CLEAN + CLEAN.replace("é", "e\u0301"),
-    "no-break": CLEAN.replace(" ", "\u00a0") + "\u202f\n",
+    "no-break": CLEAN.replace(" ", "\u00a0") + "\u202f\n\u00a0 \u00a0\n",
     "ideographic": rows("{}\u3000{}"),
     "one-no-break": CLEAN.replace("at a", "at\u00a0a"),
     "comments": "# my own words\n## cat\n##\n;;; x\n;;;\n" + rows("{} {} # a note") + "#end\n",
