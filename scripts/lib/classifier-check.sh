@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # How train-classifier.sh finds out whether it has learnt anything. It shares that script's variables.
 
-use_programs nnet-compute copy-feats matrix-sum-rows
+use_programs nnet-compute choose-class
 
 few_files=20        # Fewer held-out files cannot show that a model is guessing.
 training_sample=500 # So many training files are then looked at too.
@@ -22,7 +22,7 @@ check_iteration() {
   (($2 < $3 && 3 * $2 / $3 > 3 * ($2 - 1) / $3)) || return 0
   local part=$scratch/check.$2 device=(--use-gpu=no) # It runs beside the jobs, outside the launcher.
   cp valid.scp "$part"
-  sum_log_posteriors "$1" "$part"
+  classify_part "$1" "$part"
   judge --when="after iteration $2 of $3" "$part"
 }
 

@@ -14,16 +14,15 @@ open_classifier() {
 # classify_features SCP sets `classified` to the parts that jebena/classifier makes decisions of.
 # shellcheck disable=SC2034
 classify_features() {
-  use_programs nnet-compute copy-feats matrix-sum-rows
-  on_device launch_parts classify "$1" sum_log_posteriors model/final.raw
+  use_programs nnet-compute choose-class
+  on_device launch_parts classify "$1" classify_part model/final.raw
   classified=("$parts"/?????)
 }
 
-# sum_log_posteriors NETWORK PART writes PART.rows and PART.sums.
-sum_log_posteriors() {
+# classify_part NETWORK PART writes PART.classes.
+classify_part() {
   nnet-compute "${device[@]}" --config=model/compute.conf "$1" "scp:$2" ark:- |
-    copy-feats --write-num-frames="ark,t:$2.rows" ark:- ark:- |
-    matrix-sum-rows ark:- "ark,t:$2.sums"
+    choose-class ark:- "$2.classes"
 }
 
 classifier_step() {

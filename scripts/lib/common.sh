@@ -130,6 +130,12 @@ check_readable() {
   [[ -r $1 ]] || fail "$1: permission denied"
 }
 
+# write_file FILE COMMAND... saves what COMMAND prints, or stops with the system's reason why not.
+write_file() {
+  local cause
+  cause=$("${@:2}" 2>&1 >"$1") || fail "$1: ${cause##*: }"
+}
+
 # Prints the value of an expression, which may have fractions.
 calculate() {
   awk "BEGIN { print $1 }"

@@ -126,7 +126,7 @@ print_job() {
 submit() {
   local words=("log/$1.log" bash "$1.sh") messages status=0
   (($2 == 0)) || words=("JOB=1:$2" "log/$1.JOB.log" bash "$1.sh" JOB)
-  print_job "${@:3}" >"$scratch/$1.sh"
+  write_file "$scratch/$1.sh" print_job "${@:3}"
   messages=$(cd "$scratch" &&
     "${launcher[@]}" ${mem:+--mem "$mem"} "${resources[@]}" "${words[@]}" 2>&1) || status=$?
   rm -f -- "$log/$1".*log # An earlier run may have had more jobs.

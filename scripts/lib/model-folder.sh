@@ -87,7 +87,7 @@ begin_model() {
   adopt_settings "$work" empty_work_folder
 
   mkdir -p "$work/model/log"
-  echo "$model_format" >"$work/model/format"
+  write_file "$work/model/format" echo "$model_format"
 }
 
 # record_options FILE-OPTION... writes the model's options.txt.

@@ -15,7 +15,7 @@ lock_folder() {
       fail "$1: ${cause:-another run is using it: $(<"$lock_file")}"
   done
   at_exit+=(unlock_folder)
-  echo "process $$ on $HOSTNAME" >"$lock_file"
+  write_file "$lock_file" echo "process $$ on $HOSTNAME"
 }
 
 unlock_folder() {

@@ -25,6 +25,5 @@ def write_decisions(shell, labels, choices):
     """As the part `part`, of a classifier with those labels."""
     (shell.folder / "model").mkdir(exist_ok=True)
     shell.write("model/labels.txt", "".join(f"{label}\n" for label in labels))
-    shell.write("part.rows", "".join(f"{key} 1\n" for key in range(len(choices))))
-    sums = (" ".join("0" if label == choice else "-9" for label in labels) for choice in choices)
-    shell.write("part.sums", "".join(f"{key}  [ {row} ]\n" for key, row in enumerate(sums)))
+    lines = (f"{key} {labels.index(each)} {len(labels)} 1\n" for key, each in enumerate(choices))
+    shell.write("part.classes", "".join(lines))

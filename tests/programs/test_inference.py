@@ -1,5 +1,6 @@
 """nnet-compute and nnet-xvector-compute on many utterances: batches, streams and i-vectors."""
 
+import math
 import os
 import random
 import struct
@@ -252,3 +253,10 @@ def test_compute_names_the_utterance_that_is_too_short_to_pool(shell, options):
 def test_a_network_that_needs_frames_before_the_first_gives_no_xvectors(pieces):
     init(pieces, chain(1, reads="Offset(input, -1)"))
     pieces.stops("nnet-xvector-compute 1.raw ark:feats ark:out", "1.raw", "pools over time")
+
+
+def test_a_class_is_chosen_by_the_geometric_mean_of_its_posteriors(shell):
+    rows = "\n".join(" ".join(str(math.log(p)) for p in row) for row in [(0.5, 0.5), (0.1, 0.9)])
+    shell.write("outputs", f"a [\n{rows} ]\n")
+    key, chosen, classes, score = shell.run("choose-class ark:outputs -").stdout.split()
+    assert (key, chosen, classes, float(score)) == ("a", "1", "2", pytest.approx(0.75))

@@ -15,7 +15,7 @@ import zlib
 from pathlib import Path
 
 import pytest
-from conftest import BIN, HAS_ADDRESS_SANITIZER, ROOT, shared_folder
+from conftest import BIN, HAS_ADDRESS_SANITIZER, ROOT, file_size_cap, shared_folder
 from processes import Family, wait_until
 from training_data import PLAIN_LAUNCHER, launcher_that_first, write_frames, write_program
 
@@ -104,6 +104,12 @@ def test_audio_that_lacks_the_upper_band_is_named_once(user):
     user.write("low.wav", tone(900, rate=4000))
     messages = user.run(f"{CLASSIFY} --data-jobs=1 model low.wav low.wav").stderr
     assert re.fullmatch(r"classify: warning: low.wav: .* at 4000 Hz.* at 8000 Hz.*\n", messages)
+
+
+def test_a_list_that_cannot_be_stored_gets_the_systems_reason(user):
+    user.write("long", "clips/900 5.wav\t1\n" * 2000)
+    command = f"trap '' XFSZ; {file_size_cap(8)} TMPDIR=$PWD {EVALUATE} model long"
+    user.stops(command, "/jebena.", "File too large")
 
 
 def test_classify_names_a_file_that_it_cannot_use(user):

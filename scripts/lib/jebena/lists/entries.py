@@ -13,6 +13,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from jebena.command import Failure
+
 FOLDER = Path("list")
 # Programs would take such a name for a command, an offset or a range.
 UNFIT_FOR_SCP = re.compile(r"[|\x00-\x1f\x7f\ud800-\udfff]|(?::[0-9]+|[\]\s])$")
@@ -29,6 +31,13 @@ class Entry(NamedTuple):
 
 def save(entries: Sequence[Entry], work: Path) -> None:
     """Also writes the tables wav.scp, of the files that can be opened, and text."""
+    try:
+        write_tables(entries, work)
+    except OSError as error:
+        raise Failure(f"{work}: {error.strerror}") from error
+
+
+def write_tables(entries: Sequence[Entry], work: Path) -> None:
     folder = work / FOLDER
     if folder.exists():
         shutil.rmtree(folder)
