@@ -162,7 +162,8 @@ def test_probabilities_are_costs_of_the_training_graph(shell):
 
 
 def test_a_lexicon_of_letters_keeps_every_word(shell):
-    odd = ';;; ;;;x # ## #a a# // "a" " a,b a;b a|b f(2) (2) 1 10 1.5 0,5 1st word e\u0301'.split()
+    odd = [";;;", ";;;x", "#", "##", "#a", "a#", "//", '"a"', '"', "a,b", "a;b", "a|b", "f(2)"]
+    odd += ["(2)", "1", "10", "1.5", "0,5", "1st", "word", "e\u0301"]
     for words in [odd, *([word] for word in odd)]:
         shell.write("text", f"u1 {' '.join(words)}\n")
         shell.run("make-letter-lexicon ark:text lexicon && make-lang lexicon lang")

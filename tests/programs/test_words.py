@@ -90,7 +90,8 @@ def test_the_form_of_a_text_makes_no_difference(shell, command):
     shell.write("words.txt", f"<eps> 0\n{NFC} 1\na 2\n")
     shell.write("clean", "".join(f"u{n} a {NFC}\n" for n in range(len(SPACES))))
     lines = [f"\ufeffu{n}{space}a{space}{NFD}{space}" for n, space in enumerate(SPACES)]
-    shell.write("other", "".join(line + ("\r", "\n", "\r\n")[n % 3] for n, line in enumerate(lines)))
+    ends = ("\r", "\n", "\r\n")
+    shell.write("other", "".join(line + ends[n % 3] for n, line in enumerate(lines)))
     assert shell.run(command.format("other")).stdout == shell.run(command.format("clean")).stdout
 
 
