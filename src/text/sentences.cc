@@ -19,7 +19,9 @@ class FirstFields {
     constexpr size_t kEnoughLines = 10000;
     if (lines_ == kEnoughLines) return;
     if (++lines_ == 1) first_ = field;
-    if (field.find_first_of("0123456789_") != std::string::npos) ++like_keys_;
+    const bool is_like_key = field.find_first_of("0123456789_") != std::string::npos;
+    if (is_like_key) ++like_keys_;
+    if (!is_like_key && field.size() > 1) ++like_words_;  // A lone letter may be either.
     different_.insert(field);
   }
 
@@ -29,12 +31,13 @@ class FirstFields {
     return lines_ > 1 && like_keys_ == lines_ && !repeat();
   }
   [[nodiscard]] bool are_like_words() const {
-    return different_.size() > 1 && 2 * like_keys_ < lines_;
+    return different_.size() > 1 && 2 * like_words_ > lines_;
   }
 
  private:
   size_t lines_ = 0;
   size_t like_keys_ = 0;
+  size_t like_words_ = 0;
   std::string first_;
   std::unordered_set<std::string> different_;
 };
