@@ -40,7 +40,7 @@ struct GraphLayer {
   int end_state;
   int first_group;
   int end_group;
-  int first_value;  // The states in all earlier layers.
+  int first_value;  // Of its alpha. Layers between checkpoints share theirs: t has that of t mod K.
 };
 
 }  // namespace jebena
@@ -81,7 +81,7 @@ struct ForwardBackward {
   CuGraph graph;
   CuSequences sequences;
   Buffer* layers = nullptr;
-  int values = 0;  // The states in all layers.
+  int values = 0;  // Of alpha, that all layers need together.
 
   [[nodiscard]] bool Fits() const {
     return HasShape(out, sequences.count, 1) && (posteriors.empty() || SameShape(posteriors, in)) &&
