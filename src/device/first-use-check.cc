@@ -60,7 +60,7 @@ class Check {
         Log("Comparing {} with the CPU, as this is its first use", family_.devices()[index_].id);
       }
     }
-    const Verdict verdict = Compare(setup, work);
+    Verdict verdict = Compare(setup, work);
     verdicts_.Remember(part, verdict);
     return verdict;
   }

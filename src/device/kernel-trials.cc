@@ -140,9 +140,10 @@ void TryWindows(Trial& trial, Backend& backend) {
 void TryChain(Trial& trial, Backend& backend) {
   constexpr int kStates = 4;
   std::vector<GraphArc> arcs;
-  for (int i = 0; i < kStates * kStates; ++i) {
-    arcs.push_back(
-        {i / kStates, i % kStates, (i / kStates + i) % kStates, trial.random().Uniform()});
+  while (Size(arcs) < kStates * kStates) {
+    const int from = Size(arcs) / kStates;
+    const int to = Size(arcs) % kStates;
+    arcs.push_back({from, to, (from + to) % kStates, trial.random().Uniform()});
   }
   const auto group_by = [&](int GraphArc::*key) -> CuArcGroups {
     std::ranges::sort(arcs, {},
