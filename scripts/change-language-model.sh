@@ -81,7 +81,7 @@ enter_work_folder
 rm -rf open closed
 if has_letters; then
   run_job lang.log learn_words
-  pass_on_warnings make-letter-lexicon lang.log
+  pass_on_warnings '[a-z-]*' lang.log
 fi
 run_job arpa.log offer_language_model "$file"
 list_candidates

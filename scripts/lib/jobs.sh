@@ -86,7 +86,7 @@ warnings_of() {
   sed -n "s/^WARNING ($1[^ ]*) //p" -- "${@:2}"
 }
 
-# pass_on_warnings PROGRAM LOG...
+# pass_on_warnings PROGRAM LOG..., where PROGRAM may be a pattern.
 pass_on_warnings() {
   local messages
   messages=$(warnings_of "$@")

@@ -45,7 +45,7 @@ language_job() {
 # Makes model/lang, text.int and units.int, and names the first word that the lexicon lacks.
 make_language() {
   run_job lang.log language_job
-  pass_on_warnings make-letter-lexicon lang.log
+  pass_on_warnings '[a-z-]*' lang.log
   [[ ! -s sentences.rejects ]] ||
     warn "$text: lines left out: $(wc -l <sentences.rejects); the first is line" \
       "$(sed '1s/\t/: /;q' sentences.rejects)"

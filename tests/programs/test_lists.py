@@ -103,7 +103,7 @@ def test_paths_start_at_the_list_only_if_none_starts_here(user):
         ("labels", "Recording\tKind\na.wav\tx\n", ["mine:1:", 'a column "file"']),
         ("labels", "file,start,end,label\na.wav,0,1,x\n", ["mine:1:", "jebena data-dir"]),
         ("labels", "file,a,b\na.wav,x,y\n", ["mine:1:", 'a column "label"']),
-        ("labels", "a\u00a0b.wav\tx\n", ["mine:1: a\\xa0b.wav: no such file"]),
+        ("labels", "a\u00a0b.wav\tx\n", ["mine:1: a<no-break space>b.wav: no such file"]),
         ("transcripts", "a.wav\tone\nd.flac\ttwo\thalves\n", ["mine:2:", '"halves" may be']),
         ("transcripts", "a.wav,yes, sir\nd.flac,no, madam\n", ["mine:1:", '"sir" may be']),
         ("transcripts", "a.wav\ttwo\thalves\tann\n", ["mine:1:", "with tabs between"]),

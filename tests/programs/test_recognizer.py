@@ -191,6 +191,13 @@ def test_a_word_that_the_lexicon_lacks_is_named_with_its_line(user):
     user.stops(f"{QUICK} --lexicon='my lexicon' list.txt new", "my lexicon:2")
 
 
+def test_a_line_of_the_lexicon_that_is_left_out_is_named(user):
+    user.write("mine", "aé é$\ta é é $\n" + "".join(f"{w}\t{' '.join(w)}\n" for w in WORDS))
+    user.write("net", "no-such-layer\n")  # It ends the run before the training.
+    messages = user.attempt(f"{QUICK} --lexicon=mine --network=net list.txt new").stderr
+    assert re.search(r"warning: mine:1: .*aé é\$", messages)
+
+
 def test_transcripts_that_cannot_be_used_are_named_and_left_out(user):
     user.write("short.wav", speech([]))
     add_to_list(user, f"short.wav\t{' '.join(WORDS * 2)}\tx\ntake 1.wav\t\tx\n")

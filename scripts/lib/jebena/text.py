@@ -10,6 +10,7 @@ from jebena.command import Failure
 
 # Soft hyphens, zero-width spaces and marks of direction. ZWJ and ZWNJ are part of a spelling.
 INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+CHARACTER_NAMES = {"\t": "\\t", "\u00a0": "<no-break space>", "\u200b": "<zero-width space>"}
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f]")
 
 
@@ -54,7 +55,15 @@ def visible(text: str) -> str:
     """On one line, with escapes for what a terminal would hide."""
     if text.isprintable():
         return text
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    return "".join(c if c.isprintable() else escape(c) for c in text)
+
+
+def escape(character: str) -> str:
+    """As the programs write it."""
+    code = ord(character)
+    is_byte = code < 0x80 or 0xDC80 <= code <= 0xDCFF  # The latter is one of a file's name.
+    plain = f"\\x{code & 0xFF:02x}" if is_byte else f"<U+{code:04X}>"
+    return CHARACTER_NAMES.get(character, plain)
 
 
 def quote(text: str) -> str:

@@ -1,6 +1,6 @@
 """The utterances that each stage trains on.
 
-The memory of LF-MMI on a transcript grows with the square of its length. So the flat start prefers
+The time of LF-MMI on a transcript grows with the square of its length. So the flat start prefers
 short files, and its alignments cut the long ones into segments for the main training.
 """
 
