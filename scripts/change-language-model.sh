@@ -31,7 +31,7 @@ learn_words() {
   local spelling=false
   ! can_spell || spelling=true
   if $word_list; then cp model/lm.words lm.words; else arpa-to-words model/lm.arpa lm.words; fi
-  sed 's/ .*//; s/^/known /' model/lexicon.txt >known.text
+  cut -d ' ' -f 1 model/lexicon.txt | nl -b a -n ln >known.text
   make_letter_lang known.text lm.words "$spelling"
 }
 

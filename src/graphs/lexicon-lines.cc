@@ -99,7 +99,8 @@ char ChooseSeparator(const std::vector<Row>& rows) {
 // Without the comment that may follow the phones. #1 is no comment, but a mistake.
 std::vector<Sentence> CellsOf(std::string_view text, char separator) {
   const auto begins_comment = [](const std::string& field) {
-    return field.starts_with(";;;") || (field.starts_with('#') && !IsNumeral(field.substr(1)));
+    return field == ";" || field.starts_with(";;;") || field.starts_with("//") ||
+           (field.starts_with('#') && !IsNumeral(field.substr(1)));
   };
   std::vector<Sentence> cells;
   for (const std::string& cell : SplitCells(text, separator)) {
@@ -153,7 +154,7 @@ class Customs {
     for (const Row& row : rows) {
       if (row.is_marked) continue;
       ++rows_;
-      if (row.cells.size() > 1) ++rows_in_columns_;
+      if (row.cells.size() > 1 || row.text.find('\t') != std::string::npos) ++rows_in_columns_;
       const bool has_other_space = BeginsWithOtherSpace(row);
       if (has_other_space) ++rows_with_other_space_;
       const Sentence fields = FieldsAfterFirst(row);
@@ -195,6 +196,9 @@ bool IsComment(const Row& row, const Customs& customs, std::vector<Row>& doubtfu
       doubtful.push_back(row);
     }
     return true;
+  }
+  if (first == ";" || first == ";;" || first == "//") {
+    return !std::ranges::all_of(fields, [&](const auto& field) { return customs.Knows(field); });
   }
   const auto may_be_phone = [&](const std::string& field) {
     return customs.Knows(field) ||
@@ -265,7 +269,8 @@ LexiconLine ToLine(const Row& row, const Customs& customs) {
   LexiconLine line{.place = row.place,
                    .word = Join({row.cells[0].begin(), end_of_word}, " "),
                    .fields = {end_of_word, row.cells[0].end()},
-                   .is_spelled_out = row.is_spelled_out};
+                   .is_spelled_out = row.is_spelled_out,
+                   .has_columns = row.cells.size() > 1};
   if (!row.is_spelled_out || Length(line.word) != line.fields.size()) {
     line.word = std::string(Trim(WithoutVariantNumber(line.word)));
   }
@@ -283,6 +288,40 @@ LexiconLine ToLine(const Row& row, const Customs& customs) {
   return line;
 }
 
+// HTK writes how a word is to be printed in brackets after it.
+void RemoveOutputSymbol(LexiconLine& line) {
+  const Sentence& fields = line.fields;
+  if (line.is_spelled_out || fields.size() < 2) return;
+  if (fields[0].size() < 2 || !fields[0].starts_with('[') || !fields[0].ends_with(']')) return;
+  line.fields.erase(line.fields.begin());
+  line.number_columns = std::max(line.number_columns - 1, 0);
+}
+
+// Where spaces alone separate the fields, as in `NEW YORK N UW1 Y AO1 R K`, a word's second half
+// shows by being longer than any phone that ends an entry, and by being a word.
+void JoinPhrases(std::vector<LexiconLine>& lines) {
+  constexpr size_t kShortestUnlistedWord = 4;
+  std::set<std::string> words;
+  size_t longest_phone = 1;
+  for (const LexiconLine& line : lines) {
+    words.insert(line.word);
+    if (line.fields.size() > 1) longest_phone = std::max(longest_phone, Length(line.fields.back()));
+  }
+  const auto is_second_half = [&](const LexiconLine& line) {
+    if (line.fields.size() < 3 || Length(line.fields[0]) <= longest_phone) return false;
+    const std::string& field = line.fields[0];
+    if (NumberIn(field) || Fold(line.word).starts_with(Fold(field))) return false;
+    const auto is_letter = [](char c) { return (c | ' ') >= 'a' && (c | ' ') <= 'z'; };
+    return words.contains(field) ||
+           (field.size() >= kShortestUnlistedWord && std::ranges::all_of(field, is_letter));
+  };
+  for (LexiconLine& line : lines) {
+    if (line.has_columns || !is_second_half(line)) continue;
+    line.word += ' ' + line.fields[0];
+    line.fields.erase(line.fields.begin());
+  }
+}
+
 }  // namespace
 
 std::vector<LexiconLine> ReadLexiconLines(std::string_view name) {
@@ -296,8 +335,10 @@ std::vector<LexiconLine> ReadLexiconLines(std::string_view name) {
   lines.reserve(rows.size());
   for (Row& row : rows) {
     lines.push_back(WithContext(row.place, [&] { return ToLine(row, customs); }));
+    RemoveOutputSymbol(lines.back());
     row = {};
   }
+  JoinPhrases(lines);
   return lines;
 }
 

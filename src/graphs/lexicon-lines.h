@@ -14,6 +14,7 @@ struct LexiconLine {
   std::vector<std::string> fields;  // Probabilities, then phones.
   int number_columns = 0;           // So many fields stand apart from the phones, as numbers.
   bool is_spelled_out = false;      // The fields are the word's characters.
+  bool has_columns = false;         // A tab or the like shows where the word ends.
 };
 
 std::vector<LexiconLine> ReadLexiconLines(std::string_view name);

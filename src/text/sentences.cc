@@ -31,7 +31,7 @@ class FirstFields {
     return lines_ > 1 && like_keys_ == lines_ && !repeat();
   }
   [[nodiscard]] bool are_like_words() const {
-    return different_.size() > 1 && 2 * like_words_ > lines_;
+    return lines_ > 1 && 2 * like_words_ > lines_;
   }
 
  private:

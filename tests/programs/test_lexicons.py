@@ -36,6 +36,8 @@ SAME = {
     "one-no-break": CLEAN.replace("at a", "at\u00a0a"),
     "comments": "# my own words\n## cat\n##\n;;; x\n;;;\n" + rows("{} {} # a note") + "#end\n",
     "comment-column": rows("{}\t{}\t#note, 2 of them"),
+    "other-comments": "; my own\n// to do\n" + rows("{} {} // a pet") + "at a t ; see log\n",
+    "htk": rows("{0} [{0}] {1}"),
     "variants": rows("{}(2)  {}"),
     "trailing-tabs": rows("{}\t{}\t\t") + "\t\t\n",
     "phone-per-cell": CLEAN.replace(" ", "\t"),
@@ -175,3 +177,17 @@ def test_a_lexicon_of_letters_names_the_symbols_that_cannot_be_words(shell):
     shell.write("text", "u1 a #0 <eps>\n")
     result = shell.warns("make-letter-lexicon ark:text -", "reserved", '"#0"', '"<eps>"')
     assert result.stdout == "a a\n"
+
+
+@pytest.mark.parametrize(
+    ("lexicon", "phrase"),
+    [
+        (CLEAN + "ice cream a k é t\n", "ice cream"),
+        (CLEAN + "cat at  k a t a t\n", "cat at"),
+        ("at\ta t\nkat\tk a t\ntak\tt a k\nta ka\tt a k a\n", "ta ka"),
+    ],
+)
+def test_the_second_half_of_a_phrase_is_no_phone(shell, lexicon, phrase):
+    shell.write("lexicon", lexicon)
+    shell.warns("make-lang lexicon lang", "left out", f'"{phrase}"')
+    assert all(len(phone) == 1 for entry in entries(shell) for phone in entry.split()[1:])

@@ -34,9 +34,12 @@ LABELS_AS_SAVED = {
     "commas": LABELS.replace("\t", ","),
     "semicolons in quotes": '"' + LABELS.replace("\t", '";"').replace("\n", '"\n"')[:-1],
     "bars": LABELS.replace("\t", "|"),
-    "a header": "File\tCategory\n" + LABELS,
-    "a title": "My clips,,\n\nn,label,path\n1,café,a.wav\n2,car horn,día/b c.WAV\n3,café,d.flac",
+    "a header": "File\tClass\n" + LABELS,
+    "a title": "My clips,,\n\n,label,path\n1,café,a.wav\n2,car horn,día/b c.WAV\n3,café,d.flac",
     "comments": "# Recorded in May\n" + LABELS + "#\n",
+    "comments and commas": "sep=,\n# path label\n" + LABELS.replace("\t", ","),
+    "a comment like a header": "# path, label\n" + LABELS,
+    "a comment below a header": "file\tlabel\n# a.wav\tdog\n" + LABELS,
     "suffixes": LABELS.replace(".WAV", ".wav").replace(".flac", ""),
 }
 
@@ -57,6 +60,7 @@ TRANSCRIPTS_AS_SAVED = {
     "plain": TRANSCRIPTS,
     "by a spreadsheet": QUOTED.replace("ann\n", "ann\t\t\r\n"),
     "as CSV": QUOTED.replace("\t", ","),
+    "for synthesis": "".join(f"{name}|0|{text}\n" for name, text in zip(FILES, TEXTS, strict=True)),
     "with a header": "path;sentence;client_id\n" + QUOTED.replace("\t", ";"),
     "lined up": TRANSCRIPTS.replace("\t", "\t\t"),
 }
@@ -66,7 +70,17 @@ TRANSCRIPTS_AS_SAVED = {
 def test_a_list_of_transcripts(user, form):
     user.write("mine", TRANSCRIPTS_AS_SAVED[form])
     assert user.run(f"{READ} transcripts mine").stderr == ""
-    assert read_entries(user) == list(zip(FILES, TEXTS, ["ann"] * 3, strict=True))
+    speaker = "0" if form == "for synthesis" else "ann"
+    assert read_entries(user) == list(zip(FILES, TEXTS, [speaker] * 3, strict=True))
+
+
+def test_a_header_is_no_file_and_its_other_columns_are_named(user):
+    user.write("audio.wav", "")
+    user.write("mine", "audio\tkind\tduration\na.wav\tx\t1\nd.flac\ty\t2\n")
+    messages = user.run(f"{READ} labels mine").stderr
+    assert 'mine:1: taking the column "kind" for the label' in messages
+    assert 'mine:1: leaving out the columns "duration"' in messages
+    assert read_entries(user) == [("a.wav", "x", ""), ("d.flac", "y", "")]
 
 
 def test_an_empty_field_is_a_transcript_only_where_lines_have_speakers(user):
@@ -105,7 +119,8 @@ def test_paths_start_at_the_list_only_if_none_starts_here(user):
         ("labels", "file,a,b\na.wav,x,y\n", ["mine:1:", 'a column "label"']),
         ("labels", "a\u00a0b.wav\tx\n", ["mine:1: a<no-break space>b.wav: no such file"]),
         ("transcripts", "a.wav\tone\nd.flac\ttwo\thalves\n", ["mine:2:", '"halves" may be']),
-        ("transcripts", "a.wav,yes, sir\nd.flac,no, madam\n", ["mine:1:", '"sir" may be']),
+        ("transcripts", "a.wav,yes, sir\nd.flac,no, sir\n", ["mine:1:", '"sir" may be']),
+        ("transcripts", "a.wav\tx\ty\nd.flac\tx\tz\na.wav\tx\n", ["mine:1:", '"y" may be']),
         ("transcripts", "a.wav\ttwo\thalves\tann\n", ["mine:1:", "with tabs between"]),
     ],
 )

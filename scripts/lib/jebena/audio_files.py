@@ -12,8 +12,8 @@ from jebena.command import Failure, warn
 from jebena.text import INVISIBLE, nfc, some_of, visible
 
 FORMATS = (
-    "wav wave flac ogg oga opus mp3 sph aif aiff aifc au caf w64 rf64"
-    " m4a m4b aac mp4 mov webm weba mkv mka 3gp amr wma"
+    "wav wave flac ogg oga opus mp2 mp3 sph aif aiff aifc au caf w64 rf64"
+    " m4a m4b aac mp4 m4v mov webm weba mkv mka 3gp 3gpp amr wma"
 )
 AUDIO_SUFFIXES = frozenset(f".{name}" for name in FORMATS.split())
 AUDIO_NAME = re.compile(rf"\w(?:{'|'.join(map(re.escape, AUDIO_SUFFIXES))})\b", re.IGNORECASE)

@@ -1,5 +1,6 @@
 #include "feat/ffmpeg/demuxer.h"
 
+#include <algorithm>
 #include <array>
 #include <span>
 
@@ -40,6 +41,15 @@ Demuxer::Demuxer(std::string_view file, const char* format) : file_(file) {
   for (AVStream* stream : std::span(context->streams, context->nb_streams)) {
     if (stream->codecpar->codec_type != AVMEDIA_TYPE_AUDIO) stream->discard = AVDISCARD_ALL;
   }
+}
+
+std::optional<double> Demuxer::ClaimedSeconds() const {
+  double seconds = static_cast<double>(context_->duration) / AV_TIME_BASE;  // Negative if unknown.
+  for (const AVStream* stream : std::span(context_->streams, context_->nb_streams)) {
+    if (stream->codecpar->codec_type != AVMEDIA_TYPE_AUDIO) return std::nullopt;
+    seconds = std::max(seconds, static_cast<double>(stream->duration) * av_q2d(stream->time_base));
+  }
+  return seconds > 0 ? std::optional(seconds) : std::nullopt;
 }
 
 int Demuxer::ReadBytes(void* self, uint8_t* buffer, int size) {

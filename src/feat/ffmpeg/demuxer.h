@@ -6,6 +6,7 @@ extern "C" {
 }
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -39,6 +40,9 @@ class Demuxer {
   [[nodiscard]] const AVStream& StreamOf(const AVPacket& packet) const {
     return *context_->streams[packet.stream_index];
   }
+
+  // What the header says. Nothing if there is video too, which may well outlast the sound.
+  [[nodiscard]] std::optional<double> ClaimedSeconds() const;
 
  private:
   static int ReadBytes(void* self, uint8_t* buffer, int size);

@@ -1,5 +1,6 @@
 #include "feat/audio/plug-in.h"
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -9,6 +10,16 @@
 
 namespace jebena::ffmpeg {
 namespace {
+
+// The demuxers of WebM and WMA take damage for the end of the file.
+void CheckDuration(const Demuxer& packets, double end_time, AudioFlaws& flaws) {
+  constexpr double kSlack = 0.3;  // Seconds: a frame that the decoder still holds, and padding.
+  const std::optional<double> claimed = packets.ClaimedSeconds();
+  if (claimed && end_time > 0 && end_time < *claimed - kSlack) {
+    flaws.Lose("the audio is cut short or damaged: it ends at {:.2f} of {:.2f} s", end_time,
+               *claimed);
+  }
+}
 
 std::vector<Wave> DecodeTracks(std::string_view file, const char* demuxer, AudioFlaws& flaws) {
   Demuxer packets(file, demuxer);
@@ -36,10 +47,16 @@ std::vector<Wave> DecodeTracks(std::string_view file, const char* demuxer, Audio
   if (status != AVERROR_EOF) flaws.Lose("the audio is cut short or damaged: {}", ErrorText(status));
 
   std::vector<Wave> tracks;
+  double end_time = 0;
   for (auto& entry : decoders) {
-    if (entry.second) attempt([&] { tracks.push_back(std::move(*entry.second).Finish()); });
+    if (!entry.second) continue;
+    end_time = std::max(end_time, entry.second->end_time().value_or(0));
+    attempt([&] { tracks.push_back(std::move(*entry.second).Finish()); });
   }
-  if (failure.empty()) return tracks;
+  if (failure.empty()) {
+    CheckDuration(packets, end_time, flaws);
+    return tracks;
+  }
   Require(!tracks.empty(), "{}", failure);
   flaws.Doubt("one of the audio tracks is left out: {}", failure);
   return tracks;

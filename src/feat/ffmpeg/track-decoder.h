@@ -21,6 +21,9 @@ class TrackDecoder {
   void Decode(const AVPacket& packet);
   Wave Finish() &&;
 
+  // Where the samples so far end, by the timestamps.
+  [[nodiscard]] std::optional<double> end_time() const { return next_time_; }
+
  private:
   // Null asks for what the decoder still holds. Returns FFmpeg's status.
   int Send(const AVPacket* packet);

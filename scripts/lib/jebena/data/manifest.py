@@ -6,13 +6,13 @@ import os
 from pathlib import Path
 
 from jebena.audio_files import finder_for
-from jebena.command import Failure, warn
+from jebena.command import Failure
 from jebena.data.clips import Clip
 from jebena.data.times import Times
 from jebena.tabular.header import TIME_ROLES, Layout, find_delimiter, find_header, role_of
 from jebena.tabular.records import records
 from jebena.tabular.sheet import Sheet
-from jebena.text import quote, read_text
+from jebena.text import read_text
 
 AUDIO_FOLDERS = ("clips", "wavs")  # As in Common Voice and LJ Speech.
 
@@ -70,7 +70,5 @@ def used_columns(layout: Layout, times: Times | None) -> dict[str, int]:
         for role, column in layout.columns().items()
         if role not in TIME_ROLES or (times and role in times.units)
     }
-    unused = [quote(h) for n, h in enumerate(layout.headers) if h and n not in columns.values()]
-    if unused:
-        warn(f"{layout.place}: leaving out the columns {', '.join(unused)}")
+    layout.warn_of_unused(columns.values())
     return columns

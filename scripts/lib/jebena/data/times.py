@@ -86,8 +86,8 @@ class Times:
             if start >= duration or end > duration + MAX_OVERSHOOT:
                 raise Failure(
                     f"{clip.place}: the clip is from {start:.12g} to {end:.12g} s, but the audio"
-                    f" lasts {duration:.3f} s; if the times are not in seconds, name their unit in"
-                    ' the header, as in "start (ms)"'
+                    f" lasts {duration:.3f} s; if that is all of it, name the times' unit in the"
+                    ' header, as in "start (ms)"'
                 )
 
 

@@ -12,15 +12,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jebena.audio_files import AUDIO_NAME, AUDIO_SUFFIXES, FileFinder, finder_for, suffix_of
-from jebena.command import Failure
+from jebena.command import Failure, warn
 from jebena.lists.entries import Entry
 from jebena.tabular.header import TIME_ROLES, Layout, find_delimiter, find_header, role_of
 from jebena.tabular.records import records
-from jebena.tabular.sheet import Row, Sheet, unquote
+from jebena.tabular.sheet import RARE_IN_TEXT, Row, Sheet, unquote
 from jebena.text import CONTROL, decode, quote, read_text, tidy, tidy_name, visible
 
 AFTER_AUDIO_NAME = re.compile(rf'(.*?{AUDIO_NAME.pattern}"?)\s+(.*)', re.IGNORECASE)
-RARE = 0.1  # If fewer lines than this have a speaker, one may be the end of a transcript.
 
 
 class Kind(Enum):
@@ -42,7 +41,7 @@ def read_list(name: str, kind: Kind) -> list[Entry]:
     """An entry has a fault if its file is missing. The name - is standard input."""
     sheet = open_sheet(name)
     finder = FileFinder(os.getcwd())
-    layout = None if starts_with_a_file(sheet, finder) else find_header(sheet)
+    layout = None if starts_with_a_file(sheet) else find_header(sheet)
     lines = list(below_header(sheet, layout, kind) if layout else PlainList(sheet, kind, finder))
     if not lines:
         raise Failure(f"{sheet.name}: the list is empty")
@@ -70,8 +69,10 @@ def open_sheet(name: str) -> Sheet:
     return Sheet(name, read_text(path))
 
 
-def starts_with_a_file(sheet: Sheet, finder: FileFinder) -> bool:
-    return any(finder.find(unquote(line.split("\t")[0])) for _, line in sheet.first_lines(1))
+def starts_with_a_file(sheet: Sheet) -> bool:
+    """Even if it has the name of a column."""
+    first = (unquote(line.split("\t")[0]) for _, line in sheet.first_lines(1))
+    return any(os.path.isfile(name) and not AUDIO_NAME.search(name) for name in first)
 
 
 def fault_of(path: str) -> str:
@@ -95,15 +96,27 @@ def below_header(sheet: Sheet, layout: Layout, kind: Kind) -> Iterator[Line]:
     columns = layout.columns()
     if columns.keys() & {"start", "end"} or len(columns.keys() & TIME_ROLES) > 1:
         raise Failure(f"{layout.place}: a list takes whole files; for times, see jebena data-dir")
-    wanted = ["label", "text"] if kind is Kind.LABELS else ["text", "label"]
-    fitting = [columns[role] for role in wanted if role in columns]
-    others = [n for n, header in enumerate(layout.headers) if header and not role_of(header)]
-    if kind is not Kind.FILES and not fitting and len(others) != 1:
-        raise Failure(f'{layout.place}: expected a column "{wanted[0]}" in the header')
-    label = None if kind is Kind.FILES else (fitting or others)[0]
+    chosen = [columns["audio"], None, None]
+    if kind is Kind.LABELS:
+        chosen[1] = column_for("label", layout)
+    elif kind is Kind.TRANSCRIPTS:
+        chosen[1:] = column_for("text", layout), columns.get("speaker")
+    if kind is not Kind.FILES:
+        layout.warn_of_unused({*chosen, columns.get("speaker"), columns.get("id")})
     for number, cells in records(sheet, layout):
-        chosen = columns["audio"], label, columns.get("speaker")
         yield Line(number, *("" if column is None else cells[column] for column in chosen))
+
+
+def column_for(role: str, layout: Layout) -> int:
+    """If no header names it, the only one that may."""
+    if (column := layout.columns().get(role)) is not None:
+        return column
+    headers = layout.headers
+    others = [n for n, h in enumerate(headers) if h and role_of(h) in (None, "label", "text")]
+    if len(others) != 1:
+        raise Failure(f'{layout.place}: expected a column "{role}" in the header')
+    warn(f"{layout.place}: taking the column {quote(headers[others[0]])} for the {role}")
+    return others[0]
 
 
 class PlainList:
@@ -114,12 +127,13 @@ class PlainList:
         self.delimiter = self.choose_delimiter()
 
     def __iter__(self) -> Iterator[Line]:
-        written = [row for row in self.sheet.rows(self.delimiter) if not self.is_comment(row)]
+        written = list(self.sheet.rows(self.delimiter))
         has_speakers = any(sum(map(bool, cells)) == 3 for _, cells in written)
         rows = [Row(row.line, self.fields_of(row, has_speakers=has_speakers)) for row in written]
         if rows and not re.search(r"[./\\]", name := rows[0].cells[0]) and not self.is_file(name):
             raise self.refusal(rows[0], '; a header needs a column "file" or "path"')
         if self.kind is Kind.TRANSCRIPTS:
+            rows = self.with_speakers_last(rows)
             self.check_speakers(rows)
         return map(self.line_of, rows)
 
@@ -136,11 +150,6 @@ class PlainList:
             if looks_like_audio and not self.is_file(line.strip()):
                 return delimiter
         return "\t"
-
-    def is_comment(self, row: Row) -> bool:
-        """A missing file whose name starts with # is no comment, unless a space follows that."""
-        first = row.cells[0]
-        return re.match(r"#+(\s|$)", first) is not None and not self.is_file(first)
 
     def fields_of(self, row: Row, *, has_speakers: bool) -> list[str]:
         """Without the empty cells that line columns up. Before a speaker, one is a transcript."""
@@ -160,20 +169,32 @@ class PlainList:
         guess = options[-1] if options and (match or self.kind is Kind.LABELS) else None
         return next((fields for fields in options if self.is_file(fields[0])), guess)
 
+    def with_speakers_last(self, rows: list[Row]) -> list[Row]:
+        """Lists for speech synthesis have path|number|text."""
+        if self.delimiter != "|" or not all(len(c) == 3 and c[1].isdigit() for _, c in rows):
+            return rows
+        return [Row(line, [path, text, speaker]) for line, (path, speaker, text) in rows]
+
     def check_speakers(self, rows: list[Row]) -> None:
         """A delimiter within a transcript would cut it short, and make a speaker of the rest."""
         named = [row for row in rows if len(row.cells) == 3]
-        if self.delimiter == "\t" and len(named) > max(1, RARE * len(rows)):
-            return
         counts = Counter(row.cells[2] for row in named)
         lone = [row for row in named if counts[row.cells[2]] == 1]
-        is_column = len(named) == len(rows) and (self.delimiter == "\t" or len(lone) < len(named))
-        if lone and not is_column:
+        doubtful = lone if 2 * len(lone) > len(named) and len(named) < len(rows) else []
+        if self.delimiter not in RARE_IN_TEXT:
+            doubtful = [row for row in named if self.reads_as_prose(row)] or doubtful
+        if doubtful:
+            line, cells = doubtful[0]
             raise Failure(
-                f"{self.sheet.place(lone[0].line)}: {quote(lone[0].cells[2])} may be a speaker or"
-                f" the end of the transcript; put a text with {quote(self.delimiter)} in double"
-                " quotes, or name the columns in a header"
+                f"{self.sheet.place(line)}: {quote(cells[2])} may be a speaker or the end of the"
+                f" transcript; put a text with {quote(self.delimiter)} in double quotes, or name"
+                " the columns in a header"
             )
+
+    def reads_as_prose(self, row: Row) -> bool:
+        """A space follows its last delimiter, but not its first."""
+        _, first, *rest = self.sheet.lines[row.line - 1].split(self.delimiter)
+        return bool(rest) and rest[-1] == f" {row.cells[2]}" and not first.startswith(" ")
 
     def line_of(self, row: Row) -> Line:
         count = len(row.cells)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 
 from jebena.audio_files import AUDIO_NAME, AUDIO_SUFFIXES, suffix_of
-from jebena.command import Failure
-from jebena.tabular.sheet import DELIMITERS, Sheet
+from jebena.command import Failure, warn
+from jebena.tabular.sheet import DELIMITERS, Sheet, is_comment
 from jebena.text import quote
 
 # Headers are compared by their letters alone.
@@ -80,15 +81,23 @@ class Layout:
                 columns.setdefault(role, column)
         return columns
 
+    def warn_of_unused(self, used: Container[int | None]) -> None:
+        if unused := [quote(h) for n, h in enumerate(self.headers) if h and n not in used]:
+            warn(f"{self.place}: leaving out the columns {', '.join(unused)}")
+
 
 def find_header(sheet: Sheet) -> Layout | None:
     """Of the lines above any audio file, the first to name the audio's column and most others."""
     candidates = []
-    for number, line in sheet.first_lines(TITLE_LINES):
-        if AUDIO_NAME.search(line):
+    below = next((line for _, line in sheet.first_lines(1)), "")
+    for number, line in enumerate(sheet.lines[:TITLE_LINES], 1):
+        if AUDIO_NAME.search(line) and not is_comment(line):
             break
         for delimiter in DELIMITERS:
-            if "audio" in map(role_of, headers := sheet.cells_of(line, delimiter)):
+            headers = sheet.cells_of(line, delimiter)
+            # NumPy writes its header as a comment.
+            fits = not is_comment(line) or len(sheet.cells_of(below, delimiter)) == len(headers) > 1
+            if fits and "audio" in map(role_of, headers):
                 candidates.append(Layout(delimiter, headers, number, sheet.place(number)))
 
     def fit(layout: Layout) -> tuple[int, int]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import itertools
+import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -16,6 +17,7 @@ DELIMITERS = "\t|;,"
 # Sentences do not have these, so their writers often quote nothing and a quotation mark is text.
 RARE_IN_TEXT = "\t|"
 MAX_LINES_IN_ROW = 100
+COMMENT = re.compile(r"#+( |$)|sep=.$")  # The second is for Excel.
 IN_QUOTES = re.compile(r'"((?:[^"]|"")*)"')
 
 
@@ -29,6 +31,10 @@ def unquote(cell: str) -> str:
     return match[1].replace('""', '"').strip() if match else cell
 
 
+def is_comment(line: str) -> bool:
+    return COMMENT.match(line) is not None and not os.path.isfile(line.partition("\t")[0])
+
+
 class Sheet:
     def __init__(self, name: str, text: str, *, has_quotes: bool = True) -> None:
         self.name = name
@@ -40,8 +46,9 @@ class Sheet:
         return f"{self.name}:{line}"
 
     def first_lines(self, count: int) -> list[tuple[int, str]]:
-        """Of those that are not blank, with their numbers."""
-        lines = (pair for pair in enumerate(self.lines, 1) if pair[1].strip())
+        """Of those that are neither blank nor comments, with their numbers."""
+        lines = ((n, text) for n, text in enumerate(self.lines, 1) if text.strip())
+        lines = (pair for pair in lines if not is_comment(pair[1]))
         return list(itertools.islice(lines, count))
 
     @staticmethod
@@ -62,6 +69,8 @@ class Sheet:
     def row_at(self, index: int, delimiter: str) -> tuple[list[str], int]:
         """Its cells, and the number of its lines."""
         line = self.lines[index]
+        if is_comment(line):
+            return [], 1
         if not self.has_quotes or '"' not in line:
             return [cell.strip() for cell in line.split(delimiter)], 1
         lines = (f"{each.rstrip(' ')}\n" for each in self.lines[index : index + MAX_LINES_IN_ROW])
