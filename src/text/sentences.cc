@@ -30,9 +30,7 @@ class FirstFields {
   [[nodiscard]] bool are_like_keys() const {
     return lines_ > 1 && like_keys_ == lines_ && !repeat();
   }
-  [[nodiscard]] bool are_like_words() const {
-    return lines_ > 1 && 2 * like_words_ > lines_;
-  }
+  [[nodiscard]] bool are_like_words() const { return lines_ > 1 && 2 * like_words_ > lines_; }
 
  private:
   size_t lines_ = 0;

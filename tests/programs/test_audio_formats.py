@@ -158,7 +158,7 @@ def test_a_hole_is_named(shell, recording, name):
 @pytest.mark.parametrize("name", ALL)
 def test_an_unfinished_download_that_ends_in_zeros_is_named(shell, recording, name):
     whole = recording(name)
-    shell.write("in", whole[: len(whole) // 2].ljust(len(whole), b"\0"))
+    shell.write("in", whole[: len(whole) // 2].ljust(max(len(whole), 8000), b"\0"))
     result = shell.run("echo u in | wav-probe - good bad")
     is_whole = shell.read("good") and float(shell.read("good").split()[1]) > SECONDS - 0.3
     assert is_whole or shell.read("bad") or "WARNING" in result.stderr

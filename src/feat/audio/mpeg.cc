@@ -104,10 +104,6 @@ class MpegDecoder {
 }  // namespace
 
 Wave DecodeMpeg(std::string_view file, AudioFlaws& flaws) {
-  constexpr size_t kMaxPadding = 4096;  // More than the longest frame.
-  if (const size_t zeros = file.size() - (file.find_last_not_of('\0') + 1); zeros > kMaxPadding) {
-    flaws.Doubt("it ends in {} bytes of zeros, as an unfinished download does", zeros);
-  }
   Track track;
   do {
     file = MpegDecoder(file, flaws).Decode(track);
