@@ -37,6 +37,7 @@ title=                      # Of the report; by default the name of DIR
 parse_options 4 4 "$@"
 config=${arguments[0]} feats=${arguments[1]} targets=${arguments[2]} dir=${arguments[3]}
 [[ -n $dir ]] || fail "the name of the folder is empty"
+[[ $dir != *'|'* ]] || fail "$dir: programs take a name with | for a command; choose another"
 [[ $dir == /* || $dir == .* ]] || dir=./$dir # So that no tool takes it for an option.
 initial_jobs=${initial_jobs:-$jobs} title=${title:-$(basename -- "$dir")}
 check_options count epochs jobs frames_per_job frame_subsampling_factor \

@@ -196,7 +196,9 @@ def test_several_tracks_are_channels(shell, recording, name):
     ids=["id3v1", "id3v2", "zeros"],
 )
 def test_a_tag_or_padding_after_the_audio_changes_nothing(shell, recording, name, trailer):
-    assert read(shell, recording(name) + trailer) == read(shell, recording(name))
+    may_be_unfinished = name == "no-xing.mp3" and not any(trailer)
+    warning = ["unfinished download"] if may_be_unfinished else []
+    assert read(shell, recording(name) + trailer, *warning) == read(shell, recording(name))
 
 
 def test_a_first_frame_does_not_decide_the_length_of_an_mp3(shell):

@@ -493,6 +493,7 @@ def test_train_says_why_it_can_use_no_utterance(frames):
 
 
 def test_train_stops_with_the_cause_of_a_failed_job(frames):
+    frames.stops(f"{TRAIN} config feats.scp ark:targets 'a|b'", "a|b: ", "choose another")
     frames.stops(f"{TRAIN} --dropout-schedule=0,2,0 config feats.scp ark:targets exp", '"2"')
     frames.run("sed -i 's/dim=1$/dim=3/; s/input-dim=2/input-dim=6/' config")
     result = frames.attempt(f"{TRAIN} config feats.scp ark:targets exp")

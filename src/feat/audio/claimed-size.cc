@@ -160,4 +160,11 @@ bool IsPlaceholderSize(uint32_t size) {
   return size == 0 || size == UINT32_MAX || is_near(0x80000000) || is_near(0x7f000000);
 }
 
+void NoteZerosAtEnd(std::string_view file, AudioFlaws& flaws) {
+  constexpr size_t kMaxPadding = 2048;  // More than the longest frame.
+  const size_t zeros = file.size() - (file.find_last_not_of('\0') + 1);
+  if (zeros <= kMaxPadding) return;
+  flaws.Doubt("it ends in {} bytes of zeros, as an unfinished download does", zeros);
+}
+
 }  // namespace jebena

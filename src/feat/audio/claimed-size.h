@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#include "feat/audio/flaws.h"
 #include "feat/audio/format.h"
 
 namespace jebena {
@@ -18,5 +19,8 @@ bool IsPlaceholderSize(uint32_t size);
 
 // Less than this after the end of a file is not worth a word.
 inline constexpr size_t kNegligibleBytes = 1024;
+
+// For MP3 or a browser's WebM that claims no length, so that nothing else shows what is missing.
+void NoteZerosAtEnd(std::string_view file, AudioFlaws& flaws);
 
 }  // namespace jebena

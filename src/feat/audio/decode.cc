@@ -119,15 +119,6 @@ Wave DecodeAll(std::string_view bytes, const AudioFormat& format, AudioFlaws& fl
   return EndToEnd(std::move(parts));
 }
 
-// MP3 and a browser's WebM may state no length, so nothing else shows what is missing.
-void NoteZerosAtEnd(std::string_view file, Container container, AudioFlaws& flaws) {
-  constexpr size_t kMaxPadding = 2048;  // More than the longest frame.
-  const size_t zeros = file.size() - (file.find_last_not_of('\0') + 1);
-  if ((container == kMpeg || container == kMatroska) && zeros > kMaxPadding) {
-    flaws.Doubt("it ends in {} bytes of zeros, as an unfinished download does", zeros);
-  }
-}
-
 }  // namespace
 
 Wave DecodeAudio(std::string_view file, AudioFlaws& flaws) {
@@ -148,7 +139,7 @@ Wave DecodeAudio(std::string_view file, AudioFlaws& flaws) {
     }
     throw Error("cannot read audio in {}: {}", format.name, cause);
   }
-  NoteZerosAtEnd(file, format.container, flaws);
+  if (format.container == kMatroska) NoteZerosAtEnd(file, flaws);
   ScaleTo16Bits(wave.samples.values(), flaws);
   return wave;
 }

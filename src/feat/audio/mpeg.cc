@@ -59,6 +59,7 @@ class MpegDecoder {
     if (found < claimed - kFrameSamples) {
       flaws_.Lose("the audio is cut short: {} of {} samples are there", found, claimed);
     }
+    if (claimed <= 0) NoteZerosAtEnd(bytes_, flaws_);
     const std::string_view rest = SkipTags(Field(bytes_, end_));
     if (is_done || !rest.starts_with('\xff')) return rest;
     flaws_.Lose("the audio is cut short: it ends inside a frame");
