@@ -12,7 +12,7 @@ from test_audio import chunk, format_chunk, pcm, riff
 RATE = 16000
 SECONDS = 3
 SAMPLES = [round(9000 * math.sin(i * (0.05 + i / 400_000))) for i in range(SECONDS * RATE)]
-PICTURE = "-map 1 -frames:v 1 -c:v png -disposition:v attached_pic"
+PICTURE = "-map 1 -vf trim=end_frame=1 -c:v png -disposition:v attached_pic"
 
 # The options of each file. These formats keep the exact length and timing.
 EXACT = {
@@ -153,6 +153,12 @@ def test_a_hole_is_named(shell, recording, name):
     middle = len(whole) * 2 // 3
     cause = fault(shell, whole[:middle] + bytes(600) + whole[middle + 600 :])
     assert "damaged" in cause or "cut short" in cause
+
+
+def test_a_recorded_stream_may_start_inside_a_frame(shell, recording):
+    whole = recording("no-xing.mp3")
+    rest = seconds(shell, whole[len(whole) // 4 + 1 :])
+    assert rest == pytest.approx(0.75 * seconds(shell, whole), abs=0.4)
 
 
 @pytest.mark.parametrize("name", ALL)

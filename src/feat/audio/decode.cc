@@ -122,7 +122,8 @@ Wave DecodeAll(std::string_view bytes, const AudioFormat& format, AudioFlaws& fl
 }  // namespace
 
 Wave DecodeAudio(std::string_view file, AudioFlaws& flaws) {
-  const std::string_view bytes = SkipTags(file);
+  std::string_view bytes = SkipTags(file);
+  if (IdentifyAudio(bytes).container == kUnknown) bytes = FromFirstMp3Frame(bytes).value_or(bytes);
   AudioFormat format = IdentifyAudio(bytes);
   // Between its tag and its first frame an MP3 file may have anything.
   if (format.container == kUnknown && file.starts_with("ID3")) format = kMpegFormat;

@@ -2,6 +2,7 @@
 
 #include <mpg123.h>
 
+#include <array>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -102,7 +103,37 @@ class MpegDecoder {
                                                                    mpg123_delete};
 };
 
+// Of the Layer III frame that `bytes` start with, or 0.
+size_t Mp3FrameSize(std::string_view bytes) {
+  using Kilobits = std::array<int, 16>;
+  constexpr Kilobits kOfMpeg1 = {0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320};
+  constexpr Kilobits kOfMpeg2 = {0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160};
+  constexpr std::array kRates = {44100, 48000, 32000, 0};
+  constexpr std::array kRateDivisors = {4, 0, 2, 1};  // MPEG 2.5, none, 2 and 1.
+  const uint64_t header = BigEndian(bytes, 0, 3);
+  const int divisor = kRateDivisors[header >> 11 & 3];
+  const int rate = kRates[header >> 2 & 3];
+  const int kilobits = (divisor == 1 ? kOfMpeg1 : kOfMpeg2)[header >> 4 & 15];
+  if ((header & 0xffe600) != 0xffe200 || divisor == 0 || rate == 0 || kilobits == 0) return 0;
+  const int samples = divisor == 1 ? 1152 : 576;
+  return samples * 125 * kilobits / (rate / divisor) + (header >> 1 & 1);
+}
+
 }  // namespace
+
+std::optional<std::string_view> FromFirstMp3Frame(std::string_view file) {
+  constexpr size_t kLongestFrame = 1441;
+  constexpr int kFramesInARow = 8;  // Other bytes look like fewer.
+  for (size_t start = 1; start < kLongestFrame; ++start) {
+    std::string_view rest = Field(file, start);
+    int frames = 0;
+    for (size_t size = 0; frames < kFramesInARow && (size = Mp3FrameSize(rest)) > 0; ++frames) {
+      rest = Field(rest, size);
+    }
+    if (frames == kFramesInARow) return Field(file, start);
+  }
+  return std::nullopt;
+}
 
 Wave DecodeMpeg(std::string_view file, AudioFlaws& flaws) {
   Track track;

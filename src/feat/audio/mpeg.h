@@ -2,6 +2,7 @@
 // that it guesses from the first frame, or at the end of the first of several joined files.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "feat/audio/flaws.h"
@@ -11,5 +12,8 @@ namespace jebena {
 
 // Full scale is 1.
 Wave DecodeMpeg(std::string_view file, AudioFlaws& flaws);
+
+// A recording of a stream starts inside a frame. Gives it from its first whole one, if it is MP3.
+std::optional<std::string_view> FromFirstMp3Frame(std::string_view file);
 
 }  // namespace jebena
