@@ -143,9 +143,11 @@ TEST(DropoutSwitches, ReachTheRandomTypesAndNotTheMembersOfAComposite) {
   };
   SetBatchNormMode(network, Mode::kTest);
   EXPECT_EQ(which_have("test-mode=true"), "-----");
+  ApplyEdits(network, "set-dropout-proportion proportion=0.125");
+  EXPECT_EQ(which_have("proportion=0.125"), "+++--");
   SetDropoutMode(network, Mode::kTest);
   EXPECT_EQ(which_have("test-mode=true"), "++++-");
-  ApplyEdits(network, "set-dropout-proportion proportion=0.125");
+  ApplyEdits(network, "set-dropout-proportion proportion=0.25");  // They are frozen now.
   EXPECT_EQ(which_have("proportion=0.125"), "+++--");
 }
 
