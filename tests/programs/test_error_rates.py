@@ -112,7 +112,7 @@ def test_evaluate_names_a_rule_that_it_does_not_know_and_a_line_that_it_cannot_r
     user.stops("jebena evaluate model test.txt", "model/text.conf:1", '"later"')
     user.write("model/text.conf", "--rule=letters\n")
     user.write("list", "new0.wav\tab\nnew1.wav\tcafé\n".encode("latin-1"))
-    user.stops("jebena evaluate model list", "list:2: new1.wav", "UTF-8")
+    user.stops("jebena evaluate model list", "list:2: the byte 0xE9", "UTF-8")
 
 
 def test_score_pronunciation_applies_the_rule(user):
