@@ -288,6 +288,19 @@ LexiconLine ToLine(const Row& row, const Customs& customs) {
   return line;
 }
 
+// What a web page or a word processor leaves in a phone would make a second one that looks the
+// same.
+void RemoveInvisibleCharacters(LexiconLine& line) {
+  constexpr std::u32string_view kInvisible = U"\u00ad\u200b\u200e\u200f\u2060\ufeff";
+  if (line.is_spelled_out) return;
+  for (std::string& field : line.fields) {
+    std::u32string characters = FromUtf8(field);
+    std::erase_if(characters, [&](char32_t c) { return std::ranges::count(kInvisible, c) > 0; });
+    field = ToUtf8(characters);
+  }
+  std::erase(line.fields, "");
+}
+
 // HTK writes how a word is to be printed in brackets after it.
 void RemoveOutputSymbol(LexiconLine& line) {
   const Sentence& fields = line.fields;
@@ -335,6 +348,7 @@ std::vector<LexiconLine> ReadLexiconLines(std::string_view name) {
   lines.reserve(rows.size());
   for (Row& row : rows) {
     lines.push_back(WithContext(row.place, [&] { return ToLine(row, customs); }));
+    RemoveInvisibleCharacters(lines.back());
     RemoveOutputSymbol(lines.back());
     row = {};
   }

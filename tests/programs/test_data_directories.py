@@ -103,6 +103,7 @@ def test_a_manifest_as_people_save_it(shell, form):
         ('path,text\na.wav,"open\nb.wav,x\n', ["list:2:", "--quotes=false"]),
         ('path,text\na.wav,"open\nb.wav,shut"\n', ["list:2:", "--quotes=false"]),
         ("path,text,speaker\na.wav,yes, sir,ann\nb.wav,no,bob\n", ["list:2:", "too many"]),
+        ("path,text,speaker\na.wav,hi,ann\nb.wav,yes, please,\n", ["list:3:", "too many"]),
         ("path,start,end\na.wav,200,900\n", ["list:2:", "lasts 1.000 s", '"start (ms)"']),
         ("path,start (frames),end (frames)\na.wav,0,9\n", ["list:1:", "the unit of"]),
         ("path,start_ms,end_ms\na.wav,0,0:01\n", ["list:2:", "a number of ms"]),

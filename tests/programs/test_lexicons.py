@@ -37,6 +37,7 @@ SAME = {
     "comments": "# my own words\n## cat\n##\n;;; x\n;;;\n" + rows("{} {} # a note") + "#end\n",
     "comment-column": rows("{}\t{}\t#note, 2 of them"),
     "other-comments": "; my own\n// to do\n" + rows("{} {} // a pet") + "at a t ; see log\n",
+    "invisible": CLEAN.replace("k a t", "k\u200b a \u200e t"),
     "htk": rows("{0} [{0}] {1}"),
     "variants": rows("{}(2)  {}"),
     "trailing-tabs": rows("{}\t{}\t\t") + "\t\t\n",

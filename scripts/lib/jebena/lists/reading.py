@@ -182,7 +182,9 @@ class PlainList:
         lone = [row for row in named if counts[row.cells[2]] == 1]
         doubtful = lone if 2 * len(lone) > len(named) and len(named) < len(rows) else []
         if self.delimiter not in RARE_IN_TEXT:
-            doubtful = [row for row in named if self.reads_as_prose(row)] or doubtful
+            doubtful = [
+                r for r in named if self.sheet.reads_as_prose(r, self.delimiter)
+            ] or doubtful
         if doubtful:
             line, cells = doubtful[0]
             raise Failure(
@@ -190,11 +192,6 @@ class PlainList:
                 f" transcript; put a text with {quote(self.delimiter)} in double quotes, or name"
                 " the columns in a header"
             )
-
-    def reads_as_prose(self, row: Row) -> bool:
-        """A space follows its last delimiter, but not its first."""
-        _, first, *rest = self.sheet.lines[row.line - 1].split(self.delimiter)
-        return bool(rest) and rest[-1] == f" {row.cells[2]}" and not first.startswith(" ")
 
     def line_of(self, row: Row) -> Line:
         count = len(row.cells)

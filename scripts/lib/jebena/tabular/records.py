@@ -29,6 +29,8 @@ def records(sheet: Sheet, layout: Layout) -> Iterator[Row]:
             cells = regular.narrow(cells, layout)
             if cells and cells != row.cells[:width]:
                 mended.append(row.line)
+            elif sheet.reads_as_prose(row, layout.delimiter):
+                cells = []
         if not cells or any(cells[named:]):
             raise Failure(
                 f"{sheet.place(row.line)}: the row has a field too many; if a text has"

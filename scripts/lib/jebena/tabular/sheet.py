@@ -66,6 +66,15 @@ class Sheet:
                 yield Row(index + 1, cells)
             index += count
 
+    def reads_as_prose(self, row: Row, delimiter: str) -> bool:
+        """A space follows some later delimiter between its cells, but not the first."""
+        _, *pieces = self.lines[row.line - 1].split(delimiter)
+        if not pieces or pieces[0].startswith(" "):
+            return False
+        return any(
+            piece.startswith(" ") and piece[1:] in row.cells for piece in pieces if piece.strip()
+        )
+
     def row_at(self, index: int, delimiter: str) -> tuple[list[str], int]:
         """Its cells, and the number of its lines."""
         line = self.lines[index]
