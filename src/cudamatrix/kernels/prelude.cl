@@ -20,7 +20,9 @@
 #define ROUNDED_PRODUCT(a, b) __fmul_rn(a, b)
 #else
 #define KERNEL __kernel __attribute__((reqd_work_group_size(LANES * BAND, 1, 1))) void
-#define FUNCTION static
+// Inlined before optimisation: in a function that stays apart, PoCL turns a SHARED array that is
+// always its argument into one for all groups.
+#define FUNCTION static inline __attribute__((always_inline))
 #define GLOBAL __global
 #define SHARED __local
 #define SHARED_POINTER __local

@@ -288,6 +288,13 @@ TEST_P(ChainObjectiveOn, CheckpointsChangeNoBitOfTheNumeratorWithMixedLengths) {
   EXPECT_EQ(run(sparse), run(whole));
 }
 
+// Enough work that several groups run at once, and would meet in any scratch that they share.
+TEST_P(ChainObjectiveOn, SequencesThatRunSideBySideRepeatToTheBit) {
+  const ChainExample example = Merged(RandomSequences(std::vector(32, 60), true, 20));
+  const Result first = Evaluate(example);
+  for (int run = 0; run < 3; ++run) EXPECT_TRUE(Evaluate(example).derivs == first.derivs);
+}
+
 TEST(NumeratorGraph, StoresLittleOfALongTranscript) {
   constexpr int kFrames = 20000;
   constexpr int kStates = 10000;
