@@ -27,7 +27,7 @@ function(jebena_programs subject)
   endforeach()
 endfunction()
 
-jebena_library(base FOLDERS base io program matrix PUBLIC fmt::fmt Threads::Threads
+jebena_library(base FOLDERS base io cli matrix PUBLIC fmt::fmt Threads::Threads
   PRIVATE ${CMAKE_DL_LIBS})
 set_source_files_properties(base/log.cc PROPERTIES
   COMPILE_DEFINITIONS JEBENA_VERSION="${PROJECT_VERSION}")
@@ -39,8 +39,8 @@ if(JEBENA_FFMPEG AND FFmpeg_FOUND)
 endif()
 jebena_library(text FOLDERS text PUBLIC jebena-base PRIVATE PkgConfig::ICU)
 jebena_library(hmm FOLDERS hmm PUBLIC jebena-base)
-jebena_library(examples FOLDERS train/examples PUBLIC jebena-base)
-jebena_library(linalg FOLDERS linalg
+jebena_library(examples FOLDERS examples PUBLIC jebena-base)
+jebena_library(linalg FOLDERS matrix/linalg
   PUBLIC jebena-base PRIVATE PkgConfig::LAPACKE PkgConfig::OpenBLAS)
 
 jebena_library(cudamatrix FOLDERS cudamatrix PUBLIC jebena-base PRIVATE ${CMAKE_DL_LIBS})
@@ -49,7 +49,7 @@ if(NVTX_INCLUDE_DIR)
   target_include_directories(jebena-cudamatrix SYSTEM PRIVATE ${NVTX_INCLUDE_DIR})
 endif()
 
-jebena_library(device FOLDERS cudamatrix/cpu device
+jebena_library(device FOLDERS cudamatrix/cpu cudamatrix/device
   PUBLIC jebena-cudamatrix PRIVATE PkgConfig::Highway PkgConfig::OpenBLAS OpenMP::OpenMP_CXX)
 # Each instruction set is one more compilation of the kernels, and SSE4 came two years after this.
 # The kernels keep vectors in arrays, so their length must be fixed.
@@ -61,37 +61,37 @@ if(ONEDNN_INCLUDE_DIR AND ONEDNN_LIBRARY)
   target_link_libraries(jebena-device PRIVATE ${ONEDNN_LIBRARY})
 endif()
 include(cudamatrix/plug-ins.cmake)
-set_source_files_properties(device/families.cc PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(cudamatrix/device/families.cc PROPERTIES COMPILE_DEFINITIONS
   JEBENA_HAS_GPU_FAMILY=$<OR:$<TARGET_EXISTS:jebena-cuda>,$<TARGET_EXISTS:jebena-opencl>>)
 
 jebena_library(nnet
-  FOLDERS nnet nnet/components nnet/graph nnet/plan nnet/computer nnet/inference nnet/xconfig
+  FOLDERS nnet nnet/components nnet/network nnet/plan nnet/computer nnet/inference nnet/xconfig
     nnet/xconfig/layers nnet/model
   PUBLIC jebena-cudamatrix jebena-hmm PRIVATE jebena-linalg)
 jebena_library(train FOLDERS train PUBLIC jebena-nnet jebena-examples
   PRIVATE jebena-linalg OpenMP::OpenMP_CXX)
 
-jebena_library(wfst FOLDERS wfst PUBLIC jebena-base)
-jebena_library(graphs FOLDERS graphs
-  PUBLIC jebena-wfst jebena-hmm jebena-text PRIVATE OpenFst ZLIB::ZLIB)
+jebena_library(fst FOLDERS fst PUBLIC jebena-base)
+jebena_library(lang FOLDERS fst/algorithms lang
+  PUBLIC jebena-fst jebena-hmm jebena-text PRIVATE OpenFst ZLIB::ZLIB)
 # OpenFst 1.7 uses members of std::allocator that C++20 removed. 1.8 keeps the address of a key for
 # the length of a look-up, which GCC reports even in a system header.
-set_source_files_properties(graphs/algorithms.cc PROPERTIES
+set_source_files_properties(fst/algorithms/algorithms.cc PROPERTIES
   COMPILE_OPTIONS "-std=c++17;-O2;$<$<CXX_COMPILER_ID:GNU>:-Wno-dangling-pointer>"
   SKIP_PRECOMPILE_HEADERS ON)
-jebena_library(chain-examples FOLDERS chain/examples PUBLIC jebena-wfst jebena-examples)
+jebena_library(chain-examples FOLDERS chain/examples PUBLIC jebena-fst jebena-examples)
 jebena_library(chain-prepare FOLDERS chain/prepare
-  PUBLIC jebena-chain-examples jebena-graphs jebena-decode)
+  PUBLIC jebena-chain-examples jebena-lang jebena-decode)
 jebena_library(chain FOLDERS chain/objective PUBLIC jebena-chain-examples jebena-train)
-jebena_library(decode FOLDERS decode PUBLIC jebena-wfst jebena-hmm)
+jebena_library(decode FOLDERS decode PUBLIC jebena-fst jebena-hmm)
 jebena_library(search FOLDERS decode/search PUBLIC jebena-decode jebena-nnet)
 
 if(ONNX_INCLUDE_DIR AND ONNX_LIBRARY AND Protobuf_FOUND)
-  jebena_library(export FOLDERS export PUBLIC jebena-nnet PRIVATE ${ONNX_LIBRARY} PkgConfig::Protobuf)
-  target_include_directories(jebena-export SYSTEM PRIVATE ${ONNX_INCLUDE_DIR})
-  set_source_files_properties(export/onnx-file.cc PROPERTIES
+  jebena_library(exchange FOLDERS exchange/onnx PUBLIC jebena-nnet PRIVATE ${ONNX_LIBRARY} PkgConfig::Protobuf)
+  target_include_directories(jebena-exchange SYSTEM PRIVATE ${ONNX_INCLUDE_DIR})
+  set_source_files_properties(exchange/onnx/onnx-file.cc PROPERTIES
     COMPILE_DEFINITIONS "ONNX_NAMESPACE=onnx;ONNX_ML=1" SKIP_PRECOMPILE_HEADERS ON)
-  jebena_programs(export jebena-export)
+  jebena_programs(exchange jebena-exchange)
 endif()
 
 jebena_programs(table jebena-base)
@@ -100,8 +100,8 @@ jebena_programs(hmm jebena-hmm)
 jebena_programs(egs jebena-examples jebena-text)
 jebena_programs(model jebena-train jebena-device)
 jebena_programs(compute jebena-train jebena-device)
-jebena_programs(text jebena-text jebena-wfst)
-jebena_programs(graphs jebena-graphs)
+jebena_programs(text jebena-text jebena-fst)
+jebena_programs(lang jebena-lang)
 jebena_programs(chain-egs jebena-chain-examples)
 jebena_programs(chain-prepare jebena-chain-prepare)
 jebena_programs(chain jebena-chain jebena-device)

@@ -31,6 +31,11 @@ class ItemError : public Error {
   using Error::Error;
 };
 
+// No item of the input could be processed. The exit status is 1, where other errors give 255.
+class NothingDoneError : public Error {
+  using Error::Error;
+};
+
 // A refusal of --allow-commands=false. The table option `p` does not soften it.
 class ForbiddenError : public Error {
   using Error::Error;

@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "cudamatrix/cu-sub-vector.h"
-#include "cudamatrix/operations.h"
-#include "cudamatrix/operations/compound.h"
-#include "cudamatrix/operations/spliced.h"
+#include "cudamatrix/operation.h"
+#include "cudamatrix/ops/compound.h"
+#include "cudamatrix/ops/spliced.h"
 
 namespace jebena {
 

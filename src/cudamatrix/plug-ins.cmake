@@ -5,7 +5,7 @@ set(gpu_group LANES=32 BAND=8)
 set(kernel_source "")
 foreach(name prelude elementwise sparse activation reduction normalization training
     columns recurrent sampling windows chain)
-  set(file ${CMAKE_CURRENT_LIST_DIR}/kernels/${name}.cl)
+  set(file ${CMAKE_CURRENT_LIST_DIR}/gpu/kernels/${name}.cl)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
   file(READ ${file} text)
   string(APPEND kernel_source "#line 1 \"${name}.cl\"\n${text}")

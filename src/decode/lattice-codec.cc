@@ -2,7 +2,7 @@
 #include <array>
 
 #include "decode/lattice.h"
-#include "wfst/fst-format.h"
+#include "fst/fst-format.h"
 
 namespace jebena {
 namespace {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "fst/wfst.h"
 #include "io/codec.h"
-#include "wfst/wfst.h"
 
 namespace jebena {
 

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "decode/best-path.h"
+#include "fst/symbol-map.h"
 #include "io/optional-table.h"
-#include "wfst/symbol-table.h"
 
 namespace jebena {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "wfst/wfst.h"
+#include "fst/wfst.h"
 
 namespace jebena {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "decode/phone-segments.h"
-#include "wfst/pronunciations.h"
+#include "fst/pronunciations.h"
 
 namespace jebena {
 

@@ -18,8 +18,8 @@
 #include "feat/transform/speaker-lookup.h"
 #include "feat/wave.h"
 #include "io/optional-table.h"
+#include "io/tally.h"
 #include "matrix/matrix-codec.h"
-#include "program/tally.h"
 
 namespace jebena {
 namespace {

@@ -5,8 +5,8 @@
 #include "base/integers.h"
 #include "base/log.h"
 #include "io/table-lookup.h"
+#include "io/tally.h"
 #include "matrix/matrix-codec.h"
-#include "program/tally.h"
 
 namespace jebena {
 namespace {

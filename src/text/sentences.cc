@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "io/lines.h"
 #include "io/specifier.h"
-#include "program/tally.h"
+#include "io/tally.h"
 #include "text/unicode.h"
 
 namespace jebena {

@@ -5,7 +5,7 @@
 
 #include "base/options.h"
 #include "cudamatrix/backend.h"
-#include "nnet/graph/network.h"
+#include "nnet/network/network.h"
 #include "train/nnet-diagnostics.h"
 
 namespace jebena {

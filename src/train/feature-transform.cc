@@ -7,7 +7,7 @@
 
 #include "base/log.h"
 #include "cudamatrix/cu-packed-matrix.h"
-#include "linalg/linalg.h"
+#include "matrix/linalg/linalg.h"
 
 namespace jebena {
 namespace {

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "base/integers.h"
-#include "linalg/linalg.h"
+#include "matrix/linalg/linalg.h"
 
 namespace jebena {
 namespace {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "matrix/general-matrix.h"
-#include "nnet/graph/node.h"
+#include "nnet/network/node.h"
 #include "train/objective.h"
 
 namespace jebena {

@@ -2,9 +2,11 @@
 
 #include <vector>
 
+#include "base/error.h"
 #include "base/log.h"
-#include "program/program.h"
-#include "train/examples/example-mask.h"
+#include "base/options.h"
+#include "base/text.h"
+#include "examples/example-mask.h"
 #include "train/minibatch.h"
 
 namespace jebena {

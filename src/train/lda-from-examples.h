@@ -7,9 +7,9 @@
 #include "base/options.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "examples/example.h"
 #include "io/table-reader.h"
 #include "nnet/computer/computer.h"
-#include "train/examples/example.h"
 #include "train/lda-accumulator.h"
 
 namespace jebena {

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "base/integers.h"
-#include "linalg/linalg.h"
+#include "matrix/linalg/linalg.h"
 #include "matrix/matrix-codec.h"
 
 namespace jebena {

@@ -4,7 +4,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "train/examples/example-mask.h"
+#include "examples/example-mask.h"
 #include "train/frame-objective.h"
 
 namespace jebena {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "examples/example.h"
 #include "nnet/computer/computer.h"
-#include "train/examples/example.h"
 #include "train/objective.h"
 
 namespace jebena {

@@ -1,8 +1,10 @@
 #include "train/nnet-diagnostics.h"
 
+#include "base/error.h"
 #include "base/log.h"
+#include "base/options.h"
 #include "base/random.h"
-#include "program/program.h"
+#include "base/text.h"
 #include "train/frame-objective.h"
 
 namespace jebena {

@@ -3,10 +3,12 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/error.h"
 #include "base/log.h"
+#include "base/options.h"
 #include "base/random.h"
+#include "base/text.h"
 #include "nnet/components/tensors.h"
-#include "program/program.h"
 #include "train/minibatch-table.h"
 
 namespace jebena {

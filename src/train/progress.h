@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cudamatrix/backend.h"
-#include "nnet/graph/network.h"
+#include "nnet/network/network.h"
 
 namespace jebena {
 

@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/error.h"
 #include "base/limits.h"
 #include "base/log.h"
+#include "base/options.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "cudamatrix/profile-range.h"
 #include "nnet/components/linear-map.h"
 #include "nnet/components/tensors.h"
-#include "program/program.h"
 
 namespace jebena {
 namespace {

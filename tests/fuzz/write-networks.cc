@@ -2,7 +2,7 @@
 // the current folder.
 #include "base/text.h"
 #include "io/output.h"
-#include "nnet/component-cases.h"
+#include "nnet/components/component-cases.h"
 #include "nnet/xconfig/layer-examples.h"
 #include "nnet/xconfig/registry.h"
 

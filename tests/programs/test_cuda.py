@@ -1,4 +1,4 @@
-"""The programs on CUDA, with the stand-in of tests/cuda for a card: which calls they make."""
+"""The programs on CUDA, with the stand-in of tests/cudamatrix/cuda for a card: which calls they make."""
 
 import random
 import re
@@ -9,16 +9,16 @@ import pytest
 from conftest import BIN
 from networks import Model, chain, example, init, numbers
 
-STAND_IN = BIN.parent / "tests" / "libcuda-stand-in.so"
-pytestmark = pytest.mark.skipif(not STAND_IN.exists(), reason="built without CUDA")
+MOCK = BIN.parent / "tests" / "libcuda-mock.so"
+pytestmark = pytest.mark.skipif(not MOCK.exists(), reason="built without CUDA")
 needs_cudnn = pytest.mark.skipif(
-    not STAND_IN.exists() or b"cudnnDropoutForward" not in STAND_IN.read_bytes(),
+    not MOCK.exists() or b"cudnnDropoutForward" not in MOCK.read_bytes(),
     reason="built without cuDNN",
 )
 
 MINIBATCHES = 40
 CUDNN_STATUS_NOT_SUPPORTED_SHAPE = 3002
-CARD = f"LD_PRELOAD={STAND_IN} STAND_IN_LOG=/dev/stdout JEBENA_DEVICE="
+CARD = f"LD_PRELOAD={MOCK} MOCK_LOG=/dev/stdout JEBENA_DEVICE="
 FILES = "1.raw ark:egs 2.raw"
 
 
@@ -47,7 +47,7 @@ def calls(shell, options=""):
 
 def own_cards(shell):
     """On which no other test has jobs."""
-    shell.env |= {"STAND_IN_SERIAL": str(shell.folder), "JEBENA_VERDICTS": "verdicts"}
+    shell.env |= {"MOCK_SERIAL": str(shell.folder), "JEBENA_VERDICTS": "verdicts"}
 
 
 def weights(shell):
@@ -126,7 +126,7 @@ def test_a_training_does_without_graphs_that_replay_wrongly(shell):
     shell.run(f"nnet-train --use-gpu=no {FILES}")
     expected = weights(shell)
     own_cards(shell)
-    shell.env["STAND_IN_WRONG"] = "cudaGraphExecKernelNodeSetParams"
+    shell.env["MOCK_WRONG"] = "cudaGraphExecKernelNodeSetParams"
     assert "cudaGraphLaunch" not in calls(shell)
     assert weights(shell) == pytest.approx(expected, abs=1e-4)
 
@@ -134,7 +134,7 @@ def test_a_training_does_without_graphs_that_replay_wrongly(shell):
 def test_a_card_without_memory_pools_gives_the_same_model(shell):
     calls(shell)
     expected = shell.read("2.raw")
-    shell.env["STAND_IN_POOLS"] = "0"
+    shell.env["MOCK_POOLS"] = "0"
     assert not [call for call in calls(shell) if "Pool" in call or "FreeAsync" in call]
     assert shell.read("2.raw") == expected
 
@@ -168,7 +168,7 @@ def test_everything_is_released_and_every_status_is_checked(shell):
     for name, command in names.items():
         is_release = re.search("Destroy|Free|Unload", name)
         leaks = "LSAN_OPTIONS=detect_leaks=0" if is_release else ""  # What it fails to free stays.
-        result = shell.attempt(f"{leaks} STAND_IN_FAIL={name} {CARD} {command}")
+        result = shell.attempt(f"{leaks} MOCK_FAIL={name} {CARD} {command}")
         complaints = result.stderr.count("CUDA: cannot") + result.stdout.count("CUDA: cannot")
         if is_release:
             assert (result.returncode, complaints > 0) == (0, True), name + result.stderr
@@ -181,7 +181,7 @@ def test_jobs_that_see_the_same_free_memory_take_different_cards(shell):
     job = "nnet-train 1.raw ark:- $n.raw 2>$n.log"
     wait = "until [ $(cat ?.log | grep -c Computing) = 4 ]; do sleep 0.05; done; cat egs"
     own_cards(shell)
-    shell.env["STAND_IN_CARDS"] = "1,0.1,1"
+    shell.env["MOCK_CARDS"] = "1,0.1,1"
     shell.run(f"for n in 3 4 5 6; do {{ {wait}; }} | {CARD} {job} >/dev/null & done; wait")
     cards = re.findall(r"Computing on Stand-in (\d)", shell.run("cat ?.log").stdout)
     assert sorted(cards) == ["0", "0", "2", "2"]
@@ -189,10 +189,10 @@ def test_jobs_that_see_the_same_free_memory_take_different_cards(shell):
 
 def test_the_freest_card_is_taken_and_the_others_are_left(shell):
     own_cards(shell)
-    result = shell.run(f"STAND_IN_CARDS=0.3,-99,0.8,0.5 {CARD} nnet-train {FILES}")
+    result = shell.run(f"MOCK_CARDS=0.3,-99,0.8,0.5 {CARD} nnet-train {FILES}")
     assert "Computing on Stand-in 2 (CUDA)" in result.stderr
     assert re.findall(r"(?:leave|sleep) \d+", result.stdout) == ["leave 0", "leave 2", "leave 3"]
-    named = shell.run(f"STAND_IN_CARDS=0.3,0.8 {CARD} nnet-train --device=cuda:0 {FILES}")
+    named = shell.run(f"MOCK_CARDS=0.3,0.8 {CARD} nnet-train --device=cuda:0 {FILES}")
     assert "Computing on Stand-in 0 (CUDA)" in named.stderr
 
 
@@ -209,7 +209,7 @@ def test_the_freest_card_is_taken_and_the_others_are_left(shell):
     ],
 )
 def test_a_taken_card_is_awaited_as_asked(shell, option, busy_seconds, sleeps, outcome):
-    result = shell.attempt(f"STAND_IN_CARDS=-{busy_seconds} {CARD} nnet-train {option} {FILES}")
+    result = shell.attempt(f"MOCK_CARDS=-{busy_seconds} {CARD} nnet-train {option} {FILES}")
     assert outcome in result.stderr
     assert result.returncode == (255 if outcome.startswith("error") else 0)
     assert list(map(int, re.findall(r"sleep (\d+)", result.stdout))) == sleeps
@@ -249,13 +249,13 @@ def test_cudnn_convolves_evenly_spaced_offsets_unless_it_refuses_or_errs(shell, 
         assert (f"cudnnConvolution{name}" in seen) == by_cudnn
     if by_cudnn:
         for name in ("Forward", "BackwardData", "BackwardFilter"):
-            shell.env["STAND_IN_FAIL"] = (
+            shell.env["MOCK_FAIL"] = (
                 f"cudnnConvolution{name}:{CUDNN_STATUS_NOT_SUPPORTED_SHAPE}"
             )
             assert f"cudnnConvolution{name}" in calls(shell)
             assert filters() == pytest.approx(expected, abs=1e-4)
         own_cards(shell)
-        shell.env["STAND_IN_WRONG"] = "cudnnConvolutionForward"
-        del shell.env["STAND_IN_FAIL"]
+        shell.env["MOCK_WRONG"] = "cudnnConvolutionForward"
+        del shell.env["MOCK_FAIL"]
         assert "cudnnConvolutionForward" not in calls(shell)
         assert filters() == pytest.approx(expected, abs=1e-4)

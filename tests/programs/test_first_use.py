@@ -6,14 +6,14 @@ import shutil
 import pytest
 from conftest import BIN, ROOT, sampled, shared_folder
 from networks import chain, init
-from test_cuda import STAND_IN, needs_cudnn
+from test_cuda import MOCK, needs_cudnn
 from training_data import RUN_LOCAL, SHORT, short_training, write_frames, write_program
 
-pytestmark = pytest.mark.skipif(not STAND_IN.exists(), reason="built without CUDA")
+pytestmark = pytest.mark.skipif(not MOCK.exists(), reason="built without CUDA")
 
 KERNELS = sorted(
     name
-    for file in (ROOT / "src/cudamatrix/kernels").iterdir()
+    for file in (ROOT / "src/cudamatrix/gpu/kernels").iterdir()
     for name in re.findall(r"^KERNEL (\w+)", file.read_text(), re.MULTILINE)
 )
 CHECKING = "with the CPU, as this is its first use"
@@ -22,7 +22,7 @@ CUDA_ERROR_UNSUPPORTED_PTX_VERSION = 222
 
 
 def compute(options="", bin_folder=BIN):
-    card = f"LD_PRELOAD={STAND_IN} STAND_IN_LOG=calls OCL_ICD_VENDORS=none JEBENA_DEVICE="
+    card = f"LD_PRELOAD={MOCK} MOCK_LOG=calls OCL_ICD_VENDORS=none JEBENA_DEVICE="
     return f"{card} {bin_folder}/nnet-compute {options} 1.raw ark:frames ark,t:-"
 
 
@@ -67,25 +67,25 @@ def test_a_good_card_runs_every_kernel_once_and_is_then_trusted(shell):
 
 @pytest.mark.parametrize("wrong", ["cublasGemmEx", *sampled(KERNELS, 6)])
 def test_a_card_with_a_wrong_kernel_gives_way_to_the_cpu(shell, wrong):
-    command = f"STAND_IN_WRONG={wrong} {compute()}"
+    command = f"MOCK_WRONG={wrong} {compute()}"
     assert_is_right(shell, shell.warns(command, "Using the CPU", "cuda:0", "where the CPU has"))
 
 
 def test_a_rejected_card_is_an_error_if_it_is_demanded_until_it_is_checked_again(shell):
-    shell.run(f"STAND_IN_WRONG=activate {compute()}")
+    shell.run(f"MOCK_WRONG=activate {compute()}")
     for option in ("--use-gpu=yes", "--use-gpu=wait", "--device=cuda", "--device=cuda:0"):
         result = shell.attempt(compute(option))
         assert (result.returncode, result.stdout) == (255, "")
         assert "where the CPU has" in result.stderr.splitlines()[-1]
         assert CHECKING not in result.stderr
-    check = f"LD_PRELOAD={STAND_IN} OCL_ICD_VENDORS=none nnet-devices --check --device=cuda"
-    assert "self-test failed" in shell.attempt(f"STAND_IN_WRONG=activate {check}").stdout
+    check = f"LD_PRELOAD={MOCK} OCL_ICD_VENDORS=none nnet-devices --check --device=cuda"
+    assert "self-test failed" in shell.attempt(f"MOCK_WRONG=activate {check}").stdout
     shell.run(check)
     assert_is_right(shell, shell.run(compute("--use-gpu=yes")))
 
 
 def test_a_good_card_is_taken_in_place_of_a_bad_one(shell):
-    command = f"STAND_IN_CARDS=1,0.001 STAND_IN_WRONG=activate {compute('--use-gpu=yes')}"
+    command = f"MOCK_CARDS=1,0.001 MOCK_WRONG=activate {compute('--use-gpu=yes')}"
     result = shell.warns(command, "Not using cuda:0")
     assert "Computing on Stand-in 1" in result.stderr
     assert_is_right(shell, result)
@@ -113,7 +113,7 @@ def by_cudnn(*values):
 )
 def test_a_wrong_vendor_path_is_switched_off_and_no_other(shell, wrong, path, options):
     for is_first in (True, False):
-        result = shell.warns(f"STAND_IN_WRONG={wrong} {compute(options)}", "not using", path)
+        result = shell.warns(f"MOCK_WRONG={wrong} {compute(options)}", "not using", path)
         assert result.stderr.count("WARNING") == 1
         assert (CHECKING in result.stderr) == is_first
         assert "Computing on Stand-in 0" in result.stderr
@@ -122,7 +122,7 @@ def test_a_wrong_vendor_path_is_switched_off_and_no_other(shell, wrong, path, op
 
 @pytest.mark.parametrize("call", ["cudaMallocFromPoolAsync", "cudaGraphInstantiate"])
 def test_a_full_memory_is_no_verdict(shell, call):
-    command = f"STAND_IN_FAIL={call}:{CUDA_ERROR_MEMORY_ALLOCATION} {compute()}"
+    command = f"MOCK_FAIL={call}:{CUDA_ERROR_MEMORY_ALLOCATION} {compute()}"
     assert_is_right(shell, shell.warns(command, "out of memory"))
     result = shell.run(compute("--use-gpu=yes"))
     assert CHECKING in result.stderr
@@ -131,14 +131,14 @@ def test_a_full_memory_is_no_verdict(shell, call):
 
 @pytest.mark.parametrize("call", ["cudaLibraryLoadData", "cudaLaunchKernel"])
 def test_ptx_that_the_driver_cannot_compile_is_explained(shell, call):
-    command = f"STAND_IN_FAIL={call}:{CUDA_ERROR_UNSUPPORTED_PTX_VERSION} {compute()}"
+    command = f"MOCK_FAIL={call}:{CUDA_ERROR_UNSUPPORTED_PTX_VERSION} {compute()}"
     assert_is_right(shell, shell.warns(command, "Using the CPU", "update the driver"))
 
 
 def test_another_driver_card_or_build_is_checked_anew(shell):
     shell.run(compute())
-    assert CHECKING in shell.run(f"STAND_IN_DRIVER=13010 {compute()}").stderr
-    assert CHECKING in shell.run(f"STAND_IN_SERIAL=other {compute()}").stderr
+    assert CHECKING in shell.run(f"MOCK_DRIVER=13010 {compute()}").stderr
+    assert CHECKING in shell.run(f"MOCK_SERIAL=other {compute()}").stderr
     shell.run(f"mkdir bin; cp {BIN}/nnet-compute bin; cp -a {BIN.parent}/lib .")
     assert CHECKING not in shell.run(compute(bin_folder="bin")).stderr
     shell.run("touch lib/libjebena-cuda.so")
@@ -156,14 +156,14 @@ def test_jobs_may_check_together_and_a_damaged_verdict_is_replaced(shell):
 
 @pytest.mark.parametrize("home", ["env -u XDG_CACHE_HOME -u HOME", "XDG_CACHE_HOME=$PWD/frames"])
 def test_without_a_place_for_verdicts_the_check_still_guards(shell, home):
-    result = shell.run(f"{home} STAND_IN_WRONG=cublasLtMatmul {compute()}")
+    result = shell.run(f"{home} MOCK_WRONG=cublasLtMatmul {compute()}")
     assert "not using cuBLASLt's bias epilogue" in result.stderr
     assert_is_right(shell, result)
 
 
 def test_a_training_script_tells_once_that_its_jobs_cannot_use_the_card(shell):
     write_frames(shell, SHORT)
-    card = f"LD_PRELOAD={STAND_IN} STAND_IN_WRONG=activate OCL_ICD_VENDORS=none"
+    card = f"LD_PRELOAD={MOCK} MOCK_WRONG=activate OCL_ICD_VENDORS=none"
     on_card = f'sed -i "1i export {card}" train.*.sh 2>/dev/null'
     write_program(shell, "on-card", f'#!/bin/sh\n{on_card}\nexec {RUN_LOCAL} "$@"\n')
     messages = shell.run(f"JEBENA_DEVICE= {short_training('exp', '--cmd=./on-card')}").stderr

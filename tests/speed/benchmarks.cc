@@ -4,8 +4,8 @@
 
 #include <list>
 
+#include "cudamatrix/device/device.h"
 #include "cudamatrix/tile-by-tile.h"
-#include "device/device.h"
 #include "speed/tdnnf-workload.h"
 #include "train/trainer.h"
 

@@ -5,8 +5,8 @@
 
 #include <set>
 
+#include "examples/example.h"
 #include "support/networks.h"
-#include "train/examples/example.h"
 
 namespace jebena {
 

@@ -5,8 +5,8 @@
 #include <chrono>
 
 #include "chain/objective/chain-minibatches.h"
-#include "device/device.h"
-#include "program/program.h"
+#include "cli/program.h"
+#include "cudamatrix/device/device.h"
 #include "speed/chain-workload.h"
 #include "train/trainer.h"
 

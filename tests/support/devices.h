@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "device/device.h"
-#include "device/families.h"
+#include "cudamatrix/device/device.h"
+#include "cudamatrix/device/families.h"
 
 namespace jebena {
 

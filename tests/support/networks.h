@@ -6,7 +6,7 @@
 
 #include "nnet/components/linear-map.h"
 #include "nnet/computer/computer.h"
-#include "nnet/graph/config.h"
+#include "nnet/network/config.h"
 #include "support/matrices.h"
 #include "support/scratch-folder.h"
 

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "cudamatrix/cpu/cpu-backend.h"
-#include "linalg/linalg.h"
+#include "matrix/linalg/linalg.h"
 #include "support/networks.h"
 
 namespace jebena {

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "cudamatrix/cpu/cpu-backend.h"
-#include "linalg/linalg.h"
+#include "matrix/linalg/linalg.h"
 #include "support/matrices.h"
 
 namespace jebena {

@@ -1,7 +1,7 @@
 #include "chain/examples/chain-edits.h"
 #include "chain/examples/chain-merge.h"
-#include "program/program.h"
-#include "train/examples/merge-table.h"
+#include "cli/program.h"
+#include "examples/merge-table.h"
 
 using namespace jebena;
 

@@ -1,6 +1,6 @@
 #include "chain/examples/chain-example.h"
-#include "program/program.h"
-#include "train/examples/shuffle.h"
+#include "cli/program.h"
+#include "examples/shuffle.h"
 
 using namespace jebena;
 

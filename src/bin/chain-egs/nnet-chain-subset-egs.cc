@@ -1,6 +1,6 @@
 #include "chain/examples/chain-example.h"
-#include "program/program.h"
-#include "train/examples/subset.h"
+#include "cli/program.h"
+#include "examples/subset.h"
 
 using namespace jebena;
 

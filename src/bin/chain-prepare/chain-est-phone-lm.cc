@@ -1,7 +1,7 @@
 #include "chain/prepare/phone-lm.h"
-#include "program/program.h"
-#include "program/tally.h"
-#include "wfst/wfst-codec.h"
+#include "cli/program.h"
+#include "fst/wfst-codec.h"
+#include "io/tally.h"
 
 using namespace jebena;
 

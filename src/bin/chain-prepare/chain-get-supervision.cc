@@ -1,8 +1,8 @@
 #include "chain/prepare/make-supervision.h"
 #include "chain/prepare/pdf-graph.h"
+#include "cli/program.h"
 #include "hmm/phone-lengths.h"
-#include "program/program.h"
-#include "program/tally.h"
+#include "io/tally.h"
 
 using namespace jebena;
 

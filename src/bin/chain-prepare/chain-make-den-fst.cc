@@ -1,8 +1,8 @@
 #include "base/log.h"
 #include "chain/prepare/make-denominator.h"
 #include "chain/prepare/pdf-graph.h"
-#include "program/program.h"
-#include "wfst/wfst-codec.h"
+#include "cli/program.h"
+#include "fst/wfst-codec.h"
 
 using namespace jebena;
 

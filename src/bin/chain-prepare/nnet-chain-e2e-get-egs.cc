@@ -1,5 +1,5 @@
 #include "chain/prepare/make-chain-examples.h"
-#include "program/program.h"
+#include "cli/program.h"
 
 using namespace jebena;
 

@@ -1,7 +1,7 @@
 #include "chain/examples/chain-example.h"
 #include "chain/prepare/normalizer.h"
-#include "program/program.h"
-#include "program/tally.h"
+#include "cli/program.h"
+#include "io/tally.h"
 
 using namespace jebena;
 

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "chain/objective/chain-objective.h"
-#include "device/run-on-device.h"
+#include "cli/program.h"
+#include "cudamatrix/device/run-on-device.h"
 #include "io/output.h"
 #include "nnet/model/raw-model.h"
-#include "program/program.h"
 #include "train/trainer.h"
 
 namespace jebena {

@@ -1,8 +1,8 @@
 #include "chain/objective/chain-minibatches.h"
-#include "device/run-on-device.h"
+#include "cli/program.h"
+#include "cudamatrix/device/run-on-device.h"
 #include "io/output.h"
 #include "nnet/model/raw-model.h"
-#include "program/program.h"
 #include "train/combine.h"
 
 using namespace jebena;

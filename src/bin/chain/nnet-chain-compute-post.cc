@@ -1,14 +1,14 @@
 #include "chain/objective/chain-objective.h"
 #include "chain/objective/denominator-posteriors.h"
-#include "device/run-on-device.h"
+#include "cli/program.h"
+#include "cudamatrix/device/run-on-device.h"
+#include "fst/wfst-codec.h"
 #include "io/table-writer.h"
 #include "matrix/collect.h"
 #include "matrix/matrix-codec.h"
 #include "nnet/inference/frame-computer.h"
 #include "nnet/model/raw-model.h"
-#include "program/program.h"
 #include "train/minibatch.h"
-#include "wfst/wfst-codec.h"
 
 using namespace jebena;
 

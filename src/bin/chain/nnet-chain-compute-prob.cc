@@ -1,7 +1,7 @@
 #include "chain/objective/chain-minibatches.h"
-#include "device/run-on-device.h"
+#include "cli/program.h"
+#include "cudamatrix/device/run-on-device.h"
 #include "nnet/model/raw-model.h"
-#include "program/program.h"
 #include "train/nnet-diagnostics.h"
 
 using namespace jebena;

@@ -1,12 +1,12 @@
 // All but the purpose of nnet-compute and nnet-compute-batch.
 #pragma once
 
-#include "device/run-on-device.h"
+#include "cli/program.h"
+#include "cudamatrix/device/run-on-device.h"
 #include "io/table-writer.h"
 #include "nnet/inference/frame-computer.h"
 #include "nnet/model/acoustic-model.h"
 #include "nnet/model/raw-model.h"
-#include "program/program.h"
 
 namespace jebena {
 

@@ -1,5 +1,5 @@
-#include "device/families.h"
-#include "program/program.h"
+#include "cli/program.h"
+#include "cudamatrix/device/families.h"
 
 using namespace jebena;
 

@@ -1,9 +1,9 @@
 // All but the purpose of nnet-acc-lda-stats and nnet-chain-acc-lda-stats.
 #pragma once
 
-#include "device/run-on-device.h"
+#include "cli/program.h"
+#include "cudamatrix/device/run-on-device.h"
 #include "nnet/model/raw-model.h"
-#include "program/program.h"
 #include "train/lda-from-examples.h"
 
 namespace jebena {

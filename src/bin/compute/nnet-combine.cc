@@ -1,7 +1,7 @@
-#include "device/run-on-device.h"
+#include "cli/program.h"
+#include "cudamatrix/device/run-on-device.h"
 #include "io/output.h"
 #include "nnet/model/raw-model.h"
-#include "program/program.h"
 #include "train/combine.h"
 
 using namespace jebena;

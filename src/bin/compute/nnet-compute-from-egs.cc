@@ -1,9 +1,9 @@
 #include "base/random.h"
-#include "device/run-on-device.h"
+#include "cli/program.h"
+#include "cudamatrix/device/run-on-device.h"
+#include "io/tally.h"
 #include "matrix/matrix-codec.h"
 #include "nnet/model/raw-model.h"
-#include "program/program.h"
-#include "program/tally.h"
 #include "train/minibatch.h"
 
 using namespace jebena;

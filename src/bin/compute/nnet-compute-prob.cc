@@ -1,6 +1,6 @@
-#include "device/run-on-device.h"
+#include "cli/program.h"
+#include "cudamatrix/device/run-on-device.h"
 #include "nnet/model/raw-model.h"
-#include "program/program.h"
 #include "train/nnet-diagnostics.h"
 
 using namespace jebena;

@@ -1,7 +1,7 @@
-#include "device/device-report.h"
-#include "device/device.h"
+#include "cli/program.h"
+#include "cudamatrix/device/device-report.h"
+#include "cudamatrix/device/device.h"
 #include "io/output.h"
-#include "program/program.h"
 
 using namespace jebena;
 

@@ -1,8 +1,8 @@
 #include "base/log.h"
-#include "device/run-on-device.h"
+#include "cli/program.h"
+#include "cudamatrix/device/run-on-device.h"
 #include "nnet/model/model-info.h"
 #include "nnet/model/raw-model.h"
-#include "program/program.h"
 #include "train/progress.h"
 
 using namespace jebena;

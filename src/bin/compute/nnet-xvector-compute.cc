@@ -1,10 +1,10 @@
 #include "base/text.h"
-#include "device/run-on-device.h"
+#include "cli/program.h"
+#include "cudamatrix/device/run-on-device.h"
 #include "io/table-writer.h"
 #include "matrix/matrix-codec.h"
 #include "nnet/inference/xvector-computer.h"
 #include "nnet/model/raw-model.h"
-#include "program/program.h"
 
 using namespace jebena;
 

@@ -3,12 +3,12 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "cli/program.h"
+#include "cudamatrix/device/run-on-device.h"
 #include "decode/lattice-weighting.h"
 #include "decode/path-writer.h"
 #include "decode/search/recognizer.h"
 #include "decode/search/scorer.h"
-#include "device/run-on-device.h"
-#include "program/program.h"
 
 namespace jebena {
 

@@ -1,9 +1,9 @@
+#include "cli/program.h"
+#include "cudamatrix/device/run-on-device.h"
 #include "decode/path-writer.h"
 #include "decode/search/aligner.h"
 #include "decode/search/scorer.h"
-#include "device/run-on-device.h"
 #include "matrix/matrix-codec.h"
-#include "program/program.h"
 
 using namespace jebena;
 

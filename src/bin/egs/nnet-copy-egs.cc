@@ -1,7 +1,7 @@
 #include "base/log.h"
-#include "program/program.h"
-#include "train/examples/example-copier.h"
-#include "train/examples/frame-selection.h"
+#include "cli/program.h"
+#include "examples/example-copier.h"
+#include "examples/frame-selection.h"
 
 using namespace jebena;
 

@@ -1,9 +1,9 @@
 #include <deque>
 
+#include "cli/program.h"
+#include "examples/example.h"
 #include "io/table-lookup.h"
-#include "program/program.h"
-#include "program/tally.h"
-#include "train/examples/example.h"
+#include "io/tally.h"
 
 using namespace jebena;
 

@@ -1,5 +1,5 @@
-#include "program/program.h"
-#include "train/examples/make-examples.h"
+#include "cli/program.h"
+#include "examples/make-examples.h"
 
 using namespace jebena;
 

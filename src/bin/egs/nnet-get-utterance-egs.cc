@@ -1,6 +1,6 @@
-#include "program/program.h"
+#include "cli/program.h"
+#include "examples/utterance-examples.h"
 #include "text/words.h"
-#include "train/examples/utterance-examples.h"
 
 using namespace jebena;
 

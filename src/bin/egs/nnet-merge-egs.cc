@@ -1,5 +1,5 @@
-#include "program/program.h"
-#include "train/examples/merge-table.h"
+#include "cli/program.h"
+#include "examples/merge-table.h"
 
 using namespace jebena;
 

@@ -1,6 +1,6 @@
-#include "program/program.h"
-#include "train/examples/example.h"
-#include "train/examples/shuffle.h"
+#include "cli/program.h"
+#include "examples/example.h"
+#include "examples/shuffle.h"
 
 using namespace jebena;
 

@@ -1,6 +1,6 @@
-#include "program/program.h"
-#include "train/examples/example.h"
-#include "train/examples/subset.h"
+#include "cli/program.h"
+#include "examples/example.h"
+#include "examples/subset.h"
 
 using namespace jebena;
 

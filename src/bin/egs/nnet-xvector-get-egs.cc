@@ -1,5 +1,5 @@
-#include "program/program.h"
-#include "train/examples/range-examples.h"
+#include "cli/program.h"
+#include "examples/range-examples.h"
 
 using namespace jebena;
 

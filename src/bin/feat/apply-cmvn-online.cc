@@ -1,10 +1,10 @@
+#include "cli/program.h"
 #include "feat/transform/cmvn.h"
 #include "feat/transform/sliding-cmvn.h"
 #include "feat/transform/usable-features.h"
 #include "io/table-lookup.h"
+#include "io/tally.h"
 #include "matrix/matrix-codec.h"
-#include "program/program.h"
-#include "program/tally.h"
 
 using namespace jebena;
 

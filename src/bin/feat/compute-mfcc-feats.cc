@@ -1,5 +1,5 @@
+#include "cli/program.h"
 #include "feat/extract-features.h"
-#include "program/program.h"
 
 using namespace jebena;
 

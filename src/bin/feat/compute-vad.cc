@@ -2,11 +2,11 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "cli/program.h"
 #include "feat/transform/usable-features.h"
 #include "feat/transform/vad.h"
+#include "io/tally.h"
 #include "matrix/matrix-codec.h"
-#include "program/program.h"
-#include "program/tally.h"
 
 using namespace jebena;
 

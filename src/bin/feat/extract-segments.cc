@@ -2,11 +2,11 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "cli/program.h"
 #include "feat/segment.h"
 #include "io/lines.h"
 #include "io/table-lookup.h"
-#include "program/program.h"
-#include "program/tally.h"
+#include "io/tally.h"
 
 using namespace jebena;
 

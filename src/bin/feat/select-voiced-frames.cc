@@ -1,9 +1,9 @@
+#include "cli/program.h"
 #include "feat/transform/usable-features.h"
 #include "feat/transform/vad.h"
 #include "io/table-lookup.h"
+#include "io/tally.h"
 #include "matrix/matrix-codec.h"
-#include "program/program.h"
-#include "program/tally.h"
 
 using namespace jebena;
 

@@ -1,8 +1,8 @@
+#include "cli/program.h"
 #include "feat/transform/splice.h"
 #include "feat/transform/usable-features.h"
+#include "io/tally.h"
 #include "matrix/matrix-codec.h"
-#include "program/program.h"
-#include "program/tally.h"
 
 using namespace jebena;
 

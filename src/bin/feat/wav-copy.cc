@@ -1,6 +1,6 @@
+#include "cli/program.h"
+#include "cli/table-or-file.h"
 #include "feat/wave.h"
-#include "program/program.h"
-#include "program/table-or-file.h"
 
 using namespace jebena;
 

@@ -5,12 +5,12 @@
 #include <string>
 
 #include "base/log.h"
+#include "cli/program.h"
 #include "feat/wave.h"
 #include "io/file-name.h"
 #include "io/output.h"
 #include "io/progress.h"
 #include "io/script-file.h"
-#include "program/program.h"
 
 using namespace jebena;
 

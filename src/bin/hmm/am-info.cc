@@ -1,5 +1,5 @@
+#include "cli/program.h"
 #include "hmm/transition-model.h"
-#include "program/program.h"
 
 using namespace jebena;
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/text.h"
+#include "cli/program.h"
 #include "hmm/flat-start.h"
-#include "program/program.h"
 
 namespace jebena {
 

@@ -1,5 +1,5 @@
+#include "cli/program.h"
 #include "hmm/tree.h"
-#include "program/program.h"
 
 using namespace jebena;
 

@@ -1,6 +1,6 @@
+#include "cli/program.h"
 #include "matrix/matrix-codec.h"
 #include "nnet/model/acoustic-model.h"
-#include "program/program.h"
 
 using namespace jebena;
 

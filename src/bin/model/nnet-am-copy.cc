@@ -1,7 +1,7 @@
+#include "cli/program.h"
 #include "nnet/model/acoustic-model.h"
 #include "nnet/model/changes.h"
 #include "nnet/model/raw-model.h"
-#include "program/program.h"
 
 using namespace jebena;
 

@@ -1,6 +1,6 @@
+#include "cli/program.h"
 #include "nnet/model/acoustic-model.h"
 #include "nnet/model/model-info.h"
-#include "program/program.h"
 
 using namespace jebena;
 

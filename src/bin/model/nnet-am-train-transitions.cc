@@ -1,7 +1,7 @@
+#include "cli/program.h"
 #include "hmm/transition-estimate.h"
+#include "io/tally.h"
 #include "nnet/model/acoustic-model.h"
-#include "program/program.h"
-#include "program/tally.h"
 
 using namespace jebena;
 

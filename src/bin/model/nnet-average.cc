@@ -1,7 +1,7 @@
 #include "base/text.h"
+#include "cli/program.h"
 #include "nnet/model/average.h"
 #include "nnet/model/raw-model.h"
-#include "program/program.h"
 
 using namespace jebena;
 

@@ -1,7 +1,7 @@
-#include "nnet/graph/freezing.h"
+#include "cli/program.h"
 #include "nnet/model/changes.h"
 #include "nnet/model/raw-model.h"
-#include "program/program.h"
+#include "nnet/network/freezing.h"
 
 using namespace jebena;
 

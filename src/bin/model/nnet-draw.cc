@@ -1,7 +1,7 @@
+#include "cli/program.h"
 #include "io/output.h"
 #include "nnet/model/drawing.h"
 #include "nnet/model/raw-model.h"
-#include "program/program.h"
 
 using namespace jebena;
 

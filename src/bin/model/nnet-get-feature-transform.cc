@@ -1,6 +1,6 @@
-#include "device/device.h"
+#include "cli/program.h"
+#include "cudamatrix/device/device.h"
 #include "matrix/matrix-codec.h"
-#include "program/program.h"
 #include "train/feature-transform.h"
 
 using namespace jebena;

@@ -1,12 +1,12 @@
 #include "base/log.h"
+#include "cli/program.h"
 #include "decode/ctm-writer.h"
 #include "decode/word-times.h"
+#include "fst/spelled-words.h"
+#include "fst/symbol-map.h"
 #include "io/table-lookup.h"
-#include "program/program.h"
-#include "program/tally.h"
+#include "io/tally.h"
 #include "text/spelling.h"
-#include "wfst/spelled-words.h"
-#include "wfst/symbol-table.h"
 
 using namespace jebena;
 

@@ -1,8 +1,8 @@
+#include "cli/program.h"
 #include "decode/ctm-writer.h"
 #include "decode/phone-segments.h"
 #include "hmm/phone-lengths.h"
-#include "program/program.h"
-#include "program/tally.h"
+#include "io/tally.h"
 
 using namespace jebena;
 

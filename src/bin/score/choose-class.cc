@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cli/program.h"
 #include "io/output.h"
+#include "io/tally.h"
 #include "matrix/matrix-codec.h"
-#include "program/program.h"
-#include "program/tally.h"
 
 using namespace jebena;
 

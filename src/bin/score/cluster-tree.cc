@@ -1,10 +1,10 @@
+#include "cli/program.h"
 #include "decode/tree-stats-accumulator.h"
 #include "hmm/flat-start.h"
 #include "hmm/tree-clustering.h"
 #include "io/table-lookup.h"
+#include "io/tally.h"
 #include "matrix/matrix-codec.h"
-#include "program/program.h"
-#include "program/tally.h"
 
 using namespace jebena;
 

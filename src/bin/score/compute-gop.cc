@@ -1,10 +1,10 @@
+#include "cli/program.h"
 #include "decode/gop.h"
 #include "io/optional-table.h"
 #include "io/table-lookup.h"
+#include "io/tally.h"
 #include "matrix/matrix-codec.h"
 #include "matrix/posterior.h"
-#include "program/program.h"
-#include "program/tally.h"
 
 using namespace jebena;
 

@@ -4,10 +4,10 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "cli/program.h"
 #include "decode/word-errors.h"
-#include "graphs/symbols.h"
 #include "io/table-reader.h"
-#include "program/program.h"
+#include "lang/symbols.h"
 #include "text/sentences.h"
 #include "text/spelling.h"
 

@@ -1,6 +1,6 @@
+#include "cli/program.h"
 #include "decode/lattice-weighting.h"
-#include "program/program.h"
-#include "program/tally.h"
+#include "io/tally.h"
 
 using namespace jebena;
 

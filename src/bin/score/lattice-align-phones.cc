@@ -1,8 +1,8 @@
 #include "base/log.h"
 #include "base/text.h"
+#include "cli/program.h"
 #include "decode/phone-lattice.h"
-#include "program/program.h"
-#include "program/tally.h"
+#include "io/tally.h"
 
 using namespace jebena;
 

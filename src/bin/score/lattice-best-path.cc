@@ -1,7 +1,7 @@
+#include "cli/program.h"
 #include "decode/lattice-weighting.h"
 #include "decode/path-writer.h"
-#include "program/program.h"
-#include "program/tally.h"
+#include "io/tally.h"
 
 using namespace jebena;
 

@@ -2,10 +2,10 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "cli/program.h"
 #include "decode/lattice.h"
 #include "io/lines.h"
-#include "program/program.h"
-#include "program/tally.h"
+#include "io/tally.h"
 
 using namespace jebena;
 

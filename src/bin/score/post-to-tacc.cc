@@ -1,8 +1,8 @@
+#include "cli/program.h"
 #include "hmm/transition-model.h"
+#include "io/tally.h"
 #include "matrix/matrix-codec.h"
 #include "matrix/posterior.h"
-#include "program/program.h"
-#include "program/tally.h"
 
 using namespace jebena;
 

@@ -1,7 +1,7 @@
+#include "cli/program.h"
+#include "cli/table-or-file.h"
 #include "io/optional-table.h"
 #include "matrix/general-matrix.h"
-#include "program/program.h"
-#include "program/table-or-file.h"
 
 using namespace jebena;
 

@@ -1,5 +1,5 @@
-#include "program/program.h"
-#include "program/table-or-file.h"
+#include "cli/program.h"
+#include "cli/table-or-file.h"
 
 using namespace jebena;
 

@@ -1,6 +1,6 @@
+#include "cli/program.h"
+#include "cli/table-or-file.h"
 #include "matrix/matrix-codec.h"
-#include "program/program.h"
-#include "program/table-or-file.h"
 
 using namespace jebena;
 

@@ -1,8 +1,8 @@
+#include "cli/program.h"
 #include "io/output.h"
 #include "io/specifier.h"
+#include "io/tally.h"
 #include "matrix/general-matrix.h"
-#include "program/program.h"
-#include "program/tally.h"
 
 using namespace jebena;
 

@@ -1,7 +1,7 @@
+#include "cli/program.h"
 #include "io/table-reader.h"
 #include "io/table-writer.h"
 #include "matrix/general-matrix.h"
-#include "program/program.h"
 
 using namespace jebena;
 

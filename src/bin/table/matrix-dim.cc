@@ -1,6 +1,6 @@
+#include "cli/program.h"
+#include "io/tally.h"
 #include "matrix/general-matrix.h"
-#include "program/program.h"
-#include "program/tally.h"
 
 using namespace jebena;
 

@@ -1,6 +1,6 @@
+#include "cli/program.h"
 #include "matrix/matrix.h"
 #include "matrix/sum.h"
-#include "program/program.h"
 
 using namespace jebena;
 

@@ -1,5 +1,5 @@
-#include "program/program.h"
-#include "program/tally.h"
+#include "cli/program.h"
+#include "io/tally.h"
 #include "text/sentences.h"
 #include "text/spelling.h"
 

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "train/examples/example-mask.h"
-#include "train/examples/frame-selection.h"
+#include "examples/example-mask.h"
+#include "examples/frame-selection.h"
 
 namespace jebena {
 namespace {

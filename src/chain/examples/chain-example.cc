@@ -5,9 +5,9 @@
 #include <map>
 
 #include "base/text.h"
+#include "examples/example-mask.h"
+#include "examples/io-codec.h"
 #include "matrix/matrix-codec.h"
-#include "train/examples/example-mask.h"
-#include "train/examples/io-codec.h"
 
 namespace jebena {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "chain/examples/supervision.h"
-#include "train/examples/example.h"
+#include "examples/example.h"
 
 namespace jebena {
 

@@ -4,7 +4,7 @@
 #include <tuple>
 #include <utility>
 
-#include "train/examples/example-mask.h"
+#include "examples/example-mask.h"
 
 namespace jebena {
 namespace {

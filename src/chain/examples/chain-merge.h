@@ -4,7 +4,7 @@
 #include <span>
 
 #include "chain/examples/chain-example.h"
-#include "train/examples/merge.h"
+#include "examples/merge.h"
 
 namespace jebena {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "wfst/wfst.h"
+#include "fst/wfst.h"
 
 namespace jebena {
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/limits.h"
-#include "wfst/wfst-codec.h"
+#include "fst/wfst-codec.h"
 
 namespace jebena {
 namespace {

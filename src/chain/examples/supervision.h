@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "fst/wfst.h"
 #include "io/codec.h"
-#include "wfst/wfst.h"
 
 namespace jebena {
 

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "base/log.h"
-#include "train/examples/example-mask.h"
-#include "wfst/wfst-codec.h"
+#include "examples/example-mask.h"
+#include "fst/wfst-codec.h"
 
 namespace jebena {
 namespace {

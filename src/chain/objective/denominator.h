@@ -5,7 +5,7 @@
 
 #include "chain/objective/device-graph.h"
 #include "chain/objective/numerator.h"
-#include "wfst/wfst.h"
+#include "fst/wfst.h"
 
 namespace jebena {
 

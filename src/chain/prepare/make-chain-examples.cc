@@ -10,9 +10,9 @@
 #include "chain/prepare/pdf-graph.h"
 #include "chain/prepare/timed-graph.h"
 #include "chain/prepare/unconstrained.h"
+#include "fst/wfst-codec.h"
+#include "io/tally.h"
 #include "matrix/matrix-codec.h"
-#include "program/tally.h"
-#include "wfst/wfst-codec.h"
 
 namespace jebena {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "train/examples/make-examples.h"
+#include "examples/make-examples.h"
 
 namespace jebena {
 

@@ -6,8 +6,8 @@
 
 #include "chain/examples/initial-probabilities.h"
 #include "chain/prepare/pdf-graph.h"
-#include "graphs/algorithms.h"
-#include "graphs/expansion.h"
+#include "fst/algorithms/algorithms.h"
+#include "lang/expansion.h"
 
 namespace jebena {
 namespace {

@@ -2,9 +2,9 @@
 // epsilons.
 #pragma once
 
+#include "fst/wfst.h"
 #include "hmm/transition-model.h"
 #include "hmm/tree.h"
-#include "wfst/wfst.h"
 
 namespace jebena {
 

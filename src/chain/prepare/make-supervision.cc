@@ -5,8 +5,8 @@
 
 #include "base/limits.h"
 #include "chain/prepare/pdf-graph.h"
-#include "graphs/algorithms.h"
-#include "graphs/expansion.h"
+#include "fst/algorithms/algorithms.h"
+#include "lang/expansion.h"
 
 namespace jebena {
 namespace {

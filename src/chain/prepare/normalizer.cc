@@ -7,7 +7,7 @@
 
 #include "base/log.h"
 #include "chain/prepare/timed-graph.h"
-#include "wfst/wfst-codec.h"
+#include "fst/wfst-codec.h"
 
 namespace jebena {
 

@@ -8,7 +8,7 @@
 #include "base/options.h"
 #include "chain/examples/supervision.h"
 #include "chain/prepare/subset-automaton.h"
-#include "graphs/algorithms.h"
+#include "fst/algorithms/algorithms.h"
 
 namespace jebena {
 

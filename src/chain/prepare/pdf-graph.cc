@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "graphs/algorithms.h"
+#include "fst/algorithms/algorithms.h"
 
 namespace jebena {
 

@@ -3,9 +3,9 @@
 
 #include <string_view>
 
+#include "fst/wfst.h"
 #include "hmm/transition-model.h"
 #include "hmm/tree.h"
-#include "wfst/wfst.h"
 
 namespace jebena {
 

@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "graphs/algorithms.h"
+#include "fst/algorithms/algorithms.h"
 
 namespace jebena {
 namespace {

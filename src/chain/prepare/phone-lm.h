@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "base/options.h"
-#include "graphs/numbering.h"
-#include "wfst/wfst.h"
+#include "fst/numbering.h"
+#include "fst/wfst.h"
 
 namespace jebena {
 

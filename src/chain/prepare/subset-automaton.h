@@ -9,8 +9,8 @@
 #include <span>
 #include <vector>
 
-#include "graphs/numbering.h"
-#include "wfst/wfst.h"
+#include "fst/numbering.h"
+#include "fst/wfst.h"
 
 namespace jebena {
 

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "graphs/numbering.h"
+#include "fst/numbering.h"
 
 namespace jebena {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "chain/prepare/subset-automaton.h"
-#include "wfst/wfst.h"
+#include "fst/wfst.h"
 
 namespace jebena {
 

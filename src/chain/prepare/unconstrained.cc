@@ -4,8 +4,8 @@
 
 #include "chain/prepare/pdf-graph.h"
 #include "chain/prepare/timed-graph.h"
-#include "graphs/algorithms.h"
-#include "graphs/expansion.h"
+#include "fst/algorithms/algorithms.h"
+#include "lang/expansion.h"
 
 namespace jebena {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "cudamatrix/cpu/cpu-backend.h"
 #include "cudamatrix/cpu/threads.h"
-#include "cudamatrix/operations.h"
+#include "cudamatrix/operation.h"
 
 namespace jebena::cpu {
 

@@ -11,7 +11,7 @@
 #include <span>
 #include <tuple>
 
-#include "cudamatrix/operations.h"
+#include "cudamatrix/operation.h"
 #include "matrix/sparse-matrix.h"
 
 namespace jebena::cpu {

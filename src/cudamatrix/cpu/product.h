@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "cudamatrix/cpu/threads.h"
-#include "cudamatrix/operations.h"
+#include "cudamatrix/operation.h"
 
 namespace jebena::cpu {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cudamatrix/cpu/threads.h"
-#include "cudamatrix/operations/spliced.h"
+#include "cudamatrix/ops/spliced.h"
 
 namespace jebena::cpu {
 

@@ -7,8 +7,8 @@
 #include <memory>
 #include <semaphore>
 
+#include "io/tally.h"
 #include "matrix/collect.h"
-#include "program/tally.h"
 
 namespace jebena {
 namespace {

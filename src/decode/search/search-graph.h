@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "fst/flat-wfst.h"
 #include "hmm/transition-model.h"
-#include "wfst/flat-wfst.h"
 
 namespace jebena {
 

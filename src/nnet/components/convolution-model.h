@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "cudamatrix/operations/convolution.h"
+#include "cudamatrix/ops/convolution.h"
 #include "nnet/components/fields.h"
 #include "nnet/config-line.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "nnet/components/device-tensors.h"
-#include "nnet/graph/network.h"
+#include "nnet/network/network.h"
 #include "nnet/plan/dataflow.h"
 
 namespace jebena {

@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "base/text.h"
+#include "io/tally.h"
 #include "matrix/matrix-codec.h"
-#include "program/tally.h"
 
 namespace jebena {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "hmm/transition-model.h"
-#include "nnet/graph/network.h"
+#include "nnet/network/network.h"
 
 namespace jebena {
 

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "nnet/graph/freezing.h"
 #include "nnet/model/raw-model.h"
+#include "nnet/network/freezing.h"
 
 namespace jebena {
 

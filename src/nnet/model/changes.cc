@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "nnet/graph/edits.h"
-#include "nnet/graph/freezing.h"
+#include "nnet/network/edits.h"
+#include "nnet/network/freezing.h"
 #include "nnet/xconfig/xconfig.h"
 
 namespace jebena {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/options.h"
-#include "nnet/graph/network.h"
+#include "nnet/network/network.h"
 
 namespace jebena {
 

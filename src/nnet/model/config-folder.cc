@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "io/output.h"
-#include "nnet/graph/edits.h"
 #include "nnet/model/raw-model.h"
+#include "nnet/network/edits.h"
 #include "nnet/plan/context.h"
 
 namespace jebena {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "nnet/graph/network.h"
+#include "nnet/network/network.h"
 
 namespace jebena {
 

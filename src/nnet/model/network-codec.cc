@@ -6,7 +6,7 @@
 #include "io/file-kind.h"
 #include "nnet/components/component-io.h"
 #include "nnet/components/tensors.h"
-#include "nnet/graph/validate.h"
+#include "nnet/network/validate.h"
 
 namespace jebena {
 namespace {

@@ -1,7 +1,7 @@
 // How many frames around an output a network needs, by Kaldi's definitions.
 #pragma once
 
-#include "nnet/graph/network.h"
+#include "nnet/network/network.h"
 
 namespace jebena {
 

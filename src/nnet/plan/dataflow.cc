@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "nnet/graph/cycles.h"
+#include "nnet/network/cycles.h"
 #include "nnet/plan/lowering.h"
 
 namespace jebena {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "nnet/graph/network.h"
+#include "nnet/network/network.h"
 #include "nnet/plan/vertex.h"
 
 namespace jebena {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "nnet/graph/network.h"
+#include "nnet/network/network.h"
 #include "nnet/plan/vertex.h"
 
 namespace jebena {

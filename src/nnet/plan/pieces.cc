@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include "base/text.h"
-#include "nnet/graph/cycles.h"
+#include "nnet/network/cycles.h"
 
 namespace jebena {
 namespace {

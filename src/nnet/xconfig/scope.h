@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "nnet/graph/descriptor-scanner.h"
-#include "nnet/graph/network.h"
+#include "nnet/network/descriptor-scanner.h"
+#include "nnet/network/network.h"
 
 namespace jebena::xconfig {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "nnet/graph/config.h"
+#include "nnet/network/config.h"
 
 namespace jebena {
 

@@ -3,8 +3,8 @@
 #include "chain/examples/chain-edits.h"
 #include "chain/examples/chain-merge.h"
 #include "chain/prepare/paths.h"
+#include "examples/example-mask.h"
 #include "io/storage-checks.h"
-#include "train/examples/example-mask.h"
 
 namespace jebena {
 namespace {

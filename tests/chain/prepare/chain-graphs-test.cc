@@ -8,9 +8,9 @@
 #include "chain/prepare/phone-lm.h"
 #include "chain/prepare/timed-graph.h"
 #include "chain/prepare/unconstrained.h"
+#include "fst/wfst-codec.h"
 #include "hmm/flat-start.h"
 #include "support/scratch-folder.h"
-#include "wfst/wfst-codec.h"
 
 namespace jebena {
 namespace {

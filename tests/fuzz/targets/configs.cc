@@ -1,8 +1,8 @@
 // Network configs, with their descriptors, and edits.
-#include "export/export-onnx.h"
+#include "exchange/onnx/export-onnx.h"
 #include "fuzz/network-checks.h"
-#include "nnet/graph/config.h"
-#include "nnet/graph/edits.h"
+#include "nnet/network/config.h"
+#include "nnet/network/edits.h"
 
 namespace jebena::fuzz {
 namespace {

@@ -1,8 +1,8 @@
 // Training examples, plain and for chain training.
 #include "chain/examples/chain-edits.h"
 #include "chain/examples/chain-merge.h"
+#include "examples/frame-selection.h"
 #include "fuzz/harness.h"
-#include "train/examples/frame-selection.h"
 
 namespace jebena::fuzz {
 namespace {

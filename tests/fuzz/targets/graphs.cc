@@ -1,8 +1,8 @@
 // FSTs and lattices, in OpenFst's binary forms and as text.
 #include "decode/best-path.h"
+#include "fst/flat-wfst.h"
+#include "fst/wfst-codec.h"
 #include "fuzz/harness.h"
-#include "wfst/flat-wfst.h"
-#include "wfst/wfst-codec.h"
 
 namespace jebena::fuzz {
 namespace {

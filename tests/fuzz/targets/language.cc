@@ -1,12 +1,12 @@
 // Language models, lexicons, and the lists of a language directory.
+#include "fst/pronunciations.h"
+#include "fst/wfst-codec.h"
 #include "fuzz/harness.h"
-#include "graphs/grammar.h"
-#include "graphs/lexicon.h"
 #include "hmm/flat-start.h"
 #include "hmm/phone-lengths.h"
+#include "lang/grammar.h"
+#include "lang/lexicon.h"
 #include "text/spelling.h"
-#include "wfst/pronunciations.h"
-#include "wfst/wfst-codec.h"
 
 namespace jebena::fuzz {
 namespace {

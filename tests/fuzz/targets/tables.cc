@@ -1,4 +1,5 @@
 // Archives, NumPy arrays, scp files, specifiers, audio and option files.
+#include "cli/program.h"
 #include "feat/segment.h"
 #include "feat/wave.h"
 #include "fuzz/harness.h"
@@ -7,7 +8,6 @@
 #include "matrix/general-matrix.h"
 #include "matrix/matrix-codec.h"
 #include "matrix/posterior.h"
-#include "program/program.h"
 
 namespace jebena::fuzz {
 namespace {

@@ -9,10 +9,10 @@
 
 #include "base/text.h"
 #include "io/lines.h"
-#include "nnet/graph/freezing.h"
 #include "nnet/model/average.h"
 #include "nnet/model/changes.h"
 #include "nnet/model/raw-model.h"
+#include "nnet/network/freezing.h"
 #include "nnet/xconfig/layer-examples.h"
 #include "nnet/xconfig/registry.h"
 #include "support/docs.h"

@@ -1,0 +1,46 @@
+#include "cli/program.h"
+#include "fst/wfst-codec.h"
+#include "io/tally.h"
+#include "lang/expansion.h"
+#include "lang/lang.h"
+#include "lang/transcript-speller.h"
+
+using namespace jebena;
+
+int main(int argc, char** argv) {
+  Program program(
+      "Make each transcript's graph, from transition ids to words, for training and alignment.",
+      "compile-train-graphs tree trans.mdl lang/L.fst ark:text.int ark:graphs.ark");
+  TransitionScales scales{.transition = 0, .self_loop = 0};
+  program.options().Bind("transition-scale", scales.transition,
+                         "Of the costs of transitions other than self-loops");
+  program.options().Bind("self-loop-scale", scales.self_loop,
+                         "Of the costs of taking and of leaving self-loops");
+  const auto& disambiguators = program.Option(
+      "read-disambig-syms", "", "A file of the lexicon's disambiguation symbols, if it has any");
+  const auto& reorder =
+      program.Option("reorder", true, "Self-loops follow their forward transition; must be true");
+  program.options().Ignore("batch-size");
+  program.options().Ignore("rm-eps");
+  const auto& tree_name = program.Argument("tree");
+  const auto& model_name = program.Argument("model");
+  const auto& lexicon = program.Argument("lexicon-fst");
+  const auto& input = program.Argument("ids-rspecifier");
+  const auto& output = program.Argument("graphs-wspecifier");
+
+  return program.Run(argc, argv, [&] {
+    Require(reorder, "--reorder=false is not supported");
+    scales.Validate();
+    const auto tree = ReadObject<Tree>(tree_name);
+    const auto model = ReadObject<TransitionModel>(model_name);
+    const TranscriptSpeller speller(ReadObject<Wfst>(lexicon), disambiguators.empty()
+                                                                   ? std::set<int>()
+                                                                   : ReadLabels(disambiguators));
+    const std::string misfit =
+        fmt::format("{}, {} and {} disagree", lexicon, tree_name, model_name);
+    TransformTable<std::vector<int>, Wfst>(input, output, [&](const auto&, const auto& words) {
+      const Wfst phones = speller.Spell(words);
+      return WithContext(misfit, [&] { return ExpandPhones(phones, tree, model, scales); });
+    });
+  });
+}

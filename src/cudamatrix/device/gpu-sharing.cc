@@ -1,0 +1,59 @@
+#include "cudamatrix/device/gpu-sharing.h"
+
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <vector>
+
+#include "base/random.h"
+
+namespace jebena {
+namespace {
+
+// A place is a name among Linux's abstract sockets: all users see it, it needs no file, and it ends
+// with its process. Nothing listens there. False if another process has it.
+bool HoldPlace(const DeviceInfo& gpu, int place) {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  fmt::format_to(&address.sun_path[1], "jebena-gpu-{:016x}-{}", DeriveSeed(0, gpu.identity), place);
+  const int holder = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (bind(holder, reinterpret_cast<const sockaddr*>(&address), sizeof(address)) == 0) return true;
+  const bool is_taken = errno == EADDRINUSE;
+  close(holder);
+  return !is_taken;
+}
+
+struct Offer {
+  [[nodiscard]] double Worth() const { return free_fraction / (jobs + 1); }
+
+  int index;
+  double free_fraction;
+  int jobs = 0;
+};
+
+}  // namespace
+
+std::optional<int> TakeGpu(const DeviceFamily& family, std::span<const int> candidates) {
+  const PlugIn& plug_in = family.plug_in();
+  for (const int index : candidates) {
+    if (plug_in.IsInUse(index)) return index;  // To look again could end a context that is in use.
+  }
+  std::vector<Offer> offers;
+  for (const int index : candidates) {
+    const std::optional<double> free_fraction = plug_in.Take(index);
+    if (!free_fraction) continue;
+    offers.push_back({index, *free_fraction});
+    if (candidates.size() > 1) plug_in.Leave(index);
+  }
+  while (!offers.empty()) {
+    const auto best = std::ranges::max_element(offers, {}, &Offer::Worth);
+    if (!HoldPlace(family.devices()[best->index], best->jobs++)) continue;
+    if (plug_in.Take(best->index)) return best->index;
+    offers.erase(best);
+  }
+  return std::nullopt;
+}
+
+}  // namespace jebena

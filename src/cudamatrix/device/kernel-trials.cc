@@ -1,0 +1,194 @@
+#include "cudamatrix/device/kernel-trials.h"
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+
+namespace jebena {
+namespace {
+
+constexpr int kRows = 12;
+constexpr int kCols = 36;  // More than a group's lanes.
+
+void TryElementWise(Trial& trial, Backend& backend) {
+  const CuSubMatrix x = trial.Input(kRows, kCols);
+  const auto result = [&](const char* name) { return trial.Result(name, kRows, kCols); };
+  backend.Run(op::Exp{result("exp"), x});
+  backend.Run(op::Transposed{trial.Result("a transposition", kCols, kRows), x});
+  backend.Run(op::RowArgmax{trial.Result("argmax", kRows, 1), x});
+  backend.Run(op::ClampMagnitudes{result("clamping"), x, 0.25, 0.75});
+  backend.Run(op::ActivateBackward{Activation::kTanh, result("tanh's derivative"), x, x});
+  backend.Run(op::MultiplyAdd{result("scaling"), x, trial.Input(1, kCols), trial.Input(1, kCols)});
+
+  const CuSubMatrix masked = result("masking");
+  Vector live(kRows, 1);
+  live[1] = 0;
+  backend.Run(op::Copy{masked, x, 2});
+  backend.Run(op::ZeroRows{masked, trial.Row(live).AsColumn()});
+
+  const CuSubMatrix packed = trial.Result("a packed triangle", 1, kRows * (kRows + 1) / 2);
+  backend.Run(op::AddLowerTriangle{packed, x.Cols(0, kRows)});
+  backend.Run(op::Unpack{trial.Result("a triangle", kRows, kRows), packed});
+}
+
+void TryRowWise(Trial& trial, Backend& backend) {
+  const CuSubMatrix x = trial.Input(kRows, kCols);
+  const CuSubMatrix deriv = trial.Input(kRows, kCols);
+  const auto result = [&](const char* name) { return trial.Result(name, kRows, kCols); };
+  backend.Run(op::Normalize{result("normalisation"), x, kCols});
+  backend.Run(op::NormalizeBackward{result("normalisation's derivative"), x, deriv, kCols});
+
+  const CuSubMatrix sample = trial.Result("a Gaussian sample", kRows, kCols / 2 + 1);
+  backend.Run(op::GaussianSample{sample, x, trial.Input(kRows, kCols, 0.01F)});
+  backend.Run(op::GaussianSampleBackward{result("a sample's derivative"), x, sample,
+                                         deriv.Cols(0, sample.cols())});
+
+  const CuSubMatrix pairs = x.Cols(0, 4);
+  const CuSubMatrix norms = trial.Result("p-norm", kRows, 2);
+  backend.Run(op::PoolColumns{
+      Pooling::kNorm, norms, pairs, {trial.Row({0, 2, 4}), trial.Row({0, 1, 2, 3})}});
+  backend.Run(op::PoolColumnsBackward{Pooling::kNorm,
+                                      trial.Result("p-norm's derivative", kRows, 4),
+                                      pairs,
+                                      norms,
+                                      deriv.Cols(0, 2),
+                                      {trial.Row({0, 1, 2, 3, 4}), trial.Row({0, 0, 1, 1})}});
+}
+
+void TryRegularizers(Trial& trial, Backend& backend) {
+  const CuSubMatrix one = trial.Row({1});
+  backend.Run(op::SelfRepair{trial.Result("self-repair", 1, kCols), trial.Scratch(1, 1),
+                             trial.Input(1, kCols, 0), one, kCols, 0.25, 0.75, 1});
+  backend.Run(op::FloatingPull{trial.Result("the semi-orthogonal scale", 1, 2),
+                               trial.Put(Matrix(2, 2, {3, 1, 1, 2}))});
+
+  const CuSubMatrix scale = trial.Result("natural gradient's scale", 1, 1);
+  backend.Run(op::Fill{scale, 1});
+  backend.Run(op::RestoreNorm{scale, trial.Row({50, 2}), trial.Input(2, kCols, 0),
+                              trial.Input(2, kCols, 0)});
+
+  op::ClipRows clip{.out = trial.Result("clipping", kRows, kCols),
+                    .in = trial.Input(kRows, kCols),
+                    .kinds = trial.Scratch(kRows, op::ClipRows::kKinds),
+                    .clip_above = 1,
+                    .zero_above = 2,
+                    .boundaries = {.t_step = 1, .interval = 4, .width = 1}};
+  for (CuSubMatrix& count : clip.counts) count = trial.Result("the count of clipped rows", 1, 1);
+  backend.Run(clip);
+  backend.Run(op::ClippingRepair{trial.Result("the repair of clipping", 1, 2), trial.Scratch(1, 1),
+                                 trial.Put(Matrix(2, 3, {4, 1, 2, 3, -1, 1})), one, trial.Row({2}),
+                                 0.25, 1});
+}
+
+void TryRecurrentCells(Trial& trial, Backend& backend) {
+  using In = op::LstmInput;
+  const In in{trial.Input(kRows, In::kBlocks * kCols), trial.Input(In::kPeepholes, kCols)};
+  const op::LstmRepair repair{trial.Input(1, In::kFunctions * kCols, 0), trial.Row({1}),
+                              trial.Row(Vector(size_t{2} * In::kFunctions, 0.25))};
+  const CuSubMatrix deriv = trial.Input(kRows, 2 * kCols);
+  backend.Run(op::Lstm{trial.Result("an LSTM", kRows, 2 * kCols), in});
+  backend.Run(op::LstmBackward{trial.Result("an LSTM's derivative", kRows, in.x.cols()), in, deriv,
+                               repair});
+  backend.Run(op::LstmSums{trial.Result("an LSTM's gradient", 1, op::LstmSums::kBlocks * kCols), in,
+                           deriv, repair});
+
+  const CuSubMatrix z = trial.Input(kRows, kCols, 0);
+  const CuSubMatrix previous = trial.Input(kRows, kCols);
+  const CuSubMatrix y = trial.Result("a GRU", kRows, 2 * kCols);
+  const auto result = [&] { return trial.Result("a GRU's derivative", kRows, kCols); };
+  backend.Run(op::Gru{y, z, trial.Input(kRows, kCols), previous});
+  backend.Run(op::GruBackward{result(), result(), result(), z, previous, y.Cols(0, kCols), deriv});
+}
+
+// Each result reads three rows of its own.
+void TryWindows(Trial& trial, Backend& backend) {
+  constexpr int kPlaces = 3;
+  constexpr int kResults = kRows / kPlaces;
+  SparseMatrix lists(kRows);
+  for (int row = 0; row < kRows; row += kPlaces) {
+    lists.AppendRow({{{row, 0}, {row + 1, 1}, {row + 2, 2}}});
+  }
+  const CuSparseView window = trial.Put(lists);
+  const CuSparseView readers = trial.Put(lists.Transposed());
+  const CuSubMatrix x = trial.Input(kRows, kCols);
+  const CuSubMatrix deriv = trial.Input(kResults, kCols);
+  const auto result = [&](const char* name) { return trial.Result(name, kResults, kCols); };
+  backend.Run(op::SparseProduct{result("a gather"), window, x});
+
+  const CuSubMatrix sums = trial.Result("statistics", kResults, kCols + 1);
+  const CuSubMatrix means = result("pooled statistics");
+  backend.Run(op::SumWindow{sums.Cols(1, kCols), x, window, 1, {}, sums.Cols(0, 1)});
+  backend.Run(op::Moments{means, sums});
+  backend.Run(op::MomentsBackward{trial.Result("the derivative of statistics", kResults, kCols + 1),
+                                  sums, means, deriv});
+
+  const CuSubMatrix memo = trial.Scratch(kResults, kCols);
+  backend.Run(op::PoolFrames{result("max-pooling"), memo, x, window});
+  backend.Run(op::PoolFramesBackward{trial.Result("max-pooling's derivative", kRows, kCols), memo,
+                                     x, deriv, readers});
+
+  const op::AttentionShape shape{.heads = 2, .key_dim = 5, .value_dim = 5, .places = kPlaces};
+  const CuSubMatrix y = trial.Result("attention", kResults, shape.heads * shape.head_out());
+  const CuSubMatrix weights = trial.Result("attention's weights", kResults, shape.heads * kPlaces);
+  backend.Run(op::Attend{y, weights, trial.Scratch(kResults, shape.heads), x, window, shape});
+  backend.Run(op::AttendBackward{trial.Result("attention's derivative", kRows, kCols),
+                                 trial.Scratch(kResults, weights.cols()), weights, x,
+                                 deriv.Cols(0, y.cols()), window, readers, shape});
+}
+
+// On the complete graph with as many states as pdfs, where every group has that many arcs.
+void TryChain(Trial& trial, Backend& backend) {
+  constexpr int kStates = 4;
+  std::vector<GraphArc> arcs;
+  while (Size(arcs) < kStates * kStates) {
+    const int from = Size(arcs) / kStates;
+    const int to = Size(arcs) % kStates;
+    arcs.push_back({from, to, (from + to) % kStates, trial.random().Uniform()});
+  }
+  const auto group_by = [&](int GraphArc::*key) -> CuArcGroups {
+    std::ranges::sort(arcs, {},
+                      [&](const GraphArc& a) { return std::tuple(a.*key, a.from, a.to); });
+    std::vector<int> starts;
+    for (int start = 0; start <= Size(arcs); start += kStates) starts.push_back(start);
+    return {trial.Put(starts), trial.Put(arcs)};
+  };
+  const CuGraph graph{group_by(&GraphArc::to), group_by(&GraphArc::from), group_by(&GraphArc::pdf),
+                      kStates};
+  std::vector<int> rows(kRows);
+  std::iota(rows.begin(), rows.end(), 0);
+  const CuSequences sequence{trial.Put(std::vector{0, kRows}), trial.Put(rows), 1, kRows};
+  std::vector<GraphLayer> layers;
+  for (int t = 0; t <= kRows; ++t) layers.push_back({0, kStates, 0, kStates, t * kStates});
+
+  const CuSubMatrix y = trial.Input(kRows, kStates);
+  const CuSubMatrix denominator = trial.Result("LF-MMI's denominator", 1, 2);
+  const CuSubMatrix numerator = trial.Result("LF-MMI's numerator", 1, 1);
+  const CuSubMatrix is_well = trial.Result("LF-MMI's alpha-beta check", 1, 2);
+  const CuSubMatrix deriv = trial.Result("LF-MMI's derivative", kRows, kStates);
+  const CuSubMatrix posteriors = trial.Result("the numerator's posteriors", kRows, kStates);
+  backend.Run(op::LeakyForwardBackward{
+      denominator, deriv, y, trial.Row(Vector(kStates, 1.0F / kStates)), graph, sequence, 0.1F});
+  backend.Run(op::ForwardBackward{numerator, posteriors, y, trial.Input(1, kStates), graph,
+                                  sequence, trial.Put(layers), Size(layers) * kStates});
+  backend.Run(op::JudgeChain{is_well, numerator, denominator});
+  backend.Run(op::ChainDerivative{deriv,
+                                  posteriors,
+                                  y,
+                                  trial.Input(kRows, 2, 0.5),
+                                  is_well.Cols(0, 1),
+                                  {},
+                                  0.01F,
+                                  0.01F,
+                                  0.1F});
+}
+
+}  // namespace
+
+void TryOtherKernels(Trial& trial) {
+  for (const auto family :
+       {TryElementWise, TryRowWise, TryRegularizers, TryRecurrentCells, TryWindows, TryChain}) {
+    family(trial, trial.backend());
+  }
+}
+
+}  // namespace jebena

@@ -1,0 +1,156 @@
+#include "cudamatrix/device/training-trials.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "cudamatrix/stretch.h"
+
+namespace jebena {
+namespace {
+
+constexpr int kRows = 48;
+constexpr int kInputs = 32;
+constexpr int kHidden = 64;
+constexpr int kClasses = 16;
+
+// Odd multiples of `step`, up to 15 times it.
+CuSubMatrix OddMultiples(Trial& trial, int rows, int cols, float step) {
+  Matrix values(rows, cols);
+  for (float& value : values.values()) {
+    value = step * static_cast<float>(2 * trial.random().Integer(-8, 7) + 1);
+  }
+  return trial.Put(values);
+}
+
+CuSparseView Labels(Trial& trial) {
+  SparseMatrix labels(kClasses);
+  while (labels.rows() < kRows) labels.AppendRow({{{trial.random().Integer(0, kClasses - 1), 1}}});
+  return trial.Put(labels);
+}
+
+struct Classifier {
+  void Forward(uint64_t seed) const {
+    backend.Run(op::Affine{hidden, x, weights, bias});
+    backend.Run(op::Activate{Activation::kRectifier, hidden, hidden});
+    backend.Run(op::BatchNormMoments{.out = memo, .in = hidden, .shape = shape});
+    backend.Run(op::RandomMask{mask, seed, 0.25, 1});
+    backend.Run(op::Standardize{normalized, hidden, memo.Row(op::BatchNormShape::kMeanRow),
+                                memo.Row(op::BatchNormShape::kScaleRow), mask});
+    backend.Run(op::Affine{y, normalized, output_weights, output_bias});
+    backend.Run(op::Activate{Activation::kLogSoftmax, y, y});
+    backend.Run(op::SparseRowDots{objective, labels, y});
+  }
+
+  void Backward() const {
+    constexpr WriteMode kAdd = WriteMode::kAccumulate;
+    backend.Run(op::Densify{y_deriv, labels});
+    backend.Run(op::ActivateBackward{Activation::kLogSoftmax, y_deriv, y, y_deriv});
+    backend.Run(op::Product{output_gradient, y_deriv, normalized, Transpose::kLeft, 1, kAdd});
+    backend.Run(op::Product{deriv, y_deriv, output_weights});
+    backend.Run(
+        op::BatchNormBackward{deriv, hidden, deriv, memo, shape, mask, {}, op::RectifierBelow{}});
+    backend.Run(op::AddColumnSums{bias_gradient, deriv});
+    backend.Run(op::Product{gradient, deriv, x, Transpose::kLeft, 1, kAdd});
+  }
+
+  Trial& trial;
+  Backend& backend = trial.backend();
+  op::BatchNormShape shape{kHidden, kRows, 1e-3F};
+  // The first layer is exact in any precision and never 0, so no rounding can flip a ReLU.
+  CuSubMatrix x = OddMultiples(trial, kRows, kInputs, 0x1p-4F);
+  CuSubMatrix weights = OddMultiples(trial, kHidden, kInputs, 0x1p-4F);
+  CuSubMatrix bias = OddMultiples(trial, 1, kHidden, 0x1p-9F);
+  CuSubMatrix output_weights = OddMultiples(trial, kClasses, kHidden, 0.0123F);
+  CuSubMatrix output_bias = trial.Input(1, kClasses);
+  CuSparseView labels = Labels(trial);
+  CuSubMatrix memo = trial.Scratch(op::BatchNormShape::kMemoRows, kHidden);
+  CuSubMatrix hidden = trial.Result("an affine layer with ReLU", kRows, kHidden);
+  CuSubMatrix mask = trial.Result("a dropout mask", kRows, kHidden);
+  CuSubMatrix normalized = trial.Result("batch-norm", kRows, kHidden);
+  CuSubMatrix y = trial.Result("the output", kRows, kClasses);
+  CuSubMatrix objective = trial.Result("the objective", kRows, 1);
+  CuSubMatrix y_deriv = trial.Result("the output's derivative", kRows, kClasses);
+  CuSubMatrix deriv = trial.Result("batch-norm's derivative", kRows, kHidden);
+  CuSubMatrix output_gradient = trial.Result("the output's gradient", kClasses, kHidden);
+  CuSubMatrix bias_gradient = trial.Result("a bias's gradient", 1, kHidden);
+  CuSubMatrix gradient = trial.Result("a gradient", kHidden, kInputs);
+};
+
+// With max-change, which takes each row for a component.
+void Update(Trial& trial, const CuSubMatrix& gradient) {
+  Backend& backend = trial.backend();
+  const int parts = gradient.rows();
+  const CuSubMatrix squares = trial.Result("a gradient's norm", 1, parts);
+  const CuSubMatrix scales = trial.Result("max-change", 1, parts + 1);
+  backend.Run(op::RowDots{squares.AsColumn(), gradient, gradient});
+  backend.Run(op::LimitChange{scales, trial.Scratch(1, parts + 1), squares,
+                              trial.Input(1, parts, 0.5), trial.Input(1, parts, 0.5), 1, 2});
+  backend.Run(
+      op::ScaleBy{trial.Result("the update", parts, gradient.cols()), gradient, scales.Cols(0, 1)});
+}
+
+}  // namespace
+
+void TryTrainingStep(Trial& trial) {
+  const Classifier net{trial};
+  const CuSubMatrix sums = trial.Result("a ReLU's statistics", 2, kHidden);
+  for (uint64_t minibatch = 0; minibatch < 3; ++minibatch) {
+    const Stretch stretch(trial.backend());
+    net.Forward(minibatch);
+    if (minibatch != 1) {
+      trial.backend().Run(
+          op::AddActivationSums{Activation::kRectifier, sums.Row(0), sums.Row(1), net.hidden});
+    }
+    net.Backward();
+  }
+  Update(trial, net.gradient);
+}
+
+void TryConvolution(Trial& trial) {
+  constexpr int kHeight = 4;
+  constexpr int kFilters = 8;
+  constexpr int kCols = kHeight * kFilters;
+  constexpr std::array kOffsets = {-1, 0, 1};
+  const op::ConvolutionShape shape{kFilters, kFilters, 1, kOffsets};
+  const CuSubMatrix x = trial.Input(kRows, kCols);
+  const CuSubMatrix y_deriv = trial.Input(kRows, kCols);
+  const CuSubMatrix weights = trial.Input(kFilters, kFilters * Size(kOffsets));
+  Backend& backend = trial.backend();
+  backend.Run(op::Convolve{trial.Result("a convolution", kRows, kCols), x, weights,
+                           trial.Input(1, kFilters), shape});
+  backend.Run(op::ConvolveBackward{trial.Result("a convolution's derivative", kRows, kCols),
+                                   y_deriv, weights, shape});
+  backend.Run(op::AddConvolutionGradient{
+      trial.Result("a convolution's gradient", kFilters, weights.cols()), x, y_deriv, shape});
+}
+
+void TryRandomNumbers(Trial& trial) {
+  trial.backend().Run(
+      op::RandomUniform{trial.Result("random numbers", kRows, kInputs + 1), DeriveSeed(1, 1)});
+}
+
+void TryDropout(Trial& trial) {
+  constexpr float kProportion = 0.3F;
+  constexpr int kSize = 64;
+  Backend& backend = trial.backend();
+  const CuSubMatrix ones = trial.Put(Matrix(kSize, kSize, Vector(size_t{kSize} * kSize, 1)));
+  const CuSubMatrix y = trial.Scratch(kSize, kSize);
+  const CuSubMatrix deriv = trial.Result("dropout's derivative", kSize, kSize);
+  const CuSubMatrix memo = trial.Scratch(kSize, kSize);
+  backend.Run(op::Dropout{y, ones, memo, kProportion, 1});
+  backend.Run(op::DropoutBackward{deriv, ones, memo, kProportion});
+
+  // With ones where the forward pass dropped, both passes must be all ones.
+  Matrix dropped = Download(backend, y);
+  for (float& value : dropped.values()) value = value == 0 ? 1 : 0;
+  const auto count = static_cast<float>(std::ranges::count(dropped.values(), 1));
+  const CuSubMatrix filling = trial.Put(dropped);
+  const CuSubMatrix filled = trial.Result("dropout", kSize, kSize);
+  backend.Run(op::Copy{filled, y});
+  for (const CuSubMatrix& pass : {filled, deriv}) backend.Run(op::Add{pass, filling});
+  backend.Run(op::Fill{trial.Result("the tenths that dropout drops", 1, 1),
+                       std::round(10 * count / (kSize * kSize))});
+}
+
+}  // namespace jebena

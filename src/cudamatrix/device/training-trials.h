@@ -1,0 +1,19 @@
+// The trials that vendors' paths take part in. Their matrices are aligned, as those paths demand.
+#pragma once
+
+#include "cudamatrix/device/trial.h"
+
+namespace jebena {
+
+// Three minibatches through affine, ReLU, batch-norm, dropout, affine and log-softmax, and an
+// update. They differ in their seeds and kernels, so a CUDA graph is captured, updated and
+// replayed.
+void TryTrainingStep(Trial& trial);
+
+void TryConvolution(Trial& trial);
+void TryRandomNumbers(Trial& trial);
+
+// Its results are the same whichever mask is drawn.
+void TryDropout(Trial& trial);
+
+}  // namespace jebena

@@ -1,0 +1,124 @@
+// The forward-backward passes of chain training. `in` has a row y per frame and a column per pdf.
+#pragma once
+
+#include "cudamatrix/ops/common.h"
+
+namespace jebena {
+
+struct GraphArc {
+  int from;
+  int to;
+  int pdf;
+  float weight;
+};
+
+// Group g is arcs[starts[g]] ... arcs[starts[g + 1] - 1].
+struct CuArcGroups {
+  Buffer* starts = nullptr;
+  Buffer* arcs = nullptr;
+};
+
+// Each arc stands three times, so that every sum has one writer.
+struct CuGraph {
+  CuArcGroups entering;  // By state.
+  CuArcGroups leaving;   // By state.
+  CuArcGroups emitting;  // By pdf.
+  int states = 0;
+};
+
+// Sequence s has the frames starts[s] ... starts[s + 1] - 1, and frame f is the row rows[f].
+struct CuSequences {
+  Buffer* starts = nullptr;
+  Buffer* rows = nullptr;
+  int count = 0;
+  int frames = 0;
+};
+
+// The states that a path may be in between two frames, and the emitting groups of their arcs.
+struct GraphLayer {
+  int first_state;
+  int end_state;
+  int first_group;
+  int end_group;
+  int first_value;  // Of its alpha. Layers between checkpoints share theirs: t has that of t mod K.
+};
+
+}  // namespace jebena
+
+namespace jebena::op {
+
+// The denominator sees no output beyond this, on either side.
+inline constexpr float kChainOutputLimit = 30;
+
+// All sequences go through one graph, whose weights are probabilities and which has an emitting
+// group for every pdf. With x = exp(y cut to the limit) and pi = `initial`, which sums to 1:
+//
+//   alpha_0 = pi        alpha'_t = alpha_t + leak * pi * sum(alpha_t)
+//   alpha_t+1(to) = the sum over arcs of alpha'_t(from) * weight * x_t[pdf]
+//
+// A sequence's row of `out` becomes ln sum(alpha'_T), and the sum of its first posteriors, which is
+// 1 unless floats ran out of range. Its rows of the optional `posteriors` become the derivative of
+// that logarithm by ln x.
+struct LeakyForwardBackward {
+  CuSubMatrix out, posteriors, in, initial;
+  CuGraph graph;
+  CuSequences sequences;
+  float leak = 0;
+
+  [[nodiscard]] bool Fits() const {
+    return HasShape(out, sequences.count, 2) && (posteriors.empty() || SameShape(posteriors, in)) &&
+           HasShape(initial, 1, graph.states);
+  }
+};
+
+// Each sequence has its own part of a graph whose weights are logarithms. `layers` has one
+// GraphLayer before each of its frames and one after the last, so frame f of sequence s has layer
+// f + s. Paths start in the first state of the first layer. The column `out` becomes ln of the sum
+// over paths of exp(weights + y + final weight). Where that is finite, its derivative by y goes to
+// the optional `posteriors`, which must be zero beforehand.
+struct ForwardBackward {
+  CuSubMatrix out, posteriors, in, final_weights;
+  CuGraph graph;
+  CuSequences sequences;
+  Buffer* layers = nullptr;
+  int values = 0;  // Of alpha, that all layers need together.
+
+  [[nodiscard]] bool Fits() const {
+    return HasShape(out, sequences.count, 1) && (posteriors.empty() || SameShape(posteriors, in)) &&
+           HasShape(final_weights, 1, graph.states);
+  }
+};
+
+// From the results of the two passes, out = (all is well, the numerators are finite), as 1 or 0.
+// All is well if the denominators are finite too, and their sums miss 1 by at most 2 in total.
+struct JudgeChain {
+  CuSubMatrix out, numerators, denominators;
+
+  [[nodiscard]] bool Fits() const {
+    return HasShape(out, 1, 2) && numerators.cols() == 1 && denominators.cols() == 2 &&
+           numerators.rows() <= denominators.rows();
+  }
+};
+
+// Turns the posteriors d in `out` and n in `numerator` into derivatives. With (w, v) a row of
+// `weights`:
+//
+//   out = v (w (n - d) - out_of_range (y - y cut to the limit) - w l2 y)     numerator = v w xent n
+//
+// If the scalar `is_well` is 0, only the l2 term is left; if the optional `keeps_l2` is 0, not
+// that.
+struct ChainDerivative {
+  CuSubMatrix out, numerator, in, weights, is_well, keeps_l2;
+  float l2 = 0;
+  float out_of_range = 0;
+  float xent = 0;
+
+  [[nodiscard]] bool Fits() const {
+    return SameShape(out, in) && SameShape(numerator, in) && HasShape(weights, in.rows(), 2) &&
+           HasShape(is_well, 1, 1) && (keeps_l2.empty() || HasShape(keeps_l2, 1, 1));
+  }
+};
+
+using ChainOperations = List<LeakyForwardBackward, ForwardBackward, JudgeChain, ChainDerivative>;
+
+}  // namespace jebena::op

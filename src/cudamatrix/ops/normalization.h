@@ -1,0 +1,111 @@
+// Normalisation. Each block of `block_dim` columns counts as a row of its own.
+#pragma once
+
+#include <optional>
+
+#include "cudamatrix/ops/common.h"
+
+namespace jebena::op {
+
+inline bool FitsNormalize(const CuSubMatrix& x, const CuSubMatrix& y, int block_dim) {
+  return Divides(block_dim, x.cols()) &&
+         (SameShape(y, x) || HasShape(y, x.rows(), x.cols() + x.cols() / block_dim));
+}
+
+// Gives each block the root mean square `target_rms`. If `out` is wider than `in`, each block is
+// followed by the log of the root mean square that it had.
+struct Normalize {
+  CuSubMatrix out, in;
+  int block_dim = 0;
+  float target_rms = 1;
+
+  [[nodiscard]] bool Fits() const { return FitsNormalize(in, out, block_dim); }
+};
+
+struct NormalizeBackward {
+  CuSubMatrix out, x, y_deriv;
+  int block_dim = 0;
+  float target_rms = 1;
+
+  [[nodiscard]] bool Fits() const {
+    return SameShape(out, x) && FitsNormalize(x, y_deriv, block_dim);
+  }
+};
+
+struct BatchNormShape {
+  static constexpr int kMemoRows = 4;
+  static constexpr int kMeanRow = 0;
+  static constexpr int kScaleRow = 1;
+
+  int block_dim = 0;
+  int live_rows = 0;  // The other rows hold zeros.
+  float epsilon = 0;
+  float target_rms = 1;
+};
+
+inline bool FitsBatchNorm(const CuSubMatrix& x, const CuSubMatrix& memo,
+                          const BatchNormShape& shape) {
+  return Divides(shape.block_dim, x.cols()) && shape.live_rows > 0 && shape.live_rows <= x.rows() &&
+         HasShape(memo, BatchNormShape::kMemoRows, x.cols());
+}
+
+// Finds the mean and the scale that give each column mean 0 and root mean square `target_rms`. They
+// are two rows of the memo `out`, which is as wide as `in` and also serves the backward pass. The
+// optional `sums` and `squares`, one block wide, grow by those of `in`.
+struct BatchNormMoments {
+  CuSubMatrix out, in, sums, squares;
+  BatchNormShape shape;
+
+  [[nodiscard]] bool Fits() const {
+    return FitsBatchNorm(in, out, shape) && SameShape(sums, squares) &&
+           (sums.empty() || HasShape(sums, 1, shape.block_dim));
+  }
+};
+
+// Such as a dropout mask: as wide as the matrix, and repeated down it.
+inline bool AreFactorsFor(const CuSubMatrix& factors, const CuSubMatrix& matrix) {
+  return factors.cols() == matrix.cols() && Divides(factors.rows(), matrix.rows());
+}
+
+// out = (in - mean) * scale * factors + bypass_scale * bypass. The last two are optional, and so is
+// the column `live`, whose zeros leave a row only its bypass.
+struct Standardize {
+  CuSubMatrix out, in, mean, scale, factors, bypass, live;
+  float bypass_scale = 1;
+
+  [[nodiscard]] bool Fits() const {
+    return SameShape(out, in) && IsVectorFor(mean, in) && IsVectorFor(scale, in) &&
+           (factors.empty() || AreFactorsFor(factors, in)) &&
+           (bypass.empty() || SameShape(bypass, in)) && (live.empty() || IsColumnFor(live, in));
+  }
+};
+
+// For a rectifier whose output is batch-norm's input. Both vectors are optional: `repair` is as in
+// ActivateBackward, and `deriv_squares` grows by the squares of the derivative at that output.
+struct RectifierBelow {
+  CuSubMatrix repair, deriv_squares;
+};
+
+// y_deriv is first multiplied by the optional `factors`. Rows that the optional column `live` marks
+// with 0 have no derivative at x. With a `rectifier`, `out` is the derivative at its input.
+struct BatchNormBackward {
+  CuSubMatrix out, x, y_deriv, memo;
+  BatchNormShape shape;
+  CuSubMatrix factors, live;
+  std::optional<RectifierBelow> rectifier;
+
+  [[nodiscard]] bool Fits() const {
+    const auto fits = [&](const CuSubMatrix& vector) {
+      return vector.empty() || IsVectorFor(vector, x);
+    };
+    return SameShape(out, x) && SameShape(out, y_deriv) && FitsBatchNorm(x, memo, shape) &&
+           (factors.empty() || AreFactorsFor(factors, x)) &&
+           (live.empty() || IsColumnFor(live, x)) &&
+           (!rectifier || (fits(rectifier->repair) && fits(rectifier->deriv_squares)));
+  }
+};
+
+using NormalizationOperations =
+    List<Normalize, NormalizeBackward, BatchNormMoments, Standardize, BatchNormBackward>;
+
+}  // namespace jebena::op

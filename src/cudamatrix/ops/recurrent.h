@@ -1,0 +1,170 @@
+// The cells of recurrent networks, and limits on their derivatives.
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "cudamatrix/ops/common.h"
+
+namespace jebena::op {
+
+// An LSTM of C cells. A row of `x` is five blocks of C, (a_i, a_f, a_c, a_o, c_prev), and perhaps
+// three dropout factors (k_i, k_f, k_o), which are otherwise 1. The rows of `peepholes` are w_i,
+// w_f and w_o. The result y is two blocks, (c, m):
+//
+//   i = sigmoid(a_i + w_i c_prev)   f = sigmoid(a_f + w_f c_prev)   o = sigmoid(a_o + w_o c)
+//   c = k_f f c_prev + k_i i tanh(a_c)                              m = k_o o tanh(c)
+struct LstmInput {
+  static constexpr int kBlocks = 5;
+  static constexpr int kPeepholes = 3;
+  static constexpr int kDropoutFactors = 3;
+  static constexpr int kFunctions = 5;  // In the order i, f, tanh(a_c), o, tanh(c).
+
+  CuSubMatrix x, peepholes;
+
+  [[nodiscard]] int cells() const { return peepholes.cols(); }
+  [[nodiscard]] bool has_dropout() const { return x.cols() > kBlocks * cells(); }
+  [[nodiscard]] bool Fits(const CuSubMatrix& y) const {
+    return peepholes.rows() == kPeepholes && HasShape(y, x.rows(), 2 * cells()) &&
+           x.cols() == kBlocks * cells() + (has_dropout() ? kDropoutFactors : 0);
+  }
+};
+
+// The vector `slopes` has a block for each function, and `settings` is their five thresholds, then
+// their five scales. Where slopes < threshold (count + 1), the derivative at the function's
+// argument gets scale (1 - 2y) for a sigmoid, or -scale y for tanh.
+struct LstmRepair {
+  CuSubMatrix slopes, count, settings;
+
+  [[nodiscard]] bool Fits(const LstmInput& in) const {
+    return HasShape(slopes, 1, LstmInput::kFunctions * in.cells()) && HasShape(count, 1, 1) &&
+           HasShape(settings, 1, 2 * LstmInput::kFunctions);
+  }
+};
+
+struct Lstm {
+  CuSubMatrix out;
+  LstmInput in;
+
+  [[nodiscard]] bool Fits() const { return in.Fits(out); }
+};
+
+// The derivative of the dropout factors is 0.
+struct LstmBackward {
+  CuSubMatrix out;
+  LstmInput in;
+  CuSubMatrix y_deriv;
+  LstmRepair repair;
+
+  [[nodiscard]] bool Fits() const {
+    return SameShape(out, in.x) && in.Fits(y_deriv) && repair.Fits(in);
+  }
+};
+
+// Row r of `out` becomes sums over the rows r, r + out.rows(), ..., without those that the optional
+// column `live` marks with 0. They come in blocks of C: the derivatives of the three peepholes,
+// then of the five functions the values, the slopes, and the times that they were repaired.
+struct LstmSums {
+  static constexpr int kFirstValue = LstmInput::kPeepholes;
+  static constexpr int kFirstSlope = kFirstValue + LstmInput::kFunctions;
+  static constexpr int kFirstRepaired = kFirstSlope + LstmInput::kFunctions;
+  static constexpr int kBlocks = kFirstRepaired + LstmInput::kFunctions;
+
+  // For `out`: enough rows to keep a device busy.
+  static int RowsFor(int in_rows) { return std::clamp(in_rows / 16, 1, 128); }
+
+  CuSubMatrix out;
+  LstmInput in;
+  CuSubMatrix y_deriv;
+  LstmRepair repair;
+  CuSubMatrix live;
+
+  [[nodiscard]] bool Fits() const {
+    return out.cols() == kBlocks * in.cells() && in.Fits(y_deriv) && repair.Fits(in) &&
+           (live.empty() || IsColumnFor(live, y_deriv));
+  }
+};
+
+// `out` is two blocks, (h, c), and its first holds the recurrent term u on entry:
+// h = tanh(a + u), and c = (1 - z) h + z c_prev.
+struct Gru {
+  CuSubMatrix out, z, a, c_prev;
+
+  [[nodiscard]] bool Fits() const {
+    return HasShape(out, z.rows(), 2 * z.cols()) && SameShape(z, a) && SameShape(z, c_prev);
+  }
+};
+
+// out = the derivative of a, and so of u; the optional vector `repair` adds -repair h. The
+// derivatives of z and of c_prev are optional together.
+struct GruBackward {
+  CuSubMatrix out, z_deriv, c_prev_deriv, z, c_prev, h, y_deriv, repair;
+
+  [[nodiscard]] bool Fits() const {
+    return SameShape(out, z) && SameShape(out, c_prev) && SameShape(out, h) &&
+           HasShape(y_deriv, out.rows(), 2 * out.cols()) && SameShape(z_deriv, c_prev_deriv) &&
+           (z_deriv.empty() || SameShape(out, z_deriv)) &&
+           (repair.empty() || IsVectorFor(repair, out));
+  }
+};
+
+// Brings each magnitude into a range. The sign stays, and 0 counts as positive.
+struct ClampMagnitudes {
+  CuSubMatrix out, in;
+  float least = 0;
+  float most = 0;
+
+  [[nodiscard]] bool Fits() const { return SameShape(out, in); }
+};
+
+// Row r belongs to sequence n = r % sequences at t = first_t + r / sequences * t_step. It lies on a
+// boundary if (t - n) mod interval < width.
+struct Boundaries {
+  int sequences = 1;
+  int first_t = 0;
+  int t_step = 0;
+  int interval = 1;
+  int width = 0;
+};
+
+// With d = scale * in, a row of `out` is d, shortened to the length `clip_above` if it is longer,
+// or zeros if it lies on a boundary and is longer than `zero_above`. The optional scalars `counts`
+// grow by the number of live rows of each kind.
+struct ClipRows {
+  enum Kind { kClipped, kZeroed, kSeen, kOnBoundary, kKinds };
+
+  CuSubMatrix out, in;
+  CuSubMatrix kinds;  // Room for a flag per row and kind.
+  CuSubMatrix live;   // Optional.
+  std::array<CuSubMatrix, kKinds> counts;
+  float scale = 1;
+  float clip_above = 0;
+  float zero_above = 0;
+  Boundaries boundaries;
+
+  [[nodiscard]] bool Fits() const {
+    return SameShape(out, in) && HasShape(kinds, in.rows(), kKinds) &&
+           (live.empty() || IsColumnFor(live, in)) && boundaries.sequences > 0 &&
+           boundaries.interval > 0;
+  }
+};
+
+// For the repair of a derivative D that is clipped too often, by a matrix R. The three columns of
+// `dots` hold each row's d.d, d.r and r.r. With A the mean length of a row and p = clipped / seen,
+// let E = D - scale p A(D) / A(R) R. Then out = (a, b), such that a D + b R = E A(D) / A(E), and
+// `repairs` grows by 1. Unless p > threshold, out = (1, 0).
+struct ClippingRepair {
+  CuSubMatrix out, repairs, dots, clipped, seen;
+  float threshold = 0;
+  float scale = 0;
+
+  [[nodiscard]] bool Fits() const {
+    return HasShape(out, 1, 2) && dots.cols() == 3 && HasShape(repairs, 1, 1) &&
+           HasShape(clipped, 1, 1) && HasShape(seen, 1, 1);
+  }
+};
+
+using RecurrentOperations =
+    List<Lstm, LstmBackward, LstmSums, Gru, GruBackward, ClampMagnitudes, ClipRows, ClippingRepair>;
+
+}  // namespace jebena::op

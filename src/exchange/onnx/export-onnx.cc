@@ -1,0 +1,182 @@
+#include "exchange/onnx/export-onnx.h"
+
+#include <cmath>
+
+#include "base/integers.h"
+#include "base/text.h"
+#include "exchange/onnx/framing.h"
+#include "exchange/onnx/loop.h"
+#include "exchange/onnx/onnx-file.h"
+#include "exchange/onnx/pooling.h"
+#include "exchange/onnx/row-functions.h"
+#include "exchange/onnx/tapped-nodes.h"
+
+namespace jebena::exporting {
+namespace {
+
+// An inner node gets an output node of its own, whose name has this in front.
+constexpr std::string_view kInnerMark = "@";
+
+// Returns the names of the output nodes.
+std::vector<std::string> ChooseOutputs(Network& network, std::string_view list) {
+  std::vector<std::string> outputs;
+  for (const std::string_view piece : Split(list, ',')) {
+    std::string name(Trim(piece));
+    const int node = network.FindNode(name);
+    Require(node != Network::kNone, "--outputs: the network has no node {}", Quote(name));
+    const Node::Kind kind = network.nodes[node].kind;
+    Require(kind != Node::Kind::kInput, "--outputs: {} is an input", Quote(name));
+    if (kind != Node::Kind::kOutput) {
+      network.nodes.push_back(
+          {Node::Kind::kOutput, std::string(kInnerMark) + name, {.node = name}});
+      name = network.nodes.back().name;
+    }
+    Require(std::count(outputs.begin(), outputs.end(), name) == 0, "--outputs: {} is repeated",
+            Quote(piece));
+    outputs.push_back(name);
+  }
+  return outputs;
+}
+
+void RequireKnownInputs(const Network& network) {
+  for (const Node& node : network.nodes) {
+    Require(node.kind != Node::Kind::kInput || node.name == "input" || node.name == "ivector",
+            R"(cannot export the node {}: an input must be called "input" or "ivector")",
+            Quote(node.name));
+  }
+}
+
+// Users put the batch first. Inside, time is first, so that a shift is a slice of whole rows.
+Value SwapBatchAndTime(const Value& x) { return Op("Transpose", {x}, {{"perm", Ints{1, 0, 2}}}); }
+
+class Exporter {
+ public:
+  Exporter(const Network& network, const Framing& framing)
+      : nodes_(network), framing_(framing), timeline_(AddFrames()) {
+    if (!TakesIvectors(network)) return;
+    const int node = nodes_.Find("ivector");
+    graph_.SetScope("ivector");
+    const Value ivector = graph_.AddInput({"ivector", Type::kFloat, {"batch", nodes_.Dim(node)}});
+    supplied_[node] = Grid::Point(0);
+    timeline_.Set(node, {supplied_[node], {Op("Unsqueeze", {ivector, Ints{0}})}});
+  }
+
+  // Returns (time, batch, dim) for each of the output nodes.
+  std::map<std::string, Value> Translate(const std::vector<std::string>& outputs) {
+    NodeTimes wanted;
+    for (const std::string& name : outputs) wanted[nodes_.Find(name)] = framing_.TimesOf(name);
+    std::map<std::string, Value> results;
+    for (const Stage& stage : ScheduleStages(nodes_, supplied_, wanted, framing_.step())) {
+      const int node = stage.members.front();
+      if (supplied_.contains(node)) continue;
+      if (stage.IsLoop()) {
+        TranslateLoop(nodes_, stage, timeline_);
+        continue;
+      }
+      graph_.SetScope(nodes_[node].name);
+      const Rows rows = WithContext(nodes_.CannotExport(node), [&] { return RowsOf(node, stage); });
+      timeline_.Set(node, {stage.times, rows});
+      if (wanted.contains(node)) results[nodes_[node].name] = rows.Or(framing_.filling());
+    }
+    return results;
+  }
+
+  [[nodiscard]] Graph& graph() { return graph_; }
+
+ private:
+  Timeline AddFrames() {
+    const int node = nodes_.Find("input");
+    graph_.SetScope("input");
+    const Value input =
+        graph_.AddInput({"input", Type::kFloat, {"batch", "frames", nodes_.Dim(node)}});
+    const Value frames = SizeOf(input, 1);
+    Timeline timeline(nodes_, SizeOf(input, 0), framing_.Growth(frames), framing_.step());
+    const Grid& times = supplied_[node] = framing_.input_times();
+    const Value rows = framing_.InputRows(frames, timeline.List({times}));
+    timeline.Set(node, {times, {Op("Gather", {SwapBatchAndTime(input), rows})}});
+    return timeline;
+  }
+
+  [[nodiscard]] Rows RowsOf(int node, const Stage& stage) const {
+    const Descriptor& input = nodes_[node].input;
+    const Component* component = nodes_.ComponentOf(node);
+    if (nodes_.PoolingOf(node)) {
+      const Signal pooled{stage.pooled_times, timeline_.Read(input, {stage.pooled_times})};
+      return Pool(timeline_, *component, pooled, stage.times);
+    }
+    if (nodes_.TapsOf(node).empty())
+      return {timeline_.RepeatedAt(ConstantRow(*component), {stage.times})};
+    return ApplyToTaps(nodes_, node, [&](int offset) {
+      return timeline_.Read(input, {stage.times.Shifted(offset)});
+    });
+  }
+
+  Nodes nodes_;
+  const Framing& framing_;
+  Graph graph_;
+  NodeTimes supplied_;
+  Timeline timeline_;
+};
+
+Value Finished(Value x, const Vector& priors, const ExportOptions& options) {
+  if (!priors.empty()) {
+    Vector logs = priors;
+    for (float& prior : logs) prior = std::log(prior);
+    x = x - logs;
+  }
+  if (options.acoustic_scale != 1) x = x * options.acoustic_scale;
+  if (options.apply_exp) x = Op("Exp", {x});
+  return options.xvector ? Op("Squeeze", {x, Ints{0}}) : SwapBatchAndTime(x);
+}
+
+Port OutputPort(std::string_view node, int dim, const Grid& times, const ExportOptions& options) {
+  if (node.starts_with(kInnerMark)) node.remove_prefix(kInnerMark.size());
+  Port port{std::string(node), Type::kFloat, {"batch"}};
+  if (times.grows) {
+    const bool keeps_length = options.pad_input && times.step == 1;
+    port.shape.emplace_back(keeps_length ? "frames" : "output_frames");
+  } else if (!options.xvector) {
+    port.shape.emplace_back(1);
+  }
+  port.shape.emplace_back(dim);
+  return port;
+}
+
+Metadata MetadataOf(const Framing& framing, const ExportOptions& options) {
+  const auto text = [](const auto& value) { return fmt::format("{}", value); };
+  Metadata metadata = {{"left_context", text(framing.context().left)},
+                       {"right_context", text(framing.context().right)},
+                       {"extra_left_context", text(options.extra_left_context)},
+                       {"extra_right_context", text(options.extra_right_context)},
+                       {"frame_subsampling_factor", text(framing.step())},
+                       {"pad_input", text(options.pad_input)}};
+  if (options.xvector) metadata["min_chunk_size"] = text(options.min_chunk_size);
+  return metadata;
+}
+
+}  // namespace
+
+std::string ExportOnnx(Network network, const Vector& priors, const ExportOptions& options) {
+  RequireKnownInputs(network);
+  SetTestMode(network);
+  for (const auto& [name, component] : network.components) component->PrepareToRun(name);
+  const std::vector<std::string> outputs = ChooseOutputs(network, options.outputs);
+  const Framing framing(network, outputs, options);
+
+  Exporter exporter(network, framing);
+  const std::map<std::string, Value> results = exporter.Translate(outputs);
+  Graph& graph = exporter.graph();
+  for (const std::string& output : outputs) {
+    const int dim = network.Dim(network.nodes[network.FindNode(output)]);
+    const Port port = OutputPort(output, dim, framing.TimesOf(output), options);
+    Require(priors.empty() || Size(priors) == dim,
+            "--use-priors: there are {} priors, but {} has dim {}", priors.size(), Quote(port.name),
+            dim);
+    graph.SetScope(port.name);
+    graph.AddOutput(port, Finished(results.at(output), priors, options));
+  }
+  graph.Prune();
+  return OnnxBytes(graph, MetadataOf(framing, options));
+}
+
+}  // namespace jebena::exporting

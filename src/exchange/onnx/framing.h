@@ -1,0 +1,51 @@
+// Which frames an exported network is given, and which it answers with.
+#pragma once
+
+#include <cmath>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "exchange/onnx/export-options.h"
+#include "exchange/onnx/grid.h"
+#include "exchange/onnx/onnx-graph.h"
+#include "nnet/network/network.h"
+#include "nnet/plan/context.h"
+
+namespace jebena::exporting {
+
+class Framing {
+ public:
+  // Throws unless the output nodes can be computed from what the options supply.
+  Framing(Network& network, const std::vector<std::string>& outputs, const ExportOptions& options);
+
+  // The most that any output needs, without extra context.
+  [[nodiscard]] const Context& context() const { return context_; }
+  // The distance between output frames.
+  [[nodiscard]] int step() const { return step_; }
+
+  // For an output that cannot be computed. Global pooling of no frames has zeros above it.
+  [[nodiscard]] float filling() const { return pools_sequences_ ? 0 : std::nanf(""); }
+
+  [[nodiscard]] const Grid& input_times() const { return input_times_; }
+  // The point 0 for a result of the whole utterance.
+  [[nodiscard]] const Grid& TimesOf(const std::string& output) const {
+    return output_times_.at(output);
+  }
+
+  // `frames` is the length of the input. The second gives its row for each of the input's `times`.
+  [[nodiscard]] Value Growth(const Value& frames) const;
+  [[nodiscard]] Value InputRows(const Value& frames, const Value& times) const;
+
+ private:
+  void RequireComputable(const Network& network, const std::string& output) const;
+
+  ExportOptions options_;
+  bool pools_sequences_;
+  Context context_;
+  int step_ = 1;
+  Grid input_times_;
+  std::map<std::string, Grid> output_times_;
+};
+
+}  // namespace jebena::exporting

@@ -1,0 +1,151 @@
+#include "exchange/onnx/loop.h"
+
+#include <algorithm>
+
+#include "exchange/onnx/scan.h"
+#include "exchange/onnx/tapped-nodes.h"
+#include "nnet/components/linear-map.h"
+
+namespace jebena::exporting {
+namespace {
+
+Tensor FlagsOf(int64_t count, bool value) {
+  return {Type::kBool, {count, 1, 1}, std::string(count, value ? 1 : 0)};
+}
+
+class Loop {
+ public:
+  Loop(const Nodes& nodes, const Stage& stage, Timeline& timeline)
+      : nodes_(nodes),
+        stage_(stage),
+        timeline_(timeline),
+        scan_(timeline.graph(),
+              stage.runs_backward ? Scan::Direction::kBackward : Scan::Direction::kForward) {}
+
+  void Translate() {
+    for (const auto& [node, steps] : stage_.memory) {
+      timeline_.graph().SetScope(nodes_[node].name);
+      const Value values =
+          scan_.State(timeline_.Repeated(Vector(nodes_.Dim(node)), steps), Type::kFloat);
+      past_[node] = {values, scan_.State(timeline_.Constant(FlagsOf(steps, false)), Type::kBool)};
+    }
+    for (const int node : stage_.members) {
+      timeline_.graph().SetScope(nodes_[node].name);
+      present_[node] = WithContext(nodes_.CannotExport(node), [&] { return Step(node); });
+      if (past_.contains(node)) Remember(node);
+    }
+    Finish();
+  }
+
+ private:
+  Rows Step(int node) {
+    const Descriptor& input = nodes_[node].input;
+    const LinearMap* map = AsLinearMap(nodes_.ComponentOf(node));
+    if (map != nullptr && input.kind == Descriptor::Kind::kAppend &&
+        map->TimeOffsets() == std::vector{0}) {
+      return MapTermByTerm(*map, input.operands);
+    }
+    return ApplyToTaps(nodes_, node, [&](int offset) { return Read(input, offset); });
+  }
+
+  // Terms from outside, such as the input of an LSTM, are multiplied before the loop, all at once.
+  Rows MapTermByTerm(const LinearMap& map, const std::vector<Descriptor>& terms) {
+    const Matrix& weights = map.weights();
+    std::optional<Value> sum;
+    Flags exist;
+    int col = 0;
+    for (const Descriptor& term : terms) {
+      const int dim = DescriptorDim(
+          term, [&](const std::string& name) { return nodes_.Dim(nodes_.Find(name)); });
+      const bool is_inside = ReadsMember(term);
+      Rows part = is_inside ? Read(term, 0) : timeline_.Read(term, {stage_.times});
+      part = {Product(part.values, weights.Block(0, weights.rows(), col, dim)), part.exist};
+      if (col == 0 && !map.bias().empty()) part.values = part.values + map.bias();
+      if (!is_inside) part = StepOf(part);
+      sum = sum ? *sum + part.values : part.values;
+      exist = Both(exist, part.exist);
+      col += dim;
+    }
+    return {sum.value(), exist};
+  }
+
+  Rows Read(const Descriptor& descriptor, int64_t shift) {
+    if (!ReadsMember(descriptor))
+      return StepOf(timeline_.Read(descriptor, {stage_.times.Shifted(shift)}));
+    if (descriptor.kind == Descriptor::Kind::kNode)
+      return Recall(nodes_.Find(descriptor.node), shift);
+    if (descriptor.kind == Descriptor::Kind::kOffset) shift += descriptor.number;
+    std::vector<Rows> operands;
+    for (const Descriptor& operand : descriptor.operands) operands.push_back(Read(operand, shift));
+    return Combine(descriptor, operands);
+  }
+
+  [[nodiscard]] bool ReadsMember(const Descriptor& descriptor) const {
+    bool reads = false;
+    ForEachNodeName(descriptor, [&](const std::string& name) {
+      reads |= std::count(stage_.members.begin(), stage_.members.end(), nodes_.Find(name)) > 0;
+    });
+    return reads;
+  }
+
+  // From the rows at all times, those of the present step.
+  Rows StepOf(const Rows& all) {
+    const auto element = [&](const Value& sequence, Type type) {
+      return scan_.Element(Op("Unsqueeze", {sequence, Ints{1}}), type);
+    };
+    return {element(all.values, Type::kFloat),
+            all.exist ? element(*all.exist, Type::kBool) : Flags()};
+  }
+
+  Rows Recall(int node, int64_t shift) {
+    if (shift == 0) return present_.at(node);
+    const int64_t age = std::abs(shift) / stage_.times.step;
+    const auto pick = [&](const Value& past) {
+      return stage_.memory.at(node) == 1 ? past : Slice(past, 0, age - 1, age);
+    };
+    return {.values = pick(past_[node].values),
+            .exist = pick(past_[node].exist.value()),
+            .has_zeros_elsewhere = true};
+  }
+
+  void Remember(int node) {
+    const auto push = [&](const Value& past, const Operand& newest) {
+      const int64_t older = stage_.memory.at(node) - 1;
+      scan_.SetNext(past, older == 0 ? timeline_.Constant(newest)
+                                     : Concat({newest, Slice(past, 0, 0, older)}, 0));
+    };
+    const Rows& present = present_[node];
+    push(past_[node].values, present.OrZeros());
+    push(past_[node].exist.value(), present.exist ? Operand(*present.exist) : FlagsOf(1, true));
+  }
+
+  void Finish() {
+    std::map<int, Rows> collected;
+    for (const int node : stage_.results) {
+      const Rows& step = present_[node];
+      collected[node] = {scan_.Collect(step.values, Type::kFloat),
+                         step.exist ? scan_.Collect(*step.exist, Type::kBool) : Flags()};
+    }
+    scan_.Finish();
+    const auto squeezed = [](const Value& steps) { return Op("Squeeze", {steps, Ints{1}}); };
+    for (const auto& [node, rows] : collected) {
+      timeline_.Set(node, {stage_.times,
+                           {squeezed(rows.values), rows.exist ? squeezed(*rows.exist) : Flags()}});
+    }
+  }
+
+  const Nodes& nodes_;
+  const Stage& stage_;
+  Timeline& timeline_;
+  Scan scan_;
+  std::map<int, Rows> present_;
+  std::map<int, Rows> past_;  // The last few steps, the newest first.
+};
+
+}  // namespace
+
+void TranslateLoop(const Nodes& nodes, const Stage& stage, Timeline& timeline) {
+  Loop(nodes, stage, timeline).Translate();
+}
+
+}  // namespace jebena::exporting

@@ -1,0 +1,15 @@
+// The stored form of a graph. Only this part includes ONNX's headers, which are slow to compile.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "exchange/onnx/onnx-graph.h"
+
+namespace jebena::exporting {
+
+using Metadata = std::map<std::string, std::string>;
+
+std::string OnnxBytes(const Graph& graph, const Metadata& metadata);
+
+}  // namespace jebena::exporting

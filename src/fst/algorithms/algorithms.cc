@@ -1,0 +1,194 @@
+#include "fst/algorithms/algorithms.h"
+
+#include <fst/util.h>
+
+#include <sstream>
+
+#include "base/error.h"
+
+namespace jebena {
+struct FstFault {
+  [[noreturn]] void operator&(const std::ostringstream& message) const {
+    throw Error("{}", message.str());
+  }
+};
+}  // namespace jebena
+
+// OpenFst's templates report through this macro, which would print a line and abort.
+#undef FSTERROR
+#define FSTERROR() ::jebena::FstFault() & std::ostringstream()
+
+#include <fst/arcsort.h>
+#include <fst/compose.h>
+#include <fst/connect.h>
+#include <fst/determinize.h>
+#include <fst/encode.h>
+#include <fst/factor-weight.h>
+#include <fst/reverse.h>
+#include <fst/reweight.h>
+#include <fst/rmepsilon.h>
+#include <fst/shortest-distance.h>
+#include <fst/vector-fst.h>
+
+namespace jebena {
+namespace {
+
+using fst::LogArc;
+using fst::StdArc;
+
+constexpr int kNoLimit = std::numeric_limits<int>::max();
+
+// Determinisation rounds the costs that it holds back to multiples of these. Sums in the log
+// semiring leave a remainder on every arc, and so need the finer step.
+constexpr float kTropicalStep = 0x1p-10F;
+constexpr float kLogStep = 0x1p-16F;
+
+// Each state is read once, so a lazy graph need keep none.
+const fst::CacheOptions kNoCache(/*gc=*/true, /*gc_limit=*/0);
+
+template <class Arc>
+fst::VectorFst<Arc> ToFst(const Wfst& graph) {
+  fst::VectorFst<Arc> result;
+  if (graph.empty()) return result;
+  result.AddStates(graph.states.size());
+  result.SetStart(graph.start);
+  for (int from = 0; from < Size(graph.states); ++from) {
+    const Wfst::State& state = graph.states[from];
+    result.SetFinal(from, state.final_cost);
+    result.ReserveArcs(from, state.arcs.size());
+    for (const Wfst::Arc& arc : state.arcs) {
+      if (arc.cost != kInfiniteCost) result.AddArc(from, {arc.input, arc.output, arc.cost, arc.to});
+    }
+  }
+  return result;
+}
+
+template <class Arc>
+fst::VectorFst<Arc> ToTrimFst(const Wfst& graph) {
+  fst::VectorFst<Arc> result = ToFst<Arc>(graph);
+  fst::Connect(&result);
+  return result;
+}
+
+// A lazy graph is computed as it is read, and so no further than `max_states`.
+template <class Arc>
+std::optional<Wfst> FromFstWithin(const fst::Fst<Arc>& graph, int max_states) {
+  Wfst result;
+  result.start = graph.Start();
+  for (fst::StateIterator<fst::Fst<Arc>> states(graph); !states.Done(); states.Next()) {
+    const int from = states.Value();
+    if (from >= max_states) return std::nullopt;
+    Wfst::State& state = result.states.emplace_back();
+    JEBENA_CHECK(Size(result.states) == from + 1);
+    state.final_cost = graph.Final(from).Value();
+    state.arcs.reserve(graph.NumArcs(from));
+    for (fst::ArcIterator<fst::Fst<Arc>> arcs(graph, from); !arcs.Done(); arcs.Next()) {
+      const Arc& arc = arcs.Value();
+      state.arcs.push_back({arc.ilabel, arc.olabel, arc.weight.Value(), arc.nextstate});
+    }
+  }
+  Require(graph.Properties(fst::kError, false) == 0, "the costs of the graph are out of range");
+  return result;
+}
+
+template <class Arc>
+Wfst FromFst(const fst::Fst<Arc>& graph) {
+  return FromFstWithin(graph, kNoLimit).value_or(Wfst{});
+}
+
+template <class Arc>
+Wfst RemoveEpsilonsIn(const Wfst& graph) {
+  fst::VectorFst<Arc> result = ToTrimFst<Arc>(graph);
+  fst::RmEpsilon(&result);
+  return FromFst(result);
+}
+
+// This constructor takes acceptors only, and so spares compiling three kinds of transducer.
+template <class Arc, class Divisor = fst::DefaultCommonDivisor<typename Arc::Weight>>
+fst::DeterminizeFst<Arc> DeterminizeLazily(const fst::Fst<Arc>& acceptor, float step) {
+  return {acceptor, nullptr, nullptr, fst::DeterminizeFstOptions<Arc, Divisor>(kNoCache, step)};
+}
+
+template <class Arc>
+std::optional<Wfst> DeterminizeIn(const Wfst& graph, float step, int max_states) {
+  fst::VectorFst<Arc> acceptor = ToTrimFst<Arc>(graph);
+  if (acceptor.Properties(fst::kAcceptor, true) != 0) {
+    return FromFstWithin(DeterminizeLazily(acceptor, step), max_states);
+  }
+  fst::EncodeMapper<Arc> pairs(fst::kEncodeLabels, fst::ENCODE);
+  fst::Encode(&acceptor, &pairs);
+  return FromFstWithin(fst::DecodeFst<Arc>(DeterminizeLazily(acceptor, step), pairs), max_states);
+}
+
+}  // namespace
+
+Wfst Trim(const Wfst& graph) { return FromFst(ToTrimFst<StdArc>(graph)); }
+
+Wfst Reverse(const Wfst& graph) {
+  fst::StdVectorFst result;
+  fst::Reverse(ToFst<StdArc>(graph), &result);
+  fst::Connect(&result);
+  return FromFst(result);
+}
+
+template <Side kSide>
+struct SortedWfst<kSide>::Arcs {
+  fst::StdVectorFst graph;
+};
+
+template <Side kSide>
+SortedWfst<kSide>::SortedWfst(const Wfst& graph) {
+  using Order = std::conditional_t<kSide == Side::kInput, fst::ILabelCompare<StdArc>,
+                                   fst::OLabelCompare<StdArc>>;
+  fst::StdVectorFst sorted = ToFst<StdArc>(graph);
+  fst::ArcSort(&sorted, Order());
+  arcs = std::make_shared<const Arcs>(Arcs{std::move(sorted)});
+}
+
+template struct SortedWfst<Side::kInput>;
+template struct SortedWfst<Side::kOutput>;
+
+Wfst Compose(const SortedWfst<Side::kOutput>& left, const SortedWfst<Side::kInput>& right) {
+  // Named options pick one filter at compile time, where fst::Compose would compile them all.
+  using Matcher = fst::SortedMatcher<fst::StdFst>;
+  const fst::ComposeFstOptions<StdArc, Matcher> options(kNoCache);
+  fst::StdVectorFst result(fst::ComposeFst<StdArc>(left.arcs->graph, right.arcs->graph, options));
+  fst::Connect(&result);
+  return FromFst(result);
+}
+
+Wfst RemoveEpsilons(const Wfst& graph, Semiring semiring) {
+  return semiring == Semiring::kLog ? RemoveEpsilonsIn<LogArc>(graph)
+                                    : RemoveEpsilonsIn<StdArc>(graph);
+}
+
+std::optional<Wfst> Determinize(const Wfst& graph, Semiring semiring, int max_states) {
+  return semiring == Semiring::kLog ? DeterminizeIn<LogArc>(graph, kLogStep, max_states)
+                                    : DeterminizeIn<StdArc>(graph, kTropicalStep, max_states);
+}
+
+// Outputs become part of the weights, and afterwards are dealt out again, one to an arc.
+Wfst DeterminizeInput(const Wfst& graph) {
+  constexpr fst::GallicType kType = fst::GALLIC_RESTRICT;
+  using Arc = fst::GallicArc<LogArc, kType>;
+  using ToWeights = fst::ToGallicMapper<LogArc, kType>;
+  using FromWeights = fst::FromGallicMapper<LogArc, kType>;
+  using Divisor = fst::GallicCommonDivisor<int, fst::LogWeight, kType>;
+  using Factor = fst::GallicFactor<int, fst::LogWeight, kType>;
+
+  const fst::ArcMapFst<LogArc, Arc, ToWeights> acceptor(ToTrimFst<LogArc>(graph), ToWeights());
+  const fst::FactorWeightFst<Arc, Factor> factored(
+      DeterminizeLazily<Arc, Divisor>(acceptor, kLogStep),
+      fst::FactorWeightOptions<Arc>(kNoCache, kLogStep, fst::kFactorFinalWeights));
+  return FromFst(fst::ArcMapFst<Arc, LogArc, FromWeights>(factored, FromWeights()));
+}
+
+Wfst PushToStart(const Wfst& graph) {
+  fst::StdVectorFst result = ToTrimFst<StdArc>(graph);
+  std::vector<fst::TropicalWeight> to_end;
+  fst::ShortestDistance(result, &to_end, /*reverse=*/true);
+  fst::Reweight(&result, to_end, fst::REWEIGHT_TO_INITIAL);
+  return FromFst(result);
+}
+
+}  // namespace jebena

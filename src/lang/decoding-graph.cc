@@ -1,0 +1,81 @@
+#include "lang/decoding-graph.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "fst/algorithms/algorithms.h"
+
+namespace jebena {
+namespace {
+
+// Copies spare the decoder an epsilon, but those of many arcs would swell a large graph.
+constexpr int kMaxCopiedArcs = 2;
+
+void LogSize(std::string_view stage, const Wfst& graph) {
+  size_t arcs = 0;
+  for (const Wfst::State& state : graph.states) arcs += state.arcs.size();
+  Log("{} has {} states and {} arcs", stage, graph.states.size(), arcs);
+}
+
+bool IsDeterministic(const Wfst& graph) {
+  std::vector<int> inputs;
+  for (const Wfst::State& state : graph.states) {
+    inputs.clear();
+    for (const Wfst::Arc& arc : state.arcs) inputs.push_back(arc.input);
+    std::sort(inputs.begin(), inputs.end());
+    if (std::adjacent_find(inputs.begin(), inputs.end()) != inputs.end()) return false;
+  }
+  return true;
+}
+
+// Joins an arc to the next, where that is the only way on and has no input. The graph cannot grow.
+void BypassEpsilons(Wfst& graph) {
+  for (Wfst::State& state : graph.states) {
+    for (Wfst::Arc& arc : state.arcs) {
+      while (!graph.states[arc.to].is_final() && graph.states[arc.to].arcs.size() == 1) {
+        const Wfst::Arc next = graph.states[arc.to].arcs.front();
+        if (next.input != kEpsilon || (arc.output != kEpsilon && next.output != kEpsilon)) break;
+        arc = {arc.input, std::max(arc.output, next.output), arc.cost + next.cost, next.to};
+      }
+    }
+  }
+}
+
+}  // namespace
+
+// Here and below, each stage takes the place of the last, since one alone can be gigabytes.
+Wfst SpellGrammar(const Wfst& lexicon, const Wfst& grammar) {
+  LogSize("G", grammar);
+  Wfst graph = Compose(RemoveEpsilons(lexicon, Semiring::kLog), grammar);
+  Require(!graph.empty(), "it can spell no sentence of the grammar");
+  try {
+    graph = DeterminizeInput(graph);
+  } catch (const Error& error) {
+    throw Error("some words sound alike, and lack disambiguation symbols ({})", error.what());
+  }
+  graph = Minimize(graph);
+  graph = EqualizeMass(graph);
+  LogSize("LG", graph);
+  return graph;
+}
+
+Wfst MakeDecodingGraph(Wfst spelled, const std::set<int>& disambiguators, const Tree& tree,
+                       const TransitionModel& model, const TransitionScales& scales) {
+  Wfst graph = ExpandWithoutSelfLoops(std::exchange(spelled, {}), tree, model, scales.transition,
+                                      disambiguators);
+  if (!IsDeterministic(graph)) graph = DeterminizeInput(graph);  // As with right context.
+  for (Wfst::State& state : graph.states) {
+    for (Wfst::Arc& arc : state.arcs) {
+      if (arc.input > model.num_ids()) arc.input = kEpsilon;
+    }
+  }
+  BypassEpsilons(graph);
+  graph = Trim(graph);
+  graph = Minimize(graph);
+  graph = AddSelfLoops(graph, model, scales.self_loop, kMaxCopiedArcs);
+  LogSize("HCLG", graph);
+  return graph;
+}
+
+}  // namespace jebena

@@ -1,0 +1,21 @@
+// The grammar G: the word sequences that may be recognised, with their costs. Words that `words`
+// lacks are left out, with one warning.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "fst/symbol-map.h"
+#include "fst/wfst.h"
+
+namespace jebena {
+
+// A state for each history. Its back-off arc has the input #0. The word <unk> gets the
+// `unknown_label`, if there is one.
+Wfst GrammarFromArpa(const std::string& path, const SymbolTable& words,
+                     std::optional<int> unknown_label = std::nullopt);
+
+// Any sequence of the file's words. Each of them, and the end, is equally likely.
+Wfst GrammarFromWordList(const std::string& name, const SymbolTable& words);
+
+}  // namespace jebena

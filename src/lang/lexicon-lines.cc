@@ -1,0 +1,359 @@
+#include "lang/lexicon-lines.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "base/integers.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "io/lines.h"
+#include "lang/lexicon-numbers.h"
+#include "text/cells.h"
+#include "text/spelling.h"
+#include "text/tokenizer.h"
+#include "text/unicode.h"
+#include "text/words.h"
+
+namespace jebena {
+namespace {
+
+struct Row {
+  std::string place;
+  std::string text;
+  std::vector<Sentence> cells;  // None is empty.
+  bool is_spelled_out = false;
+  bool is_marked = false;  // It begins as a comment does.
+};
+
+size_t Length(std::string_view word) { return FromUtf8(word).size(); }
+
+std::string_view WithoutVariantNumber(std::string_view word) {
+  const size_t open = word.rfind('(');
+  if (open == 0 || open == std::string_view::npos || !word.ends_with(')')) return word;
+  return IsNumeral(word.substr(open + 1, word.size() - open - 2)) ? word.substr(0, open) : word;
+}
+
+// As make-letter-lexicon writes it. Such a line is an entry, whatever its characters are.
+bool IsSpelledOut(std::string_view text) {
+  const auto [word, rest] = SplitFirstWord(text);
+  if (word.size() + 1 + rest.size() != text.size() || !rest.starts_with(word.front())) return false;
+  if (SplitAtUnicodeSpaces(word) != std::vector{word}) return false;
+  return rest == Join(CodePoints(word), " ") ||
+         rest == Join(CodePoints(WithoutVariantNumber(word)), " ");
+}
+
+bool HasCommentMark(std::string_view text) {
+  return text.starts_with('#') || text.starts_with(';') || text.starts_with("//");
+}
+
+// `#`, `##` or `;;;`
+bool IsBareCommentMark(std::string_view field) {
+  return field.find_first_not_of('#') == std::string_view::npos ||
+         (field.size() >= 3 && field.find_first_not_of(';') == std::string_view::npos);
+}
+
+// A few lines in another encoding are left out: CMUdict has one.
+std::vector<Row> ReadRows(std::string_view name) {
+  constexpr size_t kRowsForEachStray = 1000;
+  std::vector<Row> rows;
+  std::vector<Row> strays;
+  LineReader lines(name);
+  while (std::optional<std::string> text = lines.Next()) {
+    if (IsUtf8(*text)) {
+      rows.push_back(
+          {.place = lines.Place(), .text = *text, .is_spelled_out = IsSpelledOut(*text)});
+    } else if (!IsBareCommentMark(SplitFirstWord(*text).word)) {
+      strays.push_back({lines.Place(), *text});
+    }
+  }
+  if (strays.size() * kRowsForEachStray > rows.size()) {
+    WithContext(strays[0].place, [&] { RequireUtf8(strays[0].text); });
+  } else if (!strays.empty()) {
+    Warn("{}: left out the lines that are not UTF-8, {} in all: {}", strays[0].place, strays.size(),
+         Quote(strays[0].text));
+  }
+  return rows;
+}
+
+// A tab, unless most words end at another separator of spreadsheets. A comma may be a decimal one.
+char ChooseSeparator(const std::vector<Row>& rows) {
+  const auto votes = [](const Row& row) { return !HasCommentMark(row.text); };
+  for (const char separator : {';', '|', ',', ' '}) {
+    const auto ends_word = [&](const Row& row) {
+      if (!votes(row) || row.is_spelled_out) return false;
+      const bool is_quoted = row.text.starts_with('"');
+      if (separator == ' ' ? !is_quoted : row.text.find(separator) == std::string::npos)
+        return false;
+      const std::vector<std::string> cells = SplitCells(row.text, separator);
+      if (is_quoted) return cells.size() > 1 && !row.text.starts_with(cells[0]);
+      return Words(cells[0]).size() <= 1 && row.text.find('\t') == std::string::npos;
+    };
+    if (2 * std::ranges::count_if(rows, ends_word) > std::ranges::count_if(rows, votes)) {
+      return separator;
+    }
+  }
+  return '\t';
+}
+
+// Without the comment that may follow the phones. #1 is no comment, but a mistake.
+std::vector<Sentence> CellsOf(std::string_view text, char separator) {
+  const auto begins_comment = [](const std::string& field) {
+    return field == ";" || field.starts_with(";;;") || field.starts_with("//") ||
+           (field.starts_with('#') && !IsNumeral(field.substr(1)));
+  };
+  std::vector<Sentence> cells;
+  for (const std::string& cell : SplitCells(text, separator)) {
+    Sentence fields = SplitWords(cell);
+    if (fields.empty()) continue;
+    const auto comment =
+        std::find_if(fields.begin() + (cells.empty() ? 1 : 0), fields.end(), begins_comment);
+    if (comment != fields.begin()) cells.emplace_back(fields.begin(), comment);
+    if (comment != fields.end()) break;
+  }
+  return cells;
+}
+
+void SplitRows(std::vector<Row>& rows) {
+  const char separator = ChooseSeparator(rows);
+  for (Row& row : rows) {
+    row.cells = row.is_spelled_out ? std::vector<Sentence>{SplitWords(row.text)}
+                                   : CellsOf(row.text, separator);
+    row.is_marked = !row.is_spelled_out && !row.cells.empty() && HasCommentMark(row.cells[0][0]);
+  }
+  std::erase_if(rows, [](const Row& row) { return row.cells.empty(); });
+}
+
+// The second half of such a cell would be an entry of its own.
+void RequireWholeCells(const std::vector<Row>& rows) {
+  for (size_t i = 1; i < rows.size(); ++i) {
+    const Row& before = rows[i - 1];
+    const bool opens = before.cells.size() > 1 && before.cells.back()[0].starts_with('"');
+    Require(!opens || rows[i].cells.size() > 1 || !rows[i].text.ends_with('"'),
+            "{}: a cell has a line break in it; give each pronunciation its own row", before.place);
+  }
+}
+
+Sentence FieldsAfterFirst(const Row& row) {
+  Sentence fields;
+  for (const Sentence& cell : row.cells) fields.insert(fields.end(), cell.begin(), cell.end());
+  fields.erase(fields.begin());
+  return fields;
+}
+
+// Whether the first space of the line is one such as the no-break space, and an ASCII one follows.
+bool BeginsWithOtherSpace(const Row& row) {
+  const auto [first, rest] = SplitFirstWord(row.text);
+  return row.cells.size() == 1 && !rest.empty() && SplitAtUnicodeSpaces(first).size() > 1;
+}
+
+// What is usual in this lexicon.
+class Customs {
+ public:
+  explicit Customs(std::span<const Row> rows) {
+    for (const Row& row : rows) {
+      if (row.is_marked) continue;
+      ++rows_;
+      if (row.cells.size() > 1 || row.text.find('\t') != std::string::npos) ++rows_in_columns_;
+      const bool has_other_space = BeginsWithOtherSpace(row);
+      if (has_other_space) ++rows_with_other_space_;
+      const Sentence fields = FieldsAfterFirst(row);
+      for (size_t i = has_other_space || (row.cells.size() > 1 && row.cells[0].size() > 1) ? 1 : 0;
+           i < fields.size(); ++i) {
+        if (NumberIn(fields[i]) || !phones_.insert(fields[i]).second) continue;
+        longest_phone_ = std::max(longest_phone_, Length(fields[i]));
+      }
+    }
+  }
+
+  [[nodiscard]] bool has_columns() const { return 2 * rows_in_columns_ >= rows_; }
+  [[nodiscard]] bool has_other_spaces() const {
+    return rows_with_other_space_ > 1 && 2 * rows_with_other_space_ > rows_;
+  }
+  [[nodiscard]] size_t longest_phone() const { return longest_phone_; }
+  [[nodiscard]] bool Knows(const std::string& field) const {
+    return phones_.contains(field) || NumberIn(field);
+  }
+
+ private:
+  int rows_ = 0;
+  int rows_in_columns_ = 0;
+  int rows_with_other_space_ = 0;
+  std::set<std::string> phones_;
+  size_t longest_phone_ = 0;
+};
+
+// `#SHARP-SIGN SH AA1 R P` is an entry, and `#my own words` is not. Notes a doubtful comment.
+bool IsComment(const Row& row, const Customs& customs, std::vector<Row>& doubtful) {
+  constexpr size_t kUsualPhoneLength = 3;
+  if (!row.is_marked) return false;
+  const std::string& first = row.cells[0][0];
+  const Sentence fields = FieldsAfterFirst(row);
+  if (fields.empty()) return true;
+  if (WithoutVariantNumber(first) != first) return false;
+  if (IsBareCommentMark(first) && row.cells[0].size() > 1) {
+    if (std::ranges::all_of(fields, [&](const auto& field) { return customs.Knows(field); })) {
+      doubtful.push_back(row);
+    }
+    return true;
+  }
+  if (first == ";" || first == ";;" || first == "//") {
+    return !std::ranges::all_of(fields, [&](const auto& field) { return customs.Knows(field); });
+  }
+  const auto may_be_phone = [&](const std::string& field) {
+    return customs.Knows(field) ||
+           Length(field) <= std::max(kUsualPhoneLength, customs.longest_phone());
+  };
+  if (std::ranges::all_of(fields, may_be_phone)) return false;
+  doubtful.push_back(row);
+  return true;
+}
+
+void RemoveComments(std::vector<Row>& rows) {
+  const Customs customs(rows);
+  std::vector<Row> doubtful;
+  std::erase_if(rows, [&](const Row& row) { return IsComment(row, customs, doubtful); });
+  for (Row& row : rows) row.is_marked = false;
+  if (doubtful.empty()) return;
+  Warn("{}: took {} for a comment, {} such in all; for a word, write {}", doubtful[0].place,
+       Quote(doubtful[0].text), doubtful.size(), Quote(doubtful[0].cells[0][0] + "(1)"));
+}
+
+bool NamesColumns(const Row& row) {
+  constexpr std::array<std::string_view, 5> kNames = {"phone", "pron", "transcription", "prob",
+                                                      "ipa"};
+  const std::string first = Fold(row.cells[0][0]);
+  const Sentence fields = FieldsAfterFirst(row);
+  return (first == "word" || first == "words") && !fields.empty() &&
+         std::ranges::any_of(kNames, [&](auto name) { return Fold(fields[0]).starts_with(name); });
+}
+
+// Any other heading would give words of prose as phones. `<noise> NOISE` is none, nor `yes YES`.
+void RemoveHeading(std::vector<Row>& rows) {
+  constexpr size_t kShortestProse = 5;
+  if (!rows.empty() && NamesColumns(rows[0])) rows.erase(rows.begin());
+  if (rows.size() < 2) return;
+  const std::string word = Fold(rows[0].cells[0][0]);
+  if (TrimPunctuation(word) != word || word.starts_with('<')) return;
+  const Customs customs(std::span<const Row>(rows).subspan(1));
+  const bool more_headings = NamesColumns(rows[1]);
+  const auto is_prose = [&](const std::string& field) {
+    return !NumberIn(field) && Fold(field) != word &&
+           Length(field) >= std::max(kShortestProse, 2 * customs.longest_phone() + 1);
+  };
+  const Sentence fields = FieldsAfterFirst(rows[0]);
+  const bool is_phrase = rows[0].cells.size() > 1 && rows[0].cells[0].size() > 1;
+  Require(!more_headings && (is_phrase || std::ranges::none_of(fields, is_prose)),
+          "{}: {} looks like a heading; remove it, or if it is an entry, move it down",
+          rows[0].place, Quote(rows[0].text));
+}
+
+// How many fields of the first cell are the word.
+size_t FieldsOfWord(const Row& row, const Customs& customs) {
+  const Sentence& first = row.cells[0];
+  if (BeginsWithOtherSpace(row) && !customs.has_other_spaces() && first.size() > 1 &&
+      !customs.Knows(first[1]) && Length(first[1]) > 1) {
+    return std::min(first.size(), SplitAtUnicodeSpaces(SplitFirstWord(row.text).word).size());
+  }
+  if (row.cells.size() == 1 || first.size() == 1) return 1;
+  // Kaldi's scripts write `word 1.0<TAB>phones`.
+  if (IsDecimal(first[1]) && NumberIn(first[1]) <= 1) return 1;
+  Require(customs.has_columns(),
+          "{} has spaces before its tab, and other lines have no tab; where does the word end?",
+          Quote(row.text));
+  return first.size();
+}
+
+LexiconLine ToLine(const Row& row, const Customs& customs) {
+  const auto end_of_word = row.cells[0].begin() + static_cast<int>(FieldsOfWord(row, customs));
+  LexiconLine line{.place = row.place,
+                   .word = Join({row.cells[0].begin(), end_of_word}, " "),
+                   .fields = {end_of_word, row.cells[0].end()},
+                   .is_spelled_out = row.is_spelled_out,
+                   .has_columns = row.cells.size() > 1};
+  if (!row.is_spelled_out || Length(line.word) != line.fields.size()) {
+    line.word = std::string(Trim(WithoutVariantNumber(line.word)));
+  }
+  const auto is_number = [](const std::string& field) { return NumberIn(field).has_value(); };
+  for (auto cell = row.cells.begin() + 1; cell != row.cells.end(); ++cell) {
+    const bool is_last = cell + 1 == row.cells.end();
+    if (cell->size() > 1 && (is_last || !std::ranges::all_of(*cell, is_number))) {
+      Require(is_last && std::ranges::all_of(line.fields, is_number),
+              "expected the phones in one column, or one in each, found a further column in {}",
+              Quote(row.text));
+      line.number_columns = Size(line.fields);
+    }
+    line.fields.insert(line.fields.end(), cell->begin(), cell->end());
+  }
+  return line;
+}
+
+// What a web page or a word processor leaves in a phone would make a second one that looks the
+// same.
+void RemoveInvisibleCharacters(LexiconLine& line) {
+  constexpr std::u32string_view kInvisible = U"\u00ad\u200b\u200e\u200f\u2060\ufeff";
+  if (line.is_spelled_out) return;
+  for (std::string& field : line.fields) {
+    std::u32string characters = FromUtf8(field);
+    std::erase_if(characters, [&](char32_t c) { return std::ranges::count(kInvisible, c) > 0; });
+    field = ToUtf8(characters);
+  }
+  std::erase(line.fields, "");
+}
+
+// HTK writes how a word is to be printed in brackets after it.
+void RemoveOutputSymbol(LexiconLine& line) {
+  const Sentence& fields = line.fields;
+  if (line.is_spelled_out || fields.size() < 2) return;
+  if (fields[0].size() < 2 || !fields[0].starts_with('[') || !fields[0].ends_with(']')) return;
+  line.fields.erase(line.fields.begin());
+  line.number_columns = std::max(line.number_columns - 1, 0);
+}
+
+// Where spaces alone separate the fields, as in `NEW YORK N UW1 Y AO1 R K`, a word's second half
+// shows by being longer than any phone that ends an entry, and by being a word.
+void JoinPhrases(std::vector<LexiconLine>& lines) {
+  constexpr size_t kShortestUnlistedWord = 4;
+  std::set<std::string> words;
+  size_t longest_phone = 1;
+  for (const LexiconLine& line : lines) {
+    words.insert(line.word);
+    if (line.fields.size() > 1) longest_phone = std::max(longest_phone, Length(line.fields.back()));
+  }
+  const auto is_second_half = [&](const LexiconLine& line) {
+    if (line.fields.size() < 3 || Length(line.fields[0]) <= longest_phone) return false;
+    const std::string& field = line.fields[0];
+    if (NumberIn(field) || Fold(line.word).starts_with(Fold(field))) return false;
+    const auto is_letter = [](char c) { return (c | ' ') >= 'a' && (c | ' ') <= 'z'; };
+    return words.contains(field) ||
+           (field.size() >= kShortestUnlistedWord && std::ranges::all_of(field, is_letter));
+  };
+  for (LexiconLine& line : lines) {
+    if (line.has_columns || !is_second_half(line)) continue;
+    line.word += ' ' + line.fields[0];
+    line.fields.erase(line.fields.begin());
+  }
+}
+
+}  // namespace
+
+std::vector<LexiconLine> ReadLexiconLines(std::string_view name) {
+  std::vector<Row> rows = ReadRows(name);
+  SplitRows(rows);
+  RequireWholeCells(rows);
+  RemoveComments(rows);
+  RemoveHeading(rows);
+  const Customs customs(rows);
+  std::vector<LexiconLine> lines;
+  lines.reserve(rows.size());
+  for (Row& row : rows) {
+    lines.push_back(WithContext(row.place, [&] { return ToLine(row, customs); }));
+    RemoveInvisibleCharacters(lines.back());
+    RemoveOutputSymbol(lines.back());
+    row = {};
+  }
+  JoinPhrases(lines);
+  return lines;
+}
+
+}  // namespace jebena

@@ -1,0 +1,49 @@
+#include "lang/ngram-model.h"
+
+#include "lang/symbols.h"
+
+namespace jebena {
+
+NgramModel::NgramModel() : ngrams_(1), by_order_({{kEmpty}}) {
+  words_.Add(kSentenceStart);
+  words_.Add(kSentenceEnd);
+}
+
+int NgramModel::Extend(int history, int word) {
+  const auto [found, is_new] = numbers_.try_emplace({history, word}, size());
+  if (is_new) {
+    const int length = ngrams_[history].order + 1;
+    ngrams_.push_back({history, word, length});
+    if (length > order()) by_order_.emplace_back();
+    by_order_[length].push_back(found->second);
+  }
+  return found->second;
+}
+
+std::optional<int> NgramModel::Find(int history, int word) const {
+  const auto found = numbers_.find({history, word});
+  return found == numbers_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::vector<int> NgramModel::Suffixes() const {
+  std::vector<int> suffixes(size(), kEmpty);
+  for (const std::vector<int>& numbers : by_order_) {
+    for (const int number : numbers) {
+      std::optional<int> suffix;
+      for (int history = ngrams_[number].history; history != kEmpty && !suffix;) {
+        history = suffixes[history];
+        suffix = Find(history, ngrams_[number].word);
+      }
+      suffixes[number] = suffix.value_or(kEmpty);
+    }
+  }
+  return suffixes;
+}
+
+std::vector<bool> NgramModel::AreHistories() const {
+  std::vector<bool> flags(size());
+  for (const Ngram& ngram : ngrams_) flags[ngram.history] = true;
+  return flags;
+}
+
+}  // namespace jebena

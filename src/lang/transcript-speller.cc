@@ -1,0 +1,45 @@
+#include "lang/transcript-speller.h"
+
+#include "base/error.h"
+
+namespace jebena {
+namespace {
+
+std::unordered_set<int> OutputLabels(const Wfst& graph) {
+  std::unordered_set<int> labels;
+  for (const Wfst::State& state : graph.states) {
+    for (const Wfst::Arc& arc : state.arcs) labels.insert(arc.output);
+  }
+  labels.erase(kEpsilon);
+  return labels;
+}
+
+Wfst WithoutInputs(Wfst graph, const std::set<int>& labels) {
+  for (Wfst::State& state : graph.states) {
+    for (Wfst::Arc& arc : state.arcs) {
+      if (labels.contains(arc.input)) arc.input = kEpsilon;
+    }
+  }
+  return graph;
+}
+
+}  // namespace
+
+TranscriptSpeller::TranscriptSpeller(Wfst lexicon, const std::set<int>& disambiguators)
+    : known_words_(OutputLabels(lexicon)),
+      lexicon_(WithoutInputs(std::move(lexicon), disambiguators)) {}
+
+Wfst TranscriptSpeller::Spell(const std::vector<int>& words) const {
+  if (words.empty()) throw ItemError("the transcript is empty");
+  Wfst sentence{.start = 0};
+  for (const int word : words) {
+    if (!known_words_.contains(word)) throw ItemError("the lexicon has no word with id {}", word);
+    sentence.states.push_back({.arcs = {{word, word, 0, Size(sentence.states) + 1}}});
+  }
+  sentence.states.push_back({.final_cost = 0});
+  const Wfst phones = RemoveEpsilons(Compose(lexicon_, sentence), Semiring::kLog);
+  if (phones.empty()) throw ItemError("the lexicon does not allow these words in this order");
+  return DeterminizeInput(phones);
+}
+
+}  // namespace jebena

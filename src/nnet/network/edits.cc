@@ -1,0 +1,239 @@
+#include "nnet/network/edits.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/integers.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "io/lines.h"
+#include "nnet/components/linear-map.h"
+#include "nnet/network/freezing.h"
+#include "nnet/network/low-rank.h"
+#include "nnet/network/validate.h"
+
+namespace jebena {
+namespace {
+
+// Only a warning, since recipes apply one edit to networks of many shapes.
+std::string CheckedPattern(const Network& network, std::string pattern) {
+  if (std::none_of(network.components.begin(), network.components.end(),
+                   [&](const auto& named) { return MatchesPattern(named.name, pattern); })) {
+    Warn("The edit changes nothing: no component matches {}", Quote(pattern));
+  }
+  return pattern;
+}
+
+std::string PatternOrAll(const Network& network, ConfigLine& edit) {
+  return CheckedPattern(network, edit.Get<std::string>("name", "*"));
+}
+
+// Null unless the component matches and is one of the two affine types.
+const LinearMap* MatchingAffine(const NamedComponent& named, std::string_view pattern) {
+  const std::string_view type = named.component->Type();
+  const bool is_affine = type == "AffineComponent" || type == "NaturalGradientAffineComponent";
+  if (!is_affine || !MatchesPattern(named.name, pattern)) return nullptr;
+  return AsLinearMap(named.component.get());
+}
+
+// In test mode a component is frozen, but some still scale by their dropout proportion. So only
+// its own name reaches it, and not a schedule's *.
+void SetOptionOfMatching(Network& network, std::string_view pattern, std::string_view option,
+                         float value) {
+  Require(value >= 0, "{} cannot be negative, found {}", option, value);
+  for (NamedComponent& named : network.components) {
+    if (!MatchesPattern(named.name, pattern)) continue;
+    if (named.name != pattern && IsInTestMode(*named.component)) continue;
+    WithContext("component " + Quote(named.name),
+                [&] { SetOption(*named.component, option, value); });
+  }
+}
+
+void EditFreeze(Network& network, ConfigLine& edit) {
+  Freeze(network, PatternOrAll(network, edit));
+}
+void EditThaw(Network& network, ConfigLine& edit) { Thaw(network, PatternOrAll(network, edit)); }
+
+void EditLearningRate(Network& network, ConfigLine& edit) {
+  SetLearningRate(network, edit.Get<float>("learning-rate"), PatternOrAll(network, edit));
+}
+
+void EditLearningRateFactor(Network& network, ConfigLine& edit) {
+  SetOptionOfMatching(network, PatternOrAll(network, edit), "learning-rate-factor",
+                      edit.Get<float>("learning-rate-factor"));
+}
+
+void EditDropoutProportion(Network& network, ConfigLine& edit) {
+  SetOptionOfMatching(network, PatternOrAll(network, edit), "dropout-proportion",
+                      edit.Get<float>("proportion"));
+}
+
+void ConvertToFixedAffine(Network& network, ConfigLine& edit) {
+  const std::string pattern = PatternOrAll(network, edit);
+  for (NamedComponent& named : network.components) {
+    if (const LinearMap* affine = MatchingAffine(named, pattern)) {
+      named.component =
+          MakeLinearMap("FixedAffineComponent", "", affine->weights(), affine->bias());
+    }
+  }
+}
+
+void RedirectReaders(Network& network, const std::string& from, const std::string& to) {
+  for (Node& node : network.nodes) {
+    ForEachSource(node, [&](std::string& name) {
+      if (name == from) name = to;
+    });
+  }
+}
+
+void RenameNode(Network& network, ConfigLine& edit) {
+  const std::string old_name = edit.GetName("old-name");
+  const std::string new_name = edit.GetName("new-name");
+  const int node = network.FindNode(old_name);
+  Require(node != Network::kNone, "there is no node {}", Quote(old_name));
+  Require(network.FindNode(new_name) == Network::kNone, "there is already a node {}",
+          Quote(new_name));
+  network.nodes[node].name = new_name;
+  RedirectReaders(network, old_name, new_name);
+}
+
+void RemoveOutputNodes(Network& network, ConfigLine& edit) {
+  const auto pattern = edit.Get<std::string>("name");
+  std::erase_if(network.nodes, [&](const Node& node) {
+    return node.kind == Node::Kind::kOutput && MatchesPattern(node.name, pattern);
+  });
+}
+
+void RemoveOrphanNodes(Network& network, ConfigLine& edit) {
+  const bool inputs_too = edit.Get("remove-orphan-inputs", false);
+  const std::vector<bool> used = UsedNodes(network);
+  std::vector<Node> kept;
+  for (int i = 0; i < Size(network.nodes); ++i) {
+    if (used[i] || (network.nodes[i].kind == Node::Kind::kInput && !inputs_too)) {
+      kept.push_back(std::move(network.nodes[i]));
+    }
+  }
+  network.nodes = std::move(kept);
+}
+
+void RemoveOrphanComponents(Network& network, ConfigLine& /*edit*/) {
+  std::erase_if(network.components, [&](const NamedComponent& named) {
+    return std::none_of(network.nodes.begin(), network.nodes.end(),
+                        [&](const Node& node) { return node.component == named.name; });
+  });
+}
+
+void RemoveOrphans(Network& network, ConfigLine& edit) {
+  RemoveOrphanNodes(network, edit);
+  RemoveOrphanComponents(network, edit);
+}
+
+void ReduceRank(Network& network, ConfigLine& edit) {
+  const std::string pattern = CheckedPattern(network, edit.Get<std::string>("name"));
+  const auto rank = edit.Get<int>("rank");
+  Require(rank > 0, "rank must be positive, found {}", rank);
+  for (NamedComponent& named : network.components) {
+    const LinearMap* affine = MatchingAffine(named, pattern);
+    if (affine == nullptr || std::min(affine->InputDim(), affine->OutputDim()) <= rank) continue;
+    dynamic_cast<LinearMap&>(*named.component)
+        .SetParameters(NearestOfRank(affine->weights(), rank), affine->bias());
+  }
+}
+
+// Each node N that uses `component` becomes N_a and N_b, which use its two factors.
+void SplitNodes(Network& network, const std::string& component) {
+  for (int i = 0; i < Size(network.nodes); ++i) {
+    if (network.nodes[i].component != component) continue;
+    const std::string name = network.nodes[i].name;
+    RedirectReaders(network, name, name + "_b");
+    network.nodes[i].name = name + "_a";
+    network.nodes[i].component = component + "_a";
+    network.nodes.insert(network.nodes.begin() + i + 1, {.kind = Node::Kind::kComponent,
+                                                         .name = name + "_b",
+                                                         .input = {.node = name + "_a"},
+                                                         .component = component + "_b"});
+  }
+}
+
+void ApplySvd(Network& network, ConfigLine& edit) {
+  const std::string pattern = CheckedPattern(network, edit.Get<std::string>("name"));
+  const RankRule rule{edit.Get("bottleneck-dim", 0), edit.Get("energy-threshold", 0.0F)};
+  const float largest_share = edit.Get("shrinkage-threshold", 1.0F);
+  Require(rule.energy >= 0 && rule.energy < 1, "energy-threshold must be between 0 and 1");
+  Require(rule.rank > 0 || rule.energy > 0, "give a positive bottleneck-dim or energy-threshold");
+
+  const int count = Size(network.components);
+  for (int i = 0; i < count; ++i) {
+    const LinearMap* affine = MatchingAffine(network.components[i], pattern);
+    if (affine == nullptr) continue;
+    const std::string name = network.components[i].name;
+    const double inputs = affine->InputDim();
+    const double outputs = affine->OutputDim();
+    if (std::min(inputs, outputs) <= rule.rank) continue;
+    Factors factors = Factorize(affine->weights(), rule);
+    if (factors.first.rows() * (inputs + outputs) / (inputs * outputs) > largest_share) {
+      Log("Leaving {} whole: at rank {} it would not shrink enough", name, factors.first.rows());
+      continue;
+    }
+    auto first =
+        MakeLinearMap("LinearComponent", "rank-in=40 rank-out=80", std::move(factors.first), {});
+    auto second = MakeLinearMap("NaturalGradientAffineComponent", "rank-in=20 rank-out=80",
+                                std::move(factors.second), affine->bias());
+    first->update() = second->update() = affine->update();
+    network.components.emplace_back(name + "_a", std::move(first));
+    network.components.emplace_back(name + "_b", std::move(second));
+    SplitNodes(network, name);
+  }
+  if (Size(network.components) == count) return;
+  ConfigLine keeping_inputs("remove-orphans");
+  RemoveOrphans(network, keeping_inputs);
+}
+
+struct Directive {
+  std::string_view keyword;
+  void (*apply)(Network&, ConfigLine&);
+};
+
+constexpr std::array<Directive, 13> kDirectives = {{
+    {"set-learning-rate", EditLearningRate},
+    {"set-learning-rate-factor", EditLearningRateFactor},
+    {"set-dropout-proportion", EditDropoutProportion},
+    {"freeze", EditFreeze},
+    {"thaw", EditThaw},
+    {"convert-to-fixed-affine", ConvertToFixedAffine},
+    {"rename-node", RenameNode},
+    {"remove-output-nodes", RemoveOutputNodes},
+    {"remove-orphan-nodes", RemoveOrphanNodes},
+    {"remove-orphan-components", RemoveOrphanComponents},
+    {"remove-orphans", RemoveOrphans},
+    {"reduce-rank", ReduceRank},
+    {"apply-svd", ApplySvd},
+}};
+
+void ApplyEdit(Network& network, std::string_view line) {
+  if (WithoutComment(line).empty()) return;
+  ConfigLine edit(WithoutComment(line));
+  const auto* directive =
+      std::find_if(kDirectives.begin(), kDirectives.end(),
+                   [&](const Directive& known) { return known.keyword == edit.keyword(); });
+  Require(directive != kDirectives.end(), "there is no edit {}", Quote(edit.keyword()));
+  WithContext(edit.keyword(), [&] {
+    directive->apply(network, edit);
+    edit.RequireAllUsed();
+  });
+  ValidateNetwork(network, edit.keyword());
+}
+
+}  // namespace
+
+void ApplyEditFile(Network& network, std::string_view name) {
+  ForEachLine(name, [&](std::string_view line) { ApplyEdit(network, line); });
+}
+
+void ApplyEdits(Network& network, std::string_view edits) {
+  for (const std::string_view line : Split(edits, '\n')) {
+    for (const std::string_view edit : Split(line, ';')) ApplyEdit(network, edit);
+  }
+}
+
+}  // namespace jebena

@@ -1,0 +1,81 @@
+#include "nnet/network/network.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "nnet/components/tensors.h"
+
+namespace jebena {
+namespace {
+
+template <class Item>
+int FindByName(const std::vector<Item>& items, std::string_view name) {
+  const auto found =
+      std::find_if(items.begin(), items.end(), [&](const Item& item) { return item.name == name; });
+  return found == items.end() ? Network::kNone : static_cast<int>(found - items.begin());
+}
+
+void SetMode(Network& network, bool Traits::*family, Mode mode) {
+  for (NamedComponent& named : network.components) {
+    if (named.component->GetTraits().*family) {
+      SetOption(*named.component, "test-mode", mode == Mode::kTest ? 1 : 0);
+    }
+  }
+}
+
+}  // namespace
+
+int Network::FindNode(std::string_view name) const { return FindByName(nodes, name); }
+int Network::FindComponent(std::string_view name) const { return FindByName(components, name); }
+
+const Component& Network::ComponentAt(const Node& node) const {
+  return *components.at(FindComponent(node.component)).component;
+}
+
+int Network::Dim(const Node& node) const {
+  if (node.kind == Node::Kind::kComponent) return ComponentAt(node).OutputDim();
+  if (node.kind != Node::Kind::kOutput) return node.dim;
+  return DescriptorDim(node.input,
+                       [this](const std::string& name) { return Dim(nodes.at(FindNode(name))); });
+}
+
+void SetBatchNormMode(Network& network, Mode mode) {
+  SetMode(network, &Traits::is_batch_norm, mode);
+}
+
+void SetDropoutMode(Network& network, Mode mode) { SetMode(network, &Traits::is_random, mode); }
+
+void SetTestMode(Network& network) {
+  SetBatchNormMode(network, Mode::kTest);
+  SetDropoutMode(network, Mode::kTest);
+}
+
+void SetLearningRate(Network& network, float rate, std::string_view pattern) {
+  Require(rate >= 0, "a learning rate cannot be negative, found {}", rate);
+  for (NamedComponent& named : network.components) {
+    if (MatchesPattern(named.name, pattern)) named.component->SetLearningRate(rate);
+  }
+}
+
+void ZeroStatistics(Network& network) {
+  for (NamedComponent& named : network.components) {
+    if (!named.component->GetTraits().statistics_frozen) ScaleStatistics(*named.component, 0);
+  }
+}
+
+void Scale(Network& network, float factor) {
+  for (NamedComponent& named : network.components) Scale(*named.component, factor);
+}
+
+void AddScaled(Network& network, const Network& other, float factor) {
+  Require(network.components.size() == other.components.size(),
+          "it has {} components, and the first model has {}", other.components.size(),
+          network.components.size());
+  for (size_t i = 0; i < other.components.size(); ++i) {
+    WithContext("component " + Quote(other.components[i].name), [&] {
+      AddScaled(*network.components[i].component, *other.components[i].component, factor);
+    });
+  }
+}
+
+}  // namespace jebena

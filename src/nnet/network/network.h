@@ -1,0 +1,65 @@
+// A network is a value: its nodes, and its components with their parameters, all on the host.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "nnet/components/component.h"
+#include "nnet/network/node.h"
+
+namespace jebena {
+
+struct NamedComponent {
+  NamedComponent(std::string name_in, std::unique_ptr<Component> component_in)
+      : name(std::move(name_in)), component(std::move(component_in)) {}
+  NamedComponent(const NamedComponent& other)
+      : name(other.name), component(other.component->Clone()) {}
+  NamedComponent(NamedComponent&&) = default;
+  NamedComponent& operator=(const NamedComponent& other) { return *this = NamedComponent(other); }
+  NamedComponent& operator=(NamedComponent&&) = default;
+  ~NamedComponent() = default;
+
+  std::string name;
+  std::unique_ptr<Component> component;
+};
+
+struct Network {
+  static constexpr int kNone = -1;
+
+  // These give kNone for an unknown name.
+  [[nodiscard]] int FindNode(std::string_view name) const;
+  [[nodiscard]] int FindComponent(std::string_view name) const;
+
+  // The component that `node` applies, which must exist.
+  [[nodiscard]] const Component& ComponentAt(const Node& node) const;
+
+  // The number of columns of a node's value.
+  [[nodiscard]] int Dim(const Node& node) const;
+
+  std::vector<Node> nodes;
+  std::vector<NamedComponent> components;
+};
+
+enum class Mode { kTraining, kTest };
+
+// The mode that a --*-test-mode option asks for.
+constexpr Mode TestModeIf(bool test) { return test ? Mode::kTest : Mode::kTraining; }
+
+void SetBatchNormMode(Network& network, Mode mode);
+void SetDropoutMode(Network& network, Mode mode);
+// Both of those.
+void SetTestMode(Network& network);
+
+// Each matching trainable component gets `rate` times its own factor.
+void SetLearningRate(Network& network, float rate, std::string_view pattern = "*");
+
+// All but those of batch-norm in test mode.
+void ZeroStatistics(Network& network);
+
+// These act on parameters and statistics, component by component.
+void Scale(Network& network, float factor);
+void AddScaled(Network& network, const Network& other, float factor);
+
+}  // namespace jebena

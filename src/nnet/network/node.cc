@@ -1,0 +1,73 @@
+#include "nnet/network/node.h"
+
+#include "base/text.h"
+#include "nnet/components/component.h"
+
+namespace jebena {
+namespace {
+
+Descriptor ParseInput(ConfigLine& statement) {
+  const auto text = statement.Get<std::string>("input");
+  return WithContext("input", [&] { return ParseDescriptor(text); });
+}
+
+ObjectiveKind ParseObjective(const std::string& word) {
+  Require(word == "linear" || word == "quadratic",
+          "objective: expected linear or quadratic, found {}", Quote(word));
+  return word == "linear" ? ObjectiveKind::kLinear : ObjectiveKind::kQuadratic;
+}
+
+Node::Kind ParseKind(const std::string& keyword) {
+  if (keyword == "input-node") return Node::Kind::kInput;
+  if (keyword == "component-node") return Node::Kind::kComponent;
+  if (keyword == "dim-range-node") return Node::Kind::kDimRange;
+  if (keyword == "output-node") return Node::Kind::kOutput;
+  throw Error(
+      "expected component, input-node, component-node, dim-range-node or output-node, found {}",
+      Quote(keyword));
+}
+
+}  // namespace
+
+Node ParseNode(ConfigLine& statement) {
+  Node node{.kind = ParseKind(statement.keyword()), .name = statement.GetName("name")};
+  switch (node.kind) {
+    case Node::Kind::kDimRange:
+      node.input.node = statement.GetName("input-node");
+      node.dim_offset = statement.Get<int>("dim-offset");
+      [[fallthrough]];
+    case Node::Kind::kInput:
+      node.dim = statement.Get<int>("dim");
+      RequireDim("dim", node.dim);
+      break;
+    case Node::Kind::kComponent:
+      node.component = statement.GetName("component");
+      node.input = ParseInput(statement);
+      break;
+    case Node::Kind::kOutput:
+      node.input = ParseInput(statement);
+      node.objective = ParseObjective(statement.Get<std::string>("objective", "linear"));
+      break;
+  }
+  statement.RequireAllUsed();
+  return node;
+}
+
+std::string NodeStatement(const Node& node, std::string_view details) {
+  switch (node.kind) {
+    case Node::Kind::kInput:
+      return fmt::format("input-node name={} dim={}", node.name, node.dim);
+    case Node::Kind::kComponent:
+      return fmt::format("component-node name={} component={} input={}{}", node.name,
+                         node.component, ToString(node.input), details);
+    case Node::Kind::kDimRange:
+      return fmt::format("dim-range-node name={} input-node={} dim-offset={} dim={}", node.name,
+                         node.input.node, node.dim_offset, node.dim);
+    case Node::Kind::kOutput:
+      break;
+  }
+  return fmt::format("output-node name={} input={}{} objective={}", node.name, ToString(node.input),
+                     details, node.objective == ObjectiveKind::kLinear ? "linear" : "quadratic");
+}
+
+}  // namespace jebena

@@ -1,0 +1,226 @@
+// cuBLAS and cuBLASLt, on column-major CBLAS. The descriptors are the real library's.
+#include <cblas.h>
+#include <cublasLt.h>
+#include <cublas_v2.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "cudamatrix/cuda/mock/gpu.h"
+
+// The names are NVIDIA's.
+// NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
+using namespace jebena::stand_in;  // NOLINT(google-build-using-namespace)
+
+struct cublasContext {
+  cudaStream_t stream = nullptr;
+  void* workspace = nullptr;
+};
+struct cublasLtContext {};
+
+namespace {
+
+// As it lies in memory.
+struct Layout {
+  int rows;
+  int cols;
+  int leading_dim;
+};
+
+struct Gemm {
+  cublasOperation_t on_a, on_b;
+  const void *a, *b;
+  void* c;
+  Layout of_a, of_b, of_c;
+  float alpha, beta;
+  cublasComputeType_t type;
+  const float* bias = nullptr;
+  bool rectify = false;
+  bool is_wrong = false;
+};
+
+// Keeps as many bits of each mantissa as the compute type does.
+std::vector<float> Rounded(const void* data, const Layout& layout, cublasComputeType_t type) {
+  const int lost = type == CUBLAS_COMPUTE_32F ? 0 : type == CUBLAS_COMPUTE_32F_FAST_16BF ? 16 : 13;
+  std::vector<float> values;
+  for (ptrdiff_t col = 0; col < layout.cols; ++col) {
+    const float* column = static_cast<const float*>(data) + col * layout.leading_dim;
+    values.insert(values.end(), column, column + layout.rows);
+  }
+  for (float& value : values) {
+    if (lost == 0 || std::isnan(value)) continue;
+    value =
+        std::bit_cast<float>((std::bit_cast<uint32_t>(value) + (1U << lost >> 1)) & ~0U << lost);
+  }
+  return values;
+}
+
+void Compute(const Gemm& g, int inner) {
+  auto* c = static_cast<float*>(g.c);
+  cblas_sgemm(CblasColMajor, g.on_a == CUBLAS_OP_T ? CblasTrans : CblasNoTrans,
+              g.on_b == CUBLAS_OP_T ? CblasTrans : CblasNoTrans, g.of_c.rows, g.of_c.cols, inner,
+              g.alpha, Rounded(g.a, g.of_a, g.type).data(), g.of_a.rows,
+              Rounded(g.b, g.of_b, g.type).data(), g.of_b.rows, g.beta, c, g.of_c.leading_dim);
+  for (int col = 0; col < g.of_c.cols; ++col, c += g.of_c.leading_dim) {
+    for (int row = 0; row < g.of_c.rows; ++row) {
+      if (g.bias != nullptr) c[row] += g.bias[row];
+      if (g.rectify) c[row] = std::fmax(c[row], 0.0F);  // NaN may become 0.
+    }
+  }
+  if (g.is_wrong) Spoil(*static_cast<float*>(g.c));
+}
+
+void CheckOperand(const void* data, const Layout& layout) {
+  Demand(layout.rows > 0 && layout.cols > 0 && layout.leading_dim >= layout.rows,
+         "a leading dimension covers a column");
+  OnCard(data, sizeof(float) * (size_t{1} * (layout.cols - 1) * layout.leading_dim + layout.rows));
+}
+
+void Queue(std::string_view call, cudaStream_t stream, Gemm g) {
+  g.is_wrong = IsWrong(call) || (g.type != CUBLAS_COMPUTE_32F && IsWrong("tensor-cores"));
+  const bool turns_a = g.on_a == CUBLAS_OP_T;
+  const bool turns_b = g.on_b == CUBLAS_OP_T;
+  const int inner = turns_a ? g.of_a.rows : g.of_a.cols;
+  Demand(g.of_c.rows == (turns_a ? g.of_a.cols : g.of_a.rows) &&
+             g.of_c.cols == (turns_b ? g.of_b.rows : g.of_b.cols) &&
+             inner == (turns_b ? g.of_b.cols : g.of_b.rows),
+         "the shapes must agree");
+  CheckOperand(g.a, g.of_a);
+  CheckOperand(g.b, g.of_b);
+  CheckOperand(g.c, g.of_c);
+  if (g.bias != nullptr) OnCard(g.bias, sizeof(float) * g.of_c.rows);
+  Submit(stream, {[g, inner] { Compute(g, inner); }, {g.a, g.b, g.c, g.bias}});
+}
+
+void CheckWorkspace(const void* workspace, size_t bytes) {
+  Demand(reinterpret_cast<uintptr_t>(OnCard(workspace, bytes)) % 256 == 0,
+         "a workspace is aligned to 256 bytes");
+}
+
+template <class T, class Function, class Descriptor, class Name>
+T Attribute(Function get, Descriptor descriptor, Name name) {
+  T value{};
+  size_t written = 0;
+  Demand(get(descriptor, name, &value, sizeof(T), &written) == CUBLAS_STATUS_SUCCESS,
+         "a descriptor must be initialised");
+  return value;
+}
+
+Layout LayoutOf(cublasLtMatrixLayout_t layout) {
+  const auto get = [&](cublasLtMatrixLayoutAttribute_t name) {
+    return static_cast<int>(Attribute<int64_t>(cublasLtMatrixLayoutGetAttribute, layout, name));
+  };
+  return {get(CUBLASLT_MATRIX_LAYOUT_ROWS), get(CUBLASLT_MATRIX_LAYOUT_COLS),
+          get(CUBLASLT_MATRIX_LAYOUT_LD)};
+}
+
+template <class T>
+T Described(cublasLtMatmulDesc_t operation, cublasLtMatmulDescAttributes_t name) {
+  return Attribute<T>(cublasLtMatmulDescGetAttribute, operation, name);
+}
+
+}  // namespace
+
+extern "C" {
+
+cublasStatus_t cublasCreate(cublasHandle_t* handle) {
+  return Call(__func__, [&] { *handle = new cublasContext; });
+}
+cublasStatus_t cublasDestroy(cublasHandle_t handle) {
+  return Call(__func__, [&] { delete handle; });
+}
+cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t stream) {
+  return Call(__func__, [&] { *handle = {stream, nullptr}; });
+}
+cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void* workspace, size_t bytes) {
+  return Call(__func__, [&] {
+    CheckWorkspace(workspace, bytes);
+    handle->workspace = workspace;
+  });
+}
+
+cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t on_a, cublasOperation_t on_b,
+                            int m, int n, int k, const void* alpha, const void* a,
+                            cudaDataType a_type, int lda, const void* b, cudaDataType b_type,
+                            int ldb, const void* beta, void* c, cudaDataType c_type, int ldc,
+                            cublasComputeType_t type, cublasGemmAlgo_t /*algorithm*/) {
+  return CallAnyTime(__func__, [&] {
+    Demand(a_type == CUDA_R_32F && b_type == CUDA_R_32F && c_type == CUDA_R_32F,
+           "storage is float");
+    Demand(handle->workspace != nullptr, "without a workspace, it allocates during a capture");
+    Queue("cublasGemmEx", handle->stream,
+          {on_a,
+           on_b,
+           a,
+           b,
+           c,
+           on_a == CUBLAS_OP_T ? Layout{k, m, lda} : Layout{m, k, lda},
+           on_b == CUBLAS_OP_T ? Layout{n, k, ldb} : Layout{k, n, ldb},
+           {m, n, ldc},
+           *static_cast<const float*>(alpha),
+           *static_cast<const float*>(beta),
+           type});
+  });
+}
+
+cublasStatus_t cublasLtCreate(cublasLtHandle_t* handle) {
+  return Call(__func__, [&] { *handle = new cublasLtContext; });
+}
+cublasStatus_t cublasLtDestroy(cublasLtHandle_t handle) {
+  return Call(__func__, [&] { delete handle; });
+}
+
+// Its kernel needs all the alignment that it is promised, and it has none for less than 16 bytes.
+cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t, cublasLtMatmulDesc_t,
+                                              cublasLtMatrixLayout_t, cublasLtMatrixLayout_t,
+                                              cublasLtMatrixLayout_t, cublasLtMatrixLayout_t,
+                                              cublasLtMatmulPreference_t preference, int /*wanted*/,
+                                              cublasLtMatmulHeuristicResult_t* best, int* count) {
+  return CallAnyTime(__func__, [&] {
+    *count = 1;
+    best->state = CUBLAS_STATUS_SUCCESS;
+    uint64_t* needed = best->algo.data;
+    for (const auto name :
+         {CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES,
+          CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES}) {
+      *needed = Attribute<uint32_t>(cublasLtMatmulPreferenceGetAttribute, preference, name);
+      if (*needed++ < 16) *count = 0;
+    }
+  });
+}
+
+cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t operation,
+                              const void* alpha, const void* a, cublasLtMatrixLayout_t of_a,
+                              const void* b, cublasLtMatrixLayout_t of_b, const void* beta,
+                              const void* c, cublasLtMatrixLayout_t of_c, void* d,
+                              cublasLtMatrixLayout_t of_d, const cublasLtMatmulAlgo_t* algorithm,
+                              void* workspace, size_t workspace_bytes, cudaStream_t stream) {
+  return CallAnyTime(__func__, [&] {
+    Demand(c == d && of_c == of_d, "the stand-in works in place");
+    CheckWorkspace(workspace, workspace_bytes);
+    const uint64_t* needed = algorithm->data;
+    for (const auto& [data, layout] : {std::pair(a, of_a), {b, of_b}, {c, of_c}, {d, of_d}}) {
+      const size_t pitch = sizeof(float) * LayoutOf(layout).leading_dim;
+      Demand((reinterpret_cast<uintptr_t>(data) | pitch) % *needed++ == 0,
+             "each column is as aligned as the heuristic was told");
+    }
+    const auto epilogue = Described<uint32_t>(operation, CUBLASLT_MATMUL_DESC_EPILOGUE);
+    const auto* bias = Described<const float*>(operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER);
+    const bool rectify = (epilogue & CUBLASLT_EPILOGUE_RELU) != 0;
+    Demand(((epilogue & CUBLASLT_EPILOGUE_BIAS) != 0) == (bias != nullptr),
+           "a bias goes with its epilogue");
+    Demand(reinterpret_cast<uintptr_t>(bias) % 16 == 0, "a kernel may load the bias as vectors");
+    if (bias != nullptr) Record("with bias");
+    Queue("cublasLtMatmul", stream,
+          {Described<cublasOperation_t>(operation, CUBLASLT_MATMUL_DESC_TRANSA),
+           Described<cublasOperation_t>(operation, CUBLASLT_MATMUL_DESC_TRANSB), a, b, d,
+           LayoutOf(of_a), LayoutOf(of_b), LayoutOf(of_d), *static_cast<const float*>(alpha),
+           *static_cast<const float*>(beta),
+           Described<cublasComputeType_t>(operation, CUBLASLT_MATMUL_DESC_COMPUTE_TYPE), bias,
+           rectify});
+  });
+}
+
+}  // extern "C"
+// NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)

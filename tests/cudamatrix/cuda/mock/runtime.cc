@@ -1,0 +1,324 @@
+// The CUDA runtime: cards, memory, streams, events, launches and graphs.
+#include <cuda_runtime_api.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+#include <map>
+#include <memory>
+#include <set>
+#include <utility>
+
+#include "base/integers.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "cudamatrix/cuda/mock/gpu.h"
+
+// The names are NVIDIA's and the C library's.
+// NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
+using namespace jebena::stand_in;  // NOLINT(google-build-using-namespace)
+
+struct CUevent_st {
+  CUstream_st* stream = nullptr;
+  int64_t position = 0;
+};
+
+struct CUgraphExec_st {
+  const CUgraph_st* source;
+  std::vector<CUgraphNode_st> nodes;
+  std::map<const CUgraphNode_st*, size_t> places;
+};
+
+namespace {
+
+constexpr size_t kCardBytes = size_t{80} << 30;
+
+int current_card = 0;
+time_t seconds_slept = 0;
+std::set<const CUgraph_st*>& live_graphs = *new std::set<const CUgraph_st*>;
+
+std::vector<double> FreeShares() {
+  std::vector<double> shares;
+  for (const std::string_view share : jebena::Split(Setting("CARDS", "1"), ',')) {
+    shares.push_back(jebena::Parse<double>(share));
+  }
+  return shares;
+}
+
+bool HasPools() { return Setting("POOLS") != "0"; }
+
+void Copy(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+          size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
+  Demand(width > 0 && height > 0 && width <= to_pitch && width <= from_pitch,
+         "a row must fit into its pitch");
+  if (kind != cudaMemcpyDeviceToHost) OnCard(to, (height - 1) * to_pitch + width);
+  if (kind != cudaMemcpyHostToDevice) OnCard(from, (height - 1) * from_pitch + width);
+  Submit(stream, {[=] {
+           for (size_t row = 0; row < height; ++row) {
+             std::memcpy(static_cast<std::byte*>(to) + row * to_pitch,
+                         static_cast<const std::byte*>(from) + row * from_pitch, width);
+           }
+         }});
+  const bool is_pageable =
+      kind != cudaMemcpyDeviceToDevice && !IsPinned(kind == cudaMemcpyDeviceToHost ? to : from);
+  if (is_pageable) Wait(stream, stream->queued);
+}
+
+Work KernelWork(const void* function, dim3 grid, dim3 block, void** arguments) {
+  Demand(grid.x > 0 && grid.y * grid.z == 1, "a grid cannot be empty");
+  Demand(block.x == JEBENA_GPU_LANES * JEBENA_GPU_BAND && block.y * block.z == 1,
+         "a block has the size that the kernel was compiled for");
+  const auto* kernel = static_cast<const Kernel*>(function);
+  Work work = kernel->bind(grid.x, arguments);
+  work.kernel = kernel;
+  // Every kernel's parameters begin with its shape, and then the buffer and offset of a result.
+  if (kernel == FindKernel(Setting("WRONG")) && current_card == 0) {
+    float* result = *static_cast<float**>(arguments[2]) + *static_cast<int64_t*>(arguments[3]);
+    work.run = [run = work.run, result] {
+      run();
+      Spoil(*result);
+    };
+  }
+  return work;
+}
+
+CUgraphNode_st& KernelNode(cudaGraphExec_t graph, cudaGraphNode_t node) {
+  Demand(live_graphs.contains(graph->source) && graph->places.contains(node),
+         "the node must still be in the graph that was instantiated");
+  Demand(node->work.kernel != nullptr, "it must be the node of one kernel");
+  return graph->nodes[graph->places[node]];
+}
+
+}  // namespace
+
+extern "C" {
+
+int access(const char* path, int mode) noexcept {
+  return std::string_view(path) == "/dev/nvidiactl" ? 0 : faccessat(AT_FDCWD, path, mode, 0);
+}
+
+int nanosleep(const timespec* time, timespec* /*rest*/) {
+  Record(fmt::format("sleep {}", time->tv_sec));
+  seconds_slept += time->tv_sec;
+  return 0;
+}
+
+// Cards.
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  return Call(__func__, [&] { *count = jebena::Size(FreeShares()); });
+}
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int card) {
+  return Call(__func__, [&] {
+    *properties = {.totalGlobalMem = kCardBytes, .major = 9, .multiProcessorCount = 1};
+    fmt::format("Stand-in {}", card).copy(properties->name, sizeof(properties->name) - 1);
+    const uint64_t uuid = jebena::DeriveSeed(card, Setting("SERIAL"));
+    std::memcpy(properties->uuid.bytes, &uuid, sizeof(uuid));
+  });
+}
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr name, int /*card*/) {
+  return Call(__func__,
+              [&] { *value = name == cudaDevAttrMemoryPoolsSupported && HasPools() ? 1 : 0; });
+}
+cudaError_t cudaDriverGetVersion(int* version) {
+  return Call(__func__, [&] { *version = jebena::Parse<int>(Setting("DRIVER", "13000")); });
+}
+cudaError_t cudaSetDevice(int card) {
+  if (static_cast<double>(seconds_slept) < -FreeShares().at(card)) {
+    return cudaErrorDevicesUnavailable;
+  }
+  return Call(__func__, [&] { current_card = card; });
+}
+cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
+  return Call(__func__, [&] {
+    const double share = FreeShares().at(current_card);
+    *total = kCardBytes;
+    *free = share < 0 ? kCardBytes : static_cast<size_t>(share * kCardBytes);
+  });
+}
+cudaError_t cudaDeviceReset() {
+  return Call(__func__, [] { Record(fmt::format("leave {}", current_card)); });
+}
+
+// Memory.
+
+cudaError_t cudaMalloc(void** memory, size_t bytes) {
+  return Call(__func__, [&] { *memory = Allocate(Memory::kCard, bytes); });
+}
+cudaError_t cudaFree(void* memory) {
+  return Call(__func__, [&] { Free(Memory::kCard, memory); });
+}
+cudaError_t cudaMallocHost(void** memory, size_t bytes) {
+  return Call(__func__, [&] { *memory = Allocate(Memory::kPinned, bytes); });
+}
+cudaError_t cudaFreeHost(void* memory) {
+  return Call(__func__, [&] { Free(Memory::kPinned, memory); });
+}
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int card) {
+  return Call(__func__, [&] {
+    Demand(HasPools(), "the card must support memory pools");
+    Demand(card == current_card, "the pool must be that of the card in use");
+    *pool = nullptr;
+  });
+}
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr name, void* value) {
+  return Call(__func__, [&] {
+    Demand(name == cudaMemPoolAttrReleaseThreshold, "the stand-in knows one attribute");
+    Record(fmt::format("keep {}", *static_cast<uint64_t*>(value)));
+  });
+}
+cudaError_t cudaMallocFromPoolAsync(void** memory, size_t bytes, cudaMemPool_t /*pool*/,
+                                    cudaStream_t /*stream*/) {
+  return Call(__func__, [&] {
+    Demand(HasPools(), "the card must support memory pools");
+    *memory = Allocate(Memory::kPool, bytes);
+  });
+}
+cudaError_t cudaFreeAsync(void* memory, cudaStream_t stream) {
+  return Call(__func__, [&] { Free(Memory::kPool, memory, stream); });
+}
+cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t stream) {
+  return Call(__func__, [&] { Copy(to, bytes, from, bytes, bytes, 1, kind, stream); });
+}
+cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                              size_t width, size_t height, cudaMemcpyKind kind,
+                              cudaStream_t stream) {
+  return Call(__func__, [&] { Copy(to, to_pitch, from, from_pitch, width, height, kind, stream); });
+}
+
+// Streams and events.
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
+  return Call(__func__, [&] { *stream = MakeStream(); });
+}
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  return Call(__func__, [&] { DestroyStream(stream); });
+}
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  return Call(__func__, [&] { Wait(stream, stream->queued); });
+}
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
+  return Call(__func__, [&] { *event = new CUevent_st; });
+}
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  return Call(__func__, [&] { delete event; });
+}
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  return Call(__func__, [&] { *event = {stream, stream->queued}; });
+}
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+  return Call(__func__, [&] {
+    if (event->stream != nullptr) Wait(event->stream, event->position);
+  });
+}
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
+  return Call(__func__, [&] {
+    Demand(event->stream != nullptr, "an event that was never recorded orders nothing");
+    Submit(stream, {[mark = *event] { Reach(mark.stream, mark.position); }});
+  });
+}
+
+// Kernels.
+
+cudaError_t cudaLibraryLoadData(cudaLibrary_t* library, const void* image, cudaJitOption*, void**,
+                                unsigned, cudaLibraryOption*, void**, unsigned) {
+  return Call(__func__, [&] {
+    constexpr uint32_t kFatbinMagic = 0xBA55ED50;
+    Demand(std::memcmp(image, &kFatbinMagic, sizeof(kFatbinMagic)) == 0, "it takes a fatbin");
+    *library = static_cast<cudaLibrary_t>(const_cast<void*>(image));
+  });
+}
+cudaError_t cudaLibraryUnload(cudaLibrary_t /*library*/) {
+  return Call(__func__, [] {});
+}
+cudaError_t cudaLibraryGetKernel(cudaKernel_t* kernel, cudaLibrary_t /*library*/,
+                                 const char* name) {
+  return Call(__func__, [&] {
+    *kernel = reinterpret_cast<cudaKernel_t>(const_cast<Kernel*>(FindKernel(name)));
+    Demand(*kernel != nullptr, "the kernel must exist");
+    Record(fmt::format("kernel {}", name));
+  });
+}
+cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                             size_t /*shared_bytes*/, cudaStream_t stream) {
+  return CallAnyTime(__func__, [&] { Submit(stream, KernelWork(kernel, grid, block, arguments)); });
+}
+
+// Graphs.
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode) {
+  return Call(__func__, [&] {
+    Demand(mode == cudaStreamCaptureModeThreadLocal, "a capture must leave other threads alone");
+    stream->capture = new CUgraph_st;
+  });
+}
+// Before CUDA 13 the last parameters are others.
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* status,
+                                     unsigned long long* /*id*/, cudaGraph_t* /*graph*/,
+                                     const cudaGraphNode_t** last,
+#if CUDART_VERSION >= 13000
+                                     const cudaGraphEdgeData** /*edges*/,
+#endif
+                                     size_t* count) {
+  return CallAnyTime(__func__, [&] {
+    static cudaGraphNode_t node;
+    Demand(stream->capture != nullptr && !stream->capture->nodes.empty(), "there must be a node");
+    *status = cudaStreamCaptureStatusActive;
+    node = &stream->capture->nodes.back();
+    *last = &node;
+    *count = 1;
+  });
+}
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
+  // The capture ends even if the call fails.
+  std::unique_ptr<CUgraph_st> captured(std::exchange(stream->capture, nullptr));
+  return Call(__func__, [&] {
+    Demand(captured != nullptr, "a capture must have begun");
+    live_graphs.insert(*graph = captured.release());
+  });
+}
+cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
+  return Call(__func__, [&] {
+    live_graphs.erase(graph);
+    delete graph;
+  });
+}
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t* made, cudaGraph_t graph,
+                                 unsigned long long /*flags*/) {
+  return Call(__func__, [&] {
+    *made = new CUgraphExec_st{graph, {graph->nodes.begin(), graph->nodes.end()}};
+    for (const CUgraphNode_st& node : graph->nodes) {
+      (*made)->places.emplace(&node, (*made)->places.size());
+    }
+  });
+}
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graph) {
+  return Call(__func__, [&] { delete graph; });
+}
+cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t graph, cudaGraphNode_t node, unsigned enabled) {
+  if (IsWrong(__func__)) return cudaSuccess;
+  return Call(__func__, [&] { KernelNode(graph, node).enabled = enabled != 0; });
+}
+cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t graph, cudaGraphNode_t node,
+                                             const cudaKernelNodeParams* call) {
+  if (IsWrong(__func__)) return cudaSuccess;
+  return Call(__func__, [&] {
+    KernelNode(graph, node).work =
+        KernelWork(call->func, call->gridDim, call->blockDim, call->kernelParams);
+  });
+}
+cudaError_t cudaGraphLaunch(cudaGraphExec_t graph, cudaStream_t stream) {
+  if (IsWrong(__func__)) return cudaSuccess;
+  return Call(__func__, [&] {
+    for (const CUgraphNode_st& node : graph->nodes) {
+      if (node.enabled) Submit(stream, node.work);
+    }
+  });
+}
+
+}  // extern "C"
+// NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
