@@ -12,7 +12,7 @@
 #include "cudamatrix/cu-sub-vector.h"
 #include "cudamatrix/operation.h"
 #include "cudamatrix/ops/compound.h"
-#include "cudamatrix/ops/spliced.h"
+#include "cudamatrix/ops/tdnn.h"
 
 namespace jebena {
 
@@ -21,13 +21,13 @@ class Profiler;
 // What operations do with a buffer. The host may always copy to it and from it.
 enum class Access { kReadWrite, kReadOnly, kWriteOnly };
 
-// How far a product may round its operands. Storage and sums are always float.
+// How far a GEMM may round its operands. Storage and sums are always float.
 enum class Precision { kFloat, kTf32, kHalf, kBfloat16, kInt8 };
 
 // A result that the device may not have reached yet. Calling it waits for that point of the queue,
 // but not for what was queued since. It must not outlive its back end.
 template <class T>
-using Later = std::function<T()>;
+using Future = std::function<T()>;
 
 class Backend {
  public:
@@ -49,7 +49,7 @@ class Backend {
   void Upload(const CuSubMatrix& out, std::span<const float> values);
   void Download(const CuSubMatrix& in, std::span<float> values);
   // The values as they are at this point of the queue.
-  [[nodiscard]] virtual Later<std::vector<float>> DownloadLater(const CuSubVector& in) {
+  [[nodiscard]] virtual Future<std::vector<float>> DownloadAsync(const CuSubVector& in) {
     std::vector<float> values(in.size());
     Download(in.AsRow(), values);
     return [values = std::move(values)] { return values; };
@@ -60,14 +60,14 @@ class Backend {
   void Run(const op::Compound& compound);
   void Run(const op::Spliced& spliced);
 
-  // A promise that the buffer will never be written again, so that what products derive from it,
+  // A promise that the buffer will never be written again, so that what GEMMs derive from it,
   // such as packed weights, may be kept.
   virtual void Freeze(Buffer& /*buffer*/) {}
 
   // Waits until the queue is empty.
   virtual void Synchronize() {}
   // False if all is done by the time that it is queued, so that waiting costs nothing.
-  [[nodiscard]] virtual bool RunsBehind() const { return false; }
+  [[nodiscard]] virtual bool IsAsynchronous() const { return false; }
 
   // The host's threads that it may keep busy.
   [[nodiscard]] virtual int threads() const { return 1; }
@@ -75,7 +75,7 @@ class Backend {
   // they share are frozen.
   [[nodiscard]] virtual std::unique_ptr<Backend> Fork() const { return nullptr; }
 
-  // Of the products that are queued from now on. It must be one that the device offers.
+  // Of the GEMMs that are queued from now on. It must be one that the device offers.
   [[nodiscard]] Precision precision() const { return precision_; }
   void set_precision(Precision precision) { precision_ = precision; }
   [[nodiscard]] virtual bool Offers(Precision precision) const {
@@ -87,7 +87,7 @@ class Backend {
   void set_profiler(Profiler* profiler) { profiler_ = profiler; }
 
  private:
-  friend class Stretch;
+  friend class CaptureScope;
 
   virtual void UploadRows(const CuSubMatrix& out, const float* values) = 0;
   virtual void DownloadRows(const CuSubMatrix& in, float* values) = 0;
@@ -96,14 +96,14 @@ class Backend {
   virtual bool LaunchWhole(const op::Compound& /*compound*/) { return false; }
   virtual bool LaunchSpliced(const op::Spliced& /*spliced*/) { return false; }
   // They come in pairs, which may nest.
-  virtual void Hold() {}
-  virtual void Release() {}
+  virtual void BeginCapture() {}
+  virtual void EndCapture() {}
 
   Precision precision_ = Precision::kFloat;
   Profiler* profiler_ = nullptr;
 };
 
-// Keeps products in true float while it lives, for sums that cancel.
+// Keeps GEMMs in true float while it lives, for sums that cancel.
 class FullPrecision {
  public:
   explicit FullPrecision(Backend& backend) : backend_(backend), before_(backend.precision()) {

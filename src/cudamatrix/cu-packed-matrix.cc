@@ -17,14 +17,14 @@ PackedMatrix CuPackedMatrix::Download() const {
 
 void CuSpMatrix::AddTransposedProduct(const CuSubMatrix& left, const CuSubMatrix& right) {
   const CuSubMatrix product = Square();
-  backend().Run(op::Product{product, left, right, Transpose::kLeft});
+  backend().Run(op::Gemm{product, left, right, Transpose::kLeft});
   backend().Run(op::AddLowerTriangle{packed(), product});
 }
 
 void CuTpMatrix::Multiply(const CuSubMatrix& out, const CuSubMatrix& right) {
   const CuSubMatrix triangle = Square();
   backend().Run(op::Unpack{triangle, packed()});
-  backend().Run(op::Product{out, triangle, right});
+  backend().Run(op::Gemm{out, triangle, right});
 }
 
 }  // namespace jebena

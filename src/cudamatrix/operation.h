@@ -1,7 +1,7 @@
 // Everything that a device can do, as plain data. Each back end has one kernel per operation.
 //
 // A vector is a matrix of one row, and a value per row is a matrix of one column. A result may be
-// the very same view as an operand of its shape, except in products. An operand marked optional is
+// the very same view as an operand of its shape, except in GEMMs. An operand marked optional is
 // absent when it is empty. Sums are taken in a fixed order, so results repeat. Every operation has
 // a result `out`, and a Fits() that says whether its shapes agree.
 #pragma once
@@ -11,8 +11,8 @@
 #include "cudamatrix/ops/columns.h"
 #include "cudamatrix/ops/convolution.h"
 #include "cudamatrix/ops/elementwise.h"
+#include "cudamatrix/ops/gemm.h"
 #include "cudamatrix/ops/normalization.h"
-#include "cudamatrix/ops/products.h"
 #include "cudamatrix/ops/recurrent.h"
 #include "cudamatrix/ops/sampling.h"
 #include "cudamatrix/ops/training.h"

@@ -1,12 +1,12 @@
-// Spliced products as sums of plain ones.
+// TDNN GEMMs as sums of plain ones.
 #pragma once
 
 #include "cudamatrix/backend.h"
 
 namespace jebena {
 
-void RunTileByTile(Backend& backend, const op::SplicedProduct& op);
-void RunTileByTile(Backend& backend, const op::SplicedBackward& op);
-void RunTileByTile(Backend& backend, const op::AddSplicedGradient& op);
+void RunTileByTile(Backend& backend, const op::TdnnGemm& op);
+void RunTileByTile(Backend& backend, const op::TdnnGemmBackward& op);
+void RunTileByTile(Backend& backend, const op::TdnnGemmGradient& op);
 
 }  // namespace jebena

@@ -55,7 +55,7 @@ Wfst SpellGrammar(const Wfst& lexicon, const Wfst& grammar) {
     throw Error("some words sound alike, and lack disambiguation symbols ({})", error.what());
   }
   graph = Minimize(graph);
-  graph = EqualizeMass(graph);
+  graph = PushSpecial(graph);
   LogSize("LG", graph);
   return graph;
 }

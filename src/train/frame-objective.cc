@@ -6,7 +6,7 @@
 namespace jebena {
 namespace {
 
-// Dead rows are empty.
+// Padded rows are empty.
 SparseMatrix InPlanOrder(const SparseMatrix& targets, const OutputRows& output) {
   std::vector<std::span<const SparseElement>> rows(output.values.rows());
   for (int row = 0; row < targets.rows(); ++row) {
@@ -78,8 +78,8 @@ bool FrameObjective::HasWeight(const Computer& computer) const {
   return TotalWeight(computer.Output(output_)) != 0;
 }
 
-Later<Evaluation> FrameObjective::Evaluate(const Computer& computer, ObjectiveWorkspace& workspace,
-                                           uint64_t /*seed*/) const {
+Future<Evaluation> FrameObjective::Evaluate(const Computer& computer, ObjectiveWorkspace& workspace,
+                                            uint64_t /*seed*/) const {
   const OutputRows output = computer.Output(output_);
   if (output.values.empty()) return [] { return Evaluation(); };  // All its rows are off.
   const bool is_linear = kind_ == ObjectiveKind::kLinear;
@@ -99,7 +99,7 @@ Later<Evaluation> FrameObjective::Evaluate(const Computer& computer, ObjectiveWo
   // The rows are summed on the host, in double.
   return [number = output_, weights = std::move(weights), scale = is_linear ? 1 : -0.5,
           total_weight = TotalWeight(output),
-          rows = workspace.backend.DownloadLater(workspace.per_row.view())] {
+          rows = workspace.backend.DownloadAsync(workspace.per_row.view())] {
     const Vector values = rows();
     const double sum =
         std::inner_product(values.begin(), values.end(), weights.values().begin(), 0.0);

@@ -21,8 +21,8 @@ class FrameObjective final : public Objective {
 
   [[nodiscard]] std::string_view Name() const override;
   [[nodiscard]] bool HasWeight(const Computer& computer) const override;
-  Later<Evaluation> Evaluate(const Computer& computer, ObjectiveWorkspace& workspace,
-                             uint64_t seed) const override;
+  Future<Evaluation> Evaluate(const Computer& computer, ObjectiveWorkspace& workspace,
+                              uint64_t seed) const override;
 
   // Per class: of the weight of the rows whose largest target is that class, how much is on rows
   // whose largest output is too.

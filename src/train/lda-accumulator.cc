@@ -42,7 +42,7 @@ CuSubMatrix LdaAccumulator::Gather(const CuSubMatrix& values, std::span<const in
   for (const int row : rows) selection.AppendRow(std::array{SparseElement{row, 1}});
   const CuSubMatrix x = rows_.Resize(Size(rows), values.cols());
   backend_.Run(op::Broadcast{x, minus_origin_.view()});
-  backend_.Run(op::SparseProduct{x, selection_.Assign(selection), values, WriteMode::kAccumulate});
+  backend_.Run(op::SparseGemm{x, selection_.Assign(selection), values, WriteMode::kAccumulate});
   return x;
 }
 

@@ -60,8 +60,8 @@ class Objective {
   [[nodiscard]] virtual bool HasWeight(const Computer& computer) const = 0;
 
   // Also writes the outputs' derivatives, if they have any.
-  virtual Later<Evaluation> Evaluate(const Computer& computer, ObjectiveWorkspace& workspace,
-                                     uint64_t seed) const = 0;
+  virtual Future<Evaluation> Evaluate(const Computer& computer, ObjectiveWorkspace& workspace,
+                                      uint64_t seed) const = 0;
 };
 
 }  // namespace jebena

@@ -9,7 +9,7 @@ void OrthonormalConstraint::Apply(const CuSubMatrix& weights, float scale) {
   const bool is_wide = weights.rows() <= weights.cols();
   const int size = is_wide ? weights.rows() : weights.cols();
   const CuSubMatrix gram = gram_.Resize(size, size);
-  backend_.Run(op::Product{gram, weights, weights, is_wide ? Transpose::kRight : Transpose::kLeft});
+  backend_.Run(op::Gemm{gram, weights, weights, is_wide ? Transpose::kRight : Transpose::kLeft});
 
   const CuSubMatrix pull = pull_.Resize(1, 2);
   const CuSubMatrix square = pull.Cols(0, 1);
@@ -18,11 +18,11 @@ void OrthonormalConstraint::Apply(const CuSubMatrix& weights, float scale) {
     backend_.Run(op::Fill{square, scale * scale});
     backend_.Run(op::Fill{rate, 1 / (scale * scale)});
   } else {
-    backend_.Run(op::FloatingPull{pull, gram});
+    backend_.Run(op::SemiOrthogonalScale{pull, gram});
   }
 
   const CuSubMatrix change = change_.Resize(weights.rows(), weights.cols());
-  backend_.Run(is_wide ? op::Product{change, gram, weights} : op::Product{change, weights, gram});
+  backend_.Run(is_wide ? op::Gemm{change, gram, weights} : op::Gemm{change, weights, gram});
   backend_.Run(op::ScaleBy{change, weights, square, -1, WriteMode::kAccumulate});
   backend_.Run(op::ScaleBy{weights, change, rate, -0.5, WriteMode::kAccumulate});
 }

@@ -17,7 +17,7 @@ class OrthonormalConstraint {
   Backend& backend_;
   CuMatrix gram_;
   CuMatrix change_;
-  CuMatrix pull_;  // As op::FloatingPull gives it.
+  CuMatrix pull_;  // As op::SemiOrthogonalScale gives it.
 };
 
 }  // namespace jebena

@@ -39,18 +39,18 @@ void Preconditioner::Apply(const CuSubMatrix& gradient, const CuSubMatrix& scale
   Backend& backend = workspace_.backend;
   // H'H = (H'X) V', which is less work than a sum over the rows.
   if (learns) {
-    backend.Run(op::Product{workspace_.h_h.view(), HX(), directions_.view(), Transpose::kRight});
+    backend.Run(op::Gemm{workspace_.h_h.view(), HX(), directions_.view(), Transpose::kRight});
   }
   backend.Run(op::RestoreNorm{scale, Squares(), workspace_.h_h.view(), norm_weights_.view()});
   constexpr WriteMode kAdd = WriteMode::kAccumulate;
   if (side_ == Side::kInput) {
     const CuSubMatrix half = workspace_.half.Resize(gradient.rows(), rank());
-    backend.Run(op::Product{half, gradient, directions_.view(), Transpose::kRight});
-    backend.Run(op::Product{gradient, half, damped_.view(), Transpose::kNeither, -1, kAdd});
+    backend.Run(op::Gemm{half, gradient, directions_.view(), Transpose::kRight});
+    backend.Run(op::Gemm{gradient, half, damped_.view(), Transpose::kNeither, -1, kAdd});
   } else {
     const CuSubMatrix half = workspace_.half.Resize(rank(), gradient.cols());
-    backend.Run(op::Product{half, directions_.view(), gradient});
-    backend.Run(op::Product{gradient, damped_.view(), half, Transpose::kLeft, -1, kAdd});
+    backend.Run(op::Gemm{half, directions_.view(), gradient});
+    backend.Run(op::Gemm{gradient, damped_.view(), half, Transpose::kLeft, -1, kAdd});
   }
 }
 
@@ -64,7 +64,7 @@ int64_t Preconditioner::Measure(std::span<const RowBatch> x, Purpose purpose) {
   backend.Run(op::Fill{purpose == Purpose::kUpdate ? SumRows() : Squares()});
   int64_t rows = 0;
   for (const RowBatch& batch : x) {
-    rows += batch.live.count;
+    rows += batch.valid.count;
     if (!batch.tiles.empty()) AddSums(batch, purpose);
   }
   if (purpose == Purpose::kUpdate) unlearned_rows_ = rows;
@@ -79,14 +79,14 @@ void Preconditioner::AddSums(const RowBatch& x, Purpose purpose) {
   const CuSubMatrix beyond_h = squares.Cols(1, 1);
   backend.Run(op::Fill{h});
   backend.Run(op::Fill{squares});
-  backend.Run(op::SplicedProduct{.out = h,
-                                 .x = x.tiles,
-                                 .weights = directions_.view(),
-                                 .mode = WriteMode::kAccumulate,
-                                 .x_squares = of_x});
-  if (!x.live.flags.empty()) {
-    backend.Run(op::ZeroRows{h, x.live.flags});
-    backend.Run(op::ZeroRows{squares, x.live.flags});
+  backend.Run(op::TdnnGemm{.out = h,
+                           .x = x.tiles,
+                           .weights = directions_.view(),
+                           .mode = WriteMode::kAccumulate,
+                           .x_squares = of_x});
+  if (!x.valid.flags.empty()) {
+    backend.Run(op::ZeroRows{h, x.valid.flags});
+    backend.Run(op::ZeroRows{squares, x.valid.flags});
   }
   // The two nearly cancel, so they are subtracted row by row, before the long sum rounds them.
   backend.Run(op::RowDots{beyond_h, h, h});
@@ -94,15 +94,14 @@ void Preconditioner::AddSums(const RowBatch& x, Purpose purpose) {
   backend.Run(op::Add{beyond_h, of_x});
   backend.Run(op::AddColumnSums{Squares(), squares});
   if (purpose == Purpose::kUpdate) {
-    backend.Run(op::AddSplicedGradient{HX(), h, x.tiles});
+    backend.Run(op::TdnnGemmGradient{HX(), h, x.tiles});
   } else {
-    backend.Run(
-        op::Product{workspace_.h_h.view(), h, h, Transpose::kLeft, 1, WriteMode::kAccumulate});
+    backend.Run(op::Gemm{workspace_.h_h.view(), h, h, Transpose::kLeft, 1, WriteMode::kAccumulate});
   }
 }
 
 void Preconditioner::SendSums() {
-  if (unlearned_rows_ && !sent_sums_) sent_sums_ = workspace_.backend.DownloadLater(sums_.view());
+  if (unlearned_rows_ && !sent_sums_) sent_sums_ = workspace_.backend.DownloadAsync(sums_.view());
 }
 
 void Preconditioner::Learn() {

@@ -74,7 +74,7 @@ class Preconditioner {
 
   CuVector sums_;
   std::optional<int64_t> unlearned_rows_;
-  Later<Vector> sent_sums_;
+  Future<Vector> sent_sums_;
 };
 
 }  // namespace jebena

@@ -111,9 +111,9 @@ void Trainer::Train(Minibatch& minibatch) {
             .momentum = options_.momentum});
     ConstrainWeights();
   }
-  FadeBatchNormStatistics();
+  DecayBatchNormStatistics();
   ++minibatches_;
-  Report(network_.backend().RunsBehind() ? earlier_reports : reports_.size());
+  Report(network_.backend().IsAsynchronous() ? earlier_reports : reports_.size());
 }
 
 void Trainer::AskForGradient(Request& request) const {
@@ -168,7 +168,7 @@ void Trainer::Report(size_t count) {
   reports_.erase(reports_.begin(), reports_.begin() + static_cast<ptrdiff_t>(count));
 }
 
-void Trainer::FadeBatchNormStatistics() {
+void Trainer::DecayBatchNormStatistics() {
   for (int c = 0; c < network_.num_components(); ++c) {
     if (!network_.component(c).GetTraits().is_batch_norm) continue;
     for (const CuSubMatrix& sums : network_.tensors()[c].statistics) {

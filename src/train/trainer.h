@@ -58,7 +58,7 @@ class Trainer {
   void Update(const UpdateStep& step);
   // Waits for the oldest `count` results.
   void Report(size_t count);
-  void FadeBatchNormStatistics();
+  void DecayBatchNormStatistics();
   void ConstrainWeights();
   [[nodiscard]] uint64_t Seed(std::string_view purpose) const;
 
@@ -71,7 +71,7 @@ class Trainer {
   ObjectiveWorkspace workspace_;
   WeightCheck weight_check_;
   ObjectiveLog log_;
-  std::vector<Later<void>> reports_;  // Each logs one result.
+  std::vector<Future<void>> reports_;  // Each logs one result.
   int backstitch_phase_;
   int64_t minibatches_ = 0;
 };

@@ -1,8 +1,8 @@
 #include "train/updater.h"
 
 #include "base/log.h"
+#include "cudamatrix/capture-scope.h"
 #include "cudamatrix/profile-range.h"
-#include "cudamatrix/stretch.h"
 
 namespace jebena {
 namespace {
@@ -29,7 +29,7 @@ Updater::Updater(const DeviceNetwork& network, const Gradient& gradient)
       rates_and_limits_(backend_, Access::kReadOnly),
       squares_(backend_),
       shares_(backend_),
-      times_cut_(backend_) {
+      times_clipped_(backend_) {
   for (int c = 0; c < network.num_components(); ++c) {
     const std::optional<UpdateSettings>& settings = network.component(c).update();
     if (settings && settings->learning_rate != 0) trained_.push_back({c, *settings});
@@ -43,12 +43,12 @@ Updater::Updater(const DeviceNetwork& network, const Gradient& gradient)
   rates_and_limits_.Assign(settings);
   squares_.Resize(count);
   shares_.Resize(count + 1);
-  backend_.Run(op::Fill{times_cut_.Resize(count + 1).AsRow()});
+  backend_.Run(op::Fill{times_clipped_.Resize(count + 1).AsRow()});
 }
 
-Later<bool> Updater::Apply(const UpdateStep& step) {
+Future<bool> Updater::Apply(const UpdateStep& step) {
   const ProfileRange range(backend_, "update");
-  const Stretch stretch(backend_);
+  const CaptureScope capture(backend_);
   ++steps_;
   const CuSubMatrix squares = squares_.view().AsRow();
   backend_.Run(op::Fill{squares});
@@ -57,20 +57,20 @@ Later<bool> Updater::Apply(const UpdateStep& step) {
     Measure(trained_[i], squares.Cols(i, 1));
   }
   const CuSubMatrix shares = shares_.view().AsRow();
-  backend_.Run(op::LimitChange{.out = shares,
-                               .times_cut = times_cut_.view().AsRow(),
-                               .squares = squares,
-                               .rates = rates_and_limits_.view().Row(0),
-                               .limits = rates_and_limits_.view().Row(1),
-                               .scale = step.scale,
-                               .limit = step.max_change,
-                               .limit_scale = step.max_change_scale});
+  backend_.Run(op::MaxChange{.out = shares,
+                             .times_clipped = times_clipped_.view().AsRow(),
+                             .squares = squares,
+                             .rates = rates_and_limits_.view().Row(0),
+                             .limits = rates_and_limits_.view().Row(1),
+                             .scale = step.scale,
+                             .limit = step.max_change,
+                             .limit_scale = step.max_change_scale});
   const CuSubVector is_finite = shares_.view().Range(Size(trained_), 1);
   for (int i = 0; i < Size(trained_); ++i) {
     Move(trained_[i], shares.Cols(i, 1), step.scale);
-    FadeGradient(trained_[i], is_finite.AsRow(), step.momentum);
+    DecayGradient(trained_[i], is_finite.AsRow(), step.momentum);
   }
-  return [flag = backend_.DownloadLater(is_finite)] { return flag().front() != 0; };
+  return [flag = backend_.DownloadAsync(is_finite)] { return flag().front() != 0; };
 }
 
 void Updater::Regularize(const Trained& trained, float l2_scale) {
@@ -101,7 +101,7 @@ void Updater::Move(const Trained& trained, const CuSubMatrix& share, float scale
       });
 }
 
-void Updater::FadeGradient(const Trained& trained, const CuSubMatrix& is_finite, float momentum) {
+void Updater::DecayGradient(const Trained& trained, const CuSubMatrix& is_finite, float momentum) {
   const DeviceTensors::OfComponent& lists = gradient_[trained.component];
   for (const auto* list : {&lists.parameters, &lists.statistics}) {
     for (const CuSubMatrix& tensor : *list) {
@@ -112,10 +112,10 @@ void Updater::FadeGradient(const Trained& trained, const CuSubMatrix& is_finite,
 }
 
 void Updater::LogLimits() const {
-  const Matrix times_cut = Download(backend_, times_cut_.view().AsRow());
-  for (int i = 0; i < times_cut.cols(); ++i) {
-    if (times_cut(0, i) == 0) continue;
-    const double percent = 100.0 * times_cut(0, i) / static_cast<double>(steps_);
+  const Matrix times_clipped = Download(backend_, times_clipped_.view().AsRow());
+  for (int i = 0; i < times_clipped.cols(); ++i) {
+    if (times_clipped(0, i) == 0) continue;
+    const double percent = 100.0 * times_clipped(0, i) / static_cast<double>(steps_);
     if (i == Size(trained_)) {
       Log("The global max-change was enforced {:g} % of the time.", percent);
     } else {

@@ -28,7 +28,7 @@ class Updater {
   Updater(const DeviceNetwork& network, const Gradient& gradient);
 
   // Returns whether the change is finite. If not, it is dropped, and the momentum with it.
-  [[nodiscard]] Later<bool> Apply(const UpdateStep& step);
+  [[nodiscard]] Future<bool> Apply(const UpdateStep& step);
 
   // How often each limit was enforced.
   void LogLimits() const;
@@ -44,18 +44,18 @@ class Updater {
   void Measure(const Trained& trained, const CuSubMatrix& sum);
   void Move(const Trained& trained, const CuSubMatrix& share, float scale);
   // `is_finite` is 1 or 0.
-  void FadeGradient(const Trained& trained, const CuSubMatrix& is_finite, float momentum);
+  void DecayGradient(const Trained& trained, const CuSubMatrix& is_finite, float momentum);
 
   const DeviceNetwork& network_;
   Backend& backend_;
   const DeviceTensors& gradient_;
   std::vector<Trained> trained_;
   CuVector row_squares_;
-  // The operands of op::LimitChange, with a column for each of `trained_`.
+  // The operands of op::MaxChange, with a column for each of `trained_`.
   CuMatrix rates_and_limits_;
   CuVector squares_;
   CuVector shares_;
-  CuVector times_cut_;
+  CuVector times_clipped_;
   int64_t steps_ = 0;
 };
 

@@ -4,17 +4,16 @@ namespace jebena {
 namespace {
 
 double Value(Activation function, double x) {
-  if (function == Activation::kRectifier) return std::max(x, 0.0);
+  if (function == Activation::kRelu) return std::max(x, 0.0);
   return function == Activation::kSigmoid ? 1 / (1 + std::exp(-x)) : std::tanh(x);
 }
 
 double Slope(Activation function, double y) {
-  if (function == Activation::kRectifier) return y > 0 ? 1 : 0;
+  if (function == Activation::kRelu) return y > 0 ? 1 : 0;
   return function == Activation::kSigmoid ? y * (1 - y) : 1 - y * y;
 }
 
-constexpr std::array kElementWise = {Activation::kRectifier, Activation::kSigmoid,
-                                     Activation::kTanh};
+constexpr std::array kElementWise = {Activation::kRelu, Activation::kSigmoid, Activation::kTanh};
 
 TEST_P(Operations, ElementWiseActivations) {
   EXPECT_TRUE(Gives(op::Exp{Blank(rows_, cols_), Put(g_)},
@@ -29,7 +28,7 @@ TEST_P(Operations, ElementWiseActivations) {
     EXPECT_TRUE(
         Gives(op::ActivateBackward{function, Blank(rows_, cols_), y_view, Put(g_), Put(vector_)},
               [&](int r, int c) {
-                const double push = function == Activation::kRectifier ? 1
+                const double push = function == Activation::kRelu      ? 1
                                     : function == Activation::kSigmoid ? 1 - 2 * y(r, c)
                                                                        : -y(r, c);
                 return deriv(r, c) + vector_(0, c) * push;
@@ -37,13 +36,13 @@ TEST_P(Operations, ElementWiseActivations) {
   }
 }
 
-TEST_P(Operations, ActivationSumsLeaveOutDeadRows) {
+TEST_P(Operations, ActivationSumsLeaveOutPaddedRows) {
   for (const Activation function : kElementWise) {
     for (const bool masked : {false, true}) {
-      const auto counts = [&](int r) { return !masked || IsLive(r); };
+      const auto counts = [&](int r) { return !masked || IsValid(r); };
       const op::AddActivationSums sums{function, Put(vector_), Put(vector_),
-                                       Put(masked ? WithDeadRows(g_, kNan) : g_),
-                                       masked ? LiveColumn() : CuSubMatrix()};
+                                       Put(masked ? WithPaddedRows(g_, kNan) : g_),
+                                       masked ? ValidColumn() : CuSubMatrix()};
       EXPECT_TRUE(Gives(sums, [&](int, int c) {
         return vector_(0, c) + Sum(rows_, [&](int r) { return counts(r) ? g_(r, c) : 0; });
       }));
@@ -148,18 +147,18 @@ TEST_P(Operations, Normalize) {
   }
 }
 
-TEST_P(Operations, BatchNormCountsOnlyLiveRows) {
-  const Matrix x = WithDeadRows(x_, 0);
-  const Matrix g = WithDeadRows(g_, 0);
-  const int live = rows_ - (rows_ + 1) / 3;
+TEST_P(Operations, BatchNormCountsOnlyValidRows) {
+  const Matrix x = WithPaddedRows(x_, 0);
+  const Matrix g = WithPaddedRows(g_, 0);
+  const int valid = rows_ - (rows_ + 1) / 3;
   for (const int block : BlockDims()) {
-    const op::BatchNormShape shape{block, live, 0.01F, 2};
+    const op::BatchNormShape shape{block, valid, 0.01F, 2};
     const int blocks = cols_ / block;
     const auto mean_of = [&](auto element) {
       return Tabulate(1, block, [&](int, int c) {
         return Sum(rows_ * blocks,
                    [&](int i) { return element(i / blocks, i % blocks * block + c); }) /
-               (live * blocks);
+               (valid * blocks);
       });
     };
     const DoubleMatrix mean = mean_of(x);
@@ -171,21 +170,21 @@ TEST_P(Operations, BatchNormCountsOnlyLiveRows) {
     const op::BatchNormMoments forward{Blank(op::BatchNormShape::kMemoRows, cols_), Put(x),
                                        Put(Matrix(1, block)), Put(Matrix(1, block)), shape};
     backend_->Run(forward);
-    op::Standardize standardize{Blank(rows_, cols_), Put(x),
-                                forward.out.Row(op::BatchNormShape::kMeanRow),
-                                forward.out.Row(op::BatchNormShape::kScaleRow)};
-    EXPECT_TRUE(Gives(standardize, y));
+    op::BatchNorm batch_norm{Blank(rows_, cols_), Put(x),
+                             forward.out.Row(op::BatchNormShape::kMeanRow),
+                             forward.out.Row(op::BatchNormShape::kScaleRow)};
+    EXPECT_TRUE(Gives(batch_norm, y));
     const Matrix factors = RandomMatrix(random_, rows_ % 2 == 0 ? 2 : 1, cols_);
     const auto factor = [&](int r, int c) { return factors(r % factors.rows(), c); };
-    standardize.factors = Put(factors);
-    standardize.bypass = Put(g_);
-    standardize.bypass_scale = 0.5;
-    standardize.live = LiveColumn();
-    EXPECT_TRUE(Gives(standardize, [&](int r, int c) {
-      return (IsLive(r) ? y(r, c) * factor(r, c) : 0) + 0.5 * g_(r, c);
+    batch_norm.factors = Put(factors);
+    batch_norm.bypass = Put(g_);
+    batch_norm.bypass_scale = 0.5;
+    batch_norm.valid = ValidColumn();
+    EXPECT_TRUE(Gives(batch_norm, [&](int r, int c) {
+      return (IsValid(r) ? y(r, c) * factor(r, c) : 0) + 0.5 * g_(r, c);
     }));
-    EXPECT_TRUE(Holds(forward.sums, [&](int, int c) { return mean(0, c) * live * blocks; }));
-    EXPECT_TRUE(Holds(forward.squares, [&](int, int c) { return square(0, c) * live * blocks; }));
+    EXPECT_TRUE(Holds(forward.sums, [&](int, int c) { return mean(0, c) * valid * blocks; }));
+    EXPECT_TRUE(Holds(forward.squares, [&](int, int c) { return square(0, c) * valid * blocks; }));
 
     const auto scaled = [&](int r, int c) { return g(r, c) * factor(r, c); };
     const DoubleMatrix g_mean = mean_of(scaled);
@@ -201,11 +200,11 @@ TEST_P(Operations, BatchNormCountsOnlyLiveRows) {
       const CuSubMatrix in_place = Put(g);
       EXPECT_TRUE(
           Gives(op::BatchNormBackward{in_place, Put(x), in_place, forward.out, shape, Put(factors),
-                                      LiveColumn(), op::RectifierBelow{Put(vector_), squares}},
+                                      ValidColumn(), op::FusedRelu{Put(vector_), squares}},
                 [&](int r, int c) { return (x(r, c) > 0 ? deriv(r, c) : 0) + vector_(0, c); }));
       EXPECT_TRUE(squares.empty() || Holds(squares, [&](int, int c) {
                     return Sum(rows_,
-                               [&](int r) { return IsLive(r) ? deriv(r, c) * deriv(r, c) : 0; });
+                               [&](int r) { return IsValid(r) ? deriv(r, c) * deriv(r, c) : 0; });
                   }));
     }
   }

@@ -1,9 +1,9 @@
 // The CPU's products in bfloat16, against sums in double.
 #include <bit>
 
-#include "cudamatrix/cpu/bfloat16-product.h"
+#include "cudamatrix/cpu/bfloat16-gemm.h"
 #include "cudamatrix/cpu/cpu-backend.h"
-#include "cudamatrix/spliced-problems.h"
+#include "cudamatrix/tdnn-problems.h"
 
 namespace jebena {
 namespace {
@@ -18,9 +18,9 @@ double RoundedToBfloat16(double value) {
 // Emulated, and native where the processor has it.
 std::vector<std::unique_ptr<Backend>> Bfloat16Backends(int threads) {
   std::vector<std::unique_ptr<Backend>> backends;
-  for (const Bfloat16Products kind : {Bfloat16Products::kEmulated, Bfloat16Products::kNative}) {
+  for (const Bfloat16Gemm kind : {Bfloat16Gemm::kEmulated, Bfloat16Gemm::kNative}) {
     std::unique_ptr<Backend> backend = MakeCpuBackend(threads, kind);
-    if (kind == Bfloat16Products::kNative && !backend->Offers(Precision::kBfloat16)) continue;
+    if (kind == Bfloat16Gemm::kNative && !backend->Offers(Precision::kBfloat16)) continue;
     backend->set_precision(Precision::kBfloat16);
     backends.push_back(std::move(backend));
   }
@@ -48,12 +48,12 @@ void ExpectRoundedProduct(Backend& backend, int rows, int cols, int inner, Trans
   const Matrix before(
       Tabulate(rows, cols, [&](int, int) { return adds ? random.Gaussian() : kNan; }));
   std::array frames = {CuMatrix(backend), CuMatrix(backend), CuMatrix(backend)};
-  const op::Product op{Inside(frames[0], before),
-                       Inside(frames[1], turned(left, Transpose::kLeft)),
-                       Inside(frames[2], turned(right, Transpose::kRight)),
-                       transpose,
-                       0.3F,
-                       mode};
+  const op::Gemm op{Inside(frames[0], before),
+                    Inside(frames[1], turned(left, Transpose::kLeft)),
+                    Inside(frames[2], turned(right, Transpose::kRight)),
+                    transpose,
+                    0.3F,
+                    mode};
   backend.Run(op);
   const DoubleMatrix expected = Tabulate(rows, cols, [&](int r, int c) {
     const auto term = [&](int k) {
@@ -91,8 +91,8 @@ TEST(Bfloat16, TiesGoToEvenAndNanStaysUnlessPrecisionIsFull) {
                          std::bit_cast<float>(0x7fffffffU), std::bit_cast<float>(0x7f800001U)};
   for (const auto& backend : Bfloat16Backends(1)) {
     std::array frames = {CuMatrix(*backend), CuMatrix(*backend), CuMatrix(*backend)};
-    const op::Product op{frames[0].Resize(5, 1), Inside(frames[1], {5, 1, values}),
-                         Inside(frames[2], {1, 1, Vector{1}})};
+    const op::Gemm op{frames[0].Resize(5, 1), Inside(frames[1], {5, 1, values}),
+                      Inside(frames[2], {1, 1, Vector{1}})};
     backend->Run(op);
     const Matrix found = Download(*backend, op.out);
     EXPECT_EQ(found(0, 0), 1);
@@ -115,15 +115,15 @@ std::array<Matrix, 3> ThreeProducts(Backend& backend, const Spliced& s) {
   const std::array out = {zeros(s.y), zeros(s.source), zeros(s.weights)};
   const std::vector<CuTile> x = TilesOf(s.reads, put(s.source), WriteMode::kOverwrite);
   const std::vector<CuTile> x_deriv = TilesOf(s.reads, out[1], WriteMode::kAccumulate);
-  backend.Run(op::SplicedProduct{out[0], x, put(s.weights)});
-  backend.Run(op::SplicedBackward{x_deriv, put(s.y), put(s.weights)});
-  backend.Run(op::AddSplicedGradient{out[2], put(s.y), x});
+  backend.Run(op::TdnnGemm{out[0], x, put(s.weights)});
+  backend.Run(op::TdnnGemmBackward{x_deriv, put(s.y), put(s.weights)});
+  backend.Run(op::TdnnGemmGradient{out[2], put(s.y), x});
   return {Download(backend, out[0]), Download(backend, out[1]), Download(backend, out[2])};
 }
 
 // Minimal filtering rounds the transformed factors, so only single taps have an exact answer.
 void ExpectRoundedProducts(const Spliced& s) {
-  constexpr double kFilteringTolerance = 0.02;
+  constexpr double kWinogradTolerance = 0.02;
   const auto rounded = [](const Matrix& m) {
     return Matrix(
         Tabulate(m.rows(), m.cols(), [&](int r, int c) { return RoundedToBfloat16(m(r, c)); }));
@@ -131,20 +131,20 @@ void ExpectRoundedProducts(const Spliced& s) {
   Spliced of_rounded = s;
   for (Matrix* m : {&of_rounded.source, &of_rounded.weights, &of_rounded.y}) *m = rounded(*m);
   const std::array expected = ThreeProducts(*MakeCpuBackend(1), of_rounded);
-  const double tolerance = Size(s.reads) == 1 ? kTolerance : kFilteringTolerance;
+  const double tolerance = Size(s.reads) == 1 ? kTolerance : kWinogradTolerance;
   const std::array emulated = ThreeProducts(*Bfloat16Backends(1).front(), s);
   for (const auto& backend : Bfloat16Backends(3)) {
     const std::array found = ThreeProducts(*backend, s);
     for (int i = 0; i < Size(found); ++i) {
       EXPECT_TRUE(IsNear(found[i], expected[i], tolerance)) << "product " << i;
-      if (!cpu::HasMatrixUnit()) {
+      if (!cpu::HasAmx()) {
         EXPECT_TRUE(IsNear(found[i], emulated[i], kTolerance)) << "product " << i;
       }
     }
   }
 }
 
-TEST(Bfloat16, SplicedProductsRoundTheirFactorsWithEveryInstructionSet) {
+TEST(Bfloat16, TdnnGemmRoundTheirFactorsWithEveryInstructionSet) {
   for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
     Random random(5);

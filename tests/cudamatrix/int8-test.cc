@@ -33,12 +33,12 @@ class Int8 : public Operations {
     return view;
   }
 
-  Matrix Product(const Matrix& x, const Matrix& weights, bool rectifies = false) {
+  Matrix Product(const Matrix& x, const Matrix& weights, bool applies_relu = false) {
     const CuTile tile{Put(x)};
-    const op::SplicedProduct op{.out = Blank(x.rows(), weights.rows()),
-                                .x = {&tile, 1},
-                                .weights = Frozen(weights),
-                                .rectifies = rectifies};
+    const op::TdnnGemm op{.out = Blank(x.rows(), weights.rows()),
+                          .x = {&tile, 1},
+                          .weights = Frozen(weights),
+                          .applies_relu = applies_relu};
     backend_->Run(op);
     return Download(*backend_, op.out);
   }
@@ -57,7 +57,7 @@ GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Int8);
 
 // Two taps share rows, the second lacks the first row, and a third is narrower and starts where
 // the first does. The most outputs take several blocks.
-TEST_P(Int8, SplicedProductsAreNearButNotExact) {
+TEST_P(Int8, TdnnGemmAreNearButNotExact) {
   constexpr int kNarrow = 64;
   const CuSubMatrix source = Put(x_);
   const std::vector<CuTile> tiles = {{source},
@@ -74,13 +74,13 @@ TEST_P(Int8, SplicedProductsAreNearButNotExact) {
     const Matrix before = RandomMatrix(random_, rows_, outputs, 30);
     const DoubleMatrix exact = Exact(x, weights);
     const CuSubMatrix frozen = Frozen(weights);
-    const op::SplicedProduct affine{Blank(rows_, outputs), tiles, frozen, Put(bias),
-                                    WriteMode::kOverwrite, true};
+    const op::TdnnGemm affine{Blank(rows_, outputs), tiles, frozen, Put(bias),
+                              WriteMode::kOverwrite, true};
     const auto rectified = [&](int r, int c) { return std::max(exact(r, c) + bias(0, c), 0.0); };
     EXPECT_TRUE(Gives(affine, rectified, kInt8Tolerance));
     EXPECT_FALSE(Holds(affine.out, rectified, 1e-4));
     EXPECT_TRUE(Gives(
-        op::SplicedProduct{Put(before), tiles, frozen, {}, WriteMode::kAccumulate},
+        op::TdnnGemm{Put(before), tiles, frozen, {}, WriteMode::kAccumulate},
         [&](int r, int c) { return exact(r, c) + before(r, c); }, kInt8Tolerance));
   }
 }

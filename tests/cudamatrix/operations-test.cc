@@ -69,8 +69,8 @@ TEST_P(Operations, MultiplyAddRepeatsItsFactors) {
 
 TEST_P(Operations, ZeroRowsClearsNan) {
   EXPECT_TRUE(Gives(
-      op::ZeroRows{Put(WithDeadRows(x_, kNan)), LiveColumn()},
-      [&](int r, int c) { return IsLive(r) ? x_(r, c) : 0; }, 0));
+      op::ZeroRows{Put(WithPaddedRows(x_, kNan)), ValidColumn()},
+      [&](int r, int c) { return IsValid(r) ? x_(r, c) : 0; }, 0));
 }
 
 TEST_P(Operations, RandomMaskFollowsThePhiloxStream) {
@@ -105,18 +105,17 @@ TEST_P(Operations, Products) {
   const auto product = [&](int r, int c) {
     return Sum(inner, [&](int k) { return double{a(r, k)} * b(k, c); });
   };
-  EXPECT_TRUE(Gives(op::Product{Blank(rows_, cols_), Put(a), Put(b)}, product));
+  EXPECT_TRUE(Gives(op::Gemm{Blank(rows_, cols_), Put(a), Put(b)}, product));
+  EXPECT_TRUE(Gives(op::Gemm{Blank(rows_, cols_), turned(a), Put(b), Transpose::kLeft}, product));
   EXPECT_TRUE(
-      Gives(op::Product{Blank(rows_, cols_), turned(a), Put(b), Transpose::kLeft}, product));
-  EXPECT_TRUE(
-      Gives(op::Product{Put(x_), Put(a), turned(b), Transpose::kRight, -2, WriteMode::kAccumulate},
+      Gives(op::Gemm{Put(x_), Put(a), turned(b), Transpose::kRight, -2, WriteMode::kAccumulate},
             [&](int r, int c) { return x_(r, c) - 2 * product(r, c); }));
   // A wide result is shared out by columns.
   const auto transposed = [&](int r, int c) { return product(c, r); };
   EXPECT_TRUE(
-      Gives(op::Product{Blank(cols_, rows_), turned(b), Put(a), Transpose::kRight}, transposed));
+      Gives(op::Gemm{Blank(cols_, rows_), turned(b), Put(a), Transpose::kRight}, transposed));
   EXPECT_TRUE(
-      Gives(op::Product{Blank(cols_, rows_), Put(b), turned(a), Transpose::kLeft}, transposed));
+      Gives(op::Gemm{Blank(cols_, rows_), Put(b), turned(a), Transpose::kLeft}, transposed));
   const Matrix square = RandomMatrix(random_, cols_, cols_);
   EXPECT_TRUE(
       Gives(op::Affine{Blank(rows_, cols_), Put(x_), Put(square), Put(vector_)}, [&](int r, int c) {
@@ -138,9 +137,8 @@ TEST_P(Operations, SparseOperands) {
   const auto product = [&](int r, int c) {
     return Sum(rows_, [&](int k) { return weights(r, k) * x_(k, c); });
   };
-  EXPECT_TRUE(
-      Gives(op::SparseProduct{Blank(rows_, cols_), device.Assign(mover), Put(x_)}, product));
-  EXPECT_TRUE(Gives(op::SparseProduct{Put(g_), device.view(), Put(x_), WriteMode::kAccumulate},
+  EXPECT_TRUE(Gives(op::SparseGemm{Blank(rows_, cols_), device.Assign(mover), Put(x_)}, product));
+  EXPECT_TRUE(Gives(op::SparseGemm{Put(g_), device.view(), Put(x_), WriteMode::kAccumulate},
                     [&](int r, int c) { return g_(r, c) + product(r, c); }));
 }
 

@@ -89,14 +89,14 @@ class Operations : public testing::TestWithParam<Setting> {
     return sparse;
   }
 
-  // Every third row is dead.
-  static bool IsLive(int row) { return row % 3 != 1; }
-  CuSubMatrix LiveColumn() {
-    return Put(Matrix(Tabulate(rows_, 1, [](int row, int) { return IsLive(row) ? 1 : 0; })));
+  // Every third row is padded.
+  static bool IsValid(int row) { return row % 3 != 1; }
+  CuSubMatrix ValidColumn() {
+    return Put(Matrix(Tabulate(rows_, 1, [](int row, int) { return IsValid(row) ? 1 : 0; })));
   }
-  Matrix WithDeadRows(Matrix matrix, float value) const {
+  Matrix WithPaddedRows(Matrix matrix, float value) const {
     for (int row = 0; row < rows_; ++row) {
-      if (!IsLive(row)) std::fill_n(matrix.Row(row).begin(), matrix.cols(), value);
+      if (!IsValid(row)) std::fill_n(matrix.Row(row).begin(), matrix.cols(), value);
     }
     return matrix;
   }

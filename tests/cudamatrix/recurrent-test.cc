@@ -98,11 +98,11 @@ TEST_P(Operations, LstmAndItsDerivatives) {
 
     const bool masked = dropout_factors > 0;
     const op::LstmSums sums{Blank(3, op::LstmSums::kBlocks * cells), in,
-                            Put(masked ? WithDeadRows(lstm.y_deriv, kNan) : lstm.y_deriv), repair,
-                            masked ? LiveColumn() : CuSubMatrix()};
+                            Put(masked ? WithPaddedRows(lstm.y_deriv, kNan) : lstm.y_deriv), repair,
+                            masked ? ValidColumn() : CuSubMatrix()};
     EXPECT_TRUE(Gives(sums, [&](int part, int c) {
       return Sum(rows_, [&](int r) {
-        return r % 3 == part && (!masked || IsLive(r)) ? lstm.Term(r, c / cells, c % cells) : 0;
+        return r % 3 == part && (!masked || IsValid(r)) ? lstm.Term(r, c / cells, c % cells) : 0;
       });
     }));
   }
@@ -167,7 +167,7 @@ TEST_P(Operations, ClipsRowsAndCountsTheLiveOnes) {
       .out = in_place,
       .in = in_place,
       .kinds = Blank(rows_, 4),
-      .live = LiveColumn(),
+      .valid = ValidColumn(),
       .counts = {counts.Cols(0, 1), counts.Cols(1, 1), counts.Cols(2, 1), counts.Cols(3, 1)},
       .scale = -0.5,
       .clip_above = typical,
@@ -178,7 +178,7 @@ TEST_P(Operations, ClipsRowsAndCountsTheLiveOnes) {
   }));
   EXPECT_TRUE(Holds(counts, [&](int, int kind) {
     return 10 + Sum(rows_, [&](int r) {
-             return IsLive(r) &&
+             return IsValid(r) &&
                     std::array{length(r) >= typical, zeroed(r), true, on_boundary(r)}[kind];
            });
   }));

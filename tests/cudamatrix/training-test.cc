@@ -29,9 +29,9 @@ TEST_P(Operations, LimitChangeCutsEachPartAndThenTheWhole) {
       std::sqrt(Sum(cols_, [&](int c) { return std::pow(share(c) * length(c), 2); }));
   const Matrix squares(Tabulate(1, cols_, [&](int, int c) { return x_(0, c) * x_(0, c); }));
   for (const double room : {0.0, 0.5, 2.0}) {
-    const op::LimitChange op{
+    const op::MaxChange op{
         .out = Blank(1, cols_ + 1),
-        .times_cut = Put(Row(Vector(cols_ + 1, 5))),
+        .times_clipped = Put(Row(Vector(cols_ + 1, 5))),
         .squares = Put(squares),
         .rates = Put(g_).Row(0),
         .limits = Put(Matrix(Tabulate(1, cols_, [&](int, int c) { return limit(c); }))),
@@ -40,7 +40,7 @@ TEST_P(Operations, LimitChangeCutsEachPartAndThenTheWhole) {
         .limit_scale = 2};
     const double common = room == 0.5 ? room : 1;
     EXPECT_TRUE(Gives(op, [&](int, int c) { return c < cols_ ? common * share(c) : 1; }));
-    EXPECT_TRUE(Holds(op.times_cut,
+    EXPECT_TRUE(Holds(op.times_clipped,
                       [&](int, int c) { return (c < cols_ ? share(c) : common) < 1 ? 6 : 5; }));
     for (const float bad : {kNan, std::numeric_limits<float>::infinity()}) {
       backend_->Run(op::Fill{op.squares.Cols(cols_ - 1, 1), bad});
@@ -51,7 +51,7 @@ TEST_P(Operations, LimitChangeCutsEachPartAndThenTheWhole) {
 
 TEST_P(Operations, LimitChangeOfNothingIsFinite) {
   const CuSubMatrix none = Blank(1, 0);
-  EXPECT_TRUE(Gives(op::LimitChange{Blank(1, 1), Put(Row({0})), none, none, none, 1, 2},
+  EXPECT_TRUE(Gives(op::MaxChange{Blank(1, 1), Put(Row({0})), none, none, none, 1, 2},
                     [](int, int) { return 1; }));
 }
 
@@ -75,26 +75,26 @@ TEST_P(Operations, FloatingPullSlowsDownFarFromTheGoal) {
     const double speed = cols_ == 1 ? 1 : pair.second;
     const double beside = 2 * std::sqrt((spread - 1) / std::max(cols_ - 1, 1));
     const Matrix gram(Tabulate(cols_, cols_, [&](int r, int c) { return r == c ? 2 : beside; }));
-    EXPECT_TRUE(Gives(op::FloatingPull{Blank(1, 2), Put(gram)},
+    EXPECT_TRUE(Gives(op::SemiOrthogonalScale{Blank(1, 2), Put(gram)},
                       [&](int, int c) { return c == 0 ? 2 * spread : speed / (2 * spread); }));
   }
-  EXPECT_TRUE(
-      Gives(op::FloatingPull{Blank(1, 2), Put(Matrix(cols_, cols_))}, [](int, int) { return 0; }));
+  EXPECT_TRUE(Gives(op::SemiOrthogonalScale{Blank(1, 2), Put(Matrix(cols_, cols_))},
+                    [](int, int) { return 0; }));
 }
 
 TEST_P(Operations, ALaterDownloadHasTheValuesOfItsPlaceInTheQueue) {
   CuVector vector(*backend_, Access::kWriteOnly);
   CuMatrix in(*backend_, Access::kReadOnly);
   const CuSubVector part = vector.Resize(rows_ * cols_ + 5).Range(3, rows_ * cols_);
-  std::vector<Later<Vector>> results;
+  std::vector<Future<Vector>> results;
   for (const Matrix* values : {&x_, &g_}) {
     backend_->Run(op::Copy{part.AsMatrix(rows_, cols_), in.Assign(*values)});
-    results.push_back(backend_->DownloadLater(part));
+    results.push_back(backend_->DownloadAsync(part));
   }
   backend_->Run(op::Fill{part.AsColumn()});
   EXPECT_EQ(Matrix(rows_, cols_, results[1]()), g_);
   EXPECT_EQ(Matrix(rows_, cols_, results[0]()), x_);
-  EXPECT_TRUE(backend_->DownloadLater(part.Range(1, 0))().empty());
+  EXPECT_TRUE(backend_->DownloadAsync(part.Range(1, 0))().empty());
 }
 
 }  // namespace

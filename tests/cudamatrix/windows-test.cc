@@ -7,7 +7,7 @@ namespace {
 constexpr int kPlaces = 4;
 constexpr int kOwnPlace = 1;
 
-// The row at a place of a row's window, or -1. Every third row is dead, and has no window.
+// The row at a place of a row's window, or -1. Every third row is padded, and has no window.
 int RowAt(int row, int place, int rows) {
   const int source = row + place - kOwnPlace;
   return row % 3 != 1 && source >= 0 && source < rows && source % 3 != 1 ? source : -1;
@@ -41,7 +41,7 @@ TEST_P(Operations, SumWindowReadsOnlyListedRows) {
       });
     };
   };
-  const CuSubMatrix x = Put(WithDeadRows(x_, kNan));
+  const CuSubMatrix x = Put(WithPaddedRows(x_, kNan));
   const op::SumWindow all{Blank(rows_, cols_), x, windows.window.view(), 1, Blank(rows_, cols_),
                           Blank(rows_, 1)};
   EXPECT_TRUE(Gives(all, sum(1)));
@@ -89,7 +89,7 @@ TEST_P(Operations, Pooling) {
   SparseMatrix lists(rows_);
   std::vector<std::vector<SparseElement>> frames(3);
   for (int row = 0; row < rows_; ++row) {
-    if (IsLive(row)) frames[row % 2].push_back({row, 0});
+    if (IsValid(row)) frames[row % 2].push_back({row, 0});
   }
   for (const auto& list : frames) lists.AppendRow(list);
   CuSparseMatrix window(*backend_);
@@ -138,7 +138,7 @@ TEST_P(Operations, Pooling) {
         }
       }
     }
-    const op::PoolFrames pool{Blank(3, cols_), Blank(3, cols_), Put(WithDeadRows(x, kNan)),
+    const op::PoolFrames pool{Blank(3, cols_), Blank(3, cols_), Put(WithPaddedRows(x, kNan)),
                               window.view(), how};
     EXPECT_TRUE(Gives(pool, y));
     EXPECT_TRUE(Gives(
@@ -184,7 +184,7 @@ TEST_P(Operations, Attention) {
     }));
     EXPECT_TRUE(Holds(attend.entropies, [&](int r, int head) {
       const std::vector<double> result = Attended(exact, r, head, shape);
-      return -Sum(IsLive(r) ? kPlaces : 0, [&](int j) {
+      return -Sum(IsValid(r) ? kPlaces : 0, [&](int j) {
         return result[shape.value_dim + j] * std::log(result[shape.value_dim + j]);
       });
     }));

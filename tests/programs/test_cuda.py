@@ -181,7 +181,7 @@ def test_jobs_that_see_the_same_free_memory_take_different_cards(shell):
     job = "nnet-train 1.raw ark:- $n.raw 2>$n.log"
     wait = "until [ $(cat ?.log | grep -c Computing) = 4 ]; do sleep 0.05; done; cat egs"
     own_cards(shell)
-    shell.env["MOCK_CARDS"] = "1,0.1,1"
+    shell.env["MOCK_GPUS"] = "1,0.1,1"
     shell.run(f"for n in 3 4 5 6; do {{ {wait}; }} | {CARD} {job} >/dev/null & done; wait")
     cards = re.findall(r"Computing on Stand-in (\d)", shell.run("cat ?.log").stdout)
     assert sorted(cards) == ["0", "0", "2", "2"]
@@ -189,10 +189,10 @@ def test_jobs_that_see_the_same_free_memory_take_different_cards(shell):
 
 def test_the_freest_card_is_taken_and_the_others_are_left(shell):
     own_cards(shell)
-    result = shell.run(f"MOCK_CARDS=0.3,-99,0.8,0.5 {CARD} nnet-train {FILES}")
+    result = shell.run(f"MOCK_GPUS=0.3,-99,0.8,0.5 {CARD} nnet-train {FILES}")
     assert "Computing on Stand-in 2 (CUDA)" in result.stderr
     assert re.findall(r"(?:leave|sleep) \d+", result.stdout) == ["leave 0", "leave 2", "leave 3"]
-    named = shell.run(f"MOCK_CARDS=0.3,0.8 {CARD} nnet-train --device=cuda:0 {FILES}")
+    named = shell.run(f"MOCK_GPUS=0.3,0.8 {CARD} nnet-train --device=cuda:0 {FILES}")
     assert "Computing on Stand-in 0 (CUDA)" in named.stderr
 
 
@@ -209,7 +209,7 @@ def test_the_freest_card_is_taken_and_the_others_are_left(shell):
     ],
 )
 def test_a_taken_card_is_awaited_as_asked(shell, option, busy_seconds, sleeps, outcome):
-    result = shell.attempt(f"MOCK_CARDS=-{busy_seconds} {CARD} nnet-train {option} {FILES}")
+    result = shell.attempt(f"MOCK_GPUS=-{busy_seconds} {CARD} nnet-train {option} {FILES}")
     assert outcome in result.stderr
     assert result.returncode == (255 if outcome.startswith("error") else 0)
     assert list(map(int, re.findall(r"sleep (\d+)", result.stdout))) == sleeps

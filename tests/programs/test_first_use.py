@@ -85,7 +85,7 @@ def test_a_rejected_card_is_an_error_if_it_is_demanded_until_it_is_checked_again
 
 
 def test_a_good_card_is_taken_in_place_of_a_bad_one(shell):
-    command = f"MOCK_CARDS=1,0.001 MOCK_WRONG=activate {compute('--use-gpu=yes')}"
+    command = f"MOCK_GPUS=1,0.001 MOCK_WRONG=activate {compute('--use-gpu=yes')}"
     result = shell.warns(command, "Not using cuda:0")
     assert "Computing on Stand-in 1" in result.stderr
     assert_is_right(shell, result)

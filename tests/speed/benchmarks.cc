@@ -31,12 +31,12 @@ void OneLargeProduct(benchmark::State& state) {
   CuMatrix factor(*backend);
   CuMatrix result(*backend);
   factor.Assign(RandomMatrix(random, kSize, kSize));
-  const op::Product product{result.Resize(kSize, kSize), factor.view(), factor.view()};
+  const op::Gemm product{result.Resize(kSize, kSize), factor.view(), factor.view()};
   Time(state, *backend, 2.0 * kSize * kSize * kSize, [&] { backend->Run(product); });
 }
 
 // The three products of a layer, on 64 frames of 32 sequences.
-void SplicedProducts(benchmark::State& state) {
+void TdnnGemm(benchmark::State& state) {
   constexpr int kSequences = 32;
   constexpr int kRows = 64 * kSequences;
   const auto width = static_cast<int>(state.range(0));
@@ -65,9 +65,9 @@ void SplicedProducts(benchmark::State& state) {
     state.range(3) != 0 ? backend->Run(op) : RunTileByTile(*backend, op);
   };
   Time(state, *backend, 6.0 * kRows * taps * width * outputs, [&] {
-    run(op::SplicedProduct{y, x, weights});
-    run(op::SplicedBackward{x_deriv, y, weights});
-    run(op::AddSplicedGradient{gradient, y, x});
+    run(op::TdnnGemm{y, x, weights});
+    run(op::TdnnGemmBackward{x_deriv, y, weights});
+    run(op::TdnnGemmGradient{gradient, y, x});
   });
 }
 
@@ -91,7 +91,7 @@ BENCHMARK(OneLargeProduct)
     ->Arg(2)
     ->UseRealTime()
     ->Unit(benchmark::kMillisecond);
-BENCHMARK(SplicedProducts)
+BENCHMARK(TdnnGemm)
     ->ArgNames({"in", "out", "taps", "whole"})
     ->ArgsProduct({{160, 1536}, {160, 1024}, {2, 3}, {0, 1}})
     ->UseRealTime()

@@ -140,7 +140,7 @@ TEST(NaturalGradient, StaysAccurateWhenOneDirectionDominates) {
   ExpectTheDefinition(kAffine, {.lengths = {40, 40}, .input_mean = 100});
 }
 
-TEST(NaturalGradient, SeesOnlyTheLiveRowsOfUnequalSequences) {
+TEST(NaturalGradient, SeesOnlyTheValidRowsOfUnequalSequences) {
   ExpectTheDefinition(kTdnn, {{12, 3, 7}});
 }
 

@@ -26,14 +26,14 @@ class WaitCounter final : public Backend {
   void UploadBytes(Buffer& out, std::span<const std::byte> bytes) override {
     inner_.UploadBytes(out, bytes);
   }
-  Later<Vector> DownloadLater(const CuSubVector& in) override {
-    return [this, place = ++queued_, values = inner_.DownloadLater(in)] {
+  Future<Vector> DownloadAsync(const CuSubVector& in) override {
+    return [this, place = ++queued_, values = inner_.DownloadAsync(in)] {
       WaitFor(place);
       return values();
     };
   }
   void Synchronize() override { WaitFor(++queued_); }
-  [[nodiscard]] bool RunsBehind() const override { return true; }
+  [[nodiscard]] bool IsAsynchronous() const override { return true; }
 
  private:
   void UploadRows(const CuSubMatrix& out, const float* values) override {

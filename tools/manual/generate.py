@@ -33,13 +33,13 @@ SUBJECTS = {
     "compute": "Training and running networks",
     "hmm": "Trees and transition models",
     "text": "Transcripts and other text",
-    "graphs": "Lexicons, language models and graphs",
+    "lang": "Lexicons, language models and graphs",
     "chain-prepare": "LF-MMI: graphs, supervision and examples",
     "chain-egs": "LF-MMI: rearranging examples",
     "chain": "LF-MMI: training",
     "decode": "Decoding and alignment",
     "score": "Lattices, alignments and scores",
-    "export": "Other toolkits",
+    "exchange": "Other toolkits",
 }
 # The commands of jebena itself, and those whose options they take.
 FRONTS = {

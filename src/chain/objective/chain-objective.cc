@@ -42,7 +42,7 @@ struct Summary {
   ChainOptions options;
   bool end_to_end;
   ResultPlaces places;
-  Matrix weights;  // As in op::ChainDerivative; zeros in dead rows.
+  Matrix weights;  // As in op::ChainDerivative; zeros in padded rows.
   std::vector<float> part_weights;
   std::vector<int> part_starts;
   std::vector<float> sequence_weights;
@@ -59,8 +59,8 @@ Evaluation Summary::Read(const Vector& results) const {
 
   Evaluation evaluation;
   Score& score = evaluation.scores[output] = {0, weight, -0.5 * options.l2 * squares};
-  const bool is_well = results[places.verdict] != 0;
-  if (is_well) {
+  const bool is_ok = results[places.verdict] != 0;
+  if (is_ok) {
     for (int part = 0; part < Size(part_weights); ++part) {
       score.total += double{part_weights[part]} * results[places.numerators + part];
     }
@@ -75,7 +75,7 @@ Evaluation Summary::Read(const Vector& results) const {
                                      CauseOfFailure(results), kFailedScore);
   }
   if (options.xent != 0) {
-    evaluation.scores[output + 1] = {is_well ? SumOverRows(results, places.xent) : 0, weight};
+    evaluation.scores[output + 1] = {is_ok ? SumOverRows(results, places.xent) : 0, weight};
   }
   return evaluation;
 }
@@ -127,8 +127,8 @@ bool ChainObjective::HasWeight(const Computer& computer) const {
   return true;
 }
 
-Later<Evaluation> ChainObjective::Evaluate(const Computer& computer, ObjectiveWorkspace& workspace,
-                                           uint64_t seed) const {
+Future<Evaluation> ChainObjective::Evaluate(const Computer& computer, ObjectiveWorkspace& workspace,
+                                            uint64_t seed) const {
   Backend& backend = workspace.backend;
   const ChainOptions& options = chain_.options;
   const OutputRows output = computer.Output(output_);
@@ -167,7 +167,7 @@ Later<Evaluation> ChainObjective::Evaluate(const Computer& computer, ObjectiveWo
   chain_.numerator.Run(targets_.numerator, frame_rows, y, numerators, posteriors);
   chain_.denominator.Run(targets_.frame_starts, frame_rows, y, options.leak, denominators,
                          output.deriv);
-  backend.Run(op::JudgeChain{verdict, numerators, denominators});
+  backend.Run(op::AlphaBetaCheck{verdict, numerators, denominators});
   backend.Run(op::RowDots{result(places.squares, y.rows(), 1), y, y});
   backend.Run(op::RowDots{result(places.xent, xent.values.rows(), 1), posteriors, xent.values});
   if (!output.deriv.empty()) {
@@ -181,7 +181,7 @@ Later<Evaluation> ChainObjective::Evaluate(const Computer& computer, ObjectiveWo
   return [summary = Summary{output_, options, targets_.end_to_end, places, std::move(weights),
                             targets_.numerator.weights, targets_.numerator.frame_starts,
                             targets_.sequence_weights},
-          values = backend.DownloadLater(results)] { return summary.Read(values()); };
+          values = backend.DownloadAsync(results)] { return summary.Read(values()); };
 }
 
 }  // namespace jebena

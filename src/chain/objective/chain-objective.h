@@ -59,8 +59,8 @@ class ChainObjective final : public Objective {
   [[nodiscard]] std::string_view Name() const override { return "log-probability"; }
   // Throws if a row is off.
   [[nodiscard]] bool HasWeight(const Computer& computer) const override;
-  Later<Evaluation> Evaluate(const Computer& computer, ObjectiveWorkspace& workspace,
-                             uint64_t seed) const override;
+  Future<Evaluation> Evaluate(const Computer& computer, ObjectiveWorkspace& workspace,
+                              uint64_t seed) const override;
 
  private:
   int output_;

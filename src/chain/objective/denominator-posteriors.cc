@@ -37,8 +37,8 @@ Matrix DenominatorPosteriors::Of(const Matrix& outputs) {
     throw ItemError("the denominator ran out of the range of floats");
   }
   if (transform_.view().empty()) return Download(backend_, posteriors_.view());
-  backend_.Run(op::Product{mapped_.Resize(frames, transform_.view().rows()), posteriors_.view(),
-                           transform_.view(), Transpose::kRight});
+  backend_.Run(op::Gemm{mapped_.Resize(frames, transform_.view().rows()), posteriors_.view(),
+                        transform_.view(), Transpose::kRight});
   return Download(backend_, mapped_.view());
 }
 

@@ -18,9 +18,9 @@ Wfst Shrink(Wfst graph) {
   constexpr int kRounds = 3;
   constexpr float kDelta = 10.0F / 1024;
   for (int pass = 0; pass < 2 * kRounds; ++pass) {
-    graph = Minimize(EqualizeMass(Reverse(graph)), kDelta);
+    graph = Minimize(PushSpecial(Reverse(graph)), kDelta);
   }
-  return EqualizeMass(RemoveEpsilons(graph, Semiring::kLog));
+  return PushSpecial(RemoveEpsilons(graph, Semiring::kLog));
 }
 
 Wfst BusiestStatesFirst(const Wfst& graph) {

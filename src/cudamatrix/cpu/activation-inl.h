@@ -20,7 +20,7 @@ HWY_INLINE Vector ExpOf(Tag d, Vector x) {
 
 // Each function has its value, its slope in terms of that value, and the direction in which
 // self-repair pushes.
-struct Rectifier {
+struct Relu {
   static HWY_INLINE auto Value(auto d, auto x) {
     return hn::IfThenZeroElse(hn::Lt(x, hn::Zero(d)), x);
   }
@@ -48,7 +48,7 @@ struct Tanh {
 
 template <class Body>
 void WithFunction(Activation function, const Body& body) {
-  if (function == Activation::kRectifier) return body(Rectifier());
+  if (function == Activation::kRelu) return body(Relu());
   if (function == Activation::kSigmoid) return body(Sigmoid());
   body(Tanh());
 }
@@ -145,10 +145,11 @@ inline void Run(const op::AddActivationSums& op, const Threads& threads) {
                            values = hn::Add(values, y(d, row, col));
                            slopes = hn::Add(slopes, Function::Slope(d, y(d, row, col)));
                          };
-    if (op.live.empty()) return SumColumns(threads, op.y, RowData(op.out), RowData(op.slopes), add);
+    if (op.valid.empty())
+      return SumColumns(threads, op.y, RowData(op.out), RowData(op.slopes), add);
     SumColumns(threads, op.y, RowData(op.out), RowData(op.slopes),
                [&](auto d, int row, int col, auto& values, auto& slopes) HWY_ATTR {
-                 if (*RowData(op.live, row) != 0) add(d, row, col, values, slopes);
+                 if (*RowData(op.valid, row) != 0) add(d, row, col, values, slopes);
                });
   });
 }

@@ -38,7 +38,7 @@ class BatchNormMemo {
 
 inline double SampleCount(const op::BatchNormShape& shape, int dim) {
   const int blocks = dim / shape.block_dim;
-  return static_cast<double>(shape.live_rows) * blocks;
+  return static_cast<double>(shape.valid_rows) * blocks;
 }
 
 inline void Run(const op::BatchNormMoments& op, const Threads& threads) {
@@ -64,12 +64,13 @@ inline void Run(const op::BatchNormMoments& op, const Threads& threads) {
 }
 
 // Each row's factors, which are ones if there are none. A division per row would cost too much.
-class FactorRows {
+class DropoutMaskRows {
  public:
-  FactorRows(const CuSubMatrix& factors, const CuSubMatrix& matrix)
-      : ones_(factors.empty() ? matrix.cols() : 0, 1.0F), rows_(matrix.rows(), ones_.data()) {
-    for (int row = 0; !factors.empty() && row < matrix.rows(); ++row) {
-      rows_[row] = row < factors.rows() ? RowData(factors, row) : rows_[row - factors.rows()];
+  DropoutMaskRows(const CuSubMatrix& dropout_mask, const CuSubMatrix& matrix)
+      : ones_(dropout_mask.empty() ? matrix.cols() : 0, 1.0F), rows_(matrix.rows(), ones_.data()) {
+    for (int row = 0; !dropout_mask.empty() && row < matrix.rows(); ++row) {
+      rows_[row] =
+          row < dropout_mask.rows() ? RowData(dropout_mask, row) : rows_[row - dropout_mask.rows()];
     }
   }
 
@@ -80,8 +81,8 @@ class FactorRows {
   std::vector<const float*> rows_;
 };
 
-inline void Run(const op::Standardize& op, const Threads& threads) {
-  const FactorRows factors(op.factors, op.in);
+inline void Run(const op::BatchNorm& op, const Threads& threads) {
+  const DropoutMaskRows dropout_mask(op.dropout_mask, op.in);
   const auto plain = [](auto, auto x, auto mean, auto scale, auto factor)
                          HWY_ATTR { return hn::Mul(hn::Mul(hn::Sub(x, mean), scale), factor); };
   const auto bypassed =
@@ -92,9 +93,9 @@ inline void Run(const op::Standardize& op, const Threads& threads) {
     const int cols = op.out.cols();
     const auto map = [&](const auto& function, const auto*... bypass) HWY_ATTR {
       Map(out, cols, function, bypass..., RowData(op.in, row), RowData(op.mean), RowData(op.scale),
-          factors.rows()[row]);
+          dropout_mask.rows()[row]);
     };
-    if (op.live.empty() || *RowData(op.live, row) != 0) {
+    if (op.valid.empty() || *RowData(op.valid, row) != 0) {
       return op.bypass.empty() ? map(plain) : map(bypassed, RowData(op.bypass, row));
     }
     for (int col = 0; col < cols; ++col) {
@@ -104,12 +105,12 @@ inline void Run(const op::Standardize& op, const Threads& threads) {
 }
 
 // With c = x - mean: out = scale * (g - mean(g) - c * mean(g c) * (scale / target_rms)^2).
-// It reads x, which a rectifier below has to keep anyway, so that y need not be kept too.
+// It reads x, which a ReLU below has to keep anyway, so that y need not be kept too.
 inline void Run(const op::BatchNormBackward& op, const Threads& threads) {
   const BatchNormMemo memo(op.memo, op.shape);
-  const FactorRows factors(op.factors, op.x);
+  const DropoutMaskRows dropout_mask(op.dropout_mask, op.x);
   const auto g =
-      [y_deriv = Loader(op.y_deriv), rows = factors.rows()](auto d, int row, int col)
+      [y_deriv = Loader(op.y_deriv), rows = dropout_mask.rows()](auto d, int row, int col)
           HWY_ATTR { return hn::Mul(y_deriv(d, row, col), hn::LoadU(d, rows[row] + col)); };
   SumColumns(threads, op.x, memo.first, memo.second,
              [x = Loader(op.x), g, mean = memo.mean](auto d, int row, int col, auto& sum, auto& dot)
@@ -128,28 +129,28 @@ inline void Run(const op::BatchNormBackward& op, const Threads& threads) {
   }
 
   std::vector<float> spare(size_t{2} * cols);  // Stands in for the vectors that are absent.
-  const op::RectifierBelow below = op.rectifier.value_or(op::RectifierBelow());
+  const op::FusedRelu below = op.relu.value_or(op::FusedRelu());
   const float* repair = below.repair.empty() ? spare.data() : RowData(below.repair);
   float* squares = below.deriv_squares.empty() ? spare.data() + cols : RowData(below.deriv_squares);
   threads.Split(cols, kCacheLineFloats, op.x.rows(), [&](int begin, int end) HWY_ATTR {
     for (int row = 0; row < op.x.rows(); ++row) {
       float* out = RowData(op.out, row);
-      if (!op.live.empty() && *RowData(op.live, row) == 0) {
+      if (!op.valid.empty() && *RowData(op.valid, row) == 0) {
         std::copy(repair + begin, repair + end, out + begin);
         continue;
       }
       ForEachVector(
           begin, end,
-          [=, in = RowData(op.x, row), rectifies = op.rectifier.has_value()](auto d, int col)
+          [=, in = RowData(op.x, row), applies_relu = op.relu.has_value()](auto d, int col)
               HWY_ATTR {
                 const auto at = [d, col](const float* values)
                                     HWY_ATTR { return hn::LoadU(d, values + col); };
                 auto deriv = hn::Mul(at(memo.scale),
                                      hn::NegMulAdd(hn::Sub(at(in), at(memo.mean)), at(memo.second),
                                                    hn::Sub(g(d, row, col), at(memo.first))));
-                if (rectifies) {
+                if (applies_relu) {
                   hn::StoreU(hn::MulAdd(deriv, deriv, at(squares)), d, squares + col);
-                  deriv = hn::MulAdd(deriv, Rectifier::Slope(d, at(in)), at(repair));
+                  deriv = hn::MulAdd(deriv, Relu::Slope(d, at(in)), at(repair));
                 }
                 hn::StoreU(deriv, d, out + col);
               });

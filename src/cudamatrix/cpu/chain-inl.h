@@ -142,7 +142,7 @@ inline void Run(const op::ForwardBackward& op, const Threads& threads) {
                 });
 }
 
-inline void Run(const op::JudgeChain& op, const Threads& /*threads*/) {
+inline void Run(const op::AlphaBetaCheck& op, const Threads& /*threads*/) {
   float numerator = 0;
   float denominator = 0;
   float excess = 0;
@@ -156,14 +156,14 @@ inline void Run(const op::JudgeChain& op, const Threads& /*threads*/) {
 }
 
 inline void Run(const op::ChainDerivative& op, const Threads& threads) {
-  if (*RowData(op.is_well) == 0) {
+  if (*RowData(op.is_ok) == 0) {
     Run(op::Fill{op.out}, threads);
     Run(op::Fill{op.numerator}, threads);
     if (!op.keeps_l2.empty() && *RowData(op.keeps_l2) == 0) return;
   }
   ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
     const float weight = RowData(op.weights, row)[0] * RowData(op.weights, row)[1];
-    const float pull = *RowData(op.is_well) * op.out_of_range * RowData(op.weights, row)[1];
+    const float pull = *RowData(op.is_ok) * op.out_of_range * RowData(op.weights, row)[1];
     const float l2 = op.l2;
     const float xent = op.xent;
     const float* in = RowData(op.in, row);

@@ -26,7 +26,7 @@ inline void Run(const op::ClipRows& op, const Threads& threads) {
   for (int kind = 0; kind < op::ClipRows::kKinds; ++kind) {
     float count = 0;
     for (int row = 0; row < op.in.rows(); ++row) {
-      if (op.live.empty() || *RowData(op.live, row) != 0) count += RowData(op.kinds, row)[kind];
+      if (op.valid.empty() || *RowData(op.valid, row) != 0) count += RowData(op.kinds, row)[kind];
     }
     if (!op.counts[kind].empty()) *RowData(op.counts[kind]) += count;
   }

@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "base/log.h"
-#include "cudamatrix/cpu/bfloat16-product.h"
+#include "cudamatrix/cpu/bfloat16-gemm.h"
+#include "cudamatrix/cpu/gemm.h"
 #include "cudamatrix/cpu/host-buffer.h"
-#include "cudamatrix/cpu/int8-product.h"
+#include "cudamatrix/cpu/int8-gemm.h"
 #include "cudamatrix/cpu/kernels.h"
-#include "cudamatrix/cpu/product.h"
-#include "cudamatrix/cpu/spliced-products.h"
+#include "cudamatrix/cpu/tdnn-gemm.h"
 #include "cudamatrix/cpu/threads.h"
 
 namespace jebena {
@@ -16,7 +16,7 @@ namespace cpu {
 namespace {
 
 void WillWrite(Buffer* buffer) { static_cast<HostBuffer*>(buffer)->ForgetDerived(); }
-void WillWrite(const op::SplicedBackward& op) {
+void WillWrite(const op::TdnnGemmBackward& op) {
   for (const CuTile& tile : op.x_deriv) WillWrite(tile.view.buffer());
 }
 template <class Op>
@@ -27,11 +27,10 @@ void WillWrite(const Op& op) {
 
 class CpuBackend final : public Backend {
  public:
-  CpuBackend(int num_threads, Bfloat16Products bfloat16)
-      : threads_(num_threads), bfloat16_(bfloat16) {}
+  CpuBackend(int num_threads, Bfloat16Gemm bfloat16) : threads_(num_threads), bfloat16_(bfloat16) {}
 
   [[nodiscard]] std::string Description() const override {
-    return fmt::format("the CPU ({}, {}, {} thread{})", InstructionSet(), ProductLibrary(),
+    return fmt::format("the CPU ({}, {}, {} thread{})", InstructionSet(), GemmLibrary(),
                        threads_.count(), threads_.count() == 1 ? "" : "s");
   }
 
@@ -56,9 +55,9 @@ class CpuBackend final : public Backend {
 
   [[nodiscard]] bool Offers(Precision precision) const override {
     if (precision == Precision::kBfloat16) {
-      return bfloat16_ == Bfloat16Products::kEmulated || HasBfloat16Products();
+      return bfloat16_ == Bfloat16Gemm::kEmulated || HasBfloat16Gemm();
     }
-    return precision == Precision::kFloat || (precision == Precision::kInt8 && HasInt8Products());
+    return precision == Precision::kFloat || (precision == Precision::kInt8 && HasInt8Gemm());
   }
 
  private:
@@ -77,9 +76,9 @@ class CpuBackend final : public Backend {
 
   void Launch(const Operation& operation) override {
     std::visit([](const auto& op) { WillWrite(op); }, operation);
-    const auto* product = std::get_if<op::Product>(&operation);
-    if (product != nullptr && precision() == Precision::kBfloat16) {
-      MultiplyInBfloat16(*product, bfloat16_, threads_);
+    const auto* gemm = std::get_if<op::Gemm>(&operation);
+    if (gemm != nullptr && precision() == Precision::kBfloat16) {
+      GemmInBfloat16(*gemm, bfloat16_, threads_);
     } else {
       RunKernel(operation, threads_);
     }
@@ -88,32 +87,32 @@ class CpuBackend final : public Backend {
   bool LaunchSpliced(const op::Spliced& spliced) override {
     std::visit([](const auto& op) { WillWrite(op); }, spliced);
     if (precision() == Precision::kBfloat16) {
-      if (bfloat16_ == Bfloat16Products::kEmulated)
-        return RunSpliced(spliced, Arithmetic::kEmulatedBfloat16, threads_);
-      return !HasMatrixUnit() && RunSpliced(spliced, Arithmetic::kBfloat16, threads_);
+      if (bfloat16_ == Bfloat16Gemm::kEmulated)
+        return RunTdnnGemm(spliced, Arithmetic::kEmulatedBfloat16, threads_);
+      return !HasAmx() && RunTdnnGemm(spliced, Arithmetic::kBfloat16, threads_);
     }
-    const auto* product = std::get_if<op::SplicedProduct>(&spliced);
-    if (product != nullptr && precision() == Precision::kInt8) {
-      if (!IsFrozen(product->weights)) {
+    const auto* gemm = std::get_if<op::TdnnGemm>(&spliced);
+    if (gemm != nullptr && precision() == Precision::kInt8) {
+      if (!IsFrozen(gemm->weights)) {
         Warn(
             "--precision=int8 is for inference on features, not for training or examples; using "
             "f32");
         set_precision(Precision::kFloat);
-      } else if (MultiplyInInt8(*product, threads_)) {
+      } else if (GemmInInt8(*gemm, threads_)) {
         return true;
       }
     }
-    return RunSpliced(spliced, Arithmetic::kFloat, threads_);
+    return RunTdnnGemm(spliced, Arithmetic::kFloat, threads_);
   }
 
   Threads threads_;
-  Bfloat16Products bfloat16_;
+  Bfloat16Gemm bfloat16_;
 };
 
 }  // namespace
 }  // namespace cpu
 
-std::unique_ptr<Backend> MakeCpuBackend(int num_threads, Bfloat16Products bfloat16) {
+std::unique_ptr<Backend> MakeCpuBackend(int num_threads, Bfloat16Gemm bfloat16) {
   return std::make_unique<cpu::CpuBackend>(num_threads, bfloat16);
 }
 

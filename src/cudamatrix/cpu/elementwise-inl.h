@@ -63,7 +63,7 @@ inline void Run(const op::MultiplyAdd& op, const Threads& threads) {
 
 inline void Run(const op::ZeroRows& op, const Threads& threads) {
   ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
-    if (*RowData(op.live, row) == 0) std::fill_n(RowData(op.out, row), op.out.cols(), 0.0F);
+    if (*RowData(op.valid, row) == 0) std::fill_n(RowData(op.out, row), op.out.cols(), 0.0F);
   });
 }
 

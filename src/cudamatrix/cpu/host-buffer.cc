@@ -15,7 +15,7 @@ HostBuffer::HostBuffer(size_t bytes) {
   bytes = RoundUp(bytes, alignment);
   data_.reset(std::aligned_alloc(alignment, bytes));
   if (!data_) throw std::bad_alloc();
-  // Products walk down columns, which touches a new small page at every row. Only a hint.
+  // GEMMs walk down columns, which touches a new small page at every row. Only a hint.
   if (alignment == kHugePage) madvise(data_.get(), bytes, MADV_HUGEPAGE);
 }
 

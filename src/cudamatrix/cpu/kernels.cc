@@ -13,8 +13,8 @@
 
 #include "base/integers.h"
 #include "base/random.h"
+#include "cudamatrix/cpu/gemm.h"
 #include "cudamatrix/cpu/host-buffer.h"
-#include "cudamatrix/cpu/product.h"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
@@ -52,7 +52,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "cudamatrix/cpu/chain-inl.h"
 #include "cudamatrix/cpu/denominator-inl.h"
 
-void Run(const op::Product& op, const Threads& threads) { Multiply(op, threads); }
+void Run(const op::Gemm& op, const Threads& threads) { Gemm(op, threads); }
 
 void RunAny(const Operation& operation, const Threads& threads) {
   std::visit([&](const auto& op) { Run(op, threads); }, operation);

@@ -90,7 +90,7 @@ class LstmRow {
   Blocks values_;
   Blocks w_;
   Blocks x_{nullptr, 0};
-  std::array<float, op::LstmInput::kDropoutFactors> kept_ = {1, 1, 1};
+  std::array<float, op::LstmInput::kDropoutMasks> kept_ = {1, 1, 1};
 };
 
 class LstmRepairer {
@@ -164,7 +164,7 @@ inline void Run(const op::LstmBackward& op, const Threads& threads) {
       lstm.Backward(d, col, y_deriv, through, store);
     });
     float* end = RowData(op.out, row) + op.out.cols();
-    if (op.in.has_dropout()) std::fill(end - op::LstmInput::kDropoutFactors, end, 0.0F);
+    if (op.in.has_dropout()) std::fill(end - op::LstmInput::kDropoutMasks, end, 0.0F);
   });
 }
 
@@ -194,7 +194,7 @@ inline void Run(const op::LstmSums& op, const Threads& threads) {
     std::fill_n(RowData(op.out, first), op.out.cols(), 0.0F);
     LstmRow lstm(op.in);
     for (int row = first; row < op.y_deriv.rows(); row += op.out.rows()) {
-      if (!op.live.empty() && *RowData(op.live, row) == 0) continue;
+      if (!op.valid.empty() && *RowData(op.valid, row) == 0) continue;
       lstm.Compute(row);
       AddLstmTerms({RowData(op.out, first), cells}, lstm, {RowData(op.y_deriv, row), cells},
                    repairer, cells);

@@ -1,4 +1,4 @@
-// What the spliced products are made of. A *panel* is two vectors' worth of a matrix's columns,
+// What the TDNN GEMMs are made of. A *panel* is two vectors' worth of a matrix's columns,
 // stored row after row, so that the innermost loop reads it straight through.
 
 inline constexpr int kLanes = hn::MaxLanes(Whole());

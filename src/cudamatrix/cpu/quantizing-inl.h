@@ -138,7 +138,7 @@ struct Tap {
 class QuantizedOperands {
  public:
   // Rows of zeros fill the taps up to `rows`.
-  QuantizedOperands(const op::SplicedProduct& op, int rows, const Threads& threads) {
+  QuantizedOperands(const op::TdnnGemm& op, int rows, const Threads& threads) {
     std::vector<Read> reads = MakeTaps(op, rows);
     std::stable_sort(reads.begin(), reads.end(), [](const Read& a, const Read& b) {
       return std::less()(a.row.data(), b.row.data());
@@ -170,7 +170,7 @@ class QuantizedOperands {
     const QuantizedRow** reader;
   };
 
-  std::vector<Read> MakeTaps(const op::SplicedProduct& op, int rows) {
+  std::vector<Read> MakeTaps(const op::TdnnGemm& op, int rows) {
     std::vector<Read> reads;
     reads.reserve(rows);
     CuSubMatrix weights;

@@ -1,6 +1,6 @@
 // Kernels with a sparse operand.
 
-inline void Run(const op::SparseProduct& op, const Threads& threads) {
+inline void Run(const op::SparseGemm& op, const Threads& threads) {
   const int cols = op.out.cols();
   ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
     float* out = RowData(op.out, row);

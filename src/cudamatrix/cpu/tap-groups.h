@@ -1,4 +1,4 @@
-// Finds the convolution in a spliced product, so that Winograd's minimal filtering can do it with
+// Finds the convolution in a TDNN GEMM, so that Winograd's algorithm can do it with
 // fewer multiplications.
 //
 // A *tap* is a block of the weights' columns. Each row of the result is the sum over the taps of a
@@ -12,7 +12,7 @@
 #include <span>
 #include <vector>
 
-#include "cudamatrix/cpu/schemes.h"
+#include "cudamatrix/cpu/winograd-schemes.h"
 #include "cudamatrix/cu-tiled-matrix.h"
 
 namespace jebena::cpu {

@@ -10,26 +10,26 @@ inline void Run(const op::ScaleBy& op, const Threads& threads) {
   }
 }
 
-inline void Run(const op::LimitChange& op, const Threads& /*threads*/) {
+inline void Run(const op::MaxChange& op, const Threads& /*threads*/) {
   const int parts = op.squares.cols();
   float* shares = RowData(op.out);
-  const auto allowed_share = [&](int part, float length, float limit) {
+  const auto clip_scale = [&](int part, float length, float limit) {
     if (limit == 0 || length <= op.limit_scale * limit) return 1.0F;
-    ++RowData(op.times_cut)[part];
+    ++RowData(op.times_clipped)[part];
     return op.limit_scale * limit / length;
   };
   float total = 0;
   for (int i = 0; i < parts; ++i) {
     const float whole =
         std::abs(op.scale * RowData(op.rates)[i]) * std::sqrt(RowData(op.squares)[i]);
-    shares[i] = allowed_share(i, whole, RowData(op.limits)[i]);
+    shares[i] = clip_scale(i, whole, RowData(op.limits)[i]);
     total += (shares[i] * whole) * (shares[i] * whole);
   }
   if (!std::isfinite(total)) {
     std::fill_n(shares, parts + 1, 0.0F);
     return;
   }
-  const float common = allowed_share(parts, std::sqrt(total), op.limit);
+  const float common = clip_scale(parts, std::sqrt(total), op.limit);
   for (int i = 0; i < parts; ++i) shares[i] *= common;
   shares[parts] = 1;
 }
@@ -46,7 +46,7 @@ inline void Run(const op::RestoreNorm& op, const Threads& /*threads*/) {
   if (remaining > 0) *RowData(op.out) *= static_cast<float>(std::sqrt(squares[0] / remaining));
 }
 
-inline void Run(const op::FloatingPull& op, const Threads& threads) {
+inline void Run(const op::SemiOrthogonalScale& op, const Threads& threads) {
   double trace = 0;
   for (int i = 0; i < op.gram.rows(); ++i) trace += RowData(op.gram, i)[i];
   if (trace < 1e-15) return Run(op::Fill{op.out}, threads);

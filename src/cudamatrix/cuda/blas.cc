@@ -8,7 +8,7 @@ namespace jebena::cuda {
 namespace {
 
 constexpr uint64_t kWorkspaceBytes = 32 << 20;  // What NVIDIA advises for Hopper.
-constexpr std::string_view kDescribe = "describe a product";
+constexpr std::string_view kDescribe = "describe a GEMM";
 
 cublasComputeType_t ComputeType(Precision precision) {
   switch (precision) {
@@ -23,23 +23,23 @@ cublasComputeType_t ComputeType(Precision precision) {
   }
 }
 
-cublasOperation_t OperationOnA(const ColumnMajorProduct& p) {
+cublasOperation_t OperationOnA(const ColumnMajorGemm& p) {
   return p.transpose_a ? CUBLAS_OP_T : CUBLAS_OP_N;
 }
-cublasOperation_t OperationOnB(const ColumnMajorProduct& p) {
+cublasOperation_t OperationOnB(const ColumnMajorGemm& p) {
   return p.transpose_b ? CUBLAS_OP_T : CUBLAS_OP_N;
 }
 
 // Of every column, in bytes. Unless told, the heuristic assumes the most.
-uint32_t Alignment(const ColumnMajorProduct::Operand& operand) {
+uint32_t Alignment(const ColumnMajorGemm::Operand& operand) {
   constexpr uintptr_t kMost = 256;
   return 1U << std::countr_zero(reinterpret_cast<uintptr_t>(operand.data) |
                                 sizeof(float) * operand.leading_dim | kMost);
 }
 
-// A product as cuBLASLt wants it. The descriptors are plain values, with nothing to release.
+// A GEMM as cuBLASLt wants it. The descriptors are plain values, with nothing to release.
 struct Matmul {
-  explicit Matmul(const ColumnMajorProduct& p) {
+  explicit Matmul(const ColumnMajorGemm& p) {
     Check(cublasLtMatmulDescInit(&operation, ComputeType(p.precision), CUDA_R_32F), kDescribe);
     Set(CUBLASLT_MATMUL_DESC_TRANSA, OperationOnA(p));
     Set(CUBLASLT_MATMUL_DESC_TRANSB, OperationOnB(p));
@@ -67,7 +67,7 @@ struct Matmul {
   void Set(cublasLtMatmulPreferenceAttributes_t name, T value) {
     Check(cublasLtMatmulPreferenceSetAttribute(&preference, name, &value, sizeof(T)), kDescribe);
   }
-  static void Lay(cublasLtMatrixLayoutOpaque_t& layout, const ColumnMajorProduct::Operand& operand,
+  static void Lay(cublasLtMatrixLayoutOpaque_t& layout, const ColumnMajorGemm::Operand& operand,
                   int rows, int cols) {
     Check(cublasLtMatrixLayoutInit(&layout, CUDA_R_32F, rows, cols, operand.leading_dim),
           kDescribe);
@@ -80,7 +80,7 @@ struct Matmul {
     const cublasStatus_t status = cublasLtMatmulAlgoGetHeuristic(handle, &operation, &a, &b, &c, &c,
                                                                  &preference, 1, &best, &count);
     if (status == CUBLAS_STATUS_NOT_SUPPORTED) return std::nullopt;
-    Check(status, "choose a kernel for a product");
+    Check(status, "choose a kernel for a GEMM");
     if (count == 0 || best.state != CUBLAS_STATUS_SUCCESS) return std::nullopt;
     return best.algo;
   }
@@ -102,15 +102,15 @@ Blas::Blas(cudaStream_t stream)
   Check(cublasSetWorkspace(plain_.get(), workspace_.get(), kWorkspaceBytes), "start cuBLAS");
 }
 
-bool Blas::CanFuse(const ColumnMajorProduct& product) const {
+bool Blas::CanFuse(const ColumnMajorGemm& gemm) const {
   // The heuristic cannot be told how the bias is aligned, and its kernels may load it as vectors.
   constexpr uintptr_t kBiasAlignment = 16;
-  return reinterpret_cast<uintptr_t>(product.bias) % kBiasAlignment == 0 &&
-         Matmul(product).FindKernel(fusing_.get()).has_value();
+  return reinterpret_cast<uintptr_t>(gemm.bias) % kBiasAlignment == 0 &&
+         Matmul(gemm).FindKernel(fusing_.get()).has_value();
 }
 
-void Blas::Launch(const ColumnMajorProduct& product) const {
-  const ColumnMajorProduct& p = product;
+void Blas::Launch(const ColumnMajorGemm& gemm) const {
+  const ColumnMajorGemm& p = gemm;
   if (p.bias == nullptr) {
     Check(cublasGemmEx(plain_.get(), OperationOnA(p), OperationOnB(p), p.m, p.n, p.k, &p.alpha,
                        p.a.data, CUDA_R_32F, p.a.leading_dim, p.b.data, CUDA_R_32F, p.b.leading_dim,

@@ -3,7 +3,7 @@
 #include <cublasLt.h>
 #include <cublas_v2.h>
 
-#include "cudamatrix/cuda/column-major-product.h"
+#include "cudamatrix/cuda/column-major-gemm.h"
 #include "cudamatrix/cuda/cuda-api.h"
 
 namespace jebena::cuda {
@@ -13,17 +13,17 @@ inline std::string Explain(cublasStatus_t status) {
   return fmt::format("cuBLAS: {}", cublasGetStatusString(status));
 }
 
-// Products on one stream: plain ones by cuBLAS, and those with a bias by cuBLASLt. Kernels are
+// GEMMs on one stream: plain ones by cuBLAS, and those with a bias by cuBLASLt. Kernels are
 // chosen by heuristic, never by timing, so results repeat. The ReLU epilogue is not used: it is not
 // promised to keep NaN, and so could hide a diverging run.
 class Blas {
  public:
   explicit Blas(cudaStream_t stream);
 
-  // Whether there is a kernel for the product's epilogue, given its shape and alignment.
-  [[nodiscard]] bool CanFuse(const ColumnMajorProduct& product) const;
+  // Whether there is a kernel for the GEMM's epilogue, given its shape and alignment.
+  [[nodiscard]] bool CanFuse(const ColumnMajorGemm& gemm) const;
 
-  void Launch(const ColumnMajorProduct& product) const;
+  void Launch(const ColumnMajorGemm& gemm) const;
 
  private:
   cudaStream_t stream_;

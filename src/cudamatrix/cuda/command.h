@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "cudamatrix/cuda/column-major-product.h"
+#include "cudamatrix/cuda/column-major-gemm.h"
 #include "cudamatrix/gpu/queue.h"
 
 namespace jebena::cuda {
@@ -39,6 +39,6 @@ struct KernelCall {
   std::vector<uint64_t> arguments;  // Each at the start of its word.
 };
 
-using Command = std::variant<KernelCall, ColumnMajorProduct>;
+using Command = std::variant<KernelCall, ColumnMajorGemm>;
 
 }  // namespace jebena::cuda

@@ -36,7 +36,7 @@ void Check(Status status, std::string_view what) {
   if (status != Status{}) throw Error("CUDA: cannot {}: {}", what, Explain(status));
 }
 
-// For destructors. After one error a card fails every call, and only the first is worth telling.
+// For destructors. After one error a GPU fails every call, and only the first is worth telling.
 template <class Status>
 void CheckRelease(Status status) {
   if (status == Status{} || std::uncaught_exceptions() > 0) return;

@@ -64,7 +64,7 @@ class CudaPlugIn final : public PlugIn {
     return infos;
   }
 
-  // The hold is a context, of some hundred MB. A card refuses one if it is full, or is in exclusive
+  // The hold is a context, of some hundred MB. A GPU refuses one if it is full, or is in exclusive
   // mode and has a job.
   [[nodiscard]] std::optional<double> Take(int index) const override {
     const cudaError_t status = cudaSetDevice(index);

@@ -19,13 +19,13 @@ namespace {
 
 class CudaQueue final : public gpu::Queue {
  public:
-  CudaQueue(int card, const CudaOptions& options) : options_(options), stream_(card) {
-    Check(cudaGetDeviceProperties(&properties_, card), "describe the card");
+  CudaQueue(int gpu, const CudaOptions& options) : options_(options), stream_(gpu) {
+    Check(cudaGetDeviceProperties(&properties_, gpu), "describe the GPU");
   }
 
   CudaQueue(const CudaQueue&) = delete;
   CudaQueue& operator=(const CudaQueue&) = delete;
-  // Queued work uses what the members own. Outside a stretch, flushing launches nothing.
+  // Queued work uses what the members own. Outside a capture scope, flushing launches nothing.
   ~CudaQueue() override { CheckRelease(cudaStreamSynchronize(stream_.Flushed())); }
 
   [[nodiscard]] std::string Description() const override {
@@ -56,7 +56,7 @@ class CudaQueue final : public gpu::Queue {
     Synchronize();
   }
 
-  Later<std::vector<float>> DownloadLater(const CuSubVector& in) override {
+  Future<std::vector<float>> DownloadAsync(const CuSubVector& in) override {
     return downloader_.Download(AddressOf(in.AsRow()), in.size());
   }
 
@@ -73,10 +73,10 @@ class CudaQueue final : public gpu::Queue {
     stream_.Submit(std::move(call));
   }
 
-  void Multiply(const op::Product& op, Precision precision) override {
-    ColumnMajorProduct product(op, AddressOf);
-    product.precision = precision;
-    stream_.Submit(product);
+  void Gemm(const op::Gemm& op, Precision precision) override {
+    ColumnMajorGemm gemm(op, AddressOf);
+    gemm.precision = precision;
+    stream_.Submit(gemm);
   }
 
   void Synchronize() override {
@@ -100,20 +100,20 @@ class CudaQueue final : public gpu::Queue {
   }
 #endif
 
-  void Hold() override {
-    if (options_.graphs) stream_.Hold();
+  void BeginCapture() override {
+    if (options_.graphs) stream_.BeginCapture();
   }
-  void Release() override {
-    if (options_.graphs) stream_.Release();
+  void EndCapture() override {
+    if (options_.graphs) stream_.EndCapture();
   }
 
  private:
   bool Run(const op::Affine& op, Backend& backend) {
-    ColumnMajorProduct product({op.out, op.left, op.right, Transpose::kRight}, AddressOf);
-    product.precision = backend.precision();
-    product.bias = AddressOf(op.bias);
-    if (!options_.bias_epilogue || !stream_.blas().CanFuse(product)) return false;
-    stream_.Submit(product);
+    ColumnMajorGemm gemm({op.out, op.left, op.right, Transpose::kRight}, AddressOf);
+    gemm.precision = backend.precision();
+    gemm.bias = AddressOf(op.bias);
+    if (!options_.bias_epilogue || !stream_.blas().CanFuse(gemm)) return false;
+    stream_.Submit(gemm);
     return true;
   }
 
@@ -162,9 +162,9 @@ class CudaQueue final : public gpu::Queue {
 
 }  // namespace
 
-std::unique_ptr<gpu::Queue> MakeQueue(int card, const CudaOptions& options) {
-  Check(cudaSetDevice(card), "use the card");
-  return std::make_unique<CudaQueue>(card, options);
+std::unique_ptr<gpu::Queue> MakeQueue(int gpu, const CudaOptions& options) {
+  Check(cudaSetDevice(gpu), "use the GPU");
+  return std::make_unique<CudaQueue>(gpu, options);
 }
 
 }  // namespace jebena::cuda

@@ -7,8 +7,8 @@
 
 namespace jebena::cuda {
 
-// One stream on a card. Memory is taken in the stream's order and only as it is needed, so several
-// jobs can share a card. The queue must be used from the thread that made it.
-std::unique_ptr<gpu::Queue> MakeQueue(int card, const CudaOptions& options);
+// One stream on a GPU. Memory is taken in the stream's order and only as it is needed, so several
+// jobs can share a GPU. The queue must be used from the thread that made it.
+std::unique_ptr<gpu::Queue> MakeQueue(int gpu, const CudaOptions& options);
 
 }  // namespace jebena::cuda

@@ -5,7 +5,7 @@
 namespace jebena::cuda {
 namespace {
 
-// Null for a product.
+// Null for a GEMM.
 cudaKernel_t KernelOf(const Command& command) {
   const auto* call = std::get_if<KernelCall>(&command);
   return call != nullptr ? call->kernel : nullptr;
@@ -46,18 +46,18 @@ void GraphCache::Run(std::span<const Command> commands) {
 
 GraphCache::Graph& GraphCache::GraphFor(std::span<const Command> commands) {
   constexpr size_t kRemembered = 96;  // A few for each plan that a Computer remembers.
-  std::vector<ColumnMajorProduct> products;
+  std::vector<ColumnMajorGemm> gemms;
   for (const Command& command : commands) {
-    if (const auto* product = std::get_if<ColumnMajorProduct>(&command)) {
-      products.push_back(*product);
+    if (const auto* gemm = std::get_if<ColumnMajorGemm>(&command)) {
+      gemms.push_back(*gemm);
     }
   }
   const auto known = std::find_if(graphs_.begin(), graphs_.end(),
-                                  [&](const Graph& graph) { return graph.products == products; });
+                                  [&](const Graph& graph) { return graph.gemms == gemms; });
   if (known != graphs_.end()) {
     graphs_.splice(graphs_.begin(), graphs_, known);
   } else {
-    graphs_.push_front({std::move(products)});
+    graphs_.push_front({std::move(gemms)});
     if (graphs_.size() > kRemembered) graphs_.pop_back();
   }
   return graphs_.front();
@@ -67,7 +67,7 @@ void GraphCache::Align(std::span<const Command> commands, std::vector<Node>& nod
   for (Node& node : nodes) node.wanted = nullptr;
   auto next = nodes.begin();
   for (const Command& command : commands) {
-    // A product cannot be switched off, so the search ends at one.
+    // A GEMM cannot be switched off, so the search ends at one.
     auto place = std::find_if(next, nodes.end(), [&](const Node& node) {
       return KernelOf(node.command) == KernelOf(command) || KernelOf(node.command) == nullptr;
     });

@@ -1,7 +1,7 @@
-// Replays stretches of commands as CUDA graphs.
+// Replays capture scopes of commands as CUDA graphs.
 //
 // Two minibatches never launch quite the same: seeds differ, and components toss coins for their
-// statistics. But a plan's products are always the same, so they identify its graph. Between them
+// statistics. But a plan's GEMMs are always the same, so they identify its graph. Between them
 // the graph has a node for each kernel that has ever come there. Before a replay, the nodes that
 // are not wanted are switched off, and those whose arguments have changed are updated.
 #pragma once
@@ -22,20 +22,20 @@ class GraphCache {
   GraphCache(cudaStream_t stream, std::function<void(const Command&)> launch)
       : stream_(stream), launch_(std::move(launch)) {}
 
-  // Has the effect of launching each. That is all it does for a stretch with anything new in it, so
-  // a shape that comes only once costs no capture.
+  // Has the effect of launching each. That is all it does for a capture scope with anything new in
+  // it, so a shape that comes only once costs no capture.
   void Run(std::span<const Command> commands);
 
  private:
   struct Node {
     Command command;
-    const Command* wanted = nullptr;  // By the present stretch.
+    const Command* wanted = nullptr;  // By the present capture scope.
     bool enabled = true;
     cudaGraphNode_t handle = nullptr;  // Only a kernel has one.
   };
 
   struct Graph {
-    std::vector<ColumnMajorProduct> products;
+    std::vector<ColumnMajorGemm> gemms;
     std::vector<Node> nodes;
     Owned<cudaGraph_t, cudaGraphDestroy> captured;  // It owns the nodes' handles.
     Owned<cudaGraphExec_t, cudaGraphExecDestroy> executable;

@@ -4,14 +4,14 @@
 
 namespace jebena::cuda {
 
-Stream::Stream(int card)
+Stream::Stream(int gpu)
     : stream_(MakeStream()),
       blas_(stream_.get()),
       graphs_(stream_.get(), [this](const Command& command) { Launch(command); }) {
   constexpr std::string_view kWhat = "find the memory pool";
   int has_pools = 0;
-  Check(cudaDeviceGetAttribute(&has_pools, cudaDevAttrMemoryPoolsSupported, card), kWhat);
-  if (has_pools != 0) Check(cudaDeviceGetDefaultMemPool(&pool_.emplace(), card), kWhat);
+  Check(cudaDeviceGetAttribute(&has_pools, cudaDevAttrMemoryPoolsSupported, gpu), kWhat);
+  if (has_pools != 0) Check(cudaDeviceGetDefaultMemPool(&pool_.emplace(), gpu), kWhat);
 }
 
 Stream::~Stream() {
@@ -19,12 +19,12 @@ Stream::~Stream() {
   CheckRelease(cudaStreamSynchronize(stream_.get()));
 }
 
-void Stream::Release() {
-  if (--holds_ == 0) Flushed();
+void Stream::EndCapture() {
+  if (--capture_depth_ == 0) Flushed();
 }
 
 void Stream::Submit(Command command) {
-  holds_ > 0 ? held_.push_back(std::move(command)) : Launch(command);
+  capture_depth_ > 0 ? held_.push_back(std::move(command)) : Launch(command);
 }
 
 cudaStream_t Stream::Flushed() {
@@ -73,8 +73,8 @@ void Stream::FreeRetired() {
 }
 
 void Stream::Launch(const Command& command) {
-  if (const auto* product = std::get_if<ColumnMajorProduct>(&command)) {
-    return blas_.Launch(*product);
+  if (const auto* gemm = std::get_if<ColumnMajorGemm>(&command)) {
+    return blas_.Launch(*gemm);
   }
   const cudaKernelNodeParams call = std::get<KernelCall>(command).Parameters(addresses_);
   Check(

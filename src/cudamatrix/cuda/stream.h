@@ -11,7 +11,7 @@ namespace jebena::cuda {
 
 class Stream {
  public:
-  explicit Stream(int card);
+  explicit Stream(int gpu);
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
   ~Stream();
@@ -19,8 +19,8 @@ class Stream {
   [[nodiscard]] const Blas& blas() const { return blas_; }
 
   // Between these, commands are held back, to go as one graph. They may nest.
-  void Hold() { ++holds_; }
-  void Release();
+  void BeginCapture() { ++capture_depth_; }
+  void EndCapture();
   void Submit(Command command);
 
   // For anything that is not a command: launches what is held, and returns the bare stream. No
@@ -40,7 +40,7 @@ class Stream {
   std::optional<cudaMemPool_t> pool_;  // Virtual GPUs may have none.
   Blas blas_;
   GraphCache graphs_;
-  int holds_ = 0;
+  int capture_depth_ = 0;
   std::vector<Command> held_;
   std::vector<void*> retired_;  // Memory that held commands may still use.
   size_t bytes_in_use_ = 0;

@@ -28,24 +28,24 @@ void Uploader::UploadPiece(Rows<std::byte> to, Rows<const std::byte> from, size_
     Check(cudaEventRecord(areas_[0].emptied.get(), work_stream), "upload");
     std::swap(areas_[0], areas_[1]);
     used_ = 0;
-    // This waits only if the host is a whole area ahead of the card.
+    // This waits only if the host is a whole area ahead of the GPU.
     Check(cudaEventSynchronize(areas_[0].emptied.get()), "upload");
   }
   std::byte* host = static_cast<std::byte*>(areas_[0].host.get()) + used_;
-  std::byte* card = static_cast<std::byte*>(areas_[0].card.get()) + used_;
+  std::byte* gpu = static_cast<std::byte*>(areas_[0].gpu.get()) + used_;
   used_ += RoundUp(bytes, kAlignment);
   for (size_t row = 0; row < height; ++row) {
     std::copy_n(from.data + row * from.pitch, width, host + row * width);
   }
-  Check(cudaMemcpyAsync(card, host, bytes, cudaMemcpyHostToDevice, copy_stream_.get()), "upload");
+  Check(cudaMemcpyAsync(gpu, host, bytes, cudaMemcpyHostToDevice, copy_stream_.get()), "upload");
   Check(cudaEventRecord(arrived_.get(), copy_stream_.get()), "upload");
   Check(cudaStreamWaitEvent(work_stream, arrived_.get()), "upload");
-  Check(cudaMemcpy2DAsync(to.data, to.pitch, card, width, width, height, cudaMemcpyDeviceToDevice,
+  Check(cudaMemcpy2DAsync(to.data, to.pitch, gpu, width, width, height, cudaMemcpyDeviceToDevice,
                           work_stream),
         "upload");
 }
 
-Later<std::vector<float>> Downloader::Download(const float* from, size_t count) {
+Future<std::vector<float>> Downloader::Download(const float* from, size_t count) {
   const size_t bytes = sizeof(float) * count;
   const std::shared_ptr<Landing> landing = FreeLanding(std::bit_ceil(bytes));
   cudaStream_t stream = stream_.Flushed();

@@ -1,4 +1,4 @@
-// Copies between host and card that do not wait for the card's work.
+// Copies between host and GPU that do not wait for the GPU's work.
 #pragma once
 
 #include <array>
@@ -18,7 +18,7 @@ struct Rows {
 };
 
 // The destination of an upload is usually still in use by queued work. So the bytes go through
-// pinned memory into a staging area on the card, on a stream of their own, while that work runs;
+// pinned memory into a staging area on the GPU, on a stream of their own, while that work runs;
 // only the short copy from there takes its turn. Two such areas are filled in alternation.
 class Uploader {
  public:
@@ -32,7 +32,7 @@ class Uploader {
 
   struct Area {
     PinnedMemory host = MakePinnedMemory(kAreaBytes);
-    FixedMemory card = MakeFixedMemory(kAreaBytes);
+    FixedMemory gpu = MakeFixedMemory(kAreaBytes);
     Event emptied = MakeEvent();
   };
 
@@ -50,7 +50,7 @@ class Downloader {
  public:
   explicit Downloader(Stream& stream) : stream_(stream) {}
 
-  Later<std::vector<float>> Download(const float* from, size_t count);
+  Future<std::vector<float>> Download(const float* from, size_t count);
 
  private:
   struct Landing {
@@ -59,7 +59,7 @@ class Downloader {
     Event arrived = MakeEvent();
   };
 
-  // They are reused and never released, because pinning is slow and unpinning waits for the card.
+  // They are reused and never released, because pinning is slow and unpinning waits for the GPU.
   std::shared_ptr<Landing> FreeLanding(size_t bytes);
 
   Stream& stream_;

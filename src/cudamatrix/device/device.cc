@@ -53,7 +53,7 @@ struct Patience {
   bool is_endless = false;
 };
 
-// A job that is just ending may still hold a card, so even `optional` asks twice.
+// A job that is just ending may still hold a GPU, so even `optional` asks twice.
 Patience PatienceOf(std::string_view use_gpu) {
   if (use_gpu == "wait") return {std::chrono::seconds(5), true};
   return {std::chrono::seconds(use_gpu == "yes" ? 20 : 2)};
@@ -238,7 +238,7 @@ std::unique_ptr<Backend> OpenDevice(const DeviceOptions& options) {
   // A GPU that has bf16 needs no emulation.
   const bool emulates = precision_name == kEmulatedBfloat16 && choice.family.name() == "cpu";
   std::unique_ptr<Backend> backend =
-      emulates ? MakeCpuBackend(options.num_threads, Bfloat16Products::kEmulated)
+      emulates ? MakeCpuBackend(options.num_threads, Bfloat16Gemm::kEmulated)
                : choice.family.Open(choice.index, options.num_threads, choice.setup.cuda);
   Log("Computing on {}", backend->Description());
   if (backend->Offers(precision)) {

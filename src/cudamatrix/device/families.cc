@@ -45,7 +45,7 @@ bool MachineMayHaveGpu() {
   // NVIDIA; AMD; any graphics driver; Windows's Linux subsystem; Mali; Adreno; other accelerators.
   constexpr std::array kDeviceFiles = {"/dev/nvidiactl", "/dev/kfd",      "/dev/dri",  "/dev/dxg",
                                        "/dev/mali0",     "/dev/kgsl-3d0", "/dev/accel"};
-  // NVIDIA's files are made by the first program that uses the card.
+  // NVIDIA's files are made by the first program that uses the GPU.
   return access("/proc/driver/nvidia", F_OK) == 0 ||
          std::any_of(kDeviceFiles.begin(), kDeviceFiles.end(),
                      [](const char* path) { return access(path, F_OK) == 0; });

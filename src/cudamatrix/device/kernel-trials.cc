@@ -21,10 +21,10 @@ void TryElementWise(Trial& trial, Backend& backend) {
   backend.Run(op::MultiplyAdd{result("scaling"), x, trial.Input(1, kCols), trial.Input(1, kCols)});
 
   const CuSubMatrix masked = result("masking");
-  Vector live(kRows, 1);
-  live[1] = 0;
+  Vector valid(kRows, 1);
+  valid[1] = 0;
   backend.Run(op::Copy{masked, x, 2});
-  backend.Run(op::ZeroRows{masked, trial.Row(live).AsColumn()});
+  backend.Run(op::ZeroRows{masked, trial.Row(valid).AsColumn()});
 
   const CuSubMatrix packed = trial.Result("a packed triangle", 1, kRows * (kRows + 1) / 2);
   backend.Run(op::AddLowerTriangle{packed, x.Cols(0, kRows)});
@@ -59,8 +59,8 @@ void TryRegularizers(Trial& trial, Backend& backend) {
   const CuSubMatrix one = trial.Row({1});
   backend.Run(op::SelfRepair{trial.Result("self-repair", 1, kCols), trial.Scratch(1, 1),
                              trial.Input(1, kCols, 0), one, kCols, 0.25, 0.75, 1});
-  backend.Run(op::FloatingPull{trial.Result("the semi-orthogonal scale", 1, 2),
-                               trial.Put(Matrix(2, 2, {3, 1, 1, 2}))});
+  backend.Run(op::SemiOrthogonalScale{trial.Result("the semi-orthogonal scale", 1, 2),
+                                      trial.Put(Matrix(2, 2, {3, 1, 1, 2}))});
 
   const CuSubMatrix scale = trial.Result("natural gradient's scale", 1, 1);
   backend.Run(op::Fill{scale, 1});
@@ -113,7 +113,7 @@ void TryWindows(Trial& trial, Backend& backend) {
   const CuSubMatrix x = trial.Input(kRows, kCols);
   const CuSubMatrix deriv = trial.Input(kResults, kCols);
   const auto result = [&](const char* name) { return trial.Result(name, kResults, kCols); };
-  backend.Run(op::SparseProduct{result("a gather"), window, x});
+  backend.Run(op::SparseGemm{result("a gather"), window, x});
 
   const CuSubMatrix sums = trial.Result("statistics", kResults, kCols + 1);
   const CuSubMatrix means = result("pooled statistics");
@@ -163,23 +163,16 @@ void TryChain(Trial& trial, Backend& backend) {
   const CuSubMatrix y = trial.Input(kRows, kStates);
   const CuSubMatrix denominator = trial.Result("LF-MMI's denominator", 1, 2);
   const CuSubMatrix numerator = trial.Result("LF-MMI's numerator", 1, 1);
-  const CuSubMatrix is_well = trial.Result("LF-MMI's alpha-beta check", 1, 2);
+  const CuSubMatrix is_ok = trial.Result("LF-MMI's alpha-beta check", 1, 2);
   const CuSubMatrix deriv = trial.Result("LF-MMI's derivative", kRows, kStates);
   const CuSubMatrix posteriors = trial.Result("the numerator's posteriors", kRows, kStates);
   backend.Run(op::LeakyForwardBackward{
       denominator, deriv, y, trial.Row(Vector(kStates, 1.0F / kStates)), graph, sequence, 0.1F});
   backend.Run(op::ForwardBackward{numerator, posteriors, y, trial.Input(1, kStates), graph,
                                   sequence, trial.Put(layers), Size(layers) * kStates});
-  backend.Run(op::JudgeChain{is_well, numerator, denominator});
-  backend.Run(op::ChainDerivative{deriv,
-                                  posteriors,
-                                  y,
-                                  trial.Input(kRows, 2, 0.5),
-                                  is_well.Cols(0, 1),
-                                  {},
-                                  0.01F,
-                                  0.01F,
-                                  0.1F});
+  backend.Run(op::AlphaBetaCheck{is_ok, numerator, denominator});
+  backend.Run(op::ChainDerivative{
+      deriv, posteriors, y, trial.Input(kRows, 2, 0.5), is_ok.Cols(0, 1), {}, 0.01F, 0.01F, 0.1F});
 }
 
 }  // namespace

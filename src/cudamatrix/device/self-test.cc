@@ -20,7 +20,7 @@ Matrix OnDevice(Backend& backend) {
   CuMatrix sums(backend);
   CuRand(backend, kSeed).Uniform(uniform.Resize(kRows, kCols));
   backend.Run(
-      op::Product{gram.Resize(kCols, kCols), uniform.view(), uniform.view(), Transpose::kLeft});
+      op::Gemm{gram.Resize(kCols, kCols), uniform.view(), uniform.view(), Transpose::kLeft});
   backend.Run(op::Activate{Activation::kLogSoftmax, gram.view(), gram.view()});
   backend.Run(op::AddColumnSums{sums.Assign(Matrix(1, kCols)), gram.view()});
   return Download(backend, sums.view());

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "cudamatrix/stretch.h"
+#include "cudamatrix/capture-scope.h"
 
 namespace jebena {
 namespace {
@@ -32,11 +32,11 @@ CuSparseView Labels(Trial& trial) {
 struct Classifier {
   void Forward(uint64_t seed) const {
     backend.Run(op::Affine{hidden, x, weights, bias});
-    backend.Run(op::Activate{Activation::kRectifier, hidden, hidden});
+    backend.Run(op::Activate{Activation::kRelu, hidden, hidden});
     backend.Run(op::BatchNormMoments{.out = memo, .in = hidden, .shape = shape});
     backend.Run(op::RandomMask{mask, seed, 0.25, 1});
-    backend.Run(op::Standardize{normalized, hidden, memo.Row(op::BatchNormShape::kMeanRow),
-                                memo.Row(op::BatchNormShape::kScaleRow), mask});
+    backend.Run(op::BatchNorm{normalized, hidden, memo.Row(op::BatchNormShape::kMeanRow),
+                              memo.Row(op::BatchNormShape::kScaleRow), mask});
     backend.Run(op::Affine{y, normalized, output_weights, output_bias});
     backend.Run(op::Activate{Activation::kLogSoftmax, y, y});
     backend.Run(op::SparseRowDots{objective, labels, y});
@@ -46,12 +46,12 @@ struct Classifier {
     constexpr WriteMode kAdd = WriteMode::kAccumulate;
     backend.Run(op::Densify{y_deriv, labels});
     backend.Run(op::ActivateBackward{Activation::kLogSoftmax, y_deriv, y, y_deriv});
-    backend.Run(op::Product{output_gradient, y_deriv, normalized, Transpose::kLeft, 1, kAdd});
-    backend.Run(op::Product{deriv, y_deriv, output_weights});
+    backend.Run(op::Gemm{output_gradient, y_deriv, normalized, Transpose::kLeft, 1, kAdd});
+    backend.Run(op::Gemm{deriv, y_deriv, output_weights});
     backend.Run(
-        op::BatchNormBackward{deriv, hidden, deriv, memo, shape, mask, {}, op::RectifierBelow{}});
+        op::BatchNormBackward{deriv, hidden, deriv, memo, shape, mask, {}, op::FusedRelu{}});
     backend.Run(op::AddColumnSums{bias_gradient, deriv});
-    backend.Run(op::Product{gradient, deriv, x, Transpose::kLeft, 1, kAdd});
+    backend.Run(op::Gemm{gradient, deriv, x, Transpose::kLeft, 1, kAdd});
   }
 
   Trial& trial;
@@ -84,8 +84,8 @@ void Update(Trial& trial, const CuSubMatrix& gradient) {
   const CuSubMatrix squares = trial.Result("a gradient's norm", 1, parts);
   const CuSubMatrix scales = trial.Result("max-change", 1, parts + 1);
   backend.Run(op::RowDots{squares.AsColumn(), gradient, gradient});
-  backend.Run(op::LimitChange{scales, trial.Scratch(1, parts + 1), squares,
-                              trial.Input(1, parts, 0.5), trial.Input(1, parts, 0.5), 1, 2});
+  backend.Run(op::MaxChange{scales, trial.Scratch(1, parts + 1), squares,
+                            trial.Input(1, parts, 0.5), trial.Input(1, parts, 0.5), 1, 2});
   backend.Run(
       op::ScaleBy{trial.Result("the update", parts, gradient.cols()), gradient, scales.Cols(0, 1)});
 }
@@ -96,11 +96,11 @@ void TryTrainingStep(Trial& trial) {
   const Classifier net{trial};
   const CuSubMatrix sums = trial.Result("a ReLU's statistics", 2, kHidden);
   for (uint64_t minibatch = 0; minibatch < 3; ++minibatch) {
-    const Stretch stretch(trial.backend());
+    const CaptureScope capture(trial.backend());
     net.Forward(minibatch);
     if (minibatch != 1) {
       trial.backend().Run(
-          op::AddActivationSums{Activation::kRectifier, sums.Row(0), sums.Row(1), net.hidden});
+          op::AddActivationSums{Activation::kRelu, sums.Row(0), sums.Row(1), net.hidden});
     }
     net.Backward();
   }

@@ -22,7 +22,7 @@ inline void Enqueue(Launcher& gpu, const op::AddActivationSums& op) {
                   WriteMode::kAccumulate,
                   ColumnTerms::kValuesAndSlopes,
                   op.y,
-                  op.live,
+                  op.valid,
                   {},
                   op.function});
 }

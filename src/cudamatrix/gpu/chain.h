@@ -22,13 +22,13 @@ inline void Enqueue(Launcher& gpu, const op::ForwardBackward& op) {
              op.final_weights, op.graph, op.sequences, op.layers, gpu.Scratch(0, 1, op.values),
              gpu.Scratch(1, 3, op.graph.states));
 }
-inline void Enqueue(Launcher& gpu, const op::JudgeChain& op) {
-  gpu.Kernel("judge_chain", EachRow(1, op.denominators.rows()), op.out, op.numerators,
+inline void Enqueue(Launcher& gpu, const op::AlphaBetaCheck& op) {
+  gpu.Kernel("alpha_beta_check", EachRow(1, op.denominators.rows()), op.out, op.numerators,
              op.denominators, op.numerators.rows());
 }
 inline void Enqueue(Launcher& gpu, const op::ChainDerivative& op) {
   gpu.Kernel("chain_derivative", EachElement(op.out), op.out, op.numerator, op.in, op.weights,
-             op.is_well, op.keeps_l2, op.l2, op.out_of_range, op.xent, op::kChainOutputLimit);
+             op.is_ok, op.keeps_l2, op.l2, op.out_of_range, op.xent, op::kChainOutputLimit);
 }
 
 }  // namespace jebena::gpu

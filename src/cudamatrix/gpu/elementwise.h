@@ -28,7 +28,7 @@ inline void Enqueue(Launcher& gpu, const op::MultiplyAdd& op) {
              op.factors.rows(), op.factors.cols());
 }
 inline void Enqueue(Launcher& gpu, const op::ZeroRows& op) {
-  gpu.Kernel("zero_rows", EachElement(op.out), op.out, op.live);
+  gpu.Kernel("zero_rows", EachElement(op.out), op.out, op.valid);
 }
 inline void Enqueue(Launcher& gpu, const op::RandomMask& op) {
   gpu.Kernel("random_mask", EachElement(op.out), op.out, op.seed, op.threshold, op.base, op.slope);

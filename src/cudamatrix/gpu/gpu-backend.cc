@@ -5,8 +5,8 @@
 #include "cudamatrix/gpu/columns.h"
 #include "cudamatrix/gpu/convolution.h"
 #include "cudamatrix/gpu/elementwise.h"
+#include "cudamatrix/gpu/gemm.h"
 #include "cudamatrix/gpu/normalization.h"
-#include "cudamatrix/gpu/products.h"
 #include "cudamatrix/gpu/recurrent.h"
 #include "cudamatrix/gpu/sampling.h"
 #include "cudamatrix/gpu/training.h"
@@ -31,11 +31,11 @@ class GpuBackend final : public Backend {
   void UploadBytes(Buffer& out, std::span<const std::byte> bytes) override {
     if (!bytes.empty()) queue_->UploadBytes(out, bytes);
   }
-  Later<std::vector<float>> DownloadLater(const CuSubVector& in) override {
-    return in.size() > 0 ? queue_->DownloadLater(in) : Backend::DownloadLater(in);
+  Future<std::vector<float>> DownloadAsync(const CuSubVector& in) override {
+    return in.size() > 0 ? queue_->DownloadAsync(in) : Backend::DownloadAsync(in);
   }
   void Synchronize() override { queue_->Synchronize(); }
-  [[nodiscard]] bool RunsBehind() const override { return true; }
+  [[nodiscard]] bool IsAsynchronous() const override { return true; }
   [[nodiscard]] bool Offers(Precision precision) const override {
     return queue_->Offers(precision);
   }
@@ -50,8 +50,8 @@ class GpuBackend final : public Backend {
   bool LaunchWhole(const op::Compound& compound) override {
     return queue_->LaunchWhole(compound, *this);
   }
-  void Hold() override { queue_->Hold(); }
-  void Release() override { queue_->Release(); }
+  void BeginCapture() override { queue_->BeginCapture(); }
+  void EndCapture() override { queue_->EndCapture(); }
   void Launch(const Operation& operation) override {
     if (queue_->LaunchOwnWay(operation, *this)) return;
     std::visit([this](const auto& op) { Enqueue(launcher_, op); }, operation);

@@ -13,7 +13,7 @@ void Launcher::SumColumns(const ColumnSums& sums) {
   const CuSubMatrix firsts = both.Rows(0, count);
   const CuSubMatrix seconds = both.Rows(count, count);
   Kernel("sum_strips", EachElement(firsts), firsts, seconds, sums.in, sums.extra, sums.mean,
-         sums.factors, sums.factors.rows(), sums.in.rows(), static_cast<int>(sums.terms),
+         sums.dropout_mask, sums.dropout_mask.rows(), sums.in.rows(), static_cast<int>(sums.terms),
          sums.function);
   for (const auto& [out, strips] : {std::pair(sums.first, firsts), {sums.second, seconds}}) {
     if (!out.empty()) Kernel("add_strips", EachElement(out), out, strips, count, sums.mode);

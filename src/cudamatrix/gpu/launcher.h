@@ -36,8 +36,8 @@ struct ColumnSums {
   WriteMode mode;
   ColumnTerms terms;
   CuSubMatrix in, extra, mean;
-  Activation function = Activation::kRectifier;
-  CuSubMatrix factors;
+  Activation function = Activation::kRelu;
+  CuSubMatrix dropout_mask;
 };
 
 class Launcher {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cudamatrix/gpu/activation.h"
+#include "cudamatrix/gpu/gemm.h"
 #include "cudamatrix/gpu/launcher.h"
-#include "cudamatrix/gpu/products.h"
 
 namespace jebena::gpu {
 
@@ -12,7 +12,7 @@ inline constexpr int kFirstSumRow = 2;
 inline constexpr int kSecondSumRow = 3;
 
 inline float SampleCount(const op::BatchNormShape& shape, int blocks) {
-  return static_cast<float>(shape.live_rows) * static_cast<float>(blocks);
+  return static_cast<float>(shape.valid_rows) * static_cast<float>(blocks);
 }
 
 inline void Enqueue(Launcher& gpu, const op::Normalize& op) {
@@ -33,9 +33,9 @@ inline void Enqueue(Launcher& gpu, const op::BatchNormMoments& op) {
   gpu.Kernel("batch_norm_moments", EachElement(1, op.shape.block_dim), op.out, op.sums, op.squares,
              blocks, SampleCount(op.shape, blocks), op.shape.epsilon, op.shape.target_rms);
 }
-inline void Enqueue(Launcher& gpu, const op::Standardize& op) {
-  gpu.Kernel("standardize", EachElement(op.out), op.out, op.in, op.mean, op.scale, op.factors,
-             op.factors.rows(), op.bypass, op.bypass_scale, op.live);
+inline void Enqueue(Launcher& gpu, const op::BatchNorm& op) {
+  gpu.Kernel("batch_norm", EachElement(op.out), op.out, op.in, op.mean, op.scale, op.dropout_mask,
+             op.dropout_mask.rows(), op.bypass, op.bypass_scale, op.valid);
 }
 inline void Enqueue(Launcher& gpu, const op::BatchNormBackward& op) {
   const int blocks = op.x.cols() / op.shape.block_dim;
@@ -46,17 +46,17 @@ inline void Enqueue(Launcher& gpu, const op::BatchNormBackward& op) {
                   .in = op.x,
                   .extra = op.y_deriv,
                   .mean = op.memo.Row(op::BatchNormShape::kMeanRow),
-                  .factors = op.factors});
+                  .dropout_mask = op.dropout_mask});
   gpu.Kernel("batch_norm_deriv_moments", EachElement(1, op.shape.block_dim), op.memo, blocks,
              SampleCount(op.shape, blocks), op.shape.target_rms);
   // The squares are of a value that one kernel for both would never store.
-  const op::RectifierBelow below = op.rectifier.value_or(op::RectifierBelow());
-  const bool in_one_pass = op.rectifier && below.deriv_squares.empty();
+  const op::FusedRelu below = op.relu.value_or(op::FusedRelu());
+  const bool in_one_pass = op.relu && below.deriv_squares.empty();
   gpu.Kernel("batch_norm_backward", EachElement(op.out), op.out, op.x, op.y_deriv, op.memo,
-             op.factors, op.factors.rows(), op.live, in_one_pass, below.repair);
+             op.dropout_mask, op.dropout_mask.rows(), op.valid, in_one_pass, below.repair);
   if (below.deriv_squares.empty()) return;
   Enqueue(gpu, op::AddColumnSums{below.deriv_squares, op.out, op::AddColumnSums::Of::kSquares});
-  Enqueue(gpu, op::ActivateBackward{Activation::kRectifier, op.out, op.x, op.out, below.repair});
+  Enqueue(gpu, op::ActivateBackward{Activation::kRelu, op.out, op.x, op.out, below.repair});
 }
 
 }  // namespace jebena::gpu

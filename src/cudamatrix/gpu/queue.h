@@ -34,12 +34,12 @@ class Queue {
   virtual void UploadBytes(Buffer& out, std::span<const std::byte> bytes) = 0;
   virtual void UploadRows(const CuSubMatrix& out, const float* values) = 0;
   virtual void DownloadRows(const CuSubMatrix& in, float* values) = 0;
-  [[nodiscard]] virtual Later<std::vector<float>> DownloadLater(const CuSubVector& in) = 0;
+  [[nodiscard]] virtual Future<std::vector<float>> DownloadAsync(const CuSubVector& in) = 0;
 
   // Runs `groups` groups of kLanes * kBand threads.
   virtual void Launch(std::string_view kernel, int64_t groups,
                       std::span<const KernelArgument> arguments) = 0;
-  virtual void Multiply(const op::Product& op, Precision precision) = 0;
+  virtual void Gemm(const op::Gemm& op, Precision precision) = 0;
 
   virtual void Synchronize() = 0;
 
@@ -50,8 +50,8 @@ class Queue {
   virtual bool LaunchWhole(const op::Compound& /*compound*/, Backend& /*backend*/) { return false; }
   // Runs an operation without the shared kernels, or returns false.
   virtual bool LaunchOwnWay(const Operation& /*operation*/, Backend& /*backend*/) { return false; }
-  virtual void Hold() {}
-  virtual void Release() {}
+  virtual void BeginCapture() {}
+  virtual void EndCapture() {}
 };
 
 }  // namespace jebena::gpu

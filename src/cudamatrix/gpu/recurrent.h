@@ -17,7 +17,7 @@ inline void Enqueue(Launcher& gpu, const op::LstmBackward& op) {
 inline void Enqueue(Launcher& gpu, const op::LstmSums& op) {
   gpu.Kernel("lstm_sums", EachElement(op.out.rows(), op.in.cells()), op.out, op.in.x,
              op.in.peepholes, op.in.has_dropout(), op.y_deriv, op.repair.slopes, op.repair.count,
-             op.repair.settings, op.live, op.y_deriv.rows());
+             op.repair.settings, op.valid, op.y_deriv.rows());
 }
 
 inline void Enqueue(Launcher& gpu, const op::Gru& op) {
@@ -36,7 +36,7 @@ inline void Enqueue(Launcher& gpu, const op::ClipRows& op) {
   gpu.Kernel("clip_rows", EachRow(op.out), op.out, op.in, op.kinds, op.scale, op.clip_above,
              op.zero_above, at.sequences, at.first_t, at.t_step, at.interval, at.width);
   gpu.Kernel("count_kinds", EachRow(op::ClipRows::kKinds, op.in.rows()), op.counts[0], op.counts[1],
-             op.counts[2], op.counts[3], op.kinds, op.live);
+             op.counts[2], op.counts[3], op.kinds, op.valid);
 }
 inline void Enqueue(Launcher& gpu, const op::ClippingRepair& op) {
   gpu.Kernel("clipping_repair", EachRow(1, op.dots.rows()), op.out, op.repairs, op.dots, op.clipped,

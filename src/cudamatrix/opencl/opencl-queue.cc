@@ -97,9 +97,9 @@ class OpenClQueue final : public gpu::Queue {
     });
   }
 
-  Later<std::vector<float>> DownloadLater(const CuSubVector& in) override {
+  Future<std::vector<float>> DownloadAsync(const CuSubVector& in) override {
     const CuSubMatrix row = in.AsRow();
-    return Checked([&]() -> Later<std::vector<float>> {
+    return Checked([&]() -> Future<std::vector<float>> {
       const auto transfer = StartTransfer(std::vector<std::byte>(sizeof(float) * in.size()));
       queue_.enqueueReadBuffer(MemoryOf(row.buffer()), CL_FALSE, sizeof(float) * row.offset(),
                                transfer->bytes.size(), transfer->bytes.data(), nullptr,
@@ -138,7 +138,7 @@ class OpenClQueue final : public gpu::Queue {
     });
   }
 
-  void Multiply(const op::Product& op, Precision /*precision*/) override {
+  void Gemm(const op::Gemm& op, Precision /*precision*/) override {
     const auto turned_if = [&](Transpose side) {
       return op.transpose == side ? clblast::Transpose::kYes : clblast::Transpose::kNo;
     };
@@ -149,7 +149,7 @@ class OpenClQueue final : public gpu::Queue {
         op.left.offset(), op.left.stride(), MemoryOf(op.right.buffer())(), op.right.offset(),
         op.right.stride(), op.mode == WriteMode::kAccumulate ? 1.0F : 0.0F,
         MemoryOf(op.out.buffer())(), op.out.offset(), op.out.stride(), &queue_());
-    Require(status == clblast::StatusCode::kSuccess, "CLBlast: a product failed with status {}",
+    Require(status == clblast::StatusCode::kSuccess, "CLBlast: a gemm failed with status {}",
             static_cast<int>(status));
   }
 

@@ -7,7 +7,7 @@
 
 namespace jebena::opencl {
 
-// Builds the kernels for the device. Products go to CLBlast.
+// Builds the kernels for the device. GEMMs go to CLBlast.
 std::unique_ptr<gpu::Queue> MakeQueue(const cl::Device& device);
 
 }  // namespace jebena::opencl

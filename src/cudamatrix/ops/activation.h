@@ -5,7 +5,7 @@
 
 namespace jebena {
 
-enum class Activation { kRectifier, kSigmoid, kTanh, kSoftmax, kLogSoftmax };
+enum class Activation { kRelu, kSigmoid, kTanh, kSoftmax, kLogSoftmax };
 
 constexpr bool SpansRow(Activation function) {
   return function == Activation::kSoftmax || function == Activation::kLogSoftmax;
@@ -24,7 +24,7 @@ struct Activate {
 };
 
 // out = the derivative at the function's input. The optional vector `repair`, r, adds r for the
-// rectifier, r (1 - 2y) for the sigmoid and -r y for tanh.
+// ReLU, r (1 - 2y) for the sigmoid and -r y for tanh.
 struct ActivateBackward {
   Activation function;
   CuSubMatrix out, y, y_deriv, repair;
@@ -36,14 +36,14 @@ struct ActivateBackward {
 };
 
 // out += the sum over rows of y, and slopes += that of the function's slope. Rows that the optional
-// column `live` marks with 0 are left out. Not for the two softmaxes.
+// column `valid` marks with 0 are left out. Not for the two softmaxes.
 struct AddActivationSums {
   Activation function;
-  CuSubMatrix out, slopes, y, live;
+  CuSubMatrix out, slopes, y, valid;
 
   [[nodiscard]] bool Fits() const {
     return !SpansRow(function) && IsVectorFor(out, y) && IsVectorFor(slopes, y) &&
-           (live.empty() || IsColumnFor(live, y));
+           (valid.empty() || IsColumnFor(valid, y));
   }
 };
 

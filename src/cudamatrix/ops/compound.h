@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "cudamatrix/ops/elementwise.h"
-#include "cudamatrix/ops/products.h"
+#include "cudamatrix/ops/gemm.h"
 
 namespace jebena::op {
 
@@ -13,7 +13,7 @@ namespace jebena::op {
 struct Affine {
   CuSubMatrix out, left, right, bias;
 
-  [[nodiscard]] std::tuple<Broadcast, Product> Steps() const {
+  [[nodiscard]] std::tuple<Broadcast, Gemm> Steps() const {
     return {{out, bias}, {out, left, right, Transpose::kRight, 1, WriteMode::kAccumulate}};
   }
 };

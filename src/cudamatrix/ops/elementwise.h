@@ -59,12 +59,12 @@ struct MultiplyAdd {
   }
 };
 
-// Rows whose value in the column `live` is 0 become zeros. Selected, not multiplied: they may hold
+// Rows whose value in the column `valid` is 0 become zeros. Selected, not multiplied: they may hold
 // NaN.
 struct ZeroRows {
-  CuSubMatrix out, live;
+  CuSubMatrix out, valid;
 
-  [[nodiscard]] bool Fits() const { return IsColumnFor(live, out); }
+  [[nodiscard]] bool Fits() const { return IsColumnFor(valid, out); }
 };
 
 // With u the uniform value number row * cols + col of the Philox stream `seed`:

@@ -38,15 +38,15 @@ struct BatchNormShape {
   static constexpr int kScaleRow = 1;
 
   int block_dim = 0;
-  int live_rows = 0;  // The other rows hold zeros.
+  int valid_rows = 0;  // The other rows hold zeros.
   float epsilon = 0;
   float target_rms = 1;
 };
 
 inline bool FitsBatchNorm(const CuSubMatrix& x, const CuSubMatrix& memo,
                           const BatchNormShape& shape) {
-  return Divides(shape.block_dim, x.cols()) && shape.live_rows > 0 && shape.live_rows <= x.rows() &&
-         HasShape(memo, BatchNormShape::kMemoRows, x.cols());
+  return Divides(shape.block_dim, x.cols()) && shape.valid_rows > 0 &&
+         shape.valid_rows <= x.rows() && HasShape(memo, BatchNormShape::kMemoRows, x.cols());
 }
 
 // Finds the mean and the scale that give each column mean 0 and root mean square `target_rms`. They
@@ -63,49 +63,49 @@ struct BatchNormMoments {
 };
 
 // Such as a dropout mask: as wide as the matrix, and repeated down it.
-inline bool AreFactorsFor(const CuSubMatrix& factors, const CuSubMatrix& matrix) {
-  return factors.cols() == matrix.cols() && Divides(factors.rows(), matrix.rows());
+inline bool IsDropoutMaskFor(const CuSubMatrix& dropout_mask, const CuSubMatrix& matrix) {
+  return dropout_mask.cols() == matrix.cols() && Divides(dropout_mask.rows(), matrix.rows());
 }
 
 // out = (in - mean) * scale * factors + bypass_scale * bypass. The last two are optional, and so is
-// the column `live`, whose zeros leave a row only its bypass.
-struct Standardize {
-  CuSubMatrix out, in, mean, scale, factors, bypass, live;
+// the column `valid`, whose zeros leave a row only its bypass.
+struct BatchNorm {
+  CuSubMatrix out, in, mean, scale, dropout_mask, bypass, valid;
   float bypass_scale = 1;
 
   [[nodiscard]] bool Fits() const {
     return SameShape(out, in) && IsVectorFor(mean, in) && IsVectorFor(scale, in) &&
-           (factors.empty() || AreFactorsFor(factors, in)) &&
-           (bypass.empty() || SameShape(bypass, in)) && (live.empty() || IsColumnFor(live, in));
+           (dropout_mask.empty() || IsDropoutMaskFor(dropout_mask, in)) &&
+           (bypass.empty() || SameShape(bypass, in)) && (valid.empty() || IsColumnFor(valid, in));
   }
 };
 
-// For a rectifier whose output is batch-norm's input. Both vectors are optional: `repair` is as in
+// For a ReLU whose output is batch-norm's input. Both vectors are optional: `repair` is as in
 // ActivateBackward, and `deriv_squares` grows by the squares of the derivative at that output.
-struct RectifierBelow {
+struct FusedRelu {
   CuSubMatrix repair, deriv_squares;
 };
 
-// y_deriv is first multiplied by the optional `factors`. Rows that the optional column `live` marks
-// with 0 have no derivative at x. With a `rectifier`, `out` is the derivative at its input.
+// y_deriv is first multiplied by the optional `dropout_mask`. Rows that the optional column `valid`
+// marks with 0 have no derivative at x. With a `ReLU`, `out` is the derivative at its input.
 struct BatchNormBackward {
   CuSubMatrix out, x, y_deriv, memo;
   BatchNormShape shape;
-  CuSubMatrix factors, live;
-  std::optional<RectifierBelow> rectifier;
+  CuSubMatrix dropout_mask, valid;
+  std::optional<FusedRelu> relu;
 
   [[nodiscard]] bool Fits() const {
     const auto fits = [&](const CuSubMatrix& vector) {
       return vector.empty() || IsVectorFor(vector, x);
     };
     return SameShape(out, x) && SameShape(out, y_deriv) && FitsBatchNorm(x, memo, shape) &&
-           (factors.empty() || AreFactorsFor(factors, x)) &&
-           (live.empty() || IsColumnFor(live, x)) &&
-           (!rectifier || (fits(rectifier->repair) && fits(rectifier->deriv_squares)));
+           (dropout_mask.empty() || IsDropoutMaskFor(dropout_mask, x)) &&
+           (valid.empty() || IsColumnFor(valid, x)) &&
+           (!relu || (fits(relu->repair) && fits(relu->deriv_squares)));
   }
 };
 
 using NormalizationOperations =
-    List<Normalize, NormalizeBackward, BatchNormMoments, Standardize, BatchNormBackward>;
+    List<Normalize, NormalizeBackward, BatchNormMoments, BatchNorm, BatchNormBackward>;
 
 }  // namespace jebena::op

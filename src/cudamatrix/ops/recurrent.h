@@ -17,7 +17,7 @@ namespace jebena::op {
 struct LstmInput {
   static constexpr int kBlocks = 5;
   static constexpr int kPeepholes = 3;
-  static constexpr int kDropoutFactors = 3;
+  static constexpr int kDropoutMasks = 3;
   static constexpr int kFunctions = 5;  // In the order i, f, tanh(a_c), o, tanh(c).
 
   CuSubMatrix x, peepholes;
@@ -26,7 +26,7 @@ struct LstmInput {
   [[nodiscard]] bool has_dropout() const { return x.cols() > kBlocks * cells(); }
   [[nodiscard]] bool Fits(const CuSubMatrix& y) const {
     return peepholes.rows() == kPeepholes && HasShape(y, x.rows(), 2 * cells()) &&
-           x.cols() == kBlocks * cells() + (has_dropout() ? kDropoutFactors : 0);
+           x.cols() == kBlocks * cells() + (has_dropout() ? kDropoutMasks : 0);
   }
 };
 
@@ -62,7 +62,7 @@ struct LstmBackward {
 };
 
 // Row r of `out` becomes sums over the rows r, r + out.rows(), ..., without those that the optional
-// column `live` marks with 0. They come in blocks of C: the derivatives of the three peepholes,
+// column `valid` marks with 0. They come in blocks of C: the derivatives of the three peepholes,
 // then of the five functions the values, the slopes, and the times that they were repaired.
 struct LstmSums {
   static constexpr int kFirstValue = LstmInput::kPeepholes;
@@ -77,11 +77,11 @@ struct LstmSums {
   LstmInput in;
   CuSubMatrix y_deriv;
   LstmRepair repair;
-  CuSubMatrix live;
+  CuSubMatrix valid;
 
   [[nodiscard]] bool Fits() const {
     return out.cols() == kBlocks * in.cells() && in.Fits(y_deriv) && repair.Fits(in) &&
-           (live.empty() || IsColumnFor(live, y_deriv));
+           (valid.empty() || IsColumnFor(valid, y_deriv));
   }
 };
 
@@ -129,13 +129,13 @@ struct Boundaries {
 
 // With d = scale * in, a row of `out` is d, shortened to the length `clip_above` if it is longer,
 // or zeros if it lies on a boundary and is longer than `zero_above`. The optional scalars `counts`
-// grow by the number of live rows of each kind.
+// grow by the number of valid rows of each kind.
 struct ClipRows {
   enum Kind { kClipped, kZeroed, kSeen, kOnBoundary, kKinds };
 
   CuSubMatrix out, in;
   CuSubMatrix kinds;  // Room for a flag per row and kind.
-  CuSubMatrix live;   // Optional.
+  CuSubMatrix valid;  // Optional.
   std::array<CuSubMatrix, kKinds> counts;
   float scale = 1;
   float clip_above = 0;
@@ -144,7 +144,7 @@ struct ClipRows {
 
   [[nodiscard]] bool Fits() const {
     return SameShape(out, in) && HasShape(kinds, in.rows(), kKinds) &&
-           (live.empty() || IsColumnFor(live, in)) && boundaries.sequences > 0 &&
+           (valid.empty() || IsColumnFor(valid, in)) && boundaries.sequences > 0 &&
            boundaries.interval > 0;
   }
 };

@@ -18,18 +18,19 @@ struct ScaleBy {
 
 // Part i of a step has the length |scale * rates[i]| * sqrt(squares[i]). out[i] becomes the share
 // of it that is left when it is cut to limit_scale * limits[i], and then the whole step to
-// limit_scale * limit; a limit of 0 is none. times_cut[i] counts the cuts. Both vectors end with
-// one more value: `times_cut` with the count for the whole, and `out` with 1. A step that is not
-// finite makes all of `out` 0.
-struct LimitChange {
-  CuSubMatrix out, times_cut, squares, rates, limits;
+// limit_scale * limit; a limit of 0 is none. times_clipped[i] counts the cuts. Both vectors end
+// with one more value: `times_clipped` with the count for the whole, and `out` with 1. A step that
+// is not finite makes all of `out` 0.
+struct MaxChange {
+  CuSubMatrix out, times_clipped, squares, rates, limits;
   float scale = 1;
   float limit = 0;
   float limit_scale = 1;
 
   [[nodiscard]] bool Fits() const {
-    return out.rows() == 1 && SameShape(times_cut, out) && HasShape(squares, 1, out.cols() - 1) &&
-           SameShape(rates, squares) && SameShape(limits, squares);
+    return out.rows() == 1 && SameShape(times_clipped, out) &&
+           HasShape(squares, 1, out.cols() - 1) && SameShape(rates, squares) &&
+           SameShape(limits, squares);
   }
 };
 
@@ -47,12 +48,12 @@ struct RestoreNorm {
 // The squared scale q = tr(P P') / tr(P) makes the step orthogonal to the weights. The speed is 1,
 // or 1/2 or 1/4 if the spread, q over P's mean eigenvalue, exceeds 1.02 or 1.1. If tr(P) is below
 // 1e-15, both values are 0.
-struct FloatingPull {
+struct SemiOrthogonalScale {
   CuSubMatrix out, gram;
 
   [[nodiscard]] bool Fits() const { return HasShape(out, 1, 2) && gram.rows() == gram.cols(); }
 };
 
-using TrainingOperations = List<ScaleBy, LimitChange, RestoreNorm, FloatingPull>;
+using TrainingOperations = List<ScaleBy, MaxChange, RestoreNorm, SemiOrthogonalScale>;
 
 }  // namespace jebena::op

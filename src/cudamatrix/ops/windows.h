@@ -3,7 +3,7 @@
 // `readers` is its transpose. Rows that are not listed are never read.
 #pragma once
 
-#include "cudamatrix/ops/products.h"
+#include "cudamatrix/ops/gemm.h"
 
 namespace jebena::op {
 

@@ -51,6 +51,6 @@ Wfst PushToStart(const Wfst& graph);
 
 // Moves costs until all states have the same outgoing mass, final probability included. The graph
 // must be trim.
-Wfst EqualizeMass(const Wfst& graph);
+Wfst PushSpecial(const Wfst& graph);
 
 }  // namespace jebena

@@ -51,7 +51,7 @@ std::vector<double> LeadingEigenvector(const Wfst& graph) {
 
 }  // namespace
 
-Wfst EqualizeMass(const Wfst& graph) {
+Wfst PushSpecial(const Wfst& graph) {
   if (graph.empty()) return {};
   const std::vector<double> scales = LeadingEigenvector(graph);
   Wfst result = graph;

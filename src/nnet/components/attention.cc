@@ -73,7 +73,7 @@ class RestrictedAttention final : public ComponentOf<RestrictedAttention> {
       return;
     pass.backend.Run(op::AddColumnSums{pass.model.Of(weights_), attend.weights});
     pass.backend.Run(op::AddColumnSums{pass.model.Of(entropies_), attend.entropies});
-    pass.backend.Run(op::Fill{pass.model.Of(count_), static_cast<float>(pass.live.count),
+    pass.backend.Run(op::Fill{pass.model.Of(count_), static_cast<float>(pass.valid.count),
                               WriteMode::kAccumulate});
   }
 

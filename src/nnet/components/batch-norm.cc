@@ -65,13 +65,13 @@ class BatchNorm final : public ComponentOf<BatchNorm> {
     const CuSubMatrix scale =
         test_mode_ ? pass.model.Of(test_scale_) : memo.Row(op::BatchNormShape::kScaleRow);
     if (fusion.bypass.empty()) {
-      pass.backend.Run(op::Standardize{pass.out, pass.in(), mean, scale, fusion.factors});
+      pass.backend.Run(op::BatchNorm{pass.out, pass.in(), mean, scale, fusion.dropout_mask});
     }
     for (const CuTile& tile : fusion.bypass) {
-      const CuSubMatrix& live = pass.live.flags;
-      pass.backend.Run(op::Standardize{
-          RowsBeside(tile, pass.out), RowsBeside(tile, pass.in()), mean, scale, fusion.factors,
-          tile.view, live.empty() ? live : RowsBeside(tile, live), fusion.bypass_scale});
+      const CuSubMatrix& valid = pass.valid.flags;
+      pass.backend.Run(op::BatchNorm{
+          RowsBeside(tile, pass.out), RowsBeside(tile, pass.in()), mean, scale, fusion.dropout_mask,
+          tile.view, valid.empty() ? valid : RowsBeside(tile, valid), fusion.bypass_scale});
     }
   }
 
@@ -80,9 +80,9 @@ class BatchNorm final : public ComponentOf<BatchNorm> {
       pass.backend.Run(
           op::MultiplyAdd{pass.in_deriv(), pass.out_deriv, pass.model.Of(test_scale_)});
     } else {
-      pass.backend.Run(op::BatchNormBackward{pass.in_deriv(), pass.in(), pass.out_deriv,
-                                             pass.memo.view(), Shape(pass), pass.fusion.factors,
-                                             pass.live.flags, pass.fusion.rectifier});
+      pass.backend.Run(op::BatchNormBackward{
+          pass.in_deriv(), pass.in(), pass.out_deriv, pass.memo.view(), Shape(pass),
+          pass.fusion.dropout_mask, pass.valid.flags, pass.fusion.relu});
     }
   }
 
@@ -95,14 +95,14 @@ class BatchNorm final : public ComponentOf<BatchNorm> {
       moments.sums = pass.model.Of(mean_);
       moments.squares = pass.model.Of(variance_);
       const int blocks = dim_ / block_dim_;
-      const float samples = static_cast<float>(pass.live.count) * static_cast<float>(blocks);
+      const float samples = static_cast<float>(pass.valid.count) * static_cast<float>(blocks);
       pass.backend.Run(op::Fill{pass.model.Of(count_), samples, WriteMode::kAccumulate});
     }
     pass.backend.Run(moments);
   }
 
   [[nodiscard]] op::BatchNormShape Shape(const Pass& pass) const {
-    return {block_dim_, pass.live.count, epsilon_, target_rms_};
+    return {block_dim_, pass.valid.count, epsilon_, target_rms_};
   }
 
   int dim_ = 0;

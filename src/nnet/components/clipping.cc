@@ -63,7 +63,7 @@ class BackpropTruncation final : public ComponentOf<BackpropTruncation> {
           .out = run(pass.in_deriv()),
           .in = run(pass.out_deriv),
           .kinds = run(kinds),
-          .live = run(pass.live.flags),
+          .valid = run(pass.valid.flags),
           .counts = {pass.model.Of(clipped_), pass.model.Of(zeroed_), pass.model.Of(seen_),
                      pass.model.Of(on_boundary_)},
           .scale = scale_,
@@ -147,7 +147,7 @@ class ClipGradient final : public ComponentOf<ClipGradient> {
     pass.backend.Run(op::ClipRows{.out = pass.in_deriv(),
                                   .in = pass.out_deriv,
                                   .kinds = room.Rows(0, rows).Cols(0, op::ClipRows::kKinds),
-                                  .live = pass.live.flags,
+                                  .valid = pass.valid.flags,
                                   .counts = {pass.model.Of(clipped_), {}, pass.model.Of(seen_), {}},
                                   .clip_above = limit_});
     if (CanRepair() && Random(pass.seed).Chance(kRepairProbability)) Repair(pass, room);

@@ -38,10 +38,10 @@ enum class MaskState { kActive, kPassthrough };
 // What a component is to the plan's fusion of steps.
 enum class FusionRole {
   kNone,
-  kProduct,
-  kRectifier,
+  kGemm,
+  kRelu,
   kBatchNorm,
-  kFactors,  // It multiplies by factors that are the same for all frames of a sequence.
+  kDropout,  // It multiplies by factors that are the same for all frames of a sequence.
   kIdentity,
 };
 
@@ -125,8 +125,8 @@ class Component {
 
   // In place of a pass that batch-norm's takes over: all of its work but that on the rows, for
   // which it leaves its part in `fusion`. The pass has no views.
-  virtual void JoinForward(const Pass& /*pass*/, Fusion& /*fusion*/) const {}
-  virtual void JoinBackward(const Pass& /*pass*/, Fusion& /*fusion*/) const {}
+  virtual void ForwardFused(const Pass& /*pass*/, Fusion& /*fusion*/) const {}
+  virtual void BackwardFused(const Pass& /*pass*/, Fusion& /*fusion*/) const {}
 
  protected:
   // From now on it is not trainable, but its files keep the update settings.

@@ -47,7 +47,7 @@ class GeneralDropout final : public ComponentOf<GeneralDropout> {
     const bool is_fusable = !DrawsMask() || (time_period_ == 0 && block_dim_ == dim_);
     return {.in_place = true,
             .is_random = true,
-            .fusion = is_fusable ? FusionRole::kFactors : FusionRole::kNone};
+            .fusion = is_fusable ? FusionRole::kDropout : FusionRole::kNone};
   }
 
   void Forward(const ForwardPass& pass) const override {
@@ -59,13 +59,13 @@ class GeneralDropout final : public ComponentOf<GeneralDropout> {
     Apply(pass, pass.in_deriv(), pass.out_deriv);
   }
 
-  void JoinForward(const Pass& pass, Fusion& fusion) const override {
+  void ForwardFused(const Pass& pass, Fusion& fusion) const override {
     if (DrawsMask() && !fusion.repeats) DrawMask(pass);
-    JoinBackward(pass, fusion);
+    BackwardFused(pass, fusion);
   }
 
-  void JoinBackward(const Pass& pass, Fusion& fusion) const override {
-    if (DrawsMask()) fusion.factors = pass.memo.view();
+  void BackwardFused(const Pass& pass, Fusion& fusion) const override {
+    if (DrawsMask()) fusion.dropout_mask = pass.memo.view();
   }
 
  private:

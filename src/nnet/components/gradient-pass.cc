@@ -22,10 +22,10 @@ void ListFactors(Backend& backend, const GradientTarget& target,
     if (!target.bias.empty()) {
       work.tiles.push_back({work.ones.view().Rows(0, call.rows), 0, target.weights.cols()});
     }
-    work.inputs.push_back({call.rows, call.live, CuTiledMatrix(work.tiles).subspan(in_start)});
+    work.inputs.push_back({call.rows, call.valid, CuTiledMatrix(work.tiles).subspan(in_start)});
     const size_t deriv_start = work.tiles.size();
     if (!call.out_deriv.empty()) work.tiles.push_back({call.out_deriv});
-    work.derivs.push_back({call.rows, call.live, CuTiledMatrix(work.tiles).subspan(deriv_start)});
+    work.derivs.push_back({call.rows, call.valid, CuTiledMatrix(work.tiles).subspan(deriv_start)});
   }
 }
 
@@ -45,15 +45,15 @@ CuSubMatrix GradientPass::Stack(
   for (const GradientCall& call : calls) {
     const CuSubMatrix part = stacked.Rows(first, call.rows);
     fill(call, part);
-    if (!call.live.flags.empty()) backend.Run(op::ZeroRows{part, call.live.flags});
+    if (!call.valid.flags.empty()) backend.Run(op::ZeroRows{part, call.valid.flags});
     first += call.rows;
   }
   return stacked;
 }
 
-int GradientPass::LiveCount() const {
+int GradientPass::ValidCount() const {
   int count = 0;
-  for (const GradientCall& call : calls) count += call.live.count;
+  for (const GradientCall& call : calls) count += call.valid.count;
   return count;
 }
 
@@ -63,7 +63,7 @@ void GradientPass::AddOuterProducts(const GradientTarget& target,
   const auto add_products = [&](const CuSubMatrix& weights, const CuSubMatrix& bias) {
     for (const GradientCall& call : factors) {
       if (call.out_deriv.empty()) continue;
-      backend.Run(op::AddSplicedGradient{weights, call.out_deriv, call.in_tiles});
+      backend.Run(op::TdnnGemmGradient{weights, call.out_deriv, call.in_tiles});
       backend.Run(op::AddColumnSums{bias, call.out_deriv});
     }
   };
@@ -92,7 +92,7 @@ void GradientPass::AddRows(const CuSubMatrix& target, const CuSubMatrix& rows,
   if (!settings || preconditioners == nullptr) return backend.Run(op::Add{target, sum});
   workspace.inputs.clear();
   for (const CuTile& block : workspace.tiles) {
-    workspace.inputs.push_back({rows.rows(), {LiveCount()}, {&block, 1}});
+    workspace.inputs.push_back({rows.rows(), {ValidCount()}, {&block, 1}});
   }
   preconditioners->AddPreconditioned({target}, sum, {settings, workspace.inputs}, {});
 }

@@ -18,7 +18,7 @@ struct GradientCall {
   [[nodiscard]] const CuSubMatrix& in() const { return in_tiles.front().view; }
 
   int rows = 0;
-  LiveRows live;
+  ValidRows valid;
   CuTiledMatrix in_tiles;
   CuSubMatrix out;  // Empty unless Traits::gradient_reads_output.
   // Empty for a Tdnn's filler rows: it is zero there, and so is the input where it has no tile.
@@ -37,7 +37,7 @@ struct GradientTarget {
 // Some rows of a matrix. Where there is no tile they are zero.
 struct RowBatch {
   int rows = 0;
-  LiveRows live;
+  ValidRows valid;
   CuTiledMatrix tiles;
 };
 
@@ -74,11 +74,11 @@ struct GradientWorkspace {
 };
 
 struct GradientPass {
-  // The rows of all calls, one below another; `fill(call, part)` writes those of one. Dead rows end
-  // up zero.
+  // The rows of all calls, one below another; `fill(call, part)` writes those of one. Padded rows
+  // end up zero.
   CuSubMatrix Stack(int cols,
                     const std::function<void(const GradientCall&, const CuSubMatrix&)>& fill) const;
-  [[nodiscard]] int LiveCount() const;
+  [[nodiscard]] int ValidCount() const;
 
   // The three patterns. Without settings, or without natural gradient, each is the plain sum.
 

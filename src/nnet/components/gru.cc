@@ -81,10 +81,10 @@ class GruCells : public Component {
     const DeviceTensors& sums = pass.gradient;
     for (const GradientCall& call : pass.calls) {
       pass.backend.Run(op::AddActivationSums{Activation::kTanh, sums.Of(values_), sums.Of(slopes_),
-                                             H(call.out), call.live.flags});
+                                             H(call.out), call.valid.flags});
     }
     pass.backend.Run(
-        op::Fill{sums.Of(count_), static_cast<float>(pass.LiveCount()), WriteMode::kAccumulate});
+        op::Fill{sums.Of(count_), static_cast<float>(pass.ValidCount()), WriteMode::kAccumulate});
     const CuSubMatrix repair = pass.workspace.scratch.Resize(1, cells_);
     pass.backend.Run(op::SelfRepair{.out = repair,
                                     .repaired = sums.Of(repairs_),
@@ -159,7 +159,7 @@ class GruNonlinearity final : public ComponentOf<GruNonlinearity, GruCells> {
     const CuSubMatrix& x = pass.in();
     const CuSubMatrix& dx = pass.in_deriv();
     const CuSubMatrix of_product = R(dx);  // Until it becomes the derivative of r.
-    pass.backend.Run(op::Product{of_product, A(dx), pass.model.Of(weights_)});
+    pass.backend.Run(op::Gemm{of_product, A(dx), pass.model.Of(weights_)});
     pass.backend.Run(op::MultiplyAdd{PreviousS(dx), of_product, R(x),
                                      IsProjected() ? CuSubMatrix() : PreviousC(dx)});
     pass.backend.Run(op::MultiplyAdd{R(dx), of_product, PreviousS(x)});
@@ -175,7 +175,7 @@ class GruNonlinearity final : public ComponentOf<GruNonlinearity, GruCells> {
         });
     const CuTile products{both.Cols(cells_, reset_dim_)};
     const GradientCall factors{.rows = both.rows(),
-                               .live = {pass.LiveCount()},
+                               .valid = {pass.ValidCount()},
                                .in_tiles = {&products, 1},
                                .out_deriv = both.Cols(0, cells_)};
     pass.AddOuterProducts({pass.gradient.Of(weights_)}, {&factors, 1}, preconditioning_);
@@ -197,7 +197,7 @@ class GruNonlinearity final : public ComponentOf<GruNonlinearity, GruCells> {
   void SetRecurrentTerm(const ForwardPass& pass, const CuSubMatrix& u) const override {
     const CuSubMatrix product = pass.out.Cols(cells_, reset_dim_);  // Where c will be.
     pass.backend.Run(op::MultiplyAdd{product, R(pass.in()), PreviousS(pass.in())});
-    pass.backend.Run(op::Product{u, product, pass.model.Of(weights_), Transpose::kRight});
+    pass.backend.Run(op::Gemm{u, product, pass.model.Of(weights_), Transpose::kRight});
   }
 
   Matrix weights_;

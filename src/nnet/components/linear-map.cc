@@ -74,14 +74,14 @@ void LinearMap::InitializeBias(ConfigLine& config, Initializer& initializer, flo
 
 void LinearMap::Forward(const ForwardPass& pass) const {
   const bool adds_bias = !bias_.empty() && pass.mode == WriteMode::kOverwrite;
-  pass.backend.Run(op::SplicedProduct{pass.out, pass.in_tiles, pass.model.Of(weights_),
-                                      adds_bias ? pass.model.Of(bias_) : CuSubMatrix(), pass.mode,
-                                      pass.fusion.rectifies});
+  pass.backend.Run(op::TdnnGemm{pass.out, pass.in_tiles, pass.model.Of(weights_),
+                                adds_bias ? pass.model.Of(bias_) : CuSubMatrix(), pass.mode,
+                                pass.fusion.applies_relu});
 }
 
 void LinearMap::Backward(const BackwardPass& pass) const {
   pass.backend.Run(
-      op::SplicedBackward{pass.in_deriv_tiles, pass.out_deriv, pass.model.Of(weights_)});
+      op::TdnnGemmBackward{pass.in_deriv_tiles, pass.out_deriv, pass.model.Of(weights_)});
 }
 
 void LinearMap::AddGradient(const GradientPass& pass) const {

@@ -72,7 +72,7 @@ class LstmNonlinearity final : public ComponentOf<LstmNonlinearity> {
   void PrepareToRun(std::string_view /*name*/) override { device_repair_ = repair_; }
 
   [[nodiscard]] int InputDim() const override {
-    return op::LstmInput::kBlocks * Cells() + (use_dropout_ ? op::LstmInput::kDropoutFactors : 0);
+    return op::LstmInput::kBlocks * Cells() + (use_dropout_ ? op::LstmInput::kDropoutMasks : 0);
   }
   [[nodiscard]] int OutputDim() const override { return 2 * Cells(); }
   [[nodiscard]] Traits GetTraits() const override { return {.backward_reads_input = true}; }
@@ -86,8 +86,9 @@ class LstmNonlinearity final : public ComponentOf<LstmNonlinearity> {
                                       {pass.in(), pass.model.Of(peepholes_)},
                                       pass.out_deriv,
                                       Repair(pass.model)});
-    // Repair pushes dead rows too.
-    if (!pass.live.flags.empty()) pass.backend.Run(op::ZeroRows{pass.in_deriv(), pass.live.flags});
+    // Repair pushes padded rows too.
+    if (!pass.valid.flags.empty())
+      pass.backend.Run(op::ZeroRows{pass.in_deriv(), pass.valid.flags});
   }
 
   void AddGradient(const GradientPass& pass) const override {
@@ -99,7 +100,7 @@ class LstmNonlinearity final : public ComponentOf<LstmNonlinearity> {
     };
     backend.Run(op::Add{pass.gradient.Of(values_), blocks(Sums::kFirstValue, kFunctions)});
     backend.Run(op::Add{pass.gradient.Of(slopes_), blocks(Sums::kFirstSlope, kFunctions)});
-    backend.Run(op::Fill{pass.gradient.Of(count_), static_cast<float>(pass.LiveCount()),
+    backend.Run(op::Fill{pass.gradient.Of(count_), static_cast<float>(pass.ValidCount()),
                          WriteMode::kAccumulate});
 
     const CuSubMatrix repaired = blocks(Sums::kFirstRepaired, kFunctions);
@@ -125,7 +126,7 @@ class LstmNonlinearity final : public ComponentOf<LstmNonlinearity> {
 
   // One row, with the blocks of op::LstmSums.
   [[nodiscard]] CuSubMatrix SumOverCalls(const GradientPass& pass) const {
-    const int parts = op::LstmSums::RowsFor(pass.LiveCount());
+    const int parts = op::LstmSums::RowsFor(pass.ValidCount());
     const CuSubMatrix room =
         pass.workspace.scratch.Resize(1 + parts, op::LstmSums::kBlocks * Cells());
     pass.backend.Run(op::Fill{room.Row(0)});
@@ -134,7 +135,7 @@ class LstmNonlinearity final : public ComponentOf<LstmNonlinearity> {
                                     {call.in(), pass.model.Of(peepholes_)},
                                     call.out_deriv,
                                     Repair(pass.model),
-                                    call.live.flags});
+                                    call.valid.flags});
       pass.backend.Run(op::AddColumnSums{room.Row(0), room.Rows(1, parts)});
     }
     return room.Row(0);

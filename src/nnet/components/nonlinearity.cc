@@ -33,7 +33,7 @@ class Nonlinearity : public ComponentOf<Derived> {
     RequireBlockDim(block_dim_, dim_);
     Require(repair_scale_ >= 0 && repair_scale_ < 0.1F,
             "self-repair-scale must be at least 0 and below 0.1, found {}", repair_scale_);
-    Require(kIsRectifier || !kElementWise || upper_ == kUnset || repair_scale_ == 0,
+    Require(kIsRelu || !kElementWise || upper_ == kUnset || repair_scale_ == 0,
             "only RectifiedLinearComponent has a self-repair-upper-threshold");
   }
 
@@ -41,11 +41,11 @@ class Nonlinearity : public ComponentOf<Derived> {
   [[nodiscard]] Traits GetTraits() const final {
     return {.in_place = true,
             .backward_reads_output = true,
-            .fusion = kIsRectifier ? FusionRole::kRectifier : FusionRole::kNone};
+            .fusion = kIsRelu ? FusionRole::kRelu : FusionRole::kNone};
   }
 
   void Forward(const ForwardPass& pass) const final {
-    if (!pass.fusion.rectifies) pass.backend.Run(op::Activate{kFunction, pass.out, pass.in()});
+    if (!pass.fusion.applies_relu) pass.backend.Run(op::Activate{kFunction, pass.out, pass.in()});
     if (pass.store_statistics) StoreStatistics(pass);
   }
 
@@ -56,14 +56,14 @@ class Nonlinearity : public ComponentOf<Derived> {
         op::ActivateBackward{kFunction, pass.in_deriv(), pass.out, pass.out_deriv, Repair(pass)});
   }
 
-  void JoinBackward(const Pass& pass, Fusion& fusion) const final {
-    fusion.rectifier = {Repair(pass), DerivSquares(pass)};
+  void BackwardFused(const Pass& pass, Fusion& fusion) const final {
+    fusion.relu = {Repair(pass), DerivSquares(pass)};
   }
 
  private:
   static constexpr float kUnset = -1000;
   static constexpr double kNeverCounted = 0;
-  static constexpr bool kIsRectifier = kFunction == Activation::kRectifier;
+  static constexpr bool kIsRelu = kFunction == Activation::kRelu;
   static constexpr bool kElementWise =
       kFunction != Activation::kSoftmax && kFunction != Activation::kLogSoftmax;
 
@@ -79,21 +79,21 @@ class Nonlinearity : public ComponentOf<Derived> {
   void StoreStatistics(const ForwardPass& pass) const {
     const CuSubMatrix& values = pass.model.Of(values_);
     if (kFunction == Activation::kSoftmax) {
-      if (!pass.live.flags.empty()) pass.backend.Run(op::ZeroRows{pass.out, pass.live.flags});
+      if (!pass.valid.flags.empty()) pass.backend.Run(op::ZeroRows{pass.out, pass.valid.flags});
       pass.backend.Run(op::AddColumnSums{values, pass.out});
     } else if (kElementWise && (pass.is_first_minibatch || Happens(pass, "statistics", 0.5))) {
       pass.backend.Run(op::AddActivationSums{kFunction, values, pass.model.Of(slopes_), pass.out,
-                                             pass.live.flags});
+                                             pass.valid.flags});
     } else {
       return;
     }
-    Increase(pass, pass.model.Of(count_), pass.live.count);
+    Increase(pass, pass.model.Of(count_), pass.valid.count);
   }
 
   // Where the squares of the output's derivative are summed; empty if they are not this time.
   [[nodiscard]] CuSubMatrix DerivSquares(const Pass& pass) const {
     if (!pass.is_first_minibatch && !Happens(pass, "derivative statistics", 0.75)) return {};
-    Increase(pass, pass.model.Of(out_deriv_count_), pass.live.count);
+    Increase(pass, pass.model.Of(out_deriv_count_), pass.valid.count);
     return pass.model.Of(out_derivs_);
   }
 
@@ -101,13 +101,13 @@ class Nonlinearity : public ComponentOf<Derived> {
   [[nodiscard]] CuSubMatrix Repair(const Pass& pass) const {
     constexpr float kProbability = 0.5F;
     if (!kElementWise) return {};
-    const int block_dim = kIsRectifier ? block_dim_ : dim_;
+    const int block_dim = kIsRelu ? block_dim_ : dim_;
     const bool repairs = repair_scale_ != 0 && Happens(pass, "repair", kProbability);
-    if (repairs || !kIsRectifier) Increase(pass, pass.model.Of(dims_processed_), block_dim);
+    if (repairs || !kIsRelu) Increase(pass, pass.model.Of(dims_processed_), block_dim);
     if (!repairs) return {};
 
     constexpr float kLower = kFunction == Activation::kTanh ? 0.2F : 0.05F;
-    constexpr float kUpper = kIsRectifier ? 0.95F : std::numeric_limits<float>::infinity();
+    constexpr float kUpper = kIsRelu ? 0.95F : std::numeric_limits<float>::infinity();
     pass.backend.Run(op::SelfRepair{.out = pass.memo.Resize(1, dim_),
                                     .repaired = pass.model.Of(dims_repaired_),
                                     .slopes = pass.model.Of(slopes_),
@@ -134,7 +134,7 @@ class Nonlinearity : public ComponentOf<Derived> {
   double dims_processed_ = 0;
 };
 
-class RectifiedLinear final : public Nonlinearity<RectifiedLinear, Activation::kRectifier> {
+class RectifiedLinear final : public Nonlinearity<RectifiedLinear, Activation::kRelu> {
  public:
   static constexpr std::string_view kType = "RectifiedLinearComponent";
 };

@@ -12,24 +12,24 @@
 
 namespace jebena {
 
-// Where sequences differ in length, some rows are dead. The computer zeroes them in every output
+// Where sequences differ in length, some rows are padded. The computer zeroes them in every output
 // and derivative, and in every input that is not tiles or a window's.
-struct LiveRows {
+struct ValidRows {
   int count = 0;
-  CuSubMatrix flags;  // A column of 1 (live) and 0. Empty if all rows are live.
+  CuSubMatrix flags;  // A column of 1 (live) and 0. Empty if all rows are valid.
 };
 
 // The work of its neighbours that a pass does too. Only those of a FusionRole get any.
 struct Fusion {
-  // A product rectifies its result, and the rectifier finds that done.
-  bool rectifies = false;
+  // A GEMM rectifies its result, and the ReLU finds that done.
+  bool applies_relu = false;
   // Batch-norm multiplies its output by these, and adds the bypass.
-  CuSubMatrix factors;
+  CuSubMatrix dropout_mask;
   CuTiledMatrix bypass;
   float bypass_scale = 1;
   // It makes its output a second time, from its memo.
   bool repeats = false;
-  std::optional<op::RectifierBelow> rectifier;
+  std::optional<op::FusedRelu> relu;
 };
 
 struct Pass {
@@ -38,7 +38,7 @@ struct Pass {
   // Row slot * sequences + n belongs to sequence n at slots[slot].
   std::span<const Slot> slots;
   int sequences;
-  LiveRows live;
+  ValidRows valid;
   // Of this node in this minibatch; the same forward and backward.
   uint64_t seed;
   bool is_first_minibatch;

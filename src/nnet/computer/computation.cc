@@ -106,7 +106,7 @@ Computation::Computation(Backend& backend, const Dataflow& flow, Request request
   }
 
   PlanOptions options{.with_gradient = request_.with_gradient,
-                      .has_dead_rows = shapes.differ(),
+                      .has_padded_rows = shapes.differ(),
                       .fuse = request_.fuse};
   options.deriv_times = {request_.min_deriv_time.value_or(options.deriv_times.first),
                          request_.max_deriv_time.value_or(options.deriv_times.last)};
@@ -126,36 +126,36 @@ Computation::Computation(Backend& backend, const Dataflow& flow, Request request
     outputs_.push_back(MakePort(vertex, node, plan_.layouts[vertex], numbers));
     for (size_t row = 0; row < node.indexes.size(); ++row) {
       const Index& index = node.indexes[row];
-      if (!shapes.IsLive(vertex, {index.x, index.t}, numbers(index)))
+      if (!shapes.IsValid(vertex, {index.x, index.t}, numbers(index)))
         outputs_.back().rows[row] = kUnused;
     }
   }
   masks_.resize(flow.size());
-  if (shapes.differ()) FlagLiveRows(backend, shapes);
+  if (shapes.differ()) FlagValidRows(backend, shapes);
   IndexGathers(backend, flow, shapes);
 }
 
-void Computation::FlagLiveRows(Backend& backend, const Shapes& shapes) {
+void Computation::FlagValidRows(Backend& backend, const Shapes& shapes) {
   for (int v = 0; v < Size(masks_); ++v) {
     Matrix flags(plan_.layouts[v].size() * sequences_, 1);
-    std::vector<int> live_before = {0};
+    std::vector<int> valid_before = {0};
     for (const Slot& slot : plan_.layouts[v].slots()) {
-      const int first_row = (Size(live_before) - 1) * sequences_;
-      live_before.push_back(live_before.back());
-      shapes.ForEachLive(v, slot, [&](int n) {
+      const int first_row = (Size(valid_before) - 1) * sequences_;
+      valid_before.push_back(valid_before.back());
+      shapes.ForEachValid(v, slot, [&](int n) {
         flags(first_row + n, 0) = 1;
-        ++live_before.back();
+        ++valid_before.back();
       });
     }
-    if (live_before.back() == flags.rows()) continue;
-    masks_[v].emplace(Mask{CuMatrix(backend), std::move(live_before)}).flags.Assign(flags);
+    if (valid_before.back() == flags.rows()) continue;
+    masks_[v].emplace(Mask{CuMatrix(backend), std::move(valid_before)}).flags.Assign(flags);
   }
 }
 
-LiveRows Computation::Live(int vertex, int first_slot, int slots) const {
+ValidRows Computation::Valid(int vertex, int first_slot, int slots) const {
   const std::optional<Mask>& mask = masks_[vertex];
   if (!mask) return {slots * sequences_};
-  return {mask->live_before[first_slot + slots] - mask->live_before[first_slot],
+  return {mask->valid_before[first_slot + slots] - mask->valid_before[first_slot],
           mask->flags.view().Rows(first_slot * sequences_, slots * sequences_)};
 }
 

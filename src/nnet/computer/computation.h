@@ -1,5 +1,5 @@
 // A plan, and what ties it to the sequences of one request: where each of the caller's rows lies,
-// which rows are dead, and the row indexes of gathers. With equal lengths no row is dead.
+// which rows are padded, and the row indexes of gathers. With equal lengths no row is padded.
 #pragma once
 
 #include <optional>
@@ -34,7 +34,7 @@ class Computation {
   [[nodiscard]] const std::vector<Port>& inputs() const { return inputs_; }
   [[nodiscard]] const std::vector<Port>& outputs() const { return outputs_; }
 
-  [[nodiscard]] LiveRows Live(int vertex, int first_slot, int slots) const;
+  [[nodiscard]] ValidRows Valid(int vertex, int first_slot, int slots) const;
 
   // The matrix that moves the rows of Plan::gathers[gather].
   [[nodiscard]] const CuSparseView& Mover(int gather, Step::Direction direction) const {
@@ -44,10 +44,10 @@ class Computation {
  private:
   struct Mask {
     CuMatrix flags;
-    std::vector<int> live_before;  // Per position, and for the end.
+    std::vector<int> valid_before;  // Per position, and for the end.
   };
 
-  void FlagLiveRows(Backend& backend, const Shapes& shapes);
+  void FlagValidRows(Backend& backend, const Shapes& shapes);
   void IndexGathers(Backend& backend, const Dataflow& flow, const Shapes& shapes);
 
   Request request_;
@@ -55,7 +55,7 @@ class Computation {
   int sequences_ = 0;
   std::vector<Port> inputs_;
   std::vector<Port> outputs_;
-  std::vector<std::optional<Mask>> masks_;  // Per vertex that has dead rows.
+  std::vector<std::optional<Mask>> masks_;  // Per vertex that has padded rows.
   std::vector<CuSparseMatrix> gatherers_;
   std::vector<CuSparseMatrix> scatterers_;
 };

@@ -4,8 +4,8 @@
 
 #include "base/random.h"
 #include "base/text.h"
+#include "cudamatrix/capture-scope.h"
 #include "cudamatrix/profile-range.h"
-#include "cudamatrix/stretch.h"
 
 namespace jebena {
 
@@ -41,7 +41,7 @@ void Computer::SetInput(int input, const Matrix& values) {
     throw Error("{} has dim {}, but the network takes dim {}", Quote(vertex.name), values.cols(),
                 vertex.dim);
   }
-  // Rows that no sequence supplies keep old values here; the plan zeroes them as dead.
+  // Rows that no sequence supplies keep old values here; the plan zeroes them as padded.
   const CuSubMatrix target = Resolve(current().plan().values[port.vertex]);
   staging_.resize(static_cast<size_t>(target.rows()) * target.cols());
   for (int row = 0; row < values.rows(); ++row) {
@@ -87,7 +87,7 @@ void Computer::Backward(Gradient& gradient) {
 }
 
 void Computer::RunSteps(Step::Direction direction) {
-  const Stretch stretch(backend_);
+  const CaptureScope capture(backend_);
   const auto& names = direction == Step::Direction::kForward ? forward_names_ : backward_names_;
   for (const Step& step : current().plan().steps) {
     if (step.direction != direction || std::holds_alternative<step::Caller>(step.action)) continue;
@@ -108,26 +108,26 @@ void Computer::Run(const Step& /*step*/, const step::Copy& action) {
 }
 
 void Computer::Run(const Step& step, const step::GatherRows& action) {
-  backend_.Run(op::SparseProduct{Resolve(action.out), Resolve(action.gather, step.direction),
-                                 Resolve(action.in), action.mode});
+  backend_.Run(op::SparseGemm{Resolve(action.out), Resolve(action.gather, step.direction),
+                              Resolve(action.in), action.mode});
 }
 
-void Computer::Run(const Step& step, const step::ZeroDeadRows& action) {
+void Computer::Run(const Step& step, const step::ZeroPaddedRows& action) {
   const CuSubMatrix flags =
-      current().Live(step.vertex, action.out.first_slot, action.out.slots).flags;
+      current().Valid(step.vertex, action.out.first_slot, action.out.slots).flags;
   if (!flags.empty()) backend_.Run(op::ZeroRows{Resolve(action.out), flags});
 }
 
 void Computer::Run(const Step& step, const step::Forward& action) {
   ForwardPass pass{MakePass(step.vertex, action, action.out), options_.store_statistics,
                    action.mode};
-  pass.fusion = {.rectifies = action.rectifies,
+  pass.fusion = {.applies_relu = action.applies_relu,
                  .bypass = Resolve(action.bypass),
                  .bypass_scale = action.bypass_scale,
                  .repeats = action.repeats};
-  if (action.factors) {
-    network_.flow()[*action.factors].component->JoinForward(
-        PassWithoutViews(*action.factors, action.out), pass.fusion);
+  if (action.dropout) {
+    network_.flow()[*action.dropout].component->ForwardFused(
+        PassWithoutViews(*action.dropout, action.out), pass.fusion);
   }
   network_.flow()[step.vertex].component->Forward(pass);
 }
@@ -135,10 +135,10 @@ void Computer::Run(const Step& step, const step::Forward& action) {
 void Computer::Run(const Step& step, const step::Backward& action) {
   BackwardPass pass{MakePass(step.vertex, action, action.out_deriv), Resolve(action.in_deriv),
                     Resolve(action.out_deriv), Resolve(action.window, Step::Direction::kBackward)};
-  for (const std::optional<int>& vertex : {action.factors, action.rectifier}) {
+  for (const std::optional<int>& vertex : {action.dropout, action.relu}) {
     if (!vertex) continue;
-    network_.flow()[*vertex].component->JoinBackward(PassWithoutViews(*vertex, action.out_deriv),
-                                                     pass.fusion);
+    network_.flow()[*vertex].component->BackwardFused(PassWithoutViews(*vertex, action.out_deriv),
+                                                      pass.fusion);
   }
   network_.flow()[step.vertex].component->Backward(pass);
 }
@@ -149,8 +149,8 @@ void Computer::Run(const Step& step, const step::Gradient& action) {
     const int rows = call.slots * current().sequences();
     calls_.push_back({rows,
                       call.out_deriv.empty()
-                          ? LiveRows{rows}
-                          : current().Live(call.vertex, call.first_slot, call.slots),
+                          ? ValidRows{rows}
+                          : current().Valid(call.vertex, call.first_slot, call.slots),
                       Resolve(call.in), Resolve(call.out), Resolve(call.out_deriv)});
   }
   const Component& component = *network_.flow()[step.vertex].component;
@@ -180,7 +180,7 @@ Pass Computer::PassWithoutViews(int vertex, const View& rows) {
           .model = network_.tensors(),
           .slots = current().plan().layouts[vertex].slots().subspan(rows.first_slot, rows.slots),
           .sequences = current().sequences(),
-          .live = current().Live(vertex, rows.first_slot, rows.slots),
+          .valid = current().Valid(vertex, rows.first_slot, rows.slots),
           .seed = rows.first_slot == 0 ? seed : DeriveSeed(seed, rows.first_slot),
           .is_first_minibatch = options_.is_first_minibatch,
           .memo = memos_.try_emplace({vertex, rows.first_slot}, backend_).first->second};

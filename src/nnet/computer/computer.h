@@ -23,7 +23,7 @@ struct RunOptions {
   bool is_first_minibatch = false;
 };
 
-// An output in the plan's order of rows. Dead rows are zero.
+// An output in the plan's order of rows. Padded rows are zero.
 struct OutputRows {
   static constexpr int kOff = Computation::kUnused;
 
@@ -62,7 +62,7 @@ class Computer {
   void Run(const Step& step, const step::Fill& action);
   void Run(const Step& step, const step::Copy& action);
   void Run(const Step& step, const step::GatherRows& action);
-  void Run(const Step& step, const step::ZeroDeadRows& action);
+  void Run(const Step& step, const step::ZeroPaddedRows& action);
   void Run(const Step& step, const step::Forward& action);
   void Run(const Step& step, const step::Backward& action);
   void Run(const Step& step, const step::Gradient& action);

@@ -33,13 +33,13 @@ class Shapes {
     return all;
   }
 
-  [[nodiscard]] bool IsLive(int vertex, const Slot& slot, int n) const {
+  [[nodiscard]] bool IsValid(int vertex, const Slot& slot, int n) const {
     return Holds(needs_[shape_of_[n] / kSequencesPerSet].Of(vertex, slot), n);
   }
 
   // Calls `visit(n)` for each sequence that needs the slot.
   template <class Visit>
-  void ForEachLive(int vertex, const Slot& slot, const Visit& visit) const {
+  void ForEachValid(int vertex, const Slot& slot, const Visit& visit) const {
     for (int set = 0; set < Size(needs_); ++set)
       ForEachOf(set, needs_[set].Of(vertex, slot), visit);
   }

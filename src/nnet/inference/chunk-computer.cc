@@ -39,7 +39,7 @@ void ChunkComputer::RequireInputDim(std::string_view input, int dim) const {
 }
 
 std::future<OutputRuns> ChunkComputer::Start(std::span<const Chunk> chunks) {
-  return std::async(std::launch::async, &Lane::Compute, &forked_[started_++ % forked_.size()],
+  return std::async(std::launch::async, &Worker::Compute, &forked_[started_++ % forked_.size()],
                     chunks);
 }
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "nnet/inference/lane.h"
+#include "nnet/inference/worker.h"
 
 namespace jebena {
 
@@ -37,9 +37,9 @@ class ChunkComputer {
 
  private:
   DeviceNetwork network_;
-  Lane whole_;
+  Worker whole_;
   std::vector<std::unique_ptr<Backend>> forks_;
-  std::deque<Lane> forked_;
+  std::deque<Worker> forked_;
   size_t started_ = 0;
 };
 

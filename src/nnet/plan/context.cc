@@ -33,8 +33,8 @@ int ModulusOf(const Descriptor& descriptor) {
   return modulus;
 }
 
-// Supplies `window` frames at each shift, and measures the first stretch of computable outputs.
-// Nothing if some shift has none.
+// Supplies `window` frames at each shift, and measures the first capture scope of computable
+// outputs. Nothing if some shift has none.
 std::optional<Context> ContextInWindow(const Network& network, const Dataflow& flow, int window) {
   const int modulus = ModulusOf(network);
   const int output = flow.Output("output");

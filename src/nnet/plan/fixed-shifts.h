@@ -1,4 +1,4 @@
-// Most vertices, such as a rectifier or a TDNN layer, read others at fixed distances and require
+// Most vertices, such as a ReLU or a TDNN layer, read others at fixed distances and require
 // all that they read. Planning takes those read by read, which is faster than slot by slot.
 #pragma once
 

@@ -11,10 +11,10 @@ constexpr SequenceSet kAll = ~SequenceSet{0};
 constexpr Flags kOn{kAll, kAll, kAll};
 
 Flags Least(const Flags& a, const Flags& b) {
-  return {a.present & b.present, a.live & b.live, a.on & b.on};
+  return {a.present & b.present, a.valid & b.valid, a.on & b.on};
 }
 Flags Greatest(const Flags& a, const Flags& b) {
-  return {a.present | b.present, a.live | b.live, a.on | b.on};
+  return {a.present | b.present, a.valid | b.valid, a.on | b.on};
 }
 
 std::vector<VertexSlots> Union(std::span<const SequenceRequest> sequences,
@@ -101,11 +101,11 @@ Flags FlagTable::Evaluate(const Vertex& vertex, const Formula& formula, const Sl
   Flags result = formula.kind == Kind::kFirstOf ? Flags() : kOn;
   for (const Formula& operand : formula.operands) {
     Flags next = Evaluate(vertex, operand, slot);
-    if (formula.kind == Kind::kFirstOf) next.on &= ~result.live;
+    if (formula.kind == Kind::kFirstOf) next.on &= ~result.valid;
     result = formula.kind == Kind::kFirstOf ? Greatest(result, next) : Least(result, next);
   }
-  if (formula.kind == Kind::kPassthrough) result.live = result.present;
-  if (formula.kind == Kind::kActive) result.live = result.on;
+  if (formula.kind == Kind::kPassthrough) result.valid = result.present;
+  if (formula.kind == Kind::kActive) result.valid = result.on;
   return result;
 }
 

@@ -1,5 +1,5 @@
 // Every row has one of four ordered flags: absent (it cannot be computed), off (masked), pass
-// (masked, but computed) and on. The first two are dead. A word holds one bit for each of 64
+// (masked, but computed) and on. The first two are padded. A word holds one bit for each of 64
 // sequences, so all of them go through the graph at once: a minimum is AND, and a maximum OR.
 #pragma once
 
@@ -19,7 +19,7 @@ inline constexpr int kSequencesPerSet = 64;
 // The sequences in which one slot's flag is at least off, pass and on.
 struct Flags {
   SequenceSet present = 0;
-  SequenceSet live = 0;
+  SequenceSet valid = 0;
   SequenceSet on = 0;
 
   bool operator==(const Flags&) const = default;
@@ -39,7 +39,8 @@ class FlagTable {
     return rank == SlotSet::kAbsent ? Flags() : flags_[vertex][rank];
   }
 
-  // Calls `visit(read, users)` for each read that some of `who` use at `slot`, where they are live.
+  // Calls `visit(read, users)` for each read that some of `who` use at `slot`, where they are
+  // valid.
   template <class Visit>
   void ForEachUsedRead(int vertex, const Slot& slot, SequenceSet who, const Visit& visit) const {
     Follow(flow_[vertex], flow_[vertex].formula, slot, who, visit);
@@ -54,7 +55,7 @@ class FlagTable {
       if (rank == SlotSet::kAbsent) return;
       const Flags& flags = flags_[read.source][rank];
       const SequenceSet users =
-          who & (read.PoolsSequence() ? flags.on & Spanning(source.t) : flags.live);
+          who & (read.PoolsSequence() ? flags.on & Spanning(source.t) : flags.valid);
       if (users != 0) visit(rank, tap, users);
     });
   }
@@ -66,7 +67,7 @@ class FlagTable {
     if (formula.kind == Formula::Kind::kRead) visit(formula.read, who);
     for (const Formula& operand : formula.operands) {
       const bool needs_all = formula.kind == Formula::Kind::kAll;
-      const SequenceSet users = needs_all ? who : who & Evaluate(vertex, operand, slot).live;
+      const SequenceSet users = needs_all ? who : who & Evaluate(vertex, operand, slot).valid;
       if (users != 0) Follow(vertex, operand, slot, users, visit);
       if (!needs_all) who &= ~users;
     }

@@ -14,7 +14,7 @@ class Fuser {
 
   void FuseAll() {
     while (next_ < Size(plan_.steps)) {
-      if (!FuseProduct() && !FuseBatchNorm() && !FuseBatchNormBackward() && !ShareOutput()) {
+      if (!FuseGemm() && !FuseBatchNorm() && !FuseBatchNormBackward() && !ShareOutput()) {
         fused_.push_back(plan_.steps[next_++]);
       }
     }
@@ -40,7 +40,7 @@ class Fuser {
   }
 
   [[nodiscard]] int AfterZeroing(int now, const View& view) const {
-    const auto* zeroing = At<step::ZeroDeadRows>(now);
+    const auto* zeroing = At<step::ZeroPaddedRows>(now);
     return zeroing != nullptr && zeroing->out == view ? now + 1 : now;
   }
 
@@ -73,18 +73,18 @@ class Fuser {
     fused_.push_back({plan_.steps[like].vertex, plan_.steps[like].direction, std::move(action)});
   }
 
-  // The rectifier keeps its step, for its statistics.
-  bool FuseProduct() {
-    const auto* product = At<step::Forward>(next_, FusionRole::kProduct);
-    if (product == nullptr || lives_[product->out.matrix].first != next_) return false;
-    const int then = AfterZeroing(next_ + 1, product->out);
-    const auto* rectifier = Consumer(then, FusionRole::kRectifier, product->out);
-    if (rectifier == nullptr) return false;
-    const View out = rectifier->out;
+  // The ReLU keeps its step, for its statistics.
+  bool FuseGemm() {
+    const auto* gemm = At<step::Forward>(next_, FusionRole::kGemm);
+    if (gemm == nullptr || lives_[gemm->out.matrix].first != next_) return false;
+    const int then = AfterZeroing(next_ + 1, gemm->out);
+    const auto* relu = Consumer(then, FusionRole::kRelu, gemm->out);
+    if (relu == nullptr) return false;
+    const View out = relu->out;
     Emit(next_,
-         step::Forward{.in = product->in, .out = out, .mode = product->mode, .rectifies = true});
-    if (then > next_ + 1) Emit(next_ + 1, step::ZeroDeadRows{out});
-    Emit(then, step::Forward{.in = {{out}}, .out = out, .rectifies = true});
+         step::Forward{.in = gemm->in, .out = out, .mode = gemm->mode, .applies_relu = true});
+    if (then > next_ + 1) Emit(next_ + 1, step::ZeroPaddedRows{out});
+    Emit(then, step::Forward{.in = {{out}}, .out = out, .applies_relu = true});
     next_ = then + 1;
     return true;
   }
@@ -95,12 +95,12 @@ class Fuser {
     step::Forward fused = *batch_norm;
     int last = next_;
     const auto then = [&] { return AfterZeroing(last + 1, fused.out); };
-    if (const auto* dropout = Consumer(then(), FusionRole::kFactors, fused.out)) {
+    if (const auto* dropout = Consumer(then(), FusionRole::kDropout, fused.out)) {
       last = then();
-      fused.factors = plan_.steps[last].vertex;
+      fused.dropout = plan_.steps[last].vertex;
       fused.out = dropout->out;
     }
-    last = TakeOverSum(then(), fused).value_or(last);
+    last = FuseBypass(then(), fused).value_or(last);
     if (const auto* name = Consumer(then(), FusionRole::kIdentity, fused.out)) {
       last = then();
       fused.out = name->out;
@@ -111,7 +111,7 @@ class Fuser {
   }
 
   // Of a sum that starts with this value and has one more term. Returns its last step.
-  std::optional<int> TakeOverSum(int now, step::Forward& fused) const {
+  std::optional<int> FuseBypass(int now, step::Forward& fused) const {
     const auto* first = At<step::Copy>(now);
     if (first == nullptr || first->scale != 1 || !Consumes(now, fused.out, first->in, first->out)) {
       return std::nullopt;
@@ -137,7 +137,7 @@ class Fuser {
   }
 
   bool FuseBatchNormBackward() {
-    const auto* dropout = At<step::Backward>(next_, FusionRole::kFactors);
+    const auto* dropout = At<step::Backward>(next_, FusionRole::kDropout);
     const View* between = dropout != nullptr ? &dropout->in_deriv.front().view : nullptr;
     if (between != nullptr && lives_[between->matrix].first != next_) return false;
     const int own = between != nullptr ? AfterZeroing(next_ + 1, *between) : next_;
@@ -149,16 +149,16 @@ class Fuser {
     step::Backward fused = *batch_norm;
     if (dropout != nullptr) {
       fused.out_deriv = dropout->out_deriv;
-      fused.factors = plan_.steps[next_].vertex;
+      fused.dropout = plan_.steps[next_].vertex;
     }
     next_ = own + 1;
     const View& deriv = batch_norm->in_deriv.front().view;
     const int then = AfterZeroing(next_, deriv);
-    const auto* rectifier = BackwardConsumer(then, FusionRole::kRectifier, deriv);
-    if (rectifier != nullptr && lives_[deriv.matrix].first == own &&
-        rectifier->out == fused.in.front().view) {
-      fused.in_deriv = rectifier->in_deriv;
-      fused.rectifier = plan_.steps[then].vertex;
+    const auto* relu = BackwardConsumer(then, FusionRole::kRelu, deriv);
+    if (relu != nullptr && lives_[deriv.matrix].first == own &&
+        relu->out == fused.in.front().view) {
+      fused.in_deriv = relu->in_deriv;
+      fused.relu = plan_.steps[then].vertex;
       next_ = then + 1;
     }
     Emit(own, std::move(fused));

@@ -6,12 +6,12 @@
 
 namespace jebena {
 
-// A product rectifies its result. Batch-norm takes over the dropout and the bypass that follow it,
-// and backward that dropout and the rectifier below. An output is its source's own matrix.
+// A GEMM rectifies its result. Batch-norm takes over the dropout and the bypass that follow it,
+// and backward that dropout and the ReLU below. An output is its source's own matrix.
 void Fuse(const Dataflow& flow, Plan& plan);
 
 // Batch-norm's input lives until the backward pass anyway, so its output need not: it is made
 // again.
-void RecomputeInsteadOfKeeping(const Dataflow& flow, Plan& plan);
+void Rematerialize(const Dataflow& flow, Plan& plan);
 
 }  // namespace jebena

@@ -16,7 +16,7 @@ Plan MakePlan(const Dataflow& flow, const Rows& rows, const PlanOptions& options
   const std::vector<std::vector<Tile>> inputs = ScheduleForward(schedule);
   if (options.with_gradient) ScheduleBackward(schedule, inputs);
   if (options.fuse) Fuse(flow, plan);
-  if (options.fuse && options.with_gradient) RecomputeInsteadOfKeeping(flow, plan);
+  if (options.fuse && options.with_gradient) Rematerialize(flow, plan);
   if (options.fuse) ShareMemoryInLoops(flow, plan);
   PlaceInArena(flow, plan);
   return plan;
@@ -34,7 +34,7 @@ void ChangeViews(Step& step, const std::function<void(View&)>& visit) {
                           for (View& view : action.views) one(view);
                         },
                         [&](step::Fill& action) { one(action.out); },
-                        [&](step::ZeroDeadRows& action) { one(action.out); },
+                        [&](step::ZeroPaddedRows& action) { one(action.out); },
                         [&](step::Copy& action) { all(action.in, action.out); },
                         [&](step::GatherRows& action) { all(action.in, action.out); },
                         [&](step::Forward& action) { all(action.in, action.bypass, action.out); },
@@ -60,7 +60,7 @@ std::vector<View> ViewsOf(const Step& step) {
 
 std::vector<std::string> DescribePlan(const Dataflow& flow, const Plan& plan) {
   constexpr std::array<std::string_view, std::variant_size_v<Step::Action>> kActions = {
-      "caller", "fill", "copy", "gather", "zero dead rows", "forward", "backward", "gradient"};
+      "caller", "fill", "copy", "gather", "zero padded rows", "forward", "backward", "gradient"};
   std::vector<std::string> lines;
   for (const Step& step : plan.steps) {
     std::string& line = lines.emplace_back(kActions.at(step.action.index()));

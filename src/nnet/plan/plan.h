@@ -90,7 +90,7 @@ struct GatherRows {
   WriteMode mode;
 };
 
-struct ZeroDeadRows {
+struct ZeroPaddedRows {
   View out;
 };
 
@@ -100,8 +100,8 @@ struct Forward {
   WriteMode mode;
   std::optional<int> window;  // In Plan::gathers.
   // These become the pass's Fusion.
-  bool rectifies = false;
-  std::optional<int> factors;  // A vertex.
+  bool applies_relu = false;
+  std::optional<int> dropout;  // A vertex.
   std::vector<Tile> bypass;
   float bypass_scale = 1;
   bool repeats = false;
@@ -114,8 +114,8 @@ struct Backward {
   std::vector<Tile> in_deriv;
   std::optional<int> window;
   // Vertices that are fused with it.
-  std::optional<int> factors;
-  std::optional<int> rectifier;
+  std::optional<int> dropout;
+  std::optional<int> relu;
 };
 
 // The gradient of a component, from all the vertices that share it.
@@ -137,7 +137,7 @@ struct Gradient {
 struct Step {
   enum class Direction { kForward, kBackward };
   using Action = std::variant<step::Caller, step::Fill, step::Copy, step::GatherRows,
-                              step::ZeroDeadRows, step::Forward, step::Backward, step::Gradient>;
+                              step::ZeroPaddedRows, step::Forward, step::Backward, step::Gradient>;
 
   int vertex;
   Direction direction;
@@ -160,7 +160,7 @@ struct Plan {
 struct PlanOptions {
   bool with_gradient = false;
   // Some sequences lack rows that others have.
-  bool has_dead_rows = false;
+  bool has_padded_rows = false;
   Interval deriv_times;  // Derivatives at other times are zero.
   bool fuse = true;
 };

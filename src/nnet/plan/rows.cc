@@ -17,7 +17,7 @@ Needs::Needs(const Dataflow& flow, std::span<const SequenceRequest> sequences)
       for (const Slot& slot : output.slots) {
         const Flags flags = flags_.Of(output.vertex, slot);
         if ((flags.present & sequence) == 0) throw NotComputable(flow, sequences[n], output);
-        needs_[output.vertex][flags_.Reached(output.vertex).Find(slot)] |= flags.live & sequence;
+        needs_[output.vertex][flags_.Reached(output.vertex).Find(slot)] |= flags.valid & sequence;
       }
     }
   }
@@ -84,7 +84,7 @@ std::vector<SlotSet> ComputableSlots(const Dataflow& flow, const SequenceRequest
   for (int v = 0; v < flow.size(); ++v) {
     std::vector<Slot> slots;
     std::copy_if(flags.Reached(v).begin(), flags.Reached(v).end(), back_inserter(slots),
-                 [&](const Slot& slot) { return (flags.Of(v, slot).live & 1U) != 0; });
+                 [&](const Slot& slot) { return (flags.Of(v, slot).valid & 1U) != 0; });
     computable.emplace_back(std::move(slots));
   }
   return computable;

@@ -70,8 +70,8 @@ class BackwardScheduler {
   int CompleteDerivative(const Piece& piece) {
     const View whole = plan_.derivs[piece.vertex];
     derivs_[piece.vertex]->ZeroUnwritten(whole.Slots(piece.slots));
-    if (schedule_.options.has_dead_rows)
-      schedule_.Emit(step::ZeroDeadRows{whole.Slots(piece.slots)});
+    if (schedule_.options.has_padded_rows)
+      schedule_.Emit(step::ZeroPaddedRows{whole.Slots(piece.slots)});
     int cut_off = 0;
     for (const SlotRange& range :
          schedule_.RangesWhere(piece.vertex, piece.slots,
@@ -123,9 +123,9 @@ class BackwardScheduler {
       const View deriv = DetourOf(piece.vertex, route.read);
       for (const SlotRange& cut_off : CutOffTaps(piece, read))
         schedule_.Emit(step::Fill{deriv.Slots(cut_off)});
-      // Batch-norm gives dead rows a derivative, and their source rows may be live for others.
-      if (schedule_.options.has_dead_rows && !read.window) {
-        schedule_.Emit(step::ZeroDeadRows{deriv.Slots(piece.slots)});
+      // Batch-norm gives padded rows a derivative, and their source rows may be valid for others.
+      if (schedule_.options.has_padded_rows && !read.window) {
+        schedule_.Emit(step::ZeroPaddedRows{deriv.Slots(piece.slots)});
       }
       SendBack(read, route, deriv);
     }

@@ -76,8 +76,8 @@ class ForwardScheduler {
                                    adds ? WriteMode::kAccumulate : WriteMode::kOverwrite,
                                    schedule_.WindowOf(piece)});
     }
-    if (schedule_.options.has_dead_rows && piece.part != Piece::Part::kInvariant) {
-      schedule_.Emit(step::ZeroDeadRows{value});
+    if (schedule_.options.has_padded_rows && piece.part != Piece::Part::kInvariant) {
+      schedule_.Emit(step::ZeroPaddedRows{value});
     }
   }
 
@@ -94,7 +94,7 @@ class ForwardScheduler {
       if (vertex.kind == Vertex::Kind::kSum) continue;
       const View copy = sum.whole().Slots(piece.slots);
       sum.ZeroUnwritten(copy);
-      if (schedule_.options.has_dead_rows) schedule_.Emit(step::ZeroDeadRows{copy});
+      if (schedule_.options.has_padded_rows) schedule_.Emit(step::ZeroPaddedRows{copy});
     }
     if (piece.part == Piece::Part::kInvariant) return;
     for (auto& [first_col, sum] : sums) sum.ZeroUnwritten(sum.whole().Slots(piece.slots));

@@ -78,7 +78,7 @@ void GradientScheduler::Add(int v, const std::vector<Tile>& input) {
          traits.gradient_reads_output ? schedule_.plan.values[v].Slots(seen) : View(),
          deriv.Slots(seen)});
   }
-  if (on_grid && !schedule_.options.has_dead_rows) AddFiller(schedule_, v, gradient);
+  if (on_grid && !schedule_.options.has_padded_rows) AddFiller(schedule_, v, gradient);
   const bool is_complete = --vertices_left == 0 || on_grid || traits.gradient_per_node;
   if (is_complete && !gradient.calls.empty()) schedule_.Emit(std::exchange(gradient, {}));
 }

@@ -36,20 +36,20 @@ Schedule::WholeRead Schedule::Trace(int vertex, int read_number, const SlotSet& 
   if (read.window) return {};
   WholeRead whole{SourcePositions(read, users, plan.layouts[vertex], plan.layouts[read.source])};
   std::vector<Run> runs = FindRuns(whole.source_positions);
-  // A view also shows rows that are live for other readers. A component that takes tiles can work
-  // on them and have its own dead rows zeroed afterwards; others might count them in.
-  const bool same_live_rows =
-      !options.has_dead_rows || (reader_counts_[read.source] == 1 && read.map.IsShift());
-  if (flow[vertex].TakesTiles() ? runs.size() <= kMostRuns : runs.size() == 1 && same_live_rows) {
+  // A view also shows rows that are valid for other readers. A component that takes tiles can work
+  // on them and have its own padded rows zeroed afterwards; others might count them in.
+  const bool same_valid_rows =
+      !options.has_padded_rows || (reader_counts_[read.source] == 1 && read.map.IsShift());
+  if (flow[vertex].TakesTiles() ? runs.size() <= kMostRuns : runs.size() == 1 && same_valid_rows) {
     whole.runs_in_place = std::move(runs);
   }
   return whole;
 }
 
-// Any other read is right as a view: where a sequence does not use it, its source is dead, and
+// Any other read is right as a view: where a sequence does not use it, its source is padded, and
 // zero.
 bool Schedule::MustSelectRows(const Read& read) const {
-  return options.has_dead_rows && read.depends_on_others;
+  return options.has_padded_rows && read.depends_on_others;
 }
 
 std::vector<Route> Schedule::RoutesOf(const Piece& piece) {

@@ -22,7 +22,7 @@ if(TARGET cudnn)
   target_link_libraries(cuda-test PRIVATE cudnn)
 endif()
 
-# Every test that would run on a card. OpenCL has its turn in the plain runs: here PoCL's linker
+# Every test that would run on a gpu. OpenCL has its turn in the plain runs: here PoCL's linker
 # would inherit the stand-in, which it cannot load in a sanitized build.
 foreach(name cuda cudamatrix nnet chain)
   add_test(NAME ${name}-on-mock COMMAND ${name}-test

@@ -1,4 +1,4 @@
-// What NVIDIA's real libraries can confirm without a card.
+// What NVIDIA's real libraries can confirm without a GPU.
 #include <curand.h>
 #include <gtest/gtest.h>
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <list>
 
+#include "cudamatrix/capture-scope.h"
 #include "cudamatrix/cu-matrix.h"
 #include "cudamatrix/cu-rand.h"
-#include "cudamatrix/stretch.h"
 #include "support/devices.h"
 #include "support/matrices.h"
 
@@ -58,16 +58,16 @@ TEST_P(VendorPaths, EpiloguesEqualTheirStepsAtEveryAlignment) {
     const auto part = [&](const CuSubMatrix& whole) { return whole.Cols(first, kCols - 32); };
     const op::Affine affine{part(Blank()), part(Put(x_)), part(Put(weights_).Rows(0, kCols - 32)),
                             part(Put(bias_))};
-    const op::Product more{affine.out,        affine.left, affine.right,
-                           Transpose::kRight, -0.5,        WriteMode::kAccumulate};
-    const op::Activate rectify{Activation::kRectifier, affine.out, affine.out};
+    const op::Gemm more{affine.out,        affine.left, affine.right,
+                        Transpose::kRight, -0.5,        WriteMode::kAccumulate};
+    const op::Activate rectify{Activation::kRelu, affine.out, affine.out};
     for (const std::vector<Operation>& rest :
          std::vector<std::vector<Operation>>{{}, {rectify}, {more, rectify}, {rectify, more}}) {
       RunSteps(affine);
       for (const Operation& operation : rest) gpu_->Run(operation);
       const Matrix expected = Get(affine.out);
       gpu_->Run(op::Fill{affine.out, std::nanf("")});
-      const Stretch stretch(*gpu_);
+      const CaptureScope capture(*gpu_);
       gpu_->Run(affine);
       for (const Operation& operation : rest) gpu_->Run(operation);
       EXPECT_TRUE(IsNear(Get(affine.out), expected, 3e-6)) << first << ", " << rest.size();
@@ -91,9 +91,9 @@ TEST_P(VendorPaths, NanSurvivesAReluAfterAProduct) {
   Matrix x = x_;
   x(3, 5) = std::nanf("");
   const op::Affine affine{Blank(), Put(x), Put(weights_), Put(bias_)};
-  const Stretch stretch(*gpu_);
+  const CaptureScope capture(*gpu_);
   gpu_->Run(affine);
-  gpu_->Run(op::Activate{Activation::kRectifier, affine.out, affine.out});
+  gpu_->Run(op::Activate{Activation::kRelu, affine.out, affine.out});
   const Matrix y = Get(affine.out);
   EXPECT_TRUE(std::ranges::all_of(y.Row(3), [](float value) { return std::isnan(value); }));
 }
@@ -139,14 +139,14 @@ TEST_P(VendorPaths, GraphsEqualSingleLaunches) {
     const CuSubMatrix total = Put(Matrix(24, kCols));
     Random coins(1);
     for (uint64_t round = 0; round < 40; ++round) {
-      const Stretch stretch(*gpu_);
+      const CaptureScope capture(*gpu_);
       CuMatrix mask(*gpu_);
-      gpu_->Run(op::Product{y, x, weights});
+      gpu_->Run(op::Gemm{y, x, weights});
       if (coins.Chance(0.5)) gpu_->Run(op::Activate{Activation::kTanh, y, y});
       gpu_->Run(op::Dropout{y, y, mask.Resize(24, kCols), 0.25, round});
       if (coins.Chance(0.5)) gpu_->Run(op::AddColumnSums{total.Row(0), y});
       if (coins.Chance(0.1)) gpu_->Upload(x.Row(1), x_.Row(static_cast<int>(round)));
-      if (coins.Chance(0.2)) gpu_->Run(op::Product{total, y, weights, Transpose::kRight});
+      if (coins.Chance(0.2)) gpu_->Run(op::Gemm{total, y, weights, Transpose::kRight});
       gpu_->Run(op::Add{total, y, coins.Uniform()});
     }
     return Get(total);
@@ -168,13 +168,13 @@ TEST_P(VendorPaths, NodesAreSwitchedOffBesideEveryKindOfProduct) {
     gpu_->set_precision(precision);
     const op::Affine affine{Blank(kFrames, kNarrow), Put(inputs), Put(layer),
                             Put(bias_).Cols(0, kNarrow)};
-    const op::Product gradient{
+    const op::Gemm gradient{
         Put(Matrix(kNarrow, kWide)), affine.out, affine.left, Transpose::kLeft, 1,
         WriteMode::kAccumulate};
     const CuSubMatrix after_layer = affine.out.Rows(0, 8);
     const CuSubMatrix after_gradient = gradient.out.Row(0);
     for (const int wanted : {7, 0, 5, 2}) {  // A bit for each kernel.
-      const Stretch stretch(*gpu_);
+      const CaptureScope capture(*gpu_);
       if ((wanted & 1) != 0) gpu_->Run(op::Copy{affine.bias, affine.bias, 2});
       gpu_->Run(affine);
       if ((wanted & 2) != 0) gpu_->Run(op::Activate{Activation::kTanh, after_layer, after_layer});

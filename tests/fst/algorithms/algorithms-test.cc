@@ -32,7 +32,7 @@ TEST(Algorithms, KeepEveryPathAndItsCost) {
                               [](const auto& arc) { return std::pair(arc.input, arc.output); }));
       for (const Wfst& result :
            {Trim(graph), Reverse(Reverse(graph)), RemoveEpsilons(graph, semiring), deterministic,
-            Minimize(Trim(graph)), PushToStart(graph), EqualizeMass(Trim(graph))}) {
+            Minimize(Trim(graph)), PushToStart(graph), PushSpecial(Trim(graph))}) {
         ExpectSame(Paths(result, semiring), Paths(graph, semiring));
         EXPECT_EQ(Trim(result).states.size(), result.states.size());
       }
@@ -111,7 +111,7 @@ TEST(Algorithms, PushingPutsTheCostsWhereItSays) {
       EXPECT_EQ(best, 0);
     }
     std::set<double> masses;
-    for (const Wfst::State& state : EqualizeMass(graph).states) {
+    for (const Wfst::State& state : PushSpecial(graph).states) {
       double mass = std::exp(-state.final_cost);
       for (const Wfst::Arc& arc : state.arcs) mass += std::exp(-arc.cost);
       masses.insert(mass);

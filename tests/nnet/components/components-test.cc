@@ -214,7 +214,7 @@ TEST_P(EveryComponent, HasItsOptionsAndTheirDefaultsInTheManual) {
   });
 }
 
-TEST(StoredStatistics, CountOnlyLiveRows) {
+TEST(StoredStatistics, CountOnlyValidRows) {
   const std::unique_ptr<Backend> backend = MakeCpuBackend(1);
   for (const Case& tested : std::vector<Case>{
            {"BackpropTruncation", "dim=6 clipping-threshold=2 zeroing-interval=1"},

@@ -66,7 +66,7 @@ class LoneComponent {
             .model = model_,
             .slots = slots_,
             .sequences = sequences_,
-            .live = {in_.view.rows()},
+            .valid = {in_.view.rows()},
             .seed = seed_,
             .memo = memo_,
             .in_tiles = {&in_, 1},

@@ -124,7 +124,7 @@ int NaiveEvaluator::Dim(const Expression& e) const {
 NaiveEvaluator::Pieces NaiveEvaluator::Expand(const Expression& e, Index index) {
   const std::string& f = e.function;
   if (f.empty()) {
-    if (!IsLive({e.node, index})) return std::nullopt;
+    if (!IsValid({e.node, index})) return std::nullopt;
     return std::vector<Piece>{{Place(e.node, index), 1, 0, Dim(e)}};
   }
   if (f == "Const") return std::vector<Piece>{{std::nullopt, e.value, 0, e.a}};
@@ -264,11 +264,11 @@ DoubleMatrix NaiveEvaluator::Evaluate(const std::vector<Index>& outputs,
   moments_.clear();
   const int output = static_cast<int>(nodes_.size()) - 1;
   for (const Index& index : outputs) {
-    if (IsLive({output, index})) MarkUsed({output, index});
+    if (IsValid({output, index})) MarkUsed({output, index});
   }
   std::vector<double> rows;
   for (const Index& index : outputs) {
-    const Row row = IsLive({output, index}) ? Value({output, index}) : Row(nodes_.back().dim);
+    const Row row = IsValid({output, index}) ? Value({output, index}) : Row(nodes_.back().dim);
     rows.insert(rows.end(), row.begin(), row.end());
   }
   return {static_cast<int>(outputs.size()), nodes_.back().dim, rows};

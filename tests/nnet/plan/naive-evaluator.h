@@ -43,7 +43,7 @@ class NaiveEvaluator {
   };
   using Pieces = std::optional<std::vector<Piece>>;  // Nothing if it is not computable.
 
-  bool IsLive(const Place& place) { return FlagOf(place) >= Flag::kPass; }
+  bool IsValid(const Place& place) { return FlagOf(place) >= Flag::kPass; }
   Flag FlagOf(const Expression& expression, Index index);
   Flag NewFlagOf(const GraphNode& node, Index index);
   // The frames that global pooling takes.

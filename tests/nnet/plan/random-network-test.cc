@@ -223,7 +223,7 @@ Problem Alone(const Problem& problem, int n) {
 }
 
 // A padded, masked minibatch equals its sequences one at a time, and no bit of it depends on what
-// its dead rows hold.
+// its padded rows hold.
 void RandomGraphs::ExpectTheLaw() {
   coupling_ = RandomGraph::Coupling::kNone;
   ForEachTrial([&](Trial& trial, const DeviceNetwork& network, Computer& computer) {

@@ -1,7 +1,7 @@
 // Kernels of the nonlinearities. All of them pass NaN on, so that a diverged model shows.
 
 // As in `enum class Activation`.
-#define RECTIFIER 0
+#define RELU 0
 #define SIGMOID 1
 #define TANH 2
 
@@ -9,14 +9,14 @@
 FUNCTION float tanh_of(float x) { return fabs(x) > 10.0f ? copysign(1.0f, x) : tanh(x); }
 
 FUNCTION float slope_at(int function, float y) {
-  if (function == RECTIFIER) return y > 0.0f ? 1.0f : 0.0f;
+  if (function == RELU) return y > 0.0f ? 1.0f : 0.0f;
   return function == SIGMOID ? y * (1.0f - y) : 1.0f - y * y;
 }
 
 KERNEL activate(SHAPE, MATRIX(out), MATRIX(in), int function) {
   EACH_ELEMENT();
   const float x = AT(in, row, col);
-  if (function == RECTIFIER) {
+  if (function == RELU) {
     AT(out, row, col) = x < 0.0f ? 0.0f : x;
   } else if (function == SIGMOID) {
     const float decay = exp(-fabs(x));  // Cannot overflow.
@@ -30,7 +30,7 @@ KERNEL activate_backward(SHAPE, MATRIX(out), MATRIX(ys), MATRIX(y_deriv), MATRIX
                          int function) {
   EACH_ELEMENT();
   const float y = AT(ys, row, col);
-  const float push = function == RECTIFIER ? 1.0f : function == SIGMOID ? 1.0f - 2.0f * y : -y;
+  const float push = function == RELU ? 1.0f : function == SIGMOID ? 1.0f - 2.0f * y : -y;
   AT(out, row, col) = AT(y_deriv, row, col) * slope_at(function, y) +
                       (PRESENT(repair) ? AT(repair, 0, col) * push : 0.0f);
 }

@@ -8,7 +8,7 @@
                              *end = m##_arcs + m##_starts[(group) + 1]; \
        arc < end; ++arc)
 #define SEQUENCES GLOBAL const int *frame_starts, GLOBAL const int *frame_rows
-#define FOR_SHARE(i, begin, end) for (int i = (begin) + THREAD; i < (end); i += LANES * BAND)
+#define FOR_STRIDED(i, begin, end) for (int i = (begin) + THREAD; i < (end); i += LANES * BAND)
 
 typedef struct {
   int from, to, pdf;
@@ -45,22 +45,22 @@ KERNEL leaky_forward_backward(SHAPE, MATRIX(out), MATRIX(posteriors), MATRIX(in)
   GLOBAL float* x = beta + states;
 
   float total = log1p(leak);
-  FOR_SHARE(i, 0, states) AT(work, first + GROUP, i) = (1.0f + leak) * AT(initial, 0, i);
+  FOR_STRIDED(i, 0, states) AT(work, first + GROUP, i) = (1.0f + leak) * AT(initial, 0, i);
   if (THREAD == 0) AT(work, first + GROUP, states) = 1.0f;
   for (int t = 0; t < frames; ++t) {
     GLOBAL const float* alpha = &AT(work, first + GROUP + t, 0);
     GLOBAL float* next = &AT(work, first + GROUP + t + 1, 0);
-    FOR_SHARE(k, 0, pdfs) x[k] = exp(fmin(fmax(AT(in, frame_rows[first + t], k), -limit), limit));
+    FOR_STRIDED(k, 0, pdfs) x[k] = exp(fmin(fmax(AT(in, frame_rows[first + t], k), -limit), limit));
     MEMORY_BARRIER();
     float sum = 0.0f;
-    FOR_SHARE(j, 0, states) {
+    FOR_STRIDED(j, 0, states) {
       float arriving = 0.0f;
       FOR_ARCS(arc, entering, j) arriving += arc->weight * x[arc->pdf] * alpha[arc->from];
       next[j] = arriving;
       sum += arriving;
     }
     sum = across_group(SUM, sum, scratch);
-    FOR_SHARE(j, 0, states) next[j] = next[j] / sum + leak * AT(initial, 0, j);
+    FOR_STRIDED(j, 0, states) next[j] = next[j] / sum + leak * AT(initial, 0, j);
     if (THREAD == 0) next[states] = 1.0f / sum;
     total += log(sum);
   }
@@ -68,21 +68,21 @@ KERNEL leaky_forward_backward(SHAPE, MATRIX(out), MATRIX(posteriors), MATRIX(in)
 
   float mass = 0.0f;
   float leaked = AT(work, first + GROUP + frames, states);
-  FOR_SHARE(j, 0, states) beta[j] = 0.0f;
+  FOR_STRIDED(j, 0, states) beta[j] = 0.0f;
   for (int t = PRESENT(posteriors) ? frames - 1 : -1; t >= 0; --t) {
     GLOBAL const float* alpha = &AT(work, first + GROUP + t, 0);
     const int row = frame_rows[first + t];
-    FOR_SHARE(j, 0, states) later[j] = beta[j] + leaked;
-    FOR_SHARE(k, 0, pdfs) x[k] = exp(fmin(fmax(AT(in, row, k), -limit), limit));
+    FOR_STRIDED(j, 0, states) later[j] = beta[j] + leaked;
+    FOR_STRIDED(k, 0, pdfs) x[k] = exp(fmin(fmax(AT(in, row, k), -limit), limit));
     MEMORY_BARRIER();
     float sum = 0.0f;
-    FOR_SHARE(i, 0, states) {
+    FOR_STRIDED(i, 0, states) {
       float onward = 0.0f;
       FOR_ARCS(arc, leaving, i) onward += arc->weight * x[arc->pdf] * later[arc->to];
       beta[i] = onward * alpha[states];
       sum += AT(initial, 0, i) * beta[i];
     }
-    FOR_SHARE(k, 0, pdfs) {
+    FOR_STRIDED(k, 0, pdfs) {
       float flow = 0.0f;
       FOR_ARCS(arc, emitting, k) flow += arc->weight * alpha[arc->from] * later[arc->to];
       AT(posteriors, row, k) = flow * x[k];
@@ -125,7 +125,7 @@ FUNCTION float flow_along(ARCS(list), int group, GLOBAL const float* alpha, int 
   return flow;
 }
 
-#define FOR_STATES(i, layer) FOR_SHARE(i, (layer).first_state, (layer).end_state)
+#define FOR_STATES(i, layer) FOR_STRIDED(i, (layer).first_state, (layer).end_state)
 
 // Makes the logs of alpha of the layer `next`. Returns what it took off them to keep them near 0.
 FUNCTION float advance_alpha(ARCS(entering), GraphLayer now, GraphLayer next, GLOBAL const float* y,
@@ -200,14 +200,14 @@ KERNEL forward_backward(SHAPE, MATRIX(out), MATRIX(posteriors), MATRIX(in), MATR
       occupancy[i] =
           flow_along(leaving_starts, leaving_arcs, i, alpha, now.first_state, y, best, rate);
     }
-    FOR_SHARE(g, now.first_group, now.end_group) {
+    FOR_STRIDED(g, now.first_group, now.end_group) {
       AT(posteriors, row, emitting_arcs[emitting_starts[g]].pdf) =
           flow_along(emitting_starts, emitting_arcs, g, alpha, now.first_state, y, best, rate);
     }
   }
 }
 
-KERNEL judge_chain(SHAPE, MATRIX(out), MATRIX(numerators), MATRIX(denominators), int parts) {
+KERNEL alpha_beta_check(SHAPE, MATRIX(out), MATRIX(numerators), MATRIX(denominators), int parts) {
   EACH_ROW();
   float numerator = 0.0f;
   float denominator = 0.0f;
@@ -226,12 +226,12 @@ KERNEL judge_chain(SHAPE, MATRIX(out), MATRIX(numerators), MATRIX(denominators),
 }
 
 KERNEL chain_derivative(SHAPE, MATRIX(out), MATRIX(numerator), MATRIX(in), MATRIX(weights),
-                        MATRIX(is_well), MATRIX(keeps_l2), float l2, float out_of_range, float xent,
+                        MATRIX(is_ok), MATRIX(keeps_l2), float l2, float out_of_range, float xent,
                         float limit) {
   EACH_ELEMENT();
   const float weight = AT(weights, row, 0) * AT(weights, row, 1);
   const float y = AT(in, row, col);
-  if (AT(is_well, 0, 0) == 0.0f) {
+  if (AT(is_ok, 0, 0) == 0.0f) {
     AT(out, row, col) = PRESENT(keeps_l2) && AT(keeps_l2, 0, 0) == 0.0f ? 0.0f : -weight * l2 * y;
     AT(numerator, row, col) = 0.0f;
     return;

@@ -32,9 +32,9 @@ KERNEL multiply_add(SHAPE, MATRIX(out), MATRIX(in), MATRIX(factors), MATRIX(offs
   AT(out, row, col) = AT(in, row, col) * AT(factors, row % block_rows, col % block_cols) + offset;
 }
 
-KERNEL zero_rows(SHAPE, MATRIX(out), MATRIX(live)) {
+KERNEL zero_rows(SHAPE, MATRIX(out), MATRIX(valid)) {
   EACH_ELEMENT();
-  if (AT(live, row, 0) == 0.0f) AT(out, row, col) = 0.0f;
+  if (AT(valid, row, 0) == 0.0f) AT(out, row, col) = 0.0f;
 }
 
 // Word number `position` of a Philox4x32-10 stream, as in base/random.h.

@@ -72,11 +72,11 @@ KERNEL batch_norm_moments(SHAPE, MATRIX(memo), MATRIX(sums), MATRIX(squares), in
   AT(squares, 0, col) += sum_of_squares;
 }
 
-KERNEL standardize(SHAPE, MATRIX(out), MATRIX(in), MATRIX(mean), MATRIX(scale), FACTORS,
-                   MATRIX(bypass), float bypass_scale, MATRIX(live)) {
+KERNEL batch_norm(SHAPE, MATRIX(out), MATRIX(in), MATRIX(mean), MATRIX(scale), DROPOUT_MASK,
+                   MATRIX(bypass), float bypass_scale, MATRIX(valid)) {
   EACH_ELEMENT();
-  float y = (AT(in, row, col) - AT(mean, 0, col)) * AT(scale, 0, col) * FACTOR(row, col);
-  if (PRESENT(live) && AT(live, row, 0) == 0.0f) y = 0.0f;
+  float y = (AT(in, row, col) - AT(mean, 0, col)) * AT(scale, 0, col) * DROPOUT(row, col);
+  if (PRESENT(valid) && AT(valid, row, 0) == 0.0f) y = 0.0f;
   AT(out, row, col) = PRESENT(bypass) ? y + bypass_scale * AT(bypass, row, col) : y;
 }
 
@@ -96,15 +96,15 @@ KERNEL batch_norm_deriv_moments(SHAPE, MATRIX(memo), int blocks, float count, fl
   }
 }
 
-KERNEL batch_norm_backward(SHAPE, MATRIX(out), MATRIX(xs), MATRIX(y_deriv), MATRIX(memo), FACTORS,
-                           MATRIX(live), int rectifies, MATRIX(repair)) {
+KERNEL batch_norm_backward(SHAPE, MATRIX(out), MATRIX(xs), MATRIX(y_deriv), MATRIX(memo), DROPOUT_MASK,
+                           MATRIX(valid), int applies_relu, MATRIX(repair)) {
   EACH_ELEMENT();
   const float x = AT(xs, row, col);
   const float pull = AT(memo, FIRST, col) + (x - AT(memo, MEAN, col)) * AT(memo, SECOND, col);
-  float deriv = AT(memo, SCALE, col) * (AT(y_deriv, row, col) * FACTOR(row, col) - pull);
-  if (PRESENT(live) && AT(live, row, 0) == 0.0f) deriv = 0.0f;
-  if (rectifies) {
-    deriv = deriv * slope_at(RECTIFIER, x) + (PRESENT(repair) ? AT(repair, 0, col) : 0.0f);
+  float deriv = AT(memo, SCALE, col) * (AT(y_deriv, row, col) * DROPOUT(row, col) - pull);
+  if (PRESENT(valid) && AT(valid, row, 0) == 0.0f) deriv = 0.0f;
+  if (applies_relu) {
+    deriv = deriv * slope_at(RELU, x) + (PRESENT(repair) ? AT(repair, 0, col) : 0.0f);
   }
   AT(out, row, col) = deriv;
 }

@@ -41,8 +41,8 @@
 #define PRESENT(m) (m##_stride >= 0)
 
 // An optional matrix that repeats down another.
-#define FACTORS MATRIX(factors), int factor_rows
-#define FACTOR(row, col) (PRESENT(factors) ? AT(factors, (int)(row) % factor_rows, col) : 1.0f)
+#define DROPOUT_MASK MATRIX(mask), int mask_rows
+#define DROPOUT(row, col) (PRESENT(mask) ? AT(mask, (int)(row) % mask_rows, col) : 1.0f)
 
 // Compressed rows; an element is its column, then the bits of its value.
 #define SPARSE(m) GLOBAL const int *m##_starts, GLOBAL const int *m##_elements

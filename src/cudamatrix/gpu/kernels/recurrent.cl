@@ -76,11 +76,11 @@ KERNEL lstm_backward(SHAPE, MATRIX(out), LSTM_INPUT, LSTM_DERIV) {
   for (int k = col; has_dropout && k < 3; k += cols) AT(out, row, 5 * cols + k) = 0.0f;
 }
 
-KERNEL lstm_sums(SHAPE, MATRIX(out), LSTM_INPUT, LSTM_DERIV, MATRIX(live), int in_rows) {
+KERNEL lstm_sums(SHAPE, MATRIX(out), LSTM_INPUT, LSTM_DERIV, MATRIX(valid), int in_rows) {
   EACH_ELEMENT();
   float sums[3 + 3 * LSTM_FUNCTIONS] = {0.0f};
   for (int r = row; r < in_rows; r += rows) {
-    if (PRESENT(live) && AT(live, r, 0) == 0.0f) continue;
+    if (PRESENT(valid) && AT(valid, r, 0) == 0.0f) continue;
     LstmCell cell;
     lstm_derive(&cell, r, col, cols, PASSED_LSTM_INPUT, PASSED_LSTM_DERIV);
     sums[0] += cell.x_deriv[GATE_I] * cell.c_prev;
@@ -144,10 +144,10 @@ KERNEL clip_rows(SHAPE, MATRIX(out), MATRIX(in), MATRIX(kinds), float scale, flo
 
 // A row of threads for each column of `kinds`.
 KERNEL count_kinds(SHAPE, MATRIX(clipped), MATRIX(zeroed), MATRIX(seen), MATRIX(on_boundary),
-                   MATRIX(kinds), MATRIX(live)) {
+                   MATRIX(kinds), MATRIX(valid)) {
   EACH_ROW();
   float count = 0.0f;
-  FOR_COLUMNS(r) count += !PRESENT(live) || AT(live, r, 0) != 0.0f ? AT(kinds, r, row) : 0.0f;
+  FOR_COLUMNS(r) count += !PRESENT(valid) || AT(valid, r, 0) != 0.0f ? AT(kinds, r, row) : 0.0f;
   count = across_lanes(SUM, count, scratch);
   if (!IS_ROW_LEADER) return;
   if (row == 0 && PRESENT(clipped)) AT(clipped, 0, 0) += count;

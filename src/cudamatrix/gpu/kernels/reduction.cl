@@ -24,11 +24,11 @@ KERNEL row_argmax(SHAPE, MATRIX(out), MATRIX(in)) {
 
 // As in `enum class ColumnTerms`.
 #define VALUES_AND_SQUARES 0
-#define VALUES_AND_SLOPES 1  // `extra` is the optional column of live rows.
+#define VALUES_AND_SLOPES 1  // `extra` is the optional column of valid rows.
 #define DERIVS_AND_DOTS 2    // Of `extra` times its factor, and of that times x - mean.
 
 KERNEL sum_strips(SHAPE, MATRIX(firsts), MATRIX(seconds), MATRIX(in), MATRIX(extra), MATRIX(mean),
-                  FACTORS, int in_rows, int terms, int function) {
+                  DROPOUT_MASK, int in_rows, int terms, int function) {
   EACH_ELEMENT();
   float first = 0.0f;
   float second = 0.0f;
@@ -38,7 +38,7 @@ KERNEL sum_strips(SHAPE, MATRIX(firsts), MATRIX(seconds), MATRIX(in), MATRIX(ext
       first += x;
       second += x * x;
     } else if (terms == DERIVS_AND_DOTS) {
-      const float deriv = AT(extra, r, col) * FACTOR(r, col);
+      const float deriv = AT(extra, r, col) * DROPOUT(r, col);
       first += deriv;
       second += deriv * (x - AT(mean, 0, col));
     } else if (!PRESENT(extra) || AT(extra, r, 0) != 0.0f) {

@@ -1,6 +1,6 @@
 // Kernels with a sparse operand.
 
-KERNEL sparse_product(SHAPE, MATRIX(out), SPARSE(left), MATRIX(right), int accumulate) {
+KERNEL sparse_gemm(SHAPE, MATRIX(out), SPARSE(left), MATRIX(right), int accumulate) {
   EACH_ELEMENT();
   float sum = 0.0f;
   FOR_ELEMENTS(i, left, row) sum += VALUE_OF(left, i) * AT(right, COLUMN_OF(left, i), col);

@@ -6,20 +6,20 @@ KERNEL scale_by(SHAPE, MATRIX(out), MATRIX(in), MATRIX(factors), float scale, in
   put(&AT(out, row, col), factor == 0.0f ? 0.0f : scale * factor * AT(in, row, col), accumulate);
 }
 
-FUNCTION float allowed_share(float length, float limit, GLOBAL float* times_cut) {
+FUNCTION float clip_scale(float length, float limit, GLOBAL float* times_clipped) {
   if (limit == 0.0f || length <= limit) return 1.0f;
-  *times_cut += 1.0f;
+  *times_clipped += 1.0f;
   return limit / length;
 }
 
-KERNEL limit_change(SHAPE, MATRIX(out), MATRIX(times_cut), MATRIX(squares), MATRIX(rates),
+KERNEL max_change_scales(SHAPE, MATRIX(out), MATRIX(times_clipped), MATRIX(squares), MATRIX(rates),
                     MATRIX(limits), float scale, float limit, float limit_scale) {
   EACH_ROW();
   float total = 0.0f;
   FOR_COLUMNS(col) {
     const float whole = fabs(scale * AT(rates, 0, col)) * sqrt(AT(squares, 0, col));
     const float share =
-        allowed_share(whole, limit_scale * AT(limits, 0, col), &AT(times_cut, 0, col));
+        clip_scale(whole, limit_scale * AT(limits, 0, col), &AT(times_clipped, 0, col));
     AT(out, 0, col) = share;
     total += (share * whole) * (share * whole);
   }
@@ -27,7 +27,7 @@ KERNEL limit_change(SHAPE, MATRIX(out), MATRIX(times_cut), MATRIX(squares), MATR
   const int is_finite = total < INFINITY;
   float common = 0.0f;
   if (IS_ROW_LEADER) {
-    if (is_finite) common = allowed_share(sqrt(total), limit_scale * limit, &AT(times_cut, 0, cols));
+    if (is_finite) common = clip_scale(sqrt(total), limit_scale * limit, &AT(times_clipped, 0, cols));
     AT(out, 0, cols) = is_finite ? 1.0f : 0.0f;
   }
   common = across_lanes(SUM, common, scratch);  // Hands the leader's value round.
@@ -45,7 +45,7 @@ KERNEL restore_norm(SHAPE, MATRIX(out), MATRIX(squares), MATRIX(moments), MATRIX
   if (IS_ROW_LEADER && remaining > 0.0f) AT(out, 0, 0) *= sqrt(AT(squares, 0, 0) / remaining);
 }
 
-KERNEL floating_pull(SHAPE, MATRIX(out), MATRIX(gram)) {
+KERNEL semi_orthogonal_scale(SHAPE, MATRIX(out), MATRIX(gram)) {
   EACH_ROW();
   float trace = 0.0f;
   float squares = 0.0f;

@@ -11,7 +11,7 @@
 
 // The names are NVIDIA's.
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
-using namespace jebena::stand_in;  // NOLINT(google-build-using-namespace)
+using namespace jebena::mock;  // NOLINT(google-build-using-namespace)
 
 struct cublasContext {
   cudaStream_t stream = nullptr;
@@ -74,7 +74,7 @@ void Compute(const Gemm& g, int inner) {
 void CheckOperand(const void* data, const Layout& layout) {
   Demand(layout.rows > 0 && layout.cols > 0 && layout.leading_dim >= layout.rows,
          "a leading dimension covers a column");
-  OnCard(data, sizeof(float) * (size_t{1} * (layout.cols - 1) * layout.leading_dim + layout.rows));
+  OnGpu(data, sizeof(float) * (size_t{1} * (layout.cols - 1) * layout.leading_dim + layout.rows));
 }
 
 void Queue(std::string_view call, cudaStream_t stream, Gemm g) {
@@ -89,12 +89,12 @@ void Queue(std::string_view call, cudaStream_t stream, Gemm g) {
   CheckOperand(g.a, g.of_a);
   CheckOperand(g.b, g.of_b);
   CheckOperand(g.c, g.of_c);
-  if (g.bias != nullptr) OnCard(g.bias, sizeof(float) * g.of_c.rows);
+  if (g.bias != nullptr) OnGpu(g.bias, sizeof(float) * g.of_c.rows);
   Submit(stream, {[g, inner] { Compute(g, inner); }, {g.a, g.b, g.c, g.bias}});
 }
 
 void CheckWorkspace(const void* workspace, size_t bytes) {
-  Demand(reinterpret_cast<uintptr_t>(OnCard(workspace, bytes)) % 256 == 0,
+  Demand(reinterpret_cast<uintptr_t>(OnGpu(workspace, bytes)) % 256 == 0,
          "a workspace is aligned to 256 bytes");
 }
 

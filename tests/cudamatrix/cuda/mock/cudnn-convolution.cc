@@ -6,7 +6,7 @@
 
 // The names are NVIDIA's.
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
-using namespace jebena::stand_in;  // NOLINT(google-build-using-namespace)
+using namespace jebena::mock;  // NOLINT(google-build-using-namespace)
 
 namespace {
 
@@ -97,9 +97,9 @@ void Convolve(cudnnHandle_t handle, const Problem& problem, const void* alpha, c
       result[i] = static_cast<float>(scale * sums[i]) + (keep == 0 ? 0 : keep * result[i]);
     if (problem.is_wrong) Spoil(*result);
   };
-  Work work{run, {OnCard(workspace, bytes)}};
+  Work work{run, {OnGpu(workspace, bytes)}};
   for (int i = 0; i < 3; ++i)
-    work.memory.push_back(OnCard(problem.data[i], sizeof(float) * layouts[i].size()));
+    work.memory.push_back(OnGpu(problem.data[i], sizeof(float) * layouts[i].size()));
   Submit(handle->stream, work);
 }
 

@@ -10,7 +10,7 @@
 
 // The names are NVIDIA's.
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
-using namespace jebena::stand_in;  // NOLINT(google-build-using-namespace)
+using namespace jebena::mock;  // NOLINT(google-build-using-namespace)
 
 struct cudnnDropoutStruct {
   float proportion = 0;
@@ -25,7 +25,7 @@ std::set<const void*>& seeded_states = *new std::set<const void*>;
 std::set<const void*>& drawn_masks = *new std::set<const void*>;
 
 void Describe(cudnnDropoutDescriptor_t descriptor, float proportion, void* states, size_t bytes) {
-  Demand(bytes >= sizeof(jebena::Random) && seeded_states.contains(OnCard(states, bytes)),
+  Demand(bytes >= sizeof(jebena::Random) && seeded_states.contains(OnGpu(states, bytes)),
          "the states must be large enough, and seeded");
   *descriptor = {proportion, static_cast<jebena::Random*>(states)};
 }
@@ -67,8 +67,8 @@ void Drop(Direction direction, cudnnHandle_t handle, cudnnDropoutStruct dropout,
     if (is_wrong) Spoil(*static_cast<float*>(out));
   };
   Submit(handle->stream, {run,
-                          {OnCard(in, sizeof(float) * count), OnCard(out, sizeof(float) * count),
-                           OnCard(reserve, reserve_bytes), OnCard(dropout.states, 1)}});
+                          {OnGpu(in, sizeof(float) * count), OnGpu(out, sizeof(float) * count),
+                           OnGpu(reserve, reserve_bytes), OnGpu(dropout.states, 1)}});
 }
 
 }  // namespace
@@ -90,7 +90,7 @@ cudnnStatus_t cudnnCreateDropoutDescriptor(cudnnDropoutDescriptor_t* descriptor)
 }
 cudnnStatus_t cudnnDestroyDropoutDescriptor(cudnnDropoutDescriptor_t descriptor) {
   return Call(__func__, [&] {
-    if (descriptor->states != nullptr) OnCard(descriptor->states, 1);
+    if (descriptor->states != nullptr) OnGpu(descriptor->states, 1);
     delete descriptor;
   });
 }

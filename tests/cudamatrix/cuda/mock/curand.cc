@@ -8,7 +8,7 @@
 
 // The names are NVIDIA's.
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
-using namespace jebena::stand_in;  // NOLINT(google-build-using-namespace)
+using namespace jebena::mock;  // NOLINT(google-build-using-namespace)
 
 namespace {
 
@@ -36,7 +36,7 @@ curandStatus_t curandGenerateUniform(curandGenerator_t generator, float* out, si
     std::vector<float> values(count);
     Demand(real(generator, values.data(), count) == CURAND_STATUS_SUCCESS, "a valid generator");
     if (IsWrong("curandGenerateUniform")) Spoil(values.back());
-    OnCard(out, sizeof(float) * count);
+    OnGpu(out, sizeof(float) * count);
     Submit(generator_stream, {[values, out] { std::copy(values.begin(), values.end(), out); }});
   });
 }

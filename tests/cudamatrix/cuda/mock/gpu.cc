@@ -10,7 +10,7 @@
 
 #include "base/text.h"
 
-namespace jebena::stand_in {
+namespace jebena::mock {
 namespace {
 
 struct Block {
@@ -18,22 +18,22 @@ struct Block {
   size_t bytes;
 };
 
-struct Card {
+struct Gpu {
   std::map<const std::byte*, Block> blocks;
   std::set<CUstream_st*> streams;
   std::list<CUstream_st> all_streams;  // Events may still point to one that is destroyed.
   std::string_view call;
 };
 
-Card& TheCard() {
-  static Card& card = *new Card;  // Calls come until the very end.
-  return card;
+Gpu& TheGpu() {
+  static Gpu& gpu = *new Gpu;  // Calls come until the very end.
+  return gpu;
 }
 
 const Block* BlockOf(const void* memory, size_t bytes) {
   const auto* start = static_cast<const std::byte*>(memory);
-  auto place = TheCard().blocks.upper_bound(start);
-  if (place == TheCard().blocks.begin()) return nullptr;
+  auto place = TheGpu().blocks.upper_bound(start);
+  if (place == TheGpu().blocks.begin()) return nullptr;
   --place;
   return start + bytes <= place->first + place->second.bytes ? &place->second : nullptr;
 }
@@ -48,7 +48,7 @@ void Record(std::string_view line) {
 
 void Demand(bool condition, std::string_view rule) {
   if (condition) return;
-  std::fprintf(stderr, "stand-in: %s breaks a rule: %s\n", std::string(TheCard().call).c_str(),
+  std::fprintf(stderr, "stand-in: %s breaks a rule: %s\n", std::string(TheGpu().call).c_str(),
                std::string(rule).c_str());
   std::abort();
 }
@@ -60,7 +60,7 @@ std::string_view Setting(std::string_view name, std::string_view otherwise) {
 
 Outcome CallAnyTime(std::string_view name, const std::function<void()>& body) {
   static const auto& failing = *new std::vector(Split(Setting("FAIL"), ':'));
-  TheCard().call = name;
+  TheGpu().call = name;
   Record(name);
   if (name == failing.front()) return {failing.size() > 1 ? Parse<int>(failing[1]) : 1};
   body();
@@ -69,7 +69,7 @@ Outcome CallAnyTime(std::string_view name, const std::function<void()>& body) {
 
 Outcome Call(std::string_view name, const std::function<void()>& body) {
   return CallAnyTime(name, [&] {
-    for (const CUstream_st* stream : TheCard().streams) {
+    for (const CUstream_st* stream : TheGpu().streams) {
       Demand(stream->capture == nullptr, "not during a capture");
     }
     body();
@@ -77,18 +77,18 @@ Outcome Call(std::string_view name, const std::function<void()>& body) {
 }
 
 CUstream_st* MakeStream() {
-  return *TheCard().streams.insert(&TheCard().all_streams.emplace_back()).first;
+  return *TheGpu().streams.insert(&TheGpu().all_streams.emplace_back()).first;
 }
 
 void DestroyStream(CUstream_st* stream) {
-  Demand(TheCard().streams.erase(stream) == 1, "the stream must exist");
+  Demand(TheGpu().streams.erase(stream) == 1, "the stream must exist");
 }
 
 void Submit(CUstream_st* stream, Work work) {
-  Demand(TheCard().streams.contains(stream), "the stream must exist, and not be the legacy one");
+  Demand(TheGpu().streams.contains(stream), "the stream must exist, and not be the legacy one");
   if (stream->capture != nullptr) return stream->capture->nodes.push_back({std::move(work)});
   for (const void* memory : work.memory) {
-    if (memory != nullptr) OnCard(memory, 1);
+    if (memory != nullptr) OnGpu(memory, 1);
   }
   stream->waiting.push_back(std::move(work.run));
   ++stream->queued;
@@ -113,15 +113,15 @@ void* Allocate(Memory kind, size_t bytes) {
   Demand(bytes > 0, "an allocation of nothing has no address");
   void* memory = std::aligned_alloc(kAlignment, (bytes / kAlignment + 1) * kAlignment);
   if (kind == Memory::kPool || Setting("POOLS") == "0") std::memset(memory, 0xFF, bytes);
-  TheCard().blocks[static_cast<std::byte*>(memory)] = {kind, bytes};
+  TheGpu().blocks[static_cast<std::byte*>(memory)] = {kind, bytes};
   return memory;
 }
 
 void Free(Memory kind, void* memory, CUstream_st* stream) {
-  const auto block = TheCard().blocks.extract(static_cast<std::byte*>(memory));
+  const auto block = TheGpu().blocks.extract(static_cast<std::byte*>(memory));
   Demand(block && block.mapped().kind == kind, "it frees only what its counterpart allocated");
   if (stream != nullptr) return Submit(stream, {[memory] { std::free(memory); }});
-  for (CUstream_st* other : TheCard().streams) Wait(other, other->queued);
+  for (CUstream_st* other : TheGpu().streams) Wait(other, other->queued);
   std::free(memory);
 }
 
@@ -130,11 +130,11 @@ bool IsPinned(const void* memory) {
   return block != nullptr && block->kind == Memory::kPinned;
 }
 
-const void* OnCard(const void* memory, size_t bytes) {
+const void* OnGpu(const void* memory, size_t bytes) {
   const Block* block = BlockOf(memory, bytes);
   Demand(block != nullptr && block->kind != Memory::kPinned,
          "device memory must be allocated, large enough, and not yet freed");
   return memory;
 }
 
-}  // namespace jebena::stand_in
+}  // namespace jebena::mock

@@ -1,15 +1,15 @@
-// A stand-in for an NVIDIA card. Preloaded, it takes the place of every CUDA call that needs one.
+// A mock for an NVIDIA GPU. Preloaded, it takes the place of every CUDA call that needs one.
 // It computes on the host, and aborts the program when a call breaks a documented rule. Streams run
 // as late as the rules allow, and new memory holds NaN, so a missing wait gives wrong numbers.
 //
 //   MOCK_LOG     a file that gets the name of each call, and "wait" when the host has to
 //   MOCK_FAIL    the name of a call that is to fail, perhaps with its status: cudaMalloc:2
 //   MOCK_WRONG   the name of a kernel or a call that is to give a wrong result in silence.
-//                    A kernel does so on the first card only
-//   MOCK_POOLS   0 for a card without memory pools
+//                    A kernel does so on the first GPU only
+//   MOCK_POOLS   0 for a GPU without memory pools
 //   MOCK_DRIVER  the driver's version
-//   MOCK_SERIAL  text from which the cards' UUIDs are made
-//   MOCK_CARDS   the free share of each card, such as 0.2,0.9. A card of share -N is held by
+//   MOCK_SERIAL  text from which the GPUs' UUIDs are made
+//   MOCK_GPUS   the free share of each GPU, such as 0.2,0.9. A GPU of share -N is held by
 //                    another job until the program has slept for N seconds, which take no time
 #pragma once
 
@@ -22,13 +22,13 @@
 #include <string_view>
 #include <vector>
 
-namespace jebena::stand_in {
+namespace jebena::mock {
 
 struct Kernel;
 
 struct Work {
   std::function<void()> run;
-  std::vector<const void*> memory;  // It must be on the card, or null, when this is launched.
+  std::vector<const void*> memory;  // It must be on the GPU, or null, when this is launched.
   const Kernel* kernel = nullptr;
 };
 
@@ -38,12 +38,12 @@ struct Kernel {
 // Null if there is none.
 const Kernel* FindKernel(std::string_view name);
 
-}  // namespace jebena::stand_in
+}  // namespace jebena::mock
 
 // What CUDA's handles point to.
 // NOLINTBEGIN(readability-identifier-naming)
 struct CUgraphNode_st {
-  jebena::stand_in::Work work;
+  jebena::mock::Work work;
   bool enabled = true;
 };
 
@@ -58,7 +58,7 @@ struct CUstream_st {
 };
 // NOLINTEND(readability-identifier-naming)
 
-namespace jebena::stand_in {
+namespace jebena::mock {
 
 void Record(std::string_view line);
 void Demand(bool condition, std::string_view rule);
@@ -91,12 +91,12 @@ void Reach(CUstream_st* stream, int64_t position);
 // The same on behalf of the host.
 void Wait(CUstream_st* stream, int64_t position);
 
-enum class Memory { kCard, kPool, kPinned };
+enum class Memory { kGpu, kPool, kPinned };
 void* Allocate(Memory kind, size_t bytes);
 // Without a stream, it waits for them all.
 void Free(Memory kind, void* memory, CUstream_st* stream = nullptr);
 bool IsPinned(const void* memory);
-// The bytes must lie in one block on the card. Returns `memory`.
-const void* OnCard(const void* memory, size_t bytes);
+// The bytes must lie in one block on the GPU. Returns `memory`.
+const void* OnGpu(const void* memory, size_t bytes);
 
-}  // namespace jebena::stand_in
+}  // namespace jebena::mock

@@ -13,7 +13,7 @@
 
 #include "cudamatrix/cuda/mock/gpu.h"
 
-namespace jebena::stand_in {
+namespace jebena::mock {
 namespace {
 
 constexpr unsigned kThreads = JEBENA_GPU_LANES * JEBENA_GPU_BAND;
@@ -162,4 +162,4 @@ const Kernel* FindKernel(std::string_view name) {
   return found != kernels.end() ? &found->second : nullptr;
 }
 
-}  // namespace jebena::stand_in
+}  // namespace jebena::mock

@@ -1,4 +1,4 @@
-// The CUDA runtime: cards, memory, streams, events, launches and graphs.
+// The CUDA runtime: GPUs, memory, streams, events, launches and graphs.
 #include <cuda_runtime_api.h>
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -19,7 +19,7 @@
 
 // The names are NVIDIA's and the C library's.
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
-using namespace jebena::stand_in;  // NOLINT(google-build-using-namespace)
+using namespace jebena::mock;  // NOLINT(google-build-using-namespace)
 
 struct CUevent_st {
   CUstream_st* stream = nullptr;
@@ -34,9 +34,9 @@ struct CUgraphExec_st {
 
 namespace {
 
-constexpr size_t kCardBytes = size_t{80} << 30;
+constexpr size_t kGpuBytes = size_t{80} << 30;
 
-int current_card = 0;
+int current_gpu = 0;
 time_t seconds_slept = 0;
 std::set<const CUgraph_st*>& live_graphs = *new std::set<const CUgraph_st*>;
 
@@ -54,8 +54,8 @@ void Copy(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t
           size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
   Demand(width > 0 && height > 0 && width <= to_pitch && width <= from_pitch,
          "a row must fit into its pitch");
-  if (kind != cudaMemcpyDeviceToHost) OnCard(to, (height - 1) * to_pitch + width);
-  if (kind != cudaMemcpyHostToDevice) OnCard(from, (height - 1) * from_pitch + width);
+  if (kind != cudaMemcpyDeviceToHost) OnGpu(to, (height - 1) * to_pitch + width);
+  if (kind != cudaMemcpyHostToDevice) OnGpu(from, (height - 1) * from_pitch + width);
   Submit(stream, {[=] {
            for (size_t row = 0; row < height; ++row) {
              std::memcpy(static_cast<std::byte*>(to) + row * to_pitch,
@@ -75,7 +75,7 @@ Work KernelWork(const void* function, dim3 grid, dim3 block, void** arguments) {
   Work work = kernel->bind(grid.x, arguments);
   work.kernel = kernel;
   // Every kernel's parameters begin with its shape, and then the buffer and offset of a result.
-  if (kernel == FindKernel(Setting("WRONG")) && current_card == 0) {
+  if (kernel == FindKernel(Setting("WRONG")) && current_gpu == 0) {
     float* result = *static_cast<float**>(arguments[2]) + *static_cast<int64_t*>(arguments[3]);
     work.run = [run = work.run, result] {
       run();
@@ -111,11 +111,11 @@ int nanosleep(const timespec* time, timespec* /*rest*/) {
 cudaError_t cudaGetDeviceCount(int* count) {
   return Call(__func__, [&] { *count = jebena::Size(FreeShares()); });
 }
-cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int card) {
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int gpu) {
   return Call(__func__, [&] {
-    *properties = {.totalGlobalMem = kCardBytes, .major = 9, .multiProcessorCount = 1};
-    fmt::format("Stand-in {}", card).copy(properties->name, sizeof(properties->name) - 1);
-    const uint64_t uuid = jebena::DeriveSeed(card, Setting("SERIAL"));
+    *properties = {.totalGlobalMem = kGpuBytes, .major = 9, .multiProcessorCount = 1};
+    fmt::format("Stand-in {}", gpu).copy(properties->name, sizeof(properties->name) - 1);
+    const uint64_t uuid = jebena::DeriveSeed(gpu, Setting("SERIAL"));
     std::memcpy(properties->uuid.bytes, &uuid, sizeof(uuid));
   });
 }
@@ -126,30 +126,30 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr name, int /*card*/
 cudaError_t cudaDriverGetVersion(int* version) {
   return Call(__func__, [&] { *version = jebena::Parse<int>(Setting("DRIVER", "13000")); });
 }
-cudaError_t cudaSetDevice(int card) {
-  if (static_cast<double>(seconds_slept) < -FreeShares().at(card)) {
+cudaError_t cudaSetDevice(int gpu) {
+  if (static_cast<double>(seconds_slept) < -FreeShares().at(gpu)) {
     return cudaErrorDevicesUnavailable;
   }
-  return Call(__func__, [&] { current_card = card; });
+  return Call(__func__, [&] { current_gpu = gpu; });
 }
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
   return Call(__func__, [&] {
-    const double share = FreeShares().at(current_card);
-    *total = kCardBytes;
-    *free = share < 0 ? kCardBytes : static_cast<size_t>(share * kCardBytes);
+    const double share = FreeShares().at(current_gpu);
+    *total = kGpuBytes;
+    *free = share < 0 ? kGpuBytes : static_cast<size_t>(share * kGpuBytes);
   });
 }
 cudaError_t cudaDeviceReset() {
-  return Call(__func__, [] { Record(fmt::format("leave {}", current_card)); });
+  return Call(__func__, [] { Record(fmt::format("leave {}", current_gpu)); });
 }
 
 // Memory.
 
 cudaError_t cudaMalloc(void** memory, size_t bytes) {
-  return Call(__func__, [&] { *memory = Allocate(Memory::kCard, bytes); });
+  return Call(__func__, [&] { *memory = Allocate(Memory::kGpu, bytes); });
 }
 cudaError_t cudaFree(void* memory) {
-  return Call(__func__, [&] { Free(Memory::kCard, memory); });
+  return Call(__func__, [&] { Free(Memory::kGpu, memory); });
 }
 cudaError_t cudaMallocHost(void** memory, size_t bytes) {
   return Call(__func__, [&] { *memory = Allocate(Memory::kPinned, bytes); });
@@ -157,10 +157,10 @@ cudaError_t cudaMallocHost(void** memory, size_t bytes) {
 cudaError_t cudaFreeHost(void* memory) {
   return Call(__func__, [&] { Free(Memory::kPinned, memory); });
 }
-cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int card) {
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int gpu) {
   return Call(__func__, [&] {
     Demand(HasPools(), "the card must support memory pools");
-    Demand(card == current_card, "the pool must be that of the card in use");
+    Demand(card == current_gpu, "the pool must be that of the card in use");
     *pool = nullptr;
   });
 }

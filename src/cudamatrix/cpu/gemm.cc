@@ -1,11 +1,11 @@
-#include "cudamatrix/cpu/product.h"
+#include "cudamatrix/cpu/gemm.h"
 
 #include "cudamatrix/cpu/host-buffer.h"
 
 // On x86 oneDNN is the faster on the thin shapes of speech networks, and it picks its kernels by
 // instruction set, where OpenBLAS must know the processor's model. Elsewhere it has no tuned ones.
 #if defined(JEBENA_HAVE_ONEDNN) && defined(__x86_64__)
-#define JEBENA_PRODUCTS_BY_ONEDNN
+#define JEBENA_GEMM_BY_ONEDNN
 #include <dnnl.h>
 #include <omp.h>
 #else
@@ -15,12 +15,12 @@
 namespace jebena::cpu {
 namespace {
 
-void MultiplyOnThisThread(const op::Product& op) {
+void GemmOnThisThread(const op::Gemm& op) {
   const bool left_turned = op.transpose == Transpose::kLeft;
   const bool right_turned = op.transpose == Transpose::kRight;
   const int inner = left_turned ? op.left.rows() : op.left.cols();
   const float keep = op.mode == WriteMode::kAccumulate ? 1 : 0;
-#ifdef JEBENA_PRODUCTS_BY_ONEDNN
+#ifdef JEBENA_GEMM_BY_ONEDNN
   omp_set_num_threads(1);
   const dnnl_status_t status =
       dnnl_sgemm(left_turned ? 'T' : 'N', right_turned ? 'T' : 'N', op.out.rows(), op.out.cols(),
@@ -36,14 +36,14 @@ void MultiplyOnThisThread(const op::Product& op) {
 #endif
 }
 
-op::Product RowsOf(op::Product op, int first, int count) {
+op::Gemm RowsOf(op::Gemm op, int first, int count) {
   op.out = op.out.Rows(first, count);
   op.left =
       op.transpose == Transpose::kLeft ? op.left.Cols(first, count) : op.left.Rows(first, count);
   return op;
 }
 
-op::Product ColsOf(op::Product op, int first, int count) {
+op::Gemm ColsOf(op::Gemm op, int first, int count) {
   op.out = op.out.Cols(first, count);
   op.right =
       op.transpose == Transpose::kRight ? op.right.Rows(first, count) : op.right.Cols(first, count);
@@ -53,8 +53,8 @@ op::Product ColsOf(op::Product op, int first, int count) {
 }  // namespace
 
 // Threads share out the longer side of the result, so that each repacks only the smaller operand.
-void ShareOut(const op::Product& op, const Threads& threads,
-              const std::function<void(const op::Product&)>& multiply) {
+void SplitGemm(const op::Gemm& op, const Threads& threads,
+               const std::function<void(const op::Gemm&)>& multiply) {
   constexpr int kGrain = 16;
   constexpr int kProductsPerElementCost = 16;
   const bool by_rows = op.out.rows() >= op.out.cols();
@@ -65,12 +65,10 @@ void ShareOut(const op::Product& op, const Threads& threads,
   });
 }
 
-void Multiply(const op::Product& op, const Threads& threads) {
-  ShareOut(op, threads, MultiplyOnThisThread);
-}
+void Gemm(const op::Gemm& op, const Threads& threads) { SplitGemm(op, threads, GemmOnThisThread); }
 
-std::string_view ProductLibrary() {
-#ifdef JEBENA_PRODUCTS_BY_ONEDNN
+std::string_view GemmLibrary() {
+#ifdef JEBENA_GEMM_BY_ONEDNN
   return "oneDNN";
 #else
   return "OpenBLAS";

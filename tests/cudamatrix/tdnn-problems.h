@@ -1,4 +1,4 @@
-// Spliced products with tiles in every arrangement that plans make, and their results in double.
+// TDNN GEMMs with tiles in every arrangement that plans make, and their results in double.
 #pragma once
 
 #include "cudamatrix/operations-test.h"

@@ -1,6 +1,6 @@
 // Highway compiles this file once per instruction set, as it does kernels.cc. The kernel is our
 // own, since oneDNN cannot keep packed weights with AVX2, and must widen every pair of products.
-#include "cudamatrix/cpu/int8-product.h"
+#include "cudamatrix/cpu/int8-gemm.h"
 
 #include <algorithm>
 #include <array>
@@ -17,7 +17,7 @@
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "cudamatrix/cpu/int8-product.cc"
+#define HWY_TARGET_INCLUDE "cudamatrix/cpu/int8-gemm.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 // clang-format on
@@ -30,7 +30,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 #if !HWY_ARCH_X86 || HWY_TARGET > HWY_SSE4
 bool HasKernel() { return false; }
-bool Run(const op::SplicedProduct& /*op*/, const Threads& /*threads*/) { return false; }
+bool Run(const op::TdnnGemm& /*op*/, const Threads& /*threads*/) { return false; }
 #else
 
 #include "cudamatrix/cpu/loops-inl.h"
@@ -145,19 +145,19 @@ auto BestMultiplyStrip() {
   return &MultiplyStrip<ByNarrowSums>;
 }
 
-void Finish(const op::SplicedProduct& op, const float* product, int row, int left, int cols) {
+void Finish(const op::TdnnGemm& op, const float* product, int row, int left, int cols) {
   float* out = RowData(op.out, row) + left;
   const float* addend = op.mode == WriteMode::kAccumulate ? out
                         : op.bias.empty()                 ? nullptr
                                                           : RowData(op.bias) + left;
-  ForEachVector(0, cols, [=, rectifies = op.rectifies](auto d, int col) HWY_ATTR {
+  ForEachVector(0, cols, [=, applies_relu = op.applies_relu](auto d, int col) HWY_ATTR {
     auto y = hn::LoadU(d, product + col);
     if (addend != nullptr) y = hn::Add(y, hn::LoadU(d, addend + col));
-    hn::StoreU(rectifies ? hn::IfThenZeroElse(hn::Lt(y, hn::Zero(d)), y) : y, d, out + col);
+    hn::StoreU(applies_relu ? hn::IfThenZeroElse(hn::Lt(y, hn::Zero(d)), y) : y, d, out + col);
   });
 }
 
-bool Suits(const op::SplicedProduct& op) {
+bool Suits(const op::TdnnGemm& op) {
   return !op.x.empty() && op.x_squares.empty() && op.out.cols() >= kLeastCols &&
          std::all_of(op.x.begin(), op.x.end(), [](const CuTile& tile) {
            return tile.view.cols() >= kLeastDepth && tile.view.cols() <= kMostDepth;
@@ -166,7 +166,7 @@ bool Suits(const op::SplicedProduct& op) {
 
 bool HasKernel() { return true; }
 
-bool Run(const op::SplicedProduct& op, const Threads& threads) {
+bool Run(const op::TdnnGemm& op, const Threads& threads) {
   if (!Suits(op)) return false;
   const QuantizedOperands operands(op, RoundUp(op.out.rows(), kTall), threads);
   int depth = 0;
@@ -200,9 +200,9 @@ namespace jebena::cpu {
 HWY_EXPORT(HasKernel);
 HWY_EXPORT(Run);
 
-bool HasInt8Products() { return HWY_DYNAMIC_DISPATCH(HasKernel)(); }
+bool HasInt8Gemm() { return HWY_DYNAMIC_DISPATCH(HasKernel)(); }
 
-bool MultiplyInInt8(const op::SplicedProduct& op, const Threads& threads) {
+bool GemmInInt8(const op::TdnnGemm& op, const Threads& threads) {
   return HWY_DYNAMIC_DISPATCH(Run)(op, threads);
 }
 

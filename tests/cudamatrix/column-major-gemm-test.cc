@@ -1,5 +1,5 @@
-// The mapping onto cuBLAS needs no card: column-major CBLAS takes the same arguments.
-#include "cudamatrix/cuda/column-major-product.h"
+// The mapping onto cuBLAS needs no GPU: column-major CBLAS takes the same arguments.
+#include "cudamatrix/cuda/column-major-gemm.h"
 
 #include <cblas.h>
 #include <gtest/gtest.h>
@@ -12,7 +12,7 @@
 namespace jebena {
 namespace {
 
-TEST(ColumnMajorProduct, GivesTheRowMajorProduct) {
+TEST(ColumnMajorGemm, GivesTheRowMajorProduct) {
   Backend& backend = *SharedBackend("cpu");
   Random random(1);
   CuMatrix left(backend);
@@ -26,7 +26,7 @@ TEST(ColumnMajorProduct, GivesTheRowMajorProduct) {
   };
   for (const Transpose transpose : {Transpose::kNeither, Transpose::kLeft, Transpose::kRight}) {
     for (const WriteMode mode : {WriteMode::kOverwrite, WriteMode::kAccumulate}) {
-      const op::Product product{
+      const op::Gemm product{
           part(out, 3, 5, 1),
           transpose == Transpose::kLeft ? part(left, 7, 3, 5) : part(left, 3, 7, 2),
           transpose == Transpose::kRight ? part(right, 5, 7, 4) : part(right, 7, 5, 7),
@@ -38,8 +38,8 @@ TEST(ColumnMajorProduct, GivesTheRowMajorProduct) {
       const Matrix expected = Download(backend, product.out);
       backend.Upload(product.out, before.values());
 
-      const cuda::ColumnMajorProduct p(product,
-                                       [](const CuSubMatrix& view) { return cpu::RowData(view); });
+      const cuda::ColumnMajorGemm p(product,
+                                    [](const CuSubMatrix& view) { return cpu::RowData(view); });
       cblas_sgemm(CblasColMajor, p.transpose_a ? CblasTrans : CblasNoTrans,
                   p.transpose_b ? CblasTrans : CblasNoTrans, p.m, p.n, p.k, p.alpha, p.a.data,
                   p.a.leading_dim, p.b.data, p.b.leading_dim, p.beta, p.c.data, p.c.leading_dim);

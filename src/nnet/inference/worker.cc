@@ -1,4 +1,4 @@
-#include "nnet/inference/lane.h"
+#include "nnet/inference/worker.h"
 
 #include <algorithm>
 
@@ -29,18 +29,18 @@ class InputRows {
 // A GPU needs much work per step. A loop has one frame of each chunk per step, and so needs many
 // chunks. Otherwise a processor is fastest while the matrices fit its cache.
 int EfficientFrames(const DeviceNetwork& network) {
-  if (network.backend().RunsBehind()) return 1 << 14;
+  if (network.backend().IsAsynchronous()) return 1 << 14;
   return network.flow().HasLoop() ? 1 << 13 : 1 << 10;
 }
 
-Lane::Lane(const DeviceNetwork& network, Backend& backend, Finisher finish)
+Worker::Worker(const DeviceNetwork& network, Backend& backend, Finisher finish)
     : network_(network),
       backend_(backend),
       computer_(network, backend),
       finish_(std::move(finish)),
       output_dim_(network.flow()[network.flow().Output("output")].dim) {}
 
-OutputRuns Lane::Compute(std::span<const Chunk> chunks) {
+OutputRuns Worker::Compute(std::span<const Chunk> chunks) {
   used_ = output_dim_;
   std::vector<std::vector<size_t>> starts(chunks.size());
   for (const std::vector<const Chunk*>& batch : FormBatches(chunks)) {
@@ -61,7 +61,7 @@ OutputRuns Lane::Compute(std::span<const Chunk> chunks) {
 
 // Every chunk of a batch costs as much as the longest. So the chunks go by falling length, and a
 // batch ends when it would waste more on shorter ones than a new batch costs.
-std::vector<std::vector<const Chunk*>> Lane::FormBatches(std::span<const Chunk> chunks) const {
+std::vector<std::vector<const Chunk*>> Worker::FormBatches(std::span<const Chunk> chunks) const {
   // That cost, in rows: the weights are read once more, and in a loop once more per frame.
   const int64_t overhead = EfficientFrames(network_) / 16;
   const int64_t overhead_per_step = EfficientFrames(network_) / 1024;
@@ -86,7 +86,7 @@ std::vector<std::vector<const Chunk*>> Lane::FormBatches(std::span<const Chunk> 
   return batches;
 }
 
-std::vector<std::vector<size_t>> Lane::ComputeBatch(const std::vector<const Chunk*>& batch) {
+std::vector<std::vector<size_t>> Worker::ComputeBatch(const std::vector<const Chunk*>& batch) {
   InputRows input;
   InputRows ivectors;
   std::vector<bool> mask;

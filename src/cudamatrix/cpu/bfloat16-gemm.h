@@ -1,4 +1,4 @@
-// Products whose operands are rounded to bfloat16, and whose sums are float.
+// GEMMs whose operands are rounded to bfloat16, and whose sums are float.
 #pragma once
 
 #include "cudamatrix/cpu/cpu-backend.h"
@@ -8,10 +8,10 @@
 namespace jebena::cpu {
 
 // Whether this processor, and this build, can do them natively.
-bool HasBfloat16Products();
+bool HasBfloat16Gemm();
 // AMX, with which the library is far ahead of any kernel on vectors.
-bool HasMatrixUnit();
+bool HasAmx();
 
-void MultiplyInBfloat16(const op::Product& op, Bfloat16Products kind, const Threads& threads);
+void GemmInBfloat16(const op::Gemm& op, Bfloat16Gemm kind, const Threads& threads);
 
 }  // namespace jebena::cpu

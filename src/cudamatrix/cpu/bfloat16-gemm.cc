@@ -1,5 +1,5 @@
 // Emulation takes the native path, but widens the rounded operands again before oneDNN gets them.
-#include "cudamatrix/cpu/bfloat16-product.h"
+#include "cudamatrix/cpu/bfloat16-gemm.h"
 
 #include <algorithm>
 #include <bit>
@@ -7,8 +7,8 @@
 #include <unordered_map>
 
 #include "base/also-for-avx2.h"
+#include "cudamatrix/cpu/gemm.h"
 #include "cudamatrix/cpu/host-buffer.h"
-#include "cudamatrix/cpu/product.h"
 
 #ifdef JEBENA_HAVE_ONEDNN
 #include <omp.h>
@@ -35,7 +35,7 @@ JEBENA_ALSO_FOR_AVX2 void Round(uint16_t* out, const float* in, int count) {
 }
 
 // Row after row, without padding.
-std::shared_ptr<HostBuffer> Rounded(const CuSubMatrix& in, Bfloat16Products kind,
+std::shared_ptr<HostBuffer> Rounded(const CuSubMatrix& in, Bfloat16Gemm kind,
                                     const Threads& threads) {
   const size_t cols = in.cols();
   const size_t size = cols * in.rows();
@@ -47,7 +47,7 @@ std::shared_ptr<HostBuffer> Rounded(const CuSubMatrix& in, Bfloat16Products kind
     });
   };
   auto narrow = HostBuffer::DerivedFrom(in, {0, 0, 0, kDroppedBits}, size * sizeof(uint16_t), make);
-  if (kind == Bfloat16Products::kNative) return narrow;
+  if (kind == Bfloat16Gemm::kNative) return narrow;
   auto wide = std::make_shared<HostBuffer>(size * sizeof(float));
   const uint16_t* values = Data<uint16_t>(narrow.get());
   std::transform(values, values + size, Data<float>(wide.get()), Widened);
@@ -66,13 +66,13 @@ bool IsStridedColumn(const CuSubMatrix& matrix) {
   return matrix.cols() == 1 && matrix.stride() > 1;
 }
 
-// Only for products with a vector in them.
-void MultiplyByLoops(const op::Product& op, Bfloat16Products kind) {
+// Only for GEMMs with a vector in them.
+void GemmByLoops(const op::Gemm& op, Bfloat16Gemm kind) {
   const auto element = [&](const CuSubMatrix& matrix, Transpose turn, size_t row, size_t col) {
     if (op.transpose == turn) std::swap(row, col);
     const size_t at = matrix.offset() + row * matrix.stride() + col;
-    return kind == Bfloat16Products::kNative ? Widened(Data<uint16_t>(matrix.buffer())[at])
-                                             : Data<float>(matrix.buffer())[at];
+    return kind == Bfloat16Gemm::kNative ? Widened(Data<uint16_t>(matrix.buffer())[at])
+                                         : Data<float>(matrix.buffer())[at];
   };
   const int inner = op.transpose == Transpose::kLeft ? op.left.rows() : op.left.cols();
   for (int row = 0; row < op.out.rows(); ++row) {
@@ -89,10 +89,10 @@ void MultiplyByLoops(const op::Product& op, Bfloat16Products kind) {
 }
 
 // The views count in elements of either size. oneDNN keeps the kernels that it makes for a shape.
-void MultiplyRounded(const op::Product& op, Bfloat16Products kind) {
+void RoundedGemm(const op::Gemm& op, Bfloat16Gemm kind) {
   // oneDNN 3.7 takes a single column to be contiguous, whatever its stride.
   if (IsStridedColumn(op.out) || IsStridedColumn(op.left) || IsStridedColumn(op.right)) {
-    return MultiplyByLoops(op, kind);
+    return GemmByLoops(op, kind);
   }
   using Type = dnnl::memory::data_type;
   static const dnnl::engine kEngine(dnnl::engine::kind::cpu, 0);
@@ -103,7 +103,7 @@ void MultiplyRounded(const op::Product& op, Bfloat16Products kind) {
         Data<std::byte>(matrix.buffer()) + matrix.offset() * dnnl::memory::data_type_size(type));
   };
   omp_set_num_threads(1);
-  const Type type = kind == Bfloat16Products::kNative ? Type::bf16 : Type::f32;
+  const Type type = kind == Bfloat16Gemm::kNative ? Type::bf16 : Type::f32;
   const dnnl::memory left = describe(op.left, type, op.transpose == Transpose::kLeft);
   const dnnl::memory right = describe(op.right, type, op.transpose == Transpose::kRight);
   const dnnl::memory out = describe(op.out, Type::f32, false);
@@ -121,37 +121,37 @@ void MultiplyRounded(const op::Product& op, Bfloat16Products kind) {
     arguments[DNNL_ARG_ATTR_SCALES | DNNL_ARG_WEIGHTS] =
         dnnl::memory({{1}, Type::f32, dnnl::memory::format_tag::x}, kEngine, &scale);
   }
-  const dnnl::matmul::primitive_desc product(kEngine, left.get_desc(), right.get_desc(),
-                                             out.get_desc(), attributes);
+  const dnnl::matmul::primitive_desc gemm(kEngine, left.get_desc(), right.get_desc(),
+                                          out.get_desc(), attributes);
 #else
   attributes.set_output_scales(0, {op.scale});
-  const dnnl::matmul::primitive_desc product({left.get_desc(), right.get_desc(), out.get_desc()},
-                                             attributes, kEngine);
+  const dnnl::matmul::primitive_desc gemm({left.get_desc(), right.get_desc(), out.get_desc()},
+                                          attributes, kEngine);
 #endif
   dnnl::stream stream(kEngine);
-  dnnl::matmul(product).execute(stream, arguments);
+  dnnl::matmul(gemm).execute(stream, arguments);
   stream.wait();
 }
 #else
-void MultiplyRounded(const op::Product& op, Bfloat16Products /*kind*/) { Multiply(op, Threads(1)); }
+void RoundedGemm(const op::Gemm& op, Bfloat16Gemm /*kind*/) { Gemm(op, Threads(1)); }
 #endif
 
 }  // namespace
 
 #ifdef JEBENA_HAVE_ONEDNN
-bool HasBfloat16Products() { return Has(dnnl_cpu_isa_avx512_core_bf16); }
-bool HasMatrixUnit() { return Has(dnnl_cpu_isa_avx512_core_amx); }
+bool HasBfloat16Gemm() { return Has(dnnl_cpu_isa_avx512_core_bf16); }
+bool HasAmx() { return Has(dnnl_cpu_isa_avx512_core_amx); }
 #else
-bool HasBfloat16Products() { return false; }
-bool HasMatrixUnit() { return false; }
+bool HasBfloat16Gemm() { return false; }
+bool HasAmx() { return false; }
 #endif
 
-void MultiplyInBfloat16(const op::Product& op, Bfloat16Products kind, const Threads& threads) {
+void GemmInBfloat16(const op::Gemm& op, Bfloat16Gemm kind, const Threads& threads) {
   const std::shared_ptr<HostBuffer> left = Rounded(op.left, kind, threads);
   const std::shared_ptr<HostBuffer> right = Rounded(op.right, kind, threads);
-  ShareOut({op.out, ShapedLike(op.left, *left), ShapedLike(op.right, *right), op.transpose,
-            op.scale, op.mode},
-           threads, [kind](const op::Product& part) { MultiplyRounded(part, kind); });
+  SplitGemm({op.out, ShapedLike(op.left, *left), ShapedLike(op.right, *right), op.transpose,
+             op.scale, op.mode},
+            threads, [kind](const op::Gemm& part) { RoundedGemm(part, kind); });
 }
 
 }  // namespace jebena::cpu

@@ -1,4 +1,4 @@
-// Winograd's minimal filtering: several results of a short filter, with fewer multiplications than
+// Winograd's algorithm: several results of a short filter, with fewer multiplications than
 // they have terms.
 #pragma once
 

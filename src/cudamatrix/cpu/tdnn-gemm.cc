@@ -1,5 +1,5 @@
 // Highway compiles this file once per instruction set, as it does kernels.cc.
-#include "cudamatrix/cpu/spliced-products.h"
+#include "cudamatrix/cpu/tdnn-gemm.h"
 
 #include <algorithm>
 #include <array>
@@ -16,7 +16,7 @@
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "cudamatrix/cpu/spliced-products.cc"
+#define HWY_TARGET_INCLUDE "cudamatrix/cpu/tdnn-gemm.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 // clang-format on
@@ -37,10 +37,10 @@ bool RunAny(const op::Spliced& /*op*/, Arithmetic /*arithmetic*/, const Threads&
 #include "cudamatrix/cpu/loops-inl.h"
 #include "cudamatrix/cpu/arithmetic-inl.h"
 #include "cudamatrix/cpu/panels-inl.h"
-#include "cudamatrix/cpu/transforms-inl.h"
+#include "cudamatrix/cpu/winograd-transforms-inl.h"
 #include "cudamatrix/cpu/transposing-inl.h"
-#include "cudamatrix/cpu/correlating-inl.h"
-#include "cudamatrix/cpu/filtering-inl.h"
+#include "cudamatrix/cpu/winograd-gradient-inl.h"
+#include "cudamatrix/cpu/winograd-inl.h"
 // clang-format on
 
 constexpr int kLeastRows = 24;
@@ -53,7 +53,7 @@ bool SavesArithmetic(const std::vector<TapSet>& sets, int rows, const CuSubMatri
 }
 
 // With one tap our kernel is no faster than the library's, but it needs no pass for the bias or the
-// rectifier, and can keep its packed weights. That has been measured with AVX2 and AVX-512.
+// ReLU, and can keep its packed weights. That has been measured with AVX2 and AVX-512.
 bool SavesPasses(CuTiledMatrix x, const CuSubMatrix& y) {
   return HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2 && !x.empty() &&
          x.front().view.cols() >= kLeastCols && y.cols() >= kLeastCols && y.rows() >= kTall;
@@ -63,20 +63,20 @@ CuSubMatrix ColsOf(const TapSet& set, const CuSubMatrix& weights) {
   return weights.Cols(set.first_col, set.taps * set.width);
 }
 
-bool Run(const op::SplicedProduct& op, Arithmetic arithmetic, const Threads& threads) {
+bool Run(const op::TdnnGemm& op, Arithmetic arithmetic, const Threads& threads) {
   const std::vector<TapSet> sets = TapSetsOf(op.x);
   if (!SavesArithmetic(sets, op.out.rows(), op.weights) && !SavesPasses(op.x, op.out)) return false;
   for (const TapSet& set : sets) {
     ApplyTaps(GroupReaders(set, op.out, &set == &sets.front() ? op.mode : WriteMode::kAccumulate),
               {ColsOf(set, op.weights), set.width, true, arithmetic},
-              {op.bias.empty() ? nullptr : RowData(op.bias), op.rectifies && &set == &sets.back(),
-               op.out, op.x_squares},
+              {op.bias.empty() ? nullptr : RowData(op.bias),
+               op.applies_relu && &set == &sets.back(), op.out, op.x_squares},
               threads);
   }
   return true;
 }
 
-bool Run(const op::SplicedBackward& op, Arithmetic arithmetic, const Threads& threads) {
+bool Run(const op::TdnnGemmBackward& op, Arithmetic arithmetic, const Threads& threads) {
   const std::vector<TapSet> sets = TapSetsOf(op.x_deriv);
   if (!SavesArithmetic(sets, op.y_deriv.rows(), op.weights) && !SavesPasses(op.x_deriv, op.y_deriv))
     return false;
@@ -93,7 +93,7 @@ bool Run(const op::SplicedBackward& op, Arithmetic arithmetic, const Threads& th
   return true;
 }
 
-bool Run(const op::AddSplicedGradient& op, Arithmetic arithmetic, const Threads& threads) {
+bool Run(const op::TdnnGemmGradient& op, Arithmetic arithmetic, const Threads& threads) {
   const std::vector<TapSet> sets = TapSetsOf(op.x);
   const bool saves_rounding = arithmetic != Arithmetic::kFloat && SavesPasses(op.x, op.y_deriv);
   if (!SavesArithmetic(sets, op.y_deriv.rows(), op.out) && !saves_rounding) return false;
@@ -118,7 +118,7 @@ namespace jebena::cpu {
 
 HWY_EXPORT(RunAny);
 
-bool RunSpliced(const op::Spliced& op, Arithmetic arithmetic, const Threads& threads) {
+bool RunTdnnGemm(const op::Spliced& op, Arithmetic arithmetic, const Threads& threads) {
   return HWY_DYNAMIC_DISPATCH(RunAny)(op, arithmetic, threads);
 }
 

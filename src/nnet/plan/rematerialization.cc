@@ -12,9 +12,9 @@ namespace {
 // once.
 constexpr int kLongestChain = 3;
 
-class Recomputer {
+class Rematerializer {
  public:
-  Recomputer(const Dataflow& flow, Plan& plan)
+  Rematerializer(const Dataflow& flow, Plan& plan)
       : flow_(flow),
         plan_(plan),
         lives_(Lifetimes(plan)),
@@ -33,7 +33,7 @@ class Recomputer {
   void Rewrite() {
     for (int now = 0; now < Size(plan_.steps); ++now) {
       Step step = plan_.steps[now];
-      step.direction == Step::Direction::kForward ? Consider(now) : Revive(step);
+      step.direction == Step::Direction::kForward ? Consider(now) : UseRecomputed(step);
       steps_.push_back(std::move(step));
     }
     plan_.steps = std::move(steps_);
@@ -45,7 +45,7 @@ class Recomputer {
   struct Dropped {
     std::vector<Step> steps;  // That make it.
     int chain;
-    std::optional<int> twin;  // The matrix that holds it again.
+    std::optional<int> recomputed;  // The matrix that holds it again.
   };
 
   // The caller counts as a writer, since its matrices must stay where they are.
@@ -67,7 +67,7 @@ class Recomputer {
 
     Dropped dropped{{step}, 1};
     std::get<step::Forward>(dropped.steps[0].action).repeats = true;
-    const auto* zeroing = std::get_if<step::ZeroDeadRows>(&plan_.steps[now + 1].action);
+    const auto* zeroing = std::get_if<step::ZeroPaddedRows>(&plan_.steps[now + 1].action);
     if (zeroing != nullptr && zeroing->out == forward->out)
       dropped.steps.push_back(plan_.steps[now + 1]);
     if (writers_[matrix] != Size(dropped.steps)) return;
@@ -82,21 +82,21 @@ class Recomputer {
   }
 
   // Points the step to the twins of what was dropped, and makes those that it is the first to need.
-  void Revive(Step& step) {              // NOLINT(misc-no-recursion)
+  void UseRecomputed(Step& step) {       // NOLINT(misc-no-recursion)
     ChangeViews(step, [&](View& view) {  // NOLINT(misc-no-recursion)
       const auto found = dropped_.find(view.matrix);
       if (found == dropped_.end()) return;
       Dropped& dropped = found->second;
-      if (!dropped.twin) {
-        dropped.twin = Size(plan_.matrices);
+      if (!dropped.recomputed) {
+        dropped.recomputed = Size(plan_.matrices);
         plan_.matrices.push_back(plan_.matrices[view.matrix]);
         for (Step again : dropped.steps) {
           again.direction = Step::Direction::kBackward;
-          Revive(again);
+          UseRecomputed(again);
           steps_.push_back(std::move(again));
         }
       }
-      view.matrix = *dropped.twin;
+      view.matrix = *dropped.recomputed;
     });
   }
 
@@ -112,8 +112,6 @@ class Recomputer {
 
 }  // namespace
 
-void RecomputeInsteadOfKeeping(const Dataflow& flow, Plan& plan) {
-  Recomputer(flow, plan).Rewrite();
-}
+void Rematerialize(const Dataflow& flow, Plan& plan) { Rematerializer(flow, plan).Rewrite(); }
 
 }  // namespace jebena

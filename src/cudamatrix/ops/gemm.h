@@ -20,7 +20,7 @@ enum class Transpose { kNeither, kLeft, kRight };
 namespace jebena::op {
 
 // out = scale * left * right.
-struct Product {
+struct Gemm {
   CuSubMatrix out, left, right;
   Transpose transpose = Transpose::kNeither;
   float scale = 1;
@@ -36,7 +36,7 @@ struct Product {
 };
 
 // out = left * right. This gathers and scatters rows: those that `left` skips are never read.
-struct SparseProduct {
+struct SparseGemm {
   CuSubMatrix out;
   CuSparseView left;
   CuSubMatrix right;
@@ -91,6 +91,6 @@ struct AddColumnSums {
 };
 
 using ProductOperations =
-    List<Product, SparseProduct, Densify, RowDots, SparseRowDots, RowArgmax, AddColumnSums>;
+    List<Gemm, SparseGemm, Densify, RowDots, SparseRowDots, RowArgmax, AddColumnSums>;
 
 }  // namespace jebena::op

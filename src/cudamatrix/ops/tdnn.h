@@ -1,4 +1,4 @@
-// The three products of a linear map y = x W' whose input x is spliced from tiles. Every back end
+// The three GEMMs of a linear map y = x W' whose input x is spliced from tiles. Every back end
 // can do them tile by tile. One that takes them whole can save work, since the tiles of
 // neighbouring frames share most of their rows.
 #pragma once
@@ -10,15 +10,15 @@
 
 namespace jebena::op {
 
-// out = x * weights' + bias, or out += x * weights'. The bias is optional. With `rectifies`, what
-// is negative then becomes 0. The optional column `x_squares` grows by the squared length of each
-// row of x.
-struct SplicedProduct {
+// out = x * weights' + bias, or out += x * weights'. The bias is optional. With `applies_relu`,
+// what is negative then becomes 0. The optional column `x_squares` grows by the squared length of
+// each row of x.
+struct TdnnGemm {
   CuSubMatrix out;
   CuTiledMatrix x;
   CuSubMatrix weights, bias;
   WriteMode mode = WriteMode::kOverwrite;
-  bool rectifies = false;
+  bool applies_relu = false;
   CuSubMatrix x_squares;
 
   [[nodiscard]] bool Fits() const {
@@ -29,7 +29,7 @@ struct SplicedProduct {
 };
 
 // The derivative with respect to x: x_deriv = y_deriv * weights.
-struct SplicedBackward {
+struct TdnnGemmBackward {
   CuTiledMatrix x_deriv;
   CuSubMatrix y_deriv, weights;
 
@@ -39,7 +39,7 @@ struct SplicedBackward {
 };
 
 // And with respect to the weights: out += y_deriv' * x.
-struct AddSplicedGradient {
+struct TdnnGemmGradient {
   CuSubMatrix out, y_deriv;
   CuTiledMatrix x;
 
@@ -48,6 +48,6 @@ struct AddSplicedGradient {
   }
 };
 
-using Spliced = std::variant<SplicedProduct, SplicedBackward, AddSplicedGradient>;
+using Spliced = std::variant<TdnnGemm, TdnnGemmBackward, TdnnGemmGradient>;
 
 }  // namespace jebena::op

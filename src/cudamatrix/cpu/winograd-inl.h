@@ -111,7 +111,7 @@ class PackedTaps {
 // What becomes of the results besides.
 struct Epilogue {
   const float* bias = nullptr;  // Of those that do not accumulate.
-  bool rectifies = false;
+  bool applies_relu = false;
   // The optional column `squares` has a row for each of `results`, which grows by the squared
   // lengths of its sources.
   CuSubMatrix results, squares;
@@ -218,8 +218,8 @@ class Filter {
 
   template <int kScheme>
   void Finish(std::span<const Group> groups) const {
-    const bool rectifies = epilogue_.rectifies && top_ + depth_ == taps_.depth;
-    const float floor = rectifies ? 0 : -std::numeric_limits<float>::infinity();
+    const bool applies_relu = epilogue_.applies_relu && top_ + depth_ == taps_.depth;
+    const float floor = applies_relu ? 0 : -std::numeric_limits<float>::infinity();
     const float* start = epilogue_.bias != nullptr ? epilogue_.bias + left_ : kZeros.data();
     for (int g = 0; g < Size(groups); ++g) {
       Rows products{};

@@ -4,13 +4,13 @@
 
 namespace jebena::cuda {
 
-// A product in the terms of a column-major library: C (m x n) = alpha op(A) op(B) + beta C.
+// A GEMM in the terms of a column-major library: C (m x n) = alpha op(A) op(B) + beta C.
 //
 // Such a library sees each of our matrices transposed, and C' = right' left', so the operands
 // change places and each keeps its own flag.
-struct ColumnMajorProduct {
+struct ColumnMajorGemm {
   template <class Function>
-  ColumnMajorProduct(const op::Product& op, Function address_of)
+  ColumnMajorGemm(const op::Gemm& op, Function address_of)
       : a{address_of(op.right), op.right.stride()},
         b{address_of(op.left), op.left.stride()},
         c{address_of(op.out), op.out.stride()},
@@ -22,7 +22,7 @@ struct ColumnMajorProduct {
         alpha(op.scale),
         beta(op.mode == WriteMode::kAccumulate ? 1 : 0) {}
 
-  bool operator==(const ColumnMajorProduct&) const = default;
+  bool operator==(const ColumnMajorGemm&) const = default;
 
   struct Operand {
     bool operator==(const Operand&) const = default;

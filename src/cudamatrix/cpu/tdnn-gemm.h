@@ -1,9 +1,9 @@
-// Spliced products by Winograd's minimal filtering, on a kernel of our own: a library would need
+// TDNN GEMMs by Winograd's algorithm, on a kernel of our own: a library would need
 // the transformed rows in memory, and would pack the weights anew at every call.
 #pragma once
 
 #include "cudamatrix/cpu/threads.h"
-#include "cudamatrix/ops/spliced.h"
+#include "cudamatrix/ops/tdnn.h"
 
 namespace jebena::cpu {
 
@@ -12,6 +12,6 @@ enum class Arithmetic { kFloat, kBfloat16, kEmulatedBfloat16 };
 
 // False if the library is the faster way, tile by tile. That depends on the shapes and the
 // instruction set alone.
-bool RunSpliced(const op::Spliced& op, Arithmetic arithmetic, const Threads& threads);
+bool RunTdnnGemm(const op::Spliced& op, Arithmetic arithmetic, const Threads& threads);
 
 }  // namespace jebena::cpu

@@ -1,38 +1,38 @@
-// Spliced products against sums in double.
-#include "cudamatrix/spliced-problems.h"
+// TDNN GEMMs against sums in double.
+#include "cudamatrix/tdnn-problems.h"
 
 namespace jebena {
 namespace {
 
-TEST_P(Operations, SplicedProducts) {
+TEST_P(Operations, TdnnGemm) {
   for (const Spliced& s : Problems(random_, rows_, cols_)) {
     const DoubleMatrix product = s.Product();
     const std::vector<CuTile> x = TilesOf(s.reads, Put(s.source), WriteMode::kOverwrite);
     const Matrix bias = RandomMatrix(random_, 1, s.y.cols());
     const CuSubMatrix weights = Put(s.weights);
     backend_->Freeze(*weights.buffer());
-    EXPECT_TRUE(Gives(op::SplicedProduct{Blank(s.rows, s.y.cols()), x, weights, Put(bias),
-                                         WriteMode::kOverwrite, true},
-                      [&](int r, int c) { return std::max(product(r, c) + bias(0, c), 0.0); }));
-    EXPECT_TRUE(Gives(op::SplicedProduct{Put(s.y), x, weights, {}, WriteMode::kAccumulate},
+    EXPECT_TRUE(Gives(
+        op::TdnnGemm{Blank(s.rows, s.y.cols()), x, weights, Put(bias), WriteMode::kOverwrite, true},
+        [&](int r, int c) { return std::max(product(r, c) + bias(0, c), 0.0); }));
+    EXPECT_TRUE(Gives(op::TdnnGemm{Put(s.y), x, weights, {}, WriteMode::kAccumulate},
                       [&](int r, int c) { return product(r, c) + s.y(r, c); }));
 
     const CuSubMatrix squares = Put(s.y).Cols(0, 1);
-    backend_->Run(op::SplicedProduct{.out = Put(s.y),
-                                     .x = x,
-                                     .weights = weights,
-                                     .mode = WriteMode::kAccumulate,
-                                     .x_squares = squares});
+    backend_->Run(op::TdnnGemm{.out = Put(s.y),
+                               .x = x,
+                               .weights = weights,
+                               .mode = WriteMode::kAccumulate,
+                               .x_squares = squares});
     EXPECT_TRUE(Holds(squares, [&](int r, int) {
       return s.y(r, 0) + Sum(s.x.cols(), [&](int k) { return s.x(r, k) * s.x(r, k); });
     }));
   }
 }
 
-TEST_P(Operations, SplicedProductsSeeChangesToWeightsThatAreNotFrozen) {
+TEST_P(Operations, TdnnGemmSeeChangesToWeightsThatAreNotFrozen) {
   const Spliced s(random_, Arrangements(rows_)[1], cols_, cols_ / 9 + 1);
   const std::vector<CuTile> x = TilesOf(s.reads, Put(s.source), WriteMode::kOverwrite);
-  const op::SplicedProduct op{Blank(rows_, s.y.cols()), x, Put(s.weights)};
+  const op::TdnnGemm op{Blank(rows_, s.y.cols()), x, Put(s.weights)};
   backend_->Run(op);
   backend_->Run(op::Copy{op.weights, op.weights, 2});
   EXPECT_TRUE(Gives(op, [product = s.Product()](int r, int c) { return 2 * product(r, c); }));
@@ -40,14 +40,14 @@ TEST_P(Operations, SplicedProductsSeeChangesToWeightsThatAreNotFrozen) {
   EXPECT_TRUE(Gives(op, s.Product()));
 }
 
-TEST_P(Operations, SplicedProductsBackward) {
+TEST_P(Operations, TdnnGemmBackward) {
   for (const Spliced& s : Problems(random_, rows_, cols_)) {
     const DoubleMatrix deriv = s.Derivative();
     const CuSubMatrix out = Put(s.source);
     std::vector<CuTile> tiles = TilesOf(s.reads, out, WriteMode::kAccumulate);
     CuTile& first = tiles.front();
     first.mode = WriteMode::kOverwrite;
-    backend_->Run(op::SplicedBackward{tiles, Put(s.y), Put(s.weights)});
+    backend_->Run(op::TdnnGemmBackward{tiles, Put(s.y), Put(s.weights)});
     EXPECT_TRUE(Holds(out, [&](int r, int c) {
       const bool is_overwritten = r >= s.reads[0][0] && r < s.reads[0][0] + first.view.rows();
       return deriv(r, c) + (is_overwritten ? 0 : s.source(r, c));
@@ -55,10 +55,10 @@ TEST_P(Operations, SplicedProductsBackward) {
   }
 }
 
-TEST_P(Operations, SplicedProductsGradient) {
+TEST_P(Operations, TdnnGemmGradient) {
   for (const Spliced& s : Problems(random_, rows_, cols_)) {
     const std::vector<CuTile> x = TilesOf(s.reads, Put(s.source), WriteMode::kOverwrite);
-    EXPECT_TRUE(Gives(op::AddSplicedGradient{Put(s.weights), Put(s.y), x}, [&](int r, int c) {
+    EXPECT_TRUE(Gives(op::TdnnGemmGradient{Put(s.weights), Put(s.y), x}, [&](int r, int c) {
       return s.weights(r, c) + Sum(s.rows, [&](int k) { return s.y(k, r) * s.x(k, c); });
     }));
   }

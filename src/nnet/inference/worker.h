@@ -30,10 +30,10 @@ using Finisher = std::function<void(Backend& backend, const CuSubMatrix& outputs
 // How many frames are worth computing together, for this network on its device.
 int EfficientFrames(const DeviceNetwork& network);
 
-class Lane {
+class Worker {
  public:
   // `backend` is the network's, or a fork of it.
-  Lane(const DeviceNetwork& network, Backend& backend, Finisher finish);
+  Worker(const DeviceNetwork& network, Backend& backend, Finisher finish);
 
   // The result is valid until the next call.
   OutputRuns Compute(std::span<const Chunk> chunks);

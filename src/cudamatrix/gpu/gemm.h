@@ -6,11 +6,9 @@
 
 namespace jebena::gpu {
 
-inline void Enqueue(Launcher& gpu, const op::Product& op) {
-  gpu.queue().Multiply(op, gpu.precision());
-}
-inline void Enqueue(Launcher& gpu, const op::SparseProduct& op) {
-  gpu.Kernel("sparse_product", EachElement(op.out), op.out, op.left, op.right, op.mode);
+inline void Enqueue(Launcher& gpu, const op::Gemm& op) { gpu.queue().Gemm(op, gpu.precision()); }
+inline void Enqueue(Launcher& gpu, const op::SparseGemm& op) {
+  gpu.Kernel("sparse_gemm", EachElement(op.out), op.out, op.left, op.right, op.mode);
 }
 inline void Enqueue(Launcher& gpu, const op::Densify& op) {
   Enqueue(gpu, op::Fill{op.out});
