@@ -1,4 +1,4 @@
-// The cheapest path through a lattice.
+// The best path through a lattice.
 #pragma once
 
 #include <vector>

@@ -45,30 +45,30 @@ Lattice TopologicallySorted(Lattice lattice) {
 
 Lattice Compacted(const Lattice& lattice) {
   std::vector<int> order = TopologicalOrder(lattice);
-  std::vector<bool> is_useful(lattice.states.size());
+  std::vector<bool> is_coaccessible(lattice.states.size());
   std::vector<int> arcs_in(lattice.states.size());
   std::reverse(order.begin(), order.end());
   for (const int from : order) {
-    is_useful[from] = lattice.states[from].is_final();
+    is_coaccessible[from] = lattice.states[from].is_final();
     for (const Lattice::Arc& arc : lattice.states[from].arcs) {
-      if (is_useful[arc.to]) is_useful[from] = true;
+      if (is_coaccessible[arc.to]) is_coaccessible[from] = true;
       ++arcs_in[arc.to];
     }
   }
-  const auto passes_on = [&](int number) {
+  const auto is_inside_chain = [&](int number) {
     const Lattice::State& state = lattice.states[number];
     return arcs_in[number] == 1 && !state.is_final() && state.arcs.size() == 1 &&
            state.arcs[0].word == kEpsilon;
   };
-  if (lattice.empty() || !is_useful[lattice.start]) return {};
+  if (lattice.empty() || !is_coaccessible[lattice.start]) return {};
 
   Lattice result{lattice.start, std::vector<Lattice::State>(lattice.states.size())};
   for (const int from : order) {
-    if (passes_on(from)) continue;
+    if (is_inside_chain(from)) continue;
     result.states[from].final_weight = lattice.states[from].final_weight;
     for (Lattice::Arc arc : lattice.states[from].arcs) {
-      if (!is_useful[arc.to]) continue;
-      while (passes_on(arc.to)) {
+      if (!is_coaccessible[arc.to]) continue;
+      while (is_inside_chain(arc.to)) {
         const Lattice::Arc& next = lattice.states[arc.to].arcs[0];
         arc.weight.Extend(next.weight);
         arc.to = next.to;

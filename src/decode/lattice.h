@@ -14,7 +14,7 @@ struct Lattice {
   struct Weight {
     [[nodiscard]] float cost() const { return graph + acoustic; }
 
-    // Becomes the weight of a path that goes on with `next`.
+    // The semiring's product with `next`.
     void Extend(const Weight& next);
 
     bool operator==(const Weight&) const = default;
@@ -59,8 +59,8 @@ std::vector<int> TopologicalOrder(const Lattice& lattice);
 // Those states, numbered in that order.
 Lattice TopologicallySorted(Lattice lattice);
 
-// The same paths on fewer states, also sorted. It drops the states that lie on no path,
-// and those that only pass one arc on to a next one without a word.
+// The compact form of the same paths, connected and sorted. A chain of arcs that has no branch, and
+// no word after its first arc, becomes one arc.
 Lattice Compacted(const Lattice& lattice);
 
 // Reads both of Kaldi's forms, in floats or doubles, and writes the compact one.
@@ -71,7 +71,7 @@ struct Codec<Lattice> {
   static void Write(Writer& writer, const Lattice& lattice);
 };
 
-// For writing either form. The expanded one has an arc per transition id.
+// For writing either form. The expanded (state-level) one has an arc per transition id.
 struct LatticeInForm {
   enum class Form { kCompact, kExpanded };
 

@@ -6,7 +6,7 @@
 namespace jebena {
 namespace {
 
-// A state of the old lattice, with what has been read up to there and not yet written.
+// A state of the input lattice, with what has been read up to there and not yet written.
 struct Position {
   // Both reading and writing lead to a later position.
   bool operator<(const Position& other) const {
@@ -26,13 +26,16 @@ class PhoneAligner {
  public:
   PhoneAligner(const Lattice& lattice, const PhoneSplitter& splitter,
                const PhoneLatticeOptions& options)
-      : old_(Compacted(lattice)), end_(Size(old_.states)), splitter_(splitter), options_(options) {}
+      : input_(Compacted(lattice)),
+        end_(Size(input_.states)),
+        splitter_(splitter),
+        options_(options) {}
 
   PhoneLattice Run() {
-    if (old_.empty()) return {};
+    if (input_.empty()) return {};
     result_.lattice.start = StateOf({});
-    while (!waiting_.empty()) {
-      auto turn = waiting_.extract(waiting_.begin());
+    while (!queue_.empty()) {
+      auto turn = queue_.extract(queue_.begin());
       Expand(std::move(turn.key()), turn.mapped());
     }
     result_.lattice = TopologicallySorted(std::move(result_.lattice));
@@ -41,12 +44,12 @@ class PhoneAligner {
 
  private:
   int StateOf(Position position) {
-    const auto [entry, is_new] = waiting_.try_emplace(std::move(position));
+    const auto [entry, is_new] = queue_.try_emplace(std::move(position));
     if (is_new) entry->second = result_.lattice.AddState();
     return entry->second;
   }
 
-  // Reads on, along every way, until there is an arc to write.
+  // Reads on, along every path, until there is an arc to write.
   void Expand(Position origin, int from) {
     Reach(std::move(origin), {});
     while (!open_.empty()) {
@@ -63,7 +66,7 @@ class PhoneAligner {
       } else if (position.state == end_) {
         result_.lattice.states[from].final_weight = std::move(weight);
       } else {
-        const Lattice::State& state = old_.states[position.state];
+        const Lattice::State& state = input_.states[position.state];
         for (const Lattice::Arc& arc : state.arcs) Read(position, weight, arc);
         if (state.is_final()) Read(position, weight, {kEpsilon, *state.final_weight, end_});
       }
@@ -104,12 +107,12 @@ class PhoneAligner {
     return word;
   }
 
-  Lattice old_;
+  Lattice input_;
   int end_;  // A state after all final ones.
   const PhoneSplitter& splitter_;
   PhoneLatticeOptions options_;
-  std::map<Position, int> waiting_;           // New states that have no arcs yet.
-  std::map<Position, Lattice::Weight> open_;  // The best ways on from one of them.
+  std::map<Position, int> queue_;             // New states that have no arcs yet.
+  std::map<Position, Lattice::Weight> open_;  // The best paths from one of them.
   PhoneLattice result_;
 };
 

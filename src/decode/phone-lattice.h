@@ -1,4 +1,4 @@
-// Cuts the arcs of a lattice anew, at the borders of phones. The paths stay the same.
+// Phone-aligns a lattice: its arcs then end at phone boundaries. The paths stay the same.
 #pragma once
 
 #include "decode/lattice.h"

@@ -55,7 +55,7 @@ void TreeStatsAccumulator::Add(std::span<const int> alignment, const Matrix& fea
         stacked.insert(stacked.end(), values.begin(), values.end());
       }
       context.pdf_class = PdfClassOf(alignment[frame]);
-      stats_.moments[context].Add(stacked);
+      stats_.gaussians[context].Add(stacked);
     }
   }
 }

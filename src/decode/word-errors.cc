@@ -13,9 +13,9 @@ double Percent(int64_t part, int64_t whole) {
   return part == 0 ? 0 : 100.0 * static_cast<double>(part) / static_cast<double>(whole);
 }
 
-// The fewest. Of equally few, an insertion is preferred, then a deletion.
+// Levenshtein distance. A tie goes to an insertion, then to a deletion.
 Edits CountEdits(std::span<const std::string> reference, std::span<const std::string> hypothesis) {
-  // The edits from each start of the reference to the hypothesis so far.
+  // The edits from each prefix of the reference to the hypothesis so far.
   std::vector<Edits> row(reference.size() + 1);
   for (int i = 0; i < Size(row); ++i) row[i].deletions = i;
   for (const std::string& word : hypothesis) {

@@ -20,7 +20,7 @@ class Batcher {
 
   virtual void Add(ExampleShape shape, T example) = 0;
 
-  // Hands on what is left, in the largest allowed groups. Returns how many examples fit in none.
+  // Flushes what is left, in the largest allowed groups. Returns how many examples fit in none.
   [[nodiscard]] virtual int64_t Finish() = 0;
 };
 

@@ -49,7 +49,7 @@ std::vector<int> SpreadOverlap(const std::vector<int>& sizes, int64_t excess) {
 }
 
 // The gaps before, between and after the chunks, as equal as can be.
-std::vector<int> SpreadSpare(int chunks, int spare, Random& random) {
+std::vector<int> SpreadGaps(int chunks, int spare, Random& random) {
   std::vector<int> gaps(chunks + 1, spare / (chunks + 1));
   std::fill_n(gaps.begin(), spare % (chunks + 1), gaps.front() + 1);
   random.Shuffle(gaps);
@@ -60,7 +60,7 @@ std::vector<int> ChooseStarts(const std::vector<int>& sizes, int length, Random&
   const int64_t excess = std::reduce(sizes.begin(), sizes.end(), int64_t{0}) - length;
   const std::vector<int> gaps = excess > 0
                                     ? SpreadOverlap(sizes, excess)
-                                    : SpreadSpare(Size(sizes), static_cast<int>(-excess), random);
+                                    : SpreadGaps(Size(sizes), static_cast<int>(-excess), random);
   std::vector<int> starts = {gaps[0]};
   for (size_t i = 1; i < sizes.size(); ++i)
     starts.push_back(starts.back() + sizes[i - 1] + gaps[i]);
@@ -111,7 +111,7 @@ Chunker::Chunker(const ChunkOptions& options) : options_(options) {
 // best are drawn too, so that the cuts vary with the seed.
 std::vector<int> Chunker::BestFit(int frames, Random& random) const {
   constexpr double kNearlyBest = 1.9999;
-  const double overlap_share = static_cast<double>(options_.overlap) / principal_;
+  const double overlap_fraction = static_cast<double>(options_.overlap) / principal_;
   std::vector<Fit> fits;
   for (const std::vector<int>& choice : ChoicesOfUpToTwo(alternatives_)) {
     for (int principals = choice.empty() ? 1 : 0;; ++principals) {
@@ -119,7 +119,7 @@ std::vector<int> Chunker::BestFit(int frames, Random& random) const {
       int largest = principals > 0 ? principal_ : 0;
       for (const int size : choice) largest = std::max(largest, size);
       // In sorted order, every chunk but the largest is the smaller one at one junction.
-      const double duration = sum - overlap_share * (sum - largest);
+      const double duration = sum - overlap_fraction * (sum - largest);
       if (largest > frames || duration > 2.0 * (largest_ + principal_)) break;
       fits.push_back({choice, principals, std::max(duration - frames, 2 * (frames - duration))});
     }

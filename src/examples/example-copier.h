@@ -1,5 +1,5 @@
-// Deals examples out to several tables, with some of them left out or repeated. They may be of any
-// type that has ScaleOutput and RenameOutput.
+// Copies examples to several tables, round-robin or at random, with some of them left out or
+// repeated. They may be of any type that has ScaleOutput and RenameOutput.
 #pragma once
 
 #include <cmath>

@@ -80,7 +80,8 @@ void ClearMaskedRows(GeneralMatrix& values, std::span<const float> mask) {
   }
 }
 
-GeneralMatrix PaddedRows(const GeneralMatrix& matrix, const FrameMask& mask, int first, int count) {
+GeneralMatrix EdgePaddedRows(const GeneralMatrix& matrix, const FrameMask& mask, int first,
+                             int count) {
   std::vector<int> rows(count);
   for (int i = 0; i < count; ++i) rows[i] = std::clamp(first + i, mask.first(), mask.last());
   return matrix.SelectRows(rows);
@@ -88,7 +89,7 @@ GeneralMatrix PaddedRows(const GeneralMatrix& matrix, const FrameMask& mask, int
 
 void AppendFrames(std::vector<ExampleIo>& ios, const GeneralMatrix& features, const FrameMask& mask,
                   int first, int count, int first_time) {
-  ios.push_back(MakeIo("input", PaddedRows(features, mask, first, count), first_time));
+  ios.push_back(MakeIo("input", EdgePaddedRows(features, mask, first, count), first_time));
   const std::vector<bool> on = mask.Slice(first, count);
   if (on.empty()) return;
   const Vector values(on.begin(), on.end());

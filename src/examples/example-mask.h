@@ -29,7 +29,8 @@ void ValidateMasks(std::span<const ExampleIo> ios, std::span<const ExampleIo> ot
 void ClearMaskedRows(GeneralMatrix& values, std::span<const float> mask);
 
 // `count` rows from `first` on. Beyond the first and last row that are on, those two repeat.
-GeneralMatrix PaddedRows(const GeneralMatrix& matrix, const FrameMask& mask, int first, int count);
+GeneralMatrix EdgePaddedRows(const GeneralMatrix& matrix, const FrameMask& mask, int first,
+                             int count);
 
 // Appends the io `input`, and its mask if it needs one: `count` frames from `first` on, of which
 // the first gets the time `first_time`.

@@ -37,7 +37,7 @@ ExampleIo CutOutput(const GeneralMatrix& targets, const FrameChunk& chunk,
   GeneralMatrix values =
       targets.sparse() != nullptr
           ? WeightedLabels(*targets.sparse(), first, chunk.weights)
-          : PaddedRows(targets, FrameMask(targets.rows()), first, Size(chunk.weights));
+          : EdgePaddedRows(targets, FrameMask(targets.rows()), first, Size(chunk.weights));
   if (options.compress) values.Compress();
   return MakeIo("output", std::move(values), 0, step);
 }

@@ -14,7 +14,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "base/text.h"
-#include "examples/length-sorter.h"
+#include "examples/length-bucketer.h"
 #include "examples/minibatch-queues.h"
 #include "io/tally.h"
 
@@ -34,7 +34,7 @@ void PrepareToCompress(std::span<ExampleIo> ios);
 template <class T>
 std::unique_ptr<Batcher<T>> MakeBatcher(MinibatchRules rules, Lengths lengths, GroupSink<T> sink) {
   if (lengths == Lengths::kMixed) {
-    return std::make_unique<LengthSorter<T>>(std::move(rules), std::move(sink));
+    return std::make_unique<LengthBucketer<T>>(std::move(rules), std::move(sink));
   }
   return std::make_unique<MinibatchQueues<T>>(std::move(rules), std::move(sink));
 }

@@ -20,7 +20,7 @@ class MinibatchQueues final : public Batcher<T> {
   MinibatchQueues(MinibatchRules rules, GroupSink<T> sink)
       : rules_(std::move(rules)), sink_(std::move(sink)) {}
 
-  // Hands on the example's queue if that is now full.
+  // Flushes the example's queue if that is now full.
   void Add(ExampleShape shape, T example) override {
     const auto [place, is_new] = places_.try_emplace(std::move(shape.structure), queues_.size());
     if (is_new) queues_.push_back({shape.size});

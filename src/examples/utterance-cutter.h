@@ -1,4 +1,4 @@
-// Cuts the inputs of examples out of utterances. What supervises them is the caller's business.
+// Cuts the inputs of examples out of utterances. The caller adds their supervision.
 #pragma once
 
 #include <cstdint>

@@ -16,7 +16,7 @@ namespace {
 // Ratios of power.
 constexpr float kStandsOut = 10;
 constexpr float kFaint = 0.01F;
-constexpr double kMinNewShare = 0.05;
+constexpr double kMinNewFraction = 0.05;
 
 // Unrelated signals stay above this correlation.
 constexpr double kInverted = -0.1;
@@ -62,7 +62,7 @@ float MedianOfBand(const Matrix& spectrogram, int band) {
   return *median;
 }
 
-// Whether a fair share of the channel's energy stands out from the mix. Sound that is both faint
+// Whether a fair fraction of the channel's energy stands out from the mix. Sound that is both faint
 // and steady is the hiss or hum of a dead channel, and does not count.
 bool HasNewSound(const Matrix& channel, const Matrix& mix) {
   if (channel.empty()) return false;
@@ -77,7 +77,7 @@ bool HasNewSound(const Matrix& channel, const Matrix& mix) {
       if (energy > noise && energy > kStandsOut * mix(t, band)) new_energy += energy;
     }
   }
-  return new_energy > kMinNewShare * all_energy;
+  return new_energy > kMinNewFraction * all_energy;
 }
 
 // Leaves out the channel's DC offset, and inverts it if it would cancel what the two share.

@@ -64,13 +64,13 @@ FeatureExtractor::FeatureExtractor(const FeatureOptions& options)
     : options_(options),
       framer_(options.frame),
       dither_(options.dither),
-      shaper_(options.window, framer_.length()),
+      window_(options.window, framer_.length()),
       fft_size_(FftSize(options, framer_.length())),
       power_spectrum_(fft_size_),
       mel_banks_(options.mel, Shape(), options.vtln_warp),
       cut_(kLanes, framer_.length()),
       frame_(framer_.length()),
-      shaped_(fft_size_),
+      windowed_(fft_size_),
       mel_energies_(options.mel.bins) {
   if (options.cepstrum) cepstrum_.emplace(*options.cepstrum, options.mel.bins);
   row_.resize(Dim());
@@ -113,7 +113,7 @@ int FeatureExtractor::Dim() const {
 
 void FeatureExtractor::ComputeRows() {
   if (options_.remove_dc_offset) RemoveMean(frame_);
-  shaper_.Apply(frame_, shaped_);
+  window_.Apply(frame_, windowed_);
   const Lanes log_energy = options_.use_energy ? LogEnergy() : Lanes();
   ComputeMelEnergies();
   if (cepstrum_) {
@@ -128,9 +128,9 @@ void FeatureExtractor::ComputeRows() {
   }
 }
 
-// Overwrites shaped_.
+// Overwrites windowed_.
 void FeatureExtractor::ComputeMelEnergies() {
-  const std::span<Lanes> spectrum = power_spectrum_.Compute(shaped_);
+  const std::span<Lanes> spectrum = power_spectrum_.Compute(windowed_);
   if (!options_.use_power) {
     for (Lanes& bin : spectrum) bin.Map([](float power) { return std::sqrt(power); });
   }
@@ -141,7 +141,7 @@ void FeatureExtractor::ComputeMelEnergies() {
 }
 
 Lanes FeatureExtractor::LogEnergy() const {
-  Lanes energy = Energy(options_.raw_energy ? frame_ : shaped_);
+  Lanes energy = Energy(options_.raw_energy ? frame_ : windowed_);
   energy.Map([&](float value) { return FlooredLog(std::max(value, options_.energy_floor)); });
   return energy;
 }

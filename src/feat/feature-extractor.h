@@ -66,7 +66,7 @@ class FeatureExtractor {
   FeatureOptions options_;
   Framer framer_;
   Dither dither_;
-  FrameShaper shaper_;
+  FrameWindow window_;
   int fft_size_;
   PowerSpectrum power_spectrum_;
   MelBanks mel_banks_;
@@ -75,7 +75,7 @@ class FeatureExtractor {
   // The stages of the current frames.
   Matrix cut_;  // A row per lane.
   std::vector<Lanes> frame_;
-  std::vector<Lanes> shaped_;  // Padded with zeros to fft_size_.
+  std::vector<Lanes> windowed_;  // Padded with zeros to fft_size_.
   std::vector<Lanes> mel_energies_;
   std::vector<Lanes> row_;
 };

@@ -40,7 +40,7 @@ struct ComplexSpan {
 
 // `in` holds `stride` interleaved sequences that are still to be transformed. Each is split into
 // `radix` shorter ones, of which number r has the bins r, r + radix, ... as its transform.
-void Split(int radix, int stride, Roots roots, ComplexSpan in, ComplexSpan out) {
+void RadixPass(int radix, int stride, Roots roots, ComplexSpan in, ComplexSpan out) {
   const int part = in.size() / radix;
   for (int start = 0; start < part; start += stride) {
     for (int r = 0; r < radix; ++r) {
@@ -56,7 +56,7 @@ void Split(int radix, int stride, Roots roots, ComplexSpan in, ComplexSpan out) 
 }
 
 // The same for radix 4, whose roots are 1, -i, -1 and i.
-void SplitInFour(int stride, Roots roots, ComplexSpan in, ComplexSpan out) {
+void Radix4Pass(int stride, Roots roots, ComplexSpan in, ComplexSpan out) {
   const int part = in.size() / 4;
   for (int start = 0; start < part; start += stride) {
     const std::array twiddles = {roots[2 * start], roots[4 * start], roots[6 * start]};
@@ -104,9 +104,9 @@ JEBENA_ALSO_FOR_AVX2 std::span<Lanes> PowerSpectrum::Compute(std::span<Lanes> si
   int stride = 1;
   for (const int radix : radices_) {
     if (radix == 4) {
-      SplitInFour(stride, roots_, current, spare);
+      Radix4Pass(stride, roots_, current, spare);
     } else {
-      Split(radix, stride, roots_, current, spare);
+      RadixPass(radix, stride, roots_, current, spare);
     }
     std::swap(current, spare);
     stride *= radix;

@@ -13,10 +13,10 @@ namespace {
 
 using std::numbers::pi;
 
-constexpr double kCutoffShare = 0.495;
+constexpr double kCutoffFraction = 0.495;
 constexpr double kCyclesEachSide = 3;
 // Inputs: many more than a filter has, but few enough for the cache.
-constexpr int kMinStretch = 256;
+constexpr int kMinBlock = 256;
 
 double ImpulseResponse(double time, double cutoff) {
   if (std::abs(time) >= kCyclesEachSide / cutoff) return 0;
@@ -33,7 +33,7 @@ Resampler::Resampler(int from_rate, int to_rate) : from_rate_(from_rate) {
     throw ItemError("cannot resample from {} Hz to {} Hz: the limit is a factor of {}", from_rate,
                     to_rate, kMaxRatio);
   }
-  const double cutoff = kCutoffShare * lower;
+  const double cutoff = kCutoffFraction * lower;
   const int common = std::gcd(from_rate, to_rate);
   period_ = from_rate / common;
   reach_ = static_cast<int>(kCyclesEachSide / cutoff * from_rate);
@@ -59,19 +59,19 @@ JEBENA_ALSO_FOR_AVX2 void Resampler::Filter(std::span<const Lanes> in, std::span
   }
 }
 
-// Each lane takes a stretch of whole periods, so that all need the same filter at the same time.
+// Each lane takes a block of whole periods, so that all need the same filter at the same time.
 std::vector<float> Resampler::Apply(std::span<const float> samples) const {
-  const size_t periods = CeilDivide(kMinStretch, period_);
-  const size_t stretch = periods * period_;
-  std::vector<Lanes> in(stretch + filters_.cols());
+  const size_t periods = CeilDivide(kMinBlock, period_);
+  const size_t block = periods * period_;
+  std::vector<Lanes> in(block + filters_.cols());
   std::vector<Lanes> out(periods * filters_.rows());
 
-  const auto stretches = RoundUp<size_t>(CeilDivide(samples.size(), stretch), kLanes);
-  std::vector<float> padded(stretches * stretch + filters_.cols());
+  const auto blocks = RoundUp<size_t>(CeilDivide(samples.size(), block), kLanes);
+  std::vector<float> padded(blocks * block + filters_.cols());
   std::copy(samples.begin(), samples.end(), padded.begin() + reach_);
-  std::vector<float> output(stretches * out.size());
-  for (size_t first = 0; first < stretches; first += kLanes) {
-    RowsToLanes(std::span(padded).subspan(first * stretch), stretch, in);
+  std::vector<float> output(blocks * out.size());
+  for (size_t first = 0; first < blocks; first += kLanes) {
+    RowsToLanes(std::span(padded).subspan(first * block), block, in);
     Filter(in, out);
     LanesToRows(out, std::span(output).subspan(first * out.size()));
   }

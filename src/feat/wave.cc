@@ -31,13 +31,14 @@ Wave ReadWavFiles(Input& input, AudioSource source, AudioFlaws& flaws) {
   do {
     parts.push_back(DecodeAudio(RiffReader(input, source, flaws).ReadFile(), flaws));
   } while (source == AudioSource::kOwnFile && StartsWithRiff(input));
-  if (parts.size() > 1) flaws.Doubt("{} WAV files were joined, and all are read", parts.size());
-  return EndToEnd(std::move(parts));
+  if (parts.size() > 1)
+    flaws.ReportWarning("{} WAV files were joined, and all are read", parts.size());
+  return Concatenate(std::move(parts));
 }
 
 void WarnOf(const AudioFlaws& flaws, const Reader& reader) {
   if (!flaws.loss.empty()) Warn("{}: {}", reader.Place(), flaws.loss);
-  for (const std::string& doubt : flaws.doubts) Warn("{}: {}", reader.Place(), doubt);
+  for (const std::string& warning : flaws.warnings) Warn("{}: {}", reader.Place(), warning);
 }
 
 }  // namespace

@@ -30,12 +30,13 @@ double Weight(const WindowOptions& options, double angle) {
 }  // namespace
 
 void WindowOptions::Bind(Options& options) {
-  options.Bind("preemphasis-coefficient", preemphasis, "Share of the previous sample to subtract");
+  options.Bind("preemphasis-coefficient", preemphasis,
+               "Fraction of the previous sample to subtract");
   options.Bind("window-type", type, kTypes);
   options.Bind("blackman-coeff", blackman_coefficient, "Constant term of the blackman window");
 }
 
-FrameShaper::FrameShaper(const WindowOptions& options, int length)
+FrameWindow::FrameWindow(const WindowOptions& options, int length)
     : preemphasis_(options.preemphasis), weights_(length) {
   Require(preemphasis_ >= 0 && preemphasis_ <= 1,
           "--preemphasis-coefficient must be from 0 to 1, found {}", preemphasis_);
@@ -44,16 +45,16 @@ FrameShaper::FrameShaper(const WindowOptions& options, int length)
   }
 }
 
-JEBENA_ALSO_FOR_AVX2 void FrameShaper::Apply(std::span<const Lanes> frame,
-                                             std::span<Lanes> shaped) const {
+JEBENA_ALSO_FOR_AVX2 void FrameWindow::Apply(std::span<const Lanes> frame,
+                                             std::span<Lanes> windowed) const {
   const float k = preemphasis_;
   const std::span<const float> weights = weights_;
   Lanes previous = frame[0];
   for (size_t i = 0; i < weights.size(); ++i) {
-    shaped[i] = (frame[i] - previous * k) * weights[i];
+    windowed[i] = (frame[i] - previous * k) * weights[i];
     previous = frame[i];
   }
-  std::fill(shaped.begin() + Size(weights), shaped.end(), Lanes());
+  std::fill(windowed.begin() + Size(weights), windowed.end(), Lanes());
 }
 
 }  // namespace jebena

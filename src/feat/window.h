@@ -1,4 +1,4 @@
-// Shapes a frame for the Fourier transform: y[i] = w[i] * (x[i] - k * x[i - 1]), with x[-1] = x[0].
+// Pre-emphasis and the window function: y[i] = w[i] * (x[i] - k * x[i - 1]), with x[-1] = x[0].
 #pragma once
 
 #include <span>
@@ -18,12 +18,12 @@ struct WindowOptions {
   float blackman_coefficient = 0.42F;
 };
 
-class FrameShaper {
+class FrameWindow {
  public:
-  FrameShaper(const WindowOptions& options, int length);
+  FrameWindow(const WindowOptions& options, int length);
 
-  // What `shaped` has beyond the frame's length becomes zero.
-  void Apply(std::span<const Lanes> frame, std::span<Lanes> shaped) const;
+  // What `windowed` has beyond the frame's length becomes zero.
+  void Apply(std::span<const Lanes> frame, std::span<Lanes> windowed) const;
 
  private:
   float preemphasis_;

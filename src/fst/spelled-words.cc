@@ -4,7 +4,7 @@
 
 namespace jebena {
 
-Piece Piece::Parse(std::string_view symbol) {
+WordPiece WordPiece::Parse(std::string_view symbol) {
   const bool continues = symbol.size() > 1 && symbol.starts_with('+');
   if (continues) symbol.remove_prefix(1);
   const bool goes_on = symbol.size() > 1 && symbol.ends_with('+');
@@ -13,12 +13,12 @@ Piece Piece::Parse(std::string_view symbol) {
   return {symbol, goes_on ? WordPosition::kBegin : WordPosition::kSingleton};
 }
 
-Piece Piece::Of(const SymbolTable& words, int id) {
+WordPiece WordPiece::Of(const SymbolTable& words, int id) {
   const std::string& symbol = words.SymbolOf(id);
-  return words.Find(kSpellingSymbol) ? Parse(symbol) : Piece{symbol};
+  return words.Find(kSpellingSymbol) ? Parse(symbol) : WordPiece{symbol};
 }
 
-std::string Piece::Symbol() const {
+std::string WordPiece::Symbol() const {
   return fmt::format("{}{}{}", begins_word() ? "" : "+", text, ends_word() ? "" : "+");
 }
 

@@ -15,13 +15,13 @@ inline constexpr std::string_view kSpellingSymbol = "#spelling";
 enum class WordPosition { kBegin, kInternal, kEnd, kSingleton };
 
 // What a symbol of words.txt adds to the text. A whole word is a singleton.
-struct Piece {
+struct WordPiece {
   std::string_view text;
   WordPosition position = WordPosition::kSingleton;
 
-  static Piece Parse(std::string_view symbol);
+  static WordPiece Parse(std::string_view symbol);
   // As Parse, but in a table without pieces `c+` is a word like any other.
-  static Piece Of(const SymbolTable& words, int id);
+  static WordPiece Of(const SymbolTable& words, int id);
 
   [[nodiscard]] std::string Symbol() const;
   [[nodiscard]] bool begins_word() const {

@@ -18,10 +18,10 @@ using Node = Tree::Node;
 constexpr int kMaxGaussianDim = 10000;
 constexpr int kMaxClasses = 1000;
 
-// Hands out the pdfs, from 0.
-class PdfSource {
+// Numbers the pdfs from 0.
+class PdfAllocator {
  public:
-  explicit PdfSource(const Topology& topology) : topology_(topology) {}
+  explicit PdfAllocator(const Topology& topology) : topology_(topology) {}
 
   // Enough for any of the phones.
   [[nodiscard]] int NumClasses(const std::set<int>& phones) const {
@@ -125,7 +125,7 @@ std::string PhoneCountsToText(const PhoneCounts& counts) {
 }
 
 Tree MonophoneTree(const Topology& topology, const PhoneSets& sets) {
-  PdfSource pdfs(topology);
+  PdfAllocator pdfs(topology);
   Node root = PhoneTable(topology, 0);
   for (const std::set<int>& set : sets) Assign(root, set, pdfs.Take(set));
   return {1, 0, std::move(root)};
@@ -135,7 +135,7 @@ Tree BlankTree(const Topology& topology, const PhoneSets& sets) {
   Node root = PhoneTable(topology, 0);
   int pdfs = 1;
   for (const std::set<int>& set : sets) {
-    Require(topology.HasSelfLoopClasses() && PdfSource(topology).NumClasses(set) == 2,
+    Require(topology.HasSelfLoopClasses() && PdfAllocator(topology).NumClasses(set) == 2,
             "a blank needs the chain topology, which phone {} does not have", *set.begin());
     const Node first{.kind = Node::Kind::kLeaf, .pdf = pdfs++};
     const Node blank{.kind = Node::Kind::kLeaf, .pdf = 0};
@@ -146,7 +146,7 @@ Tree BlankTree(const Topology& topology, const PhoneSets& sets) {
 }
 
 Tree BiphoneTree(const Topology& topology, PhoneSets sets, const BiphoneOptions& options) {
-  PdfSource pdfs(topology);
+  PdfAllocator pdfs(topology);
   Node root = PhoneTable(topology, 1);
   std::set<int> beginnings = {0};
   for (const int phone : options.context_independent) {

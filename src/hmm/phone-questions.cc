@@ -32,7 +32,7 @@ DoubleVector FarthestFrom(const DoubleVector& origin, std::span<const Point> poi
       ->mean;
 }
 
-// Two-means. Moves one cluster to the front, and returns its size. Neither is empty.
+// K-means with k = 2. Moves one cluster to the front, and returns its size. Neither is empty.
 size_t Bisect(std::span<Point> points) {
   constexpr int kIterations = 10;
   DoubleVector first = FarthestFrom(Centroid(points), points);
@@ -67,14 +67,14 @@ void AddQuestions(std::span<Point> points, std::vector<Question>& questions) {
 }  // namespace
 
 std::vector<Question> ClusterPhones(const TreeStats& stats) {
-  std::map<int, Moments> by_phone;
-  for (const auto& [context, moments] : stats.moments) {
-    by_phone[context.window[stats.central_position]] += moments;
+  std::map<int, GaussianStats> by_phone;
+  for (const auto& [context, gaussian] : stats.gaussians) {
+    by_phone[context.window[stats.central_position]] += gaussian;
   }
   std::vector<Point> points;
   points.reserve(by_phone.size());
-  for (const auto& [phone, moments] : by_phone) {
-    points.push_back({phone == 1 ? Question{0, 1} : Question{phone}, moments.Mean()});
+  for (const auto& [phone, gaussian] : by_phone) {
+    points.push_back({phone == 1 ? Question{0, 1} : Question{phone}, gaussian.Mean()});
   }
   std::vector<Question> questions;
   AddQuestions(points, questions);

@@ -20,7 +20,7 @@ void TransitionScales::Validate() const {
   }
 }
 
-TupleView::TupleView(const TransitionModel& model, const TransitionModel::Tuple& tuple)
+TransitionState::TransitionState(const TransitionModel& model, const TransitionModel::Tuple& tuple)
     : model_(model), first_id_(model.FirstId(tuple)) {
   const auto& transitions = model.topology().HmmOf(tuple.phone)[tuple.state].transitions;
   for (int place = 0; place < Size(transitions); ++place) {
@@ -28,9 +28,9 @@ TupleView::TupleView(const TransitionModel& model, const TransitionModel::Tuple&
   }
 }
 
-float TupleView::Cost(int id) const { return std::min(-model_.log_probs()[id], kMaxCost); }
+float TransitionState::Cost(int id) const { return std::min(-model_.log_probs()[id], kMaxCost); }
 
-float TupleView::LeavingCost() const {
+float TransitionState::NonSelfLoopCost() const {
   if (loop_id_ == kNoLoop) return 0;
   return std::min(-std::log(-std::expm1(-std::max(Cost(loop_id_), 0.0F))), kMaxCost);
 }
@@ -38,8 +38,8 @@ float TupleView::LeavingCost() const {
 Vector TransitionCosts(const TransitionModel& model, const TransitionScales& scales) {
   Vector costs = {0};
   for (int id = 1; id <= model.num_ids(); ++id) {
-    const TupleView tuple(model, model.TransitionOf(id).tuple);
-    const float choice = id == tuple.loop_id() ? 0 : tuple.Cost(id) - tuple.LeavingCost();
+    const TransitionState tuple(model, model.TransitionOf(id).tuple);
+    const float choice = id == tuple.loop_id() ? 0 : tuple.Cost(id) - tuple.NonSelfLoopCost();
     costs.push_back(scales.transition * choice + scales.self_loop * (tuple.Cost(id) - choice));
   }
   return costs;

@@ -15,20 +15,21 @@ struct TransitionScales {
   float self_loop = 1;
 };
 
-// The transitions of one tuple: an HMM state with its pdfs.
-class TupleView {
+// The transitions of one tuple, which is an HMM state with its pdfs.
+class TransitionState {
  public:
   static constexpr int kNoLoop = -1;
 
-  TupleView(const TransitionModel& model, int tuple) : TupleView(model, model.tuples()[tuple]) {}
-  TupleView(const TransitionModel& model, const TransitionModel::Tuple& tuple);
+  TransitionState(const TransitionModel& model, int tuple)
+      : TransitionState(model, model.tuples()[tuple]) {}
+  TransitionState(const TransitionModel& model, const TransitionModel::Tuple& tuple);
 
   [[nodiscard]] int first_id() const { return first_id_; }
   [[nodiscard]] int loop_id() const { return loop_id_; }
 
   // Costs stay finite, so that a scale of 0 cancels them.
   [[nodiscard]] float Cost(int id) const;
-  [[nodiscard]] float LeavingCost() const;
+  [[nodiscard]] float NonSelfLoopCost() const;
 
  private:
   const TransitionModel& model_;

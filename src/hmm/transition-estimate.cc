@@ -31,11 +31,12 @@ TransitionModel EstimateTransitions(const TransitionModel& model, const DoubleVe
   for (const TransitionModel::Tuple& tuple : model.tuples()) {
     const int first = model.FirstId(tuple);
     const int size = Size(model.topology().HmmOf(tuple.phone)[tuple.state].transitions);
-    DoubleVector shares(counts.begin() + first, counts.begin() + first + size);
-    const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
+    DoubleVector probabilities(counts.begin() + first, counts.begin() + first + size);
+    const double total = std::accumulate(probabilities.begin(), probabilities.end(), 0.0);
     if (size == 1 || total == 0 || total < options.min_count) continue;
-    for (int round = 0; round < kRounds; ++round) NormalizeAndFloor(shares, options.floor);
-    for (int i = 0; i < size; ++i) log_probs[first + i] = static_cast<float>(std::log(shares[i]));
+    for (int round = 0; round < kRounds; ++round) NormalizeAndFloor(probabilities, options.floor);
+    for (int i = 0; i < size; ++i)
+      log_probs[first + i] = static_cast<float>(std::log(probabilities[i]));
   }
   return {model.topology(), model.tuples(), std::move(log_probs)};
 }

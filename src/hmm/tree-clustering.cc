@@ -12,12 +12,12 @@ namespace jebena {
 namespace {
 
 using Node = Tree::Node;
-using Entry = const std::pair<const PhoneInContext, Moments>*;
+using Entry = const std::pair<const PhoneInContext, GaussianStats>*;
 
 // A hundredth of the variance of all frames.
 DoubleVector VarianceFloor(const TreeStats& stats) {
-  Moments all;
-  for (const auto& [context, moments] : stats.moments) all += moments;
+  GaussianStats all;
+  for (const auto& [context, gaussian] : stats.gaussians) all += gaussian;
   DoubleVector floor = all.Variance();
   for (double& value : floor) value = value / 100 + 1e-10;
   return floor;
@@ -72,8 +72,8 @@ class TreeGrower {
   };
 
   void TryQuestions(int key, Leaf& leaf) const {
-    Moments all;
-    std::map<int, Moments> by_phone;
+    GaussianStats all;
+    std::map<int, GaussianStats> by_phone;
     for (const Entry entry : leaf.entries) {
       all += entry->second;
       by_phone[entry->first.window[key]] += entry->second;
@@ -81,12 +81,12 @@ class TreeGrower {
     if (all.count() < 2 * min_count_) return;
     const double unsplit = all.LogLikelihood(variance_floor_);
     for (const Question& question : questions_) {
-      Moments yes;
+      GaussianStats yes;
       for (const int phone : question) {
         if (const auto found = by_phone.find(phone); found != by_phone.end()) yes += found->second;
       }
       if (std::min(yes.count(), all.count() - yes.count()) < min_count_) continue;
-      Moments no = all;
+      GaussianStats no = all;
       no -= yes;
       const double gain =
           yes.LogLikelihood(variance_floor_) + no.LogLikelihood(variance_floor_) - unsplit;
@@ -113,7 +113,7 @@ Tree ClusterTree(const TreeStats& stats, const Topology& topology,
   int pdfs = monophones.NumPdfs();
   std::vector<std::vector<Entry>> by_pdf(pdfs);
   double frames = 0;
-  for (const auto& entry : stats.moments) {
+  for (const auto& entry : stats.gaussians) {
     const auto& [window, pdf_class] = entry.first;
     const std::optional<int> pdf = monophones.Pdf({&window[stats.central_position], 1}, pdf_class);
     JEBENA_CHECK(pdf.has_value());

@@ -5,7 +5,7 @@
 
 namespace jebena {
 
-void Moments::Add(std::span<const float> frame) {
+void GaussianStats::Add(std::span<const float> frame) {
   sums_.resize(frame.size());
   squares_.resize(frame.size());
   ++count_;
@@ -15,7 +15,7 @@ void Moments::Add(std::span<const float> frame) {
   }
 }
 
-Moments& Moments::AddScaled(const Moments& other, double scale) {
+GaussianStats& GaussianStats::AddScaled(const GaussianStats& other, double scale) {
   sums_.resize(std::max(sums_.size(), other.sums_.size()));
   squares_.resize(sums_.size());
   count_ += scale * other.count_;
@@ -26,13 +26,13 @@ Moments& Moments::AddScaled(const Moments& other, double scale) {
   return *this;
 }
 
-DoubleVector Moments::Mean() const {
+DoubleVector GaussianStats::Mean() const {
   DoubleVector mean = sums_;
   for (double& value : mean) value /= count_;
   return mean;
 }
 
-DoubleVector Moments::Variance() const {
+DoubleVector GaussianStats::Variance() const {
   DoubleVector variance = Mean();
   for (size_t i = 0; i < variance.size(); ++i) {
     variance[i] = std::max(squares_[i] / count_ - variance[i] * variance[i], 0.0);
@@ -40,7 +40,7 @@ DoubleVector Moments::Variance() const {
   return variance;
 }
 
-double Moments::LogLikelihood(const DoubleVector& variance_floor) const {
+double GaussianStats::LogLikelihood(const DoubleVector& variance_floor) const {
   if (count_ == 0) return 0;
   const DoubleVector variance = Variance();
   double log_determinant = 0;

@@ -10,11 +10,11 @@
 namespace jebena {
 
 // The statistics of a Gaussian with a diagonal covariance.
-class Moments {
+class GaussianStats {
  public:
   void Add(std::span<const float> frame);
-  Moments& operator+=(const Moments& other) { return AddScaled(other, 1); }
-  Moments& operator-=(const Moments& other) { return AddScaled(other, -1); }
+  GaussianStats& operator+=(const GaussianStats& other) { return AddScaled(other, 1); }
+  GaussianStats& operator-=(const GaussianStats& other) { return AddScaled(other, -1); }
 
   [[nodiscard]] double count() const { return count_; }
   [[nodiscard]] DoubleVector Mean() const;
@@ -25,7 +25,7 @@ class Moments {
   [[nodiscard]] double LogLikelihood(const DoubleVector& variance_floor) const;
 
  private:
-  Moments& AddScaled(const Moments& other, double scale);
+  GaussianStats& AddScaled(const GaussianStats& other, double scale);
 
   double count_ = 0;
   DoubleVector sums_;
@@ -42,7 +42,7 @@ struct PhoneInContext {
 struct TreeStats {
   int context_width = 2;
   int central_position = 1;
-  std::map<PhoneInContext, Moments> moments;
+  std::map<PhoneInContext, GaussianStats> gaussians;
 };
 
 }  // namespace jebena

@@ -15,7 +15,7 @@ namespace {
 
 struct Header {
   std::string type;  // Such as "<f4": the order of the bytes, the kind, and the size.
-  bool is_by_column = false;
+  bool is_column_major = false;
   std::vector<int> shape;
 };
 
@@ -150,7 +150,7 @@ NpyArray<T> ReadNpy(Reader& reader, int axes) {
   const int64_t rows = header.shape.front();
   const int64_t cols = axes == 2 ? header.shape.back() : 1;
   NpyArray<T> array{header.shape, ReadValues<T>(reader, header, rows * cols)};
-  if (header.is_by_column) {
+  if (header.is_column_major) {
     const std::vector<T> columns = array.values;
     for (int64_t i = 0; i < rows * cols; ++i) array.values[i] = columns[i % cols * rows + i / cols];
   }

@@ -95,7 +95,7 @@ class ArpaParser {
 
   NgramModel Parse() && {
     ReadHeader();
-    for (int order = 1; order <= Size(promised_); ++order) ReadSection(order);
+    for (int order = 1; order <= Size(declared_); ++order) ReadSection(order);
     ExpectLine(line_, "\\end\\");
     // The checksum of a gzipped file comes last.
     while (Advance()) Require(line_ != "\\data\\", "a second language model begins here");
@@ -109,23 +109,23 @@ class ArpaParser {
   void ReadHeader() {
     while (Advance() && line_ != "\\data\\") continue;
     Require(!line_.empty(), "expected an ARPA language model, found no line \\data\\");
-    for (Advance(); line_.starts_with("ngram") || promised_.empty(); Advance()) {
-      promised_.push_back(ParseCount(line_, Size(promised_) + 1));
+    for (Advance(); line_.starts_with("ngram") || declared_.empty(); Advance()) {
+      declared_.push_back(ParseCount(line_, Size(declared_) + 1));
     }
   }
 
   void ReadSection(int order) {
     const std::string title = fmt::format("\\{}-grams:", order);
     int64_t& count = found_.emplace_back(0);
-    if (promised_[order - 1] == 0 && line_ != title) return;
+    if (declared_[order - 1] == 0 && line_ != title) return;
     ExpectLine(line_, title);
     for (; Advance() && !line_.starts_with('\\'); ++count) AddNgram(order);
     Require(!line_.empty(), "the file is cut short: it ends before \\end\\");
-    Require(count <= promised_[order - 1], "{}", Miscount(order));
+    Require(count <= declared_[order - 1], "{}", Miscount(order));
   }
 
   [[nodiscard]] std::string Miscount(int order) const {
-    return fmt::format("the header promises {} {}-grams, but there are {}", promised_[order - 1],
+    return fmt::format("the header promises {} {}-grams, but there are {}", declared_[order - 1],
                        order, found_[order - 1]);
   }
 
@@ -136,11 +136,11 @@ class ArpaParser {
       const std::optional<int> unigram = model_.Find(NgramModel::kEmpty, word.second);
       return word.second == NgramModel::kStartWord || (unigram && model_[*unigram].probability);
     };
-    Require(found_[0] == promised_[0] ||
+    Require(found_[0] == declared_[0] ||
                 (model_.order() > 1 && std::ranges::all_of(word_ids_, has_unigram)),
             "{}, so words are missing", Miscount(1));
     for (int order = 1; order <= Size(found_); ++order) {
-      if (found_[order - 1] < promised_[order - 1]) Warn("{}: {}", lines_.path(), Miscount(order));
+      if (found_[order - 1] < declared_[order - 1]) Warn("{}: {}", lines_.path(), Miscount(order));
     }
   }
 
@@ -179,7 +179,7 @@ class ArpaParser {
     Require(probability < 1e-3F, "a log-probability cannot be above 0, found {}", fields[0]);
     float backoff = Size(fields) == order + 2 ? ParseWeight(fields.back()) : 0;
     // No history is as long as the longest n-grams, so their back-off weights mean nothing.
-    if (order == Size(promised_)) backoff = 0;
+    if (order == Size(declared_)) backoff = 0;
 
     int number = NgramModel::kEmpty;
     bool history_is_merged = false;
@@ -205,7 +205,7 @@ class ArpaParser {
   Lines& lines_;
   const Vocabulary& vocabulary_;
   std::string_view line_;
-  std::vector<int64_t> promised_;  // The numbers of n-grams, by order.
+  std::vector<int64_t> declared_;  // The numbers of n-grams, by order.
   std::vector<int64_t> found_;
   std::unordered_map<std::string, int> word_ids_;  // As the file writes them.
   std::set<int> merged_;                           // The words that it writes in several forms.

@@ -45,34 +45,34 @@ void BypassEpsilons(Wfst& graph) {
 }  // namespace
 
 // Here and below, each stage takes the place of the last, since one alone can be gigabytes.
-Wfst SpellGrammar(const Wfst& lexicon, const Wfst& grammar) {
+Wfst MakeLg(const Wfst& lexicon, const Wfst& grammar) {
   LogSize("G", grammar);
   Wfst graph = Compose(RemoveEpsilons(lexicon, Semiring::kLog), grammar);
   Require(!graph.empty(), "it can spell no sentence of the grammar");
   try {
-    graph = DeterminizeInput(graph);
+    graph = DeterminizeTransducer(graph);
   } catch (const Error& error) {
     throw Error("some words sound alike, and lack disambiguation symbols ({})", error.what());
   }
-  graph = Minimize(graph);
+  graph = MinimizeEncoded(graph);
   graph = PushSpecial(graph);
   LogSize("LG", graph);
   return graph;
 }
 
-Wfst MakeDecodingGraph(Wfst spelled, const std::set<int>& disambiguators, const Tree& tree,
+Wfst MakeDecodingGraph(Wfst lg, const std::set<int>& disambig_symbols, const Tree& tree,
                        const TransitionModel& model, const TransitionScales& scales) {
-  Wfst graph = ExpandWithoutSelfLoops(std::exchange(spelled, {}), tree, model, scales.transition,
-                                      disambiguators);
-  if (!IsDeterministic(graph)) graph = DeterminizeInput(graph);  // As with right context.
+  Wfst graph = ExpandWithoutSelfLoops(std::exchange(lg, {}), tree, model, scales.transition,
+                                      disambig_symbols);
+  if (!IsDeterministic(graph)) graph = DeterminizeTransducer(graph);  // As with right context.
   for (Wfst::State& state : graph.states) {
     for (Wfst::Arc& arc : state.arcs) {
       if (arc.input > model.num_ids()) arc.input = kEpsilon;
     }
   }
   BypassEpsilons(graph);
-  graph = Trim(graph);
-  graph = Minimize(graph);
+  graph = Connect(graph);
+  graph = MinimizeEncoded(graph);
   graph = AddSelfLoops(graph, model, scales.self_loop, kMaxCopiedArcs);
   LogSize("HCLG", graph);
   return graph;

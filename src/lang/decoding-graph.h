@@ -1,4 +1,4 @@
-// HCLG: a grammar with its words replaced by phones, and those by their HMMs in context.
+// HCLG: the composition of HMMs, phonetic context, lexicon and grammar.
 #pragma once
 
 #include <set>
@@ -7,11 +7,11 @@
 
 namespace jebena {
 
-// LG, deterministic and minimal. The lexicon must have disambiguators, which stay.
-Wfst SpellGrammar(const Wfst& lexicon, const Wfst& grammar);
+// LG, deterministic and minimal. The lexicon must have disambiguation symbols, which stay.
+Wfst MakeLg(const Wfst& lexicon, const Wfst& grammar);
 
-// From that, the graph whose input labels are transition ids or epsilons.
-Wfst MakeDecodingGraph(Wfst spelled, const std::set<int>& disambiguators, const Tree& tree,
+// HCLG, the graph whose input labels are transition ids or epsilons.
+Wfst MakeDecodingGraph(Wfst lg, const std::set<int>& disambig_symbols, const Tree& tree,
                        const TransitionModel& model, const TransitionScales& scales);
 
 }  // namespace jebena

@@ -52,7 +52,7 @@ class Contexts {
     std::vector<int> key = {phone};
     HmmArcs arcs;
     for (int state = 0; state < Size(hmm); ++state) {
-      std::optional<TupleView> tuple;
+      std::optional<TransitionState> tuple;
       if (hmm[state].emits()) {
         tuple.emplace(model_,
                       TransitionModel::Tuple{phone, state, Pdf(window, hmm[state].forward_class),
@@ -67,13 +67,14 @@ class Contexts {
   }
 
   [[nodiscard]] std::vector<Wfst::Arc> ArcsOf(const Hmm& hmm, int state,
-                                              const std::optional<TupleView>& tuple) const {
+                                              const std::optional<TransitionState>& tuple) const {
     std::vector<Wfst::Arc> arcs;
     for (int place = 0; place < Size(hmm[state].transitions); ++place) {
       const auto& [destination, probability] = hmm[state].transitions[place];
       if (destination == state) continue;
       const int id = tuple ? tuple->first_id() + place : kEpsilon;
-      const float cost = tuple ? tuple->Cost(id) - tuple->LeavingCost() : -std::log(probability);
+      const float cost =
+          tuple ? tuple->Cost(id) - tuple->NonSelfLoopCost() : -std::log(probability);
       arcs.push_back({.input = id, .cost = transition_scale_ * cost, .to = destination});
     }
     return arcs;
@@ -98,7 +99,7 @@ class Contexts {
 // Splits states by history. Phones become the numbers of their HMMs, as labels below 0: ~number.
 // A phone's HMM comes `delay` phones late, so that many steps past each final state flush the last.
 Wfst AddContext(const Wfst& phones, Contexts& contexts, int delay,
-                const std::set<int>& disambiguators, int num_ids) {
+                const std::set<int>& disambig_symbols, int num_ids) {
   const int end = Size(phones.states);
   PairNumbering states;
   Wfst result{.start = states.Number({phones.start, Contexts::kFirstHistory})};
@@ -120,7 +121,7 @@ Wfst AddContext(const Wfst& phones, Contexts& contexts, int delay,
       continue;
     }
     for (const Wfst::Arc& arc : phones.states[from].arcs) {
-      if (arc.input != kEpsilon && !disambiguators.contains(arc.input)) {
+      if (arc.input != kEpsilon && !disambig_symbols.contains(arc.input)) {
         add_phone(arc);
       } else {
         state.arcs.push_back({arc.input == kEpsilon ? kEpsilon : num_ids + arc.input, arc.output,
@@ -180,11 +181,11 @@ std::vector<bool> EnteredBySeveralTuples(const Wfst& graph, const TransitionMode
 }  // namespace
 
 Wfst ExpandWithoutSelfLoops(const Wfst& phones, const Tree& tree, const TransitionModel& model,
-                            float transition_scale, const std::set<int>& disambiguators) {
+                            float transition_scale, const std::set<int>& disambig_symbols) {
   if (phones.empty()) return {};
   Contexts contexts(tree, model, transition_scale);
   const int delay = tree.context_width() - 1 - tree.central_position();
-  Wfst result = AddContext(phones, contexts, delay, disambiguators, model.num_ids());
+  Wfst result = AddContext(phones, contexts, delay, disambig_symbols, model.num_ids());
   ReplaceByHmms(result, contexts);
   return result;
 }
@@ -199,22 +200,22 @@ Wfst AddSelfLoops(const Wfst& graph, const TransitionModel& model, float self_lo
     const auto [from, tuple] = states.KeyOf(number);
     const Wfst::State& original = graph.states[from];
     Wfst::State& state = result.states.emplace_back();
-    float leaving_cost = 0;
+    float non_self_loop_cost = 0;
     if (tuple != kNone) {
-      const TupleView view(model, tuple);
-      leaving_cost = self_loop_scale * view.LeavingCost();
-      if (const int id = view.loop_id(); id != TupleView::kNoLoop) {
+      const TransitionState view(model, tuple);
+      non_self_loop_cost = self_loop_scale * view.NonSelfLoopCost();
+      if (const int id = view.loop_id(); id != TransitionState::kNoLoop) {
         state.arcs.push_back({id, kEpsilon, self_loop_scale * view.Cost(id), number});
       }
       if (is_split[from] && Size(original.arcs) > max_copied_arcs) {
-        state.arcs.push_back({.cost = leaving_cost, .to = states.Number({from, kNone})});
+        state.arcs.push_back({.cost = non_self_loop_cost, .to = states.Number({from, kNone})});
         continue;
       }
     }
-    state.final_cost = original.final_cost + leaving_cost;
+    state.final_cost = original.final_cost + non_self_loop_cost;
     for (const Wfst::Arc& arc : original.arcs) {
       const int to = states.Number({arc.to, TupleOf(arc, model)});
-      state.arcs.push_back({arc.input, arc.output, arc.cost + leaving_cost, to});
+      state.arcs.push_back({arc.input, arc.output, arc.cost + non_self_loop_cost, to});
     }
   }
   return result;
@@ -222,8 +223,8 @@ Wfst AddSelfLoops(const Wfst& graph, const TransitionModel& model, float self_lo
 
 Wfst ExpandPhones(const Wfst& phones, const Tree& tree, const TransitionModel& model,
                   const TransitionScales& scales) {
-  return AddSelfLoops(ExpandWithoutSelfLoops(Trim(phones), tree, model, scales.transition), model,
-                      scales.self_loop);
+  return AddSelfLoops(ExpandWithoutSelfLoops(Connect(phones), tree, model, scales.transition),
+                      model, scales.self_loop);
 }
 
 }  // namespace jebena

@@ -20,7 +20,7 @@ constexpr int kSilence = 1;
 void AddPieces(Lexicon& lexicon) {
   std::set<std::string> letters;
   for (const auto& [word, pronunciations] : lexicon) {
-    Require(Piece::Parse(word).position == WordPosition::kSingleton,
+    Require(WordPiece::Parse(word).position == WordPosition::kSingleton,
             "--spelling: the word {} would be taken for a piece of one", Quote(word));
     for (const auto& [phones, weights] : pronunciations)
       letters.insert(phones.begin(), phones.end());
@@ -28,7 +28,7 @@ void AddPieces(Lexicon& lexicon) {
   using enum WordPosition;
   for (const std::string& letter : letters) {
     for (const WordPosition position : {kBegin, kInternal, kEnd}) {
-      lexicon[Piece{letter, position}.Symbol()].try_emplace({letter});
+      lexicon[WordPiece{letter, position}.Symbol()].try_emplace({letter});
     }
   }
 }
@@ -159,7 +159,7 @@ void WriteLang(Lexicon lexicon, const LangOptions& options, const std::filesyste
               Encoding::kBinary);
   files.Write(lang::kDisambiguatedLexicon, disambiguated, Encoding::kBinary);
   files.Write("topo", topology, Encoding::kText);
-  files.WriteText(lang::kDisambiguators, Lines(backoff, Size(phones.symbols()) - 1));
+  files.WriteText(lang::kDisambigSymbols, Lines(backoff, Size(phones.symbols()) - 1));
   files.WriteText("phones/silence.csl", Lines(kSilence, kSilence));
   files.WriteText(lang::kOptionalSilence, Lines(kSilence, kSilence));
   files.WriteText("phones/sets.int", Lines(1, num_phones));

@@ -14,7 +14,7 @@ namespace jebena {
 namespace lang {
 inline constexpr std::string_view kWords = "words.txt";
 inline constexpr std::string_view kDisambiguatedLexicon = "L_disambig.fst";
-inline constexpr std::string_view kDisambiguators = "phones/disambig.int";
+inline constexpr std::string_view kDisambigSymbols = "phones/disambig.int";
 inline constexpr std::string_view kOptionalSilence = "phones/optional_silence.int";
 inline constexpr std::string_view kPronunciations = "phones/align_lexicon.int";
 }  // namespace lang

@@ -38,11 +38,11 @@ std::vector<LexiconEntry> Disambiguate(std::vector<LexiconEntry> entries, Symbol
 
 // Equally likely homophones would tie, and leave the choice to rounding. So #2 costs a little, #3
 // twice that, and so on.
-void RankHomophones(Wfst& graph, int first_disambiguator) {
+void RankHomophones(Wfst& graph, int first_disambig_symbol) {
   constexpr float kStep = 0.02;  // Well above the rounding of costs in a decoding graph.
   for (Wfst::State& state : graph.states) {
     for (Wfst::Arc& arc : state.arcs) {
-      arc.cost += kStep * static_cast<float>(std::max(arc.input - first_disambiguator, 0));
+      arc.cost += kStep * static_cast<float>(std::max(arc.input - first_disambig_symbol, 0));
     }
   }
 }
@@ -97,7 +97,7 @@ Wfst LexiconGraph(const std::vector<LexiconEntry>& entries, const SymbolTable& w
     Ends sources = {{kBeforeSilence, 0}};
     Ends targets = {{after_silence, 0}};
     if (entry.word != kEpsilon) {
-      const Piece piece = Piece::Of(words, entry.word);
+      const WordPiece piece = WordPiece::Of(words, entry.word);
       const Ends inside = {{kBetweenPieces, 0}};
       sources = piece.begins_word() ? before_word(entry.weights) : inside;
       targets = piece.ends_word() ? after_word(entry.weights.silence_after) : inside;

@@ -148,9 +148,9 @@ bool BeginsWithOtherSpace(const Row& row) {
 }
 
 // What is usual in this lexicon.
-class Customs {
+class LexiconStats {
  public:
-  explicit Customs(std::span<const Row> rows) {
+  explicit LexiconStats(std::span<const Row> rows) {
     for (const Row& row : rows) {
       if (row.is_marked) continue;
       ++rows_;
@@ -183,8 +183,8 @@ class Customs {
   size_t longest_phone_ = 0;
 };
 
-// `#SHARP-SIGN SH AA1 R P` is an entry, and `#my own words` is not. Notes a doubtful comment.
-bool IsComment(const Row& row, const Customs& customs, std::vector<Row>& doubtful) {
+// `#SHARP-SIGN SH AA1 R P` is an entry, and `#my own words` is not. Notes a ambiguous comment.
+bool IsComment(const Row& row, const LexiconStats& stats, std::vector<Row>& ambiguous) {
   constexpr size_t kUsualPhoneLength = 3;
   if (!row.is_marked) return false;
   const std::string& first = row.cells[0][0];
@@ -192,31 +192,31 @@ bool IsComment(const Row& row, const Customs& customs, std::vector<Row>& doubtfu
   if (fields.empty()) return true;
   if (WithoutVariantNumber(first) != first) return false;
   if (IsBareCommentMark(first) && row.cells[0].size() > 1) {
-    if (std::ranges::all_of(fields, [&](const auto& field) { return customs.Knows(field); })) {
-      doubtful.push_back(row);
+    if (std::ranges::all_of(fields, [&](const auto& field) { return stats.Knows(field); })) {
+      ambiguous.push_back(row);
     }
     return true;
   }
   if (first == ";" || first == ";;" || first == "//") {
-    return !std::ranges::all_of(fields, [&](const auto& field) { return customs.Knows(field); });
+    return !std::ranges::all_of(fields, [&](const auto& field) { return stats.Knows(field); });
   }
   const auto may_be_phone = [&](const std::string& field) {
-    return customs.Knows(field) ||
-           Length(field) <= std::max(kUsualPhoneLength, customs.longest_phone());
+    return stats.Knows(field) ||
+           Length(field) <= std::max(kUsualPhoneLength, stats.longest_phone());
   };
   if (std::ranges::all_of(fields, may_be_phone)) return false;
-  doubtful.push_back(row);
+  ambiguous.push_back(row);
   return true;
 }
 
 void RemoveComments(std::vector<Row>& rows) {
-  const Customs customs(rows);
-  std::vector<Row> doubtful;
-  std::erase_if(rows, [&](const Row& row) { return IsComment(row, customs, doubtful); });
+  const LexiconStats stats(rows);
+  std::vector<Row> ambiguous;
+  std::erase_if(rows, [&](const Row& row) { return IsComment(row, stats, ambiguous); });
   for (Row& row : rows) row.is_marked = false;
-  if (doubtful.empty()) return;
-  Warn("{}: took {} for a comment, {} such in all; for a word, write {}", doubtful[0].place,
-       Quote(doubtful[0].text), doubtful.size(), Quote(doubtful[0].cells[0][0] + "(1)"));
+  if (ambiguous.empty()) return;
+  Warn("{}: took {} for a comment, {} such in all; for a word, write {}", ambiguous[0].place,
+       Quote(ambiguous[0].text), ambiguous.size(), Quote(ambiguous[0].cells[0][0] + "(1)"));
 }
 
 bool NamesColumns(const Row& row) {
@@ -235,11 +235,11 @@ void RemoveHeading(std::vector<Row>& rows) {
   if (rows.size() < 2) return;
   const std::string word = Fold(rows[0].cells[0][0]);
   if (TrimPunctuation(word) != word || word.starts_with('<')) return;
-  const Customs customs(std::span<const Row>(rows).subspan(1));
+  const LexiconStats stats(std::span<const Row>(rows).subspan(1));
   const bool more_headings = NamesColumns(rows[1]);
   const auto is_prose = [&](const std::string& field) {
     return !NumberIn(field) && Fold(field) != word &&
-           Length(field) >= std::max(kShortestProse, 2 * customs.longest_phone() + 1);
+           Length(field) >= std::max(kShortestProse, 2 * stats.longest_phone() + 1);
   };
   const Sentence fields = FieldsAfterFirst(rows[0]);
   const bool is_phrase = rows[0].cells.size() > 1 && rows[0].cells[0].size() > 1;
@@ -249,23 +249,23 @@ void RemoveHeading(std::vector<Row>& rows) {
 }
 
 // How many fields of the first cell are the word.
-size_t FieldsOfWord(const Row& row, const Customs& customs) {
+size_t FieldsOfWord(const Row& row, const LexiconStats& stats) {
   const Sentence& first = row.cells[0];
-  if (BeginsWithOtherSpace(row) && !customs.has_other_spaces() && first.size() > 1 &&
-      !customs.Knows(first[1]) && Length(first[1]) > 1) {
+  if (BeginsWithOtherSpace(row) && !stats.has_other_spaces() && first.size() > 1 &&
+      !stats.Knows(first[1]) && Length(first[1]) > 1) {
     return std::min(first.size(), SplitAtUnicodeSpaces(SplitFirstWord(row.text).word).size());
   }
   if (row.cells.size() == 1 || first.size() == 1) return 1;
   // Kaldi's scripts write `word 1.0<TAB>phones`.
   if (IsDecimal(first[1]) && NumberIn(first[1]) <= 1) return 1;
-  Require(customs.has_columns(),
+  Require(stats.has_columns(),
           "{} has spaces before its tab, and other lines have no tab; where does the word end?",
           Quote(row.text));
   return first.size();
 }
 
-LexiconLine ToLine(const Row& row, const Customs& customs) {
-  const auto end_of_word = row.cells[0].begin() + static_cast<int>(FieldsOfWord(row, customs));
+LexiconLine ToLine(const Row& row, const LexiconStats& stats) {
+  const auto end_of_word = row.cells[0].begin() + static_cast<int>(FieldsOfWord(row, stats));
   LexiconLine line{.place = row.place,
                    .word = Join({row.cells[0].begin(), end_of_word}, " "),
                    .fields = {end_of_word, row.cells[0].end()},
@@ -343,11 +343,11 @@ std::vector<LexiconLine> ReadLexiconLines(std::string_view name) {
   RequireWholeCells(rows);
   RemoveComments(rows);
   RemoveHeading(rows);
-  const Customs customs(rows);
+  const LexiconStats stats(rows);
   std::vector<LexiconLine> lines;
   lines.reserve(rows.size());
   for (Row& row : rows) {
-    lines.push_back(WithContext(row.place, [&] { return ToLine(row, customs); }));
+    lines.push_back(WithContext(row.place, [&] { return ToLine(row, stats); }));
     RemoveInvisibleCharacters(lines.back());
     RemoveOutputSymbol(lines.back());
     row = {};

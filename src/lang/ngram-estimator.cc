@@ -13,8 +13,8 @@ namespace {
 constexpr int kMaxOrder = 20;
 constexpr float kArpaLogOfZero = -99;
 
-// What follows a history.
-struct Followers {
+// Of the words that follow a history.
+struct HistoryCounts {
   double tokens = 0;
   double types = 0;
 };
@@ -78,10 +78,10 @@ NgramModel NgramEstimator::Estimate(Smoothing smoothing) && {
   const std::vector<int> suffixes = model_.Suffixes();
   const bool discounts = smoothing == Smoothing::kKneserNey;
   if (discounts) UseContinuationCounts(suffixes);
-  std::vector<Followers> followers(model_.size());
+  std::vector<HistoryCounts> history_counts(model_.size());
   for (int number = 1; number < model_.size(); ++number) {
-    followers[model_[number].history].tokens += static_cast<double>(counts_[number]);
-    if (counts_[number] > 0) ++followers[model_[number].history].types;
+    history_counts[model_[number].history].tokens += static_cast<double>(counts_[number]);
+    if (counts_[number] > 0) ++history_counts[model_[number].history].types;
   }
 
   std::vector<double> probabilities(model_.size());
@@ -90,13 +90,13 @@ NgramModel NgramEstimator::Estimate(Smoothing smoothing) && {
     const double discount = discounts ? Discount(order) : 0;
     for (const int number : model_.by_order()[order]) {
       NgramModel::Ngram& ngram = model_[number];
-      const auto [tokens, types] = followers[ngram.history];
+      const auto [tokens, types] = history_counts[ngram.history];
       const double total = discounts ? tokens : tokens + types;
       const double backoff = (discounts ? discount * types : types) / total;
       const double own = std::max(static_cast<double>(counts_[number]) - discount, 0.0) / total;
-      double shorter = probabilities[suffixes[number]];
-      if (order == 1 && unknown_word_) shorter = ngram.word == *unknown_word_ ? 1 : 0;
-      probabilities[number] = own + backoff * shorter;
+      double lower_order = probabilities[suffixes[number]];
+      if (order == 1 && unknown_word_) lower_order = ngram.word == *unknown_word_ ? 1 : 0;
+      probabilities[number] = own + backoff * lower_order;
       ngram.probability = ngram.word == NgramModel::kStartWord
                               ? kArpaLogOfZero
                               : static_cast<float>(std::log10(probabilities[number]));

@@ -8,8 +8,8 @@
 // Kneser-Ney, c below the top order counts the different words before the n-gram, and each order
 // has D = n1 / (n1 + 2 n2), from its numbers of n-grams with c = 1 and c = 2.
 //
-// With an open vocabulary that last p is 1 for <unk> and 0 for the rest. So <unk> gets the share
-// that the unigrams leave, which estimates how often a word is new.
+// With an open vocabulary that last p is 1 for <unk> and 0 for the rest. So <unk> gets the back-off
+// mass of the unigrams, which estimates how often a word is new.
 #pragma once
 
 #include <cstdint>

@@ -15,7 +15,7 @@ namespace {
 SymbolTable LettersOf(const SymbolTable& words) {
   SymbolTable letters;
   for (const auto& [id, symbol] : words.symbols()) {
-    const Piece piece = Piece::Parse(symbol);
+    const WordPiece piece = WordPiece::Parse(symbol);
     if (piece.position == WordPosition::kBegin) letters.Insert(piece.text, id);
     if (symbol == kBackoffSymbol) letters.Insert(symbol, id);
   }
@@ -72,7 +72,7 @@ Wfst GrammarWithSpelling(const std::string& words_arpa, const std::string& lette
         continue;
       }
       const auto add = [&](WordPosition position, float arc_cost, int to) {
-        const std::string symbol = Piece{letters.SymbolOf(arc.input), position}.Symbol();
+        const std::string symbol = WordPiece{letters.SymbolOf(arc.input), position}.Symbol();
         const std::optional<int> label = words.Find(symbol);
         if (!label) throw Error("words.txt lacks the piece {}", symbol);
         arcs.push_back({*label, *label, arc_cost, to});

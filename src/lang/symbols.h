@@ -29,7 +29,7 @@ constexpr bool IsWord(std::string_view symbol) {
 
 inline std::optional<int> FindWord(const SymbolTable& words, std::string_view symbol) {
   const std::optional<int> id = words.Find(symbol);
-  const bool is_whole = id && Piece::Of(words, *id).position == WordPosition::kSingleton;
+  const bool is_whole = id && WordPiece::Of(words, *id).position == WordPosition::kSingleton;
   return is_whole && IsWord(symbol) && id != kEpsilon ? id : std::nullopt;
 }
 

@@ -76,8 +76,8 @@ BestPaths BestOfEachSentence(const Lattice& lattice) {
   return best;
 }
 
-std::optional<Trellis> Search(const Wfst& graph, const Matrix& scores,
-                              const SearchOptions& options) {
+std::optional<RawLattice> Search(const Wfst& graph, const Matrix& scores,
+                                 const SearchOptions& options) {
   const SearchGraph prepared(FlatWfst::From(graph), ThreePhones());
   int row = 0;
   return Decoder(prepared, options).Decode({scores.rows(), kPdfs, [&] {
@@ -122,16 +122,16 @@ TEST(Search, TheLatticeHasTheBestPathOfEachSentenceWithinItsBeam) {
     const Matrix scores = RandomScores(random, random.Integer(1, 6), 1);
     const float beam = seed % 2 == 0 ? kInfiniteCost : 5 * random.Uniform();
     const BestPaths expected = BestOfEachSentence(Unrolled(graph, scores));
-    const auto trellis = Search(graph, scores, {.beam = 1000, .lattice_beam = beam});
-    ASSERT_EQ(trellis.has_value(), !expected.empty());
-    if (!trellis) continue;
+    const auto raw = Search(graph, scores, {.beam = 1000, .lattice_beam = beam});
+    ASSERT_EQ(raw.has_value(), !expected.empty());
+    if (!raw) continue;
 
-    const Lattice lattice = Determinize(*trellis, beam, {}).lattice;
+    const Lattice lattice = Determinize(*raw, beam, {}).lattice;
     const BestPaths found = BestOfEachSentence(lattice);
     ASSERT_EQ(found.size(), AllPaths(lattice).size());
     float least = kInfiniteCost;
     for (const auto& [words, weight] : expected) least = std::min(least, weight.cost());
-    ASSERT_NEAR(BestPath(trellis->BestPath().ToLattice()).weight.cost(), least, kRounding);
+    ASSERT_NEAR(BestPath(raw->BestPath().ToLattice()).weight.cost(), least, kRounding);
     for (const auto& [words, weight] : found) {
       ASSERT_GT(weight.cost(), expected.at(words).cost() - kRounding);
       ASSERT_EQ(Size(weight.ids), scores.rows());
@@ -171,11 +171,11 @@ TEST(Search, ByPhonesTheLatticeHasTheBestPathOfEachPronunciationWithinItsBeam) {
     const Wfst graph = RandomGraph(random, has_words ? 0.3 : 0);
     const Matrix scores = RandomScores(random, random.Integer(1, 6), 1);
     const float beam = 8 * random.Uniform();
-    const auto trellis = Search(graph, scores, {.beam = 1000, .lattice_beam = beam});
-    if (!trellis) continue;
+    const auto raw = Search(graph, scores, {.beam = 1000, .lattice_beam = beam});
+    if (!raw) continue;
 
     const Lattice whole = Unrolled(graph, scores);
-    const Lattice lattice = DeterminizeByPhones(*trellis, ThreePhones(), beam, {}).lattice;
+    const Lattice lattice = DeterminizeByPhones(*raw, ThreePhones(), beam, {}).lattice;
     const BestPaths found = BestOfEachPronunciation(lattice);
     // Words that come before or after the same phones make paths of their own.
     if (!has_words) {
@@ -200,11 +200,11 @@ TEST(Search, PruningOnTheWayKeepsExactlyTheArcsWithinTheBeam) {
     for (Wfst::State& state : graph.states) state.final_cost = random.Uniform();
     const Matrix scores = RandomScores(random, random.Integer(100, 200), 2);
     const Lattice whole = Unrolled(graph, scores);
-    const auto trellis = Search(graph, scores, {.beam = 1e6, .lattice_beam = 3});
-    const int kept = CountArcsWithin(trellis->ToLattice(), kInfiniteCost);
+    const auto raw = Search(graph, scores, {.beam = 1e6, .lattice_beam = 3});
+    const int kept = CountArcsWithin(raw->ToLattice(), kInfiniteCost);
     EXPECT_GE(kept, CountArcsWithin(whole, 3 - kRounding));
     EXPECT_LE(kept, CountArcsWithin(whole, 3 + kRounding));
-    EXPECT_NEAR(BestPath(Determinize(*trellis, 3, {}).lattice).weight.cost(),
+    EXPECT_NEAR(BestPath(Determinize(*raw, 3, {}).lattice).weight.cost(),
                 BestPath(whole).weight.cost(), 0.1);
   }
 }
@@ -228,9 +228,9 @@ TEST(Search, EachLimitDropsThePathsThatItShould) {
 TEST(Search, APartialPathIsGivenOnlyOnRequest) {
   const Wfst graph{0, {{{{1, 7, 0, 1}}}, {{{2, 8, 0, 2}}}, {{}, 0}}};
   EXPECT_FALSE(Search(graph, Matrix(1, kPdfs), {}));
-  const auto trellis = Search(graph, Matrix(1, kPdfs), {.allow_partial = true});
-  EXPECT_TRUE(trellis->is_partial);
-  EXPECT_THAT(BestPath(trellis->ToLattice()).words, ElementsAre(7));
+  const auto raw = Search(graph, Matrix(1, kPdfs), {.allow_partial = true});
+  EXPECT_TRUE(raw->is_partial);
+  EXPECT_THAT(BestPath(raw->ToLattice()).words, ElementsAre(7));
   EXPECT_FALSE(Search(graph, Matrix(60, kPdfs), {.allow_partial = true}));
 }
 
@@ -241,8 +241,8 @@ TEST(Search, DeterminisationNarrowsItsBeamToFitIntoMemory) {
   Random random(1);
   for (const float spread : {1.0F, 0.0F}) {
     const Matrix scores = RandomScores(random, 60, spread);
-    const auto trellis = Search(graph, scores, {.lattice_beam = 8});
-    const Determinized result = Determinize(*trellis, 8, {.max_bytes = 0});
+    const auto raw = Search(graph, scores, {.lattice_beam = 8});
+    const Determinized result = Determinize(*raw, 8, {.max_bytes = 0});
     EXPECT_LT(result.beam, 8);
     EXPECT_NEAR(BestPath(result.lattice).weight.cost(),
                 BestPath(Unrolled(graph, scores)).weight.cost(), kRounding);

@@ -91,9 +91,9 @@ TEST(Expansion, HasThePathsOfEachPhoneInItsWindow) {
       }
       const Wfst expanded = ExpandPhones(phones, tree, model, scales);
       ExpectSame(Paths(expanded, Semiring::kLog, kMaxFrames), expected);
-      EXPECT_EQ(Trim(expanded).states.size(), expanded.states.size());
+      EXPECT_EQ(Connect(expanded).states.size(), expanded.states.size());
 
-      const Wfst bare = ExpandWithoutSelfLoops(Trim(phones), tree, model, scales.transition);
+      const Wfst bare = ExpandWithoutSelfLoops(Connect(phones), tree, model, scales.transition);
       const Wfst sharing = AddSelfLoops(bare, model, scales.self_loop, /*max_copied_arcs=*/0);
       ExpectSame(Paths(sharing, Semiring::kLog, kMaxFrames), expected);
     }

@@ -49,16 +49,16 @@ int main(int argc, char** argv) {
     options.Validate();
     const auto tree = ReadObject<Tree>(tree_in);
     const TransitionModel model = ReadModelOf(tree, model_in);
-    const auto make = [&](const TimedPhones& phones) {
+    const auto make = [&](const ProtoSupervision& phones) {
       return MakeSupervision(phones, tree, model, options);
     };
     if (lattices) {
       WriteSupervisions<Lattice>(input, output, [&](const Lattice& lattice) {
-        return make(TimedPhones::FromLattice(lattice, options.lm_scale));
+        return make(ProtoSupervision::FromLattice(lattice, options.lm_scale));
       });
     } else {
       WriteSupervisions<PhoneLengths>(input, output, [&](const PhoneLengths& lengths) {
-        return make(TimedPhones::FromAlignment(lengths));
+        return make(ProtoSupervision::FromAlignment(lengths));
       });
     }
   });

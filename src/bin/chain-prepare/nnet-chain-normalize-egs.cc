@@ -17,7 +17,7 @@ int main(int argc, char** argv) {
   const auto& output = program.Argument("egs-wspecifier");
 
   return program.Run(argc, argv, [&] {
-    Normalizer normalizer(normalization, scale);
+    SupervisionNormalizer normalizer(normalization, scale);
     TransformTable<ChainExample>(input, output, [&](const std::string&, ChainExample& example) {
       for (ChainOutput& part : example.outputs) normalizer.Apply(part.supervision);
       return std::move(example);

@@ -40,7 +40,7 @@ inline int LatgenMain(Program& program, int argc, char** argv) {
       Recognize(
           scorer, graphs, features, options, [&](const std::string& key, Recognition&& result) {
             if (result.is_partial) Warn("The result for {} reaches no final state", Quote(key));
-            auto& [lattice, beam] = result.choices;
+            auto& [lattice, beam] = result.determinized;
             if (beam < options.search.lattice_beam) {
               Warn("The lattice of {} has a beam of only {:g}, to fit --max-mem", Quote(key), beam);
             }

@@ -41,7 +41,7 @@ Wave Probe(const ScriptEntry& entry, float min_duration) {
   Require(flaws.loss.empty(), "{}", flaws.loss);
   Require(wave.length().Seconds() >= min_duration, "the audio is too short: {:.2g} s",
           wave.length().Seconds());
-  for (const std::string& doubt : flaws.doubts) Warn("{}: {}", reader.Place(), doubt);
+  for (const std::string& warning : flaws.warnings) Warn("{}: {}", reader.Place(), warning);
   return wave;
 }
 

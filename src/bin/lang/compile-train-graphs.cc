@@ -3,7 +3,7 @@
 #include "io/tally.h"
 #include "lang/expansion.h"
 #include "lang/lang.h"
-#include "lang/transcript-speller.h"
+#include "lang/transcript-compiler.h"
 
 using namespace jebena;
 
@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
                          "Of the costs of transitions other than self-loops");
   program.options().Bind("self-loop-scale", scales.self_loop,
                          "Of the costs of taking and of leaving self-loops");
-  const auto& disambiguators = program.Option(
+  const auto& disambig_symbols = program.Option(
       "read-disambig-syms", "", "A file of the lexicon's disambiguation symbols, if it has any");
   const auto& reorder =
       program.Option("reorder", true, "Self-loops follow their forward transition; must be true");
@@ -33,13 +33,13 @@ int main(int argc, char** argv) {
     scales.Validate();
     const auto tree = ReadObject<Tree>(tree_name);
     const auto model = ReadObject<TransitionModel>(model_name);
-    const TranscriptSpeller speller(ReadObject<Wfst>(lexicon), disambiguators.empty()
-                                                                   ? std::set<int>()
-                                                                   : ReadLabels(disambiguators));
+    const TranscriptCompiler compiler(
+        ReadObject<Wfst>(lexicon),
+        disambig_symbols.empty() ? std::set<int>() : ReadLabels(disambig_symbols));
     const std::string misfit =
         fmt::format("{}, {} and {} disagree", lexicon, tree_name, model_name);
     TransformTable<std::vector<int>, Wfst>(input, output, [&](const auto&, const auto& words) {
-      const Wfst phones = speller.Spell(words);
+      const Wfst phones = compiler.Compile(words);
       return WithContext(misfit, [&] { return ExpandPhones(phones, tree, model, scales); });
     });
   });

@@ -22,7 +22,7 @@ int main(int argc, char** argv) {
           std::vector<std::string> words;
           words.reserve(ids.size());
           for (const int id : ids) {
-            const Piece piece = Piece::Of(symbols, id);
+            const WordPiece piece = WordPiece::Of(symbols, id);
             if (piece.begins_word() || words.empty()) words.emplace_back();
             words.back() += piece.text;
             if (!piece.begins_word()) words.back() = ComposeLetters(words.back());

@@ -40,7 +40,7 @@ int main(int argc, char** argv) {
 
     const std::filesystem::path lang = folder;
     const SymbolTable words = SymbolTable::Read((lang / lang::kWords).string());
-    const std::set<int> disambiguators = ReadLabels(lang / lang::kDisambiguators);
+    const std::set<int> disambig_symbols = ReadLabels(lang / lang::kDisambigSymbols);
     const std::string lexicon_name = lang / lang::kDisambiguatedLexicon;
     const auto lexicon = ReadObject<Wfst>(lexicon_name);
 
@@ -49,9 +49,9 @@ int main(int argc, char** argv) {
       if (letters_arpa.empty()) return GrammarFromArpa(arpa, words);
       return GrammarWithSpelling(arpa, letters_arpa, words);
     }();
-    WithContext(lexicon_name, [&] { graph = SpellGrammar(lexicon, graph); });
+    WithContext(lexicon_name, [&] { graph = MakeLg(lexicon, graph); });
     WithContext(fmt::format("{}, {} and {} disagree", folder, tree_name, model_name), [&] {
-      graph = MakeDecodingGraph(std::move(graph), disambiguators, tree, model, scales);
+      graph = MakeDecodingGraph(std::move(graph), disambig_symbols, tree, model, scales);
     });
     WriteObject(output, graph, Encoding::kBinary);
   });

@@ -11,7 +11,7 @@ using namespace jebena;
 
 namespace {
 
-// A remark in brackets, where the cause may not be plain to see.
+// A hint in brackets, where the cause is not obvious.
 std::string WhyMissing(const std::string& word, const SymbolTable& words) {
   if (!IsWord(word)) return " (it is reserved)";
   if (!IsUtf8(word)) return " (it is not UTF-8)";
@@ -38,8 +38,8 @@ int main(int argc, char** argv) {
   return program.Run(argc, argv, [&] {
     const SymbolTable words = SymbolTable::Read(table);
     const Vocabulary vocabulary = VocabularyOf(words);
-    const std::optional<int> stand_in = FindWord(words, vocabulary.Spelling(oov));
-    Require(oov.empty() || stand_in, "--oov: {} has no word {}", table, Quote(oov));
+    const std::optional<int> oov_id = FindWord(words, vocabulary.Spelling(oov));
+    Require(oov.empty() || oov_id, "--oov: {} has no word {}", table, Quote(oov));
 
     TableReader<Sentence> transcripts(input);
     TableWriter<std::vector<int>> writer(output);
@@ -54,9 +54,9 @@ int main(int argc, char** argv) {
         const std::optional<int> id = FindWord(words, word);
         if (!id && missing.empty()) std::tie(first_word, first_key) = std::tie(word, key);
         if (!id) missing.insert(word);
-        ids.push_back(id.value_or(stand_in.value_or(kEpsilon)));
+        ids.push_back(id.value_or(oov_id.value_or(kEpsilon)));
       }
-      if (stand_in || missing.empty()) writer.Write(key, ids);
+      if (oov_id || missing.empty()) writer.Write(key, ids);
     });
 
     if (missing.erase(first_word) > 0) {
@@ -66,7 +66,7 @@ int main(int argc, char** argv) {
       if (!missing.empty()) {
         fault += fmt::format(", nor {} more: {}", missing.size(), QuoteSome(missing));
       }
-      Require(stand_in.has_value(), "{}", fault);
+      Require(oov_id.has_value(), "{}", fault);
       Warn("{}; wrote {} instead", fault, Quote(oov));
     }
     writer.Commit();

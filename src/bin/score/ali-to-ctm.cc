@@ -40,7 +40,7 @@ int main(int argc, char** argv) {
       int start = 0;
       for (const WordSegment& segment : times.words) {
         const std::string number = std::to_string(segment.word);
-        const Piece piece = symbols ? Piece::Of(*symbols, segment.word) : Piece{number};
+        const WordPiece piece = symbols ? WordPiece::Of(*symbols, segment.word) : WordPiece{number};
         if (word.empty()) start = segment.start;
         word += piece.text;
         if (!piece.begins_word()) word = ComposeLetters(word);

@@ -24,8 +24,8 @@ DoubleVector MeanOfRows(const Matrix& matrix) {
 int main(int argc, char** argv) {
   Program program(
       "Choose each utterance's class from its frames' log-posteriors.\n"
-      "Writes lines of a key, the class, the number of classes, and a score: the class's share of "
-      "the frames' geometric mean.",
+      "Writes lines of a key, the class, the number of classes, and a score: the softmax of the "
+      "mean log-posteriors.",
       "choose-class 'ark:nnet-compute 1.raw scp:feats.scp ark:- |' classes.txt");
   const auto& input = program.Argument("log-posteriors-rspecifier");
   const auto& output_name = program.Argument("classes-out");

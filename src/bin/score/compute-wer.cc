@@ -39,7 +39,7 @@ int main(int argc, char** argv) {
                      "A missing hypothesis is an error (strict), skipped (present) or empty (all)");
   const auto& characters = program.Option("characters", false, "Also the character error rate");
   const auto& vocabulary_name = program.Option(
-      "vocabulary", "", "A words.txt; also the share of reference words that it lacks");
+      "vocabulary", "", "A words.txt; also the fraction of reference words that it lacks");
   const auto& json = program.Option("json", false, "Print the counts as one line of JSON");
   program.options().Ignore("text");
   const auto& references_name = program.Argument("references-rspecifier");

@@ -7,7 +7,7 @@
 using namespace jebena;
 
 int main(int argc, char** argv) {
-  Program program("Cut the arcs of lattices at the borders of phones.",
+  Program program("Split the arcs of lattices at phone boundaries.",
                   "lattice-align-phones --replace-output-symbols=true 1.mdl ark:lat.ark ark,t:-");
   PhoneLatticeOptions options;
   program.options().Bind("replace-output-symbols", options.labels_are_phones,

@@ -8,26 +8,26 @@
 namespace jebena {
 namespace {
 
-struct Move {
+struct Transition {
   int from;
   int to;
   double probability;
 };
 
 // Scaled so that those of a state sum to 1, together with its final probability.
-std::vector<Move> MovesOf(const Wfst& graph) {
+std::vector<Transition> TransitionsOf(const Wfst& graph) {
   const auto probability = [](double cost) { return std::exp(-cost); };
-  std::vector<Move> moves;
+  std::vector<Transition> transitions;
   for (int from = 0; from < Size(graph.states); ++from) {
     const Wfst::State& state = graph.states[from];
     double mass = probability(state.final_cost);
     for (const Wfst::Arc& arc : state.arcs) mass += probability(arc.cost);
     if (mass == 0) continue;
     for (const Wfst::Arc& arc : state.arcs) {
-      moves.push_back({from, arc.to, probability(arc.cost) / mass});
+      transitions.push_back({from, arc.to, probability(arc.cost) / mass});
     }
   }
-  return moves;
+  return transitions;
 }
 
 }  // namespace
@@ -35,7 +35,7 @@ std::vector<Move> MovesOf(const Wfst& graph) {
 std::vector<float> InitialProbabilities(const Wfst& denominator) {
   constexpr int kSteps = 100;
   Require(!denominator.empty(), "the denominator graph is empty");
-  const std::vector<Move> moves = MovesOf(denominator);
+  const std::vector<Transition> transitions = TransitionsOf(denominator);
   std::vector<double> mean(denominator.states.size());
   std::vector<double> current(mean.size());
   current[denominator.start] = 1;
@@ -47,7 +47,8 @@ std::vector<float> InitialProbabilities(const Wfst& denominator) {
       current[state] /= total;
       mean[state] += current[state] / kSteps;
     }
-    for (const Move& move : moves) next[move.to] += current[move.from] * move.probability;
+    for (const Transition& transition : transitions)
+      next[transition.to] += current[transition.from] * transition.probability;
     current = std::move(next);
   }
   return {mean.begin(), mean.end()};

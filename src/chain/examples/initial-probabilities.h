@@ -7,8 +7,8 @@
 
 namespace jebena {
 
-// The probability of each state, averaged over the first 100 steps of a walk from the start.
-// Throws if the graph has no path of that length.
+// The probability of each state, averaged over the first 100 steps of the Markov chain from the
+// start. Throws if the graph has no path of that length.
 std::vector<float> InitialProbabilities(const Wfst& denominator);
 
 }  // namespace jebena

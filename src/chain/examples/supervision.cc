@@ -46,7 +46,7 @@ void Validate(const Supervision& supervision) {
 }
 
 // Until they are normalised, Kaldi's chunks start with epsilon arcs to the states of their first
-// frame. The start takes over the arcs of those states.
+// frame. The arcs of those states move to the start.
 void RemoveLeadingEpsilons(Wfst& graph) {
   const auto is_epsilon = [](const Wfst::Arc& arc) { return arc.input == kEpsilon; };
   if (graph.start != 0) return;

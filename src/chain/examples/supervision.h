@@ -1,4 +1,4 @@
-// The pdf sequences that chain training counts as right, for one or more sequences of one length.
+// The numerator graphs of LF-MMI, for one or more sequences of one length.
 #pragma once
 
 #include <vector>

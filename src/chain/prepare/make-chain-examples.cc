@@ -107,10 +107,10 @@ class ChunkMaker {
     return weights;
   }
 
-  // A freshly cut graph may have a sequence many times. Each way through here leaves it once.
+  // A freshly cut graph may have a sequence many times. Every branch here determinises it.
   void Complete(Supervision& part, const std::string& key) {
     if (!model_ && Normalize(part, key)) return;
-    part.graphs.front() = BestOfEachSequence(std::move(part.graphs.front()));
+    part.graphs.front() = DeterminizeAndMinimize(std::move(part.graphs.front()));
     if (part.graphs.front().empty()) throw ItemError("its supervision has no path");
     if (!model_) return;
     Random random(DeriveSeed(options_.cut.seed, key));
@@ -135,7 +135,7 @@ class ChunkMaker {
   const ChainChunkOptions& options_;
   int step_;
   UtteranceCutter cutter_;
-  std::optional<Normalizer> normalizer_;
+  std::optional<SupervisionNormalizer> normalizer_;
   std::optional<TransitionModel> model_;
   std::optional<TableLookup<Vector>> deriv_weights_;
   int64_t normalized_ = 0;
@@ -177,7 +177,7 @@ void MakeEndToEndExamples(const MakeTables& tables, std::string_view model_file,
   UtteranceCutter cutter(options);
   const auto model = ReadObject<TransitionModel>(model_file);
   const int pdfs = model.NumPdfs();
-  std::optional<Normalizer> normalizer;
+  std::optional<SupervisionNormalizer> normalizer;
   if (normalization) normalizer.emplace(*normalization, 1);
   TableReader<GeneralMatrix> utterances(tables.features);
   TableLookup<Wfst> graphs(tables.targets);

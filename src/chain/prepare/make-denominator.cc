@@ -12,18 +12,17 @@
 namespace jebena {
 namespace {
 
-// Merges states with the same past, and then those with the same future. Costs within 1% count as
-// the same.
-Wfst Shrink(Wfst graph) {
+// Minimises the reversed graph and the graph in turn. Costs are quantised to about 0.01.
+Wfst MinimizeBothDirections(Wfst graph) {
   constexpr int kRounds = 3;
   constexpr float kDelta = 10.0F / 1024;
   for (int pass = 0; pass < 2 * kRounds; ++pass) {
-    graph = Minimize(PushSpecial(Reverse(graph)), kDelta);
+    graph = MinimizeEncoded(PushSpecial(Reverse(graph)), kDelta);
   }
   return PushSpecial(RemoveEpsilons(graph, Semiring::kLog));
 }
 
-Wfst BusiestStatesFirst(const Wfst& graph) {
+Wfst SortStatesByOutDegree(const Wfst& graph) {
   std::vector<int> order(graph.states.size());
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(), [&](int a, int b) {
@@ -46,7 +45,7 @@ Wfst MakeDenominator(const Wfst& phone_lm, const Tree& tree, const TransitionMod
   Wfst graph = InputAcceptor(ExpandPhones(phone_lm, tree, model, {}));
   Require(!graph.empty() && !graph.states[graph.start].arcs.empty(), "it accepts no phones");
   MapToPdfs(graph, model);
-  return BusiestStatesFirst(Shrink(std::move(graph)));
+  return SortStatesByOutDegree(MinimizeBothDirections(std::move(graph)));
 }
 
 Wfst MakeNormalization(const Wfst& denominator) {
@@ -69,7 +68,7 @@ Wfst MakeNormalization(const Wfst& denominator) {
   start.arcs.erase(std::unique(start.arcs.begin(), start.arcs.end(), parallel), start.arcs.end());
   graph.start = Size(graph.states);
   graph.states.push_back(std::move(start));
-  return Trim(graph);
+  return Connect(graph);
 }
 
 }  // namespace jebena

@@ -1,5 +1,5 @@
-// The two graphs that a phone language model leads to. Both are acceptors of pdf + 1, without
-// epsilons.
+// den.fst and normalization.fst, from a phone language model. Both are acceptors of pdf + 1,
+// without epsilons.
 #pragma once
 
 #include "fst/wfst.h"
@@ -8,8 +8,8 @@
 
 namespace jebena {
 
-// The model's expansion, made small, since every arc costs time on every frame of training. States
-// with more arcs come first.
+// The model's expansion to HMMs, minimised, since every arc costs time on every frame of training.
+// States with more arcs come first.
 Wfst MakeDenominator(const Wfst& phone_lm, const Tree& tree, const TransitionModel& model);
 
 // The denominator as training sees it: it starts from the initial probabilities, and may end

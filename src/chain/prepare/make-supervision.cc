@@ -14,12 +14,12 @@ namespace {
 // For each output frame.
 using AllowedPhones = std::vector<std::vector<int>>;
 
-AllowedPhones AllowPhones(const TimedPhones& phones, const SupervisionOptions& options) {
+AllowedPhones AllowPhones(const ProtoSupervision& phones, const SupervisionOptions& options) {
   const auto output_frame = [&](int frame) {
     return CeilDivide(std::clamp(frame, 0, phones.frames), options.subsampling);
   };
   AllowedPhones allowed(output_frame(phones.frames));
-  for (const TimedPhones::Span& span : phones.spans) {
+  for (const ProtoSupervision::Span& span : phones.spans) {
     const int end = output_frame(span.end + options.right_tolerance);
     for (int frame = output_frame(span.first - options.left_tolerance); frame < end; ++frame) {
       allowed[frame].push_back(span.phone);
@@ -55,11 +55,11 @@ Wfst Unroll(const Wfst& graph, const AllowedPhones& allowed, const TransitionMod
     result.states.push_back(
         {.final_cost = graph.states[originals[result.states.size()]].final_cost});
   }
-  return Trim(result);
+  return Connect(result);
 }
 
-void MakeBestPathFree(Wfst& graph) {
-  graph = PushToStart(graph);
+void SubtractBestPathCost(Wfst& graph) {
+  graph = PushWeights(graph);
   Wfst::State& start = graph.states[graph.start];
   float best = start.final_cost;
   for (const Wfst::Arc& arc : start.arcs) best = std::min(best, arc.cost);
@@ -69,9 +69,9 @@ void MakeBestPathFree(Wfst& graph) {
 
 }  // namespace
 
-TimedPhones TimedPhones::FromAlignment(std::span<const std::pair<int, int>> lengths) {
+ProtoSupervision ProtoSupervision::FromAlignment(std::span<const std::pair<int, int>> lengths) {
   if (lengths.empty()) throw ItemError("its alignment is empty");
-  TimedPhones phones{.graph = {.start = 0}};
+  ProtoSupervision phones{.graph = {.start = 0}};
   for (const auto& [phone, length] : lengths) {
     Require(phone > 0 && length > 0 && length <= kMaxDim - phones.frames,
             "it has the phone {} for {} frames; both must be positive, and an utterance has at "
@@ -85,7 +85,7 @@ TimedPhones TimedPhones::FromAlignment(std::span<const std::pair<int, int>> leng
   return phones;
 }
 
-TimedPhones TimedPhones::FromLattice(const Lattice& lattice, float lm_scale) {
+ProtoSupervision ProtoSupervision::FromLattice(const Lattice& lattice, float lm_scale) {
   const auto require = [](bool condition, std::string_view fault) {
     if (condition) return;
     throw ItemError(
@@ -99,7 +99,8 @@ TimedPhones TimedPhones::FromLattice(const Lattice& lattice, float lm_scale) {
     time = found;
   };
   if (lattice.empty()) throw ItemError("its lattice is empty");
-  TimedPhones phones{.graph = {lattice.start, std::vector<Wfst::State>(lattice.states.size())}};
+  ProtoSupervision phones{
+      .graph = {lattice.start, std::vector<Wfst::State>(lattice.states.size())}};
   std::vector<int> times(lattice.states.size());
   for (const int from : TopologicalOrder(lattice)) {
     Wfst::State& state = phones.graph.states[from];
@@ -116,7 +117,7 @@ TimedPhones TimedPhones::FromLattice(const Lattice& lattice, float lm_scale) {
     }
   }
   if (phones.frames == 0) throw ItemError("its lattice is empty");
-  if (lm_scale != 0) MakeBestPathFree(phones.graph);
+  if (lm_scale != 0) SubtractBestPathCost(phones.graph);
   return phones;
 }
 
@@ -138,7 +139,7 @@ void SupervisionOptions::Validate() const {
           lm_scale);
 }
 
-Supervision MakeSupervision(const TimedPhones& phones, const Tree& tree,
+Supervision MakeSupervision(const ProtoSupervision& phones, const Tree& tree,
                             const TransitionModel& model, const SupervisionOptions& options) {
   const AllowedPhones allowed = AllowPhones(phones, options);
   const Wfst ids =

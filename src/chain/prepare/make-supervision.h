@@ -1,5 +1,5 @@
-// The supervision of an utterance whose phones have known times: every way to say them in which
-// each phone keeps near those times.
+// The supervision of an utterance from its phones and their times: every alignment in which each
+// phone stays within a tolerance of those times.
 #pragma once
 
 #include <span>
@@ -14,7 +14,7 @@
 
 namespace jebena {
 
-struct TimedPhones {
+struct ProtoSupervision {
   // Frames from `first` up to `end`, at the rate of the input.
   struct Span {
     int phone;
@@ -23,10 +23,10 @@ struct TimedPhones {
   };
 
   // From pairs of a phone and its frames. Throws an ItemError if there are none.
-  static TimedPhones FromAlignment(std::span<const std::pair<int, int>> lengths);
+  static ProtoSupervision FromAlignment(std::span<const std::pair<int, int>> lengths);
   // From a lattice with one phone per arc. It keeps the graph costs, times `lm_scale`, and pushes
   // them so that the best path costs 0. Throws an ItemError if it is no such lattice.
-  static TimedPhones FromLattice(const Lattice& lattice, float lm_scale);
+  static ProtoSupervision FromLattice(const Lattice& lattice, float lm_scale);
 
   Wfst graph;
   std::vector<Span> spans;
@@ -44,8 +44,8 @@ struct SupervisionOptions {
   bool convert_to_pdfs = true;
 };
 
-// Throws an ItemError if no way fits.
-Supervision MakeSupervision(const TimedPhones& phones, const Tree& tree,
+// Throws an ItemError if no alignment fits.
+Supervision MakeSupervision(const ProtoSupervision& phones, const Tree& tree,
                             const TransitionModel& model, const SupervisionOptions& options);
 
 }  // namespace jebena

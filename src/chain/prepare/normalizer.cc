@@ -15,10 +15,10 @@ void BindNormalizationScale(Options& options, float& scale) {
   options.Bind("normalization-fst-scale", scale, "Factor on the costs of normalization.fst");
 }
 
-Normalizer::Normalizer(const std::string& file, float scale) : file_(file) {
+SupervisionNormalizer::SupervisionNormalizer(const std::string& file, float scale) : file_(file) {
   Require(std::isfinite(scale) && scale >= 0,
           "--normalization-fst-scale cannot be negative, found {}", scale);
-  graph_ = Trim(ReadObject<Wfst>(file));
+  graph_ = Connect(ReadObject<Wfst>(file));
   Require(!graph_.empty(), "{}: the graph is empty", file);
   if (!std::all_of(graph_.states.begin(), graph_.states.end(),
                    std::mem_fn(&Wfst::State::is_final))) {
@@ -35,20 +35,20 @@ Normalizer::Normalizer(const std::string& file, float scale) : file_(file) {
   }
 }
 
-Wfst Normalizer::NormalizeTimed(const Wfst& graph) {
+Wfst SupervisionNormalizer::NormalizeTimed(const Wfst& graph) {
   if (!deterministic_) deterministic_.emplace(graph_);
   deterministic_->LimitMemory();
-  return BestOfEachSequence(graph, &*deterministic_);
+  return DeterminizeAndMinimize(graph, &*deterministic_);
 }
 
-Wfst Normalizer::NormalizeEndToEnd(const Wfst& graph) {
+Wfst SupervisionNormalizer::NormalizeEndToEnd(const Wfst& graph) {
   if (!sorted_) sorted_.emplace(graph_);
   Wfst result = Compose(graph, *sorted_);
   MakeStartFirst(result);
   return result;
 }
 
-void Normalizer::Apply(Supervision& supervision) {
+void SupervisionNormalizer::Apply(Supervision& supervision) {
   Require(largest_label_ <= supervision.labels,
           "it has {} pdfs, and {} has at least {}; they are from different trees",
           supervision.labels, file_, largest_label_);

@@ -7,17 +7,17 @@
 
 #include "base/options.h"
 #include "chain/examples/supervision.h"
-#include "chain/prepare/subset-automaton.h"
+#include "chain/prepare/lazy-determinizer.h"
 #include "fst/algorithms/algorithms.h"
 
 namespace jebena {
 
 void BindNormalizationScale(Options& options, float& scale);
 
-class Normalizer {
+class SupervisionNormalizer {
  public:
   // Reads a normalization.fst, and multiplies its costs by `scale`.
-  Normalizer(const std::string& file, float scale);
+  SupervisionNormalizer(const std::string& file, float scale);
 
   // If no path is left, this throws an ItemError and changes nothing.
   void Apply(Supervision& supervision);
@@ -30,8 +30,8 @@ class Normalizer {
   Wfst graph_;
   int largest_label_ = 0;
   // The graph, prepared for either kind of supervision when that first comes.
-  std::optional<SubsetAutomaton> deterministic_;
-  std::optional<SortedWfst<Side::kInput>> sorted_;
+  std::optional<LazyDeterminizer> deterministic_;
+  std::optional<ArcSortedWfst<Side::kInput>> sorted_;
 };
 
 }  // namespace jebena

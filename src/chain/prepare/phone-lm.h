@@ -34,31 +34,31 @@ class PhoneLmEstimator {
 
  private:
   // A history: the phones before one, where 0 is the start of the sentence. The first is empty.
-  struct Node {
+  struct LmState {
     [[nodiscard]] bool active() const { return total > 0; }
 
     int length = 0;
     std::map<int, int64_t> counts;  // By the next phone. 0 is the end of the sentence.
     int64_t total = 0;
-    int shorter = -1;    // Without the oldest phone.
-    int earlier = -1;    // Without the newest phone.
-    int dependents = 0;  // Active nodes that end with this one, or with it and one more phone.
+    int backoff = -1;    // Without the oldest phone.
+    int prefix = -1;     // Without the newest phone.
+    int dependents = 0;  // Active states that end with this one, or with it and one more phone.
   };
 
-  int Extend(int node, int phone);
-  [[nodiscard]] bool Prunable(int node) const;
-  // Of log-likelihood, if the node gave its counts to the shorter one.
-  [[nodiscard]] double Loss(int node) const;
-  // Returns the nodes that `node` depends on.
-  std::vector<int> AddDependents(int node, int change);
+  int Extend(int state, int phone);
+  [[nodiscard]] bool Prunable(int state) const;
+  // Of log-likelihood, if the state gave its counts to its back-off state.
+  [[nodiscard]] double Loss(int state) const;
+  // Returns the states that `state` depends on.
+  std::vector<int> AddDependents(int state, int change);
   void MoveCounts(int from, int to);
   void Prune();
-  // The longest active history that the node's, followed by `phone`, ends with.
-  [[nodiscard]] int ActiveAfter(int node, int phone) const;
+  // The longest active history that the state's, followed by `phone`, ends with.
+  [[nodiscard]] int ActiveAfter(int state, int phone) const;
 
   PhoneLmOptions options_;
-  std::vector<Node> nodes_;
-  PairMap<int> extensions_;  // By node and phone.
+  std::vector<LmState> states_;
+  PairMap<int> extensions_;  // By state and phone.
 };
 
 }  // namespace jebena

@@ -12,8 +12,8 @@ namespace jebena {
 namespace {
 
 // Breadth first, and so in order of time. Arcs are sorted by label. It may have dead ends.
-Wfst Intersect(SubsetAutomaton& graph, SubsetAutomaton* filter) {
-  using Step = SubsetAutomaton::Step;
+Wfst Intersect(LazyDeterminizer& graph, LazyDeterminizer* filter) {
+  using Step = LazyDeterminizer::Step;
   PairNumbering states;
   Wfst result{.start = states.Number({graph.start(), filter != nullptr ? filter->start() : 0})};
   for (int number = 0; number < states.size(); ++number) {
@@ -32,7 +32,7 @@ Wfst Intersect(SubsetAutomaton& graph, SubsetAutomaton* filter) {
   return result;
 }
 
-// Moves costs to the start, until the best way on from every other state costs 0. Drops the arcs
+// Weight pushing: the best path from every state but the start costs 0. Drops the arcs
 // into dead ends.
 void PushCosts(Wfst& graph) {
   std::vector<double> best(graph.states.size());
@@ -49,9 +49,9 @@ void PushCosts(Wfst& graph) {
   }
 }
 
-// Of the states with one future, all but the last lose the arcs into them. Costs that differ only
+// Of equivalent states, all but the last lose the arcs into them. Costs that differ only
 // by rounding count as the same.
-void MergeEqualFutures(Wfst& graph) {
+void MinimizeAcyclic(Wfst& graph) {
   constexpr float kQuantum = 0x1p-12F;
   std::unordered_map<std::u32string, int> state_of_future(graph.states.size());
   std::vector<int> merged(graph.states.size());
@@ -69,7 +69,7 @@ void MergeEqualFutures(Wfst& graph) {
 }
 
 // The states that the start leads to, breadth first.
-Wfst Reachable(Wfst graph) {
+Wfst Accessible(Wfst graph) {
   std::vector<int> numbers(graph.states.size(), Wfst::kNoState);
   Wfst result{.start = 0};
   result.states.reserve(graph.states.size());
@@ -106,13 +106,13 @@ Wfst CutFrames(const Wfst& graph, std::span<const int> times, int first, int end
   return cut;
 }
 
-Wfst BestOfEachSequence(Wfst graph, SubsetAutomaton* filter) {
-  SubsetAutomaton deterministic(std::move(graph));
+Wfst DeterminizeAndMinimize(Wfst graph, LazyDeterminizer* filter) {
+  LazyDeterminizer deterministic(std::move(graph));
   Wfst result = Intersect(deterministic, filter);
   PushCosts(result);
   if (result.states[result.start].arcs.empty()) return {};
-  MergeEqualFutures(result);
-  return Reachable(std::move(result));
+  MinimizeAcyclic(result);
+  return Accessible(std::move(result));
 }
 
 }  // namespace jebena

@@ -32,11 +32,11 @@ Wfst WithoutSelfLoops(Wfst graph, const TransitionModel& model) {
   return InputAcceptor(std::move(graph));
 }
 
-Wfst Smallest(const Wfst& graph) {
+Wfst Optimize(const Wfst& graph) {
   constexpr float kDelta = 0x1p-14F;
   const std::optional<Wfst> result = Determinize(graph, Semiring::kTropical, kMaxChunkStates);
   if (!result) throw TooManyStatesError();
-  return Minimize(PushToStart(*result), kDelta);
+  return MinimizeEncoded(PushWeights(*result), kDelta);
 }
 
 }  // namespace
@@ -44,9 +44,9 @@ Wfst Smallest(const Wfst& graph) {
 Supervision Unconstrained(Supervision chunk, const TransitionModel& model, Random& random) {
   Wfst& graph = chunk.graphs.front();
   chunk.alignment_pdfs = RandomPdfs(graph, model, random);
-  graph = AddSelfLoops(Smallest(WithoutSelfLoops(std::move(graph), model)), model, 0);
+  graph = AddSelfLoops(Optimize(WithoutSelfLoops(std::move(graph), model)), model, 0);
   MapToPdfs(graph, model);
-  graph = Smallest(graph);
+  graph = Optimize(graph);
   MakeStartFirst(graph);
   chunk.labels = model.NumPdfs();
   chunk.end_to_end = true;

@@ -3,8 +3,8 @@
 namespace jebena {
 namespace {
 
-// A search that runs ahead of the audio can then run past the end, and fail, where otherwise it
-// would wait in the last state and seem to succeed.
+// For --careful. A search that runs ahead of the audio can then run past the end, and fail, where
+// otherwise it would wait in the last state and seem to succeed.
 Wfst WithDeadEndCopy(Wfst graph) {
   const int count = graph.empty() ? 0 : Size(graph.states);
   for (int from = 0; from < count; ++from) {
@@ -52,17 +52,17 @@ Aligner::Result Aligner::Align(const SearchGraph& graph, const StreamedMatrix& s
     return rows;
   };
   Decoder decoder(graph, search);
-  std::optional<Trellis> trellis = decoder.Decode({scores.rows, scores.cols, next_rows});
-  if (!trellis && may_retry) {
+  std::optional<RawLattice> raw = decoder.Decode({scores.rows, scores.cols, next_rows});
+  if (!raw && may_retry) {
     search.beam = options_.retry_beam;
-    trellis = Decoder(graph, search).Decode({scores.rows, scores.cols, [&] {
-                                               return std::span<const float>(kept);
-                                             }});
+    raw = Decoder(graph, search).Decode({scores.rows, scores.cols, [&] {
+                                           return std::span<const float>(kept);
+                                         }});
   }
-  if (!trellis) decoder.ThrowNoPath("check the transcript, or widen --beam or --retry-beam");
+  if (!raw) decoder.ThrowNoPath("check the transcript, or widen --beam or --retry-beam");
 
   Result result;
-  for (const Trellis::Arc& arc : trellis->BestPath().arcs) {
+  for (const RawLattice::Arc& arc : raw->BestPath().arcs) {
     result.cost += double{arc.graph} + arc.acoustic;
     if (arc.id == kEpsilon) continue;
     result.ids.push_back(arc.id);

@@ -6,7 +6,7 @@ namespace jebena {
 namespace {
 
 constexpr int kNoToken = -1;
-constexpr int kFramesBetweenPrunings = 25;
+constexpr int kPruneInterval = 25;
 
 void RequireUsable(std::span<const float> scores) {
   int unusable = 0;
@@ -43,19 +43,19 @@ void SearchOptions::Validate() const {
 Decoder::Decoder(const SearchGraph& graph, const SearchOptions& options)
     : graph_(graph),
       options_(options),
-      // Even the widest beam must drop what has no way on.
+      // Finite, so that dead ends are always pruned.
       history_(std::min(options.lattice_beam, std::numeric_limits<float>::max())),
       token_of_state_(graph.states().size(), kNoToken),
       unexpanded_(graph.max_depth() + 1) {}
 
-std::optional<Trellis> Decoder::Decode(const StreamedMatrix& scores) {
+std::optional<RawLattice> Decoder::Decode(const StreamedMatrix& scores) {
   history_.Clear();
-  History::Frame& frame = history_.AddFrame();
+  TokenHistory::Frame& frame = history_.AddFrame();
   if (graph_.start() != Wfst::kNoState) {
     frame.tokens.push_back({graph_.start(), 0});
     token_of_state_[graph_.start()] = 0;
   }
-  FollowEpsilons(options_.beam, frame);
+  ProcessNonemitting(options_.beam, frame);
   while (Size(history_.frames()) <= scores.rows) {
     std::span<const float> rows = scores.next_rows();
     RequireUsable(rows);
@@ -79,13 +79,13 @@ void Decoder::ThrowNoPath(std::string_view advice) const {
 
 void Decoder::Advance(std::span<const float> scores) {
   const int time = Size(history_.frames());
-  if (time % kFramesBetweenPrunings == 0) history_.Prune();
-  History::Frame& frame = history_.AddFrame();
+  if (time % kPruneInterval == 0) history_.Prune();
+  TokenHistory::Frame& frame = history_.AddFrame();
   const std::vector<Token>& tokens = history_.frames()[time - 1].tokens;
-  if (!tokens.empty()) FollowEpsilons(FollowEmitting(tokens, scores, frame), frame);
+  if (!tokens.empty()) ProcessNonemitting(ProcessEmitting(tokens, scores, frame), frame);
 }
 
-std::optional<Trellis> Decoder::Finish() {
+std::optional<RawLattice> Decoder::Finish() {
   std::vector<float> final_costs;
   bool is_partial = true;
   for (const Token& token : history_.frames().back().tokens) {
@@ -93,12 +93,12 @@ std::optional<Trellis> Decoder::Finish() {
   }
   if (final_costs.empty() || (is_partial && !options_.allow_partial)) return std::nullopt;
   if (is_partial) final_costs.assign(final_costs.size(), 0);
-  Trellis trellis = history_.Finish(graph_, final_costs);
-  trellis.is_partial = is_partial;
-  return trellis;
+  RawLattice raw = history_.Finish(graph_, final_costs);
+  raw.is_partial = is_partial;
+  return raw;
 }
 
-Decoder::Limits Decoder::LimitsOf(const std::vector<Token>& tokens) {
+Decoder::Cutoff Decoder::GetCutoff(const std::vector<Token>& tokens) {
   const Token best = *std::min_element(
       tokens.begin(), tokens.end(), [](const Token& a, const Token& b) { return a.cost < b.cost; });
   const float cutoff = best.cost + options_.beam;
@@ -115,8 +115,8 @@ Decoder::Limits Decoder::LimitsOf(const std::vector<Token>& tokens) {
   return {best, costs_[rank], costs_[rank] - best.cost + options_.beam_delta};
 }
 
-inline float Decoder::Arrive(int state, Link link, std::vector<Token>& tokens,
-                             std::vector<Link>& links) {
+inline float Decoder::AddLink(int state, Link link, std::vector<Token>& tokens,
+                              std::vector<Link>& links) {
   int& token = token_of_state_[state];
   if (token == kNoToken) {
     token = Size(tokens);
@@ -131,45 +131,45 @@ inline float Decoder::Arrive(int state, Link link, std::vector<Token>& tokens,
   return before;
 }
 
-float Decoder::FollowEmitting(const std::vector<Token>& tokens, std::span<const float> scores,
-                              History::Frame& frame) {
-  const Limits limits = LimitsOf(tokens);
+float Decoder::ProcessEmitting(const std::vector<Token>& tokens, std::span<const float> scores,
+                               TokenHistory::Frame& frame) {
+  const Cutoff pruning = GetCutoff(tokens);
   const std::span states(graph_.states());
   const std::span arcs(graph_.arcs());
   const std::span pdfs(graph_.pdfs());
   // The best token's arcs give a bound to start with. Costs count from that token, so that they
   // stay small and exact in a long recording.
   float cutoff = kInfiniteCost;
-  const SearchGraph::State& best = states[limits.best.state];
+  const SearchGraph::State& best = states[pruning.best.state];
   for (int arc = best.first_emitting; arc < best.first_epsilon; ++arc) {
-    cutoff = std::min(cutoff, arcs[arc].cost - scores[pdfs[arcs[arc].input]] + limits.beam);
+    cutoff = std::min(cutoff, arcs[arc].cost - scores[pdfs[arcs[arc].input]] + pruning.beam);
   }
   active_.clear();
   for (int from = 0; from < Size(tokens); ++from) {
-    if (tokens[from].cost > limits.cutoff) continue;
+    if (tokens[from].cost > pruning.cutoff) continue;
     const SearchGraph::State& state = states[tokens[from].state];
     active_.push_back({from, state.first_emitting, state.first_epsilon});
   }
   frame.tokens.reserve(2 * tokens.size());
   for (int i = 0; i < Size(active_); ++i) {
-    // A large graph is far from the cache.
+    // The arcs of a large graph miss the cache.
     constexpr int kAhead = 8;
     if (i + kAhead < Size(active_)) __builtin_prefetch(arcs.data() + active_[i + kAhead].first_arc);
     const auto [from, first_arc, end_arc] = active_[i];
-    const float start = tokens[from].cost - limits.best.cost;
+    const float start = tokens[from].cost - pruning.best.cost;
     for (int arc = first_arc; arc < end_arc; ++arc) {
       const float acoustic = -scores[pdfs[arcs[arc].input]];
       const float cost = start + (arcs[arc].cost + acoustic);
       if (cost >= cutoff) continue;
-      cutoff = std::min(cutoff, cost + limits.beam);
-      Arrive(arcs[arc].to, {from, kNoToken, arc, cost, acoustic}, frame.tokens, frame.emitting);
+      cutoff = std::min(cutoff, cost + pruning.beam);
+      AddLink(arcs[arc].to, {from, kNoToken, arc, cost, acoustic}, frame.tokens, frame.emitting);
     }
   }
   return cutoff;
 }
 
 // In the order of depth a token's cost is settled before it is used, so each is expanded once.
-void Decoder::FollowEpsilons(float cutoff, History::Frame& frame) {
+void Decoder::ProcessNonemitting(float cutoff, TokenHistory::Frame& frame) {
   const std::span arcs(graph_.arcs());
   const auto enqueue = [&](int token) {
     const SearchGraph::State& state = graph_.states()[frame.tokens[token].state];
@@ -180,7 +180,7 @@ void Decoder::FollowEpsilons(float cutoff, History::Frame& frame) {
   for (int token = 0; token < Size(frame.tokens); ++token) {
     if (frame.tokens[token].cost < cutoff) enqueue(token);
   }
-  for (std::vector<Departure>& level : unexpanded_) {
+  for (std::vector<PendingArcs>& level : unexpanded_) {
     for (const auto [from, first_arc, end_arc] : level) {
       const float start = frame.tokens[from].cost;
       for (int arc = first_arc; arc < end_arc; ++arc) {
@@ -188,7 +188,7 @@ void Decoder::FollowEpsilons(float cutoff, History::Frame& frame) {
         if (cost >= cutoff) continue;
         const int to = arcs[arc].to;
         const float before =
-            Arrive(to, {from, kNoToken, arc, cost, 0}, frame.tokens, frame.epsilon);
+            AddLink(to, {from, kNoToken, arc, cost, 0}, frame.tokens, frame.epsilon);
         if (before >= cutoff) enqueue(token_of_state_[to]);
       }
     }

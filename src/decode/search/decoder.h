@@ -1,4 +1,4 @@
-// Beam search through a graph, frame by frame, with the best token for each state. A path costs
+// Viterbi beam search by token passing, with lattice generation. A path costs
 // its graph costs minus its scores.
 #pragma once
 
@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/options.h"
-#include "decode/search/history.h"
+#include "decode/search/token-history.h"
 #include "matrix/streamed-matrix.h"
 
 namespace jebena {
@@ -31,43 +31,43 @@ class Decoder {
 
   // Takes every row of `scores`, which has a scaled log-likelihood for each frame and pdf. Gives
   // nothing if no path reaches a final state and none may be partial.
-  std::optional<Trellis> Decode(const StreamedMatrix& scores);
+  std::optional<RawLattice> Decode(const StreamedMatrix& scores);
 
-  // For after that: skips the utterance with an ItemError that says why.
+  // After Decode() has failed: throws an ItemError that says why.
   [[noreturn]] void ThrowNoPath(std::string_view advice) const;
 
  private:
-  // Which tokens go on, and how far a new one may trail the best.
-  struct Limits {
+  // The cutoff for the current tokens, and the adaptive beam for the next ones.
+  struct Cutoff {
     Token best;
     float cutoff;
     float beam;
   };
 
-  // A token, and the arcs that it is to follow.
-  struct Departure {
+  // A token, and the range of arcs to expand it by.
+  struct PendingArcs {
     int token;
     int first_arc;
     int end_arc;
   };
 
   void Advance(std::span<const float> scores);
-  std::optional<Trellis> Finish();
-  Limits LimitsOf(const std::vector<Token>& tokens);
-  // Returns the cost that new tokens must stay under.
-  float FollowEmitting(const std::vector<Token>& tokens, std::span<const float> scores,
-                       History::Frame& frame);
+  std::optional<RawLattice> Finish();
+  Cutoff GetCutoff(const std::vector<Token>& tokens);
+  // Returns the cutoff of the new frame.
+  float ProcessEmitting(const std::vector<Token>& tokens, std::span<const float> scores,
+                        TokenHistory::Frame& frame);
   // Completes the frame.
-  void FollowEpsilons(float cutoff, History::Frame& frame);
-  // Returns what the state's token cost before.
-  float Arrive(int state, Link link, std::vector<Token>& tokens, std::vector<Link>& links);
+  void ProcessNonemitting(float cutoff, TokenHistory::Frame& frame);
+  // Finds or adds the state's token, and returns its previous cost.
+  float AddLink(int state, Link link, std::vector<Token>& tokens, std::vector<Link>& links);
 
   const SearchGraph& graph_;
   SearchOptions options_;
-  History history_;
-  std::vector<int> token_of_state_;  // In the frame under way.
-  std::vector<Departure> active_;
-  std::vector<std::vector<Departure>> unexpanded_;  // Tokens with epsilon arcs, by depth.
+  TokenHistory history_;
+  std::vector<int> token_of_state_;  // In the current frame.
+  std::vector<PendingArcs> active_;
+  std::vector<std::vector<PendingArcs>> unexpanded_;  // Tokens with epsilon arcs, by depth.
   std::vector<float> costs_;
 };
 

@@ -1,7 +1,6 @@
-// A state of the lattice is a subset: the nodes that one word sequence reaches, each with the part
-// of its best path that the arcs so far have not accounted for. An arc always leads to a subset
-// whose first node is later. So in that order a subset's best way in is known when its turn comes,
-// and afterwards it can be forgotten.
+// An output state is a subset: the raw states that one word sequence reaches, each with its
+// residual costs and transition ids. An arc always leads to a subset whose first state is later. In
+// that order a subset's forward cost is final when it is expanded, and it can then be freed.
 #include "decode/search/determinize.h"
 
 #include <algorithm>
@@ -14,23 +13,23 @@ namespace jebena {
 namespace {
 
 struct Costs {
-  [[nodiscard]] Costs After(const Trellis::Arc& arc) const {
-    return {loss + arc.loss, graph + arc.graph, acoustic + arc.acoustic};
+  [[nodiscard]] Costs Plus(const RawLattice::Arc& arc) const {
+    return {extra_cost + arc.extra_cost, graph + arc.graph, acoustic + arc.acoustic};
   }
-  [[nodiscard]] Costs Less(const Costs& other) const {
-    return {loss - other.loss, graph - other.graph, acoustic - other.acoustic};
+  [[nodiscard]] Costs Minus(const Costs& other) const {
+    return {extra_cost - other.extra_cost, graph - other.graph, acoustic - other.acoustic};
   }
   bool operator<(const Costs& other) const {
-    return loss != other.loss ? loss < other.loss : graph < other.graph;
+    return extra_cost != other.extra_cost ? extra_cost < other.extra_cost : graph < other.graph;
   }
 
-  float loss = 0;
+  float extra_cost = 0;
   float graph = 0;
   float acoustic = 0;
 };
 
 struct Element {
-  int node;
+  int state;
   Costs costs;
   int first_id;
   int end_id;
@@ -44,28 +43,29 @@ struct Subset {
     return static_cast<int64_t>(elements.size() * sizeof(Element) + ids.size() * sizeof(int));
   }
 
-  // The first node, and a hash of all but the costs.
+  // The first state, and a hash of all but the costs.
   [[nodiscard]] std::pair<int, uint64_t> Key() const {
     constexpr uint64_t kMultiplier = 0x9e3779b97f4a7c15;
     uint64_t hash = 0;
     for (const Element& element : elements) {
-      hash = hash * kMultiplier + element.node;
+      hash = hash * kMultiplier + element.state;
       for (const int id : IdsOf(element)) hash = std::rotl(hash, 7) + id;
     }
-    return {elements.front().node, hash};
+    return {elements.front().state, hash};
   }
 
   [[nodiscard]] bool IsNear(const Subset& other, float delta) const {
     return ids == other.ids &&
            std::equal(elements.begin(), elements.end(), other.elements.begin(),
                       other.elements.end(), [&](const Element& a, const Element& b) {
-                        return a.node == b.node && std::abs(a.costs.loss - b.costs.loss) <= delta &&
+                        return a.state == b.state &&
+                               std::abs(a.costs.extra_cost - b.costs.extra_cost) <= delta &&
                                std::abs(a.costs.graph - b.costs.graph) <= delta;
                       });
   }
 
-  // Takes out the costs of the best element, and the ids that all begin with.
-  Lattice::Weight Factor() {
+  // Divides out, and returns, the costs of the best element and the common prefix of the ids.
+  Lattice::Weight Normalize() {
     Costs best = elements.front().costs;
     std::span<const int> common = IdsOf(elements.front());
     for (const Element& element : elements) {
@@ -79,61 +79,61 @@ struct Subset {
     for (Element& element : elements) {
       const int first = end;
       for (const int id : IdsOf(element).subspan(weight.ids.size())) ids[end++] = id;
-      element = {element.node, element.costs.Less(best), first, end};
+      element = {element.state, element.costs.Minus(best), first, end};
     }
     ids.resize(end);
     return weight;
   }
 
-  std::vector<Element> elements;  // By node.
+  std::vector<Element> elements;  // By state.
   std::vector<int> ids;
 };
 
 // An arc with a word, out of an element of a subset.
 struct Step {
-  const Trellis::Arc* arc;
+  const RawLattice::Arc* arc;
   const Element* source;
   Costs costs;
 };
 
-// Finds where some steps lead before the next word.
-class Closure {
+// Follows the arcs without a word from the ends of some steps.
+class EpsilonClosure {
  public:
-  explicit Closure(const Trellis& trellis)
-      : trellis_(trellis), visits_(trellis.last_node() + 1), is_open_(visits_.size() / kBits + 1) {}
+  explicit EpsilonClosure(const RawLattice& raw)
+      : raw_(raw), visits_(raw.last_state() + 1), is_open_(visits_.size() / kBits + 1) {}
 
-  // Leaves out what loses more than `limit`, and the nodes where neither a word nor the end is.
+  // Prunes extra costs above `limit`. Keeps only the last state, and those with word arcs.
   void Follow(const Subset& from, std::span<const Step> steps, float limit, Subset& result) {
     result.elements.clear();
     result.ids.clear();
     last_open_ = 0;
-    int first_open = trellis_.last_node();
+    int first_open = raw_.last_state();
     for (const Step& step : steps) {
-      Reach(*step.arc, {step.costs, step.source, kNoNode}, limit);
+      Reach(*step.arc, {step.costs, step.source, kNoState}, limit);
       first_open = std::min(first_open, step.arc->to);
     }
     for (int block = first_open / kBits; block <= last_open_ / kBits; ++block) {
       for (uint64_t& bits = is_open_[block]; bits != 0; bits &= bits - 1) {
-        const int node = block * kBits + std::countr_zero(bits);
-        const Visit& visit = visits_[node];
-        bool is_exit = node == trellis_.last_node();
-        for (const Trellis::Arc& arc : trellis_.ArcsOf(node)) {
+        const int state = block * kBits + std::countr_zero(bits);
+        const Visit& visit = visits_[state];
+        bool is_exit = state == raw_.last_state();
+        for (const RawLattice::Arc& arc : raw_.ArcsOf(state)) {
           if (arc.word == kEpsilon) {
-            Reach(arc, {visit.costs.After(arc), visit.source, node}, limit);
+            Reach(arc, {visit.costs.Plus(arc), visit.source, state}, limit);
           } else {
-            is_exit = is_exit || visit.costs.loss + arc.loss <= limit;
+            is_exit = is_exit || visit.costs.extra_cost + arc.extra_cost <= limit;
           }
         }
-        if (is_exit) AddElement(from, node, result);
+        if (is_exit) AddElement(from, state, result);
       }
     }
   }
 
  private:
   static constexpr int kBits = 64;
-  static constexpr int kNoNode = -1;
+  static constexpr int kNoState = -1;
 
-  // The best way to a node.
+  // The best path to a state.
   struct Visit {
     Costs costs;
     const Element* source;
@@ -141,8 +141,8 @@ class Closure {
     int id;
   };
 
-  void Reach(const Trellis::Arc& arc, const Visit& visit, float limit) {
-    if (visit.costs.loss > limit) return;
+  void Reach(const RawLattice::Arc& arc, const Visit& visit, float limit) {
+    if (visit.costs.extra_cost > limit) return;
     uint64_t& bits = is_open_[arc.to / kBits];
     const uint64_t bit = uint64_t{1} << (arc.to % kBits);
     if ((bits & bit) != 0 && !(visit.costs < visits_[arc.to].costs)) return;
@@ -151,38 +151,38 @@ class Closure {
     last_open_ = std::max(last_open_, arc.to);
   }
 
-  void AddElement(const Subset& from, int node, Subset& result) const {
+  void AddElement(const Subset& from, int state, Subset& result) const {
     std::vector<int>& ids = result.ids;
     const int first = Size(ids);
-    const std::span<const int> earlier = from.IdsOf(*visits_[node].source);
+    const std::span<const int> earlier = from.IdsOf(*visits_[state].source);
     ids.insert(ids.end(), earlier.begin(), earlier.end());
-    for (int back = node; back != kNoNode; back = visits_[back].previous) {
+    for (int back = state; back != kNoState; back = visits_[back].previous) {
       if (visits_[back].id != kEpsilon) ids.push_back(visits_[back].id);
     }
     std::reverse(ids.begin() + first + Size(earlier), ids.end());
-    result.elements.push_back({node, visits_[node].costs, first, Size(ids)});
+    result.elements.push_back({state, visits_[state].costs, first, Size(ids)});
   }
 
-  const Trellis& trellis_;
+  const RawLattice& raw_;
   std::vector<Visit> visits_;
-  std::vector<uint64_t> is_open_;  // A bit per node.
+  std::vector<uint64_t> is_open_;  // A bit per state.
   int last_open_ = 0;
 };
 
 class Determinizer {
  public:
-  Determinizer(const Trellis& trellis, float beam, float delta)
-      : trellis_(trellis), beam_(beam), delta_(delta), closure_(trellis) {}
+  Determinizer(const RawLattice& raw, float beam, float delta)
+      : raw_(raw), beam_(beam), delta_(delta), closure_(raw) {}
 
   // Nothing if it would take more memory than that.
   std::optional<Lattice> Run(int64_t max_bytes) {
-    const Trellis::Arc entry;
+    const RawLattice::Arc entry;
     const Element nothing{};
     const Step step{&entry, &nothing, {}};
     closure_.Follow({}, {&step, 1}, beam_, next_);
     lattice_.start = StateOfNext(0);
-    while (!waiting_.empty()) {
-      const auto turn = waiting_.extract(waiting_.begin());
+    while (!queue_.empty()) {
+      const auto turn = queue_.extract(queue_.begin());
       Expand(turn.mapped());
       bytes_ -= turn.mapped().subset.Bytes();
       if (bytes_ > max_bytes) return std::nullopt;
@@ -191,28 +191,29 @@ class Determinizer {
   }
 
  private:
-  struct Waiting {
+  struct QueuedSubset {
     Subset subset;
-    int state;
-    float loss;  // Of the best path through it.
+    int output_state;
+    float extra_cost;  // Of the best path through it.
   };
 
-  int StateOfNext(float loss) {
+  int StateOfNext(float extra_cost) {
     const auto key = next_.Key();
-    for (auto [known, end] = waiting_.equal_range(key); known != end; ++known) {
+    for (auto [known, end] = queue_.equal_range(key); known != end; ++known) {
       if (!known->second.subset.IsNear(next_, delta_)) continue;
-      known->second.loss = std::min(known->second.loss, loss);
-      return known->second.state;
+      known->second.extra_cost = std::min(known->second.extra_cost, extra_cost);
+      return known->second.output_state;
     }
     bytes_ += next_.Bytes() + static_cast<int64_t>(sizeof(Lattice::State));
-    return waiting_.emplace(key, Waiting{next_, lattice_.AddState(), loss})->second.state;
+    return queue_.emplace(key, QueuedSubset{next_, lattice_.AddState(), extra_cost})
+        ->second.output_state;
   }
 
-  void Expand(const Waiting& from) {
+  void Expand(const QueuedSubset& from) {
     steps_.clear();
     for (const Element& element : from.subset.elements) {
-      for (const Trellis::Arc& arc : trellis_.ArcsOf(element.node)) {
-        if (arc.word != kEpsilon) steps_.push_back({&arc, &element, element.costs.After(arc)});
+      for (const RawLattice::Arc& arc : raw_.ArcsOf(element.state)) {
+        if (arc.word != kEpsilon) steps_.push_back({&arc, &element, element.costs.Plus(arc)});
       }
     }
     std::sort(steps_.begin(), steps_.end(), [](const Step& a, const Step& b) {
@@ -220,31 +221,31 @@ class Determinizer {
     });
     for (auto first = steps_.begin(), end = first; first != steps_.end(); first = end) {
       const int word = first->arc->word;
-      float loss = kInfiniteCost;
+      float extra_cost = kInfiniteCost;
       for (; end != steps_.end() && end->arc->word == word; ++end) {
-        loss = std::min(loss, end->costs.loss);
+        extra_cost = std::min(extra_cost, end->costs.extra_cost);
       }
-      if (from.loss + loss > beam_) continue;
-      // The limit does not depend on the way here, or equal subsets would not be recognised.
-      closure_.Follow(from.subset, {first, end}, loss + beam_, next_);
-      Lattice::Arc arc{word, next_.Factor()};
-      arc.to = StateOfNext(from.loss + loss);
+      if (from.extra_cost + extra_cost > beam_) continue;
+      // The limit does not depend on the path to here, or equal subsets would not be recognised.
+      closure_.Follow(from.subset, {first, end}, extra_cost + beam_, next_);
+      Lattice::Arc arc{word, next_.Normalize()};
+      arc.to = StateOfNext(from.extra_cost + extra_cost);
       bytes_ += static_cast<int64_t>(sizeof(arc) + arc.weight.ids.size() * sizeof(int));
-      lattice_.states[from.state].arcs.push_back(std::move(arc));
+      lattice_.states[from.output_state].arcs.push_back(std::move(arc));
     }
     const Element& last = from.subset.elements.back();
-    if (last.node == trellis_.last_node() && from.loss + last.costs.loss <= beam_) {
+    if (last.state == raw_.last_state() && from.extra_cost + last.costs.extra_cost <= beam_) {
       const std::span<const int> ids = from.subset.IdsOf(last);
-      lattice_.states[from.state].final_weight = {
+      lattice_.states[from.output_state].final_weight = {
           last.costs.graph, last.costs.acoustic, {ids.begin(), ids.end()}};
     }
   }
 
-  const Trellis& trellis_;
+  const RawLattice& raw_;
   float beam_;
   float delta_;
-  Closure closure_;
-  std::multimap<std::pair<int, uint64_t>, Waiting> waiting_;
+  EpsilonClosure closure_;
+  std::multimap<std::pair<int, uint64_t>, QueuedSubset> queue_;
   Lattice lattice_;
   int64_t bytes_ = 0;
   std::vector<Step> steps_;
@@ -268,33 +269,33 @@ void DeterminizeOptions::Bind(Options& options) {
   options.Ignore("minimize");  // It changes the number of states, and no path.
 }
 
-Determinized Determinize(const Trellis& trellis, float beam, const DeterminizeOptions& options) {
+Determinized Determinize(const RawLattice& raw, float beam, const DeterminizeOptions& options) {
   constexpr int64_t kBytesPerFrame = 4096;
   constexpr float kNarrowing = 0.75;
   constexpr float kWidestRetry = 30;
   constexpr float kNarrowestBeam = 0.1;
-  const int64_t max_bytes = options.max_bytes + kBytesPerFrame * trellis.frames;
+  const int64_t max_bytes = options.max_bytes + kBytesPerFrame * raw.frames;
   do {
-    std::optional<Lattice> lattice = Determinizer(trellis, beam, options.delta).Run(max_bytes);
+    std::optional<Lattice> lattice = Determinizer(raw, beam, options.delta).Run(max_bytes);
     if (lattice) return {std::move(*lattice), beam};
     beam = std::min(kNarrowing * beam, kWidestRetry);
   } while (beam >= kNarrowestBeam);
-  return {Compacted(trellis.BestPath().ToLattice()), 0};
+  return {Compacted(raw.BestPath().ToLattice()), 0};
 }
 
-// Each pair of a word and a phone, of which either may be absent, passes for a word of its own.
-Determinized DeterminizeByPhones(Trellis trellis, const TransitionModel& model, float beam,
+// Each pair of a word and a phone, of which either may be absent, is encoded as one label.
+Determinized DeterminizeByPhones(RawLattice raw, const TransitionModel& model, float beam,
                                  const DeterminizeOptions& options) {
   std::map<std::pair<int, int>, int> labels;
   std::vector<int> words = {kEpsilon};  // By label.
-  for (Trellis::Arc& arc : trellis.arcs) {
+  for (RawLattice::Arc& arc : raw.arcs) {
     const int phone = PhoneStartedBy(arc.id, model);
     if (arc.word == kEpsilon && phone == kEpsilon) continue;
     const auto [label, is_new] = labels.try_emplace({arc.word, phone}, Size(words));
     if (is_new) words.push_back(arc.word);
     arc.word = label->second;
   }
-  Determinized result = Determinize(trellis, beam, options);
+  Determinized result = Determinize(raw, beam, options);
   for (Lattice::State& state : result.lattice.states) {
     for (Lattice::Arc& arc : state.arcs) arc.word = words[arc.word];
   }

@@ -1,8 +1,8 @@
-// From a trellis to a lattice with one path for each word sequence: that of its best alignment.
+// Pruned lattice determinisation: each word sequence keeps the path of its best alignment.
 #pragma once
 
 #include "base/options.h"
-#include "decode/search/trellis.h"
+#include "decode/search/raw-lattice.h"
 #include "hmm/transition-model.h"
 
 namespace jebena {
@@ -20,11 +20,11 @@ struct Determinized {
 };
 
 // Every word sequence within `beam` of the best is kept.
-Determinized Determinize(const Trellis& trellis, float beam, const DeterminizeOptions& options);
+Determinized Determinize(const RawLattice& raw, float beam, const DeterminizeOptions& options);
 
 // Likewise every sequence of words and phones, so that each pronunciation, with and without each
 // optional silence, has a path. Arcs that start a phone and no word have no label.
-Determinized DeterminizeByPhones(Trellis trellis, const TransitionModel& model, float beam,
+Determinized DeterminizeByPhones(RawLattice raw, const TransitionModel& model, float beam,
                                  const DeterminizeOptions& options);
 
 }  // namespace jebena

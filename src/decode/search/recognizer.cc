@@ -15,13 +15,13 @@ namespace {
 
 using SharedGraph = std::shared_ptr<const SearchGraph>;
 
-Determinized LatticeOf(const Trellis& trellis, const TransitionModel& model,
+Determinized LatticeOf(const RawLattice& raw, const TransitionModel& model,
                        const RecognizerOptions& options) {
   const float beam = options.search.lattice_beam;
-  if (!options.determinize) return {trellis.ToLattice(), beam};
-  if (options.by_words) return Determinize(trellis, beam, options.limits);
-  if (options.by_phones) return DeterminizeByPhones(trellis, model, beam, options.limits);
-  return {Compacted(trellis.ToLattice()), beam};
+  if (!options.determinize) return {raw.ToLattice(), beam};
+  if (options.by_words) return Determinize(raw, beam, options.determinization);
+  if (options.by_phones) return DeterminizeByPhones(raw, model, beam, options.determinization);
+  return {Compacted(raw.ToLattice()), beam};
 }
 
 // It keeps its decoder, which has memory for each state, for as long as the graph stays.
@@ -31,10 +31,10 @@ class Searcher {
                      const RecognizerOptions& options) {
     if (graph != graph_) decoder_.emplace(*graph, options.search);
     graph_ = std::move(graph);
-    const std::optional<Trellis> trellis = decoder_->Decode(scores);
-    if (!trellis) decoder_->ThrowNoPath("widen --beam, or give --allow-partial=true");
-    return {BestPath(trellis->BestPath().ToLattice()), LatticeOf(*trellis, model, options),
-            trellis->is_partial};
+    const std::optional<RawLattice> raw = decoder_->Decode(scores);
+    if (!raw) decoder_->ThrowNoPath("widen --beam, or give --allow-partial=true");
+    return {BestPath(raw->BestPath().ToLattice()), LatticeOf(*raw, model, options),
+            raw->is_partial};
   }
 
  private:
@@ -105,7 +105,7 @@ void ForEachSearch(
       tally);
 }
 
-// A cluster gives a job only some of the machine's.
+// By affinity, since a cluster gives a job only some of the machine's cores.
 int UsableCores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
@@ -120,7 +120,7 @@ void RecognizerOptions::Bind(Options& options) {
   options.Bind("word-determinize", by_words,
                "If false, keep the best alignment of each sequence of words and phones");
   options.Bind("phone-determinize", by_phones, "If this is false too, keep every alignment");
-  limits.Bind(options);
+  determinization.Bind(options);
 }
 
 void Recognize(Scorer& scorer, std::string_view graphs, std::string_view features,

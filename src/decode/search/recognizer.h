@@ -19,13 +19,13 @@ struct RecognizerOptions {
   bool determinize = true;
   bool by_words = true;
   bool by_phones = true;
-  DeterminizeOptions limits;
+  DeterminizeOptions determinization;
   int threads = 1;  // Utterances to search at once; 0 means one for each core.
 };
 
 struct Recognition {
   Path best;
-  Determinized choices;
+  Determinized determinized;
   bool is_partial = false;
 };
 

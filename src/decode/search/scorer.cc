@@ -35,12 +35,12 @@ SearchGraph Scorer::ReadGraph(std::string_view name) const {
   auto graph = ReadObject<FlatWfst>(name);
   return WithContext(name, [&] {
     Require(graph.start != Wfst::kNoState, "the graph is empty");
-    RequireFit(graph);
+    RequireValidIds(graph);
     return SearchGraph(std::move(graph), transitions());
   });
 }
 
-void Scorer::RequireFit(const FlatWfst& graph) const {
+void Scorer::RequireValidIds(const FlatWfst& graph) const {
   int largest = 0;
   for (const Wfst::Arc& arc : graph.arcs) largest = std::max(largest, arc.input);
   Require(largest <= transitions().num_ids(),
@@ -68,7 +68,7 @@ void Scorer::ForEachGraph(std::string_view graphs, std::string_view features,
     std::optional<TableEntry<FlatWfst>> entry = graph_table.Next();
     if (!entry) return std::nullopt;
     WithContext(fmt::format("{}: key {}", graph_table.name(), Quote(entry->key)), [&] {
-      RequireFit(entry->value);
+      RequireValidIds(entry->value);
       if (adapt) adapt(entry->value);
       waiting.push_back({entry->key, SearchGraph(std::move(entry->value), transitions())});
     });

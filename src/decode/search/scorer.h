@@ -1,4 +1,4 @@
-// An acoustic model at work: it turns features into the scores that a search needs.
+// Runs an acoustic model: features to scaled log-likelihoods, as a decodable does in Kaldi.
 #pragma once
 
 #include <functional>
@@ -37,7 +37,7 @@ class Scorer {
                     Tally* tally = nullptr);
 
  private:
-  void RequireFit(const FlatWfst& graph) const;
+  void RequireValidIds(const FlatWfst& graph) const;
 
   std::string model_name_;
   AcousticModel model_;  // Its network moves into the computer.

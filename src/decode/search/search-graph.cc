@@ -19,10 +19,10 @@ SearchGraph::SearchGraph(FlatWfst graph, const TransitionModel& model)
                        [](const Wfst::Arc& arc) { return arc.input != kEpsilon; });
     states_.push_back({first, static_cast<int>(epsilons - arcs_.begin()), end, 0});
   }
-  MeasureDepths();
+  ComputeEpsilonDepths();
 }
 
-void SearchGraph::MeasureDepths() {
+void SearchGraph::ComputeEpsilonDepths() {
   std::vector<int> arcs_in(states_.size());
   for (const State& state : states_) {
     for (int arc = state.first_epsilon; arc < state.end; ++arc) ++arcs_in[arcs_[arc].to];

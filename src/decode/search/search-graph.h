@@ -34,7 +34,7 @@ class SearchGraph {
   [[nodiscard]] std::optional<int> FewestFrames() const;
 
  private:
-  void MeasureDepths();
+  void ComputeEpsilonDepths();
 
   int start_;
   int max_depth_ = 0;

@@ -7,7 +7,7 @@
 
 #include "base/plug-in-loader.h"
 #include "base/text.h"
-#include "feat/audio/claimed-size.h"
+#include "feat/audio/declared-size.h"
 #include "feat/audio/fields.h"
 #include "feat/audio/format.h"
 #include "feat/audio/full-scale.h"
@@ -29,7 +29,7 @@ Wave DecodeWithFfmpeg(std::string_view file, const AudioFormat& format, AudioFla
   });
   std::vector<Wave> tracks;
   decode(file, format.demuxer, tracks, flaws);
-  return SideBySide(std::move(tracks), flaws);
+  return StackChannels(std::move(tracks), flaws);
 }
 
 // For containers that both know. FFmpeg has more codecs, such as AAC in CAF and FLAC in Ogg.
@@ -47,10 +47,10 @@ Wave DecodeOgg(std::string_view file, const AudioFormat& format, AudioFlaws& fla
     std::vector<Wave> tracks;
     for (const std::string& stream : link)
       tracks.push_back(DecodeWithEither(stream, format, flaws));
-    links.push_back(SideBySide(std::move(tracks), flaws));
+    links.push_back(StackChannels(std::move(tracks), flaws));
   }
   Require(!links.empty(), "it has no audio track");
-  return EndToEnd(std::move(links));
+  return Concatenate(std::move(links));
 }
 
 // As RiffReader gives it: the format chunk comes first.
@@ -94,21 +94,22 @@ Wave DecodeOne(std::string_view file, const AudioFormat& format, AudioFlaws& fla
 
 // Takes the first of the files in `bytes` out of them.
 std::string_view TakeFile(std::string_view& bytes, Container container, AudioFlaws& flaws) {
-  constexpr uint64_t kSlip = 8;  // Writers get the heading or the padding of a chunk wrong.
+  constexpr uint64_t kSlip = 8;  // Writers get the header or the padding of a chunk wrong.
   const std::string_view all = std::exchange(bytes, {});
-  const uint64_t claimed = ClaimedSize(container, all).value_or(all.size());
-  if (claimed > all.size() + kSlip) {
-    flaws.Lose("the audio is cut short: {} of at least {} bytes are there", all.size(), claimed);
+  const uint64_t declared = DeclaredSize(container, all).value_or(all.size());
+  if (declared > all.size() + kSlip) {
+    flaws.ReportLoss("the audio is cut short: {} of at least {} bytes are there", all.size(),
+                     declared);
   }
-  const std::string_view rest = SkipTags(Field(all, claimed));
+  const std::string_view rest = SkipTags(Field(all, declared));
   if (IdentifyAudio(rest).container == container) {
     bytes = rest;
   } else if (rest.size() >= kNegligibleBytes) {
-    flaws.Lose("the audio is damaged: its structure accounts for {} of {} bytes", claimed,
-               all.size());
+    flaws.ReportLoss("the audio is damaged: its structure accounts for {} of {} bytes", declared,
+                     all.size());
     return all;
   }
-  return all.substr(0, claimed + (rest.empty() || !bytes.empty() ? 0 : rest.size()));
+  return all.substr(0, declared + (rest.empty() || !bytes.empty() ? 0 : rest.size()));
 }
 
 Wave DecodeAll(std::string_view bytes, const AudioFormat& format, AudioFlaws& flaws) {
@@ -116,7 +117,7 @@ Wave DecodeAll(std::string_view bytes, const AudioFormat& format, AudioFlaws& fl
   while (!bytes.empty()) {
     parts.push_back(DecodeOne(TakeFile(bytes, format.container, flaws), format, flaws));
   }
-  return EndToEnd(std::move(parts));
+  return Concatenate(std::move(parts));
 }
 
 }  // namespace

@@ -79,11 +79,11 @@ bool Matches(std::string_view file, std::string_view start) {
 // 0 if `bytes` start with none.
 uint64_t TagSize(std::string_view bytes) {
   if (bytes.starts_with("ID3")) {
-    constexpr uint64_t kHeadingBytes = 10;
+    constexpr uint64_t kHeaderBytes = 10;
     uint64_t size = 0;
     for (const char digit : Field(bytes, 6, 4)) size = size << 7 | (digit & 0x7f);
     const bool has_footer = (BigEndian(bytes, 5, 1) & 0x10) != 0;
-    return size + kHeadingBytes * (has_footer ? 2 : 1);
+    return size + kHeaderBytes * (has_footer ? 2 : 1);
   }
   if (bytes.starts_with("APETAGEX")) return 32 + LittleEndian(bytes, 12, 4);
   if (bytes.starts_with("LYRICSBEGIN")) return std::min(bytes.find("LYRICS200"), bytes.size()) + 9;

@@ -22,7 +22,7 @@ bool AllWithin(std::span<const float> samples, float limit) {
 }
 
 // The factor for samples of which some are out of range.
-float JudgeScale(std::span<const float> samples, AudioFlaws& flaws) {
+float InferScale(std::span<const float> samples, AudioFlaws& flaws) {
   float peak = 0;
   size_t outside = 0;
   for (const float sample : samples) {
@@ -31,21 +31,22 @@ float JudgeScale(std::span<const float> samples, AudioFlaws& flaws) {
     if (std::abs(sample) > kOvershoot) ++outside;
   }
   if (peak <= kHeadroom) {
-    flaws.Doubt("the samples reach {:.3g} times full scale, so 16-bit audio would clip", peak);
+    flaws.ReportWarning("the samples reach {:.3g} times full scale, so 16-bit audio would clip",
+                        peak);
     return kFullScale;
   }
   const bool is_glitch = outside < samples.size() / 50;
   Require(!is_glitch && peak >= kMin16BitPeak && peak <= kOvershoot * kFullScale,
           "the audio has samples far out of range: they reach {:g}, and full scale is 1", peak);
-  flaws.Doubt("the samples are floats that reach {:g}, so full scale is taken as 32768 and not 1",
-              peak);
+  flaws.ReportWarning(
+      "the samples are floats that reach {:g}, so full scale is taken as 32768 and not 1", peak);
   return 1;
 }
 
 }  // namespace
 
 void ScaleTo16Bits(std::span<float> samples, AudioFlaws& flaws) {
-  const float scale = AllWithin(samples, kOvershoot) ? kFullScale : JudgeScale(samples, flaws);
+  const float scale = AllWithin(samples, kOvershoot) ? kFullScale : InferScale(samples, flaws);
   for (float& sample : samples) sample *= scale;
 }
 

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "feat/audio/claimed-size.h"
+#include "feat/audio/declared-size.h"
 #include "feat/audio/fields.h"
 #include "feat/audio/format.h"
 #include "feat/audio/track.h"
@@ -31,7 +31,7 @@ class MpegDecoder {
 
   // Returns what follows the last frame and its tags.
   std::string_view Decode(Track& track) {
-    int64_t claimed = 0;
+    int64_t declared = 0;
     int64_t found = 0;
     long rate = 0;  // NOLINT(google-runtime-int): as libmpg123 declares it.
     int channels = 0;
@@ -44,7 +44,7 @@ class MpegDecoder {
       if (is_done || (status == MPG123_NEED_MORE && !Feed())) break;
       if (status == MPG123_NEED_MORE) continue;
       if (status == MPG123_NEW_FORMAT) {
-        if (rate == 0) claimed = mpg123_length(handle_.get());
+        if (rate == 0) declared = mpg123_length(handle_.get());
         Check(mpg123_getformat(handle_.get(), &rate, &channels, nullptr));
         continue;
       }
@@ -57,13 +57,13 @@ class MpegDecoder {
     if (end_ == 0) return {};
     Require(skipped_ <= end_ / 2, "most of it is not made of frames");
     constexpr int kFrameSamples = 1152;  // Some encoders count the header's own frame.
-    if (found < claimed - kFrameSamples) {
-      flaws_.Lose("the audio is cut short: {} of {} samples are there", found, claimed);
+    if (found < declared - kFrameSamples) {
+      flaws_.ReportLoss("the audio is cut short: {} of {} samples are there", found, declared);
     }
-    if (claimed <= 0) NoteZerosAtEnd(bytes_, flaws_);
+    if (declared <= 0) NoteZerosAtEnd(bytes_, flaws_);
     const std::string_view rest = SkipTags(Field(bytes_, end_));
     if (is_done || !rest.starts_with('\xff')) return rest;
-    flaws_.Lose("the audio is cut short: it ends inside a frame");
+    flaws_.ReportLoss("the audio is cut short: it ends inside a frame");
     return {};
   }
 
@@ -85,8 +85,8 @@ class MpegDecoder {
   void PassFrame() {
     const auto start = static_cast<size_t>(mpg123_framepos(handle_.get()));
     if (end_ > 0 && start > end_ && !StartsWithTag(Field(bytes_, end_))) {
-      flaws_.Lose("the audio is damaged: {} bytes between two frames cannot be decoded",
-                  start - end_);
+      flaws_.ReportLoss("the audio is damaged: {} bytes between two frames cannot be decoded",
+                        start - end_);
       skipped_ += start - end_;
     }
     mpg123_frameinfo frame{};
@@ -141,7 +141,7 @@ Wave DecodeMpeg(std::string_view file, AudioFlaws& flaws) {
     file = MpegDecoder(file, flaws).Decode(track);
   } while (IdentifyAudio(file).container == Container::kMpeg);
   if (file.size() >= kNegligibleBytes) {
-    flaws.Doubt("{} bytes after the last MP3 frame are left out", file.size());
+    flaws.ReportWarning("{} bytes after the last MP3 frame are left out", file.size());
   }
   return std::move(track).Finish();
 }

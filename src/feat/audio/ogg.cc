@@ -15,11 +15,11 @@ constexpr std::string_view kCapturePattern = "OggS";
 struct Page {
   // Nothing if `bytes` end inside it.
   static std::optional<Page> Parse(std::string_view bytes) {
-    constexpr size_t kHeadingBytes = 27;
-    const size_t segments = BigEndian(bytes, kHeadingBytes - 1, 1);
-    const size_t body = kHeadingBytes + segments;
+    constexpr size_t kHeaderBytes = 27;
+    const size_t segments = BigEndian(bytes, kHeaderBytes - 1, 1);
+    const size_t body = kHeaderBytes + segments;
     size_t size = body;
-    for (const char length : Field(bytes, kHeadingBytes, segments)) {
+    for (const char length : Field(bytes, kHeaderBytes, segments)) {
       size += static_cast<uint8_t>(length);
     }
     if (size > bytes.size()) return std::nullopt;
@@ -60,7 +60,8 @@ class Splitter {
     } else if (const auto found = streams_.find(page.serial); found != streams_.end()) {
       auto& [index, latest] = found->second;
       if (page.number > latest.number + 1) {
-        flaws_.Lose("the audio is damaged: page {} of an Ogg stream is missing", latest.number + 1);
+        flaws_.ReportLoss("the audio is damaged: page {} of an Ogg stream is missing",
+                          latest.number + 1);
       }
       links_.back()[index] += page.bytes;
       latest = page;
@@ -82,7 +83,7 @@ class Splitter {
   void EndLink() {
     for (const auto& [serial, stream] : streams_) {
       if (stream.latest.is_last || !flaws_.loss.empty()) continue;
-      flaws_.Doubt("the audio may be cut short: its Ogg stream has no end mark");
+      flaws_.ReportWarning("the audio may be cut short: its Ogg stream has no end mark");
     }
     streams_.clear();
   }
@@ -100,7 +101,7 @@ std::vector<OggLink> SplitOgg(std::string_view file, AudioFlaws& flaws) {
   while (!(file = Field(file, file.find(kCapturePattern))).empty()) {
     const std::optional<Page> page = Page::Parse(file);
     if (!page) {
-      flaws.Lose("the audio is cut short: it ends inside an Ogg page");
+      flaws.ReportLoss("the audio is cut short: it ends inside an Ogg page");
       break;
     }
     splitter.Add(*page);

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "feat/audio/append-bytes.h"
-#include "feat/audio/claimed-size.h"
+#include "feat/audio/declared-size.h"
 #include "feat/audio/fields.h"
 #include "feat/audio/format.h"
 
@@ -15,8 +15,8 @@ namespace jebena {
 namespace {
 
 constexpr int kIdBytes = 4;
-constexpr int kHeadingBytes = 8;
-constexpr int kFileHeadingBytes = 12;
+constexpr int kHeaderBytes = 8;
+constexpr int kFileHeaderBytes = 12;
 constexpr int64_t kMaxDataBytes = UINT32_MAX - (1 << 16);  // Leaves room for the header.
 
 bool MeansUnknown(uint32_t size) { return size == 0 || size == UINT32_MAX; }
@@ -31,7 +31,7 @@ bool LooksLikeChunk(std::string_view bytes, bool is_big_endian) {
 }  // namespace
 
 bool StartsWithRiff(Input& input) {
-  const std::string_view start = input.Peek(kFileHeadingBytes);
+  const std::string_view start = input.Peek(kFileHeaderBytes);
   // Other types of RIFF, such as AVI, have an error of their own.
   return (start.starts_with("RIFF") || start.starts_with("RIFX")) &&
          IdentifyAudio(start).container != Container::kUnsupported;
@@ -45,27 +45,27 @@ RiffReader::RiffReader(Input& input, AudioSource source, AudioFlaws& flaws)
     return std::move(*chunk);
   };
   const uint32_t riff_size = expect_chunk().size;
-  claimed_end_ = input_.offset() + kHeadingBytes + riff_size;
-  AppendBytes(input_, kFileHeadingBytes, file_);
+  declared_end_ = input_.offset() + kHeaderBytes + riff_size;
+  AppendBytes(input_, kFileHeaderBytes, file_);
   Require(file_.ends_with("WAVE"), "expected WAV audio, found a RIFF file of type {}",
-          Quote(file_.substr(kHeadingBytes)));
+          Quote(file_.substr(kHeaderBytes)));
 
   Chunk chunk = expect_chunk();
   for (; chunk.id != "data"; chunk = expect_chunk()) {
     const std::string bytes = ReadChunk(chunk);
     if (chunk.id == "fmt ") file_ += bytes;
   }
-  Require(file_.size() > kFileHeadingBytes, "the WAV file has no format chunk before its data");
-  AppendBytes(input_, kHeadingBytes, file_);
+  Require(file_.size() > kFileHeaderBytes, "the WAV file has no format chunk before its data");
+  AppendBytes(input_, kHeaderBytes, file_);
   data_start_ = file_.size();
   if (!MeansUnknown(riff_size) && !IsPlaceholderSize(chunk.size)) {
-    claimed_data_bytes_ = chunk.size;
+    declared_data_bytes_ = chunk.size;
   }
 }
 
 std::string RiffReader::ReadFile() && {
-  int64_t found = AppendBytes(input_, claimed_data_bytes_.value_or(kMaxDataBytes + 1), file_);
-  if (SamplesGoOn()) found += AppendUnclaimedSamples();
+  int64_t found = AppendBytes(input_, declared_data_bytes_.value_or(kMaxDataBytes + 1), file_);
+  if (SamplesGoOn()) found += AppendUndeclaredSamples();
   SetDataSize(found);
   SkipToEnd(found);
   return std::move(file_);
@@ -73,7 +73,7 @@ std::string RiffReader::ReadFile() && {
 
 std::optional<RiffReader::Outline> RiffReader::ReadOutline() && {
   const int64_t left = input_.BytesLeft().value_or(0);
-  const int64_t found = std::min(left, claimed_data_bytes_.value_or(left));
+  const int64_t found = std::min(left, declared_data_bytes_.value_or(left));
   if (found < left) {
     input_.Seek(input_.offset() + found);
     if (SamplesGoOn()) return std::nullopt;
@@ -86,17 +86,17 @@ std::optional<RiffReader::Outline> RiffReader::ReadOutline() && {
 }
 
 std::optional<RiffReader::Chunk> RiffReader::PeekChunk() {
-  const std::string_view heading = input_.Peek(kHeadingBytes);
-  if (heading.size() < kHeadingBytes) return std::nullopt;
+  const std::string_view header = input_.Peek(kHeaderBytes);
+  if (header.size() < kHeaderBytes) return std::nullopt;
   uint32_t size = 0;
-  std::memcpy(&size, heading.data() + kIdBytes, sizeof size);
-  return Chunk{.id = std::string(heading.substr(0, kIdBytes)),
+  std::memcpy(&size, header.data() + kIdBytes, sizeof size);
+  return Chunk{.id = std::string(header.substr(0, kIdBytes)),
                .size = big_endian_ ? __builtin_bswap32(size) : size};
 }
 
 std::string RiffReader::ReadChunk(const Chunk& chunk) {
   std::string bytes;
-  AppendBytes(input_, int64_t{kHeadingBytes} + chunk.size, bytes);
+  AppendBytes(input_, int64_t{kHeaderBytes} + chunk.size, bytes);
   SkipPadding(chunk.size);
   bytes.resize(bytes.size() + bytes.size() % 2);
   return bytes;
@@ -117,30 +117,30 @@ bool RiffReader::SamplesGoOn() {
   const auto is_other = [&](std::string_view bytes) {
     return bytes.starts_with("RIFF") || StartsWithTag(bytes) || LooksLikeChunk(bytes, big_endian_);
   };
-  const bool may_be_padded = claimed_data_bytes_.value_or(0) % 2 == 1;
+  const bool may_be_padded = declared_data_bytes_.value_or(0) % 2 == 1;
   return rest.size() == kNegligibleBytes && !is_other(rest) &&
          !(may_be_padded && is_other(rest.substr(1)));
 }
 
 // Returns their number of bytes. Zeros alone are the padding of a block on a disk.
-int64_t RiffReader::AppendUnclaimedSamples() {
-  const size_t claimed = file_.size();
+int64_t RiffReader::AppendUndeclaredSamples() {
+  const size_t declared = file_.size();
   const int64_t count = AppendBytes(input_, kMaxDataBytes, file_);
-  if (file_.find_first_not_of('\0', claimed) == std::string::npos) {
-    file_.resize(claimed);
+  if (file_.find_first_not_of('\0', declared) == std::string::npos) {
+    file_.resize(declared);
     return 0;
   }
-  flaws_.Doubt("the header leaves out {} bytes of samples, which are read too", count);
+  flaws_.ReportWarning("the header leaves out {} bytes of samples, which are read too", count);
   return count;
 }
 
 // The RIFF size is often a little wrong, so only whole chunks that it covers are passed over: what
 // follows may be the next key of an archive.
 void RiffReader::SkipToEnd(int64_t data_bytes) {
-  if (input_.offset() < claimed_end_) SkipPadding(data_bytes);
-  while (input_.offset() + kHeadingBytes <= claimed_end_) {
+  if (input_.offset() < declared_end_) SkipPadding(data_bytes);
+  while (input_.offset() + kHeaderBytes <= declared_end_) {
     const std::optional<Chunk> chunk = PeekChunk();
-    if (!chunk || input_.offset() + kHeadingBytes + chunk->size > claimed_end_) return;
+    if (!chunk || input_.offset() + kHeaderBytes + chunk->size > declared_end_) return;
     ReadChunk(*chunk);
   }
 }
@@ -148,11 +148,11 @@ void RiffReader::SkipToEnd(int64_t data_bytes) {
 void RiffReader::SetDataSize(int64_t found) {
   Require(found > 0, "the audio has no samples");
   Require(found <= kMaxDataBytes, "the samples pass WAV's limit of 4 GiB");
-  if (found < claimed_data_bytes_.value_or(0)) {
-    flaws_.Lose("the audio is cut short: {} of {} bytes of samples are there", found,
-                claimed_data_bytes_.value_or(0));
+  if (found < declared_data_bytes_.value_or(0)) {
+    flaws_.ReportLoss("the audio is cut short: {} of {} bytes of samples are there", found,
+                      declared_data_bytes_.value_or(0));
   }
-  StoreSize(kIdBytes, static_cast<int64_t>(data_start_) + found - kHeadingBytes);
+  StoreSize(kIdBytes, static_cast<int64_t>(data_start_) + found - kHeaderBytes);
   StoreSize(data_start_ - sizeof(uint32_t), found);
 }
 
@@ -172,7 +172,7 @@ void WriteRiff(Writer& writer, int sample_rate, int channels,
   Require(data_bytes <= kMaxDataBytes, "the samples pass WAV's limit of 4 GiB");
 
   writer.Bytes("RIFF");
-  writer.Raw(static_cast<uint32_t>(kIdBytes + 2 * kHeadingBytes + kFormatBytes + data_bytes));
+  writer.Raw(static_cast<uint32_t>(kIdBytes + 2 * kHeaderBytes + kFormatBytes + data_bytes));
   writer.Bytes("WAVEfmt ");
   writer.Raw(kFormatBytes);
   writer.Raw(kPcm);

@@ -48,11 +48,11 @@ class RiffReader {
   };
 
   std::optional<Chunk> PeekChunk();
-  // Reads the chunk's heading, contents and padding.
+  // Reads the chunk's header, contents and padding.
   std::string ReadChunk(const Chunk& chunk);
   void SkipPadding(int64_t chunk_size);
   bool SamplesGoOn();
-  int64_t AppendUnclaimedSamples();
+  int64_t AppendUndeclaredSamples();
   void SkipToEnd(int64_t data_bytes);
   void SetDataSize(int64_t found);
   void StoreSize(size_t position, int64_t size);
@@ -61,9 +61,9 @@ class RiffReader {
   AudioSource source_;
   AudioFlaws& flaws_;
   bool big_endian_;
-  int64_t claimed_end_ = 0;                    // An offset in the input.
-  std::optional<int64_t> claimed_data_bytes_;  // Nothing if the data runs to the end of the input.
-  size_t data_start_ = 0;                      // A position in file_.
+  int64_t declared_end_ = 0;                    // An offset in the input.
+  std::optional<int64_t> declared_data_bytes_;  // Nothing if the data runs to the end of the input.
+  size_t data_start_ = 0;                       // A position in file_.
   std::string file_;
 };
 

@@ -114,9 +114,10 @@ Wave DecodeWithSndfile(std::string_view file, AudioFlaws& flaws) {
   Wave wave = decoder.Read();
   Require(decoder.error().empty(), "the audio is cut short or damaged: {}", decoder.error());
   // A codec may miss its count by a part of a block.
-  const sf_count_t claimed = decoder.info().frames;
-  if (claimed != SF_COUNT_MAX && wave.samples.cols() < claimed - wave.sample_rate / 20) {
-    flaws.Lose("the audio is damaged: {} of {} samples are there", wave.samples.cols(), claimed);
+  const sf_count_t declared = decoder.info().frames;
+  if (declared != SF_COUNT_MAX && wave.samples.cols() < declared - wave.sample_rate / 20) {
+    flaws.ReportLoss("the audio is damaged: {} of {} samples are there", wave.samples.cols(),
+                     declared);
   }
   return wave;
 }
@@ -125,7 +126,7 @@ Wave DecodeFlac(std::string_view file, AudioFlaws& flaws) {
   // The total has 36 bits, and decoders stop at it unless it is 0, which means unknown.
   constexpr size_t kTotal = 21;
   Require(file.size() > kTotal + 5, "the file ends inside its header");
-  const auto claimed = static_cast<int64_t>(BigEndian(file, kTotal, 5) & 0xfffffffff);
+  const auto declared = static_cast<int64_t>(BigEndian(file, kTotal, 5) & 0xfffffffff);
   std::string endless(file);
   endless[kTotal] = static_cast<char>(endless[kTotal] & 0xf0);
   endless.replace(kTotal + 1, 4, 4, '\0');
@@ -133,11 +134,12 @@ Wave DecodeFlac(std::string_view file, AudioFlaws& flaws) {
   Decoder decoder(endless, std::ssize(endless));
   Wave wave = decoder.Read();
   const int64_t found = wave.samples.cols();
-  if (found == claimed) return wave;  // Any error is about a tag after the last frame.
-  if (found < claimed) {
-    flaws.Lose("the audio is cut short or damaged: {} of {} samples are there", found, claimed);
+  if (found == declared) return wave;  // Any error is about a tag after the last frame.
+  if (found < declared) {
+    flaws.ReportLoss("the audio is cut short or damaged: {} of {} samples are there", found,
+                     declared);
   } else if (!HasWholeFlacFrames(file)) {
-    flaws.Lose("the audio is cut short or damaged: a FLAC frame is not whole");
+    flaws.ReportLoss("the audio is cut short or damaged: a FLAC frame is not whole");
   }
   return wave;
 }

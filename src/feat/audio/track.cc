@@ -69,10 +69,10 @@ Wave Track::Finish() && {
   for (Part& part : parts_) {
     waves.push_back({part.sample_rate, SplitChannels(std::move(part.interleaved), part.channels)});
   }
-  return EndToEnd(std::move(waves));
+  return Concatenate(std::move(waves));
 }
 
-Wave EndToEnd(std::vector<Wave> parts) {
+Wave Concatenate(std::vector<Wave> parts) {
   Require(!parts.empty(), "the audio has no samples");
   if (parts.size() == 1) return std::move(parts.front());
   const int rate = ResampleToHighestRate(parts);
@@ -95,11 +95,11 @@ Wave EndToEnd(std::vector<Wave> parts) {
   return {rate, std::move(samples)};
 }
 
-Wave SideBySide(std::vector<Wave> tracks, AudioFlaws& flaws) {
+Wave StackChannels(std::vector<Wave> tracks, AudioFlaws& flaws) {
   Require(!tracks.empty(), "it has no audio track");
   if (tracks.size() == 1) return std::move(tracks.front());
-  flaws.Doubt("the file has {} audio tracks, which are read as channels of one recording",
-              tracks.size());
+  flaws.ReportWarning("the file has {} audio tracks, which are read as channels of one recording",
+                      tracks.size());
   const int rate = ResampleToHighestRate(tracks);
   int channels = 0;
   int length = 0;

@@ -30,9 +30,9 @@ class Track {
 };
 
 // At the highest rate, and with the most channels, of any part. A mono part fills all channels.
-Wave EndToEnd(std::vector<Wave> parts);
+Wave Concatenate(std::vector<Wave> parts);
 
 // Tracks that play at the same time, as the channels of one recording.
-Wave SideBySide(std::vector<Wave> tracks, AudioFlaws& flaws);
+Wave StackChannels(std::vector<Wave> tracks, AudioFlaws& flaws);
 
 }  // namespace jebena

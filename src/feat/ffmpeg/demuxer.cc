@@ -43,7 +43,7 @@ Demuxer::Demuxer(std::string_view file, const char* format) : file_(file) {
   }
 }
 
-std::optional<double> Demuxer::ClaimedSeconds() const {
+std::optional<double> Demuxer::DeclaredSeconds() const {
   double seconds = static_cast<double>(context_->duration) / AV_TIME_BASE;  // Negative if unknown.
   for (const AVStream* stream : std::span(context_->streams, context_->nb_streams)) {
     if (stream->codecpar->codec_type != AVMEDIA_TYPE_AUDIO) return std::nullopt;

@@ -42,7 +42,7 @@ class Demuxer {
   }
 
   // What the header says. Nothing if there is video too, which may well outlast the sound.
-  [[nodiscard]] std::optional<double> ClaimedSeconds() const;
+  [[nodiscard]] std::optional<double> DeclaredSeconds() const;
 
  private:
   static int ReadBytes(void* self, uint8_t* buffer, int size);

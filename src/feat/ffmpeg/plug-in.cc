@@ -14,10 +14,10 @@ namespace {
 // The demuxers of WebM and WMA take damage for the end of the file.
 void CheckDuration(const Demuxer& packets, double end_time, AudioFlaws& flaws) {
   constexpr double kSlack = 0.3;  // Seconds: a frame that the decoder still holds, and padding.
-  const std::optional<double> claimed = packets.ClaimedSeconds();
-  if (claimed && end_time > 0 && end_time < *claimed - kSlack) {
-    flaws.Lose("the audio is cut short or damaged: it ends at {:.2f} of {:.2f} s", end_time,
-               *claimed);
+  const std::optional<double> declared = packets.DeclaredSeconds();
+  if (declared && end_time > 0 && end_time < *declared - kSlack) {
+    flaws.ReportLoss("the audio is cut short or damaged: it ends at {:.2f} of {:.2f} s", end_time,
+                     *declared);
   }
 }
 
@@ -44,7 +44,8 @@ std::vector<Wave> DecodeTracks(std::string_view file, const char* demuxer, Audio
     if (is_new) attempt([&] { decoder.emplace(stream, flaws); });
     if (decoder) decoder->Decode(*packet);
   }
-  if (status != AVERROR_EOF) flaws.Lose("the audio is cut short or damaged: {}", ErrorText(status));
+  if (status != AVERROR_EOF)
+    flaws.ReportLoss("the audio is cut short or damaged: {}", ErrorText(status));
 
   std::vector<Wave> tracks;
   double end_time = 0;
@@ -58,7 +59,7 @@ std::vector<Wave> DecodeTracks(std::string_view file, const char* demuxer, Audio
     return tracks;
   }
   Require(!tracks.empty(), "{}", failure);
-  flaws.Doubt("one of the audio tracks is left out: {}", failure);
+  flaws.ReportWarning("one of the audio tracks is left out: {}", failure);
   return tracks;
 }
 

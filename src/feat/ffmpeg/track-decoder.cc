@@ -58,12 +58,12 @@ void TrackDecoder::Decode(const AVPacket& packet) {
   // PCM has no packets of its own, so the last one of a stream without a size is always short.
   const bool is_pcm = av_get_exact_bits_per_sample(context_->codec_id) > 0;
   if ((packet.flags & AV_PKT_FLAG_CORRUPT) != 0 && !is_pcm) {
-    flaws_.Lose("the audio is cut short or damaged: a packet is not whole");
+    flaws_.ReportLoss("the audio is cut short or damaged: a packet is not whole");
   }
   const int status = Send(&packet);
   // Some phones store the codec's settings as the first packet.
   if (++packets_ > 1 && status < 0) {
-    flaws_.Lose("the audio is cut short or damaged: packet {} cannot be decoded", packets_);
+    flaws_.ReportLoss("the audio is cut short or damaged: packet {} cannot be decoded", packets_);
   }
 }
 
@@ -71,16 +71,16 @@ Wave TrackDecoder::Finish() && {
   Send(nullptr);
   Wave wave = std::move(track_).Finish();
   if (stream_.duration <= 0) return wave;
-  const int64_t claimed = av_rescale_q(stream_.duration, stream_.time_base, {1, wave.sample_rate});
+  const int64_t declared = av_rescale_q(stream_.duration, stream_.time_base, {1, wave.sample_rate});
   const int found = wave.samples.cols();
   // Its container cannot show a cut, as it does not give the compressed size.
-  if (context_->codec_id == AV_CODEC_ID_SHORTEN && found < claimed) {
-    flaws_.Lose("the audio is cut short: {} of {} samples are there", found, claimed);
+  if (context_->codec_id == AV_CODEC_ID_SHORTEN && found < declared) {
+    flaws_.ReportLoss("the audio is cut short: {} of {} samples are there", found, declared);
   }
   // The encoder filled the last frame, and older versions of FFmpeg leave that in.
-  if (context_->codec_id == AV_CODEC_ID_AAC && claimed > 0 && found > claimed &&
-      found < claimed + context_->frame_size) {
-    wave.samples = wave.samples.Block(0, wave.channels(), 0, static_cast<int>(claimed));
+  if (context_->codec_id == AV_CODEC_ID_AAC && declared > 0 && found > declared &&
+      found < declared + context_->frame_size) {
+    wave.samples = wave.samples.Block(0, wave.channels(), 0, static_cast<int>(declared));
   }
   return wave;
 }
@@ -100,7 +100,7 @@ void TrackDecoder::Take(const AVFrame& frame) {
   constexpr double kMaxJitter = 0.5;
   const double time = static_cast<double>(frame.pts) * av_q2d(stream_.time_base);
   if (next_time_ && time > *next_time_ + kMaxJitter) {
-    flaws_.Doubt("the audio was paused or has lost packets; its gaps are closed up");
+    flaws_.ReportWarning("the audio was paused or has lost packets; its gaps are closed up");
   }
   next_time_ = time + static_cast<double>(frame.nb_samples) / frame.sample_rate;
 }

@@ -89,14 +89,14 @@ Matrix ApplySlidingCmvn(const Matrix& features, const SlidingCmvnOptions& option
     // Exactly zero: the variance floor would magnify the running sums' rounding.
     if (window.end - window.begin == 1) continue;
 
-    const double share = 1.0 / (window.end - window.begin);
+    const double scale = 1.0 / (window.end - window.begin);
     const std::span<const float> in = features.Row(t);
     const std::span<float> out = normalised.Row(t);
     for (size_t d = 0; d < in.size(); ++d) {
-      const double mean = running.sums()[d] * share;
+      const double mean = running.sums()[d] * scale;
       double value = in[d] - mean;
       if (options.norm_vars) {
-        value /= std::sqrt(std::max(running.squares()[d] * share - mean * mean, kVarianceFloor));
+        value /= std::sqrt(std::max(running.squares()[d] * scale - mean * mean, kVarianceFloor));
       }
       out[d] = static_cast<float>(value);
     }

@@ -12,10 +12,10 @@ namespace jebena {
 void VadOptions::Bind(Options& options) {
   options.Bind("vad-energy-threshold", energy_threshold, "Log energy that a loud frame exceeds");
   options.Bind("vad-energy-mean-scale", energy_mean_scale,
-               "Share of the mean log energy to add to the threshold");
+               "Scale on the mean log energy, which is added to the threshold");
   options.Bind("vad-frames-context", frames_context, "Frames on each side that have a vote");
   options.Bind("vad-proportion-threshold", proportion_threshold,
-               "Share of those frames that must be loud");
+               "Fraction of those frames that must be loud");
 }
 
 void VadOptions::Validate() const {

@@ -38,10 +38,10 @@ using fst::StdArc;
 
 constexpr int kNoLimit = std::numeric_limits<int>::max();
 
-// Determinisation rounds the costs that it holds back to multiples of these. Sums in the log
-// semiring leave a remainder on every arc, and so need the finer step.
-constexpr float kTropicalStep = 0x1p-10F;
-constexpr float kLogStep = 0x1p-16F;
+// Determinisation quantises residual weights to multiples of these. Sums in the log
+// semiring leave a remainder on every arc, and so need the finer one.
+constexpr float kTropicalDelta = 0x1p-10F;
+constexpr float kLogDelta = 0x1p-16F;
 
 // Each state is read once, so a lazy graph need keep none.
 const fst::CacheOptions kNoCache(/*gc=*/true, /*gc_limit=*/0);
@@ -64,7 +64,7 @@ fst::VectorFst<Arc> ToFst(const Wfst& graph) {
 }
 
 template <class Arc>
-fst::VectorFst<Arc> ToTrimFst(const Wfst& graph) {
+fst::VectorFst<Arc> ToConnectedFst(const Wfst& graph) {
   fst::VectorFst<Arc> result = ToFst<Arc>(graph);
   fst::Connect(&result);
   return result;
@@ -98,31 +98,31 @@ Wfst FromFst(const fst::Fst<Arc>& graph) {
 
 template <class Arc>
 Wfst RemoveEpsilonsIn(const Wfst& graph) {
-  fst::VectorFst<Arc> result = ToTrimFst<Arc>(graph);
+  fst::VectorFst<Arc> result = ToConnectedFst<Arc>(graph);
   fst::RmEpsilon(&result);
   return FromFst(result);
 }
 
 // This constructor takes acceptors only, and so spares compiling three kinds of transducer.
 template <class Arc, class Divisor = fst::DefaultCommonDivisor<typename Arc::Weight>>
-fst::DeterminizeFst<Arc> DeterminizeLazily(const fst::Fst<Arc>& acceptor, float step) {
-  return {acceptor, nullptr, nullptr, fst::DeterminizeFstOptions<Arc, Divisor>(kNoCache, step)};
+fst::DeterminizeFst<Arc> DeterminizeLazily(const fst::Fst<Arc>& acceptor, float delta) {
+  return {acceptor, nullptr, nullptr, fst::DeterminizeFstOptions<Arc, Divisor>(kNoCache, delta)};
 }
 
 template <class Arc>
-std::optional<Wfst> DeterminizeIn(const Wfst& graph, float step, int max_states) {
-  fst::VectorFst<Arc> acceptor = ToTrimFst<Arc>(graph);
+std::optional<Wfst> DeterminizeIn(const Wfst& graph, float delta, int max_states) {
+  fst::VectorFst<Arc> acceptor = ToConnectedFst<Arc>(graph);
   if (acceptor.Properties(fst::kAcceptor, true) != 0) {
-    return FromFstWithin(DeterminizeLazily(acceptor, step), max_states);
+    return FromFstWithin(DeterminizeLazily(acceptor, delta), max_states);
   }
   fst::EncodeMapper<Arc> pairs(fst::kEncodeLabels, fst::ENCODE);
   fst::Encode(&acceptor, &pairs);
-  return FromFstWithin(fst::DecodeFst<Arc>(DeterminizeLazily(acceptor, step), pairs), max_states);
+  return FromFstWithin(fst::DecodeFst<Arc>(DeterminizeLazily(acceptor, delta), pairs), max_states);
 }
 
 }  // namespace
 
-Wfst Trim(const Wfst& graph) { return FromFst(ToTrimFst<StdArc>(graph)); }
+Wfst Connect(const Wfst& graph) { return FromFst(ToConnectedFst<StdArc>(graph)); }
 
 Wfst Reverse(const Wfst& graph) {
   fst::StdVectorFst result;
@@ -132,12 +132,12 @@ Wfst Reverse(const Wfst& graph) {
 }
 
 template <Side kSide>
-struct SortedWfst<kSide>::Arcs {
+struct ArcSortedWfst<kSide>::Arcs {
   fst::StdVectorFst graph;
 };
 
 template <Side kSide>
-SortedWfst<kSide>::SortedWfst(const Wfst& graph) {
+ArcSortedWfst<kSide>::ArcSortedWfst(const Wfst& graph) {
   using Order = std::conditional_t<kSide == Side::kInput, fst::ILabelCompare<StdArc>,
                                    fst::OLabelCompare<StdArc>>;
   fst::StdVectorFst sorted = ToFst<StdArc>(graph);
@@ -145,10 +145,10 @@ SortedWfst<kSide>::SortedWfst(const Wfst& graph) {
   arcs = std::make_shared<const Arcs>(Arcs{std::move(sorted)});
 }
 
-template struct SortedWfst<Side::kInput>;
-template struct SortedWfst<Side::kOutput>;
+template struct ArcSortedWfst<Side::kInput>;
+template struct ArcSortedWfst<Side::kOutput>;
 
-Wfst Compose(const SortedWfst<Side::kOutput>& left, const SortedWfst<Side::kInput>& right) {
+Wfst Compose(const ArcSortedWfst<Side::kOutput>& left, const ArcSortedWfst<Side::kInput>& right) {
   // Named options pick one filter at compile time, where fst::Compose would compile them all.
   using Matcher = fst::SortedMatcher<fst::StdFst>;
   const fst::ComposeFstOptions<StdArc, Matcher> options(kNoCache);
@@ -163,12 +163,12 @@ Wfst RemoveEpsilons(const Wfst& graph, Semiring semiring) {
 }
 
 std::optional<Wfst> Determinize(const Wfst& graph, Semiring semiring, int max_states) {
-  return semiring == Semiring::kLog ? DeterminizeIn<LogArc>(graph, kLogStep, max_states)
-                                    : DeterminizeIn<StdArc>(graph, kTropicalStep, max_states);
+  return semiring == Semiring::kLog ? DeterminizeIn<LogArc>(graph, kLogDelta, max_states)
+                                    : DeterminizeIn<StdArc>(graph, kTropicalDelta, max_states);
 }
 
-// Outputs become part of the weights, and afterwards are dealt out again, one to an arc.
-Wfst DeterminizeInput(const Wfst& graph) {
+// In the Gallic semiring, where outputs are part of the weights. Factoring then puts one on an arc.
+Wfst DeterminizeTransducer(const Wfst& graph) {
   constexpr fst::GallicType kType = fst::GALLIC_RESTRICT;
   using Arc = fst::GallicArc<LogArc, kType>;
   using ToWeights = fst::ToGallicMapper<LogArc, kType>;
@@ -176,15 +176,15 @@ Wfst DeterminizeInput(const Wfst& graph) {
   using Divisor = fst::GallicCommonDivisor<int, fst::LogWeight, kType>;
   using Factor = fst::GallicFactor<int, fst::LogWeight, kType>;
 
-  const fst::ArcMapFst<LogArc, Arc, ToWeights> acceptor(ToTrimFst<LogArc>(graph), ToWeights());
+  const fst::ArcMapFst<LogArc, Arc, ToWeights> acceptor(ToConnectedFst<LogArc>(graph), ToWeights());
   const fst::FactorWeightFst<Arc, Factor> factored(
-      DeterminizeLazily<Arc, Divisor>(acceptor, kLogStep),
-      fst::FactorWeightOptions<Arc>(kNoCache, kLogStep, fst::kFactorFinalWeights));
+      DeterminizeLazily<Arc, Divisor>(acceptor, kLogDelta),
+      fst::FactorWeightOptions<Arc>(kNoCache, kLogDelta, fst::kFactorFinalWeights));
   return FromFst(fst::ArcMapFst<Arc, LogArc, FromWeights>(factored, FromWeights()));
 }
 
-Wfst PushToStart(const Wfst& graph) {
-  fst::StdVectorFst result = ToTrimFst<StdArc>(graph);
+Wfst PushWeights(const Wfst& graph) {
+  fst::StdVectorFst result = ToConnectedFst<StdArc>(graph);
   std::vector<fst::TropicalWeight> to_end;
   fst::ShortestDistance(result, &to_end, /*reverse=*/true);
   fst::Reweight(&result, to_end, fst::REWEIGHT_TO_INITIAL);

@@ -35,7 +35,7 @@ int64_t CountDistinct(Colours colours) {
   return std::unique(colours.begin(), colours.end()) - colours.begin();
 }
 
-// Two states get one colour if they have the same future.
+// Two states get one colour if they are equivalent.
 Colours ColourStates(const Wfst& graph, float delta) {
   struct Edge {
     uint64_t symbol;
@@ -65,7 +65,7 @@ Colours ColourStates(const Wfst& graph, float delta) {
 
 }  // namespace
 
-Wfst Minimize(const Wfst& graph, float delta) {
+Wfst MinimizeEncoded(const Wfst& graph, float delta) {
   if (graph.empty()) return {};
   const Colours colours = ColourStates(graph, delta);
   Wfst result;

@@ -1,6 +1,7 @@
-// Let M hold the probabilities of the arcs, a final probability being an arc back to the start. If
-// M v = m v, then scaling each arc by v[to] / v[from] gives every state the mass m, and leaves the
-// cost of every path as it was. That holds for any v, so an inexact one does no harm.
+// Push-special. Let M hold the probabilities of the arcs, a final probability being an arc back to
+// the start. If M v = m v, then scaling each arc by v[to] / v[from] makes the probabilities of
+// every state sum to m. The cost of a path stays for any v, so the power iteration need not
+// converge.
 #include <algorithm>
 #include <cmath>
 
@@ -37,14 +38,14 @@ std::vector<double> LeadingEigenvector(const Wfst& graph) {
     product.assign(size, 0);
     for (const auto& [from, to, probability] : matrix) product[from] += probability * vector[to];
     const double largest = std::max(*std::max_element(product.begin(), product.end()), kTiny);
-    double least_mass = HUGE_VAL;
-    double most_mass = 0;
+    double min_sum = HUGE_VAL;
+    double max_sum = 0;
     for (int state = 0; state < size; ++state) {
-      least_mass = std::min(least_mass, product[state] / vector[state]);
-      most_mass = std::max(most_mass, product[state] / vector[state]);
+      min_sum = std::min(min_sum, product[state] / vector[state]);
+      max_sum = std::max(max_sum, product[state] / vector[state]);
       vector[state] = std::max(std::lerp(product[state] / largest, vector[state], kDamping), kTiny);
     }
-    if (most_mass <= least_mass * (1 + kTolerance)) break;
+    if (max_sum <= min_sum * (1 + kTolerance)) break;
   }
   return vector;
 }

@@ -157,7 +157,7 @@ TEST(Supervision, HasEveryWayToSayThePhonesWithinTheTolerances) {
       }
       if (fits) expected.emplace(hmms.Say(phones, lengths), 0);
     }
-    const Supervision found = MakeSupervision(TimedPhones::FromAlignment(alignment), hmms.tree,
+    const Supervision found = MakeSupervision(ProtoSupervision::FromAlignment(alignment), hmms.tree,
                                               hmms.model, {left, right, 3});
     EXPECT_EQ(StateTimes(found.graphs[0]).back(), 7);
     ExpectSamePaths(PathsOf(found.graphs[0], 7), expected);
@@ -171,7 +171,7 @@ TEST(Supervision, ALatticeKeepsHowMuchWorseEachPathIs) {
                          {{{3, {1, 0, {1, 1}}, 2}}},
                          {{}, Lattice::Weight{.graph = 2}}}};
   const Supervision found =
-      MakeSupervision(TimedPhones::FromLattice(lattice, 0.5), hmms.tree, hmms.model, {0, 0});
+      MakeSupervision(ProtoSupervision::FromLattice(lattice, 0.5), hmms.tree, hmms.model, {0, 0});
   ExpectSamePaths(PathsOf(found.graphs[0], 3),
                   {{hmms.Say({1, 3}, {1, 2}), 0}, {hmms.Say({2, 3}, {1, 2}), 1.5}});
 }
@@ -180,7 +180,7 @@ TEST(Supervision, AnUnconstrainedChunkForgetsItsTimes) {
   const Biphones hmms;
   const std::vector<std::pair<int, int>> alignment = {{2, 3}, {1, 2}, {3, 3}};
   Supervision chunk =
-      MakeSupervision(TimedPhones::FromAlignment(alignment), hmms.tree, hmms.model,
+      MakeSupervision(ProtoSupervision::FromAlignment(alignment), hmms.tree, hmms.model,
                       {.left_tolerance = 0, .right_tolerance = 0, .convert_to_pdfs = false});
   chunk.graphs[0] = CutFrames(chunk.graphs[0], StateTimes(chunk.graphs[0]), 1, 7);
   Random random(1);
@@ -212,7 +212,7 @@ TEST(TimedGraph, ACutHasEachPieceOfAPathOnce) {
       for (const auto& [labels, cost] : PathsOf(graph, kFrames)) {
         pieces.emplace(Labels(labels.begin() + first, labels.begin() + end), 0);
       }
-      const Wfst cut = BestOfEachSequence(CutFrames(graph, StateTimes(graph), first, end));
+      const Wfst cut = DeterminizeAndMinimize(CutFrames(graph, StateTimes(graph), first, end));
       ExpectSamePaths(PathsOf(cut, end - first), Best(pieces));
     }
   }
@@ -226,10 +226,10 @@ TEST(TimedGraph, StatesWithOneFutureAreOneWhereverTheCostsWere) {
                     {{}, 0},
                     {{}, 5}}};
   const Wfst smallest{0, {{{{1, 1, 2, 1}, {2, 2, 6, 1}}}, {{{1, 1, 0, 2}, {2, 2, 1, 2}}}, {{}, 0}}};
-  EXPECT_EQ(BestOfEachSequence(graph), smallest);
+  EXPECT_EQ(DeterminizeAndMinimize(graph), smallest);
 }
 
-TEST(Normalizer, KeepsTheBestOfEachSequenceOrEndToEndEveryPath) {
+TEST(SupervisionNormalizer, KeepsTheBestOfEachSequenceOrEndToEndEveryPath) {
   constexpr int kFrames = 4;
   constexpr float kScale = 0.5;
   Random random(5);
@@ -239,7 +239,7 @@ TEST(Normalizer, KeepsTheBestOfEachSequenceOrEndToEndEveryPath) {
     WriteObject(folder.Path("graph"), normalization, Encoding::kBinary);
     const Paths allowed = PathsOf(normalization, kFrames);
     // One for several graphs, since it remembers.
-    Normalizer normalizer(folder.Path("graph"), kScale);
+    SupervisionNormalizer normalizer(folder.Path("graph"), kScale);
     for (const bool end_to_end : {false, true, false, false}) {
       Supervision supervision{.frames = kFrames, .labels = 3, .end_to_end = end_to_end};
       supervision.graphs = {RandomTimedGraph(kFrames, random)};

@@ -31,10 +31,10 @@ TEST(Algorithms, KeepEveryPathAndItsCost) {
       EXPECT_FALSE(HasRepeats(deterministic,
                               [](const auto& arc) { return std::pair(arc.input, arc.output); }));
       for (const Wfst& result :
-           {Trim(graph), Reverse(Reverse(graph)), RemoveEpsilons(graph, semiring), deterministic,
-            Minimize(Trim(graph)), PushToStart(graph), PushSpecial(Trim(graph))}) {
+           {Connect(graph), Reverse(Reverse(graph)), RemoveEpsilons(graph, semiring), deterministic,
+            MinimizeEncoded(Connect(graph)), PushWeights(graph), PushSpecial(Connect(graph))}) {
         ExpectSame(Paths(result, semiring), Paths(graph, semiring));
-        EXPECT_EQ(Trim(result).states.size(), result.states.size());
+        EXPECT_EQ(Connect(result).states.size(), result.states.size());
       }
     }
   }
@@ -72,7 +72,7 @@ TEST(Algorithms, DeterminizeInputDelaysOutputs) {
                     {{{2, 6, 0, 3}}},
                     {{{3, 0, 0, 3}}},
                     {{}, 0.5}}};
-  const Wfst result = DeterminizeInput(graph);
+  const Wfst result = DeterminizeTransducer(graph);
   EXPECT_FALSE(HasRepeats(result, [](const auto& arc) { return std::pair(arc.input, 0); }));
   ExpectSame(Paths(result), Paths(graph));
 }
@@ -80,7 +80,7 @@ TEST(Algorithms, DeterminizeInputDelaysOutputs) {
 TEST(Algorithms, AFaultInOpenFstIsAnErrorAndPrintsNothing) {
   const Wfst homophones{0, {{{{1, 7, 0, 1}, {1, 8, 0, 1}}}, {{}, 0}}};
   testing::internal::CaptureStderr();
-  EXPECT_THROW(DeterminizeInput(homophones), Error);
+  EXPECT_THROW(DeterminizeTransducer(homophones), Error);
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
 }
 
@@ -94,17 +94,17 @@ TEST(Algorithms, MinimizeTellsStatesApartByTheirDistantFuture) {
     }
     graph.states.back().final_cost = 1;
   }
-  EXPECT_EQ(Minimize(graph).states.size(), 1 + kLength);
+  EXPECT_EQ(MinimizeEncoded(graph).states.size(), 1 + kLength);
   graph.states.back().final_cost = 1.1F;
-  EXPECT_EQ(Minimize(graph).states.size(), 1 + 2 * kLength);
-  EXPECT_EQ(Minimize(graph, 0.5).states.size(), 1 + kLength);
+  EXPECT_EQ(MinimizeEncoded(graph).states.size(), 1 + 2 * kLength);
+  EXPECT_EQ(MinimizeEncoded(graph, 0.5).states.size(), 1 + kLength);
 }
 
 TEST(Algorithms, PushingPutsTheCostsWhereItSays) {
   Random random(3);
   for (int trial = 0; trial < kTrials; ++trial) {
-    const Wfst graph = Trim(RandomGraph(random));
-    const Wfst pushed = PushToStart(graph);
+    const Wfst graph = Connect(RandomGraph(random));
+    const Wfst pushed = PushWeights(graph);
     for (int from = 1; from < Size(pushed.states); ++from) {
       float best = pushed.states[from].final_cost;
       for (const Wfst::Arc& arc : pushed.states[from].arcs) best = std::min(best, arc.cost);

@@ -1,12 +1,11 @@
-// The past of a search: each frame's tokens, and the links by which they were reached. Pruning
-// drops what lies on no path within a beam, so memory follows the size of the lattice and not
-// that of the search.
+// Each frame's tokens, and the links into them. Pruning drops what lies on no path within the
+// lattice beam, so memory grows with the lattice and not with the search.
 #pragma once
 
 #include <vector>
 
+#include "decode/search/raw-lattice.h"
 #include "decode/search/search-graph.h"
-#include "decode/search/trellis.h"
 
 namespace jebena {
 
@@ -19,39 +18,39 @@ struct Link {
   int from;  // A token of the frame before, or for an epsilon arc one of the same frame.
   int to;
   int arc;
-  float cost;  // What `to` would cost this way.
+  float cost;  // Of `to`, through this link.
   float acoustic;
 };
 
-class History {
+class TokenHistory {
  public:
   struct Frame {
     std::vector<Token> tokens;
     std::vector<Link> emitting;
     std::vector<Link> epsilon;  // By the depth of their sources.
-    // Per token, once it has been pruned: by how much the best path through it trails.
-    std::vector<float> lags;
+    // Per token, once it has been pruned: the best cost through it, less the best of all.
+    std::vector<float> extra_costs;
   };
 
-  explicit History(float beam) : beam_(beam) {}
+  explicit TokenHistory(float beam) : beam_(beam) {}
 
-  // An empty frame at the end. Frame 0 comes before the first sound.
+  // An empty frame at the end. Frame 0 precedes the first row of scores.
   Frame& AddFrame();
   [[nodiscard]] const std::vector<Frame>& frames() const { return frames_; }
   void Clear();
 
-  // For while the search goes on, when any token of the last frame may still win. Where paths
+  // During the search, when any token of the last frame may still win. Where paths
   // stay apart for long, pruning goes far back. It then waits until there are as many new tokens as
   // it last had to revisit, which keeps its time linear in the length of the utterance.
   void Prune();
 
   // `final_costs` has one per token of the last frame, and not all are infinite.
-  Trellis Finish(const SearchGraph& graph, const std::vector<float>& final_costs);
+  RawLattice Finish(const SearchGraph& graph, const std::vector<float>& final_costs);
 
  private:
-  // Goes back from the last frame, whose tokens have `lags`. It stops at a frame where no lag has
-  // grown by more than `tolerance`.
-  void PruneBackward(std::vector<float> lags, float tolerance);
+  // Goes back from the last frame, whose tokens have `lags`. It stops at a frame where no extra
+  // cost has grown by more than `tolerance`.
+  void PruneBackward(std::vector<float> extra_costs, float tolerance);
 
   float beam_;
   std::vector<Frame> frames_;

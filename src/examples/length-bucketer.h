@@ -1,4 +1,4 @@
-// Makes minibatches of examples, of any type, that differ in length. It collects some minibatches'
+// Length bucketing, for examples of any type. It pools some minibatches'
 // worth, and sorts them by length, so that little of each minibatch is padding.
 #pragma once
 
@@ -18,9 +18,9 @@
 namespace jebena {
 
 template <class T>
-class LengthSorter final : public Batcher<T> {
+class LengthBucketer final : public Batcher<T> {
  public:
-  LengthSorter(MinibatchRules rules, GroupSink<T> sink)
+  LengthBucketer(MinibatchRules rules, GroupSink<T> sink)
       : rules_(std::move(rules)), sink_(std::move(sink)) {}
 
   void Add(ExampleShape shape, T example) override {
@@ -28,11 +28,11 @@ class LengthSorter final : public Batcher<T> {
     Pool& pool = pools_[std::move(shape.structure)];
     pool.entries.push_back({shape.size, arrivals_++, std::move(example)});
     pool.minibatches += 1.0 / rules_.Largest(shape.size);
-    if (pool.minibatches >= kMinibatchesPerPool) HandOn(pool, Rest::kKeep);
+    if (pool.minibatches >= kMinibatchesPerPool) Flush(pool, Rest::kKeep);
   }
 
   [[nodiscard]] int64_t Finish() override {
-    for (auto& [structure, pool] : pools_) HandOn(pool, Rest::kUse);
+    for (auto& [structure, pool] : pools_) Flush(pool, Rest::kUse);
     if (rows_ > 0) Log("Padding will be {:.1f}% of the rows.", 100 * (1 - rows_ / padded_rows_));
     return discarded_;
   }
@@ -50,7 +50,7 @@ class LengthSorter final : public Batcher<T> {
     double minibatches = 0;
   };
 
-  void HandOn(Pool& pool, Rest what) {
+  void Flush(Pool& pool, Rest what) {
     std::stable_sort(pool.entries.begin(), pool.entries.end(),
                      [](const Entry& a, const Entry& b) { return a.size > b.size; });
     std::vector<std::span<Entry>> groups;

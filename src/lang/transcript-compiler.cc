@@ -1,4 +1,4 @@
-#include "lang/transcript-speller.h"
+#include "lang/transcript-compiler.h"
 
 #include "base/error.h"
 
@@ -25,11 +25,11 @@ Wfst WithoutInputs(Wfst graph, const std::set<int>& labels) {
 
 }  // namespace
 
-TranscriptSpeller::TranscriptSpeller(Wfst lexicon, const std::set<int>& disambiguators)
+TranscriptCompiler::TranscriptCompiler(Wfst lexicon, const std::set<int>& disambig_symbols)
     : known_words_(OutputLabels(lexicon)),
-      lexicon_(WithoutInputs(std::move(lexicon), disambiguators)) {}
+      lexicon_(WithoutInputs(std::move(lexicon), disambig_symbols)) {}
 
-Wfst TranscriptSpeller::Spell(const std::vector<int>& words) const {
+Wfst TranscriptCompiler::Compile(const std::vector<int>& words) const {
   if (words.empty()) throw ItemError("the transcript is empty");
   Wfst sentence{.start = 0};
   for (const int word : words) {
@@ -39,7 +39,7 @@ Wfst TranscriptSpeller::Spell(const std::vector<int>& words) const {
   sentence.states.push_back({.final_cost = 0});
   const Wfst phones = RemoveEpsilons(Compose(lexicon_, sentence), Semiring::kLog);
   if (phones.empty()) throw ItemError("the lexicon does not allow these words in this order");
-  return DeterminizeInput(phones);
+  return DeterminizeTransducer(phones);
 }
 
 }  // namespace jebena

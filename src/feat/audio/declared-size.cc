@@ -1,4 +1,4 @@
-#include "feat/audio/claimed-size.h"
+#include "feat/audio/declared-size.h"
 
 #include <bit>
 #include <cstdlib>
@@ -16,12 +16,12 @@ using Size = std::optional<uint64_t>;
 // Larger sizes are placeholders, and smaller ones can be added without overflow.
 constexpr uint64_t kMaxSize = uint64_t{1} << 48;
 
-Size After(uint64_t heading, uint64_t size) {
-  return size > 0 && size < kMaxSize ? Size(heading + size) : std::nullopt;
+Size After(uint64_t header, uint64_t size) {
+  return size > 0 && size < kMaxSize ? Size(header + size) : std::nullopt;
 }
 
-Size After32(uint64_t heading, uint64_t size) {
-  return IsPlaceholderSize(size) ? std::nullopt : Size(heading + size);
+Size After32(uint64_t header, uint64_t size) {
+  return IsPlaceholderSize(size) ? std::nullopt : Size(header + size);
 }
 
 Size SphereSize(std::string_view file) {
@@ -114,15 +114,15 @@ Size FlacSize(std::string_view file) {
 Size AdtsSize(std::string_view file) {
   uint64_t end = 0;
   while ((BigEndian(file, end, 2) & 0xfff6) == 0xfff0) {
-    constexpr uint64_t kHeadingBytes = 7;
-    end += std::max(BigEndian(file, end + 3, 3) >> 5 & 0x1fff, kHeadingBytes);
+    constexpr uint64_t kHeaderBytes = 7;
+    end += std::max(BigEndian(file, end + 3, 3) >> 5 & 0x1fff, kHeaderBytes);
   }
   return end;
 }
 
 }  // namespace
 
-std::optional<uint64_t> ClaimedSize(Container container, std::string_view file) {
+std::optional<uint64_t> DeclaredSize(Container container, std::string_view file) {
   using enum Container;
   switch (container) {
     case kAdts:
@@ -164,7 +164,7 @@ void NoteZerosAtEnd(std::string_view file, AudioFlaws& flaws) {
   constexpr size_t kMaxPadding = 2048;  // More than the longest frame.
   const size_t zeros = file.size() - (file.find_last_not_of('\0') + 1);
   if (zeros <= kMaxPadding) return;
-  flaws.Doubt("it ends in {} bytes of zeros, as an unfinished download does", zeros);
+  flaws.ReportWarning("it ends in {} bytes of zeros, as an unfinished download does", zeros);
 }
 
 }  // namespace jebena

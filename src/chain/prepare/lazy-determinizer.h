@@ -1,6 +1,6 @@
-// The tropical determinisation of an acceptor without epsilons, computed only where it is walked
-// and then remembered. normalization.fst is far too large to determinise, but chunks keep asking
-// for the same small part of it.
+// The tropical determinisation of an acceptor without epsilons, computed on demand and cached.
+// normalization.fst is far too large to determinise, but chunks keep asking for the same small part
+// of it.
 #pragma once
 
 #include <compare>
@@ -14,7 +14,7 @@
 
 namespace jebena {
 
-class SubsetAutomaton {
+class LazyDeterminizer {
  public:
   struct Step {
     int to;
@@ -22,7 +22,7 @@ class SubsetAutomaton {
   };
 
   // The acceptor must not be empty.
-  explicit SubsetAutomaton(Wfst acceptor);
+  explicit LazyDeterminizer(Wfst acceptor);
 
   [[nodiscard]] int start() const { return graph_.start; }
   [[nodiscard]] float FinalCost(int state) const;
@@ -31,29 +31,29 @@ class SubsetAutomaton {
   // Nothing if the state has no such arc.
   std::optional<Step> Follow(int state, int label);
 
-  // Between walks: forgets all states and steps, if they have come to take much memory.
+  // Clears the cache if it has grown large. That invalidates the numbers of subsets.
   void LimitMemory();
 
  private:
-  // A state of the acceptor, and how much more it costs than the best of its subset.
-  struct Member {
+  // A state of the acceptor, and its cost above the best of its subset.
+  struct Element {
     int state;
-    float excess;
+    float residual;
 
-    auto operator<=>(const Member&) const = default;  // NOLINT(modernize-use-nullptr)
+    auto operator<=>(const Element&) const = default;  // NOLINT(modernize-use-nullptr)
   };
-  using Subset = std::vector<Member>;
+  using Subset = std::vector<Element>;
 
-  [[nodiscard]] std::span<const Member> Members(int state) const;
+  [[nodiscard]] std::span<const Element> Elements(int state) const;
   std::optional<Step> Compute(int state, int label);
 
   Wfst graph_;
-  // A subset of one has the number of its member. Larger ones come after those.
-  std::vector<Member> singles_;
+  // A subset of one has the number of its element. Larger ones come after those.
+  std::vector<Element> singles_;
   std::map<Subset, int> numbers_;
   std::vector<const Subset*> subsets_;
   PairMap<std::optional<Step>> steps_;
-  size_t members_held_ = 0;
+  size_t elements_held_ = 0;
   Subset reached_;
 };
 
