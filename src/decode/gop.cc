@@ -37,7 +37,7 @@ void GopOptions::Bind(Options& options) {
 }
 
 GopScorer::GopScorer(const TransitionModel& model, const GopOptions& options)
-    : options_(options), splitter_(model), num_pdfs_(model.NumPdfs()) {
+    : options_(options), model_(model), num_pdfs_(model.NumPdfs()) {
   if (options.phone_map.empty()) {
     for (const int phone : model.topology().Phones()) phone_map_[phone] = phone;
   } else {
@@ -92,7 +92,7 @@ std::vector<PhoneScore> GopScorer::Score(std::span<const int> ids, std::span<con
           "the outputs have {} columns, but the model has {} pdfs", posteriors.cols(), num_pdfs_);
   std::vector<PhoneScore> scores;
   Vector lpp(pdfs_.size());
-  for (const PhoneSegment& segment : splitter_.Split(ids)) {
+  for (const PhoneSegment& segment : SplitToPhones(model_, ids)) {
     const int phone = Mapped(phones[segment.start]);
     if (pdfs_[phone].empty()) continue;
     for (int rival = 0; rival < Size(lpp); ++rival) {

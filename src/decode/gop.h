@@ -29,6 +29,7 @@ struct PhoneScore {
 
 class GopScorer {
  public:
+  // `model` must outlive this object.
   GopScorer(const TransitionModel& model, const GopOptions& options);
 
   // One score for each segment whose phone is not skipped. The arguments have an element or a row
@@ -41,7 +42,7 @@ class GopScorer {
   [[nodiscard]] double LogPosterior(std::span<const float> frame, int phone) const;
 
   GopOptions options_;
-  PhoneSplitter splitter_;
+  const TransitionModel& model_;
   int num_pdfs_;
   std::map<int, int> phone_map_;
   std::vector<std::vector<int>> pdfs_;  // Per mapped phone; none if it is skipped.

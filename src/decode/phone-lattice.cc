@@ -24,12 +24,9 @@ struct Position {
 
 class PhoneAligner {
  public:
-  PhoneAligner(const Lattice& lattice, const PhoneSplitter& splitter,
+  PhoneAligner(const Lattice& lattice, const TransitionModel& model,
                const PhoneLatticeOptions& options)
-      : input_(Compacted(lattice)),
-        end_(Size(input_.states)),
-        splitter_(splitter),
-        options_(options) {}
+      : input_(Compacted(lattice)), end_(Size(input_.states)), model_(model), options_(options) {}
 
   PhoneLattice Run() {
     if (input_.empty()) return {};
@@ -90,9 +87,9 @@ class PhoneAligner {
   std::optional<int> CutPhone(Position& position, Lattice::Weight& weight) {
     std::vector<int>& ids = position.ids;
     const bool is_at_end = position.state == end_;
-    PhoneSplitter::FirstPhone first;
+    FirstPhone first;
     if (!ids.empty()) {
-      first = splitter_.First(ids, options_.order);
+      first = FirstPhoneOf(model_, ids, options_.order);
       if (first.frames == Size(ids) && !is_at_end) return std::nullopt;
       result_.has_broken_phone |= !first.is_whole;
     } else if (!is_at_end || position.words.empty()) {
@@ -109,7 +106,7 @@ class PhoneAligner {
 
   Lattice input_;
   int end_;  // A state after all final ones.
-  const PhoneSplitter& splitter_;
+  const TransitionModel& model_;
   PhoneLatticeOptions options_;
   std::map<Position, int> queue_;             // New states that have no arcs yet.
   std::map<Position, Lattice::Weight> open_;  // The best paths from one of them.
@@ -118,9 +115,9 @@ class PhoneAligner {
 
 }  // namespace
 
-PhoneLattice AlignPhones(const Lattice& lattice, const PhoneSplitter& splitter,
+PhoneLattice AlignPhones(const Lattice& lattice, const TransitionModel& model,
                          const PhoneLatticeOptions& options) {
-  return PhoneAligner(lattice, splitter, options).Run();
+  return PhoneAligner(lattice, model, options).Run();
 }
 
 }  // namespace jebena

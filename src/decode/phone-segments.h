@@ -19,33 +19,14 @@ struct PhoneSegment {
 
 enum class LoopOrder { kAfterForward, kBeforeForward };
 
-class PhoneSplitter {
- public:
-  struct FirstPhone {
-    int phone = 0;
-    int frames = 0;
-    bool is_whole = false;  // It has reached its last state.
-  };
-
-  explicit PhoneSplitter(const TransitionModel& model);
-
-  // These throw if an id is not the model's.
-  [[nodiscard]] std::vector<PhoneSegment> Split(std::span<const int> ids) const;
-  // `ids` is not empty.
-  [[nodiscard]] FirstPhone First(std::span<const int> ids, LoopOrder order) const;
-
- private:
-  struct Role {
-    int phone;
-    int tuple;
-    bool is_loop;
-    bool is_exit;
-  };
-
-  [[nodiscard]] const Role& RoleOf(int id) const;
-  [[nodiscard]] LoopOrder OrderOf(std::span<const int> ids) const;
-
-  std::vector<Role> roles_;
+struct FirstPhone {
+  int phone = 0;
+  int frames = 0;
+  bool is_whole = false;  // It has reached its last state.
 };
+
+// These throw if an id is not the model's. For the second, `ids` is not empty.
+std::vector<PhoneSegment> SplitToPhones(const TransitionModel& model, std::span<const int> ids);
+FirstPhone FirstPhoneOf(const TransitionModel& model, std::span<const int> ids, LoopOrder order);
 
 }  // namespace jebena

@@ -22,7 +22,7 @@ void TransitionScales::Validate() const {
 
 TransitionState::TransitionState(const TransitionModel& model, const TransitionModel::Tuple& tuple)
     : model_(model), first_id_(model.FirstId(tuple)) {
-  const auto& transitions = model.topology().HmmOf(tuple.phone)[tuple.state].transitions;
+  const auto& transitions = model.StateOf(tuple).transitions;
   for (int place = 0; place < Size(transitions); ++place) {
     if (transitions[place].destination == tuple.state) loop_id_ = first_id_ + place;
   }

@@ -30,7 +30,7 @@ TransitionModel EstimateTransitions(const TransitionModel& model, const DoubleVe
   Vector log_probs = model.log_probs();
   for (const TransitionModel::Tuple& tuple : model.tuples()) {
     const int first = model.FirstId(tuple);
-    const int size = Size(model.topology().HmmOf(tuple.phone)[tuple.state].transitions);
+    const int size = Size(model.StateOf(tuple).transitions);
     DoubleVector probabilities(counts.begin() + first, counts.begin() + first + size);
     const double total = std::accumulate(probabilities.begin(), probabilities.end(), 0.0);
     if (size == 1 || total == 0 || total < options.min_count) continue;

@@ -18,13 +18,6 @@ std::string ToString(const Tuple& tuple) {
                      tuple.forward_pdf, tuple.self_loop_pdf);
 }
 
-const HmmState& StateOf(const Topology& topology, const Tuple& tuple) {
-  const Hmm& hmm = topology.HmmOf(tuple.phone);
-  Require(tuple.state >= 0 && tuple.state < Size(hmm) && hmm[tuple.state].emits(),
-          "in the topology, phone {} has no state {} with a pdf class", tuple.phone, tuple.state);
-  return hmm[tuple.state];
-}
-
 // Triples leave out the self-loop's pdf, which is the forward one.
 std::vector<Tuple> ReadTuples(Reader& reader) {
   const bool are_triples = !reader.Accept("<Tuples>");
@@ -64,7 +57,7 @@ TransitionModel TransitionModel::FromTree(const Tree& tree, Topology topology) {
 TransitionModel::TransitionModel(Topology topology, std::vector<Tuple> tuples, Vector log_probs)
     : topology_(std::move(topology)), tuples_(std::move(tuples)), log_probs_(std::move(log_probs)) {
   int64_t ids = 0;
-  for (const Tuple& tuple : tuples_) ids += Size(StateOf(topology_, tuple).transitions);
+  for (const Tuple& tuple : tuples_) ids += Size(StateOf(tuple).transitions);
   Require(Size(log_probs_) == ids + 1,
           "<LogProbs> has {} values; expected {}, one more than there are transitions",
           log_probs_.size(), ids + 1);
@@ -76,10 +69,11 @@ TransitionModel::TransitionModel(Topology topology, std::vector<Tuple> tuples, V
       throw Error("{} is repeated or out of order", ToString(tuple));
     }
     first_ids_.push_back(num_ids() + 1);
-    for (const HmmTransition& transition : StateOf(topology_, tuple).transitions) {
-      const int pdf =
-          transition.destination == tuple.state ? tuple.self_loop_pdf : tuple.forward_pdf;
-      transitions_.push_back({number, transition.destination, pdf});
+    const int last_state = Size(topology_.HmmOf(tuple.phone)) - 1;
+    for (const auto& [destination, probability] : StateOf(tuple).transitions) {
+      const bool is_self_loop = destination == tuple.state;
+      const int pdf = is_self_loop ? tuple.self_loop_pdf : tuple.forward_pdf;
+      transitions_.push_back({number, pdf, is_self_loop, destination == last_state});
     }
     for (const int pdf : {tuple.forward_pdf, tuple.self_loop_pdf}) {
       Require(pdf >= 0 && pdf < kMaxDim, "pdfs go from 0 to {}, found {}", kMaxDim - 1, pdf);
@@ -95,9 +89,11 @@ int TransitionModel::NumPdfs() const {
   return largest + 1;
 }
 
-const TransitionModel::Transition& TransitionModel::TransitionOf(int id) const {
-  Require(id >= 1 && id <= num_ids(), "transition ids go from 1 to {}, found {}", num_ids(), id);
-  return transitions_[id - 1];
+const HmmState& TransitionModel::StateOf(const Tuple& tuple) const {
+  const Hmm& hmm = topology_.HmmOf(tuple.phone);
+  Require(tuple.state >= 0 && tuple.state < Size(hmm) && hmm[tuple.state].emits(),
+          "in the topology, phone {} has no state {} with a pdf class", tuple.phone, tuple.state);
+  return hmm[tuple.state];
 }
 
 int TransitionModel::FirstId(const Tuple& tuple) const {

@@ -28,8 +28,9 @@ class TransitionModel {
   // What an id stands for.
   struct Transition {
     int tuple = 0;
-    int destination = 0;
     int pdf = 0;
+    bool is_self_loop = false;
+    bool is_final = false;  // It enters the last state of the HMM.
   };
 
   // Has each tuple that some window of phones gives, with the topology's probabilities.
@@ -46,8 +47,14 @@ class TransitionModel {
   [[nodiscard]] int num_ids() const { return static_cast<int>(transitions_.size()); }
   [[nodiscard]] int NumPdfs() const;
 
-  // Throws if there is no such id.
-  [[nodiscard]] const Transition& TransitionOf(int id) const;
+  // These throw if there is no such id, or no such state.
+  [[nodiscard]] const Transition& TransitionOf(int id) const {
+    Require(id >= 1 && id <= num_ids(), "the model's transition ids go from 1 to {}, found {}",
+            num_ids(), id);
+    return transitions_[id - 1];
+  }
+  [[nodiscard]] const Tuple& TupleOf(int id) const { return tuples_[TransitionOf(id).tuple]; }
+  [[nodiscard]] const HmmState& StateOf(const Tuple& tuple) const;
 
   // The id of the tuple's first transition. Throws if there is no such tuple.
   [[nodiscard]] int FirstId(const Tuple& tuple) const;

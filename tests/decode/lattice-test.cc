@@ -80,15 +80,15 @@ TEST(Lattice, ACycleIsAnError) {
 }
 
 TEST(Lattice, CuttingAtPhonesKeepsThePathsAndGivesEachPhoneAnArc) {
-  const PhoneSplitter splitter(ThreePhones());
+  const TransitionModel model = ThreePhones();
   Random random(3);
   for (int round = 0; round < 200; ++round) {
     const Lattice lattice = RandomLattice(random);
     std::vector<Path> paths = AllPaths(lattice);
-    const Lattice words = AlignPhones(lattice, splitter, {.remove_epsilons = false}).lattice;
+    const Lattice words = AlignPhones(lattice, model, {.remove_epsilons = false}).lattice;
     ASSERT_EQ(Meaning(AllPaths(words)), Meaning(paths));
     // Without epsilons, only the best of parallel ways between two words is left.
-    const Lattice joined = AlignPhones(lattice, splitter, {}).lattice;
+    const Lattice joined = AlignPhones(lattice, model, {}).lattice;
     for (const auto& [path, cost] : Meaning(AllPaths(joined)))
       ASSERT_GE(cost, Meaning(paths).at(path));
     ASSERT_EQ(BestPath(joined).weight.cost(), BestPath(lattice).weight.cost());
@@ -107,7 +107,7 @@ TEST(Lattice, CuttingAtPhonesKeepsThePathsAndGivesEachPhoneAnArc) {
         previous = phone;
       }
     }
-    const Lattice phones = AlignPhones(lattice, splitter, {.labels_are_phones = true}).lattice;
+    const Lattice phones = AlignPhones(lattice, model, {.labels_are_phones = true}).lattice;
     ASSERT_EQ(Meaning(AllPaths(phones)), Meaning(paths));
     for (const Lattice::State& state : phones.states) {
       for (const Lattice::Arc& arc : state.arcs) {
@@ -117,11 +117,11 @@ TEST(Lattice, CuttingAtPhonesKeepsThePathsAndGivesEachPhoneAnArc) {
   }
 }
 
-TEST(PhoneSplitter, FindsOutWhereTheSelfLoopsStand) {
-  const PhoneSplitter splitter(ThreePhones());
+TEST(SplitToPhones, FindsOutWhereTheSelfLoopsStand) {
+  const TransitionModel model = ThreePhones();
   const std::vector<PhoneSegment> expected = {{1, 0, 1}, {1, 1, 3}, {2, 4, 2}};
-  EXPECT_EQ(splitter.Split(Ids{2, 2, 1, 1, 4, 3}), expected);
-  EXPECT_EQ(splitter.Split(Ids{2, 1, 1, 2, 3, 4}), expected);
+  EXPECT_EQ(SplitToPhones(model, Ids{2, 2, 1, 1, 4, 3}), expected);
+  EXPECT_EQ(SplitToPhones(model, Ids{2, 1, 1, 2, 3, 4}), expected);
 }
 
 // Each phone lasts two frames, and 9 is silence.

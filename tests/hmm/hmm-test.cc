@@ -49,7 +49,10 @@ TEST(TransitionModel, NumbersTransitionsFromOneInTheOrderOfTheTopology) {
   const int id = model.FirstId({2, 0, 3, 4});
   EXPECT_EQ(id, 5);
   EXPECT_EQ(model.TransitionOf(id + 1).tuple, 2);
-  EXPECT_EQ(model.TransitionOf(id + 1).destination, 1);
+  EXPECT_TRUE(model.TransitionOf(id).is_self_loop);
+  EXPECT_FALSE(model.TransitionOf(id).is_final);
+  EXPECT_FALSE(model.TransitionOf(id + 1).is_self_loop);
+  EXPECT_TRUE(model.TransitionOf(id + 1).is_final);
   EXPECT_FLOAT_EQ(model.log_probs()[id + 1], std::log(0.25F));
   EXPECT_THAT(
       [&] {

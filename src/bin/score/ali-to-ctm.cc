@@ -20,21 +20,21 @@ int main(int argc, char** argv) {
   const auto& symbol_table =
       program.Option("word-symbol-table", "", "Write words from this table, in place of numbers");
   const auto& lexicon = program.Argument("align-lexicon");
-  const auto& model = program.Argument("model");
+  const auto& model_name = program.Argument("model");
   const auto& alignments_name = program.Argument("alignments-rspecifier");
   const auto& words_name = program.Argument("words-rspecifier");
   const auto& output = program.Argument("ctm-out");
 
   return program.Run(argc, argv, [&] {
     const WordTimer timer(ReadPronunciations(lexicon));
-    const PhoneSplitter splitter(ReadObject<TransitionModel>(model));
+    const auto model = ReadObject<TransitionModel>(model_name);
     std::optional<SymbolTable> symbols;
     if (!symbol_table.empty()) symbols = SymbolTable::Read(symbol_table);
     TableReader<std::vector<int>> alignments(alignments_name);
     TableLookup<std::vector<int>> words(words_name);
     CtmWriter writer(output, frame_shift);
     ForEachEntry(alignments, [&](const std::string& key, const std::vector<int>& ids) {
-      const WordTimes times = timer.Time(splitter.Split(ids), words.At(key));
+      const WordTimes times = timer.Time(SplitToPhones(model, ids), words.At(key));
       if (times.is_partial) Warn("The alignment of {} ends inside a word", Quote(key));
       std::string word;
       int start = 0;

@@ -2,9 +2,6 @@
 #include "decode/tree-stats-accumulator.h"
 #include "hmm/flat-start.h"
 #include "hmm/tree-clustering.h"
-#include "io/table-lookup.h"
-#include "io/tally.h"
-#include "matrix/matrix-codec.h"
 
 using namespace jebena;
 
@@ -25,20 +22,14 @@ int main(int argc, char** argv) {
                                            "Frames of features for each frame of an alignment");
   const auto& binary = program.Option("binary", true, "Write in binary form");
   const auto& model_name = program.Argument("model-in");
-  const auto& features_name = program.Argument("features-rspecifier");
-  const auto& alignments_name = program.Argument("alignments-rspecifier");
+  const auto& features = program.Argument("features-rspecifier");
+  const auto& alignments = program.Argument("alignments-rspecifier");
   const auto& model_out = program.Argument("model-out");
   const auto& tree_out = program.Argument("tree-out");
 
   return program.Run(argc, argv, [&] {
     const auto model = ReadObject<TransitionModel>(model_name);
-    TreeStatsAccumulator accumulator(model, subsampling, stats);
-    TableLookup<Matrix> features(features_name);
-    TableReader<std::vector<int>> alignments(alignments_name);
-    ForEachEntry(alignments, [&](const std::string& key, const std::vector<int>& ids) {
-      accumulator.Add(ids, features.At(key));
-    });
-    features.Close();
+    AccumulateTreeStats(model, features, alignments, subsampling, stats);
     WriteFlatStart(ClusterTree(stats, model.topology(), options), model.topology(), 1, model_out,
                    tree_out, BinaryIf(binary));
   });

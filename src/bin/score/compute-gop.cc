@@ -15,7 +15,7 @@ int main(int argc, char** argv) {
       "ark:- |' 'ark:nnet-compute 1.mdl scp:feats.scp ark:- |' ark,t:-");
   GopOptions options;
   options.Bind(program.options());
-  const auto& model = program.Argument("model");
+  const auto& model_name = program.Argument("model");
   const auto& alignments_name = program.Argument("alignments-rspecifier");
   const auto& phones_name = program.Argument("per-frame-phones-rspecifier");
   const auto& outputs_name = program.Argument("outputs-rspecifier");
@@ -23,7 +23,8 @@ int main(int argc, char** argv) {
   const auto& features_name = program.OptionalArgument("features-wspecifier");
 
   return program.Run(argc, argv, [&] {
-    const GopScorer scorer(ReadObject<TransitionModel>(model), options);
+    const auto model = ReadObject<TransitionModel>(model_name);
+    const GopScorer scorer(model, options);
     TableLookup<std::vector<int>> alignments(alignments_name);
     TableLookup<std::vector<int>> phones(phones_name);
     TableReader<Matrix> outputs(outputs_name);

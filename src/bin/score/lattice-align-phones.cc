@@ -18,15 +18,15 @@ int main(int argc, char** argv) {
       program.Option("reorder", true, "Self-loops follow the forward transition of their state");
   const auto& keep_broken = program.Option(
       "output-error-lats", true, "Write a lattice even if a phone ends before its last state");
-  const auto& model = program.Argument("model");
+  const auto& model_name = program.Argument("model");
   const auto& input = program.Argument("lattices-rspecifier");
   const auto& output = program.Argument("lattices-wspecifier");
 
   return program.Run(argc, argv, [&] {
     options.order = reorder ? LoopOrder::kAfterForward : LoopOrder::kBeforeForward;
-    const PhoneSplitter splitter(ReadObject<TransitionModel>(model));
+    const auto model = ReadObject<TransitionModel>(model_name);
     TransformTable<Lattice>(input, output, [&](const std::string& key, const Lattice& lattice) {
-      PhoneLattice aligned = AlignPhones(lattice, splitter, options);
+      PhoneLattice aligned = AlignPhones(lattice, model, options);
       if (aligned.lattice.empty()) throw ItemError("the lattice has no path");
       if (aligned.has_broken_phone) {
         if (!keep_broken) throw ItemError("a phone ends before its last state");

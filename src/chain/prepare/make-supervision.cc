@@ -41,8 +41,7 @@ Wfst Unroll(const Wfst& graph, const AllowedPhones& allowed, const TransitionMod
       const int original = originals[result.states.size()];
       Wfst::State& state = result.states.emplace_back();
       for (const Wfst::Arc& arc : graph.states[original].arcs) {
-        const int phone = model.tuples()[model.TransitionOf(arc.input).tuple].phone;
-        if (!std::binary_search(phones.begin(), phones.end(), phone)) continue;
+        if (!std::ranges::binary_search(phones, model.TupleOf(arc.input).phone)) continue;
         if (latest_copies[arc.to] < next_time) {
           latest_copies[arc.to] = Size(originals);
           originals.push_back(arc.to);

@@ -25,8 +25,7 @@ std::vector<int> RandomPdfs(const Wfst& graph, const TransitionModel& model, Ran
 Wfst WithoutSelfLoops(Wfst graph, const TransitionModel& model) {
   for (Wfst::State& state : std::span(graph.states).subspan(1)) {
     for (Wfst::Arc& arc : state.arcs) {
-      const TransitionModel::Transition& transition = model.TransitionOf(arc.input);
-      if (transition.destination == model.tuples()[transition.tuple].state) arc.input = kEpsilon;
+      if (model.TransitionOf(arc.input).is_self_loop) arc.input = kEpsilon;
     }
   }
   return InputAcceptor(std::move(graph));

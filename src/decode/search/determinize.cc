@@ -255,9 +255,8 @@ class Determinizer {
 // A path passes one such transition for each of its phones: the one out of the HMM's first state.
 int PhoneStartedBy(int id, const TransitionModel& model) {
   if (id == kEpsilon) return kEpsilon;
-  const TransitionModel::Transition& transition = model.TransitionOf(id);
-  const TransitionModel::Tuple& tuple = model.tuples()[transition.tuple];
-  return tuple.state == 0 && transition.destination != 0 ? tuple.phone : kEpsilon;
+  const TransitionModel::Tuple& tuple = model.TupleOf(id);
+  return tuple.state == 0 && !model.TransitionOf(id).is_self_loop ? tuple.phone : kEpsilon;
 }
 
 }  // namespace
