@@ -16,8 +16,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "base/random.h"
-#include "base/text.h"
-#include "examples/example.h"
+#include "examples/frame-selection.h"
 #include "io/table-lookup.h"
 #include "io/tally.h"
 
@@ -25,6 +24,7 @@ namespace jebena {
 
 struct CopyOptions {
   void Bind(Options& options) {
+    selection.Bind(options);
     options.Bind("random", at_random, "Choose each example's output at random, not in turn");
     options.Bind("keep-proportion", copies, "Copies of each example, on average");
     options.Bind("weights", weights, "Table of a factor for each example's 'output'");
@@ -32,6 +32,7 @@ struct CopyOptions {
     options.Bind("srand", seed, "Seed for the random choices");
   }
 
+  SelectionOptions selection;
   bool at_random = false;
   float copies = 1;
   std::string weights;
@@ -39,72 +40,52 @@ struct CopyOptions {
   int seed = 0;
 };
 
-inline void ScaleOutput(Example& example, float factor) {
-  NamedIo(example.ios, "output").values.Scale(factor);
-}
-
-inline void RenameOutput(Example& example, const std::string& name) {
-  RenameIo(example.ios, "output", name);
-}
-
+// `select_frames` applies `options.selection` to each copy, and says whether it has the frame.
 template <class T>
-class ExampleCopier {
- public:
-  ExampleCopier(std::string_view input, const std::vector<std::string>& outputs,
-                const CopyOptions& options)
-      : options_(options), random_(options.seed), reader_(input) {
-    constexpr float kMostCopies = 1e9;
-    Require(options.copies >= 0 && options.copies <= kMostCopies,
-            "--keep-proportion must be from 0 to {}, not {}", kMostCopies, options.copies);
-    if (!options.weights.empty()) weights_.emplace(options.weights);
-    if (!options.names.empty()) names_.emplace(options.names);
-    for (const std::string& output : outputs) writers_.emplace_back(output);
-  }
-
-  // `edit` may change each copy, and says whether to write it.
-  void CopyAll(const std::function<bool(T&)>& edit) {
-    ForEachEntry(reader_, [&](const std::string& key, T& example) {
-      const int copies = DrawCopies();
-      for (int copy = 1; copy < copies; ++copy) Copy(key, example, edit);
-      if (copies > 0) Copy(key, std::move(example), edit);
-    });
-    if (weights_) weights_->Close();
-    if (names_) names_->Close();
-  }
-
-  void Commit() {
-    if (written_ == 0) throw NothingDoneError("{}: no example is left to write", reader_.name());
-    Log("Wrote {} examples.", written_);
-    for (TableWriter<T>& writer : writers_) writer.Close();
-    for (TableWriter<T>& writer : writers_) writer.Commit();
-  }
-
- private:
-  int DrawCopies() {
-    const float whole = std::floor(options_.copies);
-    return static_cast<int>(whole) + (random_.Chance(options_.copies - whole) ? 1 : 0);
-  }
-
-  void Copy(const std::string& key, T example, const std::function<bool(T&)>& edit) {
-    if (weights_) {
-      const float weight = weights_->At(key);
-      Require(std::isfinite(weight), "{}: the weight is {}", weights_->name(), weight);
+void CopyExamples(std::string_view input, const std::vector<std::string>& outputs,
+                  const CopyOptions& options, const std::function<bool(T&)>& select_frames) {
+  constexpr float kMaxCopies = 1e9;
+  TableReader<T> reader(input);
+  Require(options.copies >= 0 && options.copies <= kMaxCopies,
+          "--keep-proportion must be from 0 to {}, not {}", kMaxCopies, options.copies);
+  std::optional<TableLookup<float>> weights;
+  std::optional<TableLookup<std::string>> names;
+  if (!options.weights.empty()) weights.emplace(options.weights);
+  if (!options.names.empty()) names.emplace(options.names);
+  std::deque<TableWriter<T>> writers(outputs.begin(), outputs.end());
+  Random random(options.seed);
+  int64_t written = 0;
+  int64_t dropped = 0;
+  const auto write_copy = [&](const std::string& key, T example) {
+    if (weights) {
+      const float weight = weights->At(key);
+      Require(std::isfinite(weight), "{}: the weight is {}", weights->name(), weight);
       ScaleOutput(example, weight);
     }
-    if (!edit(example)) return;
-    if (names_) RenameOutput(example, names_->At(key));
-    const int64_t tables = std::ssize(writers_);
-    writers_[options_.at_random ? random_.Below(tables) : written_ % tables].Write(key, example);
-    ++written_;
-  }
+    if (!select_frames(example)) {
+      ++dropped;
+      return;
+    }
+    if (names) RenameOutput(example, names->At(key));
+    const int64_t tables = std::ssize(writers);
+    writers[options.at_random ? random.Below(tables) : written % tables].Write(key, example);
+    ++written;
+  };
 
-  CopyOptions options_;
-  Random random_;
-  TableReader<T> reader_;
-  std::optional<TableLookup<float>> weights_;
-  std::optional<TableLookup<std::string>> names_;
-  std::deque<TableWriter<T>> writers_;
-  int64_t written_ = 0;
-};
+  ForEachEntry(reader, [&](const std::string& key, T& example) {
+    const float whole = std::floor(options.copies);
+    const int copies = static_cast<int>(whole) + (random.Chance(options.copies - whole) ? 1 : 0);
+    for (int copy = 1; copy < copies; ++copy) write_copy(key, example);
+    if (copies > 0) write_copy(key, std::move(example));
+  });
+  if (weights) weights->Close();
+  if (names) names->Close();
+  if (dropped > 0)
+    Warn("Dropped {} examples that have no output at --frame={}", dropped, options.selection.frame);
+  if (written == 0) throw NothingDoneError("{}: no example is left to write", reader.name());
+  Log("Wrote {} examples.", written);
+  for (TableWriter<T>& writer : writers) writer.Close();
+  for (TableWriter<T>& writer : writers) writer.Commit();
+}
 
 }  // namespace jebena

@@ -1,5 +1,7 @@
 #include "examples/example.h"
 
+#include <algorithm>
+
 #include "base/integers.h"
 #include "base/text.h"
 #include "examples/example-mask.h"
@@ -20,17 +22,17 @@ ExampleIo& NamedIo(std::span<ExampleIo> ios, std::string_view name) {
   throw Error("the example has nothing named {}", Quote(name));
 }
 
-void RenameIo(std::span<ExampleIo> ios, std::string_view name, const std::string& new_name) {
-  for (const ExampleIo& io : ios) {
-    if (io.name == new_name && io.name != name) {
-      throw Error("the example has {} already", Quote(new_name));
-    }
+void ScaleOutput(Example& example, float factor) {
+  NamedIo(example.ios, "output").values.Scale(factor);
+}
+
+void RenameOutput(Example& example, const std::string& name) {
+  if (name != "output" && std::ranges::count(example.ios, name, &ExampleIo::name) > 0) {
+    throw Error("the example has {} already", Quote(name));
   }
-  const std::string mask_name = MaskName(name);
-  NamedIo(ios, name).name = new_name;
-  for (ExampleIo& io : ios) {
-    if (io.name == mask_name) io.name = MaskName(new_name);
-  }
+  NamedIo(example.ios, "output").name = name;
+  const auto mask = std::ranges::find(example.ios, MaskName("output"), &ExampleIo::name);
+  if (mask != example.ios.end()) mask->name = MaskName(name);
 }
 
 Example Codec<Example>::Read(Reader& reader) {

@@ -30,9 +30,10 @@ struct Example {
 // An io of one sequence whose rows have t = `first_time`, `first_time` + `step`, ...
 ExampleIo MakeIo(std::string name, GeneralMatrix values, int first_time = 0, int step = 1);
 
-// These throw if there is no io of that name, or if the new name is taken.
+// These throw if there is no io of that name, or none named `output`, or if the new name is taken.
 ExampleIo& NamedIo(std::span<ExampleIo> ios, std::string_view name);
-void RenameIo(std::span<ExampleIo> ios, std::string_view name, const std::string& new_name);
+void ScaleOutput(Example& example, float factor);
+void RenameOutput(Example& example, const std::string& name);
 
 // Reading ensures at least one io, distinct names, one row per index, n >= 0, coordinates within
 // kMaxTime, and masks that fit.

@@ -12,18 +12,18 @@
 
 #include "base/integers.h"
 #include "base/log.h"
-#include "examples/batcher.h"
+#include "examples/merge.h"
 #include "examples/minibatch-rules.h"
 
 namespace jebena {
 
 template <class T>
-class LengthBucketer final : public Batcher<T> {
+class LengthBucketer {
  public:
   LengthBucketer(MinibatchRules rules, GroupSink<T> sink)
       : rules_(std::move(rules)), sink_(std::move(sink)) {}
 
-  void Add(ExampleShape shape, T example) override {
+  void Add(ExampleShape shape, T example) {
     constexpr int kMinibatchesPerPool = 32;
     Pool& pool = pools_[std::move(shape.structure)];
     pool.entries.push_back({shape.size, arrivals_++, std::move(example)});
@@ -31,7 +31,8 @@ class LengthBucketer final : public Batcher<T> {
     if (pool.minibatches >= kMinibatchesPerPool) Flush(pool, Rest::kKeep);
   }
 
-  [[nodiscard]] int64_t Finish() override {
+  // Flushes the rest, in the largest allowed groups. Returns how many examples fit in none.
+  [[nodiscard]] int64_t Finish() {
     for (auto& [structure, pool] : pools_) Flush(pool, Rest::kUse);
     if (rows_ > 0) Log("Padding will be {:.1f}% of the rows.", 100 * (1 - rows_ / padded_rows_));
     return discarded_;

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -13,7 +12,6 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/options.h"
-#include "base/text.h"
 #include "examples/length-bucketer.h"
 #include "examples/minibatch-queues.h"
 #include "io/tally.h"
@@ -30,14 +28,6 @@ struct MergeOptions {
 
 // Zeroes the rows that are masked out, and throws an ItemError unless the others are finite.
 void PrepareToCompress(std::span<ExampleIo> ios);
-
-template <class T>
-std::unique_ptr<Batcher<T>> MakeBatcher(MinibatchRules rules, Lengths lengths, GroupSink<T> sink) {
-  if (lengths == Lengths::kMixed) {
-    return std::make_unique<LengthBucketer<T>>(std::move(rules), std::move(sink));
-  }
-  return std::make_unique<MinibatchQueues<T>>(std::move(rules), std::move(sink));
-}
 
 // For keys that carry a meaning.
 template <class T>
@@ -57,25 +47,29 @@ void MergeTable(std::string_view input, std::string_view output, const MergeOpti
   TableReader<T> reader(input);
   TableWriter<T> writer(output);
   int64_t minibatches = 0;
-  const auto batcher = MakeBatcher<T>(rules, lengths, [&](std::span<T> examples) {
+  const auto write = [&](std::span<T> examples) {
     T merged = MergeExamples(examples);
     for (ExampleIo& io : merged.*ios) {
       if (options.compress) io.values.Compress();
     }
     writer.Write(fmt::format("merged-{}-{}{}", minibatches++, examples.size(), keys.suffix(merged)),
                  merged);
-  });
+  };
 
   int64_t count = 0;
-  ForEachEntry(reader, [&](const std::string& key, T& example) {
-    keys.read(key, example);
-    // Here, where a fault costs one example and not its whole minibatch.
-    if (options.compress) PrepareToCompress(example.*ios);
-    ExampleShape shape = ShapeOf(example, lengths);
-    batcher->Add(std::move(shape), std::move(example));
-    ++count;
-  });
-  const int64_t discarded = batcher->Finish();
+  const auto merge_with = [&](auto batcher) {
+    ForEachEntry(reader, [&](const std::string& key, T& example) {
+      keys.read(key, example);
+      // Here, where a fault costs one example and not its whole minibatch.
+      if (options.compress) PrepareToCompress(example.*ios);
+      ExampleShape shape = ShapeOf(example, lengths);
+      batcher.Add(std::move(shape), std::move(example));
+      ++count;
+    });
+    return batcher.Finish();
+  };
+  const int64_t discarded = options.mixed_lengths ? merge_with(LengthBucketer<T>(rules, write))
+                                                  : merge_with(MinibatchQueues<T>(rules, write));
   if (minibatches == 0) {
     throw NothingDoneError("{}: its {} examples fill no minibatch of --minibatch-size={}",
                            reader.name(), count, options.sizes);

@@ -1,6 +1,7 @@
 // Joins examples of equal structure into one minibatch, in which n tells them apart.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -23,6 +24,10 @@ ExampleShape ShapeOf(std::span<const ExampleIo> ios, Lengths lengths = Lengths::
 inline ExampleShape ShapeOf(const Example& example, Lengths lengths) {
   return ShapeOf(example.ios, lengths);
 }
+
+// Takes the examples of one minibatch. It may reorder them, and move from them.
+template <class T>
+using GroupSink = std::function<void(std::span<T>)>;
 
 // The ios are sorted by name, and hold the rows of one example after another. All examples must
 // have one structure.

@@ -9,19 +9,19 @@
 #include <vector>
 
 #include "base/integers.h"
-#include "examples/batcher.h"
+#include "examples/merge.h"
 #include "examples/minibatch-rules.h"
 
 namespace jebena {
 
 template <class T>
-class MinibatchQueues final : public Batcher<T> {
+class MinibatchQueues {
  public:
   MinibatchQueues(MinibatchRules rules, GroupSink<T> sink)
       : rules_(std::move(rules)), sink_(std::move(sink)) {}
 
   // Flushes the example's queue if that is now full.
-  void Add(ExampleShape shape, T example) override {
+  void Add(ExampleShape shape, T example) {
     const auto [place, is_new] = places_.try_emplace(std::move(shape.structure), queues_.size());
     if (is_new) queues_.push_back({shape.size});
     Queue& queue = queues_[place->second];
@@ -32,7 +32,8 @@ class MinibatchQueues final : public Batcher<T> {
     }
   }
 
-  [[nodiscard]] int64_t Finish() override {
+  // Flushes the rest, in the largest allowed groups. Returns how many examples fit in none.
+  [[nodiscard]] int64_t Finish() {
     int64_t discarded = 0;
     for (Queue& queue : queues_) {
       std::span<T> rest = queue.examples;

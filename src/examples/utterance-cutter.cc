@@ -23,8 +23,8 @@ void CutOptions::Bind(Options& options) {
   options.Bind("srand", seed, "Seed for the sizes and positions of chunks");
 }
 
-UtteranceCutter::UtteranceCutter(const CutOptions& options)
-    : options_(options), chunker_(options.chunks), masks_(options.masks) {
+UtteranceCutter::UtteranceCutter(const CutOptions& options, Mode mode)
+    : options_(options), mode_(mode), chunker_(options.chunks), masks_(options.masks) {
   Require(options.ivector_period > 0, "--online-ivector-period must be positive, not {}",
           options.ivector_period);
   if (!options.ivectors.empty()) ivectors_.emplace(options.ivectors);
@@ -46,27 +46,14 @@ const Matrix* UtteranceCutter::FindIvectors(const std::string& key, int frames) 
 
 std::vector<UtteranceCutter::Piece> UtteranceCutter::Cut(const std::string& key,
                                                          const GeneralMatrix& features, int end) {
-  const auto split = [&](int frames, Random& random) { return chunker_.Split(frames, random); };
-  return CutWith(split, key, features, end);
-}
-
-UtteranceCutter::Piece UtteranceCutter::CutWhole(const std::string& key,
-                                                 const GeneralMatrix& features) {
-  const auto whole = [&](int frames, Random&) { return std::vector{chunker_.Whole(frames)}; };
-  return std::move(CutWith(whole, key, features, features.rows()).front());
-}
-
-std::vector<UtteranceCutter::Piece> UtteranceCutter::CutWith(const Splitter& split,
-                                                             const std::string& key,
-                                                             const GeneralMatrix& features,
-                                                             int end) {
   const FrameMask mask = masks_.Of(key, features.rows());
   RequireUsable(features, mask);
   // Outputs stay on the frames that have targets.
   const int start = RoundUp(mask.first(), options_.chunks.subsampling);
   const int frames = std::max(std::min(mask.last() + 1, end) - start, 0);
   Random random(DeriveSeed(options_.seed, key));
-  std::vector<FrameChunk> chunks = split(frames, random);
+  std::vector<FrameChunk> chunks =
+      mode_ == Mode::kWhole ? std::vector{chunker_.Whole(frames)} : chunker_.Split(frames, random);
   const int covered = CoveredFrames(chunks, frames);
   RequireOneDim("features", features.cols(), feature_dim_);
   const Matrix* ivectors = FindIvectors(key, features.rows());

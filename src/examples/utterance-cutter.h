@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <limits>
 #include <optional>
 #include <string>
@@ -35,28 +34,24 @@ class UtteranceCutter {
     std::vector<ExampleIo> inputs;  // `input`, then its mask and `ivector` where they exist.
   };
 
-  explicit UtteranceCutter(const CutOptions& options);
+  enum class Mode { kChunks, kWhole };  // See Chunker::Split and Chunker::Whole.
+
+  explicit UtteranceCutter(const CutOptions& options, Mode mode = Mode::kChunks);
 
   // Draws depend only on the seed and the key. Throws an ItemError if the utterance is unusable.
   // Frames from `end` on serve only as context.
   std::vector<Piece> Cut(const std::string& key, const GeneralMatrix& features,
                          int end = std::numeric_limits<int>::max());
 
-  // Likewise, but in one piece: see Chunker::Whole.
-  Piece CutWhole(const std::string& key, const GeneralMatrix& features);
-
   // Call it before committing any output: logs how many frames no chunk covers, and throws if a
   // command behind the i-vectors failed.
   void Finish();
 
  private:
-  using Splitter = std::function<std::vector<FrameChunk>(int frames, Random& random)>;
-
-  std::vector<Piece> CutWith(const Splitter& split, const std::string& key,
-                             const GeneralMatrix& features, int end);
   const Matrix* FindIvectors(const std::string& key, int frames);
 
   CutOptions options_;
+  Mode mode_;
   Chunker chunker_;
   MaskTable masks_;
   std::optional<TableLookup<Matrix>> ivectors_;

@@ -10,22 +10,19 @@ int main(int argc, char** argv) {
       "Copy chain examples to one or more tables, and shift frames, weight or rename outputs.\n"
       "Outputs shift by the nearest multiple of their step. The context is trimmed afterwards.",
       "nnet-chain-copy-egs --frame-shift=1 ark:cegs.ark ark:cegs.1.ark ark:cegs.2.ark");
-  SelectionOptions selection;
-  selection.Bind(program.options());
   CopyOptions options;
   options.Bind(program.options());
   const auto& input = program.Argument("egs-rspecifier");
   const auto& outputs = program.Arguments("egs-wspecifier");
 
   return program.Run(argc, argv, [&] {
+    const SelectionOptions& selection = options.selection;
     FrameSelector selector(selection);
-    ExampleCopier<ChainExample> copier(input, outputs, options);
-    copier.CopyAll([&](ChainExample& example) {
+    CopyExamples<ChainExample>(input, outputs, options, [&](ChainExample& example) {
       if (selection.shift != 0) ShiftTimes(example, selection.shift);
       if (selection.trims())
         selector.TrimContext(example.inputs, RowsOfOutputs(example)[0].indexes);
       return true;
     });
-    copier.Commit();
   });
 }

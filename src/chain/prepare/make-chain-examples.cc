@@ -174,7 +174,7 @@ void MakeChunkedExamples(const MakeTables& tables, const ChainChunkOptions& opti
 void MakeEndToEndExamples(const MakeTables& tables, std::string_view model_file,
                           const std::optional<std::string>& normalization,
                           const CutOptions& options) {
-  UtteranceCutter cutter(options);
+  UtteranceCutter cutter(options, UtteranceCutter::Mode::kWhole);
   const auto model = ReadObject<TransitionModel>(model_file);
   const int pdfs = model.NumPdfs();
   std::optional<SupervisionNormalizer> normalizer;
@@ -188,7 +188,7 @@ void MakeEndToEndExamples(const MakeTables& tables, std::string_view model_file,
     WithContext(fmt::format("its graph is not for {}", model_file),
                 [&] { MapToPdfs(graph, model); });
     MakeStartFirst(graph);
-    Piece piece = cutter.CutWhole(key, features);
+    Piece piece = std::move(cutter.Cut(key, features).front());
     supervision.frames = Size(piece.chunk.weights);
     RequireFits(graph, supervision.frames);
     if (normalizer) {
