@@ -80,9 +80,8 @@ Lattice ReadBinary(Reader& reader) {
     }
   }
   if (!lattice.empty()) RequireKnownState(lattice.start, Size(lattice.states));
-  for (const Lattice::State& state : lattice.states) {
-    for (const Lattice::Arc& arc : state.arcs) RequireKnownState(arc.to, Size(lattice.states));
-  }
+  ForEachArc(lattice,
+             [&](const Lattice::Arc& arc) { RequireKnownState(arc.to, Size(lattice.states)); });
   return type->form == Form::kCompact ? lattice : Compacted(lattice);
 }
 

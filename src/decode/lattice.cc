@@ -32,15 +32,7 @@ std::vector<int> TopologicalOrder(const Lattice& lattice) {
 
 Lattice TopologicallySorted(Lattice lattice) {
   const std::vector<int> order = TopologicalOrder(lattice);
-  if (order.empty()) return {};
-  std::vector<int> new_numbers(lattice.states.size());
-  for (int i = 0; i < Size(order); ++i) new_numbers[order[i]] = i;
-  Lattice result{.start = 0};
-  for (const int from : order) {
-    Lattice::State& state = result.states.emplace_back(std::move(lattice.states[from]));
-    for (Lattice::Arc& arc : state.arcs) arc.to = new_numbers[arc.to];
-  }
-  return result;
+  return order.empty() ? Lattice() : StateSort(std::move(lattice), order);
 }
 
 Lattice Compacted(const Lattice& lattice) {

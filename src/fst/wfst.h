@@ -4,6 +4,7 @@
 #pragma once
 
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "base/integers.h"
@@ -41,6 +42,12 @@ struct Wfst {
 
   [[nodiscard]] bool empty() const { return start == kNoState; }
 
+  [[nodiscard]] size_t NumArcs() const {
+    size_t count = 0;
+    for (const State& state : states) count += state.arcs.size();
+    return count;
+  }
+
   int AddState() {
     states.emplace_back();
     return Size(states) - 1;
@@ -53,5 +60,26 @@ struct Wfst {
   int start = kNoState;
   std::vector<State> states;
 };
+
+// These templates also take a lattice.
+template <class Graph, class Function>
+void ForEachArc(Graph& graph, Function visit) {
+  for (auto& state : graph.states) {
+    for (auto& arc : state.arcs) visit(arc);
+  }
+}
+
+// The states of `order`, numbered in that order. They include the start, and all that it leads to.
+template <class Graph>
+Graph StateSort(Graph graph, const std::vector<int>& order) {
+  std::vector<int> numbers(graph.states.size());
+  for (int number = 0; number < Size(order); ++number) numbers[order[number]] = number;
+  Graph sorted{numbers[graph.start], {}};
+  for (const int state : order) {
+    for (auto& arc : sorted.states.emplace_back(std::move(graph.states[state])).arcs)
+      arc.to = numbers[arc.to];
+  }
+  return sorted;
+}
 
 }  // namespace jebena

@@ -13,9 +13,7 @@ namespace {
 constexpr int kMaxCopiedArcs = 2;
 
 void LogSize(std::string_view stage, const Wfst& graph) {
-  size_t arcs = 0;
-  for (const Wfst::State& state : graph.states) arcs += state.arcs.size();
-  Log("{} has {} states and {} arcs", stage, graph.states.size(), arcs);
+  Log("{} has {} states and {} arcs", stage, graph.states.size(), graph.NumArcs());
 }
 
 bool IsDeterministic(const Wfst& graph) {
@@ -65,11 +63,9 @@ Wfst MakeDecodingGraph(Wfst lg, const std::set<int>& disambig_symbols, const Tre
   Wfst graph = ExpandWithoutSelfLoops(std::exchange(lg, {}), tree, model, scales.transition,
                                       disambig_symbols);
   if (!IsDeterministic(graph)) graph = DeterminizeTransducer(graph);  // As with right context.
-  for (Wfst::State& state : graph.states) {
-    for (Wfst::Arc& arc : state.arcs) {
-      if (arc.input > model.num_ids()) arc.input = kEpsilon;
-    }
-  }
+  ForEachArc(graph, [&](Wfst::Arc& arc) {
+    if (arc.input > model.num_ids()) arc.input = kEpsilon;
+  });
   BypassEpsilons(graph);
   graph = Connect(graph);
   graph = MinimizeEncoded(graph);

@@ -168,13 +168,11 @@ int TupleOf(const Wfst::Arc& arc, const TransitionModel& model) {
 std::vector<bool> EnteredBySeveralTuples(const Wfst& graph, const TransitionModel& model) {
   std::vector<std::optional<int>> first(graph.states.size());
   std::vector<bool> several(graph.states.size());
-  for (const Wfst::State& state : graph.states) {
-    for (const Wfst::Arc& arc : state.arcs) {
-      const int tuple = TupleOf(arc, model);
-      if (!first[arc.to]) first[arc.to] = tuple;
-      if (first[arc.to] != tuple) several[arc.to] = true;
-    }
-  }
+  ForEachArc(graph, [&](const Wfst::Arc& arc) {
+    const int tuple = TupleOf(arc, model);
+    if (!first[arc.to]) first[arc.to] = tuple;
+    if (first[arc.to] != tuple) several[arc.to] = true;
+  });
   return several;
 }
 

@@ -40,11 +40,9 @@ std::vector<LexiconEntry> Disambiguate(std::vector<LexiconEntry> entries, Symbol
 // twice that, and so on.
 void RankHomophones(Wfst& graph, int first_disambig_symbol) {
   constexpr float kStep = 0.02;  // Well above the rounding of costs in a decoding graph.
-  for (Wfst::State& state : graph.states) {
-    for (Wfst::Arc& arc : state.arcs) {
-      arc.cost += kStep * static_cast<float>(std::max(arc.input - first_disambig_symbol, 0));
-    }
-  }
+  ForEachArc(graph, [&](Wfst::Arc& arc) {
+    arc.cost += kStep * static_cast<float>(std::max(arc.input - first_disambig_symbol, 0));
+  });
 }
 
 // Whether a word's cost depends on silence before it. Then words also leave from one more state.

@@ -58,11 +58,9 @@ Wfst GrammarWithSpelling(const std::string& words_arpa, const std::string& lette
   const Wfst speller = GrammarFromArpa(letters_arpa, letters);
 
   const int offset = Size(grammar.states);
-  for (Wfst::State& state : grammar.states) {
-    for (Wfst::Arc& arc : state.arcs) {
-      if (arc.input == *spelling) arc = {*spelling, kEpsilon, arc.cost, offset + speller.start};
-    }
-  }
+  ForEachArc(grammar, [&](Wfst::Arc& arc) {
+    if (arc.input == *spelling) arc = {*spelling, kEpsilon, arc.cost, offset + speller.start};
+  });
   // A letter is offered in every position. The lexicon lets only the right ones through.
   for (const Wfst::State& state : speller.states) {
     std::vector<Wfst::Arc>& arcs = grammar.states.emplace_back().arcs;

@@ -7,19 +7,15 @@ namespace {
 
 std::unordered_set<int> OutputLabels(const Wfst& graph) {
   std::unordered_set<int> labels;
-  for (const Wfst::State& state : graph.states) {
-    for (const Wfst::Arc& arc : state.arcs) labels.insert(arc.output);
-  }
+  ForEachArc(graph, [&](const Wfst::Arc& arc) { labels.insert(arc.output); });
   labels.erase(kEpsilon);
   return labels;
 }
 
 Wfst WithoutInputs(Wfst graph, const std::set<int>& labels) {
-  for (Wfst::State& state : graph.states) {
-    for (Wfst::Arc& arc : state.arcs) {
-      if (labels.contains(arc.input)) arc.input = kEpsilon;
-    }
-  }
+  ForEachArc(graph, [&](Wfst::Arc& arc) {
+    if (labels.contains(arc.input)) arc.input = kEpsilon;
+  });
   return graph;
 }
 

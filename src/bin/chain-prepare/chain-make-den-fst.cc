@@ -23,9 +23,8 @@ int main(int argc, char** argv) {
     const auto lm = ReadObject<Wfst>(lm_in);
     const Wfst denominator = WithContext(lm_in, [&] { return MakeDenominator(lm, tree, model); });
     const Wfst normalization = MakeNormalization(denominator);
-    size_t arcs = 0;
-    for (const Wfst::State& state : denominator.states) arcs += state.arcs.size();
-    Log("The denominator graph has {} states and {} arcs.", denominator.states.size(), arcs);
+    Log("The denominator graph has {} states and {} arcs.", denominator.states.size(),
+        denominator.NumArcs());
 
     RequireWritable(normalization_out);  // The two are of use only together.
     WriteObject(denominator_out, denominator, Encoding::kBinary);

@@ -18,9 +18,7 @@ int main(int argc, char** argv) {
     const SymbolTable words = SymbolTable::Read(table);
     const auto graph = ReadObject<Wfst>(input);
     std::set<int> labels;
-    for (const Wfst::State& state : graph.states) {
-      for (const Wfst::Arc& arc : state.arcs) labels.insert(arc.output);
-    }
+    ForEachArc(graph, [&](const Wfst::Arc& arc) { labels.insert(arc.output); });
     std::string text;
     for (const int label : labels) {
       const std::string& word = words.SymbolOf(label);

@@ -15,13 +15,11 @@ void RequireAcceptor(const Wfst& graph, int labels) {
                       [](const Wfst::State& state) { return state.is_final(); }) &&
               !graph.empty(),
           "the supervision's graph has no path");
-  for (const Wfst::State& state : graph.states) {
-    for (const Wfst::Arc& arc : state.arcs) {
-      Require(arc.input == arc.output, "the supervision's graph is not an acceptor");
-      Require(arc.input >= 1 && arc.input <= labels,
-              "the supervision has the label {}; expected 1 to {}", arc.input, labels);
-    }
-  }
+  ForEachArc(graph, [&](const Wfst::Arc& arc) {
+    Require(arc.input == arc.output, "the supervision's graph is not an acceptor");
+    Require(arc.input >= 1 && arc.input <= labels,
+            "the supervision has the label {}; expected 1 to {}", arc.input, labels);
+  });
 }
 
 void RequireLength(const Wfst& graph, int length) {
@@ -60,9 +58,7 @@ void RemoveLeadingEpsilons(Wfst& graph) {
     }
   }
   graph.states.erase(graph.states.begin() + 1, graph.states.begin() + 1 + skipped);
-  for (Wfst::State& state : graph.states) {
-    for (Wfst::Arc& arc : state.arcs) arc.to -= skipped;
-  }
+  ForEachArc(graph, [&](Wfst::Arc& arc) { arc.to -= skipped; });
 }
 
 int ReadPositive(Reader& reader, std::string_view token, int limit) {
@@ -95,11 +91,9 @@ void MakeStartFirst(Wfst& graph) {
   if (graph.start <= 0) return;
   const int old_start = std::exchange(graph.start, 0);
   std::swap(graph.states[0], graph.states[old_start]);
-  for (Wfst::State& state : graph.states) {
-    for (Wfst::Arc& arc : state.arcs) {
-      if (arc.to == 0 || arc.to == old_start) arc.to = old_start - arc.to;
-    }
-  }
+  ForEachArc(graph, [&](Wfst::Arc& arc) {
+    if (arc.to == 0 || arc.to == old_start) arc.to = old_start - arc.to;
+  });
 }
 
 Supervision Codec<Supervision>::Read(Reader& reader) {

@@ -28,15 +28,7 @@ Wfst SortStatesByOutDegree(const Wfst& graph) {
   std::stable_sort(order.begin(), order.end(), [&](int a, int b) {
     return graph.states[a].arcs.size() > graph.states[b].arcs.size();
   });
-  std::vector<int> numbers(order.size());
-  for (int number = 0; number < Size(order); ++number) numbers[order[number]] = number;
-  Wfst sorted{.start = numbers[graph.start]};
-  for (const int state : order) {
-    for (Wfst::Arc& arc : sorted.states.emplace_back(graph.states[state]).arcs) {
-      arc.to = numbers[arc.to];
-    }
-  }
-  return sorted;
+  return StateSort(graph, order);
 }
 
 }  // namespace

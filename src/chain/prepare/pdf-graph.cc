@@ -16,17 +16,14 @@ TransitionModel ReadModelOf(const Tree& tree, std::string_view file) {
 }
 
 Wfst InputAcceptor(Wfst graph) {
-  for (Wfst::State& state : graph.states) {
-    for (Wfst::Arc& arc : state.arcs) arc.output = arc.input;
-  }
+  ForEachArc(graph, [&](Wfst::Arc& arc) { arc.output = arc.input; });
   return RemoveEpsilons(graph, Semiring::kTropical);
 }
 
 void MapToPdfs(Wfst& acceptor, const TransitionModel& model) {
-  for (Wfst::State& state : acceptor.states) {
-    for (Wfst::Arc& arc : state.arcs)
-      arc.input = arc.output = model.TransitionOf(arc.input).pdf + 1;
-  }
+  ForEachArc(acceptor, [&](Wfst::Arc& arc) {
+    arc.input = arc.output = model.TransitionOf(arc.input).pdf + 1;
+  });
 }
 
 void RequireFits(const Wfst& acceptor, int frames) {

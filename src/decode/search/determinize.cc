@@ -9,6 +9,8 @@
 #include <map>
 #include <optional>
 
+#include "fst/numbering.h"
+
 namespace jebena {
 namespace {
 
@@ -285,19 +287,14 @@ Determinized Determinize(const RawLattice& raw, float beam, const DeterminizeOpt
 // Each pair of a word and a phone, of which either may be absent, is encoded as one label.
 Determinized DeterminizeByPhones(RawLattice raw, const TransitionModel& model, float beam,
                                  const DeterminizeOptions& options) {
-  std::map<std::pair<int, int>, int> labels;
-  std::vector<int> words = {kEpsilon};  // By label.
+  Numbering<std::pair<int, int>> labels;
+  labels.Number({kEpsilon, kEpsilon});
   for (RawLattice::Arc& arc : raw.arcs) {
     const int phone = PhoneStartedBy(arc.id, model);
-    if (arc.word == kEpsilon && phone == kEpsilon) continue;
-    const auto [label, is_new] = labels.try_emplace({arc.word, phone}, Size(words));
-    if (is_new) words.push_back(arc.word);
-    arc.word = label->second;
+    if (arc.word != kEpsilon || phone != kEpsilon) arc.word = labels.Number({arc.word, phone});
   }
   Determinized result = Determinize(raw, beam, options);
-  for (Lattice::State& state : result.lattice.states) {
-    for (Lattice::Arc& arc : state.arcs) arc.word = words[arc.word];
-  }
+  ForEachArc(result.lattice, [&](Lattice::Arc& arc) { arc.word = labels.KeyOf(arc.word).first; });
   return result;
 }
 
