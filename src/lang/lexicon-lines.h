@@ -1,5 +1,5 @@
-// The first step in reading a lexicon: to find its entries among comments and headings, and where
-// the word of each ends. Where one line does not tell, the others do.
+// Finds the entries among the rows of a lexicon, which include comments and headings, and where the
+// word of each ends. An ambiguous row is judged by the statistics of the others.
 #pragma once
 
 #include <string>

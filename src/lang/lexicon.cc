@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "lang/lexicon-lines.h"
-#include "lang/lexicon-numbers.h"
+#include "lang/lexicon-rows.h"
 #include "lang/missing-words.h"
 #include "lang/symbols.h"
 
