@@ -96,8 +96,7 @@ void Options::Add(std::string name, Variable variable, std::string help) {
 void Options::Ignore(std::string name) { entries_.push_back({.name = std::move(name)}); }
 
 void Options::Set(const OptionSetting& setting) {
-  const auto entry = std::find_if(entries_.begin(), entries_.end(),
-                                  [&](const Entry& known) { return known.name == setting.name; });
+  const auto entry = std::ranges::find(entries_, setting.name, &Entry::name);
   if (entry == entries_.end()) {
     std::vector<std::string_view> names;
     for (const Entry& known : entries_) {

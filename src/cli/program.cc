@@ -8,7 +8,6 @@
 
 #include "base/integers.h"
 #include "base/log.h"
-#include "base/overloaded.h"
 #include "base/status-line.h"
 #include "base/text.h"
 #include "io/file-name.h"
@@ -103,23 +102,15 @@ bool Program::AssignArguments(const std::vector<std::string>& words) {
   }
   auto word = words.begin();
   for (Positional& positional : positionals_) {
-    const bool fits = std::visit(Overloaded{[&](std::string& value) {
-                                              if (word == words.end()) return false;
-                                              value = *word++;
-                                              return true;
-                                            },
-                                            [&](std::optional<std::string>& value) {
-                                              if (spare-- > 0) value = *word++;
-                                              return true;
-                                            },
-                                            [&](std::vector<std::string>& values) {
-                                              while (Size(values) <= spare) {
-                                                values.push_back(*word++);
-                                              }
-                                              return !values.empty();
-                                            }},
-                                 positional.value);
-    if (!fits) return false;
+    if (auto* required = std::get_if<std::string>(&positional.value)) {
+      if (word == words.end()) return false;
+      *required = *word++;
+    } else if (auto* repeated = std::get_if<std::vector<std::string>>(&positional.value)) {
+      while (Size(*repeated) <= spare) repeated->push_back(*word++);
+      if (repeated->empty()) return false;
+    } else if (spare-- > 0) {
+      std::get<std::optional<std::string>>(positional.value) = *word++;
+    }
   }
   return word == words.end();
 }

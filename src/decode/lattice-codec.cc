@@ -61,9 +61,7 @@ Weight ReadWeight(Reader& reader, const ArcType& type) {
 
 Lattice ReadBinary(Reader& reader) {
   const FstHeader header = FstHeader::Read(reader);
-  const auto* type = std::find_if(kArcTypes.begin(), kArcTypes.end(), [&](const ArcType& known) {
-    return known.name == header.arc_type;
-  });
+  const auto* type = std::ranges::find(kArcTypes, header.arc_type, &ArcType::name);
   Require(type != kArcTypes.end() && header.type == "vector",
           "expected a lattice, found an FST of type {} with arcs of type {}", Quote(header.type),
           Quote(header.arc_type));
@@ -185,10 +183,6 @@ void WriteAsText(Writer& writer, const Lattice& lattice, Form form) {
       });
 }
 
-void WriteInForm(Writer& writer, const Lattice& lattice, Form form) {
-  writer.binary() ? WriteBinary(writer, lattice, form) : WriteAsText(writer, lattice, form);
-}
-
 }  // namespace
 
 Lattice Codec<Lattice>::Read(Reader& reader) {
@@ -196,12 +190,12 @@ Lattice Codec<Lattice>::Read(Reader& reader) {
 }
 
 void Codec<Lattice>::Write(Writer& writer, const Lattice& lattice) {
-  WriteInForm(writer, lattice, Form::kCompact);
+  (writer.binary() ? WriteBinary : WriteAsText)(writer, lattice, Form::kCompact);
 }
 
 void Codec<LatticeInForm>::Write(Writer& writer, const LatticeInForm& value) {
   if (value.form == Form::kCompact) return Codec<Lattice>::Write(writer, value.lattice);
-  WriteInForm(writer, Expanded(value.lattice), Form::kExpanded);
+  (writer.binary() ? WriteBinary : WriteAsText)(writer, Expanded(value.lattice), Form::kExpanded);
 }
 
 }  // namespace jebena

@@ -126,8 +126,7 @@ std::vector<int> Chunker::BestFit(int frames, Random& random) const {
   }
   if (fits.empty())
     throw ItemError("its {} frames are fewer than any size in --num-frames", frames);
-  double best = fits.front().cost;
-  for (const Fit& fit : fits) best = std::min(best, fit.cost);
+  const double best = std::ranges::min_element(fits, {}, &Fit::cost)->cost;
   std::erase_if(fits, [&](const Fit& fit) { return fit.cost >= best + kNearlyBest; });
   const Fit& fit = fits[random.Below(Size(fits))];
   std::vector<int> sizes = fit.alternatives;

@@ -12,8 +12,7 @@ namespace {
 constexpr std::string_view kSuffix = ":mask";
 
 const ExampleIo* Find(std::span<const ExampleIo> ios, std::string_view name) {
-  const auto found =
-      std::find_if(ios.begin(), ios.end(), [&](const ExampleIo& io) { return io.name == name; });
+  const auto found = std::ranges::find(ios, name, &ExampleIo::name);
   return found == ios.end() ? nullptr : &*found;
 }
 

@@ -20,8 +20,7 @@ struct TimeSpan {
 
 TimeSpan TimesOf(std::span<const Index> indexes, std::string_view name) {
   Require(!indexes.empty(), "\"{}\" has no rows", name);
-  const auto [first, last] = std::minmax_element(
-      indexes.begin(), indexes.end(), [](const Index& a, const Index& b) { return a.t < b.t; });
+  const auto [first, last] = std::ranges::minmax_element(indexes, {}, &Index::t);
   return {first->t, last->t};
 }
 

@@ -52,8 +52,7 @@ class LengthBucketer {
   };
 
   void Flush(Pool& pool, Rest what) {
-    std::stable_sort(pool.entries.begin(), pool.entries.end(),
-                     [](const Entry& a, const Entry& b) { return a.size > b.size; });
+    std::ranges::stable_sort(pool.entries, std::greater(), &Entry::size);
     std::vector<std::span<Entry>> groups;
     std::span<Entry> rest = pool.entries;
     while (!rest.empty()) {
@@ -65,9 +64,7 @@ class LengthBucketer {
       rest = rest.subspan(std::max(count, 1));
     }
     // In the order in which one member arrived, so that shuffled input gives shuffled lengths.
-    std::sort(groups.begin(), groups.end(), [](std::span<Entry> a, std::span<Entry> b) {
-      return a[a.size() / 2].arrival < b[b.size() / 2].arrival;
-    });
+    std::ranges::sort(groups, {}, [](auto group) { return group[group.size() / 2].arrival; });
     for (const std::span<Entry> group : groups) {
       std::vector<T> examples;
       for (Entry& entry : group) {

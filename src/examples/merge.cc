@@ -34,8 +34,7 @@ void MergeIo(std::span<const std::span<const ExampleIo>> examples, const std::st
   std::vector<const GeneralMatrix*> parts;
   Vector whole_mask;
   for (const std::span<const ExampleIo> example : examples) {
-    const ExampleIo& io = *std::find_if(example.begin(), example.end(),
-                                        [&](const ExampleIo& other) { return other.name == name; });
+    const ExampleIo& io = *std::ranges::find(example, name, &ExampleIo::name);
     if (const Vector mask = MaskOf(example, name); !mask.empty()) {
       whole_mask.resize(whole.indexes.size(), 1);
       whole_mask.insert(whole_mask.end(), mask.begin(), mask.end());
@@ -85,8 +84,7 @@ std::vector<ExampleIo> MergeIos(std::span<const std::span<const ExampleIo>> exam
   for (const ExampleIo& io : examples.front()) {
     if (!IsMask(io)) MergeIo(examples, io.name, sequences, merged);
   }
-  std::sort(merged.begin(), merged.end(),
-            [](const ExampleIo& a, const ExampleIo& b) { return a.name < b.name; });
+  std::ranges::sort(merged, {}, &ExampleIo::name);
   return merged;
 }
 

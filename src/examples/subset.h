@@ -51,8 +51,7 @@ void SubsetTable(std::string_view input, std::string_view output, const SubsetOp
   if (options.randomize_order) {
     random.Shuffle(subset);
   } else {
-    std::sort(subset.begin(), subset.end(),
-              [](const Kept& a, const Kept& b) { return a.position < b.position; });
+    std::ranges::sort(subset, {}, &Kept::position);
   }
   for (const Kept& kept : subset) writer.Write(kept.entry.key, kept.entry.value);
   writer.Commit();

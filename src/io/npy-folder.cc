@@ -31,8 +31,7 @@ std::vector<ScriptEntry> ListNpyFolder(const std::string& folder) {
     WithContext(file.string(), [&] { CheckKey(key); });
     entries.push_back({key, file, "npy:" + folder});
   }
-  std::sort(entries.begin(), entries.end(),
-            [](const ScriptEntry& a, const ScriptEntry& b) { return a.key < b.key; });
+  std::ranges::sort(entries, {}, &ScriptEntry::key);
   return entries;
 }
 

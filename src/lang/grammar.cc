@@ -106,8 +106,7 @@ Wfst GrammarFromArpa(const std::string& path, const SymbolTable& words,
   const NgramModel model = ReadArpa(path, VocabularyOf(words));
   Wfst graph =
       GrammarBuilder(model, Labels(model.words(), words, path, unknown_label), *backoff).Build();
-  Require(std::any_of(graph.states.begin(), graph.states.end(),
-                      [](const Wfst::State& state) { return state.is_final(); }),
+  Require(std::ranges::any_of(graph.states, &Wfst::State::is_final),
           "{}: no sentence can end, since {} has no probability", path, kSentenceEnd);
   return graph;
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <tuple>
 
 #include "base/integers.h"
 #include "base/limits.h"
@@ -105,12 +106,8 @@ std::vector<Code> CopyRows(const std::vector<Code>& codes, std::span<const int> 
   return copy;
 }
 
-struct ValueRange {
-  float min;
-  float range;
-};
-
-ValueRange ChooseRange(const Matrix& matrix, CompressionMethod method) {
+// The minimum, and the width of the range.
+std::pair<float, float> ChooseRange(const Matrix& matrix, CompressionMethod method) {
   if (method == CompressionMethod::kTwoByteIntegers) return {-32768, kTwoByteLevels};
   if (method == CompressionMethod::kOneByteIntegers) return {0, kByteLevels};
   if (method == CompressionMethod::kOneByteZeroToOne) return {0, 1};
@@ -140,9 +137,7 @@ CompressedMatrix::CompressedMatrix(const Matrix& matrix, CompressionMethod metho
   if (method == CompressionMethod::kAutomatic) {
     method = rows_ > kFewRows ? CompressionMethod::kSpeechFeatures : CompressionMethod::kTwoBytes;
   }
-  const ValueRange values = ChooseRange(matrix, method);
-  min_ = values.min;
-  range_ = values.range;
+  std::tie(min_, range_) = ChooseRange(matrix, method);
 
   if (method == CompressionMethod::kSpeechFeatures) {
     CompressColumns(matrix);

@@ -32,11 +32,7 @@ std::vector<T> ReadBinaryValues(Reader& reader, char type_letter, int64_t count)
 
 template <class T>
 T ReadNumber(Reader& reader) {
-  if constexpr (std::is_same_v<T, float>) {
-    return reader.Float();
-  } else {
-    return reader.Double();
-  }
+  return static_cast<T>(std::is_same_v<T, float> ? reader.Float() : reader.Double());
 }
 
 template <class T>

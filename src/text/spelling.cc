@@ -25,8 +25,6 @@ std::vector<std::string> SoundingLetters(std::string_view word) {
   return letters;
 }
 
-std::string ComposeLetters(std::string_view letters) { return Nfc(letters); }
-
 std::vector<std::string> JoinUnspaced(std::span<const std::string> words) {
   std::vector<std::string> joined;
   bool after_unspaced = false;

@@ -11,11 +11,9 @@ namespace jebena {
 // Throws unless `word` is UTF-8.
 std::vector<std::string> CodePoints(std::string_view word);
 
-// Its code points without apostrophes, hyphens and joiners, and with Hangul syllables as jamo.
+// Its code points without apostrophes, hyphens and joiners, and with Hangul syllables as jamo. NFC
+// composes those again.
 std::vector<std::string> SoundingLetters(std::string_view word);
-
-// The word that such letters spell: jamo become syllables again.
-std::string ComposeLetters(std::string_view letters);
 
 // Makes one word of neighbours that meet in characters of scripts without spaces.
 std::vector<std::string> JoinUnspaced(std::span<const std::string> words);

@@ -2,7 +2,7 @@
 #include "fst/spelled-words.h"
 #include "fst/symbol-map.h"
 #include "io/tally.h"
-#include "text/spelling.h"
+#include "text/unicode.h"
 
 using namespace jebena;
 
@@ -25,7 +25,7 @@ int main(int argc, char** argv) {
             const WordPiece piece = WordPiece::Of(symbols, id);
             if (piece.begins_word() || words.empty()) words.emplace_back();
             words.back() += piece.text;
-            if (!piece.begins_word()) words.back() = ComposeLetters(words.back());
+            if (!piece.begins_word()) words.back() = Nfc(words.back());  // Jamo become syllables.
           }
           return words;
         });

@@ -6,7 +6,7 @@
 #include "fst/symbol-map.h"
 #include "io/table-lookup.h"
 #include "io/tally.h"
-#include "text/spelling.h"
+#include "text/unicode.h"
 
 using namespace jebena;
 
@@ -43,7 +43,7 @@ int main(int argc, char** argv) {
         const WordPiece piece = symbols ? WordPiece::Of(*symbols, segment.word) : WordPiece{number};
         if (word.empty()) start = segment.start;
         word += piece.text;
-        if (!piece.begins_word()) word = ComposeLetters(word);
+        if (!piece.begins_word()) word = Nfc(word);  // Jamo become syllables.
         if (!piece.ends_word() && &segment != &times.words.back()) continue;
         writer.Write(key, start, segment.start + segment.frames - start, std::exchange(word, {}));
       }

@@ -60,26 +60,6 @@ Rule MakeRule(std::string_view rule, std::string_view words_name) {
   return std::bind_front(&Normalizer::Normalize, Normalizer(words));
 }
 
-// The lines that are left out. They go to a file, or else into warnings.
-class Rejects {
- public:
-  explicit Rejects(std::string_view name) {
-    if (!name.empty()) file_.emplace(name);
-  }
-
-  void Add(std::string_view key, std::string_view place, std::string_view cause) {
-    if (file_) return file_->Write(fmt::format("{}\t{}\n", key, cause));
-    Warn("Skipping {}: {}", place, cause);
-  }
-
-  void Commit() {
-    if (file_) file_->Commit();
-  }
-
- private:
-  std::optional<Output> file_;
-};
-
 // Gives the words of a line, or nothing if it is left out.
 using Filter = std::function<std::optional<Sentence>(std::string_view key, std::string_view place,
                                                      std::string_view text)>;
@@ -131,15 +111,17 @@ int main(int argc, char** argv) {
 
   return program.Run(argc, argv, [&] {
     const Rule normalize = MakeRule(rule_file.empty() ? rule : ReadRule(rule_file), words);
-    Rejects rejects(rejects_name);
+    std::optional<Output> rejects;
+    if (!rejects_name.empty()) rejects.emplace(rejects_name);
     const Filter filter = [&](auto key, auto place, auto text) -> std::optional<Sentence> {
       NormalizedText normal = WithContext(place, [&] { return normalize(text); });
       const std::optional<std::string> fault = normal.Fault();
       if (keep_all || !fault) return std::move(normal.words);
-      rejects.Add(key, place, *fault);
+      if (rejects) rejects->Write(fmt::format("{}\t{}\n", key, *fault));
+      if (!rejects) Warn("Skipping {}: {}", place, *fault);
       return std::nullopt;
     };
     (AreTables(input, output) ? FilterTable : FilterLines)(input, output, filter);
-    rejects.Commit();
+    if (rejects) rejects->Commit();
   });
 }

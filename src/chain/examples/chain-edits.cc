@@ -14,8 +14,7 @@ constexpr std::string_view kOutput = "output";
 constexpr std::string_view kLanguageSetting = "lang=";
 
 bool HasOutput(const ChainExample& example, std::string_view name) {
-  return std::any_of(example.outputs.begin(), example.outputs.end(),
-                     [&](const ChainOutput& output) { return output.name == name; });
+  return std::ranges::count(example.outputs, name, &ChainOutput::name) > 0;
 }
 
 void RequireOutput(const ChainExample& example) {

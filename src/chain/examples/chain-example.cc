@@ -67,8 +67,7 @@ ChainOutput ReadOutput(Reader& reader, std::map<std::string, int>& sequences) {
 std::vector<ExampleIo> RowsOfOutputs(const ChainExample& example) {
   std::vector<ExampleIo> rows;
   for (const ChainOutput& output : example.outputs) {
-    auto io = std::find_if(rows.begin(), rows.end(),
-                           [&](const ExampleIo& other) { return other.name == output.name; });
+    auto io = std::ranges::find(rows, output.name, &ExampleIo::name);
     if (io == rows.end()) io = rows.insert(io, {.name = output.name});
     io->indexes.insert(io->indexes.end(), output.indexes.begin(), output.indexes.end());
   }

@@ -52,8 +52,7 @@ void Interleave(std::span<const Vector> sequences, int frames, Vector& values) {
 }
 
 bool AnyValues(std::span<const Vector> sequences) {
-  return std::any_of(sequences.begin(), sequences.end(),
-                     [](const Vector& values) { return !values.empty(); });
+  return std::ranges::any_of(sequences, [](const Vector& values) { return !values.empty(); });
 }
 
 ChainOutput MergeRun(std::span<ChainOutput> run, int first_n) {
@@ -103,10 +102,8 @@ ExampleShape ShapeOf(const ChainExample& example, Lengths lengths) {
     shape.structure +=
         fmt::format(" {} {} {}", output.name, supervision.labels, supervision.end_to_end);
     if (lengths == Lengths::kEqual) {
-      const auto append = [&](auto... key) {
-        shape.structure += fmt::format(" {} {} {} {}", key...);
-      };
-      std::apply(append, RunKey(output));
+      const auto [frames, weight, first_t, last_t] = RunKey(output);
+      shape.structure += fmt::format(" {} {} {} {}", frames, weight, first_t, last_t);
     }
     shape.size = std::max(shape.size, supervision.frames);
   }
@@ -114,10 +111,8 @@ ExampleShape ShapeOf(const ChainExample& example, Lengths lengths) {
 }
 
 ChainExample MergeExamples(std::span<ChainExample> examples) {
-  std::stable_sort(examples.begin(), examples.end(),
-                   [](const ChainExample& a, const ChainExample& b) {
-                     return RunKey(a.outputs.front()) < RunKey(b.outputs.front());
-                   });
+  std::ranges::stable_sort(
+      examples, {}, [](const ChainExample& example) { return RunKey(example.outputs.front()); });
   std::vector<std::span<const ExampleIo>> inputs;
   for (const ChainExample& example : examples) inputs.emplace_back(example.inputs);
   ChainExample merged{.inputs = MergeIos(inputs)};

@@ -11,9 +11,7 @@ namespace jebena {
 namespace {
 
 void RequireAcceptor(const Wfst& graph, int labels) {
-  Require(std::any_of(graph.states.begin(), graph.states.end(),
-                      [](const Wfst::State& state) { return state.is_final(); }) &&
-              !graph.empty(),
+  Require(std::ranges::any_of(graph.states, &Wfst::State::is_final) && !graph.empty(),
           "the supervision's graph has no path");
   ForEachArc(graph, [&](const Wfst::Arc& arc) {
     Require(arc.input == arc.output, "the supervision's graph is not an acceptor");

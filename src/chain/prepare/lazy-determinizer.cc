@@ -52,8 +52,7 @@ std::optional<LazyDeterminizer::Step> LazyDeterminizer::Compute(int state, int l
   float best = kInfiniteCost;
   for (const Element& element : Elements(state)) {
     const std::vector<Wfst::Arc>& arcs = graph_.states[element.state].arcs;
-    auto arc = std::partition_point(arcs.begin(), arcs.end(),
-                                    [&](const Wfst::Arc& other) { return other.input < label; });
+    auto arc = std::ranges::lower_bound(arcs, label, {}, &Wfst::Arc::input);
     for (; arc != arcs.end() && arc->input == label; ++arc) {
       if (arc->cost == kInfiniteCost) continue;
       reached_.push_back({arc->to, element.residual + arc->cost});

@@ -25,9 +25,7 @@ Wfst MinimizeBothDirections(Wfst graph) {
 Wfst SortStatesByOutDegree(const Wfst& graph) {
   std::vector<int> order(graph.states.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](int a, int b) {
-    return graph.states[a].arcs.size() > graph.states[b].arcs.size();
-  });
+  std::ranges::stable_sort(order, {}, [&](int state) { return -Size(graph.states[state].arcs); });
   return StateSort(graph, order);
 }
 

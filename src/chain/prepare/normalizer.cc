@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <utility>
 
 #include "base/log.h"
@@ -20,8 +19,7 @@ SupervisionNormalizer::SupervisionNormalizer(const std::string& file, float scal
           "--normalization-fst-scale cannot be negative, found {}", scale);
   graph_ = Connect(ReadObject<Wfst>(file));
   Require(!graph_.empty(), "{}: the graph is empty", file);
-  if (!std::all_of(graph_.states.begin(), graph_.states.end(),
-                   std::mem_fn(&Wfst::State::is_final))) {
+  if (!std::ranges::all_of(graph_.states, &Wfst::State::is_final)) {
     Warn("{}: not every state is final, as in a normalization.fst; is it den.fst?", file);
   }
   for (Wfst::State& state : graph_.states) {

@@ -99,8 +99,7 @@ std::optional<RawLattice> Decoder::Finish() {
 }
 
 Decoder::Cutoff Decoder::GetCutoff(const std::vector<Token>& tokens) {
-  const Token best = *std::min_element(
-      tokens.begin(), tokens.end(), [](const Token& a, const Token& b) { return a.cost < b.cost; });
+  const Token best = *std::ranges::min_element(tokens, {}, &Token::cost);
   const float cutoff = best.cost + options_.beam;
   int active = 0;
   for (const Token& token : tokens) active += token.cost <= cutoff ? 1 : 0;

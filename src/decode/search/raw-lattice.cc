@@ -7,10 +7,7 @@ namespace jebena {
 RawLattice RawLattice::BestPath() const {
   RawLattice path{.frames = frames, .is_partial = is_partial};
   for (int state = 0; state != last_state();) {
-    const std::span<const Arc> leaving = ArcsOf(state);
-    Arc& arc = path.arcs.emplace_back(
-        *std::min_element(leaving.begin(), leaving.end(),
-                          [](const Arc& a, const Arc& b) { return a.extra_cost < b.extra_cost; }));
+    Arc& arc = path.arcs.emplace_back(std::ranges::min(ArcsOf(state), {}, &Arc::extra_cost));
     state = std::exchange(arc.to, Size(path.arcs));
     path.first_arcs.push_back(Size(path.arcs));
   }

@@ -88,10 +88,8 @@ std::optional<RiffReader::Outline> RiffReader::ReadOutline() && {
 std::optional<RiffReader::Chunk> RiffReader::PeekChunk() {
   const std::string_view header = input_.Peek(kHeaderBytes);
   if (header.size() < kHeaderBytes) return std::nullopt;
-  uint32_t size = 0;
-  std::memcpy(&size, header.data() + kIdBytes, sizeof size);
-  return Chunk{.id = std::string(header.substr(0, kIdBytes)),
-               .size = big_endian_ ? __builtin_bswap32(size) : size};
+  const uint64_t size = (big_endian_ ? BigEndian : LittleEndian)(header, kIdBytes, 4);
+  return Chunk{std::string(header.substr(0, kIdBytes)), static_cast<uint32_t>(size)};
 }
 
 std::string RiffReader::ReadChunk(const Chunk& chunk) {
