@@ -5,6 +5,7 @@
 
 #include "base/integers.h"
 #include "base/text.h"
+#include "decode/phone-segments.h"
 #include "io/lines.h"
 
 namespace jebena {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/options.h"
-#include "decode/phone-segments.h"
+#include "hmm/transition-model.h"
 #include "matrix/matrix.h"
 
 namespace jebena {

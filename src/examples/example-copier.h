@@ -12,7 +12,6 @@
 #include <utility>
 #include <vector>
 
-#include "base/error.h"
 #include "base/log.h"
 #include "base/options.h"
 #include "base/random.h"

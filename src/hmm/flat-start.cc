@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "base/integers.h"
 #include "base/text.h"
 #include "hmm/transition-model.h"
 #include "io/lines.h"

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "base/integers.h"
 #include "base/log.h"
 #include "hmm/flat-start.h"
 #include "hmm/phone-questions.h"

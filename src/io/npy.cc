@@ -1,9 +1,7 @@
 #include "io/npy.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <limits>
 #include <string>
 #include <utility>
 

@@ -1,6 +1,5 @@
 #include "io/tally.h"
 
-#include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
 

@@ -80,23 +80,6 @@ void SumByKey(const std::vector<std::string>& inputs, const std::string& output,
   writer.Commit();
 }
 
-template <class T>
-void AddEntries(const std::string& input, Sum<T>& sum) {
-  TableReader<T> table(input);
-  ForEachEntry(table, [&](const std::string&, const T& term) {
-    if (Values(term).empty()) throw ItemError("it is empty");
-    sum.Add(term, 0);
-  });
-}
-
-template <class T>
-void AddFiles(const std::vector<std::string>& inputs, Sum<T>& sum) {
-  for (int input = 0; input < Size(inputs); ++input) {
-    const T term = ReadObject<T>(inputs[input]);
-    WithContext(inputs[input], [&] { sum.Add(term, input); });
-  }
-}
-
 }  // namespace
 
 void SumOptions::Bind(Options& options) {
@@ -110,9 +93,16 @@ void SumObjects(const std::vector<std::string>& inputs, const std::string& outpu
   if (IsTableSpecifier(output)) return SumByKey<T>(inputs, output, options);
   Sum<T> sum(options);
   if (inputs.size() == 1 && IsTableSpecifier(inputs.front())) {
-    AddEntries(inputs.front(), sum);
+    TableReader<T> table(inputs.front());
+    ForEachEntry(table, [&](const std::string&, const T& term) {
+      if (Values(term).empty()) throw ItemError("it is empty");
+      sum.Add(term, 0);
+    });
   } else {
-    AddFiles(inputs, sum);
+    for (int input = 0; input < Size(inputs); ++input) {
+      const T term = ReadObject<T>(inputs[input]);
+      WithContext(inputs[input], [&] { sum.Add(term, input); });
+    }
   }
   WriteObject(output, sum.Result(), BinaryIf(options.binary));
 }

@@ -1,6 +1,5 @@
 #include "text/cells.h"
 
-#include <algorithm>
 #include <optional>
 
 namespace jebena {

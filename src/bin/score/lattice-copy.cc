@@ -5,7 +5,8 @@
 #include "cli/program.h"
 #include "decode/lattice.h"
 #include "io/lines.h"
-#include "io/tally.h"
+#include "io/table-reader.h"
+#include "io/table-writer.h"
 
 using namespace jebena;
 

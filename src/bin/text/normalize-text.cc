@@ -117,8 +117,8 @@ int main(int argc, char** argv) {
       NormalizedText normal = WithContext(place, [&] { return normalize(text); });
       const std::optional<std::string> fault = normal.Fault();
       if (keep_all || !fault) return std::move(normal.words);
-      if (rejects) rejects->Write(fmt::format("{}\t{}\n", key, *fault));
-      if (!rejects) Warn("Skipping {}: {}", place, *fault);
+      rejects ? rejects->Write(fmt::format("{}\t{}\n", key, *fault))
+              : Warn("Skipping {}: {}", place, *fault);
       return std::nullopt;
     };
     (AreTables(input, output) ? FilterTable : FilterLines)(input, output, filter);

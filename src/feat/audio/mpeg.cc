@@ -5,7 +5,6 @@
 #include <array>
 #include <memory>
 #include <utility>
-#include <vector>
 
 #include "feat/audio/declared-size.h"
 #include "feat/audio/fields.h"

@@ -11,7 +11,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 
 #include "feat/audio/flaws.h"
 #include "io/input.h"
