@@ -11,8 +11,7 @@ namespace jebena {
 // Throws unless `word` is UTF-8.
 std::vector<std::string> CodePoints(std::string_view word);
 
-// Its code points without apostrophes, hyphens and joiners, and with Hangul syllables as jamo. NFC
-// composes those again.
+// Its code points without apostrophes, hyphens and joiners. Hangul becomes jamo, which NFC rejoins.
 std::vector<std::string> SoundingLetters(std::string_view word);
 
 // Makes one word of neighbours that meet in characters of scripts without spaces.

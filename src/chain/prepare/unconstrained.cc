@@ -33,7 +33,7 @@ Wfst WithoutSelfLoops(Wfst graph, const TransitionModel& model) {
 
 Wfst Optimize(const Wfst& graph) {
   constexpr float kDelta = 0x1p-14F;
-  const std::optional<Wfst> result = Determinize(graph, Semiring::kTropical, kMaxChunkStates);
+  const std::optional<Wfst> result = DeterminizeAcceptor(graph, kMaxChunkStates);
   if (!result) throw TooManyStatesError();
   return MinimizeEncoded(PushWeights(*result), kDelta);
 }

@@ -8,8 +8,7 @@ namespace {
 
 using Frame = TokenHistory::Frame;
 
-// For a token's best link this is exactly the token's own extra cost, so rounding never cuts a path
-// in two.
+// For a token's best link this is exactly the token's own extra cost, so rounding cuts no path.
 float ExtraCostOf(const Link& link, const std::vector<Token>& tokens,
                   const std::vector<float>& extra_costs) {
   return extra_costs[link.to] + (link.cost - tokens[link.to].cost);

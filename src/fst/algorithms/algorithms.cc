@@ -22,7 +22,6 @@ struct FstFault {
 #include <fst/compose.h>
 #include <fst/connect.h>
 #include <fst/determinize.h>
-#include <fst/encode.h>
 #include <fst/factor-weight.h>
 #include <fst/reverse.h>
 #include <fst/reweight.h>
@@ -109,17 +108,6 @@ fst::DeterminizeFst<Arc> DeterminizeLazily(const fst::Fst<Arc>& acceptor, float 
   return {acceptor, nullptr, nullptr, fst::DeterminizeFstOptions<Arc, Divisor>(kNoCache, delta)};
 }
 
-template <class Arc>
-std::optional<Wfst> DeterminizeIn(const Wfst& graph, float delta, int max_states) {
-  fst::VectorFst<Arc> acceptor = ToConnectedFst<Arc>(graph);
-  if (acceptor.Properties(fst::kAcceptor, true) != 0) {
-    return FromFstWithin(DeterminizeLazily(acceptor, delta), max_states);
-  }
-  fst::EncodeMapper<Arc> pairs(fst::kEncodeLabels, fst::ENCODE);
-  fst::Encode(&acceptor, &pairs);
-  return FromFstWithin(fst::DecodeFst<Arc>(DeterminizeLazily(acceptor, delta), pairs), max_states);
-}
-
 }  // namespace
 
 Wfst Connect(const Wfst& graph) { return FromFst(ToConnectedFst<StdArc>(graph)); }
@@ -162,9 +150,9 @@ Wfst RemoveEpsilons(const Wfst& graph, Semiring semiring) {
                                     : RemoveEpsilonsIn<StdArc>(graph);
 }
 
-std::optional<Wfst> Determinize(const Wfst& graph, Semiring semiring, int max_states) {
-  return semiring == Semiring::kLog ? DeterminizeIn<LogArc>(graph, kLogDelta, max_states)
-                                    : DeterminizeIn<StdArc>(graph, kTropicalDelta, max_states);
+std::optional<Wfst> DeterminizeAcceptor(const Wfst& acceptor, int max_states) {
+  return FromFstWithin(DeterminizeLazily(ToConnectedFst<StdArc>(acceptor), kTropicalDelta),
+                       max_states);
 }
 
 // In the Gallic semiring, where outputs are part of the weights. Factoring then puts one on an arc.

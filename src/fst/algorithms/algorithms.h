@@ -34,9 +34,9 @@ Wfst Compose(const ArcSortedWfst<Side::kOutput>& left, const ArcSortedWfst<Side:
 // Removes the arcs that have epsilon on both sides.
 Wfst RemoveEpsilons(const Wfst& graph, Semiring semiring);
 
-// The two labels of an arc are encoded as one symbol, even if they are epsilons. Nothing if the
-// result would have more than `max_states`.
-std::optional<Wfst> Determinize(const Wfst& graph, Semiring semiring, int max_states);
+// In the tropical semiring. An epsilon counts as a label. Nothing if the result would have more
+// than `max_states`.
+std::optional<Wfst> DeterminizeAcceptor(const Wfst& acceptor, int max_states);
 
 // Makes the input side deterministic, in the log semiring, by delaying outputs. An epsilon counts
 // as a label. Throws if some input has two outputs.

@@ -1,7 +1,6 @@
 // Push-special. Let M hold the probabilities of the arcs, a final probability being an arc back to
 // the start. If M v = m v, then scaling each arc by v[to] / v[from] makes the probabilities of
-// every state sum to m. The cost of a path stays for any v, so the power iteration need not
-// converge.
+// every state sum to m. Any v keeps the cost of each path, so an inexact one does no harm.
 #include <algorithm>
 #include <cmath>
 

@@ -27,11 +27,8 @@ TEST(Algorithms, KeepEveryPathAndItsCost) {
   for (int trial = 0; trial < kTrials; ++trial) {
     const Wfst graph = RandomGraph(random);
     for (const Semiring semiring : {Semiring::kTropical, Semiring::kLog}) {
-      const Wfst deterministic = Determinize(graph, semiring, kManyStates).value_or(Wfst{});
-      EXPECT_FALSE(HasRepeats(deterministic,
-                              [](const auto& arc) { return std::pair(arc.input, arc.output); }));
       for (const Wfst& result :
-           {Connect(graph), Reverse(Reverse(graph)), RemoveEpsilons(graph, semiring), deterministic,
+           {Connect(graph), Reverse(Reverse(graph)), RemoveEpsilons(graph, semiring),
             MinimizeEncoded(Connect(graph)), PushWeights(graph), PushSpecial(Connect(graph))}) {
         ExpectSame(Paths(result, semiring), Paths(graph, semiring));
         EXPECT_EQ(Connect(result).states.size(), result.states.size());
@@ -56,6 +53,18 @@ TEST(Algorithms, ComposeJoinsEachPairOfPathsOnce) {
   }
 }
 
+TEST(Algorithms, DeterminizeAcceptorKeepsTheBestPathOfEachSequence) {
+  Random random(4);
+  for (int trial = 0; trial < kTrials; ++trial) {
+    Wfst acceptor = RandomGraph(random);
+    ForEachArc(acceptor, [](Wfst::Arc& arc) { arc.output = arc.input; });
+    const Wfst result = DeterminizeAcceptor(acceptor, kManyStates).value_or(Wfst{});
+    EXPECT_FALSE(HasRepeats(result, [](const auto& arc) { return std::pair(arc.input, 0); }));
+    ExpectSame(Paths(result, Semiring::kTropical), Paths(acceptor, Semiring::kTropical));
+    EXPECT_EQ(Connect(result).states.size(), result.states.size());
+  }
+}
+
 TEST(Algorithms, DeterminizeGivesUpAtTheLimit) {
   // The two loops have different costs, so no finite graph can wait for the last label.
   const Wfst graph{0,
@@ -63,10 +72,10 @@ TEST(Algorithms, DeterminizeGivesUpAtTheLimit) {
                     {{{1, 1, 1, 1}, {2, 2, 0, 3}}},
                     {{{1, 1, 2, 2}, {3, 3, 0, 3}}},
                     {{}, 0}}};
-  EXPECT_FALSE(Determinize(graph, Semiring::kTropical, kManyStates));
+  EXPECT_FALSE(DeterminizeAcceptor(graph, kManyStates));
 }
 
-TEST(Algorithms, DeterminizeInputDelaysOutputs) {
+TEST(Algorithms, DeterminizeTransducerDelaysOutputs) {
   const Wfst graph{0,
                    {{{{1, 7, 1, 1}, {1, 8, 2, 2}, {1, 9, 3, 3}}},
                     {{{2, 6, 0, 3}}},
