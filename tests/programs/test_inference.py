@@ -191,8 +191,8 @@ def test_ivectors_for_a_network_without_that_input_stop(ivectors):
 
 
 @pytest.fixture
-def pieces(shell):
-    """The network's vector is the first and the fourth frame of its piece."""
+def chunks(shell):
+    """The network's vector is the first and the fourth frame of its chunk."""
     init(shell, chain(1, reads="Append(input, Offset(input, 3))"))
     write_table(shell, "feats", {"long": ramp(12), "short": ramp(2)})
     return shell
@@ -207,18 +207,18 @@ def pieces(shell):
         ("--min-chunk-size=4 --chunk-size=5 --pad-input=false", {"long": [3.5, 6.5]}),
     ],
 )
-def test_xvectors_average_the_padded_pieces_by_length(pieces, options, expected):
-    lines = pieces.run(
+def test_xvectors_average_the_padded_chunks_by_length(chunks, options, expected):
+    lines = chunks.run(
         f"nnet-xvector-compute {options} 1.raw ark:feats ark,t:-"
     ).stdout.splitlines()
     vectors = {key: numbers(rest) for key, rest in (line.split(" ", 1) for line in lines)}
     assert vectors == {key: pytest.approx(vector) for key, vector in expected.items()}
 
 
-def test_an_utterance_too_short_for_the_network_gets_one_line(pieces):
+def test_an_utterance_too_short_for_the_network_gets_one_line(chunks):
     command = "nnet-xvector-compute --min-chunk-size=3 {} 1.raw ark:feats ark:out"
-    pieces.stops(command.format("--chunk-size=3"), "feats", '"long"', "last piece", "needs 4")
-    pieces.warns(command.format(""), "feats", '"short"', "2 frames", "needs 4")
+    chunks.stops(command.format("--chunk-size=3"), "feats", '"long"', "last chunk", "needs 4")
+    chunks.warns(command.format(""), "feats", '"short"', "2 frames", "needs 4")
 
 
 def test_xvectors_of_many_lengths_are_each_pooled_over_their_own_frames(shell):
@@ -250,9 +250,9 @@ def test_compute_names_the_utterance_that_is_too_short_to_pool(shell, options):
     )
 
 
-def test_a_network_that_needs_frames_before_the_first_gives_no_xvectors(pieces):
-    init(pieces, chain(1, reads="Offset(input, -1)"))
-    pieces.stops("nnet-xvector-compute 1.raw ark:feats ark:out", "1.raw", "pools over time")
+def test_a_network_that_needs_frames_before_the_first_gives_no_xvectors(chunks):
+    init(chunks, chain(1, reads="Offset(input, -1)"))
+    chunks.stops("nnet-xvector-compute 1.raw ark:feats ark:out", "1.raw", "pools over time")
 
 
 def test_a_class_is_chosen_by_the_geometric_mean_of_its_posteriors(shell):

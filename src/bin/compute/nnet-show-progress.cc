@@ -10,7 +10,7 @@ using namespace jebena;
 int main(int argc, char** argv) {
   Program program(
       "Log how far each component has moved from one model to the next.\n"
-      "With examples, also log its share of the change in their objective.",
+      "With examples, also log its part of the change in their objective.",
       "nnet-show-progress 1.raw 2.raw ark:egs.ark");
   const auto& segments =
       program.Option("num-segments", 1, "Points along the way at which to take the gradient");

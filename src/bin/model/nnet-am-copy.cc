@@ -1,6 +1,6 @@
 #include "cli/program.h"
 #include "nnet/model/acoustic-model.h"
-#include "nnet/model/changes.h"
+#include "nnet/model/edit-options.h"
 #include "nnet/model/raw-model.h"
 
 using namespace jebena;
@@ -11,8 +11,8 @@ int main(int argc, char** argv) {
       "The changes are made in the order of the options below.",
       "nnet-am-copy --set-raw-nnet=2.raw 1.mdl 2.mdl");
   const auto& replacement = program.Option("set-raw-nnet", "", "A raw model to put in its place");
-  Changes changes{.scaling = Changes::Scaling::kAfterEdits};
-  changes.Bind(program.options());
+  EditOptions edit{.scaling = EditOptions::Scaling::kAfterEdits};
+  edit.Bind(program.options());
   const auto& raw = program.Option("raw", false, "Write the network alone, as a raw model");
   const auto& to_block = program.Option("convert-repeated-to-block", false, "Must be false");
   const auto& binary = program.Option("binary", true, "Write in binary form");
@@ -23,7 +23,7 @@ int main(int argc, char** argv) {
     Require(!to_block, "--convert-repeated-to-block=true is not supported");
     AcousticModel model = ReadAcousticModel(input);
     if (!replacement.empty()) model.network = ReadModel(replacement);
-    changes.ApplyTo(model.network);
+    edit.ApplyTo(model.network);
     if (raw) return WriteModel(output, model.network, BinaryIf(binary));
     WithContext(replacement.empty() ? input : replacement, [&] { AdaptToNetwork(model); });
     WriteAcousticModel(output, model, BinaryIf(binary));

@@ -15,7 +15,7 @@ int main(int argc, char** argv) {
   const auto& output = program.Argument("model-out");
 
   return program.Run(argc, argv, [&] {
-    const auto shares = WithContext("--weights", [&] { return ParseList<float>(weights, ':'); });
-    WriteModel(output, AverageModels(inputs, shares), BinaryIf(binary));
+    const auto numbers = WithContext("--weights", [&] { return ParseList<float>(weights, ':'); });
+    WriteModel(output, AverageModels(inputs, numbers), BinaryIf(binary));
   });
 }

@@ -1,5 +1,5 @@
 #include "cli/program.h"
-#include "nnet/model/changes.h"
+#include "nnet/model/edit-options.h"
 #include "nnet/model/raw-model.h"
 #include "nnet/network/freezing.h"
 
@@ -11,8 +11,8 @@ int main(int argc, char** argv) {
       "The changes are made in the order of the options below.",
       "nnet-copy --learning-rate=0.002 --edits='set-dropout-proportion proportion=0.1' 1.raw "
       "next.raw");
-  Changes changes;
-  changes.Bind(program.options());
+  EditOptions edit;
+  edit.Bind(program.options());
   const auto& test_mode =
       program.Option("batchnorm-test-mode", false,
                      "Put batch-norm in test mode; else only frozen layers keep that");
@@ -24,9 +24,9 @@ int main(int argc, char** argv) {
 
   return program.Run(argc, argv, [&] {
     Network network = ReadModel(input);
-    changes.ApplyTo(network);
+    edit.ApplyTo(network);
     if (test_mode) SetBatchNormMode(network, Mode::kTest);
-    if (!test_mode && !keep_mode && !changes.for_test) ResumeBatchNormTraining(network);
+    if (!test_mode && !keep_mode && !edit.for_test) ResumeBatchNormTraining(network);
     WriteModel(output, network, BinaryIf(binary));
   });
 }

@@ -7,11 +7,11 @@ using namespace jebena;
 
 int main(int argc, char** argv) {
   Program program(
-      "Write a model's graph for Graphviz, with dims and contexts.\n"
+      "Draw a network for Graphviz, with dims and contexts.\n"
       "For a picture: nnet-draw 1.raw | dot -Tsvg > 1.svg",
       "nnet-draw 1.raw 1.dot");
   const auto& model = program.Argument("model");
-  const auto& output = program.OptionalArgument("graph-out");
+  const auto& output = program.OptionalArgument("dot-out");
 
   return program.Run(argc, argv, [&] {
     const Network network = ReadModel(model);

@@ -4,8 +4,8 @@
 #include <map>
 #include <vector>
 
-#include "exchange/onnx/grid.h"
 #include "exchange/onnx/nodes.h"
+#include "exchange/onnx/time-range.h"
 
 namespace jebena::exporting {
 
@@ -13,16 +13,16 @@ class Bounds {
  public:
   // Each of `groups` is a node or a loop, and comes after those that it reads.
   Bounds(const Nodes& nodes, const std::vector<std::vector<int>>& groups,
-         const std::map<int, Grid>& supplied);
+         const std::map<int, TimeRange>& supplied);
 
-  [[nodiscard]] const Grid& Of(int node) const { return bounds_[node]; }
-  [[nodiscard]] Grid Of(const Descriptor& descriptor) const;
+  [[nodiscard]] const TimeRange& Of(int node) const { return bounds_[node]; }
+  [[nodiscard]] TimeRange Of(const Descriptor& descriptor) const;
 
  private:
-  [[nodiscard]] Grid FromSources(int node) const;
+  [[nodiscard]] TimeRange FromSources(int node) const;
 
   const Nodes& nodes_;
-  std::vector<Grid> bounds_;
+  std::vector<TimeRange> bounds_;
 };
 
 }  // namespace jebena::exporting

@@ -4,7 +4,7 @@
 
 #include "base/integers.h"
 #include "base/text.h"
-#include "exchange/onnx/framing.h"
+#include "exchange/onnx/frame-layout.h"
 #include "exchange/onnx/loop.h"
 #include "exchange/onnx/onnx-file.h"
 #include "exchange/onnx/pooling.h"
@@ -15,7 +15,7 @@ namespace jebena::exporting {
 namespace {
 
 // An inner node gets an output node of its own, whose name has this in front.
-constexpr std::string_view kInnerMark = "@";
+constexpr std::string_view kInnerPrefix = "@";
 
 // Returns the names of the output nodes.
 std::vector<std::string> ChooseOutputs(Network& network, std::string_view list) {
@@ -28,7 +28,7 @@ std::vector<std::string> ChooseOutputs(Network& network, std::string_view list) 
     Require(kind != Node::Kind::kInput, "--outputs: {} is an input", Quote(name));
     if (kind != Node::Kind::kOutput) {
       network.nodes.push_back(
-          {Node::Kind::kOutput, std::string(kInnerMark) + name, {.node = name}});
+          {Node::Kind::kOutput, std::string(kInnerPrefix) + name, {.node = name}});
       name = network.nodes.back().name;
     }
     Require(std::count(outputs.begin(), outputs.end(), name) == 0, "--outputs: {} is repeated",
@@ -51,22 +51,22 @@ Value SwapBatchAndTime(const Value& x) { return Op("Transpose", {x}, {{"perm", I
 
 class Exporter {
  public:
-  Exporter(const Network& network, const Framing& framing)
-      : nodes_(network), framing_(framing), timeline_(AddFrames()) {
+  Exporter(const Network& network, const FrameLayout& layout)
+      : nodes_(network), layout_(layout), timeline_(AddFrames()) {
     if (!TakesIvectors(network)) return;
     const int node = nodes_.Find("ivector");
     graph_.SetScope("ivector");
     const Value ivector = graph_.AddInput({"ivector", Type::kFloat, {"batch", nodes_.Dim(node)}});
-    supplied_[node] = Grid::Point(0);
+    supplied_[node] = TimeRange::Point(0);
     timeline_.Set(node, {supplied_[node], {Op("Unsqueeze", {ivector, Ints{0}})}});
   }
 
   // Returns (time, batch, dim) for each of the output nodes.
   std::map<std::string, Value> Translate(const std::vector<std::string>& outputs) {
     NodeTimes wanted;
-    for (const std::string& name : outputs) wanted[nodes_.Find(name)] = framing_.TimesOf(name);
+    for (const std::string& name : outputs) wanted[nodes_.Find(name)] = layout_.TimesOf(name);
     std::map<std::string, Value> results;
-    for (const Stage& stage : ScheduleStages(nodes_, supplied_, wanted, framing_.step())) {
+    for (const Stage& stage : ScheduleStages(nodes_, supplied_, wanted, layout_.step())) {
       const int node = stage.members.front();
       if (supplied_.contains(node)) continue;
       if (stage.IsLoop()) {
@@ -76,12 +76,12 @@ class Exporter {
       graph_.SetScope(nodes_[node].name);
       const Rows rows = WithContext(nodes_.CannotExport(node), [&] { return RowsOf(node, stage); });
       timeline_.Set(node, {stage.times, rows});
-      if (wanted.contains(node)) results[nodes_[node].name] = rows.Or(framing_.filling());
+      if (wanted.contains(node)) results[nodes_[node].name] = rows.MaskedFill(layout_.fill_value());
     }
     return results;
   }
 
-  [[nodiscard]] Graph& graph() { return graph_; }
+  [[nodiscard]] OnnxGraph& graph() { return graph_; }
 
  private:
   Timeline AddFrames() {
@@ -90,9 +90,9 @@ class Exporter {
     const Value input =
         graph_.AddInput({"input", Type::kFloat, {"batch", "frames", nodes_.Dim(node)}});
     const Value frames = SizeOf(input, 1);
-    Timeline timeline(nodes_, SizeOf(input, 0), framing_.Growth(frames), framing_.step());
-    const Grid& times = supplied_[node] = framing_.input_times();
-    const Value rows = framing_.InputRows(frames, timeline.List({times}));
+    Timeline timeline(nodes_, SizeOf(input, 0), layout_.Growth(frames), layout_.step());
+    const TimeRange& times = supplied_[node] = layout_.input_times();
+    const Value rows = layout_.InputRows(frames, timeline.List({times}));
     timeline.Set(node, {times, {Op("Gather", {SwapBatchAndTime(input), rows})}});
     return timeline;
   }
@@ -101,7 +101,7 @@ class Exporter {
     const Descriptor& input = nodes_[node].input;
     const Component* component = nodes_.ComponentOf(node);
     if (nodes_.PoolingOf(node)) {
-      const Signal pooled{stage.pooled_times, timeline_.Read(input, {stage.pooled_times})};
+      const TimeSeries pooled{stage.pooled_times, timeline_.Read(input, {stage.pooled_times})};
       return Pool(timeline_, *component, pooled, stage.times);
     }
     if (nodes_.TapsOf(node).empty())
@@ -112,13 +112,13 @@ class Exporter {
   }
 
   Nodes nodes_;
-  const Framing& framing_;
-  Graph graph_;
+  const FrameLayout& layout_;
+  OnnxGraph graph_;
   NodeTimes supplied_;
   Timeline timeline_;
 };
 
-Value Finished(Value x, const Vector& priors, const ExportOptions& options) {
+Value Postprocess(Value x, const Vector& priors, const ExportOptions& options) {
   if (!priors.empty()) {
     Vector logs = priors;
     for (float& prior : logs) prior = std::log(prior);
@@ -129,26 +129,27 @@ Value Finished(Value x, const Vector& priors, const ExportOptions& options) {
   return options.xvector ? Op("Squeeze", {x, Ints{0}}) : SwapBatchAndTime(x);
 }
 
-Port OutputPort(std::string_view node, int dim, const Grid& times, const ExportOptions& options) {
-  if (node.starts_with(kInnerMark)) node.remove_prefix(kInnerMark.size());
-  Port port{std::string(node), Type::kFloat, {"batch"}};
+ValueInfo OutputInfo(std::string_view node, int dim, const TimeRange& times,
+                     const ExportOptions& options) {
+  if (node.starts_with(kInnerPrefix)) node.remove_prefix(kInnerPrefix.size());
+  ValueInfo info{std::string(node), Type::kFloat, {"batch"}};
   if (times.grows) {
     const bool keeps_length = options.pad_input && times.step == 1;
-    port.shape.emplace_back(keeps_length ? "frames" : "output_frames");
+    info.shape.emplace_back(keeps_length ? "frames" : "output_frames");
   } else if (!options.xvector) {
-    port.shape.emplace_back(1);
+    info.shape.emplace_back(1);
   }
-  port.shape.emplace_back(dim);
-  return port;
+  info.shape.emplace_back(dim);
+  return info;
 }
 
-Metadata MetadataOf(const Framing& framing, const ExportOptions& options) {
+Metadata MetadataOf(const FrameLayout& layout, const ExportOptions& options) {
   const auto text = [](const auto& value) { return fmt::format("{}", value); };
-  Metadata metadata = {{"left_context", text(framing.context().left)},
-                       {"right_context", text(framing.context().right)},
+  Metadata metadata = {{"left_context", text(layout.context().left)},
+                       {"right_context", text(layout.context().right)},
                        {"extra_left_context", text(options.extra_left_context)},
                        {"extra_right_context", text(options.extra_right_context)},
-                       {"frame_subsampling_factor", text(framing.step())},
+                       {"frame_subsampling_factor", text(layout.step())},
                        {"pad_input", text(options.pad_input)}};
   if (options.xvector) metadata["min_chunk_size"] = text(options.min_chunk_size);
   return metadata;
@@ -161,22 +162,22 @@ std::string ExportOnnx(Network network, const Vector& priors, const ExportOption
   SetTestMode(network);
   for (const auto& [name, component] : network.components) component->PrepareToRun(name);
   const std::vector<std::string> outputs = ChooseOutputs(network, options.outputs);
-  const Framing framing(network, outputs, options);
+  const FrameLayout layout(network, outputs, options);
 
-  Exporter exporter(network, framing);
+  Exporter exporter(network, layout);
   const std::map<std::string, Value> results = exporter.Translate(outputs);
-  Graph& graph = exporter.graph();
+  OnnxGraph& graph = exporter.graph();
   for (const std::string& output : outputs) {
     const int dim = network.Dim(network.nodes[network.FindNode(output)]);
-    const Port port = OutputPort(output, dim, framing.TimesOf(output), options);
+    const ValueInfo info = OutputInfo(output, dim, layout.TimesOf(output), options);
     Require(priors.empty() || Size(priors) == dim,
-            "--use-priors: there are {} priors, but {} has dim {}", priors.size(), Quote(port.name),
+            "--use-priors: there are {} priors, but {} has dim {}", priors.size(), Quote(info.name),
             dim);
-    graph.SetScope(port.name);
-    graph.AddOutput(port, Finished(results.at(output), priors, options));
+    graph.SetScope(info.name);
+    graph.AddOutput(info, Postprocess(results.at(output), priors, options));
   }
   graph.Prune();
-  return OnnxBytes(graph, MetadataOf(framing, options));
+  return OnnxBytes(graph, MetadataOf(layout, options));
 }
 
 }  // namespace jebena::exporting

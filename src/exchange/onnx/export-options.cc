@@ -25,10 +25,10 @@ void ExportOptions::Bind(Options& options) {
 }
 
 void ExportOptions::Validate() const {
-  constexpr int kMostFrames = 1 << 16;
+  constexpr int kMaxFrames = 1 << 16;
   const auto check = [](std::string_view name, int value, int least) {
-    Require(value >= least && value <= kMostFrames, "--{}: expected {} to {}, found {}", name,
-            least, +kMostFrames, value);
+    Require(value >= least && value <= kMaxFrames, "--{}: expected {} to {}, found {}", name, least,
+            +kMaxFrames, value);
   };
   check("frame-subsampling-factor", frame_subsampling_factor, 1);
   check("extra-left-context", extra_left_context, 0);

@@ -9,7 +9,7 @@
 namespace jebena::exporting {
 namespace {
 
-Tensor FlagsOf(int64_t count, bool value) {
+Tensor ConstantMask(int64_t count, bool value) {
   return {Type::kBool, {count, 1, 1}, std::string(count, value ? 1 : 0)};
 }
 
@@ -23,16 +23,17 @@ class Loop {
               stage.runs_backward ? Scan::Direction::kBackward : Scan::Direction::kForward) {}
 
   void Translate() {
-    for (const auto& [node, steps] : stage_.memory) {
+    for (const auto& [node, steps] : stage_.history) {
       timeline_.graph().SetScope(nodes_[node].name);
       const Value values =
           scan_.State(timeline_.Repeated(Vector(nodes_.Dim(node)), steps), Type::kFloat);
-      past_[node] = {values, scan_.State(timeline_.Constant(FlagsOf(steps, false)), Type::kBool)};
+      past_[node] = {values,
+                     scan_.State(timeline_.Constant(ConstantMask(steps, false)), Type::kBool)};
     }
     for (const int node : stage_.members) {
       timeline_.graph().SetScope(nodes_[node].name);
       present_[node] = WithContext(nodes_.CannotExport(node), [&] { return Step(node); });
-      if (past_.contains(node)) Remember(node);
+      if (past_.contains(node)) PushHistory(node);
     }
     Finish();
   }
@@ -52,28 +53,28 @@ class Loop {
   Rows MapTermByTerm(const LinearMap& map, const std::vector<Descriptor>& terms) {
     const Matrix& weights = map.weights();
     std::optional<Value> sum;
-    Flags exist;
+    Mask valid;
     int col = 0;
     for (const Descriptor& term : terms) {
       const int dim = DescriptorDim(
           term, [&](const std::string& name) { return nodes_.Dim(nodes_.Find(name)); });
       const bool is_inside = ReadsMember(term);
       Rows part = is_inside ? Read(term, 0) : timeline_.Read(term, {stage_.times});
-      part = {Product(part.values, weights.Block(0, weights.rows(), col, dim)), part.exist};
+      part = {MatMul(part.values, weights.Block(0, weights.rows(), col, dim)), part.valid};
       if (col == 0 && !map.bias().empty()) part.values = part.values + map.bias();
       if (!is_inside) part = StepOf(part);
       sum = sum ? *sum + part.values : part.values;
-      exist = Both(exist, part.exist);
+      valid = And(valid, part.valid);
       col += dim;
     }
-    return {sum.value(), exist};
+    return {sum.value(), valid};
   }
 
   Rows Read(const Descriptor& descriptor, int64_t shift) {
     if (!ReadsMember(descriptor))
       return StepOf(timeline_.Read(descriptor, {stage_.times.Shifted(shift)}));
     if (descriptor.kind == Descriptor::Kind::kNode)
-      return Recall(nodes_.Find(descriptor.node), shift);
+      return ReadHistory(nodes_.Find(descriptor.node), shift);
     if (descriptor.kind == Descriptor::Kind::kOffset) shift += descriptor.number;
     std::vector<Rows> operands;
     for (const Descriptor& operand : descriptor.operands) operands.push_back(Read(operand, shift));
@@ -94,29 +95,30 @@ class Loop {
       return scan_.Element(Op("Unsqueeze", {sequence, Ints{1}}), type);
     };
     return {element(all.values, Type::kFloat),
-            all.exist ? element(*all.exist, Type::kBool) : Flags()};
+            all.valid ? element(*all.valid, Type::kBool) : Mask()};
   }
 
-  Rows Recall(int node, int64_t shift) {
+  Rows ReadHistory(int node, int64_t shift) {
     if (shift == 0) return present_.at(node);
     const int64_t age = std::abs(shift) / stage_.times.step;
     const auto pick = [&](const Value& past) {
-      return stage_.memory.at(node) == 1 ? past : Slice(past, 0, age - 1, age);
+      return stage_.history.at(node) == 1 ? past : Slice(past, 0, age - 1, age);
     };
     return {.values = pick(past_[node].values),
-            .exist = pick(past_[node].exist.value()),
-            .has_zeros_elsewhere = true};
+            .valid = pick(past_[node].valid.value()),
+            .is_zero_filled = true};
   }
 
-  void Remember(int node) {
+  void PushHistory(int node) {
     const auto push = [&](const Value& past, const Operand& newest) {
-      const int64_t older = stage_.memory.at(node) - 1;
+      const int64_t older = stage_.history.at(node) - 1;
       scan_.SetNext(past, older == 0 ? timeline_.Constant(newest)
                                      : Concat({newest, Slice(past, 0, 0, older)}, 0));
     };
     const Rows& present = present_[node];
-    push(past_[node].values, present.OrZeros());
-    push(past_[node].exist.value(), present.exist ? Operand(*present.exist) : FlagsOf(1, true));
+    push(past_[node].values, present.ZeroFilled());
+    push(past_[node].valid.value(),
+         present.valid ? Operand(*present.valid) : ConstantMask(1, true));
   }
 
   void Finish() {
@@ -124,13 +126,13 @@ class Loop {
     for (const int node : stage_.results) {
       const Rows& step = present_[node];
       collected[node] = {scan_.Collect(step.values, Type::kFloat),
-                         step.exist ? scan_.Collect(*step.exist, Type::kBool) : Flags()};
+                         step.valid ? scan_.Collect(*step.valid, Type::kBool) : Mask()};
     }
     scan_.Finish();
     const auto squeezed = [](const Value& steps) { return Op("Squeeze", {steps, Ints{1}}); };
     for (const auto& [node, rows] : collected) {
       timeline_.Set(node, {stage_.times,
-                           {squeezed(rows.values), rows.exist ? squeezed(*rows.exist) : Flags()}});
+                           {squeezed(rows.values), rows.valid ? squeezed(*rows.valid) : Mask()}});
     }
   }
 

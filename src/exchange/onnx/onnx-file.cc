@@ -13,13 +13,13 @@ namespace {
 constexpr int kFormatVersion = 7;
 constexpr int kOperatorSet = 13;
 
-void Store(const Graph& graph, onnx::GraphProto& stored);
+void ToProto(const OnnxGraph& graph, onnx::GraphProto& proto);
 
-void Store(const Port& port, onnx::ValueInfoProto& stored) {
-  stored.set_name(port.name);
-  onnx::TypeProto::Tensor& tensor = *stored.mutable_type()->mutable_tensor_type();
-  tensor.set_elem_type(static_cast<int>(port.type));
-  for (const auto& axis : port.shape) {
+void ToProto(const ValueInfo& info, onnx::ValueInfoProto& proto) {
+  proto.set_name(info.name);
+  onnx::TypeProto::Tensor& tensor = *proto.mutable_type()->mutable_tensor_type();
+  tensor.set_elem_type(static_cast<int>(info.type));
+  for (const auto& axis : info.shape) {
     onnx::TensorShapeProto::Dimension& dim = *tensor.mutable_shape()->add_dim();
     std::visit(Overloaded{[&](int size) { dim.set_dim_value(size); },
                           [&](const std::string& name) {
@@ -29,13 +29,13 @@ void Store(const Port& port, onnx::ValueInfoProto& stored) {
   }
 }
 
-void Store(const Operator& step, onnx::NodeProto& stored) {
-  stored.set_name(step.outputs.front());
-  stored.set_op_type(step.type);
-  for (const std::string& input : step.inputs) stored.add_input(input);
-  for (const std::string& output : step.outputs) stored.add_output(output);
+void ToProto(const Operator& step, onnx::NodeProto& proto) {
+  proto.set_name(step.outputs.front());
+  proto.set_op_type(step.type);
+  for (const std::string& input : step.inputs) proto.add_input(input);
+  for (const std::string& output : step.outputs) proto.add_output(output);
   const auto add = [&](const std::string& name, onnx::AttributeProto::AttributeType type) {
-    onnx::AttributeProto* attribute = stored.add_attribute();
+    onnx::AttributeProto* attribute = proto.add_attribute();
     attribute->set_name(name);
     attribute->set_type(type);
     return attribute;
@@ -47,16 +47,16 @@ void Store(const Operator& step, onnx::NodeProto& stored) {
       add(name, onnx::AttributeProto::INT)->set_i(std::get<int64_t>(value));
     }
   }
-  if (step.body) Store(*step.body, *add("body", onnx::AttributeProto::GRAPH)->mutable_g());
+  if (step.body) ToProto(*step.body, *add("body", onnx::AttributeProto::GRAPH)->mutable_g());
 }
 
-void Store(const Graph& graph, onnx::GraphProto& stored) {
-  stored.set_name(graph.IsBody() ? "step" : "network");
-  for (const Port& input : graph.inputs()) Store(input, *stored.add_input());
-  for (const Port& output : graph.outputs()) Store(output, *stored.add_output());
-  for (const Operator& step : graph.operators()) Store(step, *stored.add_node());
+void ToProto(const OnnxGraph& graph, onnx::GraphProto& proto) {
+  proto.set_name(graph.IsBody() ? "step" : "network");
+  for (const ValueInfo& input : graph.inputs()) ToProto(input, *proto.add_input());
+  for (const ValueInfo& output : graph.outputs()) ToProto(output, *proto.add_output());
+  for (const Operator& step : graph.operators()) ToProto(step, *proto.add_node());
   for (const auto& [tensor, name] : graph.constants()) {
-    onnx::TensorProto& constant = *stored.add_initializer();
+    onnx::TensorProto& constant = *proto.add_initializer();
     constant.set_name(name);
     constant.set_data_type(static_cast<int>(tensor.type));
     constant.mutable_dims()->Add(tensor.shape.begin(), tensor.shape.end());
@@ -66,7 +66,7 @@ void Store(const Graph& graph, onnx::GraphProto& stored) {
 
 }  // namespace
 
-std::string OnnxBytes(const Graph& graph, const Metadata& metadata) {
+std::string OnnxBytes(const OnnxGraph& graph, const Metadata& metadata) {
   onnx::ModelProto model;
   model.set_ir_version(kFormatVersion);
   model.add_opset_import()->set_version(kOperatorSet);
@@ -76,7 +76,7 @@ std::string OnnxBytes(const Graph& graph, const Metadata& metadata) {
     entry.set_key(key);
     entry.set_value(value);
   }
-  Store(graph, *model.mutable_graph());
+  ToProto(graph, *model.mutable_graph());
   Require(model.ByteSizeLong() <= std::numeric_limits<int>::max(),
           "the model would take {} bytes, and an ONNX file holds at most 2 GiB",
           model.ByteSizeLong());

@@ -1,4 +1,4 @@
-// The stored form of a graph. Only this part includes ONNX's headers, which are slow to compile.
+// Serialises an ONNX graph. Only this part includes ONNX's headers, which are slow to compile.
 #pragma once
 
 #include <map>
@@ -10,6 +10,6 @@ namespace jebena::exporting {
 
 using Metadata = std::map<std::string, std::string>;
 
-std::string OnnxBytes(const Graph& graph, const Metadata& metadata);
+std::string OnnxBytes(const OnnxGraph& graph, const Metadata& metadata);
 
 }  // namespace jebena::exporting

@@ -7,17 +7,17 @@
 namespace jebena::exporting {
 
 // No node has a slash in its name, so these never clash with those of inputs and outputs.
-Value Graph::NewValue(std::string_view kind) {
+Value OnnxGraph::NewValue(std::string_view kind) {
   return {this, fmt::format("{}/{}_{}", Root().scope_, kind, ++Root().values_)};
 }
 
-Value Graph::Constant(const Tensor& tensor) {
+Value OnnxGraph::Constant(const Tensor& tensor) {
   std::string& name = Root().constants_[tensor];
   if (name.empty()) name = NewValue("Constant").name;
   return {&Root(), name};
 }
 
-Value Graph::Apply(Operator wanted) {
+Value OnnxGraph::Apply(Operator wanted) {
   std::string& result = results_[{wanted.type, wanted.inputs, wanted.attributes}];
   if (result.empty()) {
     result = NewValue(wanted.type).name;
@@ -27,29 +27,31 @@ Value Graph::Apply(Operator wanted) {
   return {this, result};
 }
 
-Value Graph::AddInput(Port port) { return {this, inputs_.emplace_back(std::move(port)).name}; }
+Value OnnxGraph::AddInput(ValueInfo info) {
+  return {this, inputs_.emplace_back(std::move(info)).name};
+}
 
-void Graph::AddOutput(Port port, const Value& value) {
-  Append({.type = "Identity", .inputs = {value.name}, .outputs = {port.name}});
-  outputs_.push_back(std::move(port));
+void OnnxGraph::AddOutput(ValueInfo info, const Value& value) {
+  Append({.type = "Identity", .inputs = {value.name}, .outputs = {info.name}});
+  outputs_.push_back(std::move(info));
 }
 
 namespace {
 
-bool GivesAny(const Operator& step, const std::set<std::string>& names) {
+bool ProducesAny(const Operator& step, const std::set<std::string>& names) {
   return std::any_of(step.outputs.begin(), step.outputs.end(),
                      [&](const std::string& name) { return names.contains(name); });
 }
 
-void AddOutputNames(const Graph& graph, std::set<std::string>& names) {
-  for (const Port& output : graph.outputs()) names.insert(output.name);
+void AddOutputNames(const OnnxGraph& graph, std::set<std::string>& names) {
+  for (const ValueInfo& output : graph.outputs()) names.insert(output.name);
 }
 
 }  // namespace
 
-void Graph::AddSources(std::set<std::string>& names) const {
+void OnnxGraph::AddSources(std::set<std::string>& names) const {
   std::for_each(operators_.rbegin(), operators_.rend(), [&](const Operator& step) {
-    if (!GivesAny(step, names)) return;
+    if (!ProducesAny(step, names)) return;
     names.insert(step.inputs.begin(), step.inputs.end());
     if (!step.body) return;
     AddOutputNames(*step.body, names);
@@ -57,18 +59,18 @@ void Graph::AddSources(std::set<std::string>& names) const {
   });
 }
 
-void Graph::Prune() {
+void OnnxGraph::Prune() {
   std::set<std::string> needed;
   AddOutputNames(*this, needed);
   AddSources(needed);
-  std::erase_if(operators_, [&](const Operator& step) { return !GivesAny(step, needed); });
+  std::erase_if(operators_, [&](const Operator& step) { return !ProducesAny(step, needed); });
   std::erase_if(constants_,
                 [&](const auto& constant) { return !needed.contains(constant.second); });
   results_.clear();
 }
 
 Value Op(std::string type, const std::vector<Operand>& operands, Attributes attributes) {
-  Graph* graph = nullptr;
+  OnnxGraph* graph = nullptr;
   for (const Operand& operand : operands) {
     const Value* value = std::get_if<Value>(&operand.content);
     if (value != nullptr && (graph == nullptr || value->graph->IsBody())) graph = value->graph;
@@ -96,7 +98,7 @@ Value Concat(const std::vector<Operand>& parts, int axis) {
 
 Value SizeOf(const Value& x, int axis) { return Op("Gather", {Op("Shape", {x}), axis}); }
 
-Value Product(const Value& x, const Matrix& weights) {
+Value MatMul(const Value& x, const Matrix& weights) {
   Matrix transposed(weights.cols(), weights.rows());
   for (int out = 0; out < weights.rows(); ++out) {
     for (int in = 0; in < weights.cols(); ++in) transposed(in, out) = weights(out, in);

@@ -16,13 +16,13 @@
 
 namespace jebena::exporting {
 
-class Graph;
+class OnnxGraph;
 using Ints = std::vector<int64_t>;
 
 enum class Type { kFloat = 1, kInt64 = 7, kBool = 9 };  // ONNX's numbers.
 
 struct Value {
-  Graph* graph = nullptr;
+  OnnxGraph* graph = nullptr;
   std::string name;
 };
 
@@ -65,22 +65,22 @@ struct Operator {
   std::vector<std::string> inputs;
   Attributes attributes;
   std::vector<std::string> outputs;
-  std::shared_ptr<const Graph> body;  // Of a Scan.
+  std::shared_ptr<const OnnxGraph> body;  // Of a Scan.
 };
 
 // An input or an output. An axis has a size or a name, which is empty if nothing is known.
-struct Port {
+struct ValueInfo {
   std::string name;
   Type type = Type::kFloat;
   std::vector<std::variant<int, std::string>> shape;
 };
 
-class Graph {
+class OnnxGraph {
  public:
   // A body can read the values of its `parent`.
-  explicit Graph(Graph* parent = nullptr) : parent_(parent) {}
-  Graph(const Graph&) = delete;
-  Graph& operator=(const Graph&) = delete;
+  explicit OnnxGraph(OnnxGraph* parent = nullptr) : parent_(parent) {}
+  OnnxGraph(const OnnxGraph&) = delete;
+  OnnxGraph& operator=(const OnnxGraph&) = delete;
 
   // The names of new values start with this, so that a viewer shows where they come from.
   void SetScope(std::string scope) { Root().scope_ = std::move(scope); }
@@ -90,8 +90,8 @@ class Graph {
   Value Apply(Operator wanted);
   void Append(Operator complete) { operators_.push_back(std::move(complete)); }
 
-  Value AddInput(Port port);
-  void AddOutput(Port port, const Value& value);
+  Value AddInput(ValueInfo info);
+  void AddOutput(ValueInfo info, const Value& value);
 
   // Adds to `names` all that their values are computed from.
   void AddSources(std::set<std::string>& names) const;
@@ -99,19 +99,19 @@ class Graph {
   void Prune();
 
   [[nodiscard]] bool IsBody() const { return parent_ != nullptr; }
-  [[nodiscard]] const std::vector<Port>& inputs() const { return inputs_; }
-  [[nodiscard]] const std::vector<Port>& outputs() const { return outputs_; }
+  [[nodiscard]] const std::vector<ValueInfo>& inputs() const { return inputs_; }
+  [[nodiscard]] const std::vector<ValueInfo>& outputs() const { return outputs_; }
   [[nodiscard]] const std::vector<Operator>& operators() const { return operators_; }
   [[nodiscard]] const std::map<Tensor, std::string>& constants() const { return constants_; }
 
  private:
-  Graph& Root() { return parent_ != nullptr ? *parent_ : *this; }
+  OnnxGraph& Root() { return parent_ != nullptr ? *parent_ : *this; }
 
-  Graph* parent_;
+  OnnxGraph* parent_;
   std::string scope_;
   int values_ = 0;
-  std::vector<Port> inputs_;
-  std::vector<Port> outputs_;
+  std::vector<ValueInfo> inputs_;
+  std::vector<ValueInfo> outputs_;
   std::vector<Operator> operators_;
   std::map<Tensor, std::string> constants_;
   std::map<std::tuple<std::string, std::vector<std::string>, Attributes>, std::string> results_;
@@ -133,19 +133,19 @@ Value Concat(const std::vector<Operand>& parts, int axis);
 Value SizeOf(const Value& x, int axis);
 
 // These three act on the last axis. A sum keeps it, with size 1.
-inline Value Cols(const Value& x, int first, int count) {
+inline Value ColRange(const Value& x, int first, int count) {
   return Slice(x, -1, first, first + count);
 }
-inline Value SideBySide(const std::vector<Operand>& parts) { return Concat(parts, -1); }
+inline Value ConcatCols(const std::vector<Operand>& parts) { return Concat(parts, -1); }
 inline Value RowSums(const Value& x) { return Op("ReduceSum", {x, Ints{-1}}); }
 
 // Rows are (time, batch, dim). These split the dim into (blocks, block), and join it again.
-inline Value InBlocks(const Value& x, int blocks, int block) {
+inline Value SplitBlocks(const Value& x, int blocks, int block) {
   return Op("Reshape", {x, Ints{0, 0, blocks, block}});
 }
-inline Value Joined(const Value& x, int dim) { return Op("Reshape", {x, Ints{0, 0, dim}}); }
+inline Value MergeBlocks(const Value& x, int dim) { return Op("Reshape", {x, Ints{0, 0, dim}}); }
 
 // Each row of x times the transpose of `weights`.
-Value Product(const Value& x, const Matrix& weights);
+Value MatMul(const Value& x, const Matrix& weights);
 
 }  // namespace jebena::exporting

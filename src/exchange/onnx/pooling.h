@@ -6,7 +6,7 @@
 namespace jebena::exporting {
 
 // `input` has all frames of the windows that can exist, with the step of the windows.
-Rows Pool(const Timeline& timeline, const Component& component, const Signal& input,
-          const Grid& times);
+Rows Pool(const Timeline& timeline, const Component& component, const TimeSeries& input,
+          const TimeRange& times);
 
 }  // namespace jebena::exporting

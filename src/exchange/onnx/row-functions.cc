@@ -26,11 +26,11 @@ Value Sigmoid(const Value& x) { return Op("Sigmoid", {x}); }
 Value Tanh(const Value& x) { return Op("Tanh", {x}); }
 Value Scaled(const Value& x, float scale) { return scale == 1 ? x : x * scale; }
 
-Value Same(const Call& call) { return call.x; }
+Value Identity(const Call& call) { return call.x; }
 
 // A ConstantFunction exists where its input does, and takes its shape from there.
 Value ConstantFunction(const Call& call) {
-  return Op("Expand", {ConstantRow(call.component), Op("Shape", {Cols(call.x, 0, 1)})});
+  return Op("Expand", {ConstantRow(call.component), Op("Shape", {ColRange(call.x, 0, 1)})});
 }
 
 Value BatchNorm(const Call& call) {
@@ -43,30 +43,30 @@ Value Normalize(const Call& call) {
   constexpr float kMeanSquareFloor = 0x1p-66F;
   const int block = call.Get<int>("BlockDim");
   const float rms = call.Get<float>("TargetRms");
-  const Value x = InBlocks(call.x, call.component.InputDim() / block, block);
+  const Value x = SplitBlocks(call.x, call.component.InputDim() / block, block);
   const Value mean_square = RowSums(x * x) / (static_cast<float>(block) * rms * rms);
   const Value excess = Op("Sqrt", {Op("Max", {mean_square, kMeanSquareFloor})});
   std::vector<Operand> parts = {x / excess};
   if (call.Get<bool>("AddLogStddev")) parts.emplace_back(Op("Log", {Scaled(excess, rms)}));
-  return Joined(SideBySide(parts), call.component.OutputDim());
+  return MergeBlocks(ConcatCols(parts), call.component.OutputDim());
 }
 
 Value ScaleByParams(const Call& call) { return call.x * call.Get<Vector>("Params"); }
 
 Value ScaleAndOffset(const Call& call) {
-  constexpr float kLeastScale = 1e-4F;
+  constexpr float kMinScale = 1e-4F;
   Vector scales = call.Tiled(call.Get<Vector>("Scales"));
   for (float& scale : scales) {
-    if (std::abs(scale) < kLeastScale) scale = scale < 0 ? -kLeastScale : kLeastScale;
+    if (std::abs(scale) < kMinScale) scale = scale < 0 ? -kMinScale : kMinScale;
   }
   return call.x * scales + call.Tiled(call.Get<Vector>("Offsets"));
 }
 
 Value ElementwiseProduct(const Call& call) {
   const int dim = call.component.OutputDim();
-  Value product = Cols(call.x, 0, dim);
+  Value product = ColRange(call.x, 0, dim);
   for (int col = dim; col < call.component.InputDim(); col += dim) {
-    product = product * Cols(call.x, col, dim);
+    product = product * ColRange(call.x, col, dim);
   }
   return product;
 }
@@ -104,8 +104,8 @@ Value SumLists(const Call& call) {
 // All blocks of `x` share the weights and the bias.
 Value MapBlocks(const Call& call, const Value& x, const Matrix& weights) {
   const int dim = call.component.OutputDim();
-  const Value blocks = InBlocks(x, dim / weights.rows(), weights.cols());
-  return Joined(Product(blocks, weights) + call.Get<Vector>("BiasParams"), dim);
+  const Value blocks = SplitBlocks(x, dim / weights.rows(), weights.cols());
+  return MergeBlocks(MatMul(blocks, weights) + call.Get<Vector>("BiasParams"), dim);
 }
 
 Value RepeatedAffine(const Call& call) {
@@ -125,50 +125,51 @@ Value BlockAffine(const Call& call) {
   parts.reserve(blocks);
   for (int block = 0; block < blocks; ++block) {
     parts.emplace_back(
-        Product(Cols(call.x, block * cols, cols), weights.Block(block * rows, rows, 0, cols)));
+        MatMul(ColRange(call.x, block * cols, cols), weights.Block(block * rows, rows, 0, cols)));
   }
-  return SideBySide(parts) + call.Get<Vector>("BiasParams");
+  return ConcatCols(parts) + call.Get<Vector>("BiasParams");
 }
 
 // op::LstmInput has the formulas.
 Value Lstm(const Call& call) {
   const auto& peepholes = call.Get<Matrix>("Params");
   const int cells = peepholes.cols();
-  const auto block = [&](int number) { return Cols(call.x, number * cells, cells); };
+  const auto block = [&](int number) { return ColRange(call.x, number * cells, cells); };
   const auto gate = [&](int number, const Value& argument, const Value& c) {
     const std::span<const float> weights = peepholes.Row(number);
     const Value open = Sigmoid(argument + c * Vector(weights.begin(), weights.end()));
-    return call.Get<bool>("UseDropout") ? open * Cols(call.x, 5 * cells + number, 1) : open;
+    return call.Get<bool>("UseDropout") ? open * ColRange(call.x, 5 * cells + number, 1) : open;
   };
   const Value previous = block(4);
   const Value kept = gate(1, block(1), previous) * previous;
   const Value input_gate = gate(0, block(0), previous);
   const Value c = kept + input_gate * Tanh(block(2));
   const Value output_gate = gate(2, block(3), c);
-  return SideBySide({c, output_gate * Tanh(c)});
+  return ConcatCols({c, output_gate * Tanh(c)});
 }
 
 // The input is (z, r, a, previous c, previous s), of which an output-gate GRU lacks r and s.
 Value Gru(const Call& call) {
   const int cells = call.Get<int>("CellDim");
   const int resets = call.Has("RecurrentDim") ? call.Get<int>("RecurrentDim") : 0;
-  const Value z = Cols(call.x, 0, cells);
-  const Value previous = Cols(call.x, 2 * cells + resets, cells);
-  const Value s = Cols(call.x, call.component.InputDim() - resets, resets);
-  const Value term = resets > 0 ? Product(Cols(call.x, cells, resets) * s, call.Get<Matrix>("w_h"))
-                                : previous * call.Get<Vector>("w_h");
-  const Value h = Tanh(Cols(call.x, cells + resets, cells) + term);
+  const Value z = ColRange(call.x, 0, cells);
+  const Value previous = ColRange(call.x, 2 * cells + resets, cells);
+  const Value s = ColRange(call.x, call.component.InputDim() - resets, resets);
+  const Value term = resets > 0
+                         ? MatMul(ColRange(call.x, cells, resets) * s, call.Get<Matrix>("w_h"))
+                         : previous * call.Get<Vector>("w_h");
+  const Value h = Tanh(ColRange(call.x, cells + resets, cells) + term);
   const Value fresh = (1.0F - z) * h;
-  return SideBySide({h, fresh + z * previous});
+  return ConcatCols({h, fresh + z * previous});
 }
 
 Value GaussianSample(const Call& call) {
   const int dim = call.Get<int>("Dim");
-  const Value mean = Cols(call.x, 0, dim);
-  const Value log_variance = Cols(call.x, dim, dim);
+  const Value mean = ColRange(call.x, 0, dim);
+  const Value log_variance = ColRange(call.x, dim, dim);
   const Value square = mean * mean;
   const Value variance = Op("Exp", {log_variance});
-  return SideBySide({mean, RowSums(log_variance + 1.0F - square - variance) * 0.5F});
+  return ConcatCols({mean, RowSums(log_variance + 1.0F - square - variance) * 0.5F});
 }
 
 Value Composite(const Call& call) {
@@ -189,7 +190,7 @@ constexpr auto kFunctions = std::to_array<std::pair<std::string_view, Function>>
      [](const Call& call) { return Scaled(call.x, call.Get<float>("Scale")); }},
     {"BatchNorm", BatchNorm},
     {"BlockAffine", BlockAffine},
-    {"ClipGradient", Same},
+    {"ClipGradient", Identity},
     {"Composite", Composite},
     {"ConstantFunction", ConstantFunction},
     {"Convolution", PatchConvolution},
@@ -199,15 +200,15 @@ constexpr auto kFunctions = std::to_array<std::pair<std::string_view, Function>>
     {"FixedBias", [](const Call& call) { return call.x + call.Get<Vector>("Bias"); }},
     {"FixedScale", [](const Call& call) { return call.x * call.Get<Vector>("Scales"); }},
     {"GaussianSample", GaussianSample},
-    {"GeneralDropout", Same},
+    {"GeneralDropout", Identity},
     {"GruNonlinearity", Gru},
     {"LogSoftmax", [](const Call& call) { return Op("LogSoftmax", {call.x}); }},
     {"LstmNonlinearity", Lstm},
-    {"Mask", Same},
+    {"Mask", Identity},
     {"Maxpooling", [](const Call& call) { return ReduceLists(call, "ReduceMax"); }},
     {"NaturalGradientPerElementScale", ScaleByParams},
     {"NaturalGradientRepeatedAffine", RepeatedAffine},
-    {"NoOp", Same},
+    {"NoOp", Identity},
     {"Normalize", Normalize},
     {"OutputGruNonlinearity", Gru},
     {"PerElementOffset",
@@ -220,7 +221,7 @@ constexpr auto kFunctions = std::to_array<std::pair<std::string_view, Function>>
     {"ScaleAndOffset", ScaleAndOffset},
     {"Sigmoid", [](const Call& call) { return Sigmoid(call.x); }},
     {"Softmax", [](const Call& call) { return Op("Softmax", {call.x}); }},
-    {"SpecAugmentTimeMask", Same},
+    {"SpecAugmentTimeMask", Identity},
     {"SumBlock", SumLists},
     {"SumGroup", SumLists},
     {"Tanh", [](const Call& call) { return Tanh(call.x); }},
@@ -230,7 +231,7 @@ constexpr auto kFunctions = std::to_array<std::pair<std::string_view, Function>>
 
 Value ApplyToRows(const Component& component, const Value& x) {
   if (const LinearMap* map = AsLinearMap(&component)) {
-    const Value product = Product(x, map->weights());
+    const Value product = MatMul(x, map->weights());
     return map->bias().empty() ? product : product + map->bias();
   }
   for (const auto& [type, function] : kFunctions) {

@@ -2,14 +2,14 @@
 
 namespace jebena::exporting {
 
-Flags Both(const Flags& a, const Flags& b) {
+Mask And(const Mask& a, const Mask& b) {
   if (a && b && a->name != b->name) return Op("And", {*a, *b});
   return a ? a : b;
 }
 
-// Selected, not multiplied: a row that does not exist may hold NaN.
-Value Rows::Or(const Operand& filling) const {
-  return exist ? Op("Where", {*exist, values, filling}) : values;
+// Selected, not multiplied: an invalid row may hold NaN.
+Value Rows::MaskedFill(const Operand& fill_value) const {
+  return valid ? Op("Where", {*valid, values, fill_value}) : values;
 }
 
 Rows Combine(const Descriptor& descriptor, const std::vector<Rows>& operands) {
@@ -21,22 +21,22 @@ Rows Combine(const Descriptor& descriptor, const std::vector<Rows>& operands) {
   switch (descriptor.kind) {
     case Kind::kAppend: {
       std::vector<Operand> parts;
-      Flags exist;
+      Mask valid;
       for (const Rows& operand : operands) {
         parts.emplace_back(operand.values);
-        exist = Both(exist, operand.exist);
+        valid = And(valid, operand.valid);
       }
-      return {SideBySide(parts), exist};
+      return {ConcatCols(parts), valid};
     }
     case Kind::kSum:
-      return {first.values + last.values, Both(first.exist, last.exist)};
+      return {first.values + last.values, And(first.valid, last.valid)};
     case Kind::kScale:
-      return {first.values * descriptor.value, first.exist};
+      return {first.values * descriptor.value, first.valid};
     case Kind::kIfDefined:
-      return {first.OrZeros()};
+      return {first.ZeroFilled()};
     case Kind::kFailover:
-      return {first.Or(last.values),
-              first.exist && last.exist ? Op("Or", {*first.exist, *last.exist}) : Flags()};
+      return {first.MaskedFill(last.values),
+              first.valid && last.valid ? Op("Or", {*first.valid, *last.valid}) : Mask()};
     default:
       return first;
   }

@@ -9,19 +9,19 @@
 
 namespace jebena::exporting {
 
-// Flags of shape (time, 1, 1). Nothing stands for flags that are sure to be true.
-using Flags = std::optional<Value>;
+// Booleans of shape (time, 1, 1); absent if all are known to be true.
+using Mask = std::optional<Value>;
 
-Flags Both(const Flags& a, const Flags& b);
+Mask And(const Mask& a, const Mask& b);
 
 struct Rows {
-  // The values, with `filling` in the rows that do not exist.
-  [[nodiscard]] Value Or(const Operand& filling) const;
-  [[nodiscard]] Value OrZeros() const { return has_zeros_elsewhere ? values : Or(0.0F); }
+  // The values, with `fill_value` in the invalid rows.
+  [[nodiscard]] Value MaskedFill(const Operand& fill_value) const;
+  [[nodiscard]] Value ZeroFilled() const { return is_zero_filled ? values : MaskedFill(0.0F); }
 
   Value values;  // (time, batch, dim).
-  Flags exist;
-  bool has_zeros_elsewhere = false;  // Otherwise those rows may hold anything.
+  Mask valid;
+  bool is_zero_filled = false;  // Otherwise invalid rows may hold anything.
 };
 
 // For a descriptor whose rows follow from its operands' rows, in their order: any but a node, Const

@@ -3,21 +3,22 @@
 namespace jebena::exporting {
 
 Value Scan::Element(const Value& sequence, Type type) {
-  for (const Link& element : elements_) {
+  for (const Binding& element : elements_) {
     if (element.outer_in.name == sequence.name) return element.body_in;
   }
-  return elements_.emplace_back(Link{type, sequence, body_->NewValue("Element")}).body_in;
+  return elements_.emplace_back(Binding{type, sequence, body_->NewValue("Element")}).body_in;
 }
 
 Value Scan::State(const Value& initial, Type type) {
-  return states_.emplace_back(Link{type, initial, body_->NewValue("State")}).body_in;
+  return states_.emplace_back(Binding{type, initial, body_->NewValue("State")}).body_in;
 }
 
 Value Scan::SetNext(const Value& state, const Value& next) {
-  Link& link = *std::find_if(states_.begin(), states_.end(),
-                             [&](const Link& other) { return other.body_in.name == state.name; });
-  link.body_out = next;
-  return link.outer_out = outer_.NewValue("Scan");
+  Binding& binding = *std::find_if(states_.begin(), states_.end(), [&](const Binding& other) {
+    return other.body_in.name == state.name;
+  });
+  binding.body_out = next;
+  return binding.outer_out = outer_.NewValue("Scan");
 }
 
 Value Scan::Collect(const Value& value, Type type) {
@@ -25,15 +26,15 @@ Value Scan::Collect(const Value& value, Type type) {
   return collected_.back().outer_out;
 }
 
-std::vector<Scan::Link> Scan::NeededStates(const std::vector<Value>& results) const {
+std::vector<Scan::Binding> Scan::NeededStates(const std::vector<Value>& results) const {
   std::set<std::string> names;
   for (const Value& result : results) names.insert(result.name);
-  for (const Link& link : collected_) names.insert(link.body_out.name);
-  std::vector<Link> needed;
+  for (const Binding& binding : collected_) names.insert(binding.body_out.name);
+  std::vector<Binding> needed;
   for (size_t known = 0; std::exchange(known, names.size()) != names.size();) {
     body_->AddSources(names);
     needed.clear();
-    for (const Link& state : states_) {
+    for (const Binding& state : states_) {
       if (!names.contains(state.body_in.name) && !names.contains(state.outer_out.name)) continue;
       needed.push_back(state);
       names.insert(state.body_out.name);
@@ -51,15 +52,16 @@ void Scan::Finish(const std::vector<Value>& results) {
   if (!collected_.empty()) {
     scan.attributes["scan_output_directions"] = Ints(collected_.size(), direction);
   }
-  for (const std::vector<Link>& links : {NeededStates(results), elements_, collected_}) {
-    for (const Link& link : links) {
-      if (link.body_in.graph != nullptr) {
-        scan.inputs.push_back(link.outer_in.name);
-        body_->AddInput({link.body_in.name, link.type});
+  for (const std::vector<Binding>& bindings : {NeededStates(results), elements_, collected_}) {
+    for (const Binding& binding : bindings) {
+      if (binding.body_in.graph != nullptr) {
+        scan.inputs.push_back(binding.outer_in.name);
+        body_->AddInput({binding.body_in.name, binding.type});
       }
-      if (link.body_out.graph != nullptr) {
-        scan.outputs.push_back(link.outer_out.name);
-        body_->AddOutput({body_->NewValue("Result").name, link.type, {"", "", ""}}, link.body_out);
+      if (binding.body_out.graph != nullptr) {
+        scan.outputs.push_back(binding.outer_out.name);
+        body_->AddOutput({body_->NewValue("Result").name, binding.type, {"", "", ""}},
+                         binding.body_out);
       }
     }
   }

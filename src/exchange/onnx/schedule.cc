@@ -10,7 +10,7 @@
 namespace jebena::exporting {
 namespace {
 
-constexpr int kLongestMemory = 1 << 16;
+constexpr int kMaxHistory = 1 << 16;
 
 class Scheduler {
  public:
@@ -32,7 +32,7 @@ class Scheduler {
         const std::vector<Edge> inner = EdgesAmong(group);
         return inner.empty() ? SingleStage(*needed) : LoopStage(group, inner);
       }));
-      PassNeedsOn(stages.back());
+      PropagateNeeds(stages.back());
     }
     std::reverse(stages.begin(), stages.end());
     return stages;
@@ -58,7 +58,7 @@ class Scheduler {
   }
 
   // A tensor is never empty. Where it can be known, `last` becomes one of the times.
-  [[nodiscard]] Grid Settled(Grid times) const {
+  [[nodiscard]] TimeRange Normalized(TimeRange times) const {
     times.last = std::max(times.last, times.first);
     if (!times.grows || growth_step_ % times.step == 0) {
       times.last -= (times.last - times.first) % times.step;
@@ -66,9 +66,9 @@ class Scheduler {
     return times;
   }
 
-  [[nodiscard]] Grid NeededTimes(int node) const {
-    const Grid& need = needs_.at(node);
-    return need.IsPoint() ? need : Settled(need.Within(bounds_.Of(node)));
+  [[nodiscard]] TimeRange NeededTimes(int node) const {
+    const TimeRange& need = needs_.at(node);
+    return need.IsPoint() ? need : Normalized(need.Intersection(bounds_.Of(node)));
   }
 
   [[nodiscard]] Stage SingleStage(int node) const {
@@ -80,12 +80,13 @@ class Scheduler {
     Stage stage{{node},
                 nodes_[node].kind == Node::Kind::kOutput ? needs_.at(node) : NeededTimes(node)};
     if (const std::optional<Window> window = nodes_.PoolingOf(node)) {
-      Grid pooled = supplied_.at(nodes_.Find("input"));
+      TimeRange pooled = supplied_.at(nodes_.Find("input"));
       if (!window->is_whole_sequence) {
-        pooled = stage.times.RoundedDown(window->period).Moved(window->first, window->last);
+        pooled =
+            stage.times.RoundedDown(window->period).WithEndsShifted(window->first, window->last);
         pooled.step = window->step;
       }
-      stage.pooled_times = Settled(pooled.Within(bounds_.Of(nodes_[node].input)));
+      stage.pooled_times = Normalized(pooled.Intersection(bounds_.Of(nodes_[node].input)));
     }
     return stage;
   }
@@ -99,34 +100,34 @@ class Scheduler {
     Require(earliest->shift >= 0 || latest->shift <= 0,
             "its recurrence reads both earlier and later frames");
 
-    Stage stage{.members = InOrderOfAStep(group), .runs_backward = latest->shift > 0};
+    Stage stage{.members = TopologicalOrder(group), .runs_backward = latest->shift > 0};
     std::copy_if(group.begin(), group.end(), std::back_inserter(stage.results),
                  [&](int node) { return needs_.contains(node); });
-    Grid times = NeededTimes(stage.results.front());
-    for (const int node : stage.results) times = times.Spanning(NeededTimes(node));
+    TimeRange times = NeededTimes(stage.results.front());
+    for (const int node : stage.results) times = times.Hull(NeededTimes(node));
     int64_t step = times.IsPoint() ? 0 : times.step;
     for (const Edge& edge : edges) step = std::gcd(step, *edge.shift);
     times.step = step;
-    stage.times = Settled(FromTheBeginning(times, stage, edges));
+    stage.times = Normalized(FromTheBeginning(times, stage, edges));
     for (const Edge& edge : edges) {
       if (*edge.shift == 0) continue;
-      int64_t& steps = stage.memory[edge.source];
+      int64_t& steps = stage.history[edge.source];
       steps = std::max(steps, std::abs(*edge.shift) / step);
-      Require(steps <= kLongestMemory, "its delay of {} is beyond the limit of {}", *edge.shift,
-              kLongestMemory);
+      Require(steps <= kMaxHistory, "its delay of {} is beyond the limit of {}", *edge.shift,
+              kMaxHistory);
     }
     return stage;
   }
 
   // A recurrence begins as early as it can, however late its first result is needed.
-  [[nodiscard]] Grid FromTheBeginning(Grid times, const Stage& loop,
-                                      const std::vector<Edge>& edges) const {
-    std::optional<Grid> bounds;
+  [[nodiscard]] TimeRange FromTheBeginning(TimeRange times, const Stage& loop,
+                                           const std::vector<Edge>& edges) const {
+    std::optional<TimeRange> bounds;
     int64_t margin = 0;  // For members that exist even before that, as a map of IfDefined does.
     for (const Edge& edge : edges) {
-      const Grid& own = bounds_.Of(edge.source);
+      const TimeRange& own = bounds_.Of(edge.source);
       if (loop.runs_backward ? own.HasEnd() : own.HasStart()) {
-        bounds = bounds.value_or(own).Spanning(own);
+        bounds = bounds.value_or(own).Hull(own);
       } else {
         margin += std::abs(*edge.shift);
       }
@@ -142,7 +143,7 @@ class Scheduler {
     return times;
   }
 
-  [[nodiscard]] std::vector<int> InOrderOfAStep(const std::vector<int>& group) const {
+  [[nodiscard]] std::vector<int> TopologicalOrder(const std::vector<int>& group) const {
     Edges sources(group.size());
     for (int member = 0; member < Size(group); ++member) {
       for (const Edge& edge : nodes_.EdgesOf(group[member])) {
@@ -158,7 +159,7 @@ class Scheduler {
     return order;
   }
 
-  void PassNeedsOn(const Stage& stage) {
+  void PropagateNeeds(const Stage& stage) {
     for (const int node : stage.members) {
       const Descriptor& input = nodes_[node].input;
       if (nodes_.PoolingOf(node)) AddNeeds(input, stage.pooled_times);
@@ -166,10 +167,10 @@ class Scheduler {
     }
   }
 
-  void AddNeeds(const Descriptor& descriptor, const Grid& times) {
+  void AddNeeds(const Descriptor& descriptor, const TimeRange& times) {
     if (descriptor.kind == Descriptor::Kind::kNode) {
-      Grid& need = needs_.try_emplace(nodes_.Find(descriptor.node), times).first->second;
-      need = need.Spanning(times);
+      TimeRange& need = needs_.try_emplace(nodes_.Find(descriptor.node), times).first->second;
+      need = need.Hull(times);
     }
     for (const Descriptor& operand : descriptor.operands) {
       AddNeeds(operand, OperandTimes(descriptor, times));

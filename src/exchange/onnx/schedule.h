@@ -6,27 +6,27 @@
 #include <map>
 #include <vector>
 
-#include "exchange/onnx/grid.h"
 #include "exchange/onnx/nodes.h"
+#include "exchange/onnx/time-range.h"
 
 namespace jebena::exporting {
 
 // One node, or those of a recurrent loop.
 struct Stage {
   std::vector<int> members;  // Each after those that it reads at its own time.
-  Grid times;
-  Grid pooled_times;  // Of the input of a node that pools.
+  TimeRange times;
+  TimeRange pooled_times;  // Of the input of a node that pools.
 
-  // Of a loop: the members that are read from outside, and how far back each member is remembered,
-  // in steps of `times`.
+  // Of a loop: the members that are read from outside, and the length of each member's
+  // history, in steps of `times`.
   std::vector<int> results;
-  std::map<int, int64_t> memory;
+  std::map<int, int64_t> history;
   bool runs_backward = false;
 
-  [[nodiscard]] bool IsLoop() const { return !memory.empty(); }
+  [[nodiscard]] bool IsLoop() const { return !history.empty(); }
 };
 
-using NodeTimes = std::map<int, Grid>;
+using NodeTimes = std::map<int, TimeRange>;
 
 // Each stage comes after those that it reads. The growth is a multiple of `growth_step`.
 std::vector<Stage> ScheduleStages(const Nodes& nodes, const NodeTimes& supplied,

@@ -50,13 +50,13 @@ Value Convolve(const Component& component, const std::vector<Value>& frames) {
   const int above = std::max((height_out - 1) * step + highest - (height_in - 1), 0);
   const Value convolved =
       Op("Conv",
-         {swap_axes(SideBySide(images)),
+         {swap_axes(ConcatCols(images)),
           Tensor::Of<float>(Type::kFloat, {weights.rows(), channels, width}, kernel),
           fields.Get<Vector>("BiasParams")},
          {{"pads", Ints{-lowest, above}}, {"strides", Ints{step}}});
   const Value time_and_batch = Slice(Op("Shape", {frames.front()}), 0, 0, 2);
   return Op("Reshape", {Slice(swap_axes(convolved), 1, 0, height_out),
-                        SideBySide({time_and_batch, Ints{component.OutputDim()}})});
+                        ConcatCols({time_and_batch, Ints{component.OutputDim()}})});
 }
 
 // op::AttentionShape has the formula.
@@ -65,52 +65,54 @@ Value Attend(const Component& component, const std::vector<Value>& frames) {
   const int heads = fields.Get<int>("NumHeads");
   const int key_dim = fields.Get<int>("KeyDim");
   const int value_dim = fields.Get<int>("ValueDim");
-  const int places = Size(frames);
-  const auto part = [&](int place, int first, int count) {
-    return Cols(InBlocks(frames[place], heads, component.InputDim() / heads), first, count);
+  const int positions = Size(frames);
+  const auto part = [&](int position, int first, int count) {
+    return ColRange(SplitBlocks(frames[position], heads, component.InputDim() / heads), first,
+                    count);
   };
-  const int own_place = fields.Get<int>("NumLeftInputs");
-  const Value query = part(own_place, key_dim + value_dim, key_dim);
-  const Value terms = part(own_place, 2 * key_dim + value_dim, places);
+  const int own_position = fields.Get<int>("NumLeftInputs");
+  const Value query = part(own_position, key_dim + value_dim, key_dim);
+  const Value terms = part(own_position, 2 * key_dim + value_dim, positions);
 
   std::vector<Operand> scores;
-  scores.reserve(places);
-  for (int place = 0; place < places; ++place) {
-    scores.emplace_back(RowSums(part(place, 0, key_dim) * query));
+  scores.reserve(positions);
+  for (int position = 0; position < positions; ++position) {
+    scores.emplace_back(RowSums(part(position, 0, key_dim) * query));
   }
-  const Value weights = Op("Softmax", {SideBySide(scores) * fields.Get<float>("KeyScale") + terms});
+  const Value weights = Op("Softmax", {ConcatCols(scores) * fields.Get<float>("KeyScale") + terms});
   Value sum;
-  for (int place = 0; place < places; ++place) {
-    const Value weight = Cols(weights, place, 1);
-    const Value term = weight * part(place, key_dim, value_dim);
-    sum = place == 0 ? term : sum + term;
+  for (int position = 0; position < positions; ++position) {
+    const Value weight = ColRange(weights, position, 1);
+    const Value term = weight * part(position, key_dim, value_dim);
+    sum = position == 0 ? term : sum + term;
   }
-  return Joined(fields.Get<bool>("OutputContext") ? SideBySide({sum, weights}) : sum,
-                component.OutputDim());
+  return MergeBlocks(fields.Get<bool>("OutputContext") ? ConcatCols({sum, weights}) : sum,
+                     component.OutputDim());
 }
 
 Value ApplyToFrames(const Component& component, const std::vector<Value>& frames) {
   if (component.Type() == "TimeHeightConvolutionComponent") return Convolve(component, frames);
   if (component.Type() == "RestrictedAttentionComponent") return Attend(component, frames);
-  return ApplyToRows(component, SideBySide({frames.begin(), frames.end()}));
+  return ApplyToRows(component, ConcatCols({frames.begin(), frames.end()}));
 }
 
 }  // namespace
 
 Rows ApplyToTaps(const Nodes& nodes, int node, const std::function<Rows(int offset)>& read) {
   std::vector<Value> frames;
-  Flags exist;
+  Mask valid;
   for (const Tap& tap : nodes.TapsOf(node)) {
     const Rows rows = read(tap.offset);
-    frames.push_back(tap.is_required ? rows.values : rows.OrZeros());
-    if (tap.is_required) exist = Both(exist, rows.exist);
+    frames.push_back(tap.is_required ? rows.values : rows.ZeroFilled());
+    if (tap.is_required) valid = And(valid, rows.valid);
   }
   if (const Component* component = nodes.ComponentOf(node)) {
-    return {ApplyToFrames(*component, frames), exist};
+    return {ApplyToFrames(*component, frames), valid};
   }
   const bool is_range = nodes[node].kind == Node::Kind::kDimRange;
-  return {is_range ? Cols(frames.front(), nodes[node].dim_offset, nodes[node].dim) : frames.front(),
-          exist};
+  return {
+      is_range ? ColRange(frames.front(), nodes[node].dim_offset, nodes[node].dim) : frames.front(),
+      valid};
 }
 
 }  // namespace jebena::exporting

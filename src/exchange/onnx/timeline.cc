@@ -7,7 +7,7 @@ namespace {
 
 using Kind = Descriptor::Kind;
 
-Value AsFlags(const Value& vector) { return Op("Unsqueeze", {vector, Ints{1, 2}}); }
+Value AsMask(const Value& vector) { return Op("Unsqueeze", {vector, Ints{1, 2}}); }
 
 }  // namespace
 
@@ -16,23 +16,23 @@ Value Timeline::Constant(const Operand& constant) const {
   return tensor != nullptr ? graph().Constant(*tensor) : std::get<Value>(constant.content);
 }
 
-Value Timeline::Last(const Grid& grid) const {
-  return grid.grows ? growth_ + grid.last : Constant(grid.last);
+Value Timeline::Last(const TimeRange& range) const {
+  return range.grows ? growth_ + range.last : Constant(range.last);
 }
 
 Value Timeline::List(const Times& times) const {
   if (times.list) return *times.list;
-  return Op("Range", {times.grid.first, Last(times.grid.Shifted(1)), times.grid.step});
+  return Op("Range", {times.range.first, Last(times.range.Shifted(1)), times.range.step});
 }
 
 Times Timeline::RoundedDown(const Times& times, int modulus) const {
-  const Grid grid = times.grid.RoundedDown(modulus);
-  if (times.grid.step % modulus == 0 && grid == times.grid && !times.list) return times;
-  return {grid, List(times) - Op("Mod", {List(times), modulus})};
+  const TimeRange range = times.range.RoundedDown(modulus);
+  if (times.range.step % modulus == 0 && range == times.range && !times.list) return times;
+  return {range, List(times) - Op("Mod", {List(times), modulus})};
 }
 
 Value Timeline::HasPhase(const Times& times, int modulus, int phase) const {
-  return AsFlags(Op("Equal", {Op("Mod", {List(times), modulus}), phase}));
+  return AsMask(Op("Equal", {Op("Mod", {List(times), modulus}), phase}));
 }
 
 Value Timeline::Repeated(const Vector& row, const Operand& count) const {
@@ -42,36 +42,36 @@ Value Timeline::Repeated(const Vector& row, const Operand& count) const {
 }
 
 // Whether the times begin and end at fixed distances from the two ends of `whole`.
-bool Timeline::IsSlice(const Times& times, const Grid& whole) const {
-  const Grid& part = times.grid;
+bool Timeline::IsSlice(const Times& times, const TimeRange& whole) const {
+  const TimeRange& part = times.range;
   if (times.list || !part.LiesWithin(whole)) return false;
   return part == whole ||
          (part.grows && growth_step_ % part.step == 0 && part.step % whole.step == 0);
 }
 
-Rows Timeline::Read(const Signal& signal, const Times& times) const {
-  const auto& [whole, rows] = signal;
+Rows Timeline::Read(const TimeSeries& series, const Times& times) const {
+  const auto& [whole, rows] = series;
   if (IsSlice(times, whole)) {
-    const int64_t left_over = (whole.last - times.grid.last) / whole.step;
+    const int64_t left_over = (whole.last - times.range.last) / whole.step;
     const auto cut = [&, step = whole.step, first = whole.first](const Value& x) {
-      return Slice(x, 0, (times.grid.first - first) / step, left_over > 0 ? -left_over : kToTheEnd,
-                   times.grid.step / step);
+      return Slice(x, 0, (times.range.first - first) / step, left_over > 0 ? -left_over : kToTheEnd,
+                   times.range.step / step);
     };
-    return {cut(rows.values), rows.exist ? cut(*rows.exist) : Flags()};
+    return {cut(rows.values), rows.valid ? cut(*rows.valid) : Mask()};
   }
   Value nearest = List(times);
-  Flags is_inside;
-  if (!times.grid.LiesWithin(whole)) {
+  Mask is_inside;
+  if (!times.range.LiesWithin(whole)) {
     nearest = Op("Clip", {nearest, whole.first, Last(whole)});
-    is_inside = AsFlags(Op("Equal", {nearest, List(times)}));
+    is_inside = AsMask(Op("Equal", {nearest, List(times)}));
   }
-  const Value places = (nearest - whole.first) / whole.step;
-  return {Op("Gather", {rows.values, places}),
-          Both(is_inside, rows.exist ? Op("Gather", {*rows.exist, places}) : Flags())};
+  const Value positions = (nearest - whole.first) / whole.step;
+  return {Op("Gather", {rows.values, positions}),
+          And(is_inside, rows.valid ? Op("Gather", {*rows.valid, positions}) : Mask())};
 }
 
 Rows Timeline::Read(const Descriptor& descriptor, const Times& times) const {
-  if (descriptor.kind == Kind::kNode) return Read(signals_.at(nodes_.Find(descriptor.node)), times);
+  if (descriptor.kind == Kind::kNode) return Read(series_.at(nodes_.Find(descriptor.node)), times);
   if (descriptor.kind == Kind::kConst) {
     return {RepeatedAt(Vector(descriptor.number, descriptor.value), times)};
   }
@@ -85,7 +85,7 @@ Rows Timeline::Read(const Descriptor& descriptor, const Times& times) const {
 
 Times Timeline::OfOperands(const Descriptor& descriptor, const Times& times) const {
   if (descriptor.kind == Kind::kRound) return RoundedDown(times, descriptor.number);
-  Times result{OperandTimes(descriptor, times.grid), times.list};
+  Times result{OperandTimes(descriptor, times.range), times.list};
   if (descriptor.kind == Kind::kOffset && times.list) result.list = *times.list + descriptor.number;
   if (descriptor.kind == Kind::kReplaceT) {
     result.list = Op("Expand", {descriptor.number, Op("Shape", {List(times)})});
@@ -97,9 +97,9 @@ Rows Timeline::Switched(const std::vector<Rows>& arms, const Times& times) const
   Rows result = arms.front();
   for (int arm = 0; arm < Size(arms); ++arm) {
     const Value is_chosen = HasPhase(times, Size(arms), arm);
-    const Value gives_row = *Both(is_chosen, arms[arm].exist);
+    const Value gives_row = *And(is_chosen, arms[arm].valid);
     if (arm > 0) result.values = Op("Where", {is_chosen, arms[arm].values, result.values});
-    result.exist = arm > 0 ? Op("Or", {gives_row, *result.exist}) : gives_row;
+    result.valid = arm > 0 ? Op("Or", {gives_row, *result.valid}) : gives_row;
   }
   return result;
 }

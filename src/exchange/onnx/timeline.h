@@ -4,21 +4,21 @@
 #include <map>
 #include <optional>
 
-#include "exchange/onnx/grid.h"
 #include "exchange/onnx/nodes.h"
 #include "exchange/onnx/rows.h"
+#include "exchange/onnx/time-range.h"
 
 namespace jebena::exporting {
 
-// The times of a read: all of `grid`, or else a `list` of some of them, which may repeat.
+// The times of a read: all of `range`, or else a `list` of some of them, which may repeat.
 struct Times {
-  Grid grid;
+  TimeRange range;
   std::optional<Value> list;
 };
 
-// Rows at all times of a grid.
-struct Signal {
-  Grid grid;
+// Rows at all times of a range.
+struct TimeSeries {
+  TimeRange range;
   Rows rows;
 };
 
@@ -31,11 +31,11 @@ class Timeline {
         growth_(std::move(growth)),
         growth_step_(growth_step) {}
 
-  [[nodiscard]] Graph& graph() const { return *batch_.graph; }
+  [[nodiscard]] OnnxGraph& graph() const { return *batch_.graph; }
 
-  void Set(int node, Signal signal) { signals_[node] = std::move(signal); }
+  void Set(int node, TimeSeries series) { series_[node] = std::move(series); }
   [[nodiscard]] Rows Read(const Descriptor& descriptor, const Times& times) const;
-  [[nodiscard]] Rows Read(const Signal& signal, const Times& times) const;
+  [[nodiscard]] Rows Read(const TimeSeries& series, const Times& times) const;
 
   // The times as a vector.
   [[nodiscard]] Value List(const Times& times) const;
@@ -52,8 +52,8 @@ class Timeline {
   [[nodiscard]] Value Constant(const Operand& constant) const;
 
  private:
-  [[nodiscard]] Value Last(const Grid& grid) const;
-  [[nodiscard]] bool IsSlice(const Times& times, const Grid& whole) const;
+  [[nodiscard]] Value Last(const TimeRange& range) const;
+  [[nodiscard]] bool IsSlice(const Times& times, const TimeRange& whole) const;
   [[nodiscard]] Times OfOperands(const Descriptor& descriptor, const Times& times) const;
   [[nodiscard]] Rows Switched(const std::vector<Rows>& arms, const Times& times) const;
 
@@ -61,7 +61,7 @@ class Timeline {
   Value batch_;
   Value growth_;
   int growth_step_;
-  std::map<int, Signal> signals_;
+  std::map<int, TimeSeries> series_;
 };
 
 }  // namespace jebena::exporting

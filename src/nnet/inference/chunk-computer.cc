@@ -14,7 +14,7 @@ Network ForTest(Network network) {
 
 }  // namespace
 
-Matrix PaddedRows(const Matrix& features, int first, int count, int least, int most) {
+Matrix ReplicatePad(const Matrix& features, int first, int count, int least, int most) {
   Matrix rows(count, features.cols());
   for (int row = 0; row < count; ++row) {
     std::copy_n(features.Row(std::clamp(first + row, least, most)).begin(), features.cols(),
@@ -23,13 +23,13 @@ Matrix PaddedRows(const Matrix& features, int first, int count, int least, int m
   return rows;
 }
 
-ChunkComputer::ChunkComputer(Backend& backend, Network network, const Finisher& finish)
-    : network_(backend, ForTest(std::move(network))), whole_(network_, backend, finish) {
+ChunkComputer::ChunkComputer(Backend& backend, Network network, const Postprocessor& postprocess)
+    : network_(backend, ForTest(std::move(network))), main_worker_(network_, backend, postprocess) {
   network_.tensors().FreezeAllButStatistics();
   // A profile follows one thread.
   if (backend.threads() == 1 || backend.profiler() != nullptr) return;
   for (int i = 0; i < backend.threads(); ++i) {
-    forked_.emplace_back(network_, *forks_.emplace_back(backend.Fork()), finish);
+    workers_.emplace_back(network_, *forks_.emplace_back(backend.Fork()), postprocess);
   }
 }
 
@@ -39,7 +39,7 @@ void ChunkComputer::RequireInputDim(std::string_view input, int dim) const {
 }
 
 std::future<OutputRuns> ChunkComputer::Start(std::span<const Chunk> chunks) {
-  return std::async(std::launch::async, &Worker::Compute, &forked_[started_++ % forked_.size()],
+  return std::async(std::launch::async, &Worker::Compute, &workers_[started_++ % workers_.size()],
                     chunks);
 }
 

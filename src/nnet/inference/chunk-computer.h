@@ -13,12 +13,12 @@ namespace jebena {
 
 // The rows `first` to `first + count - 1`, of which those outside `least` to `most` repeat the
 // nearer of those two.
-Matrix PaddedRows(const Matrix& features, int first, int count, int least, int most);
+Matrix ReplicatePad(const Matrix& features, int first, int count, int least, int most);
 
 class ChunkComputer {
  public:
   // Batch-norm and dropout are put in test mode.
-  ChunkComputer(Backend& backend, Network network, const Finisher& finish = {});
+  ChunkComputer(Backend& backend, Network network, const Postprocessor& postprocess = {});
 
   [[nodiscard]] const Dataflow& flow() const { return network_.flow(); }
   [[nodiscard]] int output_dim() const { return flow()[flow().Output("output")].dim; }
@@ -28,18 +28,18 @@ class ChunkComputer {
   void RequireInputDim(std::string_view input, int dim) const;
 
   // With all of the back end's threads. The result is valid until the next call.
-  OutputRuns Compute(std::span<const Chunk> chunks) { return whole_.Compute(chunks); }
+  OutputRuns Compute(std::span<const Chunk> chunks) { return main_worker_.Compute(chunks); }
 
   // Threads gain more from separate work, where they never wait for each other. If there are
-  // several lanes, Start() takes them in turn; a result is valid until its lane's next turn.
-  [[nodiscard]] int lanes() const { return std::max(1, Size(forked_)); }
+  // several workers, Start() takes them in turn; a result is valid until its worker's next turn.
+  [[nodiscard]] int num_workers() const { return std::max(1, Size(workers_)); }
   std::future<OutputRuns> Start(std::span<const Chunk> chunks);
 
  private:
   DeviceNetwork network_;
-  Worker whole_;
+  Worker main_worker_;
   std::vector<std::unique_ptr<Backend>> forks_;
-  std::deque<Worker> forked_;
+  std::deque<Worker> workers_;
   size_t started_ = 0;
 };
 

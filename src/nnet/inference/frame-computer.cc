@@ -91,7 +91,7 @@ FrameComputer::FrameComputer(Backend& backend, Network network, const Vector& pr
       rows_per_chunk_(RowsPerChunk(network, options)),
       has_one_row_(HasOneRow(network, "output")),
       prior_terms_(backend),
-      computer_(backend, std::move(network), std::bind_front(&FrameComputer::Finish, this)) {
+      computer_(backend, std::move(network), std::bind_front(&FrameComputer::Postprocess, this)) {
   if (has_one_row_) options_.frame_subsampling_factor = 1;  // It pools every frame.
   if (priors.empty()) return;
   Matrix terms(2, Size(priors));
@@ -120,11 +120,11 @@ void FrameComputer::Compute(
     return {chunks,
             [this, rows, frames = std::move(frames), mask = std::move(mask),
              ivectors = std::move(ivectors)](int chunk) {
-              return Cut(frames, mask, ivectors, SpanOf(chunk, rows));
+              return MakeChunk(frames, mask, ivectors, SpanOf(chunk, rows));
             },
             [&, key, all_rows, rows, chunks](const Job::NextRows& next_rows) {
-              consume(key, has_one_row_ ? Framed(1, {0, chunks}, next_rows)
-                                        : Framed(all_rows, rows, next_rows));
+              consume(key, has_one_row_ ? ZeroPadded(1, {0, chunks}, next_rows)
+                                        : ZeroPadded(all_rows, rows, next_rows));
             }};
   };
   StreamUtterances(computer_, utterances, options_.batch, make_job);
@@ -138,8 +138,8 @@ FrameComputer::Span FrameComputer::SpanOf(int chunk, const RowRange& rows) const
   return {first * factor, last * factor, chunk == 0, last == rows.end - 1};
 }
 
-StreamedMatrix FrameComputer::Framed(int rows, const RowRange& computed,
-                                     const Job::NextRows& next_rows) const {
+StreamedMatrix FrameComputer::ZeroPadded(int rows, const RowRange& computed,
+                                         const Job::NextRows& next_rows) const {
   const int dim = computer_.output_dim();
   return {rows, dim, [&next_rows, computed, zeros = Vector(dim), row = 0]() mutable {
             const std::span<const float> next = row >= computed.first && row < computed.end
@@ -150,23 +150,24 @@ StreamedMatrix FrameComputer::Framed(int rows, const RowRange& computed,
           }};
 }
 
-Chunk FrameComputer::Cut(const Matrix& features, const FrameMask& mask, const Ivectors& ivectors,
-                         const Span& span) const {
+Chunk FrameComputer::MakeChunk(const Matrix& features, const FrameMask& mask,
+                               const Ivectors& ivectors, const Span& span) const {
   const int initial = span.is_first ? options_.extra_left_context_initial : -1;
   const int final = span.is_last ? options_.extra_right_context_final : -1;
   const int left = context_.left + (initial >= 0 ? initial : options_.extra_left_context);
   const int right = context_.right + (final >= 0 ? final : options_.extra_right_context);
   const int reach = span.last_output - span.first_output;
   const int count = left + reach + 1 + right;
-  return {.input = PaddedRows(features, span.first_output - left, count, mask.first(), mask.last()),
-          .mask = mask.Slice(span.first_output - left, count),
-          .first_time = -left,
-          .ivector = ivectors.AtFrame(span.Middle()),
-          .outputs = has_one_row_ ? 1 : reach / options_.frame_subsampling_factor + 1,
-          .output_step = options_.frame_subsampling_factor};
+  return {
+      .input = ReplicatePad(features, span.first_output - left, count, mask.first(), mask.last()),
+      .mask = mask.Slice(span.first_output - left, count),
+      .first_time = -left,
+      .ivector = ivectors.AtFrame(span.Middle()),
+      .outputs = has_one_row_ ? 1 : reach / options_.frame_subsampling_factor + 1,
+      .output_step = options_.frame_subsampling_factor};
 }
 
-void FrameComputer::Finish(Backend& backend, const CuSubMatrix& outputs) const {
+void FrameComputer::Postprocess(Backend& backend, const CuSubMatrix& outputs) const {
   if (const CuSubMatrix& terms = prior_terms_.view(); !terms.empty()) {
     backend.Run(op::MultiplyAdd{outputs, outputs, terms.Row(0), terms.Row(1)});
   } else {

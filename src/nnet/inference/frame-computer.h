@@ -58,11 +58,11 @@ class FrameComputer {
 
   [[nodiscard]] Span SpanOf(int chunk, const RowRange& rows) const;
   // Gives the rows outside `computed` as zeros.
-  [[nodiscard]] StreamedMatrix Framed(int rows, const RowRange& computed,
-                                      const Job::NextRows& next_rows) const;
-  [[nodiscard]] Chunk Cut(const Matrix& features, const FrameMask& mask, const Ivectors& ivectors,
-                          const Span& span) const;
-  void Finish(Backend& backend, const CuSubMatrix& outputs) const;
+  [[nodiscard]] StreamedMatrix ZeroPadded(int rows, const RowRange& computed,
+                                          const Job::NextRows& next_rows) const;
+  [[nodiscard]] Chunk MakeChunk(const Matrix& features, const FrameMask& mask,
+                                const Ivectors& ivectors, const Span& span) const;
+  void Postprocess(Backend& backend, const CuSubMatrix& outputs) const;
 
   FrameOptions options_;
   Context context_;

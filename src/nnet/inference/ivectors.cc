@@ -7,14 +7,14 @@
 namespace jebena {
 
 void IvectorOptions::Bind(Options& options) {
-  options.Bind("ivectors", whole, "A table of one i-vector per utterance");
+  options.Bind("ivectors", offline, "A table of one i-vector per utterance");
   options.Bind("utt2spk", utt2spk, "A table of speakers, if the i-vectors are by speaker");
   options.Bind("online-ivectors", online, "A table of matrices, with an i-vector every few frames");
   options.Bind("online-ivector-period", online_period, "The frames from one of those to the next");
 }
 
 void IvectorOptions::Validate() const {
-  Require(whole.empty() || online.empty(), "--ivectors and --online-ivectors exclude each other");
+  Require(offline.empty() || online.empty(), "--ivectors and --online-ivectors exclude each other");
   Require(online.empty() || online_period > 0,
           "--online-ivectors needs a positive --online-ivector-period, found {}", online_period);
   Require(online.empty() || utt2spk.empty(),
@@ -34,20 +34,20 @@ Vector Ivectors::AtFrame(int frame) const {
 }
 
 IvectorSource::IvectorSource(const IvectorOptions& options) : period_(options.online_period) {
-  if (!options.whole.empty()) whole_.emplace(options.whole, options.utt2spk);
+  if (!options.offline.empty()) offline_.emplace(options.offline, options.utt2spk);
   if (!options.online.empty()) online_.emplace(options.online, "");
 }
 
 Ivectors IvectorSource::Of(const std::string& utterance) {
-  if (!whole_ && !online_) return {};
+  if (!offline_ && !online_) return {};
   Ivectors ivectors;
-  if (whole_) {
-    const Vector& vector = whole_->At(utterance);
+  if (offline_) {
+    const Vector& vector = offline_->At(utterance);
     ivectors.rows = Matrix(1, Size(vector), vector);
   } else {
     ivectors = {online_->At(utterance), period_};
   }
-  WithContext(whole_ ? whole_->name() : online_->name(), [&] {
+  WithContext(offline_ ? offline_->name() : online_->name(), [&] {
     if (ivectors.rows.empty()) throw ItemError("its entry is empty");
     RequireFinite(ivectors.rows);
   });
@@ -55,7 +55,7 @@ Ivectors IvectorSource::Of(const std::string& utterance) {
 }
 
 void IvectorSource::Close() {
-  if (whole_) whole_->Close();
+  if (offline_) offline_->Close();
   if (online_) online_->Close();
 }
 

@@ -14,9 +14,9 @@ struct IvectorOptions {
   void Bind(Options& options);
   void Validate() const;
 
-  [[nodiscard]] bool any() const { return !whole.empty() || !online.empty(); }
+  [[nodiscard]] bool any() const { return !offline.empty() || !online.empty(); }
 
-  std::string whole;
+  std::string offline;
   std::string utt2spk;
   std::string online;
   int online_period = 0;
@@ -42,7 +42,7 @@ class IvectorSource {
   void Close();
 
  private:
-  std::optional<SpeakerLookup<Vector>> whole_;
+  std::optional<SpeakerLookup<Vector>> offline_;
   std::optional<SpeakerLookup<Matrix>> online_;
   int period_;
 };

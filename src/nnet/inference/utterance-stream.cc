@@ -13,7 +13,7 @@ namespace {
 struct Batch {
   std::vector<Chunk> chunks;
   std::vector<std::string> keys;  // Per chunk.
-  std::future<OutputRuns> runs;   // Last: its end waits for the lane, which reads the chunks.
+  std::future<OutputRuns> runs;   // Last: its end waits for the worker, which reads the chunks.
 };
 
 class Stream {
@@ -52,7 +52,7 @@ class Stream {
       const std::optional<std::string> key = source_.next_key();
       if (!key) return false;
       try {
-        Admit(*key, source_.take_features(*key));
+        Enqueue(*key, source_.take_features(*key));
       } catch (const Error&) {  // It does not count as done before it is consumed.
         tally_.Process(*key, [] { throw; });
       }
@@ -60,7 +60,7 @@ class Stream {
     return true;
   }
 
-  void Admit(const std::string& key, Matrix features) {
+  void Enqueue(const std::string& key, Matrix features) {
     if (features.empty()) throw ItemError("the utterance has no frames");
     computer_.RequireInputDim("input", features.cols());
     FrameMask mask = masks_.Of(key, features.rows());
@@ -68,7 +68,7 @@ class Stream {
     RequireFinite(features);
     latest_ = make_job_(key, std::move(features), std::move(mask));
     latest_key_ = key;
-    chunks_cut_ = 0;
+    chunks_made_ = 0;
     consumers_.push_back({key, std::move(latest_.consume)});
   }
 
@@ -81,14 +81,14 @@ class Stream {
   }
 
   OutputRuns NextRuns() {
-    while (Size(batches_) < computer_.lanes()) {
-      Batch batch = CutBatch();
+    while (Size(batches_) < computer_.num_workers()) {
+      Batch batch = NextBatch();
       if (batch.chunks.empty()) break;
       batches_.push_back(std::move(batch));
     }
-    // Too few to keep most lanes busy are better off with all threads, one after another.
+    // If the batches are too few to keep most workers busy, each is computed with all threads.
     for (Batch& batch : batches_) {
-      if (Size(batches_) > CeilDivide(computer_.lanes(), 2) && !batch.runs.valid()) {
+      if (Size(batches_) > CeilDivide(computer_.num_workers(), 2) && !batch.runs.valid()) {
         batch.runs = computer_.Start(batch.chunks);
       }
     }
@@ -108,12 +108,12 @@ class Stream {
   }
 
   // It stops when another chunk like the last would not fit.
-  Batch CutBatch() {
+  Batch NextBatch() {
     Batch batch;
     int64_t frames = 0;
-    while (chunks_cut_ < latest_.chunks || (reads_ahead_ && ReadUtterance())) {
+    while (chunks_made_ < latest_.chunks || (reads_ahead_ && ReadUtterance())) {
       if (latest_.chunks == 0) continue;
-      const int length = batch.chunks.emplace_back(latest_.cut(chunks_cut_++)).input.rows();
+      const int length = batch.chunks.emplace_back(latest_.make_chunk(chunks_made_++)).input.rows();
       batch.keys.push_back(latest_key_);
       frames += length;
       if (chunks_per_batch_ > 0 ? Size(batch.chunks) == chunks_per_batch_
@@ -133,9 +133,9 @@ class Stream {
   Tally own_tally_;
   Tally& tally_;
 
-  Job latest_;  // Only this one may have chunks left to cut.
+  Job latest_;  // Only this one may have chunks left to make.
   std::string latest_key_;
-  int chunks_cut_ = 0;
+  int chunks_made_ = 0;
   std::deque<Batch> batches_;
   std::deque<TableEntry<decltype(Job::consume)>> consumers_;
   OutputRuns runs_;

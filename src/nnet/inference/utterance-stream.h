@@ -1,5 +1,5 @@
 // Takes a table of features through a network, in order and in bounded memory. The reader of an
-// utterance's outputs pulls them a few rows at a time. When those run out, the next chunks are cut
+// utterance's outputs pulls them a few rows at a time. When those run out, the next chunks are made
 // and computed together, which may read further utterances. How many depends on their lengths alone
 // and never on timing, so results repeat.
 #pragma once
@@ -33,7 +33,7 @@ struct Job {
   using NextRows = std::function<std::span<const float>()>;
 
   int chunks = 0;
-  std::function<Chunk(int number)> cut;
+  std::function<Chunk(int number)> make_chunk;
   // It must take every output of every chunk.
   std::function<void(const NextRows&)> consume;
 };

@@ -33,11 +33,11 @@ int EfficientFrames(const DeviceNetwork& network) {
   return network.flow().HasLoop() ? 1 << 13 : 1 << 10;
 }
 
-Worker::Worker(const DeviceNetwork& network, Backend& backend, Finisher finish)
+Worker::Worker(const DeviceNetwork& network, Backend& backend, Postprocessor postprocess)
     : network_(network),
       backend_(backend),
       computer_(network, backend),
-      finish_(std::move(finish)),
+      postprocess_(std::move(postprocess)),
       output_dim_(network.flow()[network.flow().Output("output")].dim) {}
 
 OutputRuns Worker::Compute(std::span<const Chunk> chunks) {
@@ -109,7 +109,7 @@ std::vector<std::vector<size_t>> Worker::ComputeBatch(const std::vector<const Ch
   if (has_ivectors) computer_.SetInput(1, ivectors.TakeValues());
   computer_.Forward({});
   const OutputRows output = computer_.Output(0);
-  if (finish_) finish_(backend_, output.values);
+  if (postprocess_) postprocess_(backend_, output.values);
 
   const size_t dim = output_dim_;
   const size_t first = used_;

@@ -25,7 +25,7 @@ struct Chunk {
 using OutputRuns = std::vector<std::span<const float>>;
 
 // It may change the outputs while they are on the device.
-using Finisher = std::function<void(Backend& backend, const CuSubMatrix& outputs)>;
+using Postprocessor = std::function<void(Backend& backend, const CuSubMatrix& outputs)>;
 
 // How many frames are worth computing together, for this network on its device.
 int EfficientFrames(const DeviceNetwork& network);
@@ -33,7 +33,7 @@ int EfficientFrames(const DeviceNetwork& network);
 class Worker {
  public:
   // `backend` is the network's, or a fork of it.
-  Worker(const DeviceNetwork& network, Backend& backend, Finisher finish);
+  Worker(const DeviceNetwork& network, Backend& backend, Postprocessor postprocess);
 
   // The result is valid until the next call.
   OutputRuns Compute(std::span<const Chunk> chunks);
@@ -47,7 +47,7 @@ class Worker {
   const DeviceNetwork& network_;
   Backend& backend_;
   Computer computer_;
-  Finisher finish_;
+  Postprocessor postprocess_;
   int output_dim_;
   Vector values_;  // It only grows, and the first `used_` count. It begins with a row of zeros.
   size_t used_ = 0;

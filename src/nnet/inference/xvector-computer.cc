@@ -27,12 +27,12 @@ bool IsMaskedOut(const Dataflow& flow, const Chunk& chunk) {
 }
 
 // The fewest frames from which the output can be computed.
-int LeastFrames(const Dataflow& flow) {
-  constexpr int kMostFrames = 1 << 14;
+int MinFrames(const Dataflow& flow) {
+  constexpr int kMaxFrames = 1 << 14;
   int too_few = 0;
   int enough = 1;
   for (; !HasOutput(flow, enough); enough *= 2) {
-    Require(enough < kMostFrames,
+    Require(enough < kMaxFrames,
             "the output at t = 0 cannot be computed from frames that start at t = 0; an x-vector "
             "network pools over time, and has no other input");
     too_few = enough;
@@ -58,10 +58,10 @@ Vector WeightedMean(const std::vector<int>& weights, int dim, const Job::NextRow
 
 void XvectorOptions::Bind(Options& options) {
   options.Bind("chunk-size", chunk_size,
-               "Average over pieces of this many frames; -1 takes an utterance whole");
-  options.Bind("min-chunk-size", min_chunk_size, "A piece with fewer frames is padded or dropped");
+               "Average over chunks of this many frames; -1 takes an utterance whole");
+  options.Bind("min-chunk-size", min_chunk_size, "A chunk with fewer frames is padded or dropped");
   options.Bind("pad-input", pad_input,
-               "Pad such a piece, with copies of its first and last frames");
+               "Pad such a chunk, with copies of its first and last frames");
   batch.Bind(options);
 }
 
@@ -71,14 +71,14 @@ void XvectorOptions::Validate() const {
   Require(min_chunk_size <= kMaxDim, "--min-chunk-size: the limit is {}, found {}", kMaxDim,
           min_chunk_size);
   Require(pad_input || chunk_size == -1 || chunk_size >= min_chunk_size,
-          "--chunk-size={} is below --min-chunk-size={}, so every piece would be dropped",
+          "--chunk-size={} is below --min-chunk-size={}, so every chunk would be dropped",
           chunk_size, min_chunk_size);
 }
 
 XvectorComputer::XvectorComputer(Backend& backend, Network network, XvectorOptions options)
     : options_(std::move(options)),
       computer_(backend, std::move(network)),
-      least_frames_(LeastFrames(computer_.flow())) {}
+      min_frames_(MinFrames(computer_.flow())) {}
 
 void XvectorComputer::Compute(
     std::string_view features,
@@ -88,9 +88,9 @@ void XvectorComputer::Compute(
     std::vector<int> starts;
     std::vector<int> lengths;
     int start = mask.first();
-    for (const int length : PieceLengths(mask.last() + 1 - mask.first())) {
+    for (const int length : ChunkLengths(mask.last() + 1 - mask.first())) {
       if (mask.Slice(start, length).empty() ||
-          !IsMaskedOut(computer_.flow(), Cut(frames, mask, start, length))) {
+          !IsMaskedOut(computer_.flow(), MakeChunk(frames, mask, start, length))) {
         starts.push_back(start);
         lengths.push_back(length);
       }
@@ -99,8 +99,8 @@ void XvectorComputer::Compute(
     if (starts.empty())
       throw ItemError("the mask leaves no stretch of frames that is long enough for the network");
     return {Size(lengths),
-            [this, starts, lengths, frames = std::move(frames), mask = std::move(mask)](int piece) {
-              return Cut(frames, mask, starts[piece], lengths[piece]);
+            [this, starts, lengths, frames = std::move(frames), mask = std::move(mask)](int chunk) {
+              return MakeChunk(frames, mask, starts[chunk], lengths[chunk]);
             },
             [&, key, lengths](const Job::NextRows& next_rows) {
               consume(key, WeightedMean(lengths, computer_.output_dim(), next_rows));
@@ -109,7 +109,7 @@ void XvectorComputer::Compute(
   StreamUtterances(computer_, UtteranceSource::Of(features), options_.batch, make_job);
 }
 
-std::vector<int> XvectorComputer::PieceLengths(int frames) const {
+std::vector<int> XvectorComputer::ChunkLengths(int frames) const {
   const int size = options_.chunk_size == -1 ? frames : options_.chunk_size;
   std::vector<int> lengths(frames / size, size);
   if (frames % size != 0) lengths.push_back(frames % size);
@@ -118,20 +118,21 @@ std::vector<int> XvectorComputer::PieceLengths(int frames) const {
     throw ItemError("it has {} frames, fewer than --min-chunk-size={}", frames,
                     options_.min_chunk_size);
   }
-  if (std::max(lengths.back(), options_.min_chunk_size) < least_frames_) {
+  if (std::max(lengths.back(), options_.min_chunk_size) < min_frames_) {
     throw ItemError(
         "{} is too short: it has {} frames, and the network needs {}; raise --min-chunk-size",
-        lengths.size() == 1 ? "the utterance" : "its last piece", lengths.back(), least_frames_);
+        lengths.size() == 1 ? "the utterance" : "its last chunk", lengths.back(), min_frames_);
   }
   return lengths;
 }
 
-Chunk XvectorComputer::Cut(const Matrix& features, const FrameMask& mask, int first,
-                           int length) const {
+Chunk XvectorComputer::MakeChunk(const Matrix& features, const FrameMask& mask, int first,
+                                 int length) const {
   const int padded = std::max(length, options_.min_chunk_size);
   const int start = first - (padded - length) / 2;
   const int last = first + length - 1;
-  return {PaddedRows(features, start, padded, first, last), mask.Slice(start, padded, first, last)};
+  return {ReplicatePad(features, start, padded, first, last),
+          mask.Slice(start, padded, first, last)};
 }
 
 }  // namespace jebena

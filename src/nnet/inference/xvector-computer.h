@@ -29,15 +29,15 @@ class XvectorComputer {
                const std::function<void(const std::string& key, const Vector&)>& consume);
 
  private:
-  // The lengths of the consecutive pieces whose vectors are averaged. Throws an ItemError if there
+  // The lengths of the consecutive chunks whose vectors are averaged. Throws an ItemError if there
   // is none, or if one is too short for the network.
-  [[nodiscard]] std::vector<int> PieceLengths(int frames) const;
-  [[nodiscard]] Chunk Cut(const Matrix& features, const FrameMask& mask, int first,
-                          int length) const;
+  [[nodiscard]] std::vector<int> ChunkLengths(int frames) const;
+  [[nodiscard]] Chunk MakeChunk(const Matrix& features, const FrameMask& mask, int first,
+                                int length) const;
 
   XvectorOptions options_;
   ChunkComputer computer_;
-  int least_frames_;
+  int min_frames_;
 };
 
 }  // namespace jebena

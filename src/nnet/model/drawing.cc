@@ -15,14 +15,14 @@ namespace {
 
 using Kind = Descriptor::Kind;
 
-// Supplies a long stretch of every input, and sees how much shorter the stretch of each node is. A
+// Supplies a long window of every input, and sees how much shorter that of each node is. A
 // node that no output needs is left out.
 std::map<std::string, Context> NodeContexts(const Network& network) {
   constexpr int kHalfWindow = 1024;
-  constexpr int kMostShifts = 32;
+  constexpr int kMaxShifts = 32;
   const Dataflow flow(network);
   std::map<std::string, Context> contexts;
-  for (int shift = 0; shift < std::min(ModulusOf(network), kMostShifts); ++shift) {
+  for (int shift = 0; shift < std::min(ModulusOf(network), kMaxShifts); ++shift) {
     const int first = shift - kHalfWindow;
     const int last = shift + kHalfWindow;
     SequenceRequest request;
@@ -46,7 +46,7 @@ std::map<std::string, Context> NodeContexts(const Network& network) {
   return contexts;
 }
 
-struct Arrow {
+struct Edge {
   std::vector<std::string> reads;
   bool is_optional = true;
 };
@@ -63,17 +63,16 @@ struct Route {
   }
 };
 
-void CollectArrows(const Descriptor& descriptor, Route route,
-                   std::map<std::string, Arrow>& arrows) {
+void CollectEdges(const Descriptor& descriptor, Route route, std::map<std::string, Edge>& edges) {
   const auto rebase = [&](std::string base) {
     route.base = std::move(base);
     route.offset = 0;
   };
   const Kind kind = descriptor.kind;
   if (kind == Kind::kNode) {
-    Arrow& arrow = arrows[descriptor.node];
-    arrow.reads.push_back(route.Time() + route.remarks);
-    arrow.is_optional = arrow.is_optional && route.is_optional;
+    Edge& edge = edges[descriptor.node];
+    edge.reads.push_back(route.Time() + route.remarks);
+    edge.is_optional = edge.is_optional && route.is_optional;
   }
   if (kind == Kind::kOffset)
     route.offset = std::clamp(route.offset + descriptor.number, -kMaxTime, kMaxTime);
@@ -84,17 +83,17 @@ void CollectArrows(const Descriptor& descriptor, Route route,
   if (descriptor.dx != 0) route.remarks += fmt::format(" x{:+}", descriptor.dx);
   if (kind == Kind::kScale) route.remarks += fmt::format(" * {:g}", descriptor.value);
   if (kind == Kind::kIfDefined || kind == Kind::kFailover) route.is_optional = true;
-  for (const Descriptor& operand : descriptor.operands) CollectArrows(operand, route, arrows);
+  for (const Descriptor& operand : descriptor.operands) CollectEdges(operand, route, edges);
 }
 
-std::string DrawArrows(const Node& node) {
-  std::map<std::string, Arrow> arrows;
-  if (node.kind != Node::Kind::kInput) CollectArrows(node.input, {}, arrows);
+std::string DrawEdges(const Node& node) {
+  std::map<std::string, Edge> edges;
+  if (node.kind != Node::Kind::kInput) CollectEdges(node.input, {}, edges);
   std::string text;
-  for (const auto& [source, arrow] : arrows) {
-    const std::string label = Join(arrow.reads, ", ");
+  for (const auto& [source, edge] : edges) {
+    const std::string label = Join(edge.reads, ", ");
     text += fmt::format("  \"{}\" -> \"{}\" [label=\"{}\"{}];\n", source, node.name,
-                        label == "t" ? "" : ' ' + label, arrow.is_optional ? ", style=dashed" : "");
+                        label == "t" ? "" : ' ' + label, edge.is_optional ? ", style=dashed" : "");
   }
   return text;
 }
@@ -132,7 +131,7 @@ std::string DrawNetwork(const Network& network) {
       ParameterCount(network));
   const std::map<std::string, Context> contexts = NodeContexts(network);
   for (const Node& node : network.nodes) text += DrawNode(network, node, contexts);
-  for (const Node& node : network.nodes) text += DrawArrows(node);
+  for (const Node& node : network.nodes) text += DrawEdges(node);
   return text + "}\n";
 }
 

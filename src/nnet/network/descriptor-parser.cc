@@ -20,7 +20,7 @@ bool IsSumLayer(Kind kind) {
   return kind == Kind::kSum || kind == Kind::kFailover || kind == Kind::kIfDefined;
 }
 
-Descriptor Around(Descriptor outer, Descriptor inner) {
+Descriptor Wrap(Descriptor outer, Descriptor inner) {
   outer.operands.push_back(std::move(inner));
   return outer;
 }
@@ -129,7 +129,7 @@ class DescriptorParser {
                     !(IsSumLayer(operand[i].kind) || operand[i].kind == Kind::kConst),
                 "Switch cannot hold {}", KindName(operand[i].kind));
         terms[i].operands.push_back(std::move(operand[i]));
-        Spend();
+        CountOperator();
       }
     }
     for (Descriptor& term : terms) {
@@ -144,15 +144,14 @@ class DescriptorParser {
     RequireDescriptorDepth(static_cast<int>(addends.size()) - 1);
     Descriptor sum = std::move(addends.back());
     for (addends.pop_back(); !addends.empty(); addends.pop_back()) {
-      sum = Around(Around({.kind = Kind::kSum}, std::move(addends.back())), std::move(sum));
+      sum = Wrap(Wrap({.kind = Kind::kSum}, std::move(addends.back())), std::move(sum));
     }
     return sum;
   }
 
   void Scale(Descriptor& term, float factor) {
-    Spend();
-    if (term.kind == Kind::kNode)
-      term = Around({.kind = Kind::kScale, .value = 1}, std::move(term));
+    CountOperator();
+    if (term.kind == Kind::kNode) term = Wrap({.kind = Kind::kScale, .value = 1}, std::move(term));
     if (term.kind != Kind::kScale && term.kind != Kind::kConst) {
       for (Descriptor& operand : term.operands) Scale(operand, factor);
       return;
@@ -163,14 +162,14 @@ class DescriptorParser {
   }
 
   void ChangeIndex(Descriptor& term, const Descriptor& change) {
-    Spend();
+    CountOperator();
     if (IsSumLayer(term.kind) || term.kind == Kind::kConst) {
       for (Descriptor& operand : term.operands) ChangeIndex(operand, change);
     } else if (change.kind == Kind::kOffset && term.kind == Kind::kOffset) {
       term.number = CheckedIndex(term.number + change.number);
       term.dx = CheckedIndex(term.dx + change.dx);
     } else {
-      term = Around(change, std::move(term));
+      term = Wrap(change, std::move(term));
     }
     if (term.kind == Kind::kOffset && term.number == 0 && term.dx == 0) {
       term = Descriptor(term.operands.front());
@@ -178,10 +177,10 @@ class DescriptorParser {
   }
 
   // Moving operators inward multiplies them, so a short line could fill the memory.
-  void Spend() {
-    constexpr int kMostSteps = 1 << 21;
-    Require(++steps_ <= kMostSteps, "the descriptor expands beyond the limit of {} operators",
-            kMostSteps);
+  void CountOperator() {
+    constexpr int kMaxOperators = 1 << 21;
+    Require(++operators_ <= kMaxOperators,
+            "the descriptor expands beyond the limit of {} operators", kMaxOperators);
   }
 
   float Number() {
@@ -198,7 +197,7 @@ class DescriptorParser {
   }
 
   DescriptorScanner scanner_;
-  int steps_ = 0;
+  int operators_ = 0;
 };
 
 }  // namespace

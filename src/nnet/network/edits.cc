@@ -136,7 +136,7 @@ void ReduceRank(Network& network, ConfigLine& edit) {
     const LinearMap* affine = MatchingAffine(named, pattern);
     if (affine == nullptr || std::min(affine->InputDim(), affine->OutputDim()) <= rank) continue;
     dynamic_cast<LinearMap&>(*named.component)
-        .SetParameters(NearestOfRank(affine->weights(), rank), affine->bias());
+        .SetParameters(LowRankApproximation(affine->weights(), rank), affine->bias());
   }
 }
 
@@ -157,10 +157,11 @@ void SplitNodes(Network& network, const std::string& component) {
 
 void ApplySvd(Network& network, ConfigLine& edit) {
   const std::string pattern = CheckedPattern(network, edit.Get<std::string>("name"));
-  const RankRule rule{edit.Get("bottleneck-dim", 0), edit.Get("energy-threshold", 0.0F)};
-  const float largest_share = edit.Get("shrinkage-threshold", 1.0F);
-  Require(rule.energy >= 0 && rule.energy < 1, "energy-threshold must be between 0 and 1");
-  Require(rule.rank > 0 || rule.energy > 0, "give a positive bottleneck-dim or energy-threshold");
+  const RankOptions options{edit.Get("bottleneck-dim", 0), edit.Get("energy-threshold", 0.0F)};
+  const float max_size_ratio = edit.Get("shrinkage-threshold", 1.0F);
+  Require(options.energy >= 0 && options.energy < 1, "energy-threshold must be between 0 and 1");
+  Require(options.rank > 0 || options.energy > 0,
+          "give a positive bottleneck-dim or energy-threshold");
 
   const int count = Size(network.components);
   for (int i = 0; i < count; ++i) {
@@ -169,9 +170,9 @@ void ApplySvd(Network& network, ConfigLine& edit) {
     const std::string name = network.components[i].name;
     const double inputs = affine->InputDim();
     const double outputs = affine->OutputDim();
-    if (std::min(inputs, outputs) <= rule.rank) continue;
-    Factors factors = Factorize(affine->weights(), rule);
-    if (factors.first.rows() * (inputs + outputs) / (inputs * outputs) > largest_share) {
+    if (std::min(inputs, outputs) <= options.rank) continue;
+    Factors factors = Factorize(affine->weights(), options);
+    if (factors.first.rows() * (inputs + outputs) / (inputs * outputs) > max_size_ratio) {
       Log("Leaving {} whole: at rank {} it would not shrink enough", name, factors.first.rows());
       continue;
     }

@@ -9,10 +9,10 @@
 namespace jebena {
 namespace {
 
-int ChooseRank(const DoubleVector& values, const RankRule& rule) {
-  if (rule.energy <= 0) return rule.rank;
+int ChooseRank(const DoubleVector& values, const RankOptions& options) {
+  if (options.energy <= 0) return options.rank;
   double missing =
-      rule.energy * std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
+      options.energy * std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
   int rank = 0;
   do {
     missing -= values[rank] * values[rank];
@@ -22,9 +22,9 @@ int ChooseRank(const DoubleVector& values, const RankRule& rule) {
 
 }  // namespace
 
-Factors Factorize(const Matrix& weights, const RankRule& rule) {
+Factors Factorize(const Matrix& weights, const RankOptions& options) {
   const Svd svd = SingularValueDecomposition(DoubleMatrix(weights));
-  const int rank = ChooseRank(svd.values, rule);
+  const int rank = ChooseRank(svd.values, options);
   Factors factors{Matrix(rank, weights.cols()), Matrix(weights.rows(), rank)};
   for (int k = 0; k < rank; ++k) {
     const double root = std::sqrt(svd.values[k]);
@@ -38,7 +38,7 @@ Factors Factorize(const Matrix& weights, const RankRule& rule) {
   return factors;
 }
 
-Matrix NearestOfRank(const Matrix& weights, int rank) {
+Matrix LowRankApproximation(const Matrix& weights, int rank) {
   const Factors factors = Factorize(weights, {.rank = rank});
   return Matrix(Multiply(DoubleMatrix(factors.second), DoubleMatrix(factors.first)));
 }

@@ -5,9 +5,9 @@
 
 namespace jebena {
 
-struct RankRule {
+struct RankOptions {
   int rank = 0;
-  // If positive, the rank is instead the least whose squared singular values reach this share.
+  // If positive, the rank is instead the least whose squared singular values reach this fraction.
   float energy = 0;
 };
 
@@ -17,8 +17,8 @@ struct Factors {
   Matrix second;  // U sqrt(S).
 };
 
-Factors Factorize(const Matrix& weights, const RankRule& rule);
+Factors Factorize(const Matrix& weights, const RankOptions& options);
 
-Matrix NearestOfRank(const Matrix& weights, int rank);
+Matrix LowRankApproximation(const Matrix& weights, int rank);
 
 }  // namespace jebena

@@ -1,4 +1,4 @@
-// Whether a network holds together.
+// Checks a network's names, dims and cycles.
 #pragma once
 
 #include <string_view>

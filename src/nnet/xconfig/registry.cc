@@ -11,7 +11,7 @@ const std::vector<LayerType>& LayerTypes() {
     std::vector<LayerType> all;
     for (const auto family :
          {InputAndOutputLayers, SingleComponentLayers, FeatureLayers, FeedForwardLayers,
-          ConvolutionLayers, RecurrentLayers, VertexLayers, LayersBeyondKaldi}) {
+          ConvolutionLayers, RecurrentLayers, CombiningLayers, LayersBeyondKaldi}) {
       for (LayerType& type : family()) all.push_back(std::move(type));
     }
     return all;

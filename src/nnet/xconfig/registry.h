@@ -23,7 +23,7 @@ std::vector<LayerType> FeatureLayers();
 std::vector<LayerType> FeedForwardLayers();
 std::vector<LayerType> ConvolutionLayers();
 std::vector<LayerType> RecurrentLayers();
-std::vector<LayerType> VertexLayers();
+std::vector<LayerType> CombiningLayers();
 std::vector<LayerType> LayersBeyondKaldi();
 
 const std::vector<LayerType>& LayerTypes();

@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "io/lines.h"
 #include "nnet/model/average.h"
-#include "nnet/model/changes.h"
+#include "nnet/model/edit-options.h"
 #include "nnet/model/raw-model.h"
 #include "nnet/network/freezing.h"
 #include "nnet/xconfig/layer-examples.h"
@@ -145,9 +145,9 @@ TEST(EveryLayerType, KeepsItsBitsBetweenIterationsWhenFrozen) {
                   0);
       const std::string before = store(network);
       network = AverageModels({file, file, file}, {0.3, 0.5, 0.9});
-      const Changes changes{
+      const EditOptions edit{
           .learning_rate = 0.1, .scale = 0.9, .edits = "set-dropout-proportion proportion=0.3"};
-      changes.ApplyTo(network);
+      edit.ApplyTo(network);
       ResumeBatchNormTraining(network);
       EXPECT_TRUE(store(network) == before) << name;
     }

@@ -1,4 +1,4 @@
-#include "nnet/model/changes.h"
+#include "nnet/model/edit-options.h"
 
 #include <cmath>
 
@@ -8,7 +8,7 @@
 
 namespace jebena {
 
-void Changes::Bind(Options& options) {
+void EditOptions::Bind(Options& options) {
   const auto bind_scale = [&] {
     options.Bind("scale", scale,
                  "Multiply parameters and statistics by this, unless they are frozen");
@@ -24,7 +24,7 @@ void Changes::Bind(Options& options) {
   options.Bind("srand", srand, "The seed of new components' parameters");
 }
 
-void Changes::ApplyTo(Network& network) const {
+void EditOptions::ApplyTo(Network& network) const {
   Require(std::isfinite(learning_rate) && std::isfinite(scale),
           "--learning-rate and --scale must be finite");
   if (!config.empty()) ApplyConfigOrXconfig(network, config, srand);

@@ -1,4 +1,4 @@
-#include "exchange/onnx/framing.h"
+#include "exchange/onnx/frame-layout.h"
 
 #include <algorithm>
 
@@ -9,11 +9,11 @@ namespace jebena::exporting {
 namespace {
 
 // Enough for any pattern of times that a real network has to show itself.
-constexpr int kTrialGrowth = 1024;
+constexpr int kProbeGrowth = 1024;
 
-SlotSet TrialSlots(const Grid& times) {
+SlotSet ProbeSlots(const TimeRange& times) {
   std::vector<Slot> slots;
-  const int64_t last = times.last + (times.grows ? kTrialGrowth : 0);
+  const int64_t last = times.last + (times.grows ? kProbeGrowth : 0);
   for (int64_t t = times.first; t <= last; t += times.step)
     slots.push_back({.t = static_cast<int>(t)});
   return SlotSet(std::move(slots));
@@ -33,19 +33,20 @@ Context ContextOf(Network& network, const std::string& output) {
 
 }  // namespace
 
-Framing::Framing(Network& network, const std::vector<std::string>& outputs,
-                 const ExportOptions& options)
+FrameLayout::FrameLayout(Network& network, const std::vector<std::string>& outputs,
+                         const ExportOptions& options)
     : options_(options), pools_sequences_(Dataflow(network).PoolsSequences()) {
   for (const std::string& output : outputs) {
     const Context own = ContextOf(network, output);
     context_ = {std::max(context_.left, own.left), std::max(context_.right, own.right)};
     const bool has_one_row = options.xvector || HasOneRow(network, output);
     if (!has_one_row) step_ = options.frame_subsampling_factor;
-    output_times_[output] = has_one_row ? Grid::Point(0) : Grid{.grows = true, .step = step_};
+    output_times_[output] =
+        has_one_row ? TimeRange::Point(0) : TimeRange{.grows = true, .step = step_};
   }
-  input_times_ = options.xvector ? Grid{0, options.min_chunk_size - 1}
-                                 : Grid{-context_.left - options.extra_left_context,
-                                        context_.right + options.extra_right_context};
+  input_times_ = options.xvector ? TimeRange{0, options.min_chunk_size - 1}
+                                 : TimeRange{-context_.left - options.extra_left_context,
+                                             context_.right + options.extra_right_context};
   input_times_.grows = true;
   for (const std::string& output : outputs) {
     WithContext("cannot export the node " + Quote(output),
@@ -53,17 +54,17 @@ Framing::Framing(Network& network, const std::vector<std::string>& outputs,
   }
 }
 
-void Framing::RequireComputable(const Network& network, const std::string& output) const {
+void FrameLayout::RequireComputable(const Network& network, const std::string& output) const {
   const Dataflow flow(network);
-  SequenceRequest request{{{flow.Input("input"), TrialSlots(input_times_)}},
-                          {{flow.Output(output), TrialSlots(TimesOf(output))}}};
+  SequenceRequest request{{{flow.Input("input"), ProbeSlots(input_times_)}},
+                          {{flow.Output(output), ProbeSlots(TimesOf(output))}}};
   if (TakesIvectors(network)) {
     request.inputs.push_back({flow.Input("ivector"), SlotSet::Range(0, 0)});
   }
   const Needs needs(flow, {&request, 1});  // It throws, and says what is missing.
 }
 
-Value Framing::Growth(const Value& frames) const {
+Value FrameLayout::Growth(const Value& frames) const {
   const bool pads_context = options_.pad_input && !options_.xvector;
   const int64_t shortest = pads_context ? 1 : input_times_.last - input_times_.first + 1;
   const Value surplus = Op("Max", {frames - shortest, 0});
@@ -71,7 +72,7 @@ Value Framing::Growth(const Value& frames) const {
 }
 
 // Without padding, an input that is too short fails as an index out of range.
-Value Framing::InputRows(const Value& frames, const Value& times) const {
+Value FrameLayout::InputRows(const Value& frames, const Value& times) const {
   if (!options_.pad_input) return times - input_times_.first;
   const Value rows = options_.xvector ? times - (SizeOf(times, 0) - frames) / 2 : times;
   return Op("Clip", {rows, 0, frames - 1});

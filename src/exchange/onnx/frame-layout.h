@@ -1,4 +1,4 @@
-// Which frames an exported network is given, and which it answers with.
+// The input and output frames of an exported network: context, padding and subsampling.
 #pragma once
 
 #include <cmath>
@@ -7,17 +7,18 @@
 #include <vector>
 
 #include "exchange/onnx/export-options.h"
-#include "exchange/onnx/grid.h"
 #include "exchange/onnx/onnx-graph.h"
+#include "exchange/onnx/time-range.h"
 #include "nnet/network/network.h"
 #include "nnet/plan/context.h"
 
 namespace jebena::exporting {
 
-class Framing {
+class FrameLayout {
  public:
   // Throws unless the output nodes can be computed from what the options supply.
-  Framing(Network& network, const std::vector<std::string>& outputs, const ExportOptions& options);
+  FrameLayout(Network& network, const std::vector<std::string>& outputs,
+              const ExportOptions& options);
 
   // The most that any output needs, without extra context.
   [[nodiscard]] const Context& context() const { return context_; }
@@ -25,11 +26,11 @@ class Framing {
   [[nodiscard]] int step() const { return step_; }
 
   // For an output that cannot be computed. Global pooling of no frames has zeros above it.
-  [[nodiscard]] float filling() const { return pools_sequences_ ? 0 : std::nanf(""); }
+  [[nodiscard]] float fill_value() const { return pools_sequences_ ? 0 : std::nanf(""); }
 
-  [[nodiscard]] const Grid& input_times() const { return input_times_; }
+  [[nodiscard]] const TimeRange& input_times() const { return input_times_; }
   // The point 0 for a result of the whole utterance.
-  [[nodiscard]] const Grid& TimesOf(const std::string& output) const {
+  [[nodiscard]] const TimeRange& TimesOf(const std::string& output) const {
     return output_times_.at(output);
   }
 
@@ -44,8 +45,8 @@ class Framing {
   bool pools_sequences_;
   Context context_;
   int step_ = 1;
-  Grid input_times_;
-  std::map<std::string, Grid> output_times_;
+  TimeRange input_times_;
+  std::map<std::string, TimeRange> output_times_;
 };
 
 }  // namespace jebena::exporting

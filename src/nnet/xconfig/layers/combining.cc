@@ -7,7 +7,7 @@
 namespace jebena::xconfig {
 namespace {
 
-void Product(Layer& layer) {
+void ElementwiseProduct(Layer& layer) {
   layer.Map("@", "ElementwiseProduct", layer.InDimOver("num-inputs"), "");
 }
 
@@ -60,9 +60,9 @@ void StopGradient(Layer& layer) { layer.Step("@", "NoOp", "backprop-scale=0"); }
 
 }  // namespace
 
-std::vector<LayerType> VertexLayers() {
+std::vector<LayerType> CombiningLayers() {
   return {
-      {"product-layer", "num-inputs=2", Product},
+      {"product-layer", "num-inputs=2", ElementwiseProduct},
       {"max-layer", "num-inputs=2", Max},
       {"l2-norm-layer", "", L2Norm},
       {"l2-normalize-layer", "", L2Normalize},

@@ -8,7 +8,7 @@
 
 namespace jebena {
 
-struct Changes {
+struct EditOptions {
   // Kaldi's two programs differ in this.
   enum class Scaling { kBeforeEdits, kAfterEdits };
 
