@@ -88,7 +88,7 @@ jebena_report(OpenFst IF OPENFST_INCLUDE_DIR OPENFST_LIBRARY DETAIL "${OPENFST_F
 jebena_report(zlib IF ZLIB_FOUND DETAIL "${ZLIB_VERSION_STRING}" GET "install zlib1g-dev")
 jebena_report(ICU IF ICU_FOUND DETAIL "${ICU_VERSION}" GET "install libicu-dev")
 jebena_report(oneDNN IF ONEDNN_INCLUDE_DIR ONEDNN_LIBRARY DETAIL "${ONEDNN_FILE}"
-  WITHOUT "OpenBLAS does all matrix products" GET "install libdnnl-dev")
+  WITHOUT "OpenBLAS does all GEMMs" GET "install libdnnl-dev")
 jebena_report(ONNX IF ONNX_INCLUDE_DIR ONNX_LIBRARY Protobuf_FOUND DETAIL "Protobuf ${Protobuf_VERSION}"
   WITHOUT "no nnet-export-onnx" GET "install libonnx-dev and libprotobuf-dev")
 jebena_report("NVTX 3" IF NVTX_INCLUDE_DIR DETAIL "${NVTX_INCLUDE_DIR}"
@@ -98,7 +98,7 @@ jebena_report(OpenCL IF OpenCL_FOUND OPENCL_BINDINGS_DIR CLBlast_FOUND DETAIL "C
 jebena_report(CUDA IF CUDAToolkit_FOUND DETAIL "${CUDAToolkit_VERSION}"
   WITHOUT "no CUDA devices" GET "install CUDA 12.8 or later, and put nvcc on PATH")
 jebena_report(cuDNN IF CUDAToolkit_FOUND CUDNN_INCLUDE_DIR CUDNN_LIBRARY DETAIL "${CUDNN_FILE}"
-  WITHOUT "convolution by products, and no --cudnn-dropout" GET "install cuDNN 9 beside the CUDA toolkit")
+  WITHOUT "convolution by GEMMs, and no --cudnn-dropout" GET "install cuDNN 9 beside the CUDA toolkit")
 jebena_report(GoogleTest IF GTest_FOUND DETAIL "${GTest_VERSION}"
   WITHOUT "no library tests" GET "install libgtest-dev and libgmock-dev")
 

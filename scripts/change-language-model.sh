@@ -75,8 +75,8 @@ rm -f "$work"/model/{lm.arpa,lm.words,letters.arpa}
 [[ ! -f $work/model/options.txt ]] || hide_paths lexicon text arpa network
 file=lm.arpa
 ! $word_list || file=lm.words
-borrow "$language_model" "model/$file"
-for name in lm.words {open,closed}/"$file"; do borrowed[$name]=$language_model; done
+import_file "$language_model" "model/$file"
+for name in lm.words {open,closed}/"$file"; do imported[$name]=$language_model; done
 enter_work_folder
 rm -rf open closed
 if has_letters; then

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Prints the word, sentence and character error rates of a model from train-recognizer.sh, and the
-# share of the true words that are outside its vocabulary.
+# percentage of the true words that are outside its vocabulary.
 #
 # Usage: evaluate-recognizer.sh [options] MODEL LIST
 #

@@ -21,11 +21,11 @@ initial_jobs=          # If fewer are to start: their number rises evenly to --j
 learning_rate=0.001    # At the start; it falls to a tenth of this
 dropout=0.2            # Its proportion half way through; 0 at both ends
 dim=128                # Width of the layers
-strides=3,3,6,6        # A layer for each, which sees so many more frames to either side
+strides=3,3,6,6        # One TDNN-F layer per number; 3 adds 3 frames of context on each side
 network=               # An xconfig of all but the output layer, in place of those two
 num_frames=300         # Longer files are trained on in chunks of this many frames of 10 ms
 minibatch_size=32      # Files, or chunks, in a minibatch
-valid_percent=5        # Share of each label's audio that is held out to measure the model
+valid_percent=5        # Percentage of each label's audio that is held out to measure the model
 srand=0                # Seed of everything random
 overwrite=false        # Replace MODEL if it is a model folder, once the new one is ready
 
@@ -76,7 +76,7 @@ make_features() {
 }
 
 check_corpus() {
-  survey_audio
+  validate_audio
   leave_out_faults labels
   hold_out labels "$valid_percent"
   run_python corpus check-space "$feature_dim"
@@ -93,7 +93,7 @@ write_targets() {
 claim_model "$model" "$classifier_format"
 read_list --training-of="$destination" --normalize="$normalize" labels "$list"
 begin_model
-[[ -z $network ]] || borrow "$network" network
+[[ -z $network ]] || import_file "$network" network
 enter_work_folder
 
 # 2. Leave out bad files. A label may go with them.

@@ -30,13 +30,13 @@ initial_jobs=        # If fewer are to start: their number rises evenly to --job
 learning_rate=0.002  # At the start; it falls to a tenth of this
 dropout=0.1          # Its proportion half way through; 0 in the first fifth and at the end
 dim=                 # Width of the layers
-strides=             # A layer for each, which sees so many more frames to either side
+strides=             # One TDNN-F layer per number; 3 adds 3 frames of context on each side
 network=             # An xconfig of all but the output layers, in place of those two
 pdfs=                # Outputs of the network: the most leaves of the tree
 min_biphone_count=   # Instead, a phone has outputs of its own after any that it follows this often
 phone_order=         # Of the phone n-gram that the right transcript competes against
 minibatch_size=      # Files, or segments of long ones, in a minibatch
-valid_percent=10     # Share of the speech that is held out to measure the model
+valid_percent=10     # Percentage of the speech that is held out to measure the model
 srand=0              # Seed of everything random
 overwrite=false      # Replace MODEL if it is a model folder, once the new one is ready
 
@@ -75,7 +75,7 @@ plan() {
 }
 
 check_corpus() {
-  survey_audio
+  validate_audio
   make_language
   [[ ! -s text ]] || plan check-lengths
   leave_out_faults transcripts
@@ -164,8 +164,8 @@ claim_model "$model" "$recognizer_format"
 read_list --training-of="$destination" transcripts "$list"
 begin_model
 record_options lexicon text arpa network
-borrow_language_files
-[[ -z $network ]] || borrow "$network" network
+import_language_files
+[[ -z $network ]] || import_file "$network" network
 enter_work_folder
 once corpus check_corpus
 choose_sizes
@@ -194,13 +194,13 @@ once alignments align
 once segments plan list-segments chain "${all_speeds[@]}"
 once chain prepare_stage chain "$phone_order"
 once chain-graph make_graph "${candidates[0]}" chain/{tree,0.mdl,HCLG.fst}
-once watched choose_watched
+once validation choose_validation_set
 print_output_layers "$(count_pdfs chain)" >chain/xconfig
 
 # 5. Train on, with new output layers.
 echo "Stage 2 of 2: the main training" >&2
 valid=()
-[[ ! -s watched.scp ]] || valid=(--valid=watched.scp)
+[[ ! -s validation.scp ]] || valid=(--valid=validation.scp)
 train_stage chain train --initial-model=flat-start/final.raw --epochs="$epochs" "${valid[@]}" \
   --final-learning-rate="$(calculate "$learning_rate / 10")" --dropout-schedule="0,0@0.2,$dropout,0"
 run_job model.log nnet-am-init chain/0.mdl train/final.raw model/final.mdl

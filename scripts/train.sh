@@ -54,7 +54,7 @@ else
   source "$scripts/lib/frame-objective.sh"
 fi
 source "$scripts/lib/experiment.sh"
-source "$scripts/lib/shares.sh"
+source "$scripts/lib/shards.sh"
 source "$scripts/lib/diagnostics.sh"
 
 min_iterations=10   # So that the schedules have steps, however little data there is.
@@ -96,13 +96,13 @@ initialize() {
   publish "$scratch/network.json" "$log/network.json"
 }
 
-# Decides all that will be done: the schedule, each job's share, and the samples.
+# Decides all that will be done: the schedule, each job's shard, and the samples.
 make_plan() {
-  local plan=$scratch/plan utterances frames iterations most shares
+  local plan=$scratch/plan utterances frames iterations most shards
   mkdir "$plan"
   $indexed_targets || launch index-targets 0 index_targets
-  survey train "$feats"
-  [[ -z $valid ]] || survey valid "$valid"
+  validate_data train "$feats"
+  [[ -z $valid ]] || validate_data valid "$valid"
   size_of "$scratch/train" >"$plan/size"
   read -r utterances frames <"$plan/size"
 
@@ -110,29 +110,29 @@ make_plan() {
   ((iterations >= min_iterations)) || iterations=$min_iterations
   most=$((1 + (epochs * utterances - 1) / jobs)) # Every job needs an utterance.
   schedule $((iterations < most ? iterations : most)) >"$plan/schedule"
-  shares=$(awk '{ sum += $1 } END { print sum }' "$plan/schedule")
-  deal train train "$epochs" "$shares"
+  shards=$(awk '{ sum += $1 } END { print sum }' "$plan/schedule")
+  make_shards train train "$epochs" "$shards"
 
   sample train combine "$sample_frames"
-  most=$((1 + epochs * frames / shares / 10)) # A tenth of a share keeps it cheap beside training.
+  most=$((1 + epochs * frames / shards / 10)) # A tenth of a shard keeps it cheap beside training.
   sample train compute_prob_train $((most < sample_frames ? most : sample_frames))
   [[ -z $valid ]] || sample valid compute_prob_valid "$sample_frames"
   publish "$plan" "$checkpoint/plan"
 }
 
-# train_job FOLDER SHARES-DONE JOBS JOB
+# train_job FOLDER SHARDS-DONE JOBS JOB
 train_job() {
-  local share=$(($2 + $4))
-  local seed=$(((srand * 1000003 + share * 1009) % 1000000007))
-  minibatches "train.$share" "$seed" |
+  local shard=$(($2 + $4))
+  local seed=$(((srand * 1000003 + shard * 1009) % 1000000007))
+  minibatches "train.$shard" "$seed" |
     "$family-train" "${objective[@]}" "${device[@]}" --srand="$seed" --momentum="$momentum" \
       --max-param-change="$max_param_change" --l2-regularize-factor="$(calculate "1 / $3")" \
       "$1/start.raw" "${graph[@]}" ark,bg:- "$1/$4.raw"
 }
 
-# train_iteration NUMBER SHARES-DONE JOBS RATE DROPOUT makes model NUMBER from the one before it.
+# train_iteration NUMBER SHARDS-DONE JOBS RATE DROPOUT makes model NUMBER from the one before it.
 train_iteration() {
-  local folder=$scratch/$1 began rate job copies=() shares=() size
+  local folder=$scratch/$1 began rate job copies=() shards=() size
   began=$(date +%s.%N)
   mkdir "$folder"
   rate=$(calculate "$3 * $4")
@@ -141,11 +141,11 @@ train_iteration() {
     "$(model_file $(($1 - 1)))" "$folder/start.raw"
   on_device launch "train.$1" "$3" train_job "$folder" "$2" "$3"
   for ((job = 1; job <= $3; job++)); do
-    copies+=("$folder/$job.raw") shares+=("$plan/train.$(($2 + job))")
+    copies+=("$folder/$job.raw") shards+=("$plan/train.$(($2 + job))")
   done
   run_job "$log/average.$1.log" nnet-average "${copies[@]}" "$folder/average.raw"
   wait_for_jobs # So that only the newest model can lack its diagnostics.
-  size=$(size_of "${shares[@]}")
+  size=$(size_of "${shards[@]}")
   record_iteration "$1" "$3" "$rate" "$5" "${size#* }" "$(calculate "$(date +%s.%N) - $began")"
   publish "$folder/average.raw" "$(model_file "$1")"
   rm -rf "$folder"
@@ -173,11 +173,11 @@ echo "Training $(sed -n 's/^num-parameters: //p' "$scratch/info") parameters on 
 echo "The report is $dir/report.html" >&2
 
 # 2. Iterate. Each model is measured while the next is trained.
-shares_done=0 started=$SECONDS
+shards_done=0 started=$SECONDS
 for ((i = 1; i <= iterations; i++)); do
   read -r count rate dropout <<<"${steps[i - 1]}"
-  ((i <= trained)) || train_iteration "$i" "$shares_done" "$count" "$rate" "$dropout"
-  shares_done=$((shares_done + count))
+  ((i <= trained)) || train_iteration "$i" "$shards_done" "$count" "$rate" "$dropout"
+  shards_done=$((shards_done + count))
   ((i >= trained)) || continue
   left=$((i > trained ? (SECONDS - started) * (iterations - i) / (i - trained) : 0))
   [[ -f $log/progress.$i.log ]] || start_job "" report_iteration "$i" "$rate" "$left"

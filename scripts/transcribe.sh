@@ -21,7 +21,7 @@ read_audio_arguments
 print_words() {
   local join=(cat)
   ! has_letters || join=(join-unspaced ark:- "ark,t:-")
-  spell <words.ark | "${join[@]}" | name_files
+  ids_to_words <words.ark | "${join[@]}" | name_files
 }
 
 print_times() {

@@ -10,7 +10,7 @@ source "$recipe/../../scripts/lib/recipe.sh"
 # Options
 corpus=/usr/share/games/fillets-ng # Where Debian's fillets-ng-data and fillets-ng-data-cs put it
 dir=$(exp_dir)                     # For the lists and the model, which replace earlier ones
-percent=100                        # Share of the training set to use
+percent=100                        # Percentage of the training set to use
 epochs=                            # Passes over the data; by default chosen from its amount
 jobs=2                             # Copies of the model trained at once
 srand=0                            # Seed of everything random

@@ -14,6 +14,6 @@ name_files() {
 # Copies programs' messages, with the user's names for our keys, their files and their model.
 explain_messages() {
   local name pairs=()
-  for name in "${!borrowed[@]}"; do pairs+=("$name=${borrowed[$name]}"); done
+  for name in "${!imported[@]}"; do pairs+=("$name=${imported[$name]}"); done
   run_python lists --work="$work" explain --model="${model_name-model}" -- "${pairs[@]}"
 }

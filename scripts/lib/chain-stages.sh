@@ -79,15 +79,15 @@ align_part() {
   ali-to-phones --ctm-output=true --frame-shift="$frame_shift" flat/0.mdl "ark:$1.ali" "$1.phones"
 }
 
-# Writes watched.scp, the held-out files that can have an objective, and adds their graphs. The
+# Writes validation.scp, the held-out files that can have an objective, and adds their graphs. The
 # others have phones in an order that no training transcript has, through no fault of theirs.
-choose_watched() {
-  select_keys watched.keys text.int >watched.int
-  [[ -s watched.int ]] || return 0
-  launch_parts watched-graphs watched.int scorable_of_part
-  gather_archives watched-graphs
-  cat watched-graphs/*.scorable | select_keys - feats.scp >watched.scp
-  sort --unique --output=chain/graphs.scp chain/graphs.scp watched-graphs.scp
+choose_validation_set() {
+  select_keys validation.keys text.int >validation.int
+  [[ -s validation.int ]] || return 0
+  launch_parts validation-graphs validation.int scorable_of_part
+  gather_archives validation-graphs
+  cat validation-graphs/*.scorable | select_keys - feats.scp >validation.scp
+  sort --unique --output=chain/graphs.scp chain/graphs.scp validation-graphs.scp
 }
 
 scorable_of_part() {

@@ -11,7 +11,7 @@ use_programs wav-probe
 
 # Writes audio.tsv, with the key, seconds, sample rate and peak of each good file, and
 # faults/audio.tsv.
-survey_audio() {
+validate_audio() {
   mkdir -p faults
   launch_parts probe list/wav.scp probe_part
   cat "$parts"/*.audio >audio.tsv

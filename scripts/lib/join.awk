@@ -1,4 +1,4 @@
-# Prints a list (see shares.sh) of the utterances in the scp file $FEATS, with their entries in the
+# Prints a list (see shards.sh) of the utterances in the scp file $FEATS, with their entries in the
 # scp file $TARGETS.
 
 function refuse(message) {

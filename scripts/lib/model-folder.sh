@@ -5,7 +5,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/resume.sh"
 source "$(dirname "${BASH_SOURCE[0]}")/audio-list.sh"
 
-declare -A borrowed=()
+declare -A imported=()
 explain=(explain_messages)
 job_variables+=(scripts script_name)
 
@@ -162,10 +162,10 @@ keep_report() {
   cp --recursive train/{log,report.*} model
 }
 
-# borrow FILE NAME copies a file of the user's to $work/NAME. Messages still call it FILE.
-borrow() {
+# import_file FILE NAME copies a file of the user's to $work/NAME. Messages still call it FILE.
+import_file() {
   cat <"$1" >"$work/$2"
-  borrowed[$2]=$1
+  imported[$2]=$1
 }
 
 # From inside the work folder. The model appears whole or not at all.

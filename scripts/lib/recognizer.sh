@@ -67,7 +67,7 @@ print_word_times() {
 }
 
 # Turns a table of word ids into one of words.
-spell() {
+ids_to_words() {
   ids-to-words model/lang/words.txt ark:- ark,t:-
 }
 
@@ -88,5 +88,5 @@ write_references() {
 
 # score TRANSCRIPTS OPTION... prints the error rates of a table of word ids.
 score() {
-  spell | normalize --keep-all=true | compute-wer --mode=all "${@:2}" "ark:$1" ark:-
+  ids_to_words | normalize --keep-all=true | compute-wer --mode=all "${@:2}" "ark:$1" ark:-
 }

@@ -1,7 +1,7 @@
 # Prints a line for each of `iterations`: its jobs, which go from `initial_jobs` to `final_jobs`; the
 # learning rate, which falls geometrically from `initial_rate` to `final_rate`; and the dropout
-# proportion, if DROPOUT in the environment has a schedule. Both follow the share of the data that
-# is done. For a bad schedule it prints the cause and exits with 1.
+# proportion, if DROPOUT in the environment has a schedule. Both follow the fraction of the data
+# that is done. For a bad schedule it prints the cause and exits with 1.
 
 function refuse(cause) {
   print cause
@@ -30,18 +30,18 @@ function read_points(schedule,    count, items, parts, i, is_end) {
   return count
 }
 
-function dropout(progress,    i, share) {
+function dropout(progress,    i, weight) {
   for (i = 2; i <= points; i++) {
     if (progress >= position[i]) continue
-    share = (progress - position[i - 1]) / (position[i] - position[i - 1])
-    return value[i - 1] + share * (value[i] - value[i - 1])
+    weight = (progress - position[i - 1]) / (position[i] - position[i - 1])
+    return value[i - 1] + weight * (value[i] - value[i - 1])
   }
   return value[points]
 }
 
-function jobs(iteration,    share) {
-  share = iteration <= 2 ? 0 : (iteration - 2) / (iterations - 2)
-  return int(initial_jobs + share * (final_jobs - initial_jobs) + 0.5)
+function jobs(iteration,    weight) {
+  weight = iteration <= 2 ? 0 : (iteration - 2) / (iterations - 2)
+  return int(initial_jobs + weight * (final_jobs - initial_jobs) + 0.5)
 }
 
 BEGIN {

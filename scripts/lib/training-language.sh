@@ -4,11 +4,11 @@
 source "$(dirname "${BASH_SOURCE[0]}")/language.sh"
 use_programs words-to-ids text-to-phones
 
-borrow_language_files() {
-  [[ -z $lexicon ]] || borrow "$lexicon" model/lexicon.txt
-  [[ -z $text ]] || borrow "$text" written.sentences
-  [[ -z $arpa ]] || borrow "$arpa" model/lm.arpa
-  borrowed+=([lm.words]=$text$arpa [closed/lm.arpa]=$text$arpa [open/lm.arpa]=$text$arpa)
+import_language_files() {
+  [[ -z $lexicon ]] || import_file "$lexicon" model/lexicon.txt
+  [[ -z $text ]] || import_file "$text" written.sentences
+  [[ -z $arpa ]] || import_file "$arpa" model/lm.arpa
+  imported+=([lm.words]=$text$arpa [closed/lm.arpa]=$text$arpa [open/lm.arpa]=$text$arpa)
 }
 
 # Writes the transcripts as `text`, the unusable ones as faults, and the words of --text or --arpa

@@ -1,4 +1,4 @@
-"""nnet-export-onnx on each type of component, and on random graphs of descriptors."""
+"""nnet-export-onnx on each type of component, and on random networks of descriptors."""
 
 import json
 import os

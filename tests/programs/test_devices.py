@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from networks import chain, init
 
-# No OpenCL driver and no CUDA card, whatever the machine has.
+# No OpenCL driver and no CUDA device, whatever the machine has.
 NO_GPU = "mkdir -p none; OCL_ICD_VENDORS=none CUDA_VISIBLE_DEVICES= "
 COMPUTE = "model.raw ark:feats.ark ark,t:-"
 

@@ -181,8 +181,8 @@ def test_guessed_phones_follow_the_probabilities_and_are_counted(shell, lang):
     shell.write("ids", "".join(f"u{n} {lang['éa']} {lang['be']}\n" for n in range(2000)))
     lines = shell.run("text-to-phones lang ark:ids ark,t:- | tee phones").stdout.splitlines()
     guesses = [re.fullmatch(r"u\d+ (1 )?4 2 (3 )?(1 )?3 4 (1 )?", line) for line in lines]
-    shares = [sum(guess[n] is not None for guess in guesses) / 2000 for n in (1, 2, 3, 4)]
-    assert shares == pytest.approx([0.8, 0.5, 0.2, 0.8], abs=0.04)
+    fractions = [sum(guess[n] is not None for guess in guesses) / 2000 for n in (1, 2, 3, 4)]
+    assert fractions == pytest.approx([0.8, 0.5, 0.2, 0.8], abs=0.04)
     backwards = shell.run("tac ids | text-to-phones lang ark:- ark,t:-").stdout
     assert backwards.splitlines() == lines[::-1]
     assert shell.run("text-to-phones --srand=1 lang ark:ids ark,t:-").stdout.splitlines() != lines

@@ -88,7 +88,7 @@ def write_affine(shell, model, rows):
     init(shell, chain(1, objective="quadratic", a="Affine matrix=w.mat", b="NoOp dim=1"), model)
 
 
-def test_progress_gives_each_step_and_its_share_of_the_objective(shell):
+def test_progress_gives_each_step_and_its_part_of_the_objective(shell):
     write_affine(shell, "1.raw", [[6, 8]])
     write_affine(shell, "2.raw", [[3, 4]])
     rows = {"input": {(0, 0): [1], (0, 1): [0]}, "output": {(0, 0): [7], (0, 1): [4]}}

@@ -89,7 +89,7 @@ class TestLocal(Contract):
 
 
 def submitted(shell, options):
-    """The first words that sbatch gets, from a stand-in that repeats them and refuses the job."""
+    """The first words that sbatch gets, from a mock that repeats them and refuses the job."""
     write_program(shell, "bin/sbatch", '#!/bin/sh\necho "$*" >&2; exit 1\n')
     write_program(shell, "bin/scancel", "#!/bin/sh\n")
     line = shell.stops(f"PATH=$PWD/bin:$PATH {RUN_SLURM} {options} log true", "cannot submit")

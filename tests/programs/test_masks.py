@@ -201,8 +201,8 @@ def test_a_chunk_may_be_all_off(shell):
     shell.run(GET_EGS.format("--num-frames=2"))
     train = "nnet-train --optimization.min-deriv-time=1 1.raw"
     shell.warns(f"{train} ark:egs 2.raw", '"u-2"', "total weight is 0")
-    shell.run("nnet-copy-egs ark:egs ark,scp:all,all.scp && grep -v u-2 all.scp > live.scp")
-    shell.run(f"{train} scp:live.scp 3.raw")
+    shell.run("nnet-copy-egs ark:egs ark,scp:all,all.scp && grep -v u-2 all.scp > valid.scp")
+    shell.run(f"{train} scp:valid.scp 3.raw")
     assert shell.read("2.raw") == shell.read("3.raw")
     assert parameters(shell, "2.raw") != parameters(shell)
 

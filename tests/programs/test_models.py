@@ -309,13 +309,13 @@ def test_apply_svd_changes_nothing_if_no_layer_would_shrink(shell):
     assert shell.read("out.raw") == shell.read("1.raw")
 
 
-@pytest.mark.parametrize(("option", "share"), [("", 0.5), ("--weights=1:3", 0.25)])
-def test_an_average_weighs_parameters_and_keeps_the_first_settings(shell, option, share):
+@pytest.mark.parametrize(("option", "weight"), [("", 0.5), ("--weights=1:3", 0.25)])
+def test_an_average_weighs_parameters_and_keeps_the_first_settings(shell, option, weight):
     init(shell, CONFIG.replace("factor=0.5", "factor=2"), "2.raw", seed=2)
     shell.run(f"nnet-average {option} 1.raw 2.raw out.raw")
     one, two, mean = (Model(shell, name) for name in ("1.raw", "2.raw", "out.raw"))
     pairs = zip(one.parameters("first"), two.parameters("first"), strict=True)
-    expected = [share * a + (1 - share) * b for a, b in pairs]
+    expected = [weight * a + (1 - weight) * b for a, b in pairs]
     assert mean.parameters("first") == pytest.approx(expected, abs=1e-6)
     assert mean["first"]["LearningRateFactor"] == [0.5]
 

@@ -70,7 +70,7 @@ def test_training_warns_of_int8_and_uses_f32(shell):
 @pytest.mark.parametrize("precision", ["bf16", "bf16-emulated"])
 def test_training_in_bf16_takes_nearly_the_same_steps(shell, precision):
     compute(shell, f"--precision={precision}")  # It skips what this processor lacks.
-    # Not a rectifier: one input that is rounded across zero would change a whole row of the step.
+    # Not a ReLU: one input that is rounded across zero would change a whole row of the step.
     init_with(shell, "Tanh")
     shell.run(train(""))
     exact = parameters(shell, "2.raw")

@@ -369,8 +369,8 @@ def test_jobs_ramp_up_and_the_rate_follows_the_data(frames):
     assert sum(record["frames"] for record in records) == trained_frames(frames) == 2 * 325
 
 
-def test_a_job_reads_only_its_own_share(frames):
-    """Once the shares are dealt, every other utterance's files go."""
+def test_a_job_reads_only_its_own_shard(frames):
+    """Once the data is sharded, every other utterance's files go."""
     frames.run(
         "mkdir own && for kind in feats targets; do "
         'awk -v k=$kind \'{ print $1, "own/" $1 "." k }\' feats.scp >$kind.own; done && '
@@ -395,7 +395,7 @@ def test_train_sends_plain_words_and_its_needs_to_any_launcher(frames):
     call = b"-q all --mem 2G --num-threads 2 JOB=1:2 log/train.2.JOB.log bash train.2.sh JOB\n"
     assert call in frames.read("utils/calls")
     refuse = launcher_that_first(frames, "train.1", 'echo "$*"; exit 1')
-    assert "--gpu 1 JOB=1:1" in frames.attempt(f"{command} card --gpu=1 {refuse}").stderr
+    assert "--gpu 1 JOB=1:1" in frames.attempt(f"{command} gpu --gpu=1 {refuse}").stderr
     frames.stops(f"{command} none --cmd=absent", "--cmd", '"absent"')
 
 

@@ -1,4 +1,4 @@
-"""tools/gpu-check, on a kit whose programs hang, fail or pass."""
+"""tools/gpu-check, on a bundle whose programs hang, fail or pass."""
 
 import os
 import shutil
@@ -16,12 +16,12 @@ PROGRAMS = {
 
 def test_all_stages_run_and_are_logged_though_one_hangs_and_one_fails(tmp_path):
     for name, text in PROGRAMS.items():
-        program = tmp_path / "kit" / name
+        program = tmp_path / "bundle" / name
         program.parent.mkdir(parents=True, exist_ok=True)
         program.write_text(f"#!/bin/sh\n{text}\n")
         program.chmod(0o755)
-    (tmp_path / "kit/version").write_text("test")
-    shutil.make_archive(tmp_path / "gpu-kit", "gztar", tmp_path / "kit")
+    (tmp_path / "bundle/version").write_text("test")
+    shutil.make_archive(tmp_path / "gpu-kit", "gztar", tmp_path / "bundle")
     (tmp_path / "tools").mkdir()
     script = shutil.copy(Path(__file__).parents[2] / "tools/gpu-check", tmp_path / "tools")
 

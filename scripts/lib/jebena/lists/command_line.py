@@ -97,9 +97,9 @@ def name_files(_arguments: Namespace) -> None:
 
 def explain(arguments: Namespace) -> None:
     listed = entries.load(arguments.work) if (arguments.work / entries.FOLDER).exists() else []
-    borrowed = dict(pair.split("=", 1) for pair in arguments.borrowed)
+    imported = dict(pair.split("=", 1) for pair in arguments.imported)
     for line in map(os.fsdecode, sys.stdin.buffer):
-        message = messages.explain(line.rstrip("\n"), listed, borrowed, arguments.model)
+        message = messages.explain(line.rstrip("\n"), listed, imported, arguments.model)
         sys.stdout.buffer.write(os.fsencode(f"{message}\n"))
 
 
@@ -129,7 +129,7 @@ def main() -> None:
 
     action = actions.add_parser("explain")
     action.add_argument("--model", required=True)
-    action.add_argument("borrowed", nargs="*", metavar="NAME=ORIGINAL")
+    action.add_argument("imported", nargs="*", metavar="NAME=ORIGINAL")
     action.set_defaults(action=explain)
 
     arguments = parser.parse_args()

@@ -11,9 +11,9 @@ from jebena.lists.entries import Entry
 KEY = re.compile(r'(?:[Kk]ey|utterance) "([0-9]+)[x0-9.]*": (.*)')
 
 
-def explain(message: str, entries: Sequence[Entry], borrowed: Mapping[str, str], model: str) -> str:
-    """`borrowed` has the user's name for each file that was copied to the work folder."""
-    for name, original in borrowed.items():
+def explain(message: str, entries: Sequence[Entry], imported: Mapping[str, str], model: str) -> str:
+    """`imported` has the user's name for each file that was copied to the work folder."""
+    for name, original in imported.items():
         _, found, rest = f" {message}".partition(f" {name}:")
         if found:
             return f"{original}:{rest}"

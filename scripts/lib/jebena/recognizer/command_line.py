@@ -74,7 +74,7 @@ def list_monitored(_arguments: argparse.Namespace) -> None:
     write_lines(Path("monitored.text"), (f"{u.key} {text[u.key]}" for u in chosen))
     write_lines(Path("control.text"), (f"{u.key} {text[control[u.key]]}" for u in chosen))
     short = (u.key for u in tables.read_utterances(VALID) if u.seconds <= utterances.MAX_SECONDS)
-    write_lines(Path("watched.keys"), short)
+    write_lines(Path("validation.keys"), short)
 
 
 def judge(arguments: argparse.Namespace) -> None:

@@ -14,8 +14,8 @@ class Axis(NamedTuple):
 
     def place(self, value: float) -> float:
         """A value beyond the axis lands on its end."""
-        share = (min(max(value, self.low), self.high) - self.low) / (self.high - self.low)
-        return self.start + share * (self.end - self.start)
+        fraction = (min(max(value, self.low), self.high) - self.low) / (self.high - self.low)
+        return self.start + fraction * (self.end - self.start)
 
     def ticks(self, most: int, least_step: float = 0) -> list[float]:
         """The multiples of 1, 2 or 5 times a power of ten."""

@@ -34,8 +34,8 @@ def decimal(number: float, digits: int = 4) -> str:
     return f"{number + 0.0:.{digits}g}".replace("e-0", "e-").replace("-", "−").replace("inf", "∞")
 
 
-def percent(share: float) -> str:
-    return f"{100 * share:.4g}%"
+def percent(fraction: float) -> str:
+    return f"{100 * fraction:.4g}%"
 
 
 def amount(number: float) -> str:

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
-# How train.sh divides the data among jobs. It shares that script's variables.
+# How train.sh shards the data among jobs. It shares that script's variables.
 #
-# A list has a line for each utterance, with tabs between: its piece (see deal.awk), frames, key,
+# A list has a line for each utterance, with tabs between: its piece (see shard.awk), frames, key,
 # and the places of its features and its targets. A job reads one list, and nothing that is not in it.
 
 job_variables+=(plan targets indexed_targets family left_context right_context classes)
@@ -29,8 +29,8 @@ write_tables() {
     $5 != "" && !seen[piece, $3]++ { print $3, ENVIRON["HOME_OF_TARGETS"] $5 >> targets }' <"$1"
 }
 
-# survey_part LIST writes LIST.usable: the utterances that make examples, with their frames.
-survey_part() {
+# validate_part LIST writes LIST.usable: the utterances that make examples, with their frames.
+validate_part() {
   local tables
   tables=$(mktemp -d "$1.XXXXXX")
   write_tables "$1" "$tables"
@@ -45,19 +45,19 @@ survey_part() {
   mv "$tables/usable" "$1.usable"
 }
 
-# survey NAME SCP lists the usable utterances in $scratch/NAME and reports the others. Bad data thus
-# shows before the training, and not in the middle of it.
-survey() {
+# validate_data NAME SCP lists the usable utterances in $scratch/NAME and reports the others. Bad
+# data thus shows before the training, and not in the middle of it.
+validate_data() {
   local index=${targets#scp:} warnings
   $indexed_targets || index=$plan/targets.scp
   run_job "$scratch/join.log" env TARGETS="$index" FEATS="$2" awk -f "$scripts/lib/join.awk" \
     >"$scratch/$1"
-  launch_parts "survey.$1" "$scratch/$1" survey_part
+  launch_parts "validate.$1" "$scratch/$1" validate_part
   cat "$parts"/*.usable >"$scratch/$1"
-  [[ -s $scratch/$1 ]] || fail "$(cause_of_failure "$log/survey.$1.1.log" 1)"
-  mapfile -t warnings < <(warnings_of 'nnet-[a-z2-]*get-egs' "$log/survey.$1".*.log)
+  [[ -s $scratch/$1 ]] || fail "$(cause_of_failure "$log/validate.$1.1.log" 1)"
+  mapfile -t warnings < <(warnings_of 'nnet-[a-z2-]*get-egs' "$log/validate.$1".*.log)
   ((${#warnings[@]} == 0)) || warn "${warnings[0]}"
-  ((${#warnings[@]} <= 1)) || warn "and $((${#warnings[@]} - 1)) more; see $log/survey.$1.*.log"
+  ((${#warnings[@]} <= 1)) || warn "and $((${#warnings[@]} - 1)) more; see $log/validate.$1.*.log"
 }
 
 # size_of LIST... prints their utterances and frames.
@@ -65,12 +65,12 @@ size_of() {
   awk '{ sum += $2 } END { printf "%d %.0f\n", NR, sum }' "$@"
 }
 
-# deal LIST NAME EPOCHS SHARES [WANTED] makes the lists NAME.1, NAME.2 and so on from a survey's.
-deal() {
+# make_shards LIST NAME EPOCHS SHARDS [WANTED] splits a validated list into NAME.1, NAME.2 and so on.
+make_shards() {
   local shortest factor=$frame_subsampling_factor
   shortest=$(tr , '\n' <<<"$num_frames" | sort -n | sed -n 1p)
-  run_job "$scratch/deal.log" env PREFIX="$plan/$2" awk -f "$scripts/lib/deal.awk" \
-    -v epochs="$3" -v shares="$4" -v wanted="${5:-$4}" -v seed="$srand" \
+  run_job "$scratch/shard.log" env PREFIX="$plan/$2" awk -f "$scripts/lib/shard.awk" \
+    -v epochs="$3" -v shards="$4" -v wanted="${5:-$4}" -v seed="$srand" \
     -v shortest_chunk=$(((shortest + factor - 1) / factor * factor)) "$scratch/$1"
 }
 
@@ -79,10 +79,10 @@ sample() {
   local size samples
   size=$(size_of "$scratch/$1")
   samples=$((1 + ${size#* } / $3))
-  deal "$1" "$2" 1 $((samples < ${size% *} ? samples : ${size% *})) 1
+  make_shards "$1" "$2" 1 $((samples < ${size% *} ? samples : ${size% *})) 1
 }
 
-# minibatches LIST SEED writes all of a dealt list's examples, shuffled and merged.
+# minibatches SHARD SEED writes all of a shard's examples, shuffled and merged.
 minibatches() {
   local tables piece seed=$2
   tables=$(mktemp -d "$scratch/tables.XXXXXX")

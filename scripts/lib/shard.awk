@@ -1,5 +1,5 @@
-# Shuffles utterances anew for each of `epochs` and deals them into `shares` of about equal length,
-# none empty. It reads a list (see shares.sh), and writes the first `wanted` shares as the lists
+# Shuffles utterances anew for each of `epochs` and splits them into `shards` of about equal length,
+# none empty. It reads a list (see shards.sh), and writes the first `wanted` shards as the lists
 # $PREFIX.SHARE. An utterance's piece is chunks.EPOCH, or whole.EPOCH if it has fewer than
 # `shortest_chunk` frames.
 
@@ -27,20 +27,20 @@ function shuffle(    i, j, held) {
 
 END {
   state = seed + 1
-  share = 1
+  shard = 1
   remaining = NR * epochs
   for (epoch = 1; epoch <= epochs; epoch++) {
     shuffle()
     for (i = 1; i <= NR; i++) {
       utterance = order[i]
-      file = ENVIRON["PREFIX"] "." share
+      file = ENVIRON["PREFIX"] "." shard
       print (frames[utterance] < shortest_chunk ? "whole." : "chunks.") epoch entry[utterance] > file
-      dealt += frames[utterance]
+      assigned += frames[utterance]
       remaining--
-      is_full = dealt >= total * share / shares
-      if (share == shares || (!is_full && remaining > shares - share)) continue
+      is_full = assigned >= total * shard / shards
+      if (shard == shards || (!is_full && remaining > shards - shard)) continue
       if (close(file) != 0) exit 1
-      if (++share > wanted) exit
+      if (++shard > wanted) exit
     }
   }
   if (close(file) != 0) exit 1
