@@ -131,9 +131,9 @@ def report_failures(jobs: list[Job]) -> None:
     failed = [job for job in jobs if job.failure]
     if failed:
         job = failed[0]
-        how_many = f"{len(failed)} of {len(jobs)} jobs failed; " if len(jobs) > 1 else ""
+        prefix = f"{len(failed)} of {len(jobs)} jobs failed; " if len(jobs) > 1 else ""
         raise Failure(
-            f"{how_many}job {job.number} {job.failure} in attempt {job.attempts} of {job.attempts}; "
+            f"{prefix}job {job.number} {job.failure} in attempt {job.attempts} of {job.attempts}; "
             f"{job.log}: {job.last_error()}"
         )
 

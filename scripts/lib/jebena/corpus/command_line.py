@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import os
 import shutil
 import sys
@@ -13,6 +12,7 @@ from jebena.command import Failure, Parser, warn
 from jebena.corpus import faults, hold_out, tables
 from jebena.corpus.sample_rate import common_sample_rate
 from jebena.lists import entries
+from jebena.tabular.sheet import format_row
 from jebena.text import quote, some_of
 
 AUDIO, USABLE, VALID = Path("audio.tsv"), Path("usable.keys"), Path("valid.keys")
@@ -83,10 +83,8 @@ def check_space(arguments: Namespace) -> None:
 def print_held_out(_arguments: Namespace) -> None:
     """As a list with a header, whose paths hold from any folder."""
     listed = entries.load()
-    writer = csv.writer(sys.stdout, delimiter="\t", lineterminator="\n")
-    writer.writerow(("path", "text", "speaker"))
-    for key in tables.read_keys(VALID):
-        writer.writerow((listed[key].path, listed[key].label, listed[key].speaker))
+    rows = ((listed[k].path, listed[k].label, listed[k].speaker) for k in tables.read_keys(VALID))
+    sys.stdout.writelines(map(format_row, [("path", "text", "speaker"), *rows]))
 
 
 def main() -> None:

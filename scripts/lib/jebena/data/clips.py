@@ -47,6 +47,8 @@ def clips_in(folder: Path, subfolders: str) -> list[Clip]:
         for clip in clips:
             if clip.text is None:
                 raise Failure(f"{clip.place}: others have a .txt or .lab file, but this has none")
+    for clip in clips:
+        check(clip)
     return clips
 
 
@@ -121,8 +123,7 @@ def unify_names(clips: list[Clip], *, merge_labels: bool) -> None:
 
 
 def directory_of(clips: list[Clip], *, merge_labels: bool) -> Directory:
-    for clip in clips:
-        check(clip)
+    """The clips have been checked."""
     unify_names(clips, merge_labels=merge_labels)
     recordings = recording_names(clips, lambda clip: "" if clip.span else clip.speaker)
     tables: dict[str, Table] = {"utt2spk": {}, "wav.scp": {}}

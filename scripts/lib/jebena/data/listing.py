@@ -13,6 +13,7 @@ from jebena.data import programs
 from jebena.data.directory import Directory, render
 from jebena.data.inspection import Inspection, file_in
 from jebena.data.writing import new_folder
+from jebena.tabular.sheet import format_row
 from jebena.text import quote
 
 
@@ -30,13 +31,8 @@ def list_audio(options: Namespace) -> None:
         cut_clips(data, options.directory, options.clips) if options.clips else whole(inspection)
     )
     rows = ([path, *(data.tables[name][key] for name in names)] for key, path in paths.items())
-    lines = ("\t".join(as_cell(text.replace("\t", " ")) for text in row) + "\n" for row in rows)
+    lines = (format_row(text.replace("\t", " ") for text in row) for row in rows)
     sys.stdout.buffer.write("".join(lines).encode())
-
-
-def as_cell(text: str) -> str:
-    """Whoever reads the list takes a quotation mark at the start of a cell for its own."""
-    return '"' + text.replace('"', '""') + '"' if text.startswith('"') else text
 
 
 def whole(inspection: Inspection) -> dict[str, str]:

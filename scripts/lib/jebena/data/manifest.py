@@ -7,7 +7,7 @@ from pathlib import Path
 
 from jebena.audio_files import finder_for
 from jebena.command import Failure
-from jebena.data.clips import Clip
+from jebena.data.clips import Clip, check
 from jebena.data.times import Times
 from jebena.tabular.header import TIME_ROLES, Layout, find_delimiter, find_header, role_of
 from jebena.tabular.records import records
@@ -51,6 +51,8 @@ def read_manifest(
                 place, audio, cells.get("id"), speaker, cells.get("text"), cells.get("label"), span
             )
         )
+    for clip in clips:
+        check(clip)
     if times:
         times.fit_to_audio(clips)
     return clips

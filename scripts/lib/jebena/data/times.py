@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from jebena.command import Failure
 from jebena.data import programs
-from jebena.data.clips import Clip, check
+from jebena.data.clips import Clip
 from jebena.tabular.header import UNIT_NAMES, Layout, letters_of, parse_header
 from jebena.text import quote
 
@@ -73,8 +73,6 @@ class Times:
 
     def fit_to_audio(self, clips: Sequence[Clip]) -> None:
         """Turns samples into seconds. Times beyond a recording's end are likely in another unit."""
-        for clip in clips:
-            check(clip)
         paths = list(dict.fromkeys(clip.path for clip in clips))
         rates = programs.sample_rates(paths) if "samples" in self.units.values() else None
         durations = programs.durations(paths)

@@ -20,8 +20,8 @@ NOT_FINITE, STILL = "var(--alarm)", "var(--rule)"
 
 
 def shade(level: int) -> str:
-    fraction = level / (SHADES - 1)
-    return f"hsl({65 + 165 * fraction**0.7:.0f},{70 - 20 * fraction:.0f}%,{91 - 61 * fraction:.0f}%)"
+    depth = level / (SHADES - 1)
+    return f"hsl({65 + 165 * depth**0.7:.0f},{70 - 20 * depth:.0f}%,{91 - 61 * depth:.0f}%)"
 
 
 def relative_changes(iteration: Iteration) -> ByName:

@@ -1,4 +1,4 @@
-"""Splits delimited text into rows of cells."""
+"""Splits delimited text into rows of cells, and writes such rows."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import csv
 import itertools
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from jebena.audio_files import AUDIO_NAME
@@ -19,6 +19,7 @@ RARE_IN_TEXT = "\t|"
 MAX_LINES_IN_ROW = 100
 COMMENT = re.compile(r"#+( |$)|sep=.$")  # The second is for Excel.
 IN_QUOTES = re.compile(r'"((?:[^"]|"")*)"')
+NEEDS_QUOTES = re.compile(r'^ *"|[\t\n\r]')
 
 
 class Row(NamedTuple):
@@ -29,6 +30,12 @@ class Row(NamedTuple):
 def unquote(cell: str) -> str:
     match = IN_QUOTES.fullmatch(cell := cell.strip())
     return match[1].replace('""', '"').strip() if match else cell
+
+
+def format_row(cells: Iterable[str]) -> str:
+    """A line with tabs. A cell is quoted only if a Sheet would otherwise misread it."""
+    quoted = ('"' + c.replace('"', '""') + '"' if NEEDS_QUOTES.search(c) else c for c in cells)
+    return "\t".join(quoted) + "\n"
 
 
 def is_comment(line: str) -> bool:
