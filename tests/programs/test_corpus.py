@@ -8,7 +8,7 @@ import struct
 
 import pytest
 from steps import STEP, write_entries
-from test_scripts import tone
+from tones import tone
 
 TRAIN = "jebena train --dim=8 --strides=3 --epochs=1"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from conftest import BIN, ROOT, Shell
-from test_scripts import tone
+from tones import tone
 
 BUILD = BIN.parent
 PROGRAMS = sorted(path.name for path in BIN.iterdir() if path.name != "jebena")

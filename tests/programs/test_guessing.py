@@ -5,7 +5,7 @@ import re
 
 import pytest
 from steps import STEP, write_decisions, write_entries
-from test_scripts import tone
+from tones import tone
 
 TRAIN = "jebena train --dim=16 --strides=3 --subtract-mean=false --jobs=1"
 

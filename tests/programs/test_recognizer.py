@@ -14,7 +14,7 @@ import wave
 import pytest
 from conftest import ROOT, shared_folder
 from processes import Family, wait_until
-from test_scripts import ODD_FOLDER
+from tones import ODD_FOLDER
 from training_data import PLAIN_LAUNCHER, write_program
 
 TRAIN, TRANSCRIBE, EVALUATE, CHANGE, SCORE = (

@@ -1,7 +1,7 @@
 """The audio that `jebena run` takes: files, folders and lists."""
 
 import pytest
-from test_scripts import tone
+from tones import tone
 
 
 @pytest.fixture

@@ -108,23 +108,29 @@ TEST(EveryLayerType, StopsWithoutARequiredOption) {
   }
 }
 
-TEST(EveryLayerType, HasNothingToTrainWhenFrozen) {
+// A network around each type of layer that can be frozen, by the type's name.
+std::map<std::string_view, Network> FrozenNetworks() {
+  std::map<std::string_view, Network> networks;
   for (const LayerType& type : LayerTypes()) {
-    if (!type.has_input) continue;
     for (const std::string_view name : Words(type.names)) {
-      if (name == "idct-layer") continue;  // It needs its file.
-      Network network;
-      ApplyConfig(network, Expand(name, fmt::format("frozen=true {}", ExampleOf(type))).reference,
-                  0);
-      for (const NamedComponent& named : network.components) {
-        named.component->VisitFields([&](const Field& field) {
-          if (field.option.starts_with("learning-rate") ||
-              field.option == "orthonormal-constraint" || field.option == "test-mode") {
-            EXPECT_EQ(ScalarOf(field), field.option == "test-mode" ? 1 : 0)
-                << name << ' ' << named.name;
-          }
-        });
-      }
+      if (!type.has_input || name == "idct-layer") continue;  // The latter needs its file.
+      const std::string options = fmt::format("frozen=true {}", ExampleOf(type));
+      ApplyConfig(networks[name], Expand(name, options).reference, 0);
+    }
+  }
+  return networks;
+}
+
+TEST(EveryLayerType, HasNothingToTrainWhenFrozen) {
+  for (const auto& [name, network] : FrozenNetworks()) {
+    SCOPED_TRACE(name);
+    for (const NamedComponent& named : network.components) {
+      named.component->VisitFields([&](const Field& field) {
+        if (field.option.starts_with("learning-rate") || field.option == "orthonormal-constraint" ||
+            field.option == "test-mode") {
+          EXPECT_EQ(ScalarOf(field), field.option == "test-mode" ? 1 : 0) << named.name;
+        }
+      });
     }
   }
 }
@@ -136,21 +142,14 @@ TEST(EveryLayerType, KeepsItsBitsBetweenIterationsWhenFrozen) {
     WriteModel(file, network, Encoding::kBinary);
     return folder.Read("model");
   };
-  for (const LayerType& type : LayerTypes()) {
-    if (!type.has_input) continue;
-    for (const std::string_view name : Words(type.names)) {
-      if (name == "idct-layer") continue;  // It needs its file.
-      Network network;
-      ApplyConfig(network, Expand(name, fmt::format("frozen=true {}", ExampleOf(type))).reference,
-                  0);
-      const std::string before = store(network);
-      network = AverageModels({file, file, file}, {0.3, 0.5, 0.9});
-      const EditOptions edit{
-          .learning_rate = 0.1, .scale = 0.9, .edits = "set-dropout-proportion proportion=0.3"};
-      edit.ApplyTo(network);
-      ResumeBatchNormTraining(network);
-      EXPECT_TRUE(store(network) == before) << name;
-    }
+  const EditOptions edit{
+      .learning_rate = 0.1, .scale = 0.9, .edits = "set-dropout-proportion proportion=0.3"};
+  for (const auto& [name, frozen] : FrozenNetworks()) {
+    const std::string before = store(frozen);
+    Network network = AverageModels({file, file, file}, {0.3, 0.5, 0.9});
+    edit.ApplyTo(network);
+    ResumeBatchNormTraining(network);
+    EXPECT_TRUE(store(network) == before) << name;
   }
 }
 

@@ -7,7 +7,7 @@ import pytest
 from conftest import ROOT
 from processes import Family, wait_until
 from test_launchers import Contract
-from test_scripts import ODD_FOLDER, write_two_speakers
+from tones import ODD_FOLDER, write_two_speakers
 from training_data import (
     RUN_SLURM,
     SHORT,
