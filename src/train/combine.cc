@@ -5,8 +5,8 @@
 #include <limits>
 
 #include "base/log.h"
+#include "nnet/model/average.h"
 #include "nnet/model/raw-model.h"
-#include "nnet/network/freezing.h"
 
 namespace jebena {
 namespace {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "fuzz/harness.h"
-#include "nnet/model/drawing.h"
 #include "nnet/model/model-info.h"
 #include "nnet/model/network-codec.h"
 #include "nnet/plan/plan.h"

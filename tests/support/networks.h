@@ -15,7 +15,7 @@ namespace jebena {
 inline Network NetworkFrom(std::string_view config, uint64_t seed = 1) {
   Network network;
   ScratchFolder folder;
-  ApplyConfig(network, folder.Write("config", config), seed);
+  ApplyConfig(network, ReadConfig(folder.Write("config", config)), seed);
   return network;
 }
 

@@ -1,6 +1,6 @@
 #include "cli/program.h"
 #include "io/output.h"
-#include "nnet/model/drawing.h"
+#include "nnet/model/model-info.h"
 #include "nnet/model/raw-model.h"
 
 using namespace jebena;

@@ -6,10 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "exchange/onnx/export-options.h"
+#include "exchange/onnx/export-onnx.h"
 #include "exchange/onnx/onnx-graph.h"
 #include "exchange/onnx/time-range.h"
-#include "nnet/network/network.h"
 #include "nnet/plan/context.h"
 
 namespace jebena::exporting {

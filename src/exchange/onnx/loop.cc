@@ -1,9 +1,7 @@
-#include "exchange/onnx/loop.h"
-
 #include <algorithm>
 
 #include "exchange/onnx/scan.h"
-#include "exchange/onnx/tapped-nodes.h"
+#include "exchange/onnx/translate.h"
 #include "nnet/components/linear-map.h"
 
 namespace jebena::exporting {
@@ -56,8 +54,7 @@ class Loop {
     Mask valid;
     int col = 0;
     for (const Descriptor& term : terms) {
-      const int dim = DescriptorDim(
-          term, [&](const std::string& name) { return nodes_.Dim(nodes_.Find(name)); });
+      const int dim = nodes_.Dim(term);
       const bool is_inside = ReadsMember(term);
       Rows part = is_inside ? Read(term, 0) : timeline_.Read(term, {stage_.times});
       part = {MatMul(part.values, weights.Block(0, weights.rows(), col, dim)), part.valid};
@@ -84,18 +81,16 @@ class Loop {
   [[nodiscard]] bool ReadsMember(const Descriptor& descriptor) const {
     bool reads = false;
     ForEachNodeName(descriptor, [&](const std::string& name) {
-      reads |= std::count(stage_.members.begin(), stage_.members.end(), nodes_.Find(name)) > 0;
+      reads |= std::ranges::count(stage_.members, nodes_.Find(name)) > 0;
     });
     return reads;
   }
 
   // From the rows at all times, those of the present step.
   Rows StepOf(const Rows& all) {
-    const auto element = [&](const Value& sequence, Type type) {
+    return all.Map([&](const Value& sequence, Type type) {
       return scan_.Element(Op("Unsqueeze", {sequence, Ints{1}}), type);
-    };
-    return {element(all.values, Type::kFloat),
-            all.valid ? element(*all.valid, Type::kBool) : Mask()};
+    });
   }
 
   Rows ReadHistory(int node, int64_t shift) {
@@ -122,18 +117,13 @@ class Loop {
   }
 
   void Finish() {
+    const auto collect = std::bind_front(&Scan::Collect, &scan_);
     std::map<int, Rows> collected;
-    for (const int node : stage_.results) {
-      const Rows& step = present_[node];
-      collected[node] = {scan_.Collect(step.values, Type::kFloat),
-                         step.valid ? scan_.Collect(*step.valid, Type::kBool) : Mask()};
-    }
+    for (const int node : stage_.results) collected[node] = present_[node].Map(collect);
     scan_.Finish();
-    const auto squeezed = [](const Value& steps) { return Op("Squeeze", {steps, Ints{1}}); };
-    for (const auto& [node, rows] : collected) {
-      timeline_.Set(node, {stage_.times,
-                           {squeezed(rows.values), rows.valid ? squeezed(*rows.valid) : Mask()}});
-    }
+    const auto squeeze = [](const Value& steps, Type) { return Op("Squeeze", {steps, Ints{1}}); };
+    for (const auto& [node, rows] : collected)
+      timeline_.Set(node, {stage_.times, rows.Map(squeeze)});
   }
 
   const Nodes& nodes_;

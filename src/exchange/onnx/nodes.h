@@ -30,6 +30,7 @@ class Nodes {
   const Node& operator[](int node) const { return network_.nodes[node]; }
   [[nodiscard]] int Find(const std::string& name) const { return numbers_.at(name); }
   [[nodiscard]] int Dim(int node) const { return network_.Dim((*this)[node]); }
+  [[nodiscard]] int Dim(const Descriptor& descriptor) const { return network_.Dim(descriptor); }
 
   // Null unless it is a component node.
   [[nodiscard]] const Component* ComponentOf(int node) const;

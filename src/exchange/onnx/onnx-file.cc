@@ -1,10 +1,10 @@
-#include "exchange/onnx/onnx-file.h"
-
+// Serialises an ONNX graph. Only this file includes ONNX's headers, which are slow to compile.
 #include <onnx/onnx_pb.h>
 
 #include <limits>
 
 #include "base/overloaded.h"
+#include "exchange/onnx/onnx-graph.h"
 
 namespace jebena::exporting {
 namespace {

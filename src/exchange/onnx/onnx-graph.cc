@@ -39,8 +39,8 @@ void OnnxGraph::AddOutput(ValueInfo info, const Value& value) {
 namespace {
 
 bool ProducesAny(const Operator& step, const std::set<std::string>& names) {
-  return std::any_of(step.outputs.begin(), step.outputs.end(),
-                     [&](const std::string& name) { return names.contains(name); });
+  return std::ranges::any_of(step.outputs,
+                             [&](const std::string& name) { return names.contains(name); });
 }
 
 void AddOutputNames(const OnnxGraph& graph, std::set<std::string>& names) {

@@ -148,4 +148,9 @@ inline Value MergeBlocks(const Value& x, int dim) { return Op("Reshape", {x, Int
 // Each row of x times the transpose of `weights`.
 Value MatMul(const Value& x, const Matrix& weights);
 
+using Metadata = std::map<std::string, std::string>;
+
+// The contents of a .onnx file.
+std::string OnnxBytes(const OnnxGraph& graph, const Metadata& metadata);
+
 }  // namespace jebena::exporting

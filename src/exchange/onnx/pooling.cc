@@ -1,9 +1,8 @@
-#include "exchange/onnx/pooling.h"
-
 #include <limits>
 
 #include "exchange/onnx/scan.h"
 #include "exchange/onnx/stored-fields.h"
+#include "exchange/onnx/translate.h"
 #include "nnet/components/choice.h"
 
 namespace jebena::exporting {

@@ -1,10 +1,9 @@
-#include "exchange/onnx/row-functions.h"
-
 #include <algorithm>
 #include <cmath>
 
 #include "base/integers.h"
 #include "exchange/onnx/stored-fields.h"
+#include "exchange/onnx/translate.h"
 #include "nnet/components/linear-map.h"
 
 namespace jebena::exporting {
@@ -184,6 +183,7 @@ Value Composite(const Call& call) {
   return x;
 }
 
+// One entry per type of component, without its suffix. LinearMaps need none.
 using Function = Value (*)(const Call&);
 constexpr auto kFunctions = std::to_array<std::pair<std::string_view, Function>>({
     {"BackpropTruncation",

@@ -19,6 +19,12 @@ struct Rows {
   [[nodiscard]] Value MaskedFill(const Operand& fill_value) const;
   [[nodiscard]] Value ZeroFilled() const { return is_zero_filled ? values : MaskedFill(0.0F); }
 
+  // Applies `function(value, type)` to the values, and then to the mask if there is one.
+  template <class Function>
+  [[nodiscard]] Rows Map(const Function& function) const {
+    return {function(values, Type::kFloat), valid ? function(*valid, Type::kBool) : Mask()};
+  }
+
   Value values;  // (time, batch, dim).
   Mask valid;
   bool is_zero_filled = false;  // Otherwise invalid rows may hold anything.

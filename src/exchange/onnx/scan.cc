@@ -1,5 +1,7 @@
 #include "exchange/onnx/scan.h"
 
+#include <algorithm>
+
 namespace jebena::exporting {
 
 Value Scan::Element(const Value& sequence, Type type) {
@@ -14,9 +16,8 @@ Value Scan::State(const Value& initial, Type type) {
 }
 
 Value Scan::SetNext(const Value& state, const Value& next) {
-  Binding& binding = *std::find_if(states_.begin(), states_.end(), [&](const Binding& other) {
-    return other.body_in.name == state.name;
-  });
+  Binding& binding =
+      *std::ranges::find(states_, state.name, [](const Binding& b) { return b.body_in.name; });
   binding.body_out = next;
   return binding.outer_out = outer_.NewValue("Scan");
 }

@@ -26,7 +26,7 @@ class Scheduler {
     std::vector<Stage> stages;
     for (const std::vector<int>& group : Edges(groups_.rbegin(), groups_.rend())) {
       const auto needed =
-          std::find_if(group.begin(), group.end(), [&](int node) { return needs_.contains(node); });
+          std::ranges::find_if(group, [&](int node) { return needs_.contains(node); });
       if (needed == group.end()) continue;
       stages.push_back(WithContext(nodes_.CannotExport(*needed), [&] {
         const std::vector<Edge> inner = EdgesAmong(group);
@@ -34,7 +34,7 @@ class Scheduler {
       }));
       PropagateNeeds(stages.back());
     }
-    std::reverse(stages.begin(), stages.end());
+    std::ranges::reverse(stages);
     return stages;
   }
 
@@ -51,7 +51,7 @@ class Scheduler {
     std::vector<Edge> edges;
     for (const int member : group) {
       for (const Edge& edge : nodes_.EdgesOf(member)) {
-        if (std::count(group.begin(), group.end(), edge.source) > 0) edges.push_back(edge);
+        if (std::ranges::count(group, edge.source) > 0) edges.push_back(edge);
       }
     }
     return edges;
@@ -72,10 +72,7 @@ class Scheduler {
   }
 
   [[nodiscard]] Stage SingleStage(int node) const {
-    if (nodes_[node].kind == Node::Kind::kInput) {
-      Require(supplied_.contains(node), R"(only the inputs "input" and "ivector" can be supplied)");
-      return {{node}, supplied_.at(node)};
-    }
+    if (supplied_.contains(node)) return {{node}, supplied_.at(node)};
     // An output keeps all its rows, whether or not they can be computed.
     Stage stage{{node},
                 nodes_[node].kind == Node::Kind::kOutput ? needs_.at(node) : NeededTimes(node)};
@@ -93,16 +90,15 @@ class Scheduler {
 
   [[nodiscard]] Stage LoopStage(const std::vector<int>& group,
                                 const std::vector<Edge>& edges) const {
-    Require(std::all_of(edges.begin(), edges.end(), [](const Edge& edge) { return edge.shift; }),
+    Require(std::ranges::all_of(edges, [](const Edge& edge) { return edge.shift.has_value(); }),
             "its recurrence passes through Round, Switch, ReplaceIndex or pooling");
-    const auto [earliest, latest] = std::minmax_element(
-        edges.begin(), edges.end(), [](const Edge& a, const Edge& b) { return a.shift < b.shift; });
+    const auto [earliest, latest] = std::ranges::minmax_element(edges, {}, &Edge::shift);
     Require(earliest->shift >= 0 || latest->shift <= 0,
             "its recurrence reads both earlier and later frames");
 
     Stage stage{.members = TopologicalOrder(group), .runs_backward = latest->shift > 0};
-    std::copy_if(group.begin(), group.end(), std::back_inserter(stage.results),
-                 [&](int node) { return needs_.contains(node); });
+    std::ranges::copy_if(group, std::back_inserter(stage.results),
+                         [&](int node) { return needs_.contains(node); });
     TimeRange times = NeededTimes(stage.results.front());
     for (const int node : stage.results) times = times.Hull(NeededTimes(node));
     int64_t step = times.IsPoint() ? 0 : times.step;
@@ -147,7 +143,7 @@ class Scheduler {
     Edges sources(group.size());
     for (int member = 0; member < Size(group); ++member) {
       for (const Edge& edge : nodes_.EdgesOf(group[member])) {
-        const auto source = std::find(group.begin(), group.end(), edge.source);
+        const auto source = std::ranges::find(group, edge.source);
         if (source == group.end() || edge.shift != 0) continue;
         sources[member].push_back(static_cast<int>(source - group.begin()));
       }

@@ -1,10 +1,8 @@
-#include "exchange/onnx/tapped-nodes.h"
-
 #include <algorithm>
 
 #include "base/integers.h"
-#include "exchange/onnx/row-functions.h"
 #include "exchange/onnx/stored-fields.h"
+#include "exchange/onnx/translate.h"
 
 namespace jebena::exporting {
 namespace {

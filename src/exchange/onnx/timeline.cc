@@ -53,11 +53,10 @@ Rows Timeline::Read(const TimeSeries& series, const Times& times) const {
   const auto& [whole, rows] = series;
   if (IsSlice(times, whole)) {
     const int64_t left_over = (whole.last - times.range.last) / whole.step;
-    const auto cut = [&, step = whole.step, first = whole.first](const Value& x) {
+    return rows.Map([&, step = whole.step, first = whole.first](const Value& x, Type) {
       return Slice(x, 0, (times.range.first - first) / step, left_over > 0 ? -left_over : kToTheEnd,
                    times.range.step / step);
-    };
-    return {cut(rows.values), rows.valid ? cut(*rows.valid) : Mask()};
+    });
   }
   Value nearest = List(times);
   Mask is_inside;

@@ -23,8 +23,7 @@ class Stream {
       : computer_(computer),
         make_job_(make_job),
         frames_per_batch_(options.frames > 0 ? options.frames : computer.efficient_frames()),
-        chunks_per_batch_(options.chunks),
-        reads_ahead_(options.reads_ahead),
+        options_(options),
         masks_(options.masks),
         source_(source),
         own_tally_(source.name),
@@ -111,13 +110,13 @@ class Stream {
   Batch NextBatch() {
     Batch batch;
     int64_t frames = 0;
-    while (chunks_made_ < latest_.chunks || (reads_ahead_ && ReadUtterance())) {
+    while (chunks_made_ < latest_.chunks || (options_.reads_ahead && ReadUtterance())) {
       if (latest_.chunks == 0) continue;
       const int length = batch.chunks.emplace_back(latest_.make_chunk(chunks_made_++)).input.rows();
       batch.keys.push_back(latest_key_);
       frames += length;
-      if (chunks_per_batch_ > 0 ? Size(batch.chunks) == chunks_per_batch_
-                                : frames + length > frames_per_batch_)
+      if (options_.chunks > 0 ? Size(batch.chunks) == options_.chunks
+                              : frames + length > frames_per_batch_)
         break;
     }
     return batch;
@@ -126,8 +125,7 @@ class Stream {
   ChunkComputer& computer_;
   const MakeJob& make_job_;
   int frames_per_batch_;
-  int chunks_per_batch_;
-  bool reads_ahead_;
+  const BatchOptions& options_;
   MaskTable masks_;
   const UtteranceSource& source_;
   Tally own_tally_;

@@ -39,7 +39,7 @@ void SetPriors(AcousticModel& model, const DoubleVector& counts) {
   Require(total > 0 && std::isfinite(total), "the counts sum to {}", total);
   model.priors.clear();
   for (const double count : counts) model.priors.push_back(static_cast<float>(count / total));
-  if (const auto zeros = std::count(model.priors.begin(), model.priors.end(), 0.0F); zeros > 0) {
+  if (const auto zeros = std::ranges::count(model.priors, 0.0F); zeros > 0) {
     Warn("{} of the priors are 0, so their pdfs will have infinite likelihoods", zeros);
   }
 }

@@ -30,8 +30,9 @@ Network Build(const Config& config, Network network, std::string_view edits) {
 }
 
 bool HasOutput(const Config& config) {
-  return std::any_of(config.statements.begin(), config.statements.end(),
-                     [](const Statement& line) { return line.text.starts_with("output-node"); });
+  return std::ranges::any_of(config.statements, [](const Statement& line) {
+    return line.text.starts_with("output-node");
+  });
 }
 
 void WriteFolder(const Expansion& expansion, const Network& existing, const Network& reference,

@@ -1,5 +1,4 @@
-#include "nnet/model/drawing.h"
-
+// nnet-draw.
 #include <algorithm>
 #include <map>
 

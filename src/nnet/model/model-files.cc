@@ -5,10 +5,14 @@
 #include <cmath>
 
 #include "base/integers.h"
+#include "base/log.h"
+#include "base/text.h"
 #include "matrix/matrix-codec.h"
+#include "nnet/components/tensors.h"
 #include "nnet/model/acoustic-model.h"
 #include "nnet/model/network-codec.h"
 #include "nnet/model/raw-model.h"
+#include "nnet/network/validate.h"
 #include "nnet/plan/context.h"
 
 namespace jebena {
@@ -36,10 +40,20 @@ Vector ReadPriors(Reader& reader) {
   return priors;
 }
 
-void CheckPriors(const Contents& contents) {
-  const int dim = AcousticDim(contents.network);
+// After reading, since the place of these faults is a node or a component, and not a byte.
+void Check(Contents& contents, std::string_view source) {
+  ValidateNetwork(contents.network, source);
+  for (NamedComponent& named : contents.network.components) {
+    if (IsFinite(*named.component)) continue;
+    // Not an error: such a model can still be inspected, and nnet-combine leaves out an older one.
+    Warn("{}: component {} holds NaN or infinity", source, Quote(named.name));
+    break;
+  }
+  if (!contents.transitions) return;
+  const int dim = WithContext(source, [&] { return AcousticDim(contents.network); });
   Require(contents.priors.empty() || Size(contents.priors) == dim,
-          "<Priors> has {} values, but the network has {} outputs", contents.priors.size(), dim);
+          "{}: <Priors> has {} values, but the network has {} outputs", source,
+          contents.priors.size(), dim);
 }
 
 Contents ReadContents(std::string_view name, Accepted accepted) {
@@ -57,8 +71,7 @@ Contents ReadContents(std::string_view name, Accepted accepted) {
     if (contents.transitions) contents.priors = ReadPriors(reader);
     reader.input().Close();
   });
-  CheckStoredNetwork(contents.network, reader.input().name());
-  if (contents.transitions) WithContext(reader.input().name(), [&] { CheckPriors(contents); });
+  Check(contents, reader.input().name());
   return contents;
 }
 

@@ -56,9 +56,9 @@ std::string DescribeAcousticModel(const AcousticModel& model) {
                   InputDim(network, "input"), InputDim(network, "ivector"), AcousticDim(network),
                   priors.size());
   if (!priors.empty()) {
-    const auto [least, most] = std::minmax_element(priors.begin(), priors.end());
+    const auto [least, most] = std::ranges::minmax(priors);
     text += fmt::format("prior-sum: {:g}\nprior-min: {:g}\nprior-max: {:g}\n",
-                        std::accumulate(priors.begin(), priors.end(), 0.0), *least, *most);
+                        std::accumulate(priors.begin(), priors.end(), 0.0), least, most);
   }
   return text + "# Nnet info follows.\n" + DescribeNetwork(network);
 }

@@ -17,6 +17,11 @@ std::string DescribeNetworkAsJson(const Network& network);
 // The text of nnet-am-info.
 std::string DescribeAcousticModel(const AcousticModel& model);
 
+// The network in Graphviz's language. A box has a node's type, its dim, and the frames of input
+// that it needs before and after its own. An edge has the times that are read, and is dashed if
+// the read is optional.
+std::string DrawNetwork(const Network& network);
+
 int64_t ParameterCount(const Network& network);
 
 }  // namespace jebena

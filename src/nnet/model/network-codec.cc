@@ -1,12 +1,9 @@
 #include "nnet/model/network-codec.h"
 
 #include "base/integers.h"
-#include "base/log.h"
 #include "base/text.h"
 #include "io/file-kind.h"
 #include "nnet/components/component-io.h"
-#include "nnet/components/tensors.h"
-#include "nnet/network/validate.h"
 
 namespace jebena {
 namespace {
@@ -28,14 +25,6 @@ void ReadComponents(Reader& reader, Network& network) {
     const std::string name = reader.Token();
     WithContext("component " + Quote(name),
                 [&] { network.components.emplace_back(name, ReadComponent(reader)); });
-  }
-}
-
-// Not an error: such a model can still be inspected, and nnet-combine leaves out an older one.
-void WarnIfNotFinite(Network& network, std::string_view source) {
-  for (NamedComponent& named : network.components) {
-    if (IsFinite(*named.component)) continue;
-    return Warn("{}: component {} holds NaN or infinity", source, Quote(named.name));
   }
 }
 
@@ -65,11 +54,6 @@ void Codec<Network>::Write(Writer& writer, const Network& network) {
     writer.EndLine();
   }
   writer.Token("</Nnet3>");
-}
-
-void CheckStoredNetwork(Network& network, std::string_view source) {
-  ValidateNetwork(network, source);
-  WarnIfNotFinite(network, source);
 }
 
 }  // namespace jebena

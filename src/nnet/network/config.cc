@@ -1,6 +1,5 @@
 #include "nnet/network/config.h"
 
-#include <algorithm>
 #include <unordered_map>
 
 #include "base/integers.h"
@@ -12,18 +11,6 @@
 
 namespace jebena {
 namespace {
-
-// Where each name of one kind was defined in this file.
-class Definitions {
- public:
-  void Add(const std::string& name, const std::string& place) {
-    const auto [known, is_new] = places_.emplace(name, place);
-    Require(is_new, "{} is already defined at {}", Quote(name), known->second);
-  }
-
- private:
-  std::unordered_map<std::string, std::string> places_;
-};
 
 void SetComponent(Network& network, NamedComponent named) {
   if (const int old = network.FindComponent(named.name); old != Network::kNone) {
@@ -41,10 +28,8 @@ void WarnOfUnusedParts(const Network& network, std::string_view source) {
     if (!used[i]) Warn("{}: no output depends on node {}", source, Quote(network.nodes[i].name));
   }
   for (const NamedComponent& named : network.components) {
-    if (std::none_of(network.nodes.begin(), network.nodes.end(),
-                     [&](const Node& node) { return node.component == named.name; })) {
+    if (!network.UsesComponent(named.name))
       Warn("{}: no node uses component {}", source, Quote(named.name));
-    }
   }
 }
 
@@ -60,14 +45,18 @@ Config ReadConfig(std::string_view name) {
 
 void ApplyConfig(Network& network, const Config& config, uint64_t seed) {
   Initializer initializer(seed);
-  Definitions components;
-  Definitions nodes;
+  std::unordered_map<std::string, std::string> components;  // Where each was defined.
+  std::unordered_map<std::string, std::string> nodes;
   for (const Statement& statement : config.statements) {
+    const auto define = [&](auto& places, const std::string& name) {
+      const auto [known, is_new] = places.emplace(name, statement.place);
+      Require(is_new, "{} is already defined at {}", Quote(name), known->second);
+    };
     WithContext(statement.place, [&] {
       ConfigLine line(statement.text);
       if (line.keyword() == "component") {
         const std::string name = line.GetName("name");
-        components.Add(name, statement.place);
+        define(components, name);
         WithContext("component " + Quote(name), [&] {
           SetComponent(network, {name, ConfigureComponent(line, initializer)});
         });
@@ -75,16 +64,12 @@ void ApplyConfig(Network& network, const Config& config, uint64_t seed) {
       }
       Node node = ParseNode(line);
       node.origin = statement.place;
-      nodes.Add(node.name, node.origin);
+      define(nodes, node.name);
       std::erase_if(network.nodes, [&](const Node& old) { return old.name == node.name; });
       network.nodes.push_back(std::move(node));
     });
   }
   ValidateNetwork(network, config.source);
-}
-
-void ApplyConfig(Network& network, std::string_view config_name, uint64_t seed) {
-  ApplyConfig(network, ReadConfig(config_name), seed);
 }
 
 }  // namespace jebena

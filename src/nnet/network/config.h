@@ -26,7 +26,6 @@ Config ReadConfig(std::string_view name);
 // Adds the statements to `network`, which may be empty. A component with a known name is replaced
 // in its place; a node with one is removed, and the new one goes to the end.
 void ApplyConfig(Network& network, const Config& config, uint64_t seed);
-void ApplyConfig(Network& network, std::string_view config_name, uint64_t seed);
 
 // Warns of each node and component that no output needs.
 void WarnOfUnusedParts(const Network& network, std::string_view source);

@@ -17,8 +17,9 @@ namespace {
 
 // Only a warning, since recipes apply one edit to networks of many shapes.
 std::string CheckedPattern(const Network& network, std::string pattern) {
-  if (std::none_of(network.components.begin(), network.components.end(),
-                   [&](const auto& named) { return MatchesPattern(named.name, pattern); })) {
+  if (std::ranges::none_of(network.components, [&](const auto& named) {
+        return MatchesPattern(named.name, pattern);
+      })) {
     Warn("The edit changes nothing: no component matches {}", Quote(pattern));
   }
   return pattern;
@@ -117,10 +118,8 @@ void RemoveOrphanNodes(Network& network, ConfigLine& edit) {
 }
 
 void RemoveOrphanComponents(Network& network, ConfigLine& /*edit*/) {
-  std::erase_if(network.components, [&](const NamedComponent& named) {
-    return std::none_of(network.nodes.begin(), network.nodes.end(),
-                        [&](const Node& node) { return node.component == named.name; });
-  });
+  std::erase_if(network.components,
+                [&](const auto& named) { return !network.UsesComponent(named.name); });
 }
 
 void RemoveOrphans(Network& network, ConfigLine& edit) {
@@ -190,12 +189,8 @@ void ApplySvd(Network& network, ConfigLine& edit) {
   RemoveOrphans(network, keeping_inputs);
 }
 
-struct Directive {
-  std::string_view keyword;
-  void (*apply)(Network&, ConfigLine&);
-};
-
-constexpr std::array<Directive, 13> kDirectives = {{
+using Directive = std::pair<std::string_view, void (*)(Network&, ConfigLine&)>;
+constexpr auto kDirectives = std::to_array<Directive>({
     {"set-learning-rate", EditLearningRate},
     {"set-learning-rate-factor", EditLearningRateFactor},
     {"set-dropout-proportion", EditDropoutProportion},
@@ -209,17 +204,15 @@ constexpr std::array<Directive, 13> kDirectives = {{
     {"remove-orphans", RemoveOrphans},
     {"reduce-rank", ReduceRank},
     {"apply-svd", ApplySvd},
-}};
+});
 
 void ApplyEdit(Network& network, std::string_view line) {
   if (WithoutComment(line).empty()) return;
   ConfigLine edit(WithoutComment(line));
-  const auto* directive =
-      std::find_if(kDirectives.begin(), kDirectives.end(),
-                   [&](const Directive& known) { return known.keyword == edit.keyword(); });
+  const auto* directive = std::ranges::find(kDirectives, edit.keyword(), &Directive::first);
   Require(directive != kDirectives.end(), "there is no edit {}", Quote(edit.keyword()));
   WithContext(edit.keyword(), [&] {
-    directive->apply(network, edit);
+    directive->second(network, edit);
     edit.RequireAllUsed();
   });
   ValidateNetwork(network, edit.keyword());

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <string_view>
-#include <vector>
 
 #include "nnet/network/network.h"
 
@@ -21,25 +20,5 @@ void Shrink(Network& network, float factor);
 // Takes batch-norm out of the test mode that --prepare-for-test gives to a whole network. It stays
 // in the layers that are frozen, and in a network that has it only in some.
 void ResumeBatchNormTraining(Network& network);
-
-// The weighted sum of equal numbers is not that number, since each term is rounded. So an average
-// needs this, to get back the values on which all of its models agree.
-class SharedValues {
- public:
-  explicit SharedValues(Network first);
-
-  // `other` must have the shape of the first.
-  void Compare(Network& other);
-  void RestoreIn(Network& average);
-
- private:
-  struct Shared {
-    std::vector<bool> parameters;  // For each tensor.
-    bool statistics;               // Only frozen ones.
-  };
-
-  Network first_;
-  std::vector<Shared> shared_;
-};
 
 }  // namespace jebena

@@ -10,8 +10,7 @@ namespace {
 
 template <class Item>
 int FindByName(const std::vector<Item>& items, std::string_view name) {
-  const auto found =
-      std::find_if(items.begin(), items.end(), [&](const Item& item) { return item.name == name; });
+  const auto found = std::ranges::find(items, name, &Item::name);
   return found == items.end() ? Network::kNone : static_cast<int>(found - items.begin());
 }
 
@@ -32,10 +31,17 @@ const Component& Network::ComponentAt(const Node& node) const {
   return *components.at(FindComponent(node.component)).component;
 }
 
+bool Network::UsesComponent(std::string_view name) const {
+  return std::ranges::find(nodes, name, &Node::component) != nodes.end();
+}
+
 int Network::Dim(const Node& node) const {
   if (node.kind == Node::Kind::kComponent) return ComponentAt(node).OutputDim();
-  if (node.kind != Node::Kind::kOutput) return node.dim;
-  return DescriptorDim(node.input,
+  return node.kind == Node::Kind::kOutput ? Dim(node.input) : node.dim;
+}
+
+int Network::Dim(const Descriptor& descriptor) const {
+  return DescriptorDim(descriptor,
                        [this](const std::string& name) { return Dim(nodes.at(FindNode(name))); });
 }
 

@@ -35,8 +35,11 @@ struct Network {
   // The component that `node` applies, which must exist.
   [[nodiscard]] const Component& ComponentAt(const Node& node) const;
 
-  // The number of columns of a node's value.
+  [[nodiscard]] bool UsesComponent(std::string_view name) const;
+
+  // The number of columns of a value.
   [[nodiscard]] int Dim(const Node& node) const;
+  [[nodiscard]] int Dim(const Descriptor& descriptor) const;
 
   std::vector<Node> nodes;
   std::vector<NamedComponent> components;

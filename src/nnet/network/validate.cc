@@ -28,8 +28,9 @@ template <class Predicate>
 bool LeadsTo(const Descriptor& descriptor, const std::string& name, const Predicate& blocks) {
   if (descriptor.kind == Descriptor::Kind::kNode) return descriptor.node == name;
   return !blocks(descriptor) &&
-         std::any_of(descriptor.operands.begin(), descriptor.operands.end(),
-                     [&](const Descriptor& operand) { return LeadsTo(operand, name, blocks); });
+         std::ranges::any_of(descriptor.operands, [&](const Descriptor& operand) {
+           return LeadsTo(operand, name, blocks);
+         });
 }
 
 // Such as "a <- b <- a"; empty if there is no cycle.
@@ -49,8 +50,7 @@ void ValidateCycles(const Network& network) {
     return component.GetTraits().ignores_input ? std::vector<int>() : component.TimeOffsets();
   };
   const auto has_no_delay = [&](const Node& reader, const std::string& name) {
-    const std::vector<int> offsets = offsets_of(reader);
-    return std::count(offsets.begin(), offsets.end(), 0) > 0 &&
+    return std::ranges::count(offsets_of(reader), 0) > 0 &&
            LeadsTo(reader.input, name, [](const Descriptor& step) {
              return step.kind == Kind::kOffset && step.number != 0;
            });
@@ -90,9 +90,7 @@ void ValidateNames(const Network& network, const Node& node) {
 
 void ValidateDims(const Network& network, const Node& node) {
   if (node.kind == Node::Kind::kInput) return;
-  const int given = DescriptorDim(node.input, [&](const std::string& name) {
-    return network.Dim(network.nodes[network.FindNode(name)]);
-  });
+  const int given = network.Dim(node.input);
   if (node.kind == Node::Kind::kDimRange) {
     Require(node.dim_offset >= 0 && node.dim_offset <= given - node.dim,
             "dim-offset={} and dim={} do not fit in the dim {} of {}", node.dim_offset, node.dim,
@@ -136,12 +134,11 @@ void ValidateNetwork(const Network& network, std::string_view source) {
     for (const NamedComponent& named : network.components) {
       Require(names.insert(named.name).second, "there are two components {}", Quote(named.name));
     }
-    const auto has = [&](Node::Kind kind) {
-      return std::any_of(network.nodes.begin(), network.nodes.end(),
-                         [kind](const Node& node) { return node.kind == kind; });
+    const auto count = [&](Node::Kind kind) {
+      return std::ranges::count(network.nodes, kind, &Node::kind);
     };
-    Require(has(Node::Kind::kInput), "the network has no input node");
-    Require(has(Node::Kind::kOutput), "the network has no output node");
+    Require(count(Node::Kind::kInput) > 0, "the network has no input node");
+    Require(count(Node::Kind::kOutput) > 0, "the network has no output node");
     ValidateCycles(network);
   });
 }

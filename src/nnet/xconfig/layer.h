@@ -41,6 +41,8 @@ class Layer : public LayerOptions {
   [[nodiscard]] const std::string& top() const { return top_; }
   [[nodiscard]] int InDim() const { return scope_.Dim(in_); }
   [[nodiscard]] int TopDim() const { return scope_.Dim(top_); }
+  // The option `dim`, or else that of the input.
+  [[nodiscard]] int OutDim() const { return FindDim("dim").value_or(InDim()); }
   // The input's dim divided by the option `key`, which must leave no remainder.
   [[nodiscard]] int InDimOver(std::string_view key) const;
 

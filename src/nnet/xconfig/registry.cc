@@ -21,8 +21,7 @@ const std::vector<LayerType>& LayerTypes() {
 
 const LayerType* FindLayerType(std::string_view name) {
   for (const LayerType& type : LayerTypes()) {
-    const std::vector<std::string_view> names = Words(type.names);
-    if (std::find(names.begin(), names.end(), name) != names.end()) return &type;
+    if (std::ranges::count(Words(type.names), name) > 0) return &type;
   }
   return nullptr;
 }

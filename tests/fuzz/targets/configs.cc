@@ -18,7 +18,7 @@ constexpr std::string_view kEdited = R"(
 
 Network NetworkOf(std::string_view config_name) {
   Network network;
-  ApplyConfig(network, config_name, 0);
+  ApplyConfig(network, ReadConfig(config_name), 0);
   return network;
 }
 

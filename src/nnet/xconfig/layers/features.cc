@@ -11,7 +11,7 @@ namespace jebena::xconfig {
 namespace {
 
 void FixedAffine(Layer& layer) {
-  const int dim = layer.FindDim("dim").value_or(layer.InDim());
+  const int dim = layer.OutDim();
   if (layer.Bool("write-init-config")) {
     layer.WriteTo({&Expansion::initial});
     if (layer.Int("delay") != 0) layer.Step("@.delayed", "NoOp");
@@ -41,7 +41,7 @@ Matrix InverseDct(int bins, int cepstra, double lifter) {
 
 void Idct(Layer& layer) {
   constexpr int kMaxBins = 1 << 12;
-  const int dim = layer.FindDim("dim").value_or(layer.InDim());
+  const int dim = layer.OutDim();
   Require(std::max(dim, layer.InDim()) <= kMaxBins, "its dims are beyond the limit of {}",
           kMaxBins);
   layer.AddMatrixFile(layer.Text("affine-transform-file"),

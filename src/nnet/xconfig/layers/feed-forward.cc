@@ -60,7 +60,7 @@ void AddSteps(Layer& layer) {
 }
 
 void Basic(Layer& layer) {
-  const int dim = layer.FindDim("dim").value_or(layer.InDim());
+  const int dim = layer.OutDim();
   if (layer.FindDim("bottleneck-dim")) {
     layer.Map("@.linear", "Linear", layer.DimBelow("bottleneck-dim", dim),
               "ng-linear-options orthonormal-constraint=1 max-change learning-rate-factor");

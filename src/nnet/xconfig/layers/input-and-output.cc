@@ -17,7 +17,7 @@ void Output(Layer& layer) {
 }
 
 void OutputLayer(Layer& layer) {
-  const int dim = layer.FindDim("dim").value_or(layer.InDim());
+  const int dim = layer.OutDim();
   if (layer.FindDim("bottleneck-dim")) {
     const double constraint = layer.Number("orthonormal-constraint");
     Require(constraint > 0, "orthonormal-constraint must be positive here, found {}", constraint);

@@ -88,6 +88,15 @@ class Cell {
     if (layer_.HasDropout()) layer_.Apply(node, "@.dropout", predrop);
   }
 
+  // The gates z and o of a GRU. In the two patterns, {} stands for the gate's name.
+  void ApplyGruGates(std::string_view affine, std::string_view predrop) const {
+    for (const std::string_view gate : {"z", "o"}) {
+      const std::string pre = fmt::format("@.{}_t_pre", gate);
+      layer_.Apply(pre, fmt::format(fmt::runtime(affine), gate), InputAnd("@.s_t"));
+      ApplyGate(gate, fmt::format(fmt::runtime(predrop), gate), pre);
+    }
+  }
+
   // Makes `node` the result, or its batch-norm if the type ends with that step.
   void Finish(std::string_view node) const {
     layer_.Read(node);
@@ -237,11 +246,7 @@ void NormOpgru(Layer& layer) {
   cell.DefineStep("@.batchnorm", "BatchNorm", cell.output_dim, "");
   cell.DefineStep("@.renorm", "Normalize", cell.recurrent_dim, "");
 
-  for (const std::string_view gate : {"z", "o"}) {
-    const std::string pre = fmt::format("@.{}_t_pre", gate);
-    layer.Apply(pre, fmt::format("@.W_z.xs_{}", gate), cell.InputAnd("@.s_t"));
-    cell.ApplyGate(gate, fmt::format("@.{}_predrop_t", gate), pre);
-  }
+  cell.ApplyGruGates("@.W_z.xs_{}", "@.{}_predrop_t");
   layer.Apply("@.h_t_pre", "@.W_h.UW", layer.in());
   layer.Apply("@.h_t_pre2", "@.W_h.UW_elementwise", cell.Previous("@.y_t"));
   layer.Apply("@.h_t", "@.h", "Sum(@.h_t_pre, @.h_t_pre2)");
@@ -274,11 +279,7 @@ void FastNormOpgru(Layer& layer) {
   cell.DefineTruncation("@.s_r", cell.recurrent_dim);
   cell.DefineStep("@.batchnorm", "BatchNorm", cell.output_dim, "");
 
-  for (const std::string_view gate : {"z", "o"}) {
-    const std::string pre = fmt::format("@.{}_t_pre", gate);
-    layer.Apply(pre, fmt::format("@.W_{}.xs", gate), cell.InputAnd("@.s_t"));
-    cell.ApplyGate(gate, fmt::format("@.{}_t_predrop", gate), pre);
-  }
+  cell.ApplyGruGates("@.W_{}.xs", "@.{}_t_predrop");
   layer.Apply("@.hpart_t", "@.W_hpart.x", layer.in());
   layer.Apply("@.gru_nonlin_t", "@.gru_nonlin",
               fmt::format("Append(@.z_t, @.hpart_t, {})", cell.Previous("@.c_t")));

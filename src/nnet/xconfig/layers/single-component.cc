@@ -19,7 +19,7 @@ void AffineLayer(Layer& layer) {
   if (layer.Has("learning-rate-factor") && layer.Number("learning-rate-factor") != 1) {
     layer.Warn("learning-rate-factor has no effect here; put it in ng-affine-options");
   }
-  layer.Map("@", "NaturalGradientAffine", layer.FindDim("dim").value_or(layer.InDim()),
+  layer.Map("@", "NaturalGradientAffine", layer.OutDim(),
             "param-stddev bias-stddev bias-mean max-change l2-regularize ng-affine-options");
 }
 
@@ -28,15 +28,10 @@ void Renorm(Layer& layer) { layer.Step("@", "Normalize", "target-rms"); }
 void NoOp(Layer& layer) { layer.Step("@", "NoOp"); }
 
 constexpr std::string_view kPerElement =
-    "l2-regularize param-mean param-stddev learning-rate-factor";
+    "max-change l2-regularize param-mean param-stddev learning-rate-factor";
 
-void Scale(Layer& layer) {
-  layer.Step("@", "NaturalGradientPerElementScale", fmt::format("max-change {}", kPerElement));
-}
-
-void Offset(Layer& layer) {
-  layer.Step("@", "PerElementOffset", fmt::format("max-change {}", kPerElement));
-}
+void Scale(Layer& layer) { layer.Step("@", "NaturalGradientPerElementScale", kPerElement); }
+void Offset(Layer& layer) { layer.Step("@", "PerElementOffset", kPerElement); }
 
 void DimRange(Layer& layer) {
   layer.Range("@", layer.in(), layer.Int("dim-offset"), layer.Dim("dim"));
@@ -51,6 +46,8 @@ void ChannelAverage(Layer& layer) {
 }  // namespace
 
 std::vector<LayerType> SingleComponentLayers() {
+  const std::string per_element =
+      "max-change=0.75 l2-regularize param-mean param-stddev learning-rate-factor";
   return {
       {"linear-component",
        "dim! max-change=0.75 orthonormal-constraint l2-regularize param-stddev "
@@ -66,8 +63,8 @@ std::vector<LayerType> SingleComponentLayers() {
       {"batchnorm-component", "target-rms=1 include-in-init=false", BatchNorm},
       {"renorm-component", "target-rms=1", Renorm},
       {"no-op-component", "", NoOp},
-      {"scale-component", fmt::format("max-change=0.75 {}", kPerElement), Scale},
-      {"offset-component", fmt::format("max-change=0.75 {}", kPerElement), Offset},
+      {"scale-component", per_element, Scale},
+      {"offset-component", per_element, Offset},
       {"dim-range-component", "dim! dim-offset=0", DimRange},
       {"channel-average-layer", "dim!", ChannelAverage},
   };
