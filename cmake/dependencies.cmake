@@ -3,6 +3,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(OpenMP)
 find_package(fmt QUIET)
+find_package(nlohmann_json 3.9 QUIET)  # The first with ordered_json.
 find_package(benchmark QUIET)
 find_package(GTest QUIET)
 if(NOT TARGET GTest::gmock_main)  # Debian packs GoogleMock apart from GoogleTest.
@@ -76,6 +77,8 @@ endforeach()
 jebena_report(OpenMP IF OpenMP_CXX_FOUND DETAIL "${OpenMP_CXX_VERSION}"
   GET "use GCC, or install libomp-dev for Clang")
 jebena_report(fmt IF fmt_FOUND DETAIL "${fmt_VERSION}" GET "install libfmt-dev")
+jebena_report(JSON IF nlohmann_json_FOUND DETAIL "nlohmann/json ${nlohmann_json_VERSION}"
+  GET "install nlohmann-json3-dev")
 jebena_report(Highway IF Highway_FOUND DETAIL "${Highway_VERSION}" GET "install libhwy-dev")
 jebena_report(OpenBLAS IF OpenBLAS_FOUND DETAIL "${OpenBLAS_VERSION}" GET "install libopenblas-dev")
 jebena_report(LAPACKE IF LAPACKE_FOUND DETAIL "${LAPACKE_VERSION}" GET "install liblapacke-dev")

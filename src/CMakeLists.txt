@@ -28,7 +28,7 @@ function(jebena_programs subject)
 endfunction()
 
 jebena_library(base FOLDERS base io cli matrix PUBLIC fmt::fmt Threads::Threads
-  PRIVATE ${CMAKE_DL_LIBS})
+  nlohmann_json::nlohmann_json PRIVATE ${CMAKE_DL_LIBS})
 set_source_files_properties(base/log.cc PROPERTIES
   COMPILE_DEFINITIONS JEBENA_VERSION="${PROJECT_VERSION}")
 jebena_library(feat-transform FOLDERS feat/transform PUBLIC jebena-base)

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/integers.h"
+#include "base/json.h"
 
 namespace jebena {
 namespace {
@@ -44,11 +45,13 @@ std::string RateText(const ErrorCounts& counts) {
                      edits.insertions, edits.deletions, edits.substitutions);
 }
 
-std::string CountsJson(const ErrorCounts& counts) {
+JsonValue CountsJson(const ErrorCounts& counts) {
   const Edits& edits = counts.edits;
-  return fmt::format(
-      R"({{"errors": {}, "total": {}, "insertions": {}, "deletions": {}, "substitutions": {}}})",
-      edits.total(), counts.total, edits.insertions, edits.deletions, edits.substitutions);
+  return {{"errors", edits.total()},
+          {"total", counts.total},
+          {"insertions", edits.insertions},
+          {"deletions", edits.deletions},
+          {"substitutions", edits.substitutions}};
 }
 
 }  // namespace
@@ -86,12 +89,13 @@ std::string WordErrors::Report() const {
 }
 
 std::string WordErrors::ToJson() const {
-  std::string json =
-      fmt::format(R"({{"words": {}, "sentences": {{"errors": {}, "total": {}, "missing": {}}})",
-                  CountsJson(words), wrong_sentences, sentences, missing_sentences);
-  if (characters) json += R"(, "characters": )" + CountsJson(*characters);
-  if (oov_words) json += fmt::format(R"(, "oov_words": {})", *oov_words);
-  return json + "}\n";
+  JsonValue json = {
+      {"words", CountsJson(words)},
+      {"sentences",
+       {{"errors", wrong_sentences}, {"total", sentences}, {"missing", missing_sentences}}}};
+  if (characters) json["characters"] = CountsJson(*characters);
+  if (oov_words) json["oov_words"] = *oov_words;
+  return JsonText(json) + '\n';
 }
 
 }  // namespace jebena

@@ -1,8 +1,6 @@
 #include "io/trace-writer.h"
 
-#include <fmt/core.h>
-
-#include "base/text.h"
+#include "base/json.h"
 
 namespace jebena {
 namespace {
@@ -11,6 +9,7 @@ double Microseconds(std::chrono::duration<double, std::micro> time) { return tim
 
 }  // namespace
 
+// The brackets around the events are written here, as the library cannot stream an array.
 TraceWriter::TraceWriter(std::string_view file) : output_(file) {
   output_.Write(R"({"traceEvents":[)");
 }
@@ -19,8 +18,12 @@ void TraceWriter::Add(std::string_view name, std::chrono::nanoseconds start,
                       std::chrono::nanoseconds length) {
   output_.Write(separator_);
   output_.Write("\n");
-  output_.Write(fmt::format(R"({{"name":{},"ph":"X","pid":1,"tid":1,"ts":{:.3f},"dur":{:.3f}}})",
-                            JsonQuote(name), Microseconds(start), Microseconds(length)));
+  output_.Write(JsonText({{"name", name},
+                          {"ph", "X"},
+                          {"pid", 1},
+                          {"tid", 1},
+                          {"ts", Microseconds(start)},
+                          {"dur", Microseconds(length)}}));
   separator_ = ",";
 }
 

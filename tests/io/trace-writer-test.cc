@@ -13,12 +13,12 @@ TEST(TraceWriter, EscapesNamesAndCountsInMicroseconds) {
   const ScratchFolder folder;
   TraceWriter trace(folder.Path("trace.json"));
   trace.Add("a\"b\\c\n", 1500ns, 2ms);
-  trace.Add("d", 1s, 0s);
+  trace.Add("d\xff", 1s, 0s);
   trace.Commit();
 
   EXPECT_EQ(folder.Read("trace.json"), R"({"traceEvents":[
-{"name":"a\u0022b\u005cc\u000a","ph":"X","pid":1,"tid":1,"ts":1.500,"dur":2000.000},
-{"name":"d","ph":"X","pid":1,"tid":1,"ts":1000000.000,"dur":0.000}
+{"name":"a\"b\\c\n","ph":"X","pid":1,"tid":1,"ts":1.5,"dur":2000.0},
+{"name":"d�","ph":"X","pid":1,"tid":1,"ts":1000000.0,"dur":0.0}
 ]}
 )");
 }

@@ -40,6 +40,13 @@ def test_json_has_the_nodes_and_the_components(shell):
     assert tdnn["options"]["use-natural-gradient"] is True
 
 
+def test_json_has_null_for_a_setting_that_is_not_finite(shell):
+    init(shell, BRANCHES)
+    edit = "s/<LearningRate> [^ ]*/<LearningRate> inf/"
+    output = shell.run(f"nnet-copy --binary=false 1.raw - | sed '{edit}' | nnet-info --json -")
+    assert json.loads(output.stdout)["components"][0]["options"]["learning-rate"] is None
+
+
 def test_json_leaves_out_the_contexts_of_a_network_that_has_none(shell):
     init(shell, EVERY_TYPE.replace("name=output", "name=scores"))
     info = json.loads(shell.run("nnet-info --json 1.raw").stdout)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/integers.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "cudamatrix/device/first-use-check.h"
 #include "cudamatrix/device/self-test.h"
@@ -81,28 +82,28 @@ std::string DeviceReport::Text() const {
   return text;
 }
 
-std::string DeviceReport::Json(const DeviceInfo& device) const {
-  const auto verdict = verdicts_.find(device.id);
-  return fmt::format(
-      R"({{"id": {}, "kind": {}, "name": {}, "vendor": {}, "details": {}, "compute_units": {}, )"
-      R"("clock_mhz": {}, "local_memory_bytes": {}, "global_memory_bytes": {}, "self_test": {}}})",
-      JsonQuote(device.id), JsonQuote(KindName(device.kind)), JsonQuote(device.name),
-      JsonQuote(device.vendor), JsonQuote(device.details), device.compute_units, device.clock_mhz,
-      device.local_memory_bytes, device.global_memory_bytes,
-      verdict != verdicts_.end() ? JsonQuote(verdict->second) : "null");
-}
-
 std::string DeviceReport::Json() const {
-  std::vector<std::string> devices;
-  std::vector<std::string> obstacles;
+  JsonValue json = {
+      {"chosen", chosen_}, {"devices", JsonValue::array()}, {"unavailable", JsonValue::object()}};
   for (const DeviceFamily& family : families_) {
-    for (const DeviceInfo& device : family.devices()) devices.push_back(Json(device));
-    if (!family.devices().empty()) continue;
-    obstacles.push_back(
-        fmt::format("{}: {}", JsonQuote(family.name()), JsonQuote(family.obstacle())));
+    if (family.devices().empty())
+      json["unavailable"][std::string(family.name())] = family.obstacle();
+    for (const DeviceInfo& device : family.devices()) {
+      const auto verdict = verdicts_.find(device.id);
+      json["devices"].push_back(
+          {{"id", device.id},
+           {"kind", KindName(device.kind)},
+           {"name", device.name},
+           {"vendor", device.vendor},
+           {"details", device.details},
+           {"compute_units", device.compute_units},
+           {"clock_mhz", device.clock_mhz},
+           {"local_memory_bytes", device.local_memory_bytes},
+           {"global_memory_bytes", device.global_memory_bytes},
+           {"self_test", verdict != verdicts_.end() ? JsonValue(verdict->second) : JsonValue()}});
+    }
   }
-  return fmt::format("{{\"chosen\": {},\n \"devices\": [\n  {}],\n \"unavailable\": {{{}}}}}\n",
-                     JsonQuote(chosen_), Join(devices, ",\n  "), Join(obstacles, ", "));
+  return JsonText(json, 2) + '\n';
 }
 
 }  // namespace jebena

@@ -22,7 +22,6 @@ class DeviceReport {
 
  private:
   [[nodiscard]] std::string Text(const DeviceInfo& device) const;
-  [[nodiscard]] std::string Json(const DeviceInfo& device) const;
 
   std::string chosen_;
   std::vector<DeviceFamily> families_;
