@@ -127,18 +127,6 @@ std::string Quote(std::string_view text) {
                      end < text.size() ? "..." : "");
 }
 
-std::string JsonQuote(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char c : text) {
-    if (c == '"' || c == '\\' || IsControl(c)) {
-      quoted += fmt::format("\\u{:04x}", int{c});
-    } else {
-      quoted += c;
-    }
-  }
-  return quoted + '"';
-}
-
 std::string ShellQuote(std::string_view word) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 ||

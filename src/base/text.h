@@ -58,9 +58,6 @@ std::string EscapeControls(std::string_view text);
 // `text` in double quotes for a message, cut short if it is long.
 std::string Quote(std::string_view text);
 
-// `text` as a JSON string.
-std::string JsonQuote(std::string_view text);
-
 // `word` as a shell would read it back.
 std::string ShellQuote(std::string_view word);
 
