@@ -43,7 +43,8 @@ jebena_library(examples FOLDERS examples PUBLIC jebena-base)
 jebena_library(linalg FOLDERS matrix/linalg
   PUBLIC jebena-base PRIVATE PkgConfig::LAPACKE PkgConfig::OpenBLAS)
 
-jebena_library(cudamatrix FOLDERS cudamatrix PUBLIC jebena-base PRIVATE ${CMAKE_DL_LIBS})
+jebena_library(cudamatrix FOLDERS cudamatrix cudamatrix/ops PUBLIC jebena-base
+  PRIVATE ${CMAKE_DL_LIBS})
 if(NVTX_INCLUDE_DIR)
   target_compile_definitions(jebena-cudamatrix PRIVATE JEBENA_HAVE_NVTX)
   target_include_directories(jebena-cudamatrix SYSTEM PRIVATE ${NVTX_INCLUDE_DIR})
@@ -68,7 +69,7 @@ jebena_library(nnet
   FOLDERS nnet nnet/components nnet/network nnet/plan nnet/computer nnet/inference nnet/xconfig
     nnet/xconfig/layers nnet/model
   PUBLIC jebena-cudamatrix jebena-hmm PRIVATE jebena-linalg)
-jebena_library(train FOLDERS train PUBLIC jebena-nnet jebena-examples
+jebena_library(train FOLDERS train train/lda train/optimizer PUBLIC jebena-nnet jebena-examples
   PRIVATE jebena-linalg OpenMP::OpenMP_CXX)
 
 jebena_library(fst FOLDERS fst PUBLIC jebena-base)

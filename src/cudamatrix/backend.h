@@ -10,19 +10,12 @@
 #include <vector>
 
 #include "cudamatrix/cu-sub-vector.h"
+#include "cudamatrix/growing-buffer.h"
 #include "cudamatrix/operation.h"
-#include "cudamatrix/ops/compound.h"
-#include "cudamatrix/ops/tdnn.h"
 
 namespace jebena {
 
 class Profiler;
-
-// What operations do with a buffer. The host may always copy to it and from it.
-enum class Access { kReadWrite, kReadOnly, kWriteOnly };
-
-// How far a GEMM may round its operands. Storage and sums are always float.
-enum class Precision { kFloat, kTf32, kHalf, kBfloat16, kInt8 };
 
 // A result that the device may not have reached yet. Calling it waits for that point of the queue,
 // but not for what was queued since. It must not outlive its back end.
@@ -37,15 +30,12 @@ class Backend {
   [[nodiscard]] virtual std::string Description() const = 0;
 
   // Not initialised.
-  [[nodiscard]] virtual std::unique_ptr<Buffer> Allocate(size_t bytes) = 0;
-  [[nodiscard]] virtual std::unique_ptr<Buffer> AllocateFor(Access /*access*/, size_t bytes) {
-    return Allocate(bytes);
-  }
+  [[nodiscard]] virtual std::unique_ptr<Buffer> Allocate(Access access, size_t bytes) = 0;
 
   // Writes at the start of the buffer.
   virtual void UploadBytes(Buffer& out, std::span<const std::byte> bytes) = 0;
 
-  // Host values are row after row, without padding.
+  // Of f32 views. Host values are row after row, without padding.
   void Upload(const CuSubMatrix& out, std::span<const float> values);
   void Download(const CuSubMatrix& in, std::span<float> values);
   // The values as they are at this point of the queue.
@@ -55,13 +45,13 @@ class Backend {
     return [values = std::move(values)] { return values; };
   }
 
-  // Checks the shapes, once for all back ends, and queues the operation unless it has no effect.
-  void Run(const Operation& operation);
-  void Run(const op::Compound& compound);
-  void Run(const op::Spliced& spliced);
+  // These check the shapes, once for all back ends, and queue the operation unless its result is
+  // empty.
+  void Run(const op::Primitive& primitive);
+  void Run(const op::Fused& fused);
 
-  // A promise that the buffer will never be written again, so that what GEMMs derive from it,
-  // such as packed weights, may be kept.
+  // A promise that the buffer will never be written again, so that what GEMMs derive from it, such
+  // as packed weights, may be kept.
   virtual void Freeze(Buffer& /*buffer*/) {}
 
   // Waits until the queue is empty.
@@ -75,9 +65,7 @@ class Backend {
   // they share are frozen.
   [[nodiscard]] virtual std::unique_ptr<Backend> Fork() const { return nullptr; }
 
-  // Of the GEMMs that are queued from now on. It must be one that the device offers.
-  [[nodiscard]] Precision precision() const { return precision_; }
-  void set_precision(Precision precision) { precision_ = precision; }
+  // Whether GEMMs may ask for it.
   [[nodiscard]] virtual bool Offers(Precision precision) const {
     return precision == Precision::kFloat;
   }
@@ -86,36 +74,32 @@ class Backend {
   [[nodiscard]] Profiler* profiler() const { return profiler_; }
   void set_profiler(Profiler* profiler) { profiler_ = profiler; }
 
+ protected:
+  // For a back end whose buffers must not outlive its members.
+  void FreeScratch() { scratch_.clear(); }
+
  private:
   friend class CaptureScope;
+  friend class Scratch;
 
   virtual void UploadRows(const CuSubMatrix& out, const float* values) = 0;
   virtual void DownloadRows(const CuSubMatrix& in, float* values) = 0;
-  virtual void Launch(const Operation& operation) = 0;
-  // False leaves it to be done step by step.
-  virtual bool LaunchWhole(const op::Compound& /*compound*/) { return false; }
-  virtual bool LaunchSpliced(const op::Spliced& /*spliced*/) { return false; }
+  virtual void Launch(const op::Primitive& primitive) = 0;
+  // The one hook for a faster way. False, with nothing done, leaves it to the decomposition.
+  virtual bool LaunchFused(const op::Fused& /*fused*/) { return false; }
   // They come in pairs, which may nest.
   virtual void BeginCapture() {}
   virtual void EndCapture() {}
 
-  Precision precision_ = Precision::kFloat;
+  std::vector<GrowingBuffer> scratch_;
+  size_t scratch_in_use_ = 0;
   Profiler* profiler_ = nullptr;
 };
 
-// Keeps GEMMs in true float while it lives, for sums that cancel.
-class FullPrecision {
- public:
-  explicit FullPrecision(Backend& backend) : backend_(backend), before_(backend.precision()) {
-    backend_.set_precision(Precision::kFloat);
-  }
-  FullPrecision(const FullPrecision&) = delete;
-  FullPrecision& operator=(const FullPrecision&) = delete;
-  ~FullPrecision() { backend_.set_precision(before_); }
-
- private:
-  Backend& backend_;
-  Precision before_;
+// What --device and --precision chose: where a network runs, and the precision of its layers' GEMMs.
+struct Device {
+  Backend& backend;
+  Precision precision = Precision::kFloat;
 };
 
 }  // namespace jebena

@@ -1,5 +1,4 @@
-// A block-diagonal matrix, as a view of its blocks, one below another. If the view has fewer blocks
-// than the diagonal, they repeat.
+// A block-diagonal matrix, as a view of its blocks, one below another, or of one that repeats.
 #pragma once
 
 #include "cudamatrix/backend.h"
@@ -8,32 +7,35 @@ namespace jebena {
 
 class CuBlockMatrix {
  public:
-  CuBlockMatrix(const CuSubMatrix& stacked, int block_rows, int blocks)
-      : stacked_(stacked), block_rows_(block_rows), blocks_(blocks) {}
+  CuBlockMatrix(Device device, const CuSubMatrix& stacked, int block_rows, int blocks)
+      : device_(device),
+        blocks_(stacked.Rows(0, block_rows)
+                    .Batched(blocks, stacked.rows() == block_rows ? 0 : block_rows * stacked.stride())) {}
 
   // out += x * this'.
-  void AddProductWithTransposed(Backend& backend, const CuSubMatrix& out,
-                                const CuSubMatrix& x) const;
-
+  void AddForward(const CuSubMatrix& out, const CuSubMatrix& x) const {
+    Run(Split(out), Split(x), blocks_, Transpose::kRight, WriteMode::kAccumulate);
+  }
   // out = y * this.
-  void SetProduct(Backend& backend, const CuSubMatrix& out, const CuSubMatrix& y) const;
-
+  void SetBackward(const CuSubMatrix& out, const CuSubMatrix& y) const {
+    Run(Split(out), Split(y), blocks_, Transpose::kNeither, WriteMode::kOverwrite);
+  }
   // this += the diagonal blocks of y' * x.
-  void AddTransposedProduct(Backend& backend, const CuSubMatrix& y, const CuSubMatrix& x) const;
+  void AddGradient(const CuSubMatrix& y, const CuSubMatrix& x) const {
+    Run(blocks_, Split(y), Split(x), Transpose::kLeft, WriteMode::kAccumulate);
+  }
 
  private:
-  [[nodiscard]] CuSubMatrix Block(int block) const {
-    return stacked_.Rows(block * block_rows_ % stacked_.rows(), block_rows_);
+  [[nodiscard]] CuSubMatrix Split(const CuSubMatrix& operand) const {
+    return operand.ColumnBlocks(blocks_.batch());
   }
-  // The columns of an operand that go with a block.
-  [[nodiscard]] CuSubMatrix Part(const CuSubMatrix& operand, int block) const {
-    const int width = operand.cols() / blocks_;
-    return operand.Cols(block * width, width);
+  void Run(const CuSubMatrix& out, const CuSubMatrix& left, const CuSubMatrix& right,
+           Transpose transpose, WriteMode mode) const {
+    device_.backend.Run(op::BatchedGemm{{out, left, right, transpose, 1, mode, device_.precision}});
   }
 
-  CuSubMatrix stacked_;
-  int block_rows_;
-  int blocks_;
+  Device device_;
+  CuSubMatrix blocks_;
 };
 
 }  // namespace jebena

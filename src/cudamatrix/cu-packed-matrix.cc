@@ -1,13 +1,18 @@
 #include "cudamatrix/cu-packed-matrix.h"
 
+#include "cudamatrix/scratch.h"
+
 namespace jebena {
 
-CuPackedMatrix::CuPackedMatrix(Backend& backend, const PackedMatrix& values)
-    : backend_(backend), rows_(values.rows()), packed_(backend), square_(backend) {
-  backend.Upload(packed_.Resize(1, PackedSize(rows_)), values.values());
+void CuPackedMatrix::Assign(const PackedMatrix& values) {
+  rows_ = values.rows();
+  backend_.Upload(packed_.Resize(1, PackedSize(rows_)), values.values());
 }
 
-void CuPackedMatrix::SetZero() { backend_.Run(op::Fill{packed()}); }
+void CuPackedMatrix::SetZero(int rows) {
+  rows_ = rows;
+  backend_.Run(op::Fill(packed_.Resize(1, PackedSize(rows_))));
+}
 
 PackedMatrix CuPackedMatrix::Download() const {
   PackedMatrix host(rows_);
@@ -15,16 +20,18 @@ PackedMatrix CuPackedMatrix::Download() const {
   return host;
 }
 
-void CuSpMatrix::AddTransposedProduct(const CuSubMatrix& left, const CuSubMatrix& right) {
-  const CuSubMatrix product = Square();
-  backend().Run(op::Gemm{product, left, right, Transpose::kLeft});
-  backend().Run(op::AddLowerTriangle{packed(), product});
+void CuSpMatrix::AddGemm(const CuSubMatrix& left, const CuSubMatrix& right, Transpose transpose) {
+  Scratch scratch(backend_);
+  const CuSubMatrix square = scratch.Matrix(rows_, rows_);
+  backend_.Run(op::Gemm{square, left, right, transpose});
+  backend_.Run(op::AddLowerTriangle{packed(), square});
 }
 
-void CuTpMatrix::Multiply(const CuSubMatrix& out, const CuSubMatrix& right) {
-  const CuSubMatrix triangle = Square();
-  backend().Run(op::Unpack{triangle, packed()});
-  backend().Run(op::Gemm{out, triangle, right});
+void CuTpMatrix::Multiply(const CuSubMatrix& out, const CuSubMatrix& right) const {
+  Scratch scratch(backend_);
+  const CuSubMatrix square = scratch.Matrix(rows_, rows_);
+  backend_.Run(op::Unpack{square, packed()});
+  backend_.Run(op::Gemm{out, square, right});
 }
 
 }  // namespace jebena

@@ -1,5 +1,5 @@
 // Symmetric and triangular matrices in device memory, packed as in PackedMatrix. No library
-// multiplies packed operands fast, so products go through a square.
+// multiplies packed operands fast, so GEMMs go through a square.
 #pragma once
 
 #include "cudamatrix/cu-matrix.h"
@@ -9,24 +9,23 @@ namespace jebena {
 
 class CuPackedMatrix {
  public:
-  CuPackedMatrix(Backend& backend, const PackedMatrix& values);
+  explicit CuPackedMatrix(Backend& backend) : backend_(backend), packed_(backend) {}
 
-  void SetZero();
+  void Assign(const PackedMatrix& values);
+  void SetZero(int rows);
 
   // Waits for the device.
   [[nodiscard]] PackedMatrix Download() const;
 
- protected:
-  [[nodiscard]] Backend& backend() const { return backend_; }
+  [[nodiscard]] int rows() const { return rows_; }
   [[nodiscard]] const CuSubMatrix& packed() const { return packed_.view(); }
-  // Room for the unpacked matrix.
-  CuSubMatrix Square() { return square_.Resize(rows_, rows_); }
+
+ protected:
+  Backend& backend_;
+  int rows_ = 0;
 
  private:
-  Backend& backend_;
-  int rows_;
   CuMatrix packed_;
-  CuMatrix square_;
 };
 
 // Symmetric.
@@ -34,8 +33,8 @@ class CuSpMatrix : public CuPackedMatrix {
  public:
   using CuPackedMatrix::CuPackedMatrix;
 
-  // Adds left' * right, which the caller knows to be symmetric.
-  void AddTransposedProduct(const CuSubMatrix& left, const CuSubMatrix& right);
+  // Adds a product that the caller knows to be symmetric.
+  void AddGemm(const CuSubMatrix& left, const CuSubMatrix& right, Transpose transpose);
 };
 
 // Lower triangular.
@@ -44,7 +43,12 @@ class CuTpMatrix : public CuPackedMatrix {
   using CuPackedMatrix::CuPackedMatrix;
 
   // out = this * right.
-  void Multiply(const CuSubMatrix& out, const CuSubMatrix& right);
+  void Multiply(const CuSubMatrix& out, const CuSubMatrix& right) const;
+
+  // The scalar `out` = tr(this * right), which is the dot product of the two as they are packed.
+  void TraceOfProduct(const CuSubMatrix& out, const CuSpMatrix& right) const {
+    backend_.Run(op::RowDots(out, packed(), right.packed()));
+  }
 };
 
 }  // namespace jebena

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-
 #include "cudamatrix/cu-sub-matrix.h"
 
 namespace jebena {
@@ -18,15 +16,12 @@ class CuSubVector {
     return {row_.buffer(), row_.Cols(first, count).offset(), count};
   }
 
-  [[nodiscard]] CuSubMatrix AsMatrix(int rows, int cols) const {
-    JEBENA_CHECK(int64_t{rows} * cols == size());
-    return {row_.buffer(), row_.offset(), rows, cols, cols};
-  }
+  [[nodiscard]] CuSubMatrix AsMatrix(int rows, int cols) const { return row_.Reshaped(rows, cols); }
   [[nodiscard]] CuSubMatrix AsRow() const { return AsMatrix(1, size()); }
   [[nodiscard]] CuSubMatrix AsColumn() const { return AsMatrix(size(), 1); }
 
  private:
-  CuSubMatrix row_;
+  CuSubMatrix row_{nullptr, 0, 1, 0, 0};
 };
 
 }  // namespace jebena

@@ -1,5 +1,5 @@
 // A matrix made of views of other matrices, side by side and one above another. This is how a
-// linear map reads spliced frames without a spliced copy: its product is a sum over the tiles.
+// linear map reads spliced frames without a spliced copy: its GEMM is a sum over the tiles.
 #pragma once
 
 #include <algorithm>
@@ -29,7 +29,7 @@ inline CuSubMatrix ColsBelow(const CuTile& tile, const CuSubMatrix& matrix) {
 }
 
 // The tiles cover no place twice, and come in order of their first column. Where there is none the
-// matrix is zero; to overwrite a product, those of the first column must cover all rows.
+// matrix is zero; to overwrite a GEMM's result, those of the first column must cover all rows.
 using CuTiledMatrix = std::span<const CuTile>;
 
 inline bool TilesFit(CuTiledMatrix tiles, int rows, int cols) {

@@ -1,29 +1,48 @@
-// Everything that a device can do, as plain data. Each back end has one kernel per operation.
+// Everything that a device can do, as plain data, in two tiers.
 //
 // A vector is a matrix of one row, and a value per row is a matrix of one column. A result may be
 // the very same view as an operand of its shape, except in GEMMs. An operand marked optional is
-// absent when it is empty. Sums are taken in a fixed order, so results repeat. Every operation has
-// a result `out`, and a Fits() that says whether its shapes agree.
+// absent when it is empty. Sums are taken in a fixed order, so results repeat. Each operation has a
+// Fits() that says whether its shapes and types agree.
 #pragma once
 
-#include "cudamatrix/ops/activation.h"
+#include <variant>
+
+#include "cudamatrix/ops/attention.h"
 #include "cudamatrix/ops/chain.h"
 #include "cudamatrix/ops/columns.h"
 #include "cudamatrix/ops/convolution.h"
-#include "cudamatrix/ops/elementwise.h"
+#include "cudamatrix/ops/copies.h"
 #include "cudamatrix/ops/gemm.h"
+#include "cudamatrix/ops/map.h"
 #include "cudamatrix/ops/normalization.h"
+#include "cudamatrix/ops/random.h"
 #include "cudamatrix/ops/recurrent.h"
-#include "cudamatrix/ops/sampling.h"
-#include "cudamatrix/ops/training.h"
+#include "cudamatrix/ops/softmax.h"
+#include "cudamatrix/ops/sparse.h"
+#include "cudamatrix/ops/tdnn.h"
 #include "cudamatrix/ops/windows.h"
 
-namespace jebena {
+namespace jebena::op {
 
-using Operation =
-    decltype(op::ElementWiseOperations() + op::ProductOperations() + op::ActivationOperations() +
-             op::NormalizationOperations() + op::TrainingOperations() + op::ColumnOperations() +
-             op::RecurrentOperations() + op::ConvolutionOperations() + op::WindowOperations() +
-             op::SamplingOperations() + op::ChainOperations())::Variant;
+// What every back end must implement.
+using Primitive = std::variant<
+    // Multiply, map, reduce and fill.
+    Gemm, Map, RowSums, ColumnSums, RowArgmax, Softmax, RandomMask,
+    // Copy.
+    Cast, Transposed, AddLowerTriangle, Unpack,
+    // Gather and scatter.
+    SparseGemm, Densify, SparseRowDots, SumWindow, PoolFrames, PoolFramesBackward, PoolColumns,
+    PoolColumnsBackward,
+    // Scan an FST.
+    ForwardBackward, LeakyForwardBackward>;
 
-}  // namespace jebena
+// Each has a Decompose() into primitives, which defines it. A back end may have a faster way.
+using Fused =
+    std::variant<BatchedGemm, Affine, TdnnGemm, TdnnGemmBackward, TdnnGemmGradient, Convolve,
+                 ConvolveBackward, AddConvolutionGradient, ZeroRows, RandomUniform, Dropout,
+                 DropoutBackward, SoftmaxBackward, Normalize, NormalizeBackward, BatchNormMoments,
+                 BatchNorm, BatchNormBackward, Lstm, LstmBackward, LstmSums, ClipRows, Attend,
+                 AttendBackward>;
+
+}  // namespace jebena::op

@@ -3,11 +3,14 @@ set(gpu_group LANES=32 BAND=8)
 
 # The kernels are one text, in this order, which each plug-in carries within it.
 set(kernel_source "")
-foreach(name prelude elementwise sparse activation reduction normalization training
-    columns recurrent sampling windows chain)
+set(functors ${CMAKE_CURRENT_LIST_DIR}/ops/functors.inc)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${functors})
+file(READ ${functors} functors)
+foreach(name prelude map copies sparse softmax normalization columns recurrent windows chain)
   set(file ${CMAKE_CURRENT_LIST_DIR}/gpu/kernels/${name}.cl)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
   file(READ ${file} text)
+  string(REPLACE "#include \"cudamatrix/ops/functors.inc\"" "${functors}" text "${text}")
   string(APPEND kernel_source "#line 1 \"${name}.cl\"\n${text}")
 endforeach()
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -17,9 +17,9 @@ void AddAll(Diagnostics& diagnostics, const std::vector<Minibatch>& minibatches)
   }
 }
 
-double Evaluate(Backend& backend, Network network, const std::vector<Minibatch>& minibatches,
+double Evaluate(Device device, Network network, const std::vector<Minibatch>& minibatches,
                 const CombineOptions& options) {
-  Diagnostics diagnostics(backend, options.modes.Apply(std::move(network)),
+  Diagnostics diagnostics(device, options.modes.Apply(std::move(network)),
                           {.srand = options.srand});
   AddAll(diagnostics, minibatches);
   const double mean = diagnostics.Total().MeanWithPenalty();
@@ -37,14 +37,14 @@ void AskForCompanions(const Network& network, std::string_view suffix, Request& 
   }
 }
 
-Network WithFreshStatistics(Backend& backend, Network network,
+Network WithFreshStatistics(Device device, Network network,
                             const std::vector<Minibatch>& minibatches, int srand) {
   if (std::none_of(network.components.begin(), network.components.end(),
                    [](const auto& named) { return named.component->GetTraits().is_batch_norm; })) {
     return network;
   }
   ZeroStatistics(network);
-  Diagnostics diagnostics(backend, std::move(network), {.store_statistics = true, .srand = srand});
+  Diagnostics diagnostics(device, std::move(network), {.store_statistics = true, .srand = srand});
   AddAll(diagnostics, minibatches);
   return diagnostics.network().Download();
 }
@@ -58,7 +58,7 @@ void CombineOptions::Bind(Options& options) {
   options.Bind("srand", srand, "The seed of dropout");
 }
 
-Network CombineModels(Backend& backend, Network newest, const std::vector<std::string>& names,
+Network CombineModels(Device device, Network newest, const std::vector<std::string>& names,
                       const MinibatchTable& examples, const CombineOptions& options) {
   Require(options.max_objective_evaluations > 0, "--max-objective-evaluations must be positive");
   Network average = std::move(newest);
@@ -67,7 +67,7 @@ Network CombineModels(Backend& backend, Network newest, const std::vector<std::s
                    [&](Minibatch& minibatch) { minibatches.push_back(std::move(minibatch)); });
   Require(!minibatches.empty(), "{}: there are no examples", examples.specifier());
 
-  const double first_score = Evaluate(backend, average, minibatches, options);
+  const double first_score = Evaluate(device, average, minibatches, options);
   SharedValues shared(average);
   Network best = average;
   double best_score = first_score;
@@ -82,7 +82,7 @@ Network CombineModels(Backend& backend, Network newest, const std::vector<std::s
     shared.Compare(next);
     shared.RestoreIn(average);
     if ((count - 1) % stride != 0 && count != Size(names)) continue;
-    const double score = Evaluate(backend, average, minibatches, options);
+    const double score = Evaluate(device, average, minibatches, options);
     LogVerbose(1, "The average of {} models scores {:g}", count, score);
     if (score <= best_score) continue;
     best = average;
@@ -98,7 +98,7 @@ Network CombineModels(Backend& backend, Network newest, const std::vector<std::s
   for (Minibatch& minibatch : minibatches) {
     AskForCompanions(best, options.companion_suffix, minibatch.request);
   }
-  return WithFreshStatistics(backend, std::move(best), minibatches, options.srand);
+  return WithFreshStatistics(device, std::move(best), minibatches, options.srand);
 }
 
 }  // namespace jebena

@@ -23,7 +23,7 @@ struct CombineOptions {
 // Of the plain averages of the first n models, which come newest first, the one that scores best
 // on the examples. If it has batch-norm, its statistics are gathered anew from them. The caller has
 // read the first, since a pipe can be read only once.
-Network CombineModels(Backend& backend, Network newest, const std::vector<std::string>& names,
+Network CombineModels(Device device, Network newest, const std::vector<std::string>& names,
                       const MinibatchTable& examples, const CombineOptions& options);
 
 }  // namespace jebena

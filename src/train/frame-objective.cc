@@ -94,7 +94,7 @@ Future<Evaluation> FrameObjective::Evaluate(const Computer& computer, ObjectiveW
   }
   if (!weights_.empty() && !output.deriv.empty()) {
     workspace.backend.Run(
-        op::MultiplyAdd{output.deriv, output.deriv, workspace.dense.Assign(weights)});
+        op::MultiplyAdd(output.deriv, output.deriv, workspace.dense.Assign(weights)));
   }
   // The rows are summed on the host, in double.
   return [number = output_, weights = std::move(weights), scale = is_linear ? 1 : -0.5,
@@ -119,7 +119,7 @@ void FrameObjective::EvaluateLinear(const OutputRows& output, ObjectiveWorkspace
     const CuSubMatrix targets =
         output.deriv.empty() ? workspace.dense.Resize(y.rows(), y.cols()) : output.deriv;
     UploadDense(output, workspace, targets);
-    backend.Run(op::RowDots{per_row, targets, y});
+    backend.Run(op::RowDots(per_row, targets, y));
   }
 }
 
@@ -130,8 +130,8 @@ void FrameObjective::EvaluateQuadratic(const OutputRows& output, ObjectiveWorksp
   const CuSubMatrix error =
       output.deriv.empty() ? workspace.dense.Resize(y.rows(), y.cols()) : output.deriv;
   UploadDense(output, workspace, error);
-  backend.Run(op::Add{error, y, -1});
-  backend.Run(op::RowDots{per_row, error, error});
+  backend.Run(op::Add(error, y, -1));
+  backend.Run(op::RowDots(per_row, error, error));
 }
 
 void FrameObjective::UploadDense(const OutputRows& output, ObjectiveWorkspace& workspace,

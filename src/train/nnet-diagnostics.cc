@@ -9,11 +9,11 @@
 
 namespace jebena {
 
-Diagnostics::Diagnostics(Backend& backend, Network network, const DiagnosticsOptions& options)
+Diagnostics::Diagnostics(Device device, Network network, const DiagnosticsOptions& options)
     : options_(options),
-      network_(backend, std::move(network)),
+      network_(device, std::move(network)),
       computer_(network_),
-      workspace_(backend) {}
+      workspace_(device.backend) {}
 
 void Diagnostics::Add(const Minibatch& minibatch) {
   if (!weight_check_.Admits(computer_, minibatch)) return;
@@ -74,9 +74,9 @@ Network ScoringModes::Apply(Network network) const {
   return network;
 }
 
-void LogScores(Backend& backend, Network network, const MinibatchTable& examples,
+void LogScores(Device device, Network network, const MinibatchTable& examples,
                const DiagnosticsOptions& options) {
-  Diagnostics diagnostics(backend, std::move(network), options);
+  Diagnostics diagnostics(device, std::move(network), options);
   examples.ForEach(diagnostics.network().network(),
                    [&](const Minibatch& minibatch) { diagnostics.Add(minibatch); });
   if (diagnostics.Total().weight == 0) {

@@ -21,7 +21,7 @@ struct DiagnosticsOptions {
 class Diagnostics {
  public:
   // The network runs in the modes that it has.
-  Diagnostics(Backend& backend, Network network, const DiagnosticsOptions& options);
+  Diagnostics(Device device, Network network, const DiagnosticsOptions& options);
 
   [[nodiscard]] const DeviceNetwork& network() const { return network_; }
 
@@ -59,7 +59,7 @@ struct ScoringModes {
 };
 
 // Logs the scores of a whole table. Throws if it has nothing to score.
-void LogScores(Backend& backend, Network network, const MinibatchTable& examples,
+void LogScores(Device device, Network network, const MinibatchTable& examples,
                const DiagnosticsOptions& options);
 
 }  // namespace jebena

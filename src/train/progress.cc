@@ -61,7 +61,7 @@ Slope SlopeAt(const DeviceNetwork& network, const std::vector<Minibatch>& miniba
   }
   for (int c = 0; c < network.num_components(); ++c) {
     Vector& values = slope.gradient.emplace_back();
-    for (const CuSubMatrix& tensor : gradient.tensors()[c].parameters) {
+    for (const CuSubMatrix& tensor : gradient.tensors().parameters().Segment(c)) {
       const Matrix host = Download(backend, tensor);
       values.insert(values.end(), host.values().begin(), host.values().end());
     }
@@ -90,8 +90,7 @@ void Progress::LogParameterChanges() const {
   Log("Relative parameter differences per layer are {}", List(changes));
 }
 
-void Progress::LogObjectiveChanges(Backend& backend, std::string_view examples,
-                                   int segments) const {
+void Progress::LogObjectiveChanges(Device device, std::string_view examples, int segments) const {
   std::vector<Minibatch> minibatches;
   MinibatchTable(std::string(examples)).ForEach(old_, [&](Minibatch& minibatch) {
     minibatch.request.with_gradient = true;
@@ -103,7 +102,7 @@ void Progress::LogObjectiveChanges(Backend& backend, std::string_view examples,
     Network between = old_;
     Scale(between, 1 - position);
     AddScaled(between, new_, position);
-    const Slope slope = SlopeAt(DeviceNetwork(backend, std::move(between)), minibatches);
+    const Slope slope = SlopeAt(DeviceNetwork(device, std::move(between)), minibatches);
     if (slope.objective.weight == 0)
       throw NothingDoneError("{}: there is no labelled frame", examples);
     Log("At position {:g}, objf per frame is {:g}", position, slope.objective.Mean());

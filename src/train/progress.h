@@ -20,7 +20,7 @@ class Progress {
 
   // Each component's share of the change in the objective on some examples: its step times the
   // gradient, which is taken at the middles of `segments` equal parts of the way.
-  void LogObjectiveChanges(Backend& backend, std::string_view examples, int segments) const;
+  void LogObjectiveChanges(Device device, std::string_view examples, int segments) const;
 
  private:
   // `[ a:0.1 b:0.2 ]`, from one value per component.

@@ -12,6 +12,8 @@
 #include "cudamatrix/profile-range.h"
 #include "nnet/components/linear-map.h"
 #include "nnet/components/tensors.h"
+#include "train/optimizer/orthonormal.h"
+#include "train/optimizer/sgd.h"
 
 namespace jebena {
 namespace {
@@ -49,13 +51,13 @@ bool IsHeldStill(const Component& component, const Network& network) {
 }  // namespace
 
 void TrainerOptions::Bind(Options& options) {
-  options.Bind("momentum", momentum, "The share of each change that carries over to the next");
+  options.Bind("momentum", momentum, "The fraction of each change that carries over to the next");
   options.Bind("max-param-change", max_param_change,
                "The largest change of all parameters per minibatch; 0 for no limit");
   options.Bind("l2-regularize-factor", l2_regularize_factor,
                "Multiplies each l2-regularize; 1 / jobs when models are averaged");
   options.Bind("batchnorm-stats-scale", batchnorm_stats_scale,
-               "The share of batch-norm statistics that outlasts a minibatch");
+               "The fraction of batch-norm statistics that outlasts a minibatch");
   options.Bind("backstitch-training-scale", backstitch_scale,
                "The size of a step against the gradient, before each real one");
   options.Bind("backstitch-training-interval", backstitch_interval,
@@ -71,17 +73,23 @@ void TrainerOptions::Bind(Options& options) {
                "The same, counted from the last output; it takes precedence");
 }
 
-Trainer::Trainer(Backend& backend, Network network, const TrainerOptions& options)
+Trainer::Trainer(Device device, Network network, const TrainerOptions& options)
     : options_(Checked(options)),
-      network_(backend, Prepared(std::move(network), options)),
+      network_(device, Prepared(std::move(network), options)),
       computer_(network_),
-      gradient_(network_),
-      updater_(network_, gradient_),
-      constraint_(backend),
-      workspace_(backend),
+      optimizer_(
+          std::make_unique<Sgd>(network_, SgdOptions{options.momentum, options.max_param_change})),
+      statistics_decay_(device.backend, Access::kReadOnly),
+      workspace_(device.backend),
       log_(options.print_interval),
       backstitch_phase_(Random(DeriveSeed(options.srand, "backstitch"))
-                            .Integer(0, options.backstitch_interval - 1)) {}
+                            .Integer(0, options.backstitch_interval - 1)) {
+  Vector decay;
+  for (const NamedComponent& named : network_.network().components) {
+    decay.push_back(named.component->GetTraits().is_batch_norm ? options.batchnorm_stats_scale : 1);
+  }
+  statistics_decay_.Assign(network_.tensors().statistics().PerChunk(decay));
+}
 
 void Trainer::Train(Minibatch& minibatch) {
   const ProfileRange range(network_.backend(), "training step");
@@ -89,28 +97,19 @@ void Trainer::Train(Minibatch& minibatch) {
   AskForGradient(minibatch.request);
   if (!weight_check_.Admits(computer_, minibatch)) return;
   const float l2_scale = static_cast<float>(minibatch.sequences) * options_.l2_regularize_factor;
-  const float limit = options_.max_param_change;
   const float back = options_.backstitch_scale;
-
   if (back > 0 && minibatches_ % options_.backstitch_interval == backstitch_phase_) {
-    gradient_.set_learning(Learning::kFrozen);
-    ForwardAndBackward(minibatch, "");
-    Update({.scale = -back, .max_change = limit, .max_change_scale = back});
+    ForwardAndBackward(minibatch, Learning::kFrozen, "");
+    Update({.scale = -back});
     ConstrainWeights();
-    gradient_.set_learning(Learning::kOn);
-    ForwardAndBackward(minibatch, "_backstitch");
-    Update({.scale = 1 + back,
-            .l2_scale = l2_scale / (1 + back),
-            .max_change = limit,
-            .max_change_scale = 1 + back});
+    ForwardAndBackward(minibatch, Learning::kOn, "_backstitch");
+    Update({.scale = 1 + back, .l2_scale = l2_scale / (1 + back)});
   } else {
-    ForwardAndBackward(minibatch, "");
-    Update({.scale = 1 - options_.momentum,
-            .l2_scale = l2_scale,
-            .max_change = limit,
-            .momentum = options_.momentum});
+    ForwardAndBackward(minibatch, Learning::kOn, "");
+    Update({.l2_scale = l2_scale});
     ConstrainWeights();
   }
+  CountPadding();
   DecayBatchNormStatistics();
   ++minibatches_;
   Report(network_.backend().IsAsynchronous() ? earlier_reports : reports_.size());
@@ -129,12 +128,13 @@ void Trainer::AskForGradient(Request& request) const {
       last + std::clamp(*options_.max_deriv_time_relative, -4 * kMaxTime, 4 * kMaxTime);
 }
 
-void Trainer::ForwardAndBackward(const Minibatch& minibatch, std::string_view suffix) {
+void Trainer::ForwardAndBackward(const Minibatch& minibatch, Learning learning,
+                                 std::string_view suffix) {
   RunForward(computer_, minibatch,
              {.seed = Seed("components"),
               .store_statistics = options_.store_component_stats,
               .is_first_minibatch = minibatches_ == 0});
-  gradient_.Learn();  // On the host, while the device is busy with that pass.
+  Gradient& gradient = optimizer_->BeginStep(learning);
   std::vector<std::string> names;
   for (const NodeIndexes& output : minibatch.request.outputs) names.push_back(output.name);
   for (const auto& objective : minibatch.objectives) {
@@ -153,12 +153,11 @@ void Trainer::ForwardAndBackward(const Minibatch& minibatch, std::string_view su
       }
     });
   }
-  computer_.Backward(gradient_);
-  gradient_.SendSums();
+  computer_.Backward(gradient);
 }
 
-void Trainer::Update(const UpdateStep& step) {
-  reports_.emplace_back([is_finite = updater_.Apply(step)] {
+void Trainer::Update(const StepOptions& step) {
+  reports_.emplace_back([is_finite = optimizer_->Step(step)] {
     if (!is_finite()) Warn("The parameter change is not finite; dropping this minibatch");
   });
 }
@@ -169,12 +168,8 @@ void Trainer::Report(size_t count) {
 }
 
 void Trainer::DecayBatchNormStatistics() {
-  for (int c = 0; c < network_.num_components(); ++c) {
-    if (!network_.component(c).GetTraits().is_batch_norm) continue;
-    for (const CuSubMatrix& sums : network_.tensors()[c].statistics) {
-      network_.backend().Run(op::Copy{sums, sums, options_.batchnorm_stats_scale});
-    }
-  }
+  const CuSubMatrix& sums = network_.tensors().statistics().chunks();
+  network_.backend().Run(op::MultiplyAdd(sums, sums, statistics_decay_.view()));
 }
 
 // The constraint converges fast, so one minibatch in four is enough for each matrix.
@@ -184,13 +179,30 @@ void Trainer::ConstrainWeights() {
     const LinearMap* map = AsLinearMap(&network_.component(c));
     if (map == nullptr || map->orthonormal_constraint() == 0) continue;
     if (random.Chance(0.25) && !IsHeldStill(network_.component(c), network_.network())) {
-      constraint_.Apply(network_.tensors().Of(map->weights()), map->orthonormal_constraint());
+      ConstrainOrthonormal(network_.backend(), network_.tensors().Of(map->weights()),
+                           map->orthonormal_constraint());
     }
   }
 }
 
 uint64_t Trainer::Seed(std::string_view purpose) const {
   return DeriveSeed(DeriveSeed(options_.srand, purpose), minibatches_);
+}
+
+void Trainer::CountPadding() {
+  const Computation& computation = computer_.plans().current();
+  for (const Computation::Port& input : computation.inputs()) {
+    const int slots = computation.plan().layouts[input.vertex].size();
+    input_rows_ += int64_t{slots} * computation.sequences();
+    valid_input_rows_ += computation.Valid(input.vertex, 0, slots).count;
+  }
+}
+
+void Trainer::LogPadding() const {
+  if (valid_input_rows_ == input_rows_) return;
+  const double valid = static_cast<double>(valid_input_rows_) / static_cast<double>(input_rows_);
+  Log("{} minibatches took {} plans; {:.1f}% of the input rows were padded or masked.",
+      minibatches_, computer_.plans().plans_made(), 100 * (1 - valid));
 }
 
 bool Trainer::HasLearned() {
@@ -202,14 +214,15 @@ Network Trainer::Finish() {
   Report(reports_.size());
   weight_check_.LogOffRows();
   log_.PrintTotalStats();
-  updater_.LogLimits();
+  optimizer_->LogSummary();
+  LogPadding();
   computer_.ReleaseMemory();
   return network_.Download();
 }
 
-Network TrainOnePass(Backend& backend, Network network, const MinibatchTable& examples,
+Network TrainOnePass(Device device, Network network, const MinibatchTable& examples,
                      const TrainerOptions& options) {
-  Trainer trainer(backend, std::move(network), options);
+  Trainer trainer(device, std::move(network), options);
   examples.ForEach(trainer.network(), [&](Minibatch& minibatch) { trainer.Train(minibatch); });
   if (!trainer.HasLearned()) {
     throw NothingDoneError("{}: there is no labelled frame", examples.specifier());

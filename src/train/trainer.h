@@ -1,4 +1,4 @@
-// One run of stochastic gradient ascent. Momentum and natural gradient start afresh with it.
+// One run of training. The optimizer starts afresh with it.
 #pragma once
 
 #include <cstdint>
@@ -8,10 +8,8 @@
 
 #include "base/options.h"
 #include "train/minibatch-table.h"
-#include "train/natural-gradient.h"
 #include "train/objective-log.h"
-#include "train/orthonormal.h"
-#include "train/updater.h"
+#include "train/optimizer/optimizer.h"
 
 namespace jebena {
 
@@ -35,12 +33,12 @@ struct TrainerOptions {
 
 class Trainer {
  public:
-  Trainer(Backend& backend, Network network, const TrainerOptions& options);
+  Trainer(Device device, Network network, const TrainerOptions& options);
 
   // The network as it was given.
   [[nodiscard]] const Network& network() const { return network_.network(); }
 
-  // A device that runs behind must not run out of work, so there the results of a minibatch are
+  // An asynchronous device must not run out of work, so there the results of a minibatch are
   // logged when the next has been queued. This and the next two throw if an objective is not
   // finite.
   void Train(Minibatch& minibatch);
@@ -54,30 +52,33 @@ class Trainer {
  private:
   void AskForGradient(Request& request) const;
   // Adds to the gradient. `suffix` follows each output's name in the log.
-  void ForwardAndBackward(const Minibatch& minibatch, std::string_view suffix);
-  void Update(const UpdateStep& step);
+  void ForwardAndBackward(const Minibatch& minibatch, Learning learning, std::string_view suffix);
+  void Update(const StepOptions& step);
   // Waits for the oldest `count` results.
   void Report(size_t count);
   void DecayBatchNormStatistics();
   void ConstrainWeights();
+  void CountPadding();
+  void LogPadding() const;
   [[nodiscard]] uint64_t Seed(std::string_view purpose) const;
 
   TrainerOptions options_;
   DeviceNetwork network_;
   Computer computer_;
-  NaturalGradient gradient_;
-  Updater updater_;
-  OrthonormalConstraint constraint_;
+  std::unique_ptr<Optimizer> optimizer_;
+  CuMatrix statistics_decay_;  // Per chunk.
   ObjectiveWorkspace workspace_;
   WeightCheck weight_check_;
   ObjectiveLog log_;
   std::vector<Future<void>> reports_;  // Each logs one result.
   int backstitch_phase_;
   int64_t minibatches_ = 0;
+  int64_t input_rows_ = 0;
+  int64_t valid_input_rows_ = 0;
 };
 
 // One pass over a table. Throws if it has nothing to learn from, or if the result is not finite.
-Network TrainOnePass(Backend& backend, Network network, const MinibatchTable& examples,
+Network TrainOnePass(Device device, Network network, const MinibatchTable& examples,
                      const TrainerOptions& options);
 
 }  // namespace jebena

@@ -1,4 +1,4 @@
-// The CPU's products in bfloat16, against sums in double.
+// The CPU's GEMMs in bfloat16, against sums in double.
 #include <bit>
 
 #include "cudamatrix/cpu/bfloat16-gemm.h"
@@ -8,20 +8,12 @@
 namespace jebena {
 namespace {
 
-// Eight significant bits.
-double RoundedToBfloat16(double value) {
-  int exponent = 0;
-  const double fraction = std::frexp(value, &exponent);
-  return std::ldexp(std::nearbyint(std::ldexp(fraction, 8)), exponent - 8);
-}
-
 // Emulated, and native where the processor has it.
 std::vector<std::unique_ptr<Backend>> Bfloat16Backends(int threads) {
   std::vector<std::unique_ptr<Backend>> backends;
   for (const Bfloat16Gemm kind : {Bfloat16Gemm::kEmulated, Bfloat16Gemm::kNative}) {
     std::unique_ptr<Backend> backend = MakeCpuBackend(threads, kind);
     if (kind == Bfloat16Gemm::kNative && !backend->Offers(Precision::kBfloat16)) continue;
-    backend->set_precision(Precision::kBfloat16);
     backends.push_back(std::move(backend));
   }
   return backends;
@@ -35,8 +27,8 @@ CuSubMatrix Inside(CuMatrix& frame, const Matrix& values) {
   return frame.view().Cols(1, values.cols());
 }
 
-void ExpectRoundedProduct(Backend& backend, int rows, int cols, int inner, Transpose transpose,
-                          WriteMode mode) {
+void ExpectRoundedGemm(Backend& backend, int rows, int cols, int inner, Transpose transpose,
+                       WriteMode mode) {
   Random random(3);
   const auto turned = [&](const Matrix& m, Transpose which) {
     if (transpose != which) return m;
@@ -53,7 +45,8 @@ void ExpectRoundedProduct(Backend& backend, int rows, int cols, int inner, Trans
                     Inside(frames[2], turned(right, Transpose::kRight)),
                     transpose,
                     0.3F,
-                    mode};
+                    mode,
+                    Precision::kBfloat16};
   backend.Run(op);
   const DoubleMatrix expected = Tabulate(rows, cols, [&](int r, int c) {
     const auto term = [&](int k) {
@@ -65,7 +58,7 @@ void ExpectRoundedProduct(Backend& backend, int rows, int cols, int inner, Trans
       << rows << " x " << cols << " over " << inner;
 }
 
-TEST(Bfloat16, ProductsAreThoseOfTheRoundedOperands) {
+TEST(Bfloat16, GemmsAreThoseOfTheRoundedOperands) {
   for (const auto& backend : Bfloat16Backends(3)) {
     // Of 33 rows or columns, the last thread gets one.
     for (const auto& [rows, cols, inner] : {std::array{1, 1, 1},
@@ -78,7 +71,7 @@ TEST(Bfloat16, ProductsAreThoseOfTheRoundedOperands) {
                                             {32, 33, 768}}) {
       for (const Transpose transpose : {Transpose::kNeither, Transpose::kLeft, Transpose::kRight}) {
         for (const WriteMode mode : {WriteMode::kOverwrite, WriteMode::kAccumulate}) {
-          ExpectRoundedProduct(*backend, rows, cols, inner, transpose, mode);
+          ExpectRoundedGemm(*backend, rows, cols, inner, transpose, mode);
         }
       }
     }
@@ -91,22 +84,24 @@ TEST(Bfloat16, TiesGoToEvenAndNanStaysUnlessPrecisionIsFull) {
                          std::bit_cast<float>(0x7fffffffU), std::bit_cast<float>(0x7f800001U)};
   for (const auto& backend : Bfloat16Backends(1)) {
     std::array frames = {CuMatrix(*backend), CuMatrix(*backend), CuMatrix(*backend)};
-    const op::Gemm op{frames[0].Resize(5, 1), Inside(frames[1], {5, 1, values}),
-                      Inside(frames[2], {1, 1, Vector{1}})};
+    op::Gemm op{frames[0].Resize(5, 1), Inside(frames[1], {5, 1, values}),
+                Inside(frames[2], {1, 1, Vector{1}})};
+    op.precision = Precision::kBfloat16;
     backend->Run(op);
     const Matrix found = Download(*backend, op.out);
     EXPECT_EQ(found(0, 0), 1);
     EXPECT_EQ(found(1, 0), 1 + 4 * kHalfStep);
     EXPECT_EQ(found(2, 0), -2);
     EXPECT_TRUE(std::isnan(found(3, 0)) && std::isnan(found(4, 0)));
-    const FullPrecision full(*backend);
+    op.precision = Precision::kFloat;
     backend->Run(op);
     EXPECT_EQ(Download(*backend, op.out)(0, 0), values[0]);
   }
 }
 
-// The product, the derivative and the gradient.
-std::array<Matrix, 3> ThreeProducts(Backend& backend, const Spliced& s) {
+// The result, the derivative and the gradient.
+std::array<Matrix, 3> ThreeGemms(Backend& backend, const TdnnProblem& s,
+                                 Precision precision = Precision::kBfloat16) {
   std::list<CuMatrix> frames;
   const auto put = [&](const Matrix& values) {
     return Inside(frames.emplace_back(backend), values);
@@ -115,26 +110,27 @@ std::array<Matrix, 3> ThreeProducts(Backend& backend, const Spliced& s) {
   const std::array out = {zeros(s.y), zeros(s.source), zeros(s.weights)};
   const std::vector<CuTile> x = TilesOf(s.reads, put(s.source), WriteMode::kOverwrite);
   const std::vector<CuTile> x_deriv = TilesOf(s.reads, out[1], WriteMode::kAccumulate);
-  backend.Run(op::TdnnGemm{out[0], x, put(s.weights)});
-  backend.Run(op::TdnnGemmBackward{x_deriv, put(s.y), put(s.weights)});
-  backend.Run(op::TdnnGemmGradient{out[2], put(s.y), x});
+  backend.Run(
+      op::TdnnGemm{.out = out[0], .x = x, .weights = put(s.weights), .precision = precision});
+  backend.Run(op::TdnnGemmBackward{x_deriv, put(s.y), put(s.weights), precision});
+  backend.Run(op::TdnnGemmGradient{out[2], put(s.y), x, precision});
   return {Download(backend, out[0]), Download(backend, out[1]), Download(backend, out[2])};
 }
 
-// Minimal filtering rounds the transformed factors, so only single taps have an exact answer.
-void ExpectRoundedProducts(const Spliced& s) {
+// Winograd's algorithm rounds the transformed operands, so only single taps have an exact answer.
+void ExpectRoundedGemms(const TdnnProblem& s) {
   constexpr double kWinogradTolerance = 0.02;
   const auto rounded = [](const Matrix& m) {
     return Matrix(
         Tabulate(m.rows(), m.cols(), [&](int r, int c) { return RoundedToBfloat16(m(r, c)); }));
   };
-  Spliced of_rounded = s;
+  TdnnProblem of_rounded = s;
   for (Matrix* m : {&of_rounded.source, &of_rounded.weights, &of_rounded.y}) *m = rounded(*m);
-  const std::array expected = ThreeProducts(*MakeCpuBackend(1), of_rounded);
+  const std::array expected = ThreeGemms(*MakeCpuBackend(1), of_rounded, Precision::kFloat);
   const double tolerance = Size(s.reads) == 1 ? kTolerance : kWinogradTolerance;
-  const std::array emulated = ThreeProducts(*Bfloat16Backends(1).front(), s);
+  const std::array emulated = ThreeGemms(*Bfloat16Backends(1).front(), s);
   for (const auto& backend : Bfloat16Backends(3)) {
-    const std::array found = ThreeProducts(*backend, s);
+    const std::array found = ThreeGemms(*backend, s);
     for (int i = 0; i < Size(found); ++i) {
       EXPECT_TRUE(IsNear(found[i], expected[i], tolerance)) << "product " << i;
       if (!cpu::HasAmx()) {
@@ -144,11 +140,11 @@ void ExpectRoundedProducts(const Spliced& s) {
   }
 }
 
-TEST(Bfloat16, TdnnGemmRoundTheirFactorsWithEveryInstructionSet) {
+TEST(Bfloat16, TdnnGemmsRoundTheirOperandsWithEveryInstructionSet) {
   for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
     Random random(5);
-    for (const Spliced& s : Problems(random, 101, 300)) ExpectRoundedProducts(s);
+    for (const TdnnProblem& s : Problems(random, 101, 300)) ExpectRoundedGemms(s);
   }
   hwy::SetSupportedTargetsForTest(0);
 }

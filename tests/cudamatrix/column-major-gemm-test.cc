@@ -41,8 +41,9 @@ TEST(ColumnMajorGemm, GivesTheRowMajorProduct) {
       const cuda::ColumnMajorGemm p(product,
                                     [](const CuSubMatrix& view) { return cpu::RowData(view); });
       cblas_sgemm(CblasColMajor, p.transpose_a ? CblasTrans : CblasNoTrans,
-                  p.transpose_b ? CblasTrans : CblasNoTrans, p.m, p.n, p.k, p.alpha, p.a.data,
-                  p.a.leading_dim, p.b.data, p.b.leading_dim, p.beta, p.c.data, p.c.leading_dim);
+                  p.transpose_b ? CblasTrans : CblasNoTrans, p.m, p.n, p.k, p.alpha,
+                  static_cast<float*>(p.a.data), p.a.leading_dim, static_cast<float*>(p.b.data),
+                  p.b.leading_dim, p.beta, static_cast<float*>(p.c.data), p.c.leading_dim);
       EXPECT_TRUE(IsNear(Download(backend, product.out), expected, 1e-6));
     }
   }

@@ -9,7 +9,7 @@ struct Geometry {
   std::vector<int> offsets;
 };
 
-TEST_P(Operations, ConvolutionProducts) {
+TEST_P(Operations, ConvolutionAndItsGemms) {
   const int rows = std::min(rows_, 23);
   for (const Geometry& g : {Geometry{1, 27, 5, 5, 1, {-1, 0, 1}},
                             {41, 51, 6, 3, 2, {-2, 0, 1}},

@@ -24,8 +24,10 @@ class Int8 : public Operations {
  protected:
   static constexpr int kOutputs = 37;
 
-  Int8() { backend_->set_precision(Precision::kInt8); }
-  ~Int8() override { backend_->set_precision(Precision::kFloat); }
+  static op::TdnnGemm InInt8(op::TdnnGemm op) {
+    op.precision = Precision::kInt8;
+    return op;
+  }
 
   CuSubMatrix Frozen(const Matrix& weights) {
     const CuSubMatrix view = Put(weights);
@@ -33,13 +35,13 @@ class Int8 : public Operations {
     return view;
   }
 
-  Matrix Product(const Matrix& x, const Matrix& weights, bool applies_relu = false) {
+  Matrix Gemm(const Matrix& x, const Matrix& weights, bool applies_relu = false) {
     const CuTile tile{Put(x)};
     const op::TdnnGemm op{.out = Blank(x.rows(), weights.rows()),
                           .x = {&tile, 1},
                           .weights = Frozen(weights),
                           .applies_relu = applies_relu};
-    backend_->Run(op);
+    backend_->Run(InInt8(op));
     return Download(*backend_, op.out);
   }
 
@@ -57,7 +59,7 @@ GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Int8);
 
 // Two taps share rows, the second lacks the first row, and a third is narrower and starts where
 // the first does. The most outputs take several blocks.
-TEST_P(Int8, TdnnGemmAreNearButNotExact) {
+TEST_P(Int8, TdnnGemmsAreNearButNotExact) {
   constexpr int kNarrow = 64;
   const CuSubMatrix source = Put(x_);
   const std::vector<CuTile> tiles = {{source},
@@ -77,10 +79,10 @@ TEST_P(Int8, TdnnGemmAreNearButNotExact) {
     const op::TdnnGemm affine{Blank(rows_, outputs), tiles, frozen, Put(bias),
                               WriteMode::kOverwrite, true};
     const auto rectified = [&](int r, int c) { return std::max(exact(r, c) + bias(0, c), 0.0); };
-    EXPECT_TRUE(Gives(affine, rectified, kInt8Tolerance));
+    EXPECT_TRUE(Gives(InInt8(affine), rectified, kInt8Tolerance));
     EXPECT_FALSE(Holds(affine.out, rectified, 1e-4));
     EXPECT_TRUE(Gives(
-        op::TdnnGemm{Put(before), tiles, frozen, {}, WriteMode::kAccumulate},
+        InInt8({Put(before), tiles, frozen, {}, WriteMode::kAccumulate}),
         [&](int r, int c) { return exact(r, c) + before(r, c); }, kInt8Tolerance));
   }
 }
@@ -93,7 +95,7 @@ TEST_P(Int8, ExtremeValuesDoNotOverflow) {
     const Matrix weights(Tabulate(256, cols_, [off = off, on = on](int pattern, int col) {
       return (pattern >> col % 8 & 1) != 0 ? on : off;
     }));
-    EXPECT_TRUE(IsNear(Product(x, weights), Exact(x, weights), 1.0 / 40 / cols_));
+    EXPECT_TRUE(IsNear(Gemm(x, weights), Exact(x, weights), 1.0 / 40 / cols_));
   }
 }
 
@@ -102,15 +104,15 @@ TEST_P(Int8, EachRowAndOutputHasItsOwnScale) {
   const auto scaled = [&](const Matrix& m) {
     return Matrix(Tabulate(m.rows(), m.cols(), [&](int r, int c) { return scale(r) * m(r, c); }));
   };
-  const Matrix found = Product(scaled(x_), scaled(weights_));
+  const Matrix found = Gemm(scaled(x_), scaled(weights_));
   const auto unscaled = [&](int r, int c) { return found(r, c) / scale(r) / scale(c); };
-  EXPECT_TRUE(IsNear(Tabulate(rows_, kOutputs, unscaled), Product(x_, weights_), 0));
+  EXPECT_TRUE(IsNear(Tabulate(rows_, kOutputs, unscaled), Gemm(x_, weights_), 0));
 }
 
 TEST_P(Int8, ARowGivesTheSameAlone) {
-  const Matrix all = Product(x_, weights_);
+  const Matrix all = Gemm(x_, weights_);
   for (const int row : {0, 2, rows_ - 1}) {
-    const Matrix alone = Product(x_.Block(row, 1, 0, cols_), weights_);
+    const Matrix alone = Gemm(x_.Block(row, 1, 0, cols_), weights_);
     EXPECT_TRUE(IsNear(alone, all.Block(row, 1, 0, kOutputs), 0));
   }
 }
@@ -119,7 +121,7 @@ TEST_P(Int8, ConstantRowsAreExact) {
   const Matrix x(Tabulate(rows_, cols_, [](int row, int) { return row - 2; }));
   Matrix weights = weights_;
   std::fill_n(weights.Row(3).begin(), cols_, 0.0F);
-  EXPECT_TRUE(IsNear(Product(x, weights), Exact(x, weights), kTolerance));
+  EXPECT_TRUE(IsNear(Gemm(x, weights), Exact(x, weights), kTolerance));
 }
 
 TEST_P(Int8, WhatIsNotFiniteGivesNanInItsOwnRowOrColumn) {
@@ -128,7 +130,7 @@ TEST_P(Int8, WhatIsNotFiniteGivesNanInItsOwnRowOrColumn) {
       Matrix x = x_;
       Matrix weights = weights_;
       x(2, place) = weights(5, place) = bad;
-      const Matrix found = Product(x, weights, true);
+      const Matrix found = Gemm(x, weights, true);
       EXPECT_TRUE(
           IsNear(Tabulate(rows_, kOutputs, [&](int r, int c) { return std::isnan(found(r, c)); }),
                  Tabulate(rows_, kOutputs, [](int r, int c) { return r == 2 || c == 5; }), 0));
@@ -140,7 +142,7 @@ TEST_P(Int8, SmallLayersStayInFloat) {
   for (const auto& [outputs, depth] : {std::pair(15, 64), {16, 63}}) {
     const Matrix x = RandomMatrix(random_, rows_, depth);
     const Matrix weights = RandomMatrix(random_, outputs, depth);
-    EXPECT_TRUE(IsNear(Product(x, weights), Exact(x, weights), kTolerance));
+    EXPECT_TRUE(IsNear(Gemm(x, weights), Exact(x, weights), kTolerance));
   }
 }
 

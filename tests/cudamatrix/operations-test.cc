@@ -14,6 +14,7 @@ std::vector<Setting> Settings() {
   };
   for (const int64_t target : hwy::SupportedAndGeneratedTargets()) add("cpu", target);
   for (const std::string_view family : kGpuFamilies) add(std::string(family), 0);
+  add("decomposed", 0);
   return settings;
 }
 
@@ -32,14 +33,13 @@ TEST_P(Operations, RunWhereTheyWereAskedTo) {
 }
 
 TEST_P(Operations, FillCopyAddAndBroadcast) {
-  EXPECT_TRUE(Gives(op::Fill{Blank(rows_, cols_), 3}, [](int, int) { return 3; }));
-  EXPECT_TRUE(Gives(op::Fill{Put(x_), 3, WriteMode::kAccumulate},
-                    [&](int r, int c) { return x_(r, c) + 3; }));
-  EXPECT_TRUE(Gives(op::Copy{Blank(rows_, cols_), Put(x_), -2},
+  EXPECT_TRUE(Gives(op::Fill(Blank(rows_, cols_), 3), [](int, int) { return 3; }));
+  EXPECT_TRUE(Gives(op::Increase(Put(x_), 3), [&](int r, int c) { return x_(r, c) + 3; }));
+  EXPECT_TRUE(Gives(op::Copy(Blank(rows_, cols_), Put(x_), -2),
                     [&](int r, int c) { return -2 * x_(r, c); }));
-  EXPECT_TRUE(Gives(op::Add{Put(g_), Put(x_), 0.5},
+  EXPECT_TRUE(Gives(op::Add(Put(g_), Put(x_), 0.5),
                     [&](int r, int c) { return g_(r, c) + 0.5 * x_(r, c); }));
-  EXPECT_TRUE(Gives(op::Broadcast{Blank(rows_, cols_), Put(vector_)},
+  EXPECT_TRUE(Gives(op::Fill(Blank(rows_, cols_), Put(vector_)),
                     [&](int, int c) { return vector_(0, c); }));
 }
 
@@ -49,8 +49,8 @@ TEST_P(Operations, Transposes) {
 }
 
 TEST_P(Operations, AnEmptyResultIsNoWorkAndAWrongShapeIsCaught) {
-  EXPECT_NO_THROW(backend_->Run(op::Copy{Blank(0, cols_), Blank(0, cols_), 2}));
-  EXPECT_THROW(backend_->Run(op::Copy{Blank(rows_, cols_ + 1), Put(x_)}), std::logic_error);
+  EXPECT_NO_THROW(backend_->Run(op::Copy(Blank(0, cols_), Blank(0, cols_), 2)));
+  EXPECT_THROW(backend_->Run(op::Copy(Blank(rows_, cols_ + 1), Put(x_))), std::logic_error);
 }
 
 TEST_P(Operations, MultiplyAddRepeatsItsFactors) {
@@ -60,8 +60,8 @@ TEST_P(Operations, MultiplyAddRepeatsItsFactors) {
       const Matrix o = RandomMatrix(random_, rows, cols);
       const auto product = [&](int r, int c) { return x_(r, c) * f(r % rows, c % cols); };
       const CuSubMatrix in_place = Put(x_);
-      EXPECT_TRUE(Gives(op::MultiplyAdd{in_place, in_place, Put(f)}, product));
-      EXPECT_TRUE(Gives(op::MultiplyAdd{Blank(rows_, cols_), Put(x_), Put(f), Put(o)},
+      EXPECT_TRUE(Gives(op::MultiplyAdd(in_place, in_place, Put(f)), product));
+      EXPECT_TRUE(Gives(op::MultiplyAdd(Blank(rows_, cols_), Put(x_), Put(f), Put(o)),
                         [&](int r, int c) { return product(r, c) + o(r % rows, c % cols); }));
     }
   }
@@ -95,7 +95,7 @@ TEST_P(Operations, PackedTriangles) {
                     [&](int r, int c) { return c <= r ? square(r, c) + 1 : 0; }));
 }
 
-TEST_P(Operations, Products) {
+TEST_P(Operations, Gemms) {
   const int inner = cols_ / 2 + 1;
   const Matrix a = RandomMatrix(random_, rows_, inner);
   const Matrix b = RandomMatrix(random_, inner, cols_);
@@ -110,7 +110,7 @@ TEST_P(Operations, Products) {
   EXPECT_TRUE(
       Gives(op::Gemm{Put(x_), Put(a), turned(b), Transpose::kRight, -2, WriteMode::kAccumulate},
             [&](int r, int c) { return x_(r, c) - 2 * product(r, c); }));
-  // A wide result is shared out by columns.
+  // A wide result is split by columns.
   const auto transposed = [&](int r, int c) { return product(c, r); };
   EXPECT_TRUE(
       Gives(op::Gemm{Blank(cols_, rows_), turned(b), Put(a), Transpose::kRight}, transposed));
@@ -121,6 +121,45 @@ TEST_P(Operations, Products) {
       Gives(op::Affine{Blank(rows_, cols_), Put(x_), Put(square), Put(vector_)}, [&](int r, int c) {
         return vector_(0, c) + Sum(cols_, [&](int i) { return x_(r, i) * square(c, i); });
       }));
+}
+
+TEST_P(Operations, BatchedGemmsTakeBlocksOfColumnsAndMayRepeatAMatrix) {
+  const int width = BlockDims().back();
+  const int blocks = cols_ / width;
+  const Matrix w = RandomMatrix(random_, width, cols_);
+  const CuSubMatrix out = Blank(rows_, cols_);
+  const CuSubMatrix x = Put(x_).ColumnBlocks(blocks);
+  const CuSubMatrix weights = Put(w).ColumnBlocks(blocks);
+  for (const bool repeats : {false, true}) {
+    backend_->Run(op::BatchedGemm{
+        {out.ColumnBlocks(blocks), x, repeats ? weights.Batched(blocks, 0) : weights}});
+    EXPECT_TRUE(Holds(out, [&](int r, int c) {
+      return Sum(width,
+                 [&](int k) { return x_(r, c - c % width + k) * w(k, repeats ? c % width : c); });
+    }));
+  }
+  const CuSubMatrix total = Put(Matrix(rows_, width));
+  backend_->Run(op::BatchedGemm{
+      {total.Batched(blocks, 0), x, weights, Transpose::kNeither, 1, WriteMode::kAccumulate}});
+  EXPECT_TRUE(Holds(total, [&](int r, int c) {
+    return Sum(cols_, [&](int k) { return x_(r, k) * w(k % width, k - k % width + c); });
+  }));
+}
+
+TEST_P(Operations, Bfloat16ViewsGoIntoCastsAndGemmsOnly) {
+  const auto rounded = [&](int r, int c) { return RoundedToBfloat16(x_(r, c)); };
+  GrowingBuffer memory(*backend_);
+  const CuSubMatrix narrow(&memory.Reserve(size_t{2} * (rows_ + 1) * (cols_ + 3)), 1, rows_, cols_,
+                           cols_ + 3, ElementType::kBfloat16);
+  backend_->Run(op::Cast{narrow, Put(x_)});
+  EXPECT_TRUE(Gives(op::Cast{Blank(rows_, cols_), narrow}, rounded, 0));
+  EXPECT_TRUE(
+      Gives(op::Gemm{Blank(cols_, cols_), narrow, narrow, Transpose::kLeft}, [&](int i, int j) {
+        return Sum(rows_, [&](int r) { return rounded(r, i) * rounded(r, j); });
+      }));
+  EXPECT_THROW(backend_->Run(op::Fill(narrow)), std::logic_error);
+  EXPECT_THROW(backend_->Run(op::Softmax{op::SoftmaxKind::kLog, Blank(rows_, cols_), narrow}),
+               std::logic_error);
 }
 
 TEST_P(Operations, SparseOperands) {
@@ -147,8 +186,8 @@ TEST_P(Operations, Reductions) {
     return Sum(cols_, [&](int c) { return double{x_(r, c)} * g_(r, c); });
   };
   const CuSubMatrix dots = Blank(rows_, 1);
-  EXPECT_TRUE(Gives(op::RowDots{dots, Put(x_), Put(g_)}, dot));
-  EXPECT_TRUE(Gives(op::RowDots{dots, Put(x_), Put(g_), WriteMode::kAccumulate},
+  EXPECT_TRUE(Gives(op::RowDots(dots, Put(x_), Put(g_)), dot));
+  EXPECT_TRUE(Gives(op::RowDots(dots, Put(x_), Put(g_), WriteMode::kAccumulate),
                     [&](int r, int c) { return 2 * dot(r, c); }));
 
   const Matrix ties(Tabulate(rows_, cols_, [&](int r, int c) { return std::round(g_(r, c)) - 9; }));
@@ -159,13 +198,12 @@ TEST_P(Operations, Reductions) {
       },
       0));
 
-  EXPECT_TRUE(Gives(op::AddColumnSums{Put(vector_), Put(x_)}, [&](int, int c) {
+  EXPECT_TRUE(Gives(op::AddColumnSums(Put(vector_), Put(x_)), [&](int, int c) {
     return vector_(0, c) + Sum(rows_, [&](int r) { return x_(r, c); });
   }));
-  EXPECT_TRUE(Gives(op::AddColumnSums{Put(vector_), Put(x_), op::AddColumnSums::Of::kSquares},
-                    [&](int, int c) {
-                      return vector_(0, c) + Sum(rows_, [&](int r) { return x_(r, c) * x_(r, c); });
-                    }));
+  EXPECT_TRUE(Gives(op::AddColumnSums(Put(vector_), Put(x_), Functor::kSquare), [&](int, int c) {
+    return vector_(0, c) + Sum(rows_, [&](int r) { return x_(r, c) * x_(r, c); });
+  }));
 }
 
 }  // namespace

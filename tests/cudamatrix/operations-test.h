@@ -1,4 +1,5 @@
-// Holds every operation equal to a scalar formula in double: on each GPU back end, and on the CPU
+// Holds every operation equal to a scalar formula in double: on each GPU back end, by its
+// decomposition, and on the CPU
 // with each instruction set that it has and with one and three threads. Views are unaligned and
 // padded, and what surrounds them is NaN, which must neither leak in nor be overwritten.
 #pragma once
@@ -34,6 +35,13 @@ double Sum(int count, Function term) {
   return sum;
 }
 
+// Eight significant bits.
+inline double RoundedToBfloat16(double value) {
+  int exponent = 0;
+  const double fraction = std::frexp(value, &exponent);
+  return std::ldexp(std::nearbyint(std::ldexp(fraction, 8)), exponent - 8);
+}
+
 class Operations : public testing::TestWithParam<Setting> {
  protected:
   Operations() { hwy::SetSupportedTargetsForTest(GetParam().target); }
@@ -44,7 +52,7 @@ class Operations : public testing::TestWithParam<Setting> {
 
   void TearDown() override {
     for (const auto& [frame, view] : frames_) {
-      backend_->Run(op::Fill{view, kNan});
+      backend_->Run(op::Fill(view, kNan));
       const Matrix all = Download(*backend_, frame.view());
       EXPECT_TRUE(std::all_of(all.values().begin(), all.values().end(),
                               [](float value) { return std::isnan(value); }));

@@ -10,7 +10,7 @@ namespace {
 class WaitCounter final : public Backend {
  public:
   [[nodiscard]] std::string Description() const override { return "a counter of waits"; }
-  std::unique_ptr<Buffer> Allocate(size_t /*bytes*/) override { return nullptr; }
+  std::unique_ptr<Buffer> Allocate(Access /*access*/, size_t /*bytes*/) override { return nullptr; }
   void UploadBytes(Buffer& /*out*/, std::span<const std::byte> /*bytes*/) override {}
   void Synchronize() override { ++waits; }
 
@@ -19,7 +19,7 @@ class WaitCounter final : public Backend {
  private:
   void UploadRows(const CuSubMatrix& /*out*/, const float* /*values*/) override {}
   void DownloadRows(const CuSubMatrix& /*in*/, float* /*values*/) override {}
-  void Launch(const Operation& /*operation*/) override {}
+  void Launch(const op::Primitive& /*primitive*/) override {}
 };
 
 TEST(Profiler, NeverWaitsForTheDeviceWhenOff) {

@@ -108,50 +108,7 @@ TEST_P(Operations, LstmAndItsDerivatives) {
   }
 }
 
-TEST_P(Operations, GruAndItsDerivatives) {
-  const Matrix z = RandomMatrix(random_, rows_, cols_);
-  const Matrix c_prev = RandomMatrix(random_, rows_, cols_);
-  const CuSubMatrix y = Blank(rows_, 2 * cols_);
-  backend_->Upload(y.Cols(0, cols_), g_.values());
-  const auto h = [&](int r, int c) { return std::tanh(double{x_(r, c)} + g_(r, c)); };
-  EXPECT_TRUE(Gives(op::Gru{y, Put(z), Put(x_), Put(c_prev)}, [&](int r, int col) {
-    const int c = col % cols_;
-    return col < cols_ ? h(r, c) : (1 - z(r, c)) * h(r, c) + z(r, c) * c_prev(r, c);
-  }));
-
-  const Matrix dy = RandomMatrix(random_, rows_, 2 * cols_);
-  const auto dc = [&](int r, int c) { return dy(r, cols_ + c); };
-  const auto da = [&](int r, int c) {
-    return (dy(r, c) + (1 - z(r, c)) * dc(r, c)) * (1 - h(r, c) * h(r, c));
-  };
-  op::GruBackward backward{Blank(rows_, cols_),
-                           Blank(rows_, cols_),
-                           Blank(rows_, cols_),
-                           Put(z),
-                           Put(c_prev),
-                           y.Cols(0, cols_),
-                           Put(dy)};
-  EXPECT_TRUE(Gives(backward, da));
-  EXPECT_TRUE(
-      Holds(backward.z_deriv, [&](int r, int c) { return dc(r, c) * (c_prev(r, c) - h(r, c)); }));
-  EXPECT_TRUE(Holds(backward.c_prev_deriv, [&](int r, int c) { return dc(r, c) * z(r, c); }));
-  backward.z_deriv = backward.c_prev_deriv = {};
-  backward.repair = Put(vector_);
-  EXPECT_TRUE(Gives(backward, [&](int r, int c) { return da(r, c) - vector_(0, c) * h(r, c); }));
-}
-
-TEST_P(Operations, ClampsMagnitudes) {
-  Matrix x = x_;
-  x(0, 0) = -0.0F;
-  EXPECT_TRUE(Gives(op::ClampMagnitudes{Blank(rows_, cols_), Put(x), 0.5, 2}, [&](int r, int c) {
-    return (x(r, c) < 0 ? -1 : 1) * std::clamp<double>(std::abs(x(r, c)), 0.5, 2);
-  }));
-  const CuSubMatrix diverged = Blank(1, cols_);
-  backend_->Run(op::ClampMagnitudes{diverged, diverged, 0.5, 2});
-  EXPECT_TRUE(std::isnan(Download(*backend_, diverged)(0, 0)));
-}
-
-TEST_P(Operations, ClipsRowsAndCountsTheLiveOnes) {
+TEST_P(Operations, ClipsRowsAndCountsTheValidOnes) {
   const float typical = std::sqrt(static_cast<float>(cols_));
   const auto length = [&](int r) {
     return std::sqrt(Sum(cols_, [&](int c) { return std::pow(x_(r, c) / 2, 2); }));
@@ -182,26 +139,6 @@ TEST_P(Operations, ClipsRowsAndCountsTheLiveOnes) {
                     std::array{length(r) >= typical, zeroed(r), true, on_boundary(r)}[kind];
            });
   }));
-}
-
-TEST_P(Operations, FactorsThatRepairClipping) {
-  const auto total_length = [&](double a, double b) {
-    return Sum(rows_, [&](int r) {
-      return std::sqrt(Sum(cols_, [&](int c) { return std::pow(a * x_(r, c) + b * g_(r, c), 2); }));
-    });
-  };
-  const CuSubMatrix dots = Put(Matrix(Tabulate(rows_, 3, [&](int r, int i) {
-    return Sum(cols_, [&](int c) { return (i < 2 ? x_ : g_)(r, c) * (i < 1 ? x_ : g_)(r, c); });
-  })));
-  op::ClippingRepair repair{
-      Blank(1, 2), Put({1, 1, {5}}), dots, Put({1, 1, {2}}), Put({1, 1, {8}}), 0.2, 0.8};
-  const double push = -0.8 * 0.25 * total_length(1, 0) / total_length(0, 1);
-  EXPECT_TRUE(Gives(repair, [&](int, int i) {
-    return (i == 0 ? 1 : push) * total_length(1, 0) / total_length(1, push);
-  }));
-  repair.threshold = 0.25;
-  EXPECT_TRUE(Gives(repair, [](int, int i) { return i == 0 ? 1 : 0; }));
-  EXPECT_TRUE(Holds(repair.repairs, [](int, int) { return 6; }));
 }
 
 }  // namespace

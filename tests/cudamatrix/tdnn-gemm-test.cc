@@ -5,7 +5,7 @@ namespace jebena {
 namespace {
 
 TEST_P(Operations, TdnnGemm) {
-  for (const Spliced& s : Problems(random_, rows_, cols_)) {
+  for (const TdnnProblem& s : Problems(random_, rows_, cols_)) {
     const DoubleMatrix product = s.Product();
     const std::vector<CuTile> x = TilesOf(s.reads, Put(s.source), WriteMode::kOverwrite);
     const Matrix bias = RandomMatrix(random_, 1, s.y.cols());
@@ -29,19 +29,19 @@ TEST_P(Operations, TdnnGemm) {
   }
 }
 
-TEST_P(Operations, TdnnGemmSeeChangesToWeightsThatAreNotFrozen) {
-  const Spliced s(random_, Arrangements(rows_)[1], cols_, cols_ / 9 + 1);
+TEST_P(Operations, TdnnGemmsSeeChangesToWeightsThatAreNotFrozen) {
+  const TdnnProblem s(random_, Arrangements(rows_)[1], cols_, cols_ / 9 + 1);
   const std::vector<CuTile> x = TilesOf(s.reads, Put(s.source), WriteMode::kOverwrite);
   const op::TdnnGemm op{Blank(rows_, s.y.cols()), x, Put(s.weights)};
   backend_->Run(op);
-  backend_->Run(op::Copy{op.weights, op.weights, 2});
+  backend_->Run(op::Copy(op.weights, op.weights, 2));
   EXPECT_TRUE(Gives(op, [product = s.Product()](int r, int c) { return 2 * product(r, c); }));
   backend_->Upload(op.weights, s.weights.values());
   EXPECT_TRUE(Gives(op, s.Product()));
 }
 
 TEST_P(Operations, TdnnGemmBackward) {
-  for (const Spliced& s : Problems(random_, rows_, cols_)) {
+  for (const TdnnProblem& s : Problems(random_, rows_, cols_)) {
     const DoubleMatrix deriv = s.Derivative();
     const CuSubMatrix out = Put(s.source);
     std::vector<CuTile> tiles = TilesOf(s.reads, out, WriteMode::kAccumulate);
@@ -56,7 +56,7 @@ TEST_P(Operations, TdnnGemmBackward) {
 }
 
 TEST_P(Operations, TdnnGemmGradient) {
-  for (const Spliced& s : Problems(random_, rows_, cols_)) {
+  for (const TdnnProblem& s : Problems(random_, rows_, cols_)) {
     const std::vector<CuTile> x = TilesOf(s.reads, Put(s.source), WriteMode::kOverwrite);
     EXPECT_TRUE(Gives(op::TdnnGemmGradient{Put(s.weights), Put(s.y), x}, [&](int r, int c) {
       return s.weights(r, c) + Sum(s.rows, [&](int k) { return s.y(k, r) * s.x(k, c); });

@@ -55,9 +55,9 @@ inline std::vector<CuTile> TilesOf(const Reads& reads, const CuSubMatrix& source
   return tiles;
 }
 
-class Spliced {
+class TdnnProblem {
  public:
-  Spliced(Random& random, Reads tap_reads, int width, int outputs)
+  TdnnProblem(Random& random, Reads tap_reads, int width, int outputs)
       : reads(std::move(tap_reads)),
         rows(Size(reads[0])),
         source(RandomMatrix(random, 2 * rows + 20, width)),
@@ -97,8 +97,8 @@ class Spliced {
 };
 
 // The last three take more than one block, on either side.
-inline std::vector<Spliced> Problems(Random& random, int rows, int cols) {
-  std::vector<Spliced> problems;
+inline std::vector<TdnnProblem> Problems(Random& random, int rows, int cols) {
+  std::vector<TdnnProblem> problems;
   for (Reads& reads : Arrangements(rows))
     problems.emplace_back(random, std::move(reads), cols / 4 + 1, cols / 9 + 1);
   if (rows < 100) return problems;

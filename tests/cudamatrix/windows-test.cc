@@ -49,38 +49,9 @@ TEST_P(Operations, SumWindowReadsOnlyListedRows) {
   EXPECT_TRUE(Holds(all.counts, sum(0), 0));
   EXPECT_TRUE(Gives(op::SumWindow{Blank(rows_, cols_), x, windows.window.view(), 2},
                     [&](int r, int c) { return 2 * sum(1)(r, c); }));
-}
-
-TEST_P(Operations, Moments) {
-  constexpr double kFloor = 0.5;
-  const Matrix sums(Tabulate(rows_, 1 + 2 * cols_, [&](int r, int c) {
-    return c == 0 ? 2 + r % 3 : c <= cols_ ? g_(r, c - 1) : 3 * std::abs(x_(r, c - 1 - cols_));
-  }));
-  for (const op::MomentsShape& shape : {op::MomentsShape{2, true, kFloor}, {0, false, kFloor}}) {
-    const int logs = shape.log_counts;
-    const auto mean = [&](int r, int i) { return double{sums(r, i + 1)} / sums(r, 0); };
-    const auto deviation = [&](int r, int i) {
-      return std::sqrt(std::max(mean(r, cols_ + i) - std::pow(mean(r, i), 2), kFloor));
-    };
-    const CuSubMatrix y = Blank(rows_, logs + 2 * cols_);
-    EXPECT_TRUE(Gives(op::Moments{y, Put(sums), shape}, [&](int r, int c) {
-      if (c < logs) return std::log(double{sums(r, 0)});
-      return shape.with_deviations && c >= logs + cols_ ? deviation(r, c - logs - cols_)
-                                                        : mean(r, c - logs);
-    }));
-    const Matrix g = RandomMatrix(random_, rows_, y.cols());
-    EXPECT_TRUE(Gives(op::MomentsBackward{Blank(rows_, sums.cols()), Put(sums), y, Put(g), shape},
-                      [&](int r, int c) {
-                        if (c == 0) return 0.0;
-                        const int i = (c - 1) % cols_;
-                        const double of_variance = g(r, logs + cols_ + i) / (2 * deviation(r, i));
-                        const double plain = g(r, logs + c - 1);
-                        return (!shape.with_deviations ? plain
-                                : c > cols_            ? of_variance
-                                                       : plain - 2 * mean(r, i) * of_variance) /
-                               sums(r, 0);
-                      }));
-  }
+  EXPECT_TRUE(
+      Gives(op::SumWindow{.out = all.out, .in = x, .window = all.window, .place = 1},
+            [&](int r, int c) { return RowAt(r, 1, rows_) < 0 ? 0 : x_(RowAt(r, 1, rows_), c); }));
 }
 
 TEST_P(Operations, Pooling) {

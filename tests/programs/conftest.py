@@ -16,6 +16,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("JEBENA_BIN", ROOT / "build" / "bin")).resolve()
 os.environ["JEBENA_VERDICTS"] = str(BIN.parent / "tests" / "verdicts")  # Not among the user's.
+os.environ["JEBENA_VERIFY_PLANS"] = "1"
 HAS_ADDRESS_SANITIZER = b"__asan_init" in (BIN / "copy-feats").read_bytes()
 HANG_SECONDS = 600 if HAS_ADDRESS_SANITIZER else 120
 # Where python3 is a version manager's shim, that costs more than most of our scripts.

@@ -1,4 +1,4 @@
-"""The programs on CUDA, with the stand-in of tests/cudamatrix/cuda for a card: which calls they make."""
+"""The programs on CUDA, with the mock of tests/cudamatrix/cuda for a GPU: which calls they make."""
 
 import random
 import re
@@ -18,7 +18,7 @@ needs_cudnn = pytest.mark.skipif(
 
 MINIBATCHES = 40
 CUDNN_STATUS_NOT_SUPPORTED_SHAPE = 3002
-CARD = f"LD_PRELOAD={MOCK} MOCK_LOG=/dev/stdout JEBENA_DEVICE="
+GPU = f"LD_PRELOAD={MOCK} MOCK_LOG=/dev/stdout JEBENA_DEVICE="
 FILES = "1.raw ark:egs 2.raw"
 
 
@@ -41,11 +41,11 @@ def _model_and_examples(shell):
 
 def calls(shell, options=""):
     """Of a training, without those of the check that comes with a first use."""
-    shell.run(f"{CARD} nnet-compute --device=cuda {options} 1.raw ark:frame ark:/dev/null")
-    return shell.run(f"{CARD} nnet-train --device=cuda {options} {FILES}").stdout.splitlines()
+    shell.run(f"{GPU} nnet-compute --device=cuda {options} 1.raw ark:frame ark:/dev/null")
+    return shell.run(f"{GPU} nnet-train --device=cuda {options} {FILES}").stdout.splitlines()
 
 
-def own_cards(shell):
+def own_gpus(shell):
     """On which no other test has jobs."""
     shell.env |= {"MOCK_SERIAL": str(shell.folder), "JEBENA_VERDICTS": "verdicts"}
 
@@ -99,7 +99,7 @@ def test_divergence_is_blamed_on_its_own_minibatch_though_it_shows_later(shell, 
     init(shell, chain(1, objective="quadratic", a=affine))
     ios = {"input": {(0, 0): [100]}, "output": {(0, 0): [9]}}
     shell.write("egs", "".join(example(f"eg{i}", **ios) for i in range(count)))
-    line = shell.stops(f"{CARD}cuda nnet-train --max-param-change=0 {FILES}", '"eg1"', "diverged")
+    line = shell.stops(f"{GPU}cuda nnet-train --max-param-change=0 {FILES}", '"eg1"', "diverged")
     assert line.count("example") == 1
 
 
@@ -125,13 +125,13 @@ def test_cudnn_is_seeded_once_and_only_on_request(shell):
 def test_a_training_does_without_graphs_that_replay_wrongly(shell):
     shell.run(f"nnet-train --use-gpu=no {FILES}")
     expected = weights(shell)
-    own_cards(shell)
+    own_gpus(shell)
     shell.env["MOCK_WRONG"] = "cudaGraphExecKernelNodeSetParams"
     assert "cudaGraphLaunch" not in calls(shell)
     assert weights(shell) == pytest.approx(expected, abs=1e-4)
 
 
-def test_a_card_without_memory_pools_gives_the_same_model(shell):
+def test_a_gpu_without_memory_pools_gives_the_same_model(shell):
     calls(shell)
     expected = shell.read("2.raw")
     shell.env["MOCK_POOLS"] = "0"
@@ -159,7 +159,7 @@ def test_everything_is_released_and_every_status_is_checked(shell):
     ]
     names = {}
     for command in commands:
-        log = shell.run(f"{CARD} {command}").stdout.splitlines()
+        log = shell.run(f"{GPU} {command}").stdout.splitlines()
         seen = [call for call in log if re.fullmatch(r"cu\w+", call)]
         taken = [call for call in seen if re.search("Create|Malloc|Load|Instantiate|EndCap", call)]
         released = [call for call in seen if re.search("Destroy|Free|Unload", call)]
@@ -168,7 +168,7 @@ def test_everything_is_released_and_every_status_is_checked(shell):
     for name, command in names.items():
         is_release = re.search("Destroy|Free|Unload", name)
         leaks = "LSAN_OPTIONS=detect_leaks=0" if is_release else ""  # What it fails to free stays.
-        result = shell.attempt(f"{leaks} MOCK_FAIL={name} {CARD} {command}")
+        result = shell.attempt(f"{leaks} MOCK_FAIL={name} {GPU} {command}")
         complaints = result.stderr.count("CUDA: cannot") + result.stdout.count("CUDA: cannot")
         if is_release:
             assert (result.returncode, complaints > 0) == (0, True), name + result.stderr
@@ -176,40 +176,40 @@ def test_everything_is_released_and_every_status_is_checked(shell):
             assert (result.returncode, complaints) == (255, 1), name + result.stderr
 
 
-def test_jobs_that_see_the_same_free_memory_take_different_cards(shell):
-    """Each keeps its card while it waits for its examples."""
+def test_jobs_that_see_the_same_free_memory_take_different_gpus(shell):
+    """Each keeps its GPU while it waits for its examples."""
     job = "nnet-train 1.raw ark:- $n.raw 2>$n.log"
     wait = "until [ $(cat ?.log | grep -c Computing) = 4 ]; do sleep 0.05; done; cat egs"
-    own_cards(shell)
+    own_gpus(shell)
     shell.env["MOCK_GPUS"] = "1,0.1,1"
-    shell.run(f"for n in 3 4 5 6; do {{ {wait}; }} | {CARD} {job} >/dev/null & done; wait")
-    cards = re.findall(r"Computing on Stand-in (\d)", shell.run("cat ?.log").stdout)
-    assert sorted(cards) == ["0", "0", "2", "2"]
+    shell.run(f"for n in 3 4 5 6; do {{ {wait}; }} | {GPU} {job} >/dev/null & done; wait")
+    gpus = re.findall(r"Computing on Mock (\d)", shell.run("cat ?.log").stdout)
+    assert sorted(gpus) == ["0", "0", "2", "2"]
 
 
-def test_the_freest_card_is_taken_and_the_others_are_left(shell):
-    own_cards(shell)
-    result = shell.run(f"MOCK_GPUS=0.3,-99,0.8,0.5 {CARD} nnet-train {FILES}")
-    assert "Computing on Stand-in 2 (CUDA)" in result.stderr
+def test_the_freest_gpu_is_taken_and_the_others_are_left(shell):
+    own_gpus(shell)
+    result = shell.run(f"MOCK_GPUS=0.3,-99,0.8,0.5 {GPU} nnet-train {FILES}")
+    assert "Computing on Mock 2 (CUDA)" in result.stderr
     assert re.findall(r"(?:leave|sleep) \d+", result.stdout) == ["leave 0", "leave 2", "leave 3"]
-    named = shell.run(f"MOCK_GPUS=0.3,0.8 {CARD} nnet-train --device=cuda:0 {FILES}")
-    assert "Computing on Stand-in 0 (CUDA)" in named.stderr
+    named = shell.run(f"MOCK_GPUS=0.3,0.8 {GPU} nnet-train --device=cuda:0 {FILES}")
+    assert "Computing on Mock 0 (CUDA)" in named.stderr
 
 
 @pytest.mark.parametrize(
     ("option", "busy_seconds", "sleeps", "outcome"),
     [
-        ("--use-gpu=yes", 20, [20], "Stand-in 0"),
+        ("--use-gpu=yes", 20, [20], "Mock 0"),
         ("--use-gpu=yes", 21, [20], "error: --use-gpu=yes: other jobs hold every GPU"),
-        ("--use-gpu=optional", 2, [2], "Stand-in 0"),
+        ("--use-gpu=optional", 2, [2], "Mock 0"),
         ("--use-gpu=optional", 3, [2], "Using the CPU, because other jobs hold every GPU"),
-        ("--use-gpu=wait", 33, 7 * [5], "Stand-in 0"),
-        ("--device=cuda --use-gpu=wait", 8, 2 * [5], "Stand-in 0"),
+        ("--use-gpu=wait", 33, 7 * [5], "Mock 0"),
+        ("--device=cuda --use-gpu=wait", 8, 2 * [5], "Mock 0"),
         ("--device=cuda", 1, [], 'error: device "cuda": other jobs hold every GPU'),
     ],
 )
-def test_a_taken_card_is_awaited_as_asked(shell, option, busy_seconds, sleeps, outcome):
-    result = shell.attempt(f"MOCK_GPUS=-{busy_seconds} {CARD} nnet-train {option} {FILES}")
+def test_a_taken_gpu_is_awaited_as_asked(shell, option, busy_seconds, sleeps, outcome):
+    result = shell.attempt(f"MOCK_GPUS=-{busy_seconds} {GPU} nnet-train {option} {FILES}")
     assert outcome in result.stderr
     assert result.returncode == (255 if outcome.startswith("error") else 0)
     assert list(map(int, re.findall(r"sleep (\d+)", result.stdout))) == sleeps
@@ -254,7 +254,7 @@ def test_cudnn_convolves_evenly_spaced_offsets_unless_it_refuses_or_errs(shell, 
             )
             assert f"cudnnConvolution{name}" in calls(shell)
             assert filters() == pytest.approx(expected, abs=1e-4)
-        own_cards(shell)
+        own_gpus(shell)
         shell.env["MOCK_WRONG"] = "cudnnConvolutionForward"
         del shell.env["MOCK_FAIL"]
         assert "cudnnConvolutionForward" not in calls(shell)

@@ -94,8 +94,8 @@ def test_built_kernels_are_kept_and_a_damaged_copy_is_replaced(shell, model, ope
 @pytest.mark.parametrize(
     ("option", "words"),
     [
-        ("--cuda-use-tf32-compute=true", "no tf32 products; using f32"),
-        ("--cuda-use-tensor-cores=true", "no f16 products; using f32"),
+        ("--cuda-use-tf32-compute=true", "no tf32 GEMMs; using f32"),
+        ("--cuda-use-tensor-cores=true", "no f16 GEMMs; using f32"),
         ("--cudnn-dropout=true", "needs CUDA"),
     ],
 )

@@ -1,4 +1,4 @@
-"""The check of a device's first use, on a stand-in for a card that is made to compute wrongly."""
+"""The check of a device's first use, on a mock for a GPU that is made to compute wrongly."""
 
 import re
 import shutil
@@ -22,8 +22,8 @@ CUDA_ERROR_UNSUPPORTED_PTX_VERSION = 222
 
 
 def compute(options="", bin_folder=BIN):
-    card = f"LD_PRELOAD={MOCK} MOCK_LOG=calls OCL_ICD_VENDORS=none JEBENA_DEVICE="
-    return f"{card} {bin_folder}/nnet-compute {options} 1.raw ark:frames ark,t:-"
+    gpu = f"LD_PRELOAD={MOCK} MOCK_LOG=calls OCL_ICD_VENDORS=none JEBENA_DEVICE="
+    return f"{gpu} {bin_folder}/nnet-compute {options} 1.raw ark:frames ark,t:-"
 
 
 @shared_folder
@@ -53,41 +53,41 @@ def verdicts(shell):
     return {file.suffix: file.read_text() for file in shell.folder.glob("cache/jebena/verdicts/*")}
 
 
-def test_a_good_card_runs_every_kernel_once_and_is_then_trusted(shell):
+def test_a_good_gpu_runs_every_kernel_once_and_is_then_trusted(shell):
     first = shell.run(compute())
     assert CHECKING in first.stderr
     assert "WARNING" not in first.stderr
     assert set(re.findall(r"kernel (\w+)", shell.read("calls").decode())) == set(KERNELS)
     second = shell.run(compute())
     assert CHECKING not in second.stderr
-    assert "Computing on Stand-in 0" in second.stderr
+    assert "Computing on Mock 0" in second.stderr
     assert b"kernel lstm" not in shell.read("calls")
     assert_is_right(shell, second)
 
 
-@pytest.mark.parametrize("wrong", ["cublasGemmEx", *sampled(KERNELS, 6)])
-def test_a_card_with_a_wrong_kernel_gives_way_to_the_cpu(shell, wrong):
+@pytest.mark.parametrize("wrong", ["cublasGemmEx", "cublasGemmStridedBatchedEx", *sampled(KERNELS, 6)])
+def test_a_gpu_with_a_wrong_kernel_gives_way_to_the_cpu(shell, wrong):
     command = f"MOCK_WRONG={wrong} {compute()}"
     assert_is_right(shell, shell.warns(command, "Using the CPU", "cuda:0", "where the CPU has"))
 
 
-def test_a_rejected_card_is_an_error_if_it_is_demanded_until_it_is_checked_again(shell):
-    shell.run(f"MOCK_WRONG=activate {compute()}")
+def test_a_rejected_gpu_is_an_error_if_it_is_demanded_until_it_is_checked_again(shell):
+    shell.run(f"MOCK_WRONG=map {compute()}")
     for option in ("--use-gpu=yes", "--use-gpu=wait", "--device=cuda", "--device=cuda:0"):
         result = shell.attempt(compute(option))
         assert (result.returncode, result.stdout) == (255, "")
         assert "where the CPU has" in result.stderr.splitlines()[-1]
         assert CHECKING not in result.stderr
     check = f"LD_PRELOAD={MOCK} OCL_ICD_VENDORS=none nnet-devices --check --device=cuda"
-    assert "self-test failed" in shell.attempt(f"MOCK_WRONG=activate {check}").stdout
+    assert "self-test failed" in shell.attempt(f"MOCK_WRONG=map {check}").stdout
     shell.run(check)
     assert_is_right(shell, shell.run(compute("--use-gpu=yes")))
 
 
-def test_a_good_card_is_taken_in_place_of_a_bad_one(shell):
-    command = f"MOCK_GPUS=1,0.001 MOCK_WRONG=activate {compute('--use-gpu=yes')}"
+def test_a_good_gpu_is_taken_in_place_of_a_bad_one(shell):
+    command = f"MOCK_GPUS=1,0.001 MOCK_WRONG=map {compute('--use-gpu=yes')}"
     result = shell.warns(command, "Not using cuda:0")
-    assert "Computing on Stand-in 1" in result.stderr
+    assert "Computing on Mock 1" in result.stderr
     assert_is_right(shell, result)
 
 
@@ -116,7 +116,7 @@ def test_a_wrong_vendor_path_is_switched_off_and_no_other(shell, wrong, path, op
         result = shell.warns(f"MOCK_WRONG={wrong} {compute(options)}", "not using", path)
         assert result.stderr.count("WARNING") == 1
         assert (CHECKING in result.stderr) == is_first
-        assert "Computing on Stand-in 0" in result.stderr
+        assert "Computing on Mock 0" in result.stderr
         assert_is_right(shell, result)
 
 
@@ -135,7 +135,7 @@ def test_ptx_that_the_driver_cannot_compile_is_explained(shell, call):
     assert_is_right(shell, shell.warns(command, "Using the CPU", "update the driver"))
 
 
-def test_another_driver_card_or_build_is_checked_anew(shell):
+def test_another_driver_gpu_or_build_is_checked_anew(shell):
     shell.run(compute())
     assert CHECKING in shell.run(f"MOCK_DRIVER=13010 {compute()}").stderr
     assert CHECKING in shell.run(f"MOCK_SERIAL=other {compute()}").stderr
@@ -161,10 +161,10 @@ def test_without_a_place_for_verdicts_the_check_still_guards(shell, home):
     assert_is_right(shell, result)
 
 
-def test_a_training_script_tells_once_that_its_jobs_cannot_use_the_card(shell):
+def test_a_training_script_tells_once_that_its_jobs_cannot_use_the_gpu(shell):
     write_frames(shell, SHORT)
-    card = f"LD_PRELOAD={MOCK} MOCK_WRONG=activate OCL_ICD_VENDORS=none"
-    on_card = f'sed -i "1i export {card}" train.*.sh 2>/dev/null'
-    write_program(shell, "on-card", f'#!/bin/sh\n{on_card}\nexec {RUN_LOCAL} "$@"\n')
-    messages = shell.run(f"JEBENA_DEVICE= {short_training('exp', '--cmd=./on-card')}").stderr
+    gpu = f"LD_PRELOAD={MOCK} MOCK_WRONG=map OCL_ICD_VENDORS=none"
+    on_gpu = f'sed -i "1i export {gpu}" train.*.sh 2>/dev/null'
+    write_program(shell, "on-gpu", f'#!/bin/sh\n{on_gpu}\nexec {RUN_LOCAL} "$@"\n')
+    messages = shell.run(f"JEBENA_DEVICE= {short_training('exp', '--cmd=./on-gpu')}").stderr
     assert messages.count("warning: Using the CPU, because the check rejects cuda:0") == 1

@@ -82,5 +82,5 @@ def test_training_in_bf16_takes_nearly_the_same_steps(shell, precision):
 def test_bf16_without_the_instructions_costs_one_warning(shell):
     command = "nnet-compute --use-gpu=no --precision={} 1.raw ark:feats.ark ark,t:-"
     older = "ONEDNN_MAX_CPU_ISA=AVX2 " + command
-    found = shell.warns(older.format("bf16"), "no bf16 products; using f32").stdout
+    found = shell.warns(older.format("bf16"), "no bf16 GEMMs; using f32").stdout
     assert found == shell.run(older.format("f32")).stdout

@@ -26,7 +26,7 @@ void Time(benchmark::State& state, Backend& backend, double flops, const Work& w
 // The yardstick.
 void OneLargeProduct(benchmark::State& state) {
   constexpr int kSize = 2048;
-  const auto backend = OpenDevice({.num_threads = static_cast<int>(state.range(0))});
+  const auto backend = OpenDevice({.num_threads = static_cast<int>(state.range(0))}).backend;
   Random random(1);
   CuMatrix factor(*backend);
   CuMatrix result(*backend);
@@ -42,7 +42,7 @@ void TdnnGemm(benchmark::State& state) {
   const auto width = static_cast<int>(state.range(0));
   const auto outputs = static_cast<int>(state.range(1));
   const auto taps = static_cast<int>(state.range(2));
-  const auto backend = OpenDevice({});
+  const auto backend = OpenDevice({}).backend;
   Random random(1);
   std::list<CuMatrix> memory;
   const auto make = [&](int rows, int cols) {
@@ -62,7 +62,7 @@ void TdnnGemm(benchmark::State& state) {
   const CuSubMatrix weights = make(outputs, taps * width);
   const CuSubMatrix gradient = make(outputs, taps * width);
   const auto run = [&](const auto& op) {
-    state.range(3) != 0 ? backend->Run(op) : RunTileByTile(*backend, op);
+    state.range(3) != 0 ? backend->Run(op) : op.Decompose(*backend);
   };
   Time(state, *backend, 6.0 * kRows * taps * width * outputs, [&] {
     run(op::TdnnGemm{y, x, weights});
@@ -75,10 +75,10 @@ void TrainingStep(benchmark::State& state) {
   const auto dim = static_cast<int>(state.range(0));
   const Shape shape{
       .dim = dim, .bottleneck = dim / 8, .layers = 10, .outputs = 2 * dim, .sequences = 16};
-  const auto backend = OpenDevice({.num_threads = static_cast<int>(state.range(3))});
+  const auto backend = OpenDevice({.num_threads = static_cast<int>(state.range(3))}).backend;
   const Workload work = MakeWorkload(shape, Maps(shape));
   const std::string_view options = state.range(1) != 0 ? "" : "use-natural-gradient=false";
-  Trainer trainer(*backend, NetworkFrom(TdnnfConfig(Maps(shape), options)), {});
+  Trainer trainer({*backend}, NetworkFrom(TdnnfConfig(Maps(shape), options)), {});
   Minibatch minibatch = MakeMinibatch(trainer.network(), work.example);
   minibatch.request.fuse = state.range(2) != 0;
   Time(state, *backend, work.flops, [&] { trainer.Train(minibatch); });

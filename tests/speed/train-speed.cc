@@ -21,13 +21,13 @@ double SecondsSince(Clock::time_point start) {
 
 // The same number of steps go first, untimed: natural gradient starts eagerly, and graphs settle.
 // The steps go through `minibatches` in turn.
-double SecondsPerStep(Backend& backend, const Network& network, std::span<Minibatch> minibatches,
+double SecondsPerStep(Device device, const Network& network, std::span<Minibatch> minibatches,
                       int steps) {
-  Trainer trainer(backend, network, {});
+  Trainer trainer(device, network, {});
   const auto run = [&](int first) {
     const Clock::time_point start = Clock::now();
     for (int i = first; i < first + steps; ++i) trainer.Train(minibatches[i % minibatches.size()]);
-    backend.Synchronize();
+    device.backend.Synchronize();
     return SecondsSince(start);
   };
   run(0);
@@ -54,7 +54,7 @@ void PrintMixedSpeed(Backend& backend, const Shape& shape, int steps) {
     minibatches.push_back(MakeMinibatch(network, MakeWorkload(shape, maps, lengths).example));
   }
   PrintSpeed("mixed lengths", timed_frames / steps,
-             SecondsPerStep(backend, network, minibatches, steps));
+             SecondsPerStep({backend}, network, minibatches, steps));
 }
 
 // Settled steps, and before them a whole job, from opening the device to having the model back.
@@ -66,14 +66,14 @@ void PrintChainSpeeds(const DeviceOptions& device, const Shape& shape, int steps
   const double frames = shape.sequences * shape.frames;
 
   const Clock::time_point start = Clock::now();
-  const std::unique_ptr<Backend> backend = OpenDevice(device);
+  const std::unique_ptr<Backend> backend = OpenDevice(device).backend;
   ChainMinibatches maker(*backend, shape.outputs, graph, "the denominator", {});
   Minibatch minibatch = maker.Make(network, example);
-  Trainer trainer(*backend, network, {});
+  Trainer trainer({*backend}, network, {});
   for (int step = 0; step < steps; ++step) trainer.Train(minibatch);
   const Network trained = trainer.Finish();
   PrintSpeed("LF-MMI, a whole job", frames * steps, SecondsSince(start));
-  PrintSpeed("LF-MMI", frames, SecondsPerStep(*backend, trained, {&minibatch, 1}, steps));
+  PrintSpeed("LF-MMI", frames, SecondsPerStep({*backend}, trained, {&minibatch, 1}, steps));
 }
 
 void PrintSpeeds(Backend& backend, const Shape& shape, int steps) {
@@ -90,9 +90,8 @@ void PrintSpeeds(Backend& backend, const Shape& shape, int steps) {
         fmt::print("{} not on this device\n", label);
         continue;
       }
-      backend.set_precision(precision);
       Minibatch minibatch = MakeMinibatch(network, work.example);
-      const double seconds = SecondsPerStep(backend, network, {&minibatch, 1}, steps);
+      const double seconds = SecondsPerStep({backend, precision}, network, {&minibatch, 1}, steps);
       fmt::print("{}{:10.0f} frames/s {:9.4g} TFLOP/s\n", label,
                  shape.sequences * shape.frames / seconds, work.flops / seconds / 1e12);
     }
@@ -121,8 +120,9 @@ int main(int argc, char** argv) {
     jebena::Require(std::min({shape.layers, shape.sequences, shape.frames, steps}) > 0,
                     "--layers, --minibatch-size, --frames and --steps must be positive");
     if (workload == "chain") return jebena::PrintChainSpeeds(device, shape, steps);
-    if (workload == "mixed") return jebena::PrintMixedSpeed(*OpenDevice(device), shape, steps);
+    if (workload == "mixed")
+      return jebena::PrintMixedSpeed(*OpenDevice(device).backend, shape, steps);
     jebena::Require(workload == "fixed", "--workload: expected fixed, mixed or chain");
-    jebena::PrintSpeeds(*OpenDevice(device), shape, steps);
+    jebena::PrintSpeeds(*OpenDevice(device).backend, shape, steps);
   });
 }

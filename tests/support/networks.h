@@ -60,11 +60,11 @@ inline Matrix Forward(Computer& computer, const Problem& problem, const RunOptio
   return computer.DownloadOutput(0);
 }
 
-// Dead rows get NaN, which must not matter.
+// Padded rows get NaN, which must not matter.
 inline void Backward(Backend& backend, Computer& computer, const Problem& problem,
                      Gradient& gradient) {
   const OutputRows output = computer.Output(0);
-  backend.Run(op::Fill{output.deriv, std::nanf("")});
+  backend.Run(op::Fill(output.deriv, std::nanf("")));
   for (int row = 0; row < problem.output_deriv.rows(); ++row) {
     if (output.rows[row] == OutputRows::kOff) continue;
     backend.Upload(output.deriv.Row(output.rows[row]), problem.output_deriv.Row(row));

@@ -26,7 +26,7 @@ constexpr std::string_view kConfig = R"(
     output-node name=output input=softmax)";
 
 Network TrainedOn(Backend& backend) {
-  Trainer trainer(backend, NetworkFrom(kConfig), {.momentum = 0.5, .srand = 3});
+  Trainer trainer({backend}, NetworkFrom(kConfig), {.momentum = 0.5, .srand = 3});
   Random random(1);
   for (int step = 0; step < 8; ++step) {
     const std::vector<int> lengths = {30, step % 2 == 0 ? 30 : 17};

@@ -9,8 +9,10 @@ namespace jebena {
 namespace {
 
 // Passes everything on, and counts the waits that a device with a queue would make.
-class WaitCounter final : public Backend {
+class WaitCounter final : public ForwardingBackend {
  public:
+  WaitCounter() : ForwardingBackend(*SharedBackend("cpu")) {}
+
   struct Waits {
     int for_this_minibatch = 0;
     int for_earlier_ones = 0;
@@ -21,11 +23,6 @@ class WaitCounter final : public Backend {
     return std::exchange(waits_, {});
   }
 
-  [[nodiscard]] std::string Description() const override { return inner_.Description(); }
-  std::unique_ptr<Buffer> Allocate(size_t bytes) override { return inner_.Allocate(bytes); }
-  void UploadBytes(Buffer& out, std::span<const std::byte> bytes) override {
-    inner_.UploadBytes(out, bytes);
-  }
   Future<Vector> DownloadAsync(const CuSubVector& in) override {
     return [this, place = ++queued_, values = inner_.DownloadAsync(in)] {
       WaitFor(place);
@@ -36,14 +33,10 @@ class WaitCounter final : public Backend {
   [[nodiscard]] bool IsAsynchronous() const override { return true; }
 
  private:
-  void UploadRows(const CuSubMatrix& out, const float* values) override {
-    inner_.Upload(out, {values, size_t{1} * out.rows() * out.cols()});
-  }
   void DownloadRows(const CuSubMatrix& in, float* values) override {
     Synchronize();
-    inner_.Download(in, {values, size_t{1} * in.rows() * in.cols()});
+    ForwardingBackend::DownloadRows(in, values);
   }
-  void Launch(const Operation& operation) override { inner_.Run(operation); }
 
   void WaitFor(int place) {
     if (place <= done_) return;
@@ -51,7 +44,6 @@ class WaitCounter final : public Backend {
     ++(place > minibatch_start_ ? waits_.for_this_minibatch : waits_.for_earlier_ones);
   }
 
-  Backend& inner_ = *SharedBackend("cpu");
   int queued_ = 0;
   int done_ = 0;
   int minibatch_start_ = 0;
@@ -68,7 +60,7 @@ std::vector<WaitCounter::Waits> WaitsOfEachMinibatch(int layers, std::string_vie
   }
   config += fmt::format("\noutput-node name=output input=n{} objective=quadratic", layers);
   WaitCounter counter;
-  Trainer trainer(counter, NetworkFrom(config), {.momentum = 0.5, .print_interval = 1000});
+  Trainer trainer({counter}, NetworkFrom(config), {.momentum = 0.5, .print_interval = 1000});
   Random random(1);
   std::vector<WaitCounter::Waits> waits;
   for (int step = 0; step < 20; ++step) {

@@ -27,11 +27,11 @@ int ChainTrainMain(Program& program, int argc, char** argv, const char* graph_ar
 
   return program.Run(argc, argv, [&] {
     RequireWritable(output);
-    RunOnDevice(compute, [&](Backend& backend) {
+    RunOnDevice(compute, [&](Device device) {
       Network network = ReadModel(input);
-      Minibatches minibatches(backend, network, graph, chain);
+      Minibatches minibatches(device.backend, network, graph, chain);
       WriteModel(output,
-                 TrainOnePass(backend, std::move(network), minibatches.Table(examples), options),
+                 TrainOnePass(device, std::move(network), minibatches.Table(examples), options),
                  BinaryIf(binary));
     });
   });

@@ -26,12 +26,12 @@ int main(int argc, char** argv) {
 
   return program.Run(argc, argv, [&] {
     RequireWritable(output);
-    RunOnDevice(compute, [&](Backend& backend) {
+    RunOnDevice(compute, [&](Device device) {
       Network newest = ReadModel(inputs.front());
-      ChainMinibatches minibatches(backend, newest, graph, chain);
+      ChainMinibatches minibatches(device.backend, newest, graph, chain);
       WriteModel(
           output,
-          CombineModels(backend, std::move(newest), inputs, minibatches.Table(examples), options),
+          CombineModels(device, std::move(newest), inputs, minibatches.Table(examples), options),
           BinaryIf(binary));
     });
   });

@@ -35,18 +35,19 @@ int main(int argc, char** argv) {
     frames.Validate();
     Require(!frames.apply_exp, "--apply-exp cannot be used: the graph needs log-likelihoods");
     frames.batch.reads_ahead = !WriteSpecifier::Parse(output).flush;
-    RunOnDevice(compute, [&](Backend& backend) {
+    RunOnDevice(compute, [&](Device device) {
       Network network = ReadModel(model);
       const int pdfs = WithContext(model, [&] { return OutputDim(network, "output"); });
       const auto graph = ReadObject<Wfst>(graph_name);
-      DenominatorPosteriors posteriors = WithContext(
-          graph_name, [&] { return DenominatorPosteriors(backend, graph, pdfs, chain.leak); });
+      DenominatorPosteriors posteriors = WithContext(graph_name, [&] {
+        return DenominatorPosteriors(device.backend, graph, pdfs, chain.leak);
+      });
       if (!transform.empty()) {
         const auto matrix = ReadObject<Matrix>(transform);
         WithContext(transform, [&] { posteriors.MapBy(matrix); });
       }
-      FrameComputer computer = WithContext(
-          model, [&] { return FrameComputer(backend, std::move(network), {}, frames); });
+      FrameComputer computer =
+          WithContext(model, [&] { return FrameComputer(device, std::move(network), {}, frames); });
       TableWriter<Matrix> writer(output);
       computer.Compute(UtteranceSource::Of(features),
                        [&](const std::string& key, const StreamedMatrix& rows) {

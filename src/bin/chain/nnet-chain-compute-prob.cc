@@ -24,10 +24,10 @@ int main(int argc, char** argv) {
   const auto& examples = program.Argument("examples-rspecifier");
 
   return program.Run(argc, argv, [&] {
-    RunOnDevice(compute, [&](Backend& backend) {
+    RunOnDevice(compute, [&](Device device) {
       Network network = modes.Apply(ReadModel(model));
-      ChainMinibatches minibatches(backend, network, graph, chain);
-      LogScores(backend, std::move(network), minibatches.Table(examples), options);
+      ChainMinibatches minibatches(device.backend, network, graph, chain);
+      LogScores(device, std::move(network), minibatches.Table(examples), options);
     });
   });
 }

@@ -25,12 +25,12 @@ inline int ComputeMain(Program& program, int argc, char** argv) {
   return program.Run(argc, argv, [&] {
     options.Validate();
     options.batch.reads_ahead = !WriteSpecifier::Parse(outputs).flush;
-    RunOnDevice(compute, [&](Backend& backend) {
+    RunOnDevice(compute, [&](Device device) {
       std::optional<AcousticModel> acoustic;
       if (use_priors) acoustic = ReadAcousticModel(model);
       Network network = acoustic ? std::move(acoustic->network) : ReadModel(model);
       FrameComputer computer = WithContext(model, [&] {
-        return FrameComputer(backend, std::move(network), acoustic ? acoustic->priors : Vector(),
+        return FrameComputer(device, std::move(network), acoustic ? acoustic->priors : Vector(),
                              options);
       });
       TableWriter<StreamedMatrix> writer(outputs);

@@ -4,7 +4,7 @@
 #include "cli/program.h"
 #include "cudamatrix/device/run-on-device.h"
 #include "nnet/model/raw-model.h"
-#include "train/lda-from-examples.h"
+#include "train/lda/lda-from-examples.h"
 
 namespace jebena {
 
@@ -22,9 +22,9 @@ int LdaStatsMain(Program& program, int argc, char** argv, Function make_labeller
 
   return program.Run(argc, argv, [&] {
     RequireWritable(output);
-    RunOnDevice(compute, [&](Backend& backend) {
-      LdaGatherer gatherer(backend, ReadModel(model), options);
-      WriteObject(output, std::move(gatherer).Gather<T>(examples, make_labeller(backend)),
+    RunOnDevice(compute, [&](Device device) {
+      LdaGatherer gatherer(device, ReadModel(model), options);
+      WriteObject(output, std::move(gatherer).Gather<T>(examples, make_labeller(device.backend)),
                   BinaryIf(binary));
     });
   });

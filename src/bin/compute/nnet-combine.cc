@@ -22,9 +22,9 @@ int main(int argc, char** argv) {
 
   return program.Run(argc, argv, [&] {
     RequireWritable(output);
-    RunOnDevice(compute, [&](Backend& backend) {
+    RunOnDevice(compute, [&](Device device) {
       WriteModel(output,
-                 CombineModels(backend, ReadModel(inputs.front()), inputs, MinibatchTable(examples),
+                 CombineModels(device, ReadModel(inputs.front()), inputs, MinibatchTable(examples),
                                options),
                  BinaryIf(binary));
     });

@@ -24,8 +24,8 @@ int main(int argc, char** argv) {
   const auto& outputs = program.Argument("outputs-wspecifier");
 
   return program.Run(argc, argv, [&] {
-    RunOnDevice(compute, [&](Backend& backend) {
-      const DeviceNetwork network(backend, ReadModel(model));
+    RunOnDevice(compute, [&](Device device) {
+      const DeviceNetwork network(device, ReadModel(model));
       Computer computer(network);
       TransformTable<Example, Matrix>(
           examples, outputs, [&](const std::string& key, Example& example) {
@@ -33,7 +33,7 @@ int main(int argc, char** argv) {
             const int number = OutputNumber(minibatch, output_name);
             RunForward(computer, minibatch, {.seed = DeriveSeed(srand, key)});
             const CuSubMatrix values = computer.Output(number).values;
-            if (apply_exp) backend.Run(op::Exp{values, values});
+            if (apply_exp) device.backend.Run(op::Map{Functor::kExp, values, {values}});
             return computer.DownloadOutput(number);
           });
     });

@@ -22,8 +22,8 @@ int main(int argc, char** argv) {
   const auto& examples = program.Argument("examples-rspecifier");
 
   return program.Run(argc, argv, [&] {
-    RunOnDevice(compute, [&](Backend& backend) {
-      LogScores(backend, modes.Apply(ReadModel(model)), MinibatchTable(examples), options);
+    RunOnDevice(compute, [&](Device device) {
+      LogScores(device, modes.Apply(ReadModel(model)), MinibatchTable(examples), options);
     });
   });
 }

@@ -39,8 +39,8 @@ int main(int argc, char** argv) {
     const Progress progress =
         WithContext(new_model, [&] { return Progress(std::move(before), std::move(after)); });
     if (examples) {
-      RunOnDevice(compute, [&](Backend& backend) {
-        progress.LogObjectiveChanges(backend, *examples, segments);
+      RunOnDevice(compute, [&](Device device) {
+        progress.LogObjectiveChanges(device, *examples, segments);
       });
     }
     progress.LogParameterChanges();

@@ -23,8 +23,8 @@ int main(int argc, char** argv) {
 
   return program.Run(argc, argv, [&] {
     RequireWritable(output);
-    RunOnDevice(compute, [&](Backend& backend) {
-      WriteModel(output, TrainOnePass(backend, ReadModel(input), MinibatchTable(examples), options),
+    RunOnDevice(compute, [&](Device device) {
+      WriteModel(output, TrainOnePass(device, ReadModel(input), MinibatchTable(examples), options),
                  BinaryIf(binary));
     });
   });

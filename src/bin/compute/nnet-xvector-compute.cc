@@ -32,10 +32,10 @@ int main(int argc, char** argv) {
   return program.Run(argc, argv, [&] {
     options.Validate();
     options.batch.reads_ahead = !WriteSpecifier::Parse(outputs).flush;
-    RunOnDevice(compute, [&](Backend& backend) {
+    RunOnDevice(compute, [&](Device device) {
       Network network = ReadModel(model);
       XvectorComputer computer =
-          WithContext(model, [&] { return XvectorComputer(backend, std::move(network), options); });
+          WithContext(model, [&] { return XvectorComputer(device, std::move(network), options); });
       TableWriter<Vector> writer(outputs);
       computer.Compute(features, [&](const std::string& key, const Vector& vector) {
         writer.Write(key, vector);

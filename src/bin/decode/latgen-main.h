@@ -33,8 +33,8 @@ inline int LatgenMain(Program& program, int argc, char** argv) {
     frames.Validate();
     frames.batch.reads_ahead = !WriteSpecifier::Parse(lattices_name).flush;
     options.threads = frames.batch.reads_ahead ? compute.device.num_threads : 1;
-    RunOnDevice(compute, [&](Backend& backend) {
-      Scorer scorer(backend, model, frames);
+    RunOnDevice(compute, [&](Device device) {
+      Scorer scorer(device, model, frames);
       TableWriter<LatticeInForm> lattices(lattices_name);
       PathWriter paths(words, alignments, symbol_table);
       Recognize(

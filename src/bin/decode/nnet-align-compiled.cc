@@ -28,8 +28,8 @@ int main(int argc, char** argv) {
     options.Validate();
     frames.Validate();
     frames.batch.reads_ahead = !WriteSpecifier::Parse(alignments_name).flush;
-    RunOnDevice(compute, [&](Backend& backend) {
-      Scorer scorer(backend, model, frames);
+    RunOnDevice(compute, [&](Device device) {
+      Scorer scorer(device, model, frames);
       const Aligner aligner(scorer.transitions(), options);
       TableWriter<std::vector<int>> alignments(alignments_name);
       OptionalTable<float> totals(scores_name);

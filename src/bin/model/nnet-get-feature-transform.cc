@@ -1,7 +1,7 @@
 #include "cli/program.h"
 #include "cudamatrix/device/device.h"
 #include "matrix/matrix-codec.h"
-#include "train/feature-transform.h"
+#include "train/lda/feature-transform.h"
 
 using namespace jebena;
 
@@ -22,7 +22,7 @@ int main(int argc, char** argv) {
   const auto& inputs = program.Arguments("stats-in");
 
   return program.Run(argc, argv, [&] {
-    const std::unique_ptr<Backend> backend = OpenDevice(device);
+    const std::unique_ptr<Backend> backend = OpenDevice(device).backend;
     const FeatureTransform result =
         EstimateFeatureTransform(*backend, SumLdaStats(inputs), options);
     const Encoding encoding = BinaryIf(binary);

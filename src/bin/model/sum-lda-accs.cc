@@ -1,5 +1,5 @@
 #include "cli/program.h"
-#include "train/lda-stats.h"
+#include "train/lda/lda-stats.h"
 
 using namespace jebena;
 

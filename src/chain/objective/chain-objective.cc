@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "base/random.h"
+#include "cudamatrix/eager.h"
 
 namespace jebena {
 namespace {
@@ -26,6 +27,19 @@ struct ResultPlaces {
   int size;
 };
 
+// verdict = (all is well, the numerators are finite), as 1 or 0.
+void CheckAlphaBeta(Backend& backend, const CuSubMatrix& verdict, const CuSubMatrix& numerators,
+                    const CuSubMatrix& denominators) {
+  Scratch scratch(backend);
+  const Eager numerator = Eager(scratch, numerators).ColumnSums();
+  const Eager totals = Eager(scratch, denominators).ColumnSums();
+  const auto sequences = static_cast<float>(denominators.rows());
+  backend.Run(op::Map{Functor::kAlphaBetaCheck,
+                      verdict.Cols(0, 1),
+                      {numerator, totals.Cols(0, 1), totals.Cols(1, 1), sequences}});
+  backend.Run(op::Map{Functor::kFinite, verdict.Cols(1, 1), {numerator}});
+}
+
 // All that the host needs to make sense of the results, since the minibatch may be gone by then.
 struct Summary {
   [[nodiscard]] Evaluation Read(const Vector& results) const;
@@ -42,7 +56,7 @@ struct Summary {
   ChainOptions options;
   bool end_to_end;
   ResultPlaces places;
-  Matrix weights;  // As in op::ChainDerivative; zeros in padded rows.
+  Matrix weights;  // Per row, its sequence's and its derivative's; zeros in padded rows.
   std::vector<float> part_weights;
   std::vector<int> part_starts;
   std::vector<float> sequence_weights;
@@ -167,16 +181,29 @@ Future<Evaluation> ChainObjective::Evaluate(const Computer& computer, ObjectiveW
   chain_.numerator.Run(targets_.numerator, frame_rows, y, numerators, posteriors);
   chain_.denominator.Run(targets_.frame_starts, frame_rows, y, options.leak, denominators,
                          output.deriv);
-  backend.Run(op::AlphaBetaCheck{verdict, numerators, denominators});
-  backend.Run(op::RowDots{result(places.squares, y.rows(), 1), y, y});
-  backend.Run(op::RowDots{result(places.xent, xent.values.rows(), 1), posteriors, xent.values});
+  CheckAlphaBeta(backend, verdict, numerators, denominators);
+  backend.Run(op::RowDots(result(places.squares, y.rows(), 1), y, y));
+  backend.Run(op::RowDots(result(places.xent, xent.values.rows(), 1), posteriors, xent.values));
   if (!output.deriv.empty()) {
     // On half of the minibatches, at twice the strength.
     const float out_of_range = Random(seed).Chance(0.5) ? 2 * options.out_of_range : 0;
-    backend.Run(op::ChainDerivative{output.deriv, posteriors, y, chain_.row_weights.Assign(weights),
-                                    verdict.Cols(0, 1),
-                                    targets_.end_to_end ? verdict.Cols(1, 1) : CuSubMatrix(),
-                                    options.l2, out_of_range, options.xent});
+    Scratch scratch(backend);
+    const Eager by_row(scratch, chain_.row_weights.Assign(weights));
+    const CuSubMatrix is_ok = verdict.Cols(0, 1);
+    const Eager weight = by_row.Cols(0, 1) * by_row.Cols(1, 1);
+    // A failed minibatch keeps only the l2 term; in flat start, not if it failed for want of a
+    // path.
+    const Operand keeps_l2 = targets_.end_to_end ? verdict.Cols(1, 1) : Operand(1);
+    const auto if_kept = [](const Eager& column, const Operand& flag, float scale) {
+      return column.Map(Functor::kAddScaled, {flag, scale, 0});
+    };
+    const Eager trusted = if_kept(weight, is_ok, 1);
+    backend.Run(
+        op::Map{Functor::kChainDerivative,
+                output.deriv,
+                {posteriors, output.deriv, y, trusted, if_kept(weight, keeps_l2, options.l2),
+                 if_kept(by_row.Cols(1, 1), is_ok, out_of_range), op::kChainOutputLimit}});
+    backend.Run(op::Map{Functor::kAddScaled, xent.deriv, {posteriors, trusted, options.xent, 0}});
   }
   return [summary = Summary{output_, options, targets_.end_to_end, places, std::move(weights),
                             targets_.numerator.weights, targets_.numerator.frame_starts,

@@ -34,7 +34,7 @@ SparseMatrix FrameLabeller::Posteriors(const ChainOutput& output) {
   const ChainTargets targets({&output, 1});
   const int frames = Size(targets.indexes);
   const int pdfs = output.supervision.labels;
-  backend_.Run(op::Fill{zeros_.Resize(frames, pdfs)});
+  backend_.Run(op::Fill(zeros_.Resize(frames, pdfs)));
   numerator_.Run(targets.numerator, rows_.Assign(targets.index_of_frame), zeros_.view(),
                  totals_.Resize(targets.numerator.parts()).AsColumn(),
                  posteriors_.Resize(frames, pdfs));

@@ -156,7 +156,7 @@ void Numerator::Run(const NumeratorGraph& graph, Buffer* rows, const CuSubMatrix
                     const CuSubMatrix& totals, const CuSubMatrix& posteriors) {
   const ProfileRange range(backend_, "chain numerator");
   backend_.Upload(final_weights_.Resize(1, Size(graph.final_weights)), graph.final_weights);
-  backend_.Run(op::Fill{posteriors});
+  backend_.Run(op::Fill(posteriors));
   backend_.Run(op::ForwardBackward{
       totals, posteriors, y, final_weights_.view(), graph_.Assign(graph.graph),
       parts_.Assign(graph.frame_starts, rows), layers_.Assign(graph.layers), graph.values});

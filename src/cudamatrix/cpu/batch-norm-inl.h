@@ -36,11 +36,6 @@ class BatchNormMemo {
   int block_;
 };
 
-inline double SampleCount(const op::BatchNormShape& shape, int dim) {
-  const int blocks = dim / shape.block_dim;
-  return static_cast<double>(shape.valid_rows) * blocks;
-}
-
 inline void Run(const op::BatchNormMoments& op, const Threads& threads) {
   const BatchNormMemo memo(op.out, op.shape);
   SumColumns(threads, op.in, memo.first, memo.second,
@@ -49,7 +44,7 @@ inline void Run(const op::BatchNormMoments& op, const Threads& threads) {
                squares = hn::MulAdd(x(d, row, col), x(d, row, col), squares);
              });
 
-  const double count = SampleCount(op.shape, op.in.cols());
+  const double count = op.shape.SampleCount(op.in.cols());
   for (int col = 0; col < op.shape.block_dim; ++col) {
     const double sum = memo.Folded(memo.first, col);
     const double squares = memo.Folded(memo.second, col);
@@ -63,7 +58,7 @@ inline void Run(const op::BatchNormMoments& op, const Threads& threads) {
   }
 }
 
-// Each row's factors, which are ones if there are none. A division per row would cost too much.
+// Each row's dropout mask, which is ones if there is none. A division per row would cost too much.
 class DropoutMaskRows {
  public:
   DropoutMaskRows(const CuSubMatrix& dropout_mask, const CuSubMatrix& matrix)
@@ -83,8 +78,8 @@ class DropoutMaskRows {
 
 inline void Run(const op::BatchNorm& op, const Threads& threads) {
   const DropoutMaskRows dropout_mask(op.dropout_mask, op.in);
-  const auto plain = [](auto, auto x, auto mean, auto scale, auto factor)
-                         HWY_ATTR { return hn::Mul(hn::Mul(hn::Sub(x, mean), scale), factor); };
+  const auto plain = [](auto, auto x, auto mean, auto scale, auto mask)
+                         HWY_ATTR { return hn::Mul(hn::Mul(hn::Sub(x, mean), scale), mask); };
   const auto bypassed =
       [plain, weight = op.bypass_scale](auto d, auto bypass, auto... rest)
           HWY_ATTR { return hn::MulAdd(bypass, hn::Set(d, weight), plain(d, rest...)); };
@@ -121,7 +116,7 @@ inline void Run(const op::BatchNormBackward& op, const Threads& threads) {
                  });
 
   const int cols = op.x.cols();
-  const double count = SampleCount(op.shape, cols);
+  const double count = op.shape.SampleCount(cols);
   for (int col = 0; col < op.shape.block_dim; ++col) {
     const double ratio = memo.scale[col] / op.shape.target_rms;
     memo.Spread(memo.first, col, memo.Folded(memo.first, col) / count);
@@ -150,7 +145,7 @@ inline void Run(const op::BatchNormBackward& op, const Threads& threads) {
                                                    hn::Sub(g(d, row, col), at(memo.first))));
                 if (applies_relu) {
                   hn::StoreU(hn::MulAdd(deriv, deriv, at(squares)), d, squares + col);
-                  deriv = hn::MulAdd(deriv, Relu::Slope(d, at(in)), at(repair));
+                  deriv = hn::MulAdd(deriv, functor::ReluSlope(at(in)), at(repair));
                 }
                 hn::StoreU(deriv, d, out + col);
               });

@@ -34,28 +34,28 @@ JEBENA_ALSO_FOR_AVX2 void Round(uint16_t* out, const float* in, int count) {
   }
 }
 
-// Row after row, without padding.
-std::shared_ptr<HostBuffer> Rounded(const CuSubMatrix& in, Bfloat16Gemm kind,
-                                    const Threads& threads) {
-  const size_t cols = in.cols();
-  const size_t size = cols * in.rows();
-  const auto make = [&](void* out) {
-    threads.Split(in.rows(), 1, in.cols(), [&](int begin, int end) {
-      for (int row = begin; row < end; ++row) {
-        Round(static_cast<uint16_t*>(out) + row * cols, RowData(in, row), in.cols());
+// `out` is of the other type.
+void CastRows(void* out, size_t stride, const CuSubMatrix& in, const Threads& threads) {
+  threads.Split(in.rows(), 1, in.cols(), [&](int begin, int end) {
+    for (int row = begin; row < end; ++row) {
+      if (in.IsPlain()) {
+        Round(static_cast<uint16_t*>(out) + row * stride, RowData(in, row), in.cols());
+      } else {
+        const auto* bits = static_cast<const uint16_t*>(RowAddress(in, row));
+        std::transform(bits, bits + in.cols(), static_cast<float*>(out) + row * stride, Widened);
       }
-    });
-  };
-  auto narrow = HostBuffer::DerivedFrom(in, {0, 0, 0, kDroppedBits}, size * sizeof(uint16_t), make);
-  if (kind == Bfloat16Gemm::kNative) return narrow;
-  auto wide = std::make_shared<HostBuffer>(size * sizeof(float));
-  const uint16_t* values = Data<uint16_t>(narrow.get());
-  std::transform(values, values + size, Data<float>(wide.get()), Widened);
-  return wide;
+    }
+  });
 }
 
-CuSubMatrix ShapedLike(const CuSubMatrix& matrix, HostBuffer& values) {
-  return {&values, 0, matrix.rows(), matrix.cols(), matrix.cols()};
+// Points `view` at its values in `type`, and returns what holds them if they are a copy.
+std::shared_ptr<HostBuffer> Convert(CuSubMatrix& view, ElementType type, const Threads& threads) {
+  if (view.type() == type) return nullptr;
+  auto copy = HostBuffer::DerivedFrom(view, {0, 0, 0, kDroppedBits},
+                                      SizeOf(type) * view.rows() * view.cols(),
+                                      [&](void* out) { CastRows(out, view.cols(), view, threads); });
+  view = {copy.get(), 0, view.rows(), view.cols(), view.cols(), type};
+  return copy;
 }
 
 #ifdef JEBENA_HAVE_ONEDNN
@@ -67,18 +67,17 @@ bool IsStridedColumn(const CuSubMatrix& matrix) {
 }
 
 // Only for GEMMs with a vector in them.
-void GemmByLoops(const op::Gemm& op, Bfloat16Gemm kind) {
-  const auto element = [&](const CuSubMatrix& matrix, Transpose turn, size_t row, size_t col) {
+void GemmByLoops(const op::Gemm& op) {
+  const auto element = [&](const CuSubMatrix& matrix, Transpose turn, int row, int col) {
     if (op.transpose == turn) std::swap(row, col);
-    const size_t at = matrix.offset() + row * matrix.stride() + col;
-    return kind == Bfloat16Gemm::kNative ? Widened(Data<uint16_t>(matrix.buffer())[at])
-                                         : Data<float>(matrix.buffer())[at];
+    const void* values = RowAddress(matrix, row);
+    return matrix.IsPlain() ? static_cast<const float*>(values)[col]
+                            : Widened(static_cast<const uint16_t*>(values)[col]);
   };
-  const int inner = op.transpose == Transpose::kLeft ? op.left.rows() : op.left.cols();
   for (int row = 0; row < op.out.rows(); ++row) {
     for (int col = 0; col < op.out.cols(); ++col) {
       float sum = 0;
-      for (int k = 0; k < inner; ++k) {
+      for (int k = 0; k < op.depth(); ++k) {
         sum += element(op.left, Transpose::kLeft, row, k) *
                element(op.right, Transpose::kRight, k, col);
       }
@@ -88,25 +87,25 @@ void GemmByLoops(const op::Gemm& op, Bfloat16Gemm kind) {
   }
 }
 
-// The views count in elements of either size. oneDNN keeps the kernels that it makes for a shape.
-void RoundedGemm(const op::Gemm& op, Bfloat16Gemm kind) {
+// oneDNN keeps the kernels that it makes for a shape.
+void RoundedGemm(const op::Gemm& op) {
   // oneDNN 3.7 takes a single column to be contiguous, whatever its stride.
   if (IsStridedColumn(op.out) || IsStridedColumn(op.left) || IsStridedColumn(op.right)) {
-    return GemmByLoops(op, kind);
+    return GemmByLoops(op);
   }
   using Type = dnnl::memory::data_type;
   static const dnnl::engine kEngine(dnnl::engine::kind::cpu, 0);
-  const auto describe = [&](const CuSubMatrix& matrix, Type type, bool is_turned) {
+  const auto describe = [&](const CuSubMatrix& matrix, bool is_turned) {
+    const Type type = matrix.IsPlain() ? Type::f32 : Type::bf16;
     const dnnl::memory::desc layout({matrix.rows(), matrix.cols()}, type, {matrix.stride(), 1});
     return dnnl::memory(
         is_turned ? layout.permute_axes({1, 0}) : layout, kEngine,
-        Data<std::byte>(matrix.buffer()) + matrix.offset() * dnnl::memory::data_type_size(type));
+        RowAddress(matrix));
   };
   omp_set_num_threads(1);
-  const Type type = kind == Bfloat16Gemm::kNative ? Type::bf16 : Type::f32;
-  const dnnl::memory left = describe(op.left, type, op.transpose == Transpose::kLeft);
-  const dnnl::memory right = describe(op.right, type, op.transpose == Transpose::kRight);
-  const dnnl::memory out = describe(op.out, Type::f32, false);
+  const dnnl::memory left = describe(op.left, op.transpose == Transpose::kLeft);
+  const dnnl::memory right = describe(op.right, op.transpose == Transpose::kRight);
+  const dnnl::memory out = describe(op.out, false);
 
   dnnl::post_ops afterwards;
   if (op.mode == WriteMode::kAccumulate) afterwards.append_sum();
@@ -133,7 +132,7 @@ void RoundedGemm(const op::Gemm& op, Bfloat16Gemm kind) {
   stream.wait();
 }
 #else
-void RoundedGemm(const op::Gemm& op, Bfloat16Gemm /*kind*/) { Gemm(op, Threads(1)); }
+void RoundedGemm(const op::Gemm& op) { Gemm(op, Threads(1)); }
 #endif
 
 }  // namespace
@@ -146,12 +145,18 @@ bool HasBfloat16Gemm() { return false; }
 bool HasAmx() { return false; }
 #endif
 
-void GemmInBfloat16(const op::Gemm& op, Bfloat16Gemm kind, const Threads& threads) {
-  const std::shared_ptr<HostBuffer> left = Rounded(op.left, kind, threads);
-  const std::shared_ptr<HostBuffer> right = Rounded(op.right, kind, threads);
-  SplitGemm({op.out, ShapedLike(op.left, *left), ShapedLike(op.right, *right), op.transpose,
-             op.scale, op.mode},
-            threads, [kind](const op::Gemm& part) { RoundedGemm(part, kind); });
+void RunCast(const op::Cast& op, const Threads& threads) {
+  CastRows(RowAddress(op.out), op.out.stride(), op.in, threads);
+}
+
+void GemmInBfloat16(op::Gemm op, Bfloat16Gemm kind, const Threads& threads) {
+  std::vector<std::shared_ptr<HostBuffer>> copies;
+  for (CuSubMatrix* operand : {&op.left, &op.right}) {
+    copies.push_back(Convert(*operand, ElementType::kBfloat16, threads));
+    if (kind == Bfloat16Gemm::kNative && HasBfloat16Gemm()) continue;
+    copies.push_back(Convert(*operand, ElementType::kFloat32, threads));
+  }
+  SplitGemm(op, threads, RoundedGemm);
 }
 
 }  // namespace jebena::cpu

@@ -1,7 +1,7 @@
 // Direct convolution. Nothing is copied into patches: a block of sums stays in registers while it
 // runs over the pieces of the input where they lie.
 
-// A capture scope of the inner dimension, as offsets into the two factors.
+// A run of the inner dimension, as offsets into the two operands.
 struct Segment {
   ptrdiff_t left;
   ptrdiff_t right;

@@ -3,11 +3,13 @@
 #include <algorithm>
 
 #include "base/log.h"
+#include "base/overloaded.h"
 #include "cudamatrix/cpu/bfloat16-gemm.h"
 #include "cudamatrix/cpu/gemm.h"
 #include "cudamatrix/cpu/host-buffer.h"
 #include "cudamatrix/cpu/int8-gemm.h"
 #include "cudamatrix/cpu/kernels.h"
+#include "cudamatrix/cpu/map.h"
 #include "cudamatrix/cpu/tdnn-gemm.h"
 #include "cudamatrix/cpu/threads.h"
 
@@ -16,13 +18,14 @@ namespace cpu {
 namespace {
 
 void WillWrite(Buffer* buffer) { static_cast<HostBuffer*>(buffer)->ForgetDerived(); }
-void WillWrite(const op::TdnnGemmBackward& op) {
-  for (const CuTile& tile : op.x_deriv) WillWrite(tile.view.buffer());
-}
+// What was derived from a result, such as packed weights, is stale from now on.
 template <class Op>
-requires requires(Op op) { op.out; }
 void WillWrite(const Op& op) {
-  if (!op.out.empty()) WillWrite(op.out.buffer());
+  if constexpr (std::is_same_v<Op, op::TdnnGemmBackward>) {
+    for (const CuTile& tile : op.x_deriv) WillWrite(tile.view.buffer());
+  } else if constexpr (requires { op.out; }) {
+    WillWrite(op.out.buffer());
+  }
 }
 
 class CpuBackend final : public Backend {
@@ -34,7 +37,7 @@ class CpuBackend final : public Backend {
                        threads_.count(), threads_.count() == 1 ? "" : "s");
   }
 
-  std::unique_ptr<Buffer> Allocate(size_t bytes) override {
+  std::unique_ptr<Buffer> Allocate(Access /*access*/, size_t bytes) override {
     return std::make_unique<HostBuffer>(bytes);
   }
 
@@ -48,9 +51,7 @@ class CpuBackend final : public Backend {
   [[nodiscard]] int threads() const override { return threads_.count(); }
 
   [[nodiscard]] std::unique_ptr<Backend> Fork() const override {
-    auto fork = std::make_unique<CpuBackend>(1, bfloat16_);
-    fork->set_precision(precision());
-    return fork;
+    return std::make_unique<CpuBackend>(1, bfloat16_);
   }
 
   [[nodiscard]] bool Offers(Precision precision) const override {
@@ -74,39 +75,51 @@ class CpuBackend final : public Backend {
     }
   }
 
-  void Launch(const Operation& operation) override {
-    std::visit([](const auto& op) { WillWrite(op); }, operation);
-    const auto* gemm = std::get_if<op::Gemm>(&operation);
-    if (gemm != nullptr && precision() == Precision::kBfloat16) {
-      GemmInBfloat16(*gemm, bfloat16_, threads_);
-    } else {
-      RunKernel(operation, threads_);
-    }
+  void Launch(const op::Primitive& primitive) override {
+    std::visit([](const auto& op) { WillWrite(op); }, primitive);
+    std::visit(Overloaded{[&](const op::Gemm& op) {
+                            op.precision == Precision::kBfloat16 || !op.left.IsPlain()
+                                ? GemmInBfloat16(op, bfloat16_, threads_)
+                                : Gemm(op, threads_);
+                          },
+                          [&](const op::Cast& op) { RunCast(op, threads_); },
+                          [&](const op::Map& op) { RunMap(op, threads_); },
+                          [&](const op::RowSums& op) { RunRowSums(op, threads_); },
+                          [&](const op::ColumnSums& op) { RunColumnSums(op, threads_); },
+                          [&](const auto&) { JEBENA_CHECK(RunKernel(primitive, threads_)); }},
+               primitive);
   }
 
-  bool LaunchSpliced(const op::Spliced& spliced) override {
-    std::visit([](const auto& op) { WillWrite(op); }, spliced);
-    if (precision() == Precision::kBfloat16) {
-      if (bfloat16_ == Bfloat16Gemm::kEmulated)
-        return RunTdnnGemm(spliced, Arithmetic::kEmulatedBfloat16, threads_);
-      return !HasAmx() && RunTdnnGemm(spliced, Arithmetic::kBfloat16, threads_);
+  bool LaunchFused(const op::Fused& fused) override {
+    Precision precision = Precision::kFloat;
+    const auto inspect = [&](const auto& op) {
+      WillWrite(op);
+      if constexpr (requires { op.precision; }) precision = op.precision;
+    };
+    std::visit(inspect, fused);
+    return RunKernel(fused, threads_) || LaunchTdnnGemm(fused, precision);
+  }
+
+  bool LaunchTdnnGemm(const op::Fused& fused, Precision precision) {
+    if (precision == Precision::kBfloat16) {
+      if (bfloat16_ == Bfloat16Gemm::kEmulated || !HasBfloat16Gemm())
+        return RunTdnnGemm(fused, Arithmetic::kEmulatedBfloat16, threads_);
+      return !HasAmx() && RunTdnnGemm(fused, Arithmetic::kBfloat16, threads_);
     }
-    const auto* gemm = std::get_if<op::TdnnGemm>(&spliced);
-    if (gemm != nullptr && precision() == Precision::kInt8) {
-      if (!IsFrozen(gemm->weights)) {
-        Warn(
-            "--precision=int8 is for inference on features, not for training or examples; using "
-            "f32");
-        set_precision(Precision::kFloat);
-      } else if (GemmInInt8(*gemm, threads_)) {
-        return true;
+    const auto* forward = std::get_if<op::TdnnGemm>(&fused);
+    if (forward != nullptr && precision == Precision::kInt8) {
+      if (IsFrozen(forward->weights)) {
+        if (GemmInInt8(*forward, threads_)) return true;
+      } else if (!std::exchange(has_refused_int8_, true)) {
+        Warn("--precision=int8 is for inference on features, not for training or examples; using f32");
       }
     }
-    return RunTdnnGemm(spliced, Arithmetic::kFloat, threads_);
+    return RunTdnnGemm(fused, Arithmetic::kFloat, threads_);
   }
 
   Threads threads_;
   Bfloat16Gemm bfloat16_;
+  bool has_refused_int8_ = false;
 };
 
 }  // namespace

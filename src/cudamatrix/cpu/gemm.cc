@@ -18,19 +18,18 @@ namespace {
 void GemmOnThisThread(const op::Gemm& op) {
   const bool left_turned = op.transpose == Transpose::kLeft;
   const bool right_turned = op.transpose == Transpose::kRight;
-  const int inner = left_turned ? op.left.rows() : op.left.cols();
   const float keep = op.mode == WriteMode::kAccumulate ? 1 : 0;
 #ifdef JEBENA_GEMM_BY_ONEDNN
   omp_set_num_threads(1);
   const dnnl_status_t status =
       dnnl_sgemm(left_turned ? 'T' : 'N', right_turned ? 'T' : 'N', op.out.rows(), op.out.cols(),
-                 inner, op.scale, RowData(op.left), op.left.stride(), RowData(op.right),
+                 op.depth(), op.scale, RowData(op.left), op.left.stride(), RowData(op.right),
                  op.right.stride(), keep, RowData(op.out), op.out.stride());
   JEBENA_CHECK(status == dnnl_success);
 #else
   [[maybe_unused]] static const bool kSingleThreaded = (openblas_set_num_threads(1), true);
   cblas_sgemm(CblasRowMajor, left_turned ? CblasTrans : CblasNoTrans,
-              right_turned ? CblasTrans : CblasNoTrans, op.out.rows(), op.out.cols(), inner,
+              right_turned ? CblasTrans : CblasNoTrans, op.out.rows(), op.out.cols(), op.depth(),
               op.scale, RowData(op.left), op.left.stride(), RowData(op.right), op.right.stride(),
               keep, RowData(op.out), op.out.stride());
 #endif
@@ -52,7 +51,7 @@ op::Gemm ColsOf(op::Gemm op, int first, int count) {
 
 }  // namespace
 
-// Threads share out the longer side of the result, so that each repacks only the smaller operand.
+// Threads split the longer side of the result, so that each repacks only the smaller operand.
 void SplitGemm(const op::Gemm& op, const Threads& threads,
                const std::function<void(const op::Gemm&)>& multiply) {
   constexpr int kGrain = 16;

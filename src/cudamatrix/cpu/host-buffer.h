@@ -57,6 +57,12 @@ T* Data(Buffer* buffer) {
   return static_cast<T*>(static_cast<HostBuffer*>(buffer)->data());
 }
 
+// Of a view of any type.
+inline void* RowAddress(const CuSubMatrix& matrix, int row = 0) {
+  return Data<std::byte>(matrix.buffer()) +
+         (matrix.offset() + static_cast<size_t>(row) * matrix.stride()) * SizeOf(matrix.type());
+}
+
 inline float* RowData(const CuSubMatrix& matrix, int row = 0) {
   return Data<float>(matrix.buffer()) + matrix.offset() +
          static_cast<size_t>(row) * matrix.stride();

@@ -6,14 +6,13 @@
 #include <array>
 #include <cmath>
 #include <limits>
-#include <numbers>
 #include <numeric>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "base/integers.h"
 #include "base/random.h"
-#include "cudamatrix/cpu/gemm.h"
 #include "cudamatrix/cpu/host-buffer.h"
 
 // clang-format off
@@ -31,32 +30,35 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+#include "cudamatrix/cpu/functors-inl.h"
 #include "cudamatrix/cpu/loops-inl.h"
-// The rest use those loops.
-#include "cudamatrix/cpu/activation-inl.h"
+// The rest use those.
 #include "cudamatrix/cpu/batch-norm-inl.h"
 #include "cudamatrix/cpu/clipping-inl.h"
 #include "cudamatrix/cpu/columns-inl.h"
 #include "cudamatrix/cpu/convolution-inl.h"
-#include "cudamatrix/cpu/elementwise-inl.h"
-#include "cudamatrix/cpu/gru-inl.h"
+#include "cudamatrix/cpu/copies-inl.h"
 #include "cudamatrix/cpu/lstm-inl.h"
 #include "cudamatrix/cpu/normalization-inl.h"
-#include "cudamatrix/cpu/packed-inl.h"
-#include "cudamatrix/cpu/reduction-inl.h"
-#include "cudamatrix/cpu/sampling-inl.h"
+#include "cudamatrix/cpu/softmax-inl.h"
 #include "cudamatrix/cpu/sparse-inl.h"
-#include "cudamatrix/cpu/training-inl.h"
 #include "cudamatrix/cpu/windows-inl.h"
 // And these use those above.
 #include "cudamatrix/cpu/chain-inl.h"
 #include "cudamatrix/cpu/denominator-inl.h"
 
-void Run(const op::Gemm& op, const Threads& threads) { Gemm(op, threads); }
-
-void RunAny(const Operation& operation, const Threads& threads) {
-  std::visit([&](const auto& op) { Run(op, threads); }, operation);
+template <class Variant>
+bool RunIfHere(const Variant& operation, const Threads& threads) {
+  const auto run = [&](const auto& op) HWY_ATTR {
+    constexpr bool kIsHere = requires { Run(op, threads); };
+    if constexpr (kIsHere) Run(op, threads);
+    return kIsHere;
+  };
+  return std::visit(run, operation);
 }
+
+bool RunPrimitive(const op::Primitive& op, const Threads& threads) { return RunIfHere(op, threads); }
+bool RunFused(const op::Fused& op, const Threads& threads) { return RunIfHere(op, threads); }
 
 const char* TargetName() { return hwy::TargetName(HWY_TARGET); }
 
@@ -67,11 +69,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace jebena::cpu {
 
-HWY_EXPORT(RunAny);
+HWY_EXPORT(RunPrimitive);
+HWY_EXPORT(RunFused);
 HWY_EXPORT(TargetName);
 
-void RunKernel(const Operation& operation, const Threads& threads) {
-  HWY_DYNAMIC_DISPATCH(RunAny)(operation, threads);
+bool RunKernel(const op::Primitive& op, const Threads& threads) {
+  return HWY_DYNAMIC_DISPATCH(RunPrimitive)(op, threads);
+}
+
+bool RunKernel(const op::Fused& op, const Threads& threads) {
+  return HWY_DYNAMIC_DISPATCH(RunFused)(op, threads);
 }
 
 std::string_view InstructionSet() { return HWY_DYNAMIC_DISPATCH(TargetName)(); }

@@ -32,15 +32,6 @@ HWY_INLINE void Map(float* out, int cols, const Function& function, const Float*
   });
 }
 
-// The same for whole matrices.
-template <class Function, class... View>
-void MapRows(const Threads& threads, const CuSubMatrix& out, const Function& function,
-             const View&... in) {
-  ForEachRow(threads, out, [&](int row) HWY_ATTR {
-    Map(RowData(out, row), out.cols(), function, RowData(in, row)...);
-  });
-}
-
 // The sum of `term(tag, col)` over the columns. Two sums run side by side, to hide the latency.
 template <class Term>
 HWY_INLINE float SumOver(int cols, const Term& term) {
@@ -76,8 +67,8 @@ HWY_INLINE float Maximum(const float* values, int cols) {
 }
 
 // Adds up the rows of `in` into the vectors `first` and, unless it is null, `second`:
-// `add(tag, row, col, first_sum, second_sum)` adds one row's terms to two registers. Threads share
-// out the columns, so their number does not change the order of any sum.
+// `add(tag, row, col, first_sum, second_sum)` adds one row's terms to two registers. Threads split
+// the columns, so their number does not change the order of any sum.
 template <class Add>
 void SumColumns(const Threads& threads, const CuSubMatrix& in, float* first, float* second,
                 const Add& add) {

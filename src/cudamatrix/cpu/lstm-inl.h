@@ -22,27 +22,37 @@ class Blocks {
   ptrdiff_t width_;
 };
 
+struct Sigmoid {
+  static HWY_INLINE auto Slope(auto y) { return functor::SigmoidSlope(y); }
+  static HWY_INLINE auto Backward(auto... operands) { return functor::SigmoidBackward(operands...); }
+};
+
+struct Tanh {
+  static HWY_INLINE auto Slope(auto y) { return functor::TanhSlope(y); }
+  static HWY_INLINE auto Backward(auto... operands) { return functor::TanhBackward(operands...); }
+};
+
 // One row of an LSTM after another. Each function has a loop of its own: in one long loop, the
 // processor would wait for each in turn.
 class LstmRow {
  public:
   explicit LstmRow(const op::LstmInput& in)
       : in_(in),
-        room_(size_t{1} * kValues * (in.cells() + kCacheLineFloats)),
-        values_(room_.data(), in.cells() + kCacheLineFloats),
+        storage_(size_t{1} * kValues * (in.cells() + kCacheLineFloats)),
+        values_(storage_.data(), in.cells() + kCacheLineFloats),
         w_(RowData(in.peepholes), in.peepholes.stride()) {}
 
   void Compute(int row) {
     x_ = {RowData(in_.x, row), in_.cells()};
     if (in_.has_dropout()) {
-      std::copy_n(RowData(in_.x, row) + in_.x.cols() - Size(kept_), kept_.size(), kept_.begin());
+      std::copy_n(RowData(in_.x, row) + in_.x.cols() - Size(dropout_), dropout_.size(), dropout_.begin());
     }
-    const auto gate = [](auto d, auto a, auto w, auto c)
-                          HWY_ATTR { return Sigmoid::Value(d, hn::MulAdd(w, c, a)); };
-    const auto squash = [](auto d, auto x) HWY_ATTR { return Tanh::Value(d, x); };
-    const auto cell = [kept = kept_](auto d, auto i, auto f, auto g, auto c_prev) HWY_ATTR {
-      return hn::MulAdd(hn::Mul(hn::Set(d, kept[1]), f), c_prev,
-                        hn::Mul(hn::Mul(hn::Set(d, kept[0]), i), g));
+    const auto gate = [](auto, auto a, auto w, auto c)
+                          HWY_ATTR { return functor::Sigmoid(hn::MulAdd(w, c, a)); };
+    const auto squash = [](auto, auto x) HWY_ATTR { return functor::Tanh(x); };
+    const auto cell = [dropout = dropout_](auto d, auto i, auto f, auto g, auto c_prev) HWY_ATTR {
+      return hn::MulAdd(hn::Mul(hn::Set(d, dropout[1]), f), c_prev,
+                        hn::Mul(hn::Mul(hn::Set(d, dropout[0]), i), g));
     };
     const int cells = in_.cells();
     Map(values_[kI], cells, gate, x_[0], w_[0], x_[4]);
@@ -57,7 +67,7 @@ class LstmRow {
   // struct.
   HWY_INLINE void Forward(auto d, int col, const auto& use) const {
     const auto at = [&](int value) HWY_ATTR { return values_.Load(d, value, col); };
-    use(at(kC), hn::Mul(Kept(d, 2, at(kO)), at(kH)), at(kI), at(kF), at(kG), at(kO), at(kH));
+    use(at(kC), hn::Mul(Masked(d, 2, at(kO)), at(kH)), at(kI), at(kF), at(kG), at(kO), at(kH));
   }
 
   // `through(function, number, value, derivative)` gives the derivative at a function's argument.
@@ -66,31 +76,31 @@ class LstmRow {
                            const auto& use) const {
     Forward(d, col, [&](auto c, auto, auto i, auto f, auto g, auto o, auto h) HWY_ATTR {
       const auto c_prev = x_.Load(d, 4, col);
-      const auto dm = Kept(d, 2, y_deriv.Load(d, 1, col));
+      const auto dm = Masked(d, 2, y_deriv.Load(d, 1, col));
       const auto da_o = through(Sigmoid(), 3, o, hn::Mul(dm, h));
       const auto dc = hn::Add(through(Tanh(), 4, h, hn::Mul(dm, o)),
                               hn::MulAdd(w_.Load(d, 2, col), da_o, y_deriv.Load(d, 0, col)));
-      const auto da_i = through(Sigmoid(), 0, i, hn::Mul(Kept(d, 0, dc), g));
-      const auto da_f = through(Sigmoid(), 1, f, hn::Mul(Kept(d, 1, dc), c_prev));
-      const auto da_c = through(Tanh(), 2, g, hn::Mul(Kept(d, 0, dc), i));
+      const auto da_i = through(Sigmoid(), 0, i, hn::Mul(Masked(d, 0, dc), g));
+      const auto da_f = through(Sigmoid(), 1, f, hn::Mul(Masked(d, 1, dc), c_prev));
+      const auto da_c = through(Tanh(), 2, g, hn::Mul(Masked(d, 0, dc), i));
       const auto peeped = hn::MulAdd(w_.Load(d, 0, col), da_i, hn::Mul(w_.Load(d, 1, col), da_f));
-      use(da_i, da_f, da_c, da_o, hn::MulAdd(Kept(d, 1, dc), f, peeped), c_prev, c);
+      use(da_i, da_f, da_c, da_o, hn::MulAdd(Masked(d, 1, dc), f, peeped), c_prev, c);
     });
   }
 
  private:
   enum { kI, kF, kG, kC, kO, kH, kValues };
 
-  HWY_INLINE auto Kept(auto d, int factor, auto values) const {
-    return hn::Mul(hn::Set(d, kept_[factor]), values);
+  HWY_INLINE auto Masked(auto d, int gate, auto values) const {
+    return hn::Mul(hn::Set(d, dropout_[gate]), values);
   }
 
   const op::LstmInput& in_;
-  std::vector<float> room_;
+  std::vector<float> storage_;
   Blocks values_;
   Blocks w_;
   Blocks x_{nullptr, 0};
-  std::array<float, op::LstmInput::kDropoutMasks> kept_ = {1, 1, 1};
+  std::array<float, op::LstmInput::kDropoutMasks> dropout_ = {1, 1, 1};
 };
 
 class LstmRepairer {
@@ -111,7 +121,7 @@ class LstmRepairer {
   template <class Function>
   HWY_INLINE auto Through(auto d, int col, Function, int number, auto y, auto y_deriv) const {
     const auto scale = hn::Mul(Flags(d, number, col), hn::Set(d, scales_[number]));
-    return hn::MulAdd(scale, Function::Repair(d, y), hn::Mul(y_deriv, Function::Slope(d, y)));
+    return Function::Backward(y, y_deriv, scale);
   }
 
  private:
@@ -173,7 +183,7 @@ inline void AddLstmTerms(const Blocks sums, const LstmRow& lstm, const Blocks y_
   ForEachVector(0, cells, [&](auto d, int col) HWY_ATTR {
     const auto through = [&](auto function, int number, auto y, auto deriv) HWY_ATTR {
       sums.Add(d, op::LstmSums::kFirstValue + number, col, y);
-      sums.Add(d, op::LstmSums::kFirstSlope + number, col, function.Slope(d, y));
+      sums.Add(d, op::LstmSums::kFirstSlope + number, col, function.Slope(y));
       sums.Add(d, op::LstmSums::kFirstRepaired + number, col, repairer.Flags(d, number, col));
       return repairer.Through(d, col, function, number, y, deriv);
     };

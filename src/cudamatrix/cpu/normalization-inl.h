@@ -1,6 +1,6 @@
 // Kernels that normalise rows.
 
-inline constexpr float kMeanSquareFloor = 0x1p-66F;
+using op::kMeanSquareFloor;
 
 // out = a * x + b * y.
 HWY_INLINE void Combine(float* out, int cols, float a, const float* x, float b, const float* y) {

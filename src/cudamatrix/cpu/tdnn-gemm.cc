@@ -28,7 +28,7 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 #if HWY_TARGET == HWY_SCALAR
-bool RunAny(const op::Spliced& /*op*/, Arithmetic /*arithmetic*/, const Threads& /*threads*/) {
+bool RunAny(const op::Fused& /*op*/, Arithmetic /*arithmetic*/, const Threads& /*threads*/) {
   return false;
 }
 #else
@@ -104,8 +104,12 @@ bool Run(const op::TdnnGemmGradient& op, Arithmetic arithmetic, const Threads& t
   return true;
 }
 
-bool RunAny(const op::Spliced& spliced, Arithmetic arithmetic, const Threads& threads) {
-  return std::visit([&](const auto& op) { return Run(op, arithmetic, threads); }, spliced);
+bool RunAny(const op::Fused& fused, Arithmetic arithmetic, const Threads& threads) {
+  const auto run = [&](const auto& op) {
+    if constexpr (requires { Run(op, arithmetic, threads); }) return Run(op, arithmetic, threads);
+    return false;
+  };
+  return std::visit(run, fused);
 }
 #endif
 
@@ -118,7 +122,7 @@ namespace jebena::cpu {
 
 HWY_EXPORT(RunAny);
 
-bool RunTdnnGemm(const op::Spliced& op, Arithmetic arithmetic, const Threads& threads) {
+bool RunTdnnGemm(const op::Fused& op, Arithmetic arithmetic, const Threads& threads) {
   return HWY_DYNAMIC_DISPATCH(RunAny)(op, arithmetic, threads);
 }
 

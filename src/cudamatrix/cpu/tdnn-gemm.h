@@ -3,15 +3,15 @@
 #pragma once
 
 #include "cudamatrix/cpu/threads.h"
-#include "cudamatrix/ops/tdnn.h"
+#include "cudamatrix/operation.h"
 
 namespace jebena::cpu {
 
 // Of the multiplications. Transforms and sums are always in float.
 enum class Arithmetic { kFloat, kBfloat16, kEmulatedBfloat16 };
 
-// False if the library is the faster way, tile by tile. That depends on the shapes and the
+// False for any other operation, and if the library is the faster way, tile by tile. That depends on the shapes and the
 // instruction set alone.
-bool RunTdnnGemm(const op::Spliced& op, Arithmetic arithmetic, const Threads& threads);
+bool RunTdnnGemm(const op::Fused& op, Arithmetic arithmetic, const Threads& threads);
 
 }  // namespace jebena::cpu

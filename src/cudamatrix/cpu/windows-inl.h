@@ -16,56 +16,16 @@ inline void Run(const op::SumWindow& op, const Threads& threads) {
   ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
     const std::span<const SparseElement> frames = SparseRow(op.window, row);
     const auto sum_up = [&](float* out, const auto& add) HWY_ATTR {
-      if (frames.empty()) std::fill_n(out, cols, 0.0F);
+      const float* so_far = zeros.data();
       for (const SparseElement& frame : frames) {
-        const float* so_far = &frame == frames.data() ? zeros.data() : out;
-        Map(out, cols, add, RowData(op.in, frame.index), so_far);
+        if (op.place != op::SumWindow::kEveryPlace && frame.value != static_cast<float>(op.place)) continue;
+        Map(out, cols, add, RowData(op.in, frame.index), std::exchange(so_far, out));
       }
+      if (so_far != out) std::fill_n(out, cols, 0.0F);
     };
     sum_up(RowData(op.out, row), add_scaled);
     if (!op.squares.empty()) sum_up(RowData(op.squares, row), add_square);
     if (!op.counts.empty()) *RowData(op.counts, row) = static_cast<float>(frames.size());
-  });
-}
-
-inline void Run(const op::Moments& op, const Threads& threads) {
-  const int cols = op.sums.cols() - 1;
-  const auto deviation = [floor = op.shape.variance_floor](auto d, auto m1, auto m2) HWY_ATTR {
-    const auto variance = hn::Sub(m2, hn::Mul(m1, m1));
-    return hn::Sqrt(
-        hn::IfThenElse(hn::Lt(variance, hn::Set(d, floor)), hn::Set(d, floor), variance));
-  };
-  ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
-    const float* sums = RowData(op.sums, row);
-    float* means = std::fill_n(RowData(op.out, row), op.shape.log_counts, std::log(sums[0]));
-    Map(
-        means, cols,
-        [count = sums[0]](auto d, auto sum) HWY_ATTR { return hn::Div(sum, hn::Set(d, count)); },
-        sums + 1);
-    if (op.shape.with_deviations)
-      Map(means + cols / 2, cols / 2, deviation, means, means + cols / 2);
-  });
-}
-
-inline void Run(const op::MomentsBackward& op, const Threads& threads) {
-  const int cols = op.sums.cols() - 1;
-  const auto of_square = [](auto, auto deriv, auto deviation)
-                             HWY_ATTR { return hn::Div(deriv, hn::Add(deviation, deviation)); };
-  const auto of_sum = [](auto, auto deriv, auto mean, auto square_deriv) HWY_ATTR {
-    return hn::NegMulAdd(hn::Add(mean, mean), square_deriv, deriv);
-  };
-  ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
-    const float* y = RowData(op.y, row) + op.shape.log_counts;
-    float* out = std::fill_n(RowData(op.out, row), 1, 0.0F);
-    Map(
-        out, cols,
-        [count = *RowData(op.sums, row)](auto d, auto g)
-            HWY_ATTR { return hn::Div(g, hn::Set(d, count)); },
-        RowData(op.y_deriv, row) + op.shape.log_counts);
-    if (!op.shape.with_deviations) return;
-    const int half = cols / 2;
-    Map(out + half, half, of_square, out + half, y + half);
-    Map(out, half, of_sum, out, y, out + half);
   });
 }
 
@@ -75,7 +35,7 @@ using PoolMode = op::FramePooling::Mode;
 
 // base^power, for 0 <= base, and a result that does not overflow. It is 0 for a base of 0.
 HWY_INLINE auto PowerOf(auto d, auto base, float power) {
-  const auto result = KeepingNan(base, ExpOf(d, hn::Mul(hn::Log(d, base), hn::Set(d, power))));
+  const auto result = KeepingNan(base, ExpOf(hn::Mul(hn::Log(d, base), hn::Set(d, power))));
   return hn::IfThenZeroElse(hn::Eq(base, hn::Zero(d)), result);
 }
 

@@ -10,8 +10,13 @@ namespace {
 constexpr uint64_t kWorkspaceBytes = 32 << 20;  // What NVIDIA advises for Hopper.
 constexpr std::string_view kDescribe = "describe a GEMM";
 
-cublasComputeType_t ComputeType(Precision precision) {
-  switch (precision) {
+cudaDataType TypeOf(const ColumnMajorGemm::Operand& operand) {
+  return operand.type == ElementType::kFloat32 ? CUDA_R_32F : CUDA_R_16BF;
+}
+
+// cuBLAS has the rounding types for f32 operands only.
+cublasComputeType_t ComputeType(const ColumnMajorGemm& p) {
+  switch (p.a.type == ElementType::kFloat32 ? p.precision : Precision::kFloat) {
     case Precision::kTf32:
       return CUBLAS_COMPUTE_32F_FAST_TF32;
     case Precision::kHalf:
@@ -34,13 +39,13 @@ cublasOperation_t OperationOnB(const ColumnMajorGemm& p) {
 uint32_t Alignment(const ColumnMajorGemm::Operand& operand) {
   constexpr uintptr_t kMost = 256;
   return 1U << std::countr_zero(reinterpret_cast<uintptr_t>(operand.data) |
-                                sizeof(float) * operand.leading_dim | kMost);
+                                SizeOf(operand.type) * operand.leading_dim | kMost);
 }
 
 // A GEMM as cuBLASLt wants it. The descriptors are plain values, with nothing to release.
 struct Matmul {
   explicit Matmul(const ColumnMajorGemm& p) {
-    Check(cublasLtMatmulDescInit(&operation, ComputeType(p.precision), CUDA_R_32F), kDescribe);
+    Check(cublasLtMatmulDescInit(&operation, ComputeType(p), CUDA_R_32F), kDescribe);
     Set(CUBLASLT_MATMUL_DESC_TRANSA, OperationOnA(p));
     Set(CUBLASLT_MATMUL_DESC_TRANSB, OperationOnB(p));
     Set(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_BIAS);
@@ -69,7 +74,7 @@ struct Matmul {
   }
   static void Lay(cublasLtMatrixLayoutOpaque_t& layout, const ColumnMajorGemm::Operand& operand,
                   int rows, int cols) {
-    Check(cublasLtMatrixLayoutInit(&layout, CUDA_R_32F, rows, cols, operand.leading_dim),
+    Check(cublasLtMatrixLayoutInit(&layout, TypeOf(operand), rows, cols, operand.leading_dim),
           kDescribe);
   }
 
@@ -111,13 +116,15 @@ bool Blas::CanFuse(const ColumnMajorGemm& gemm) const {
 
 void Blas::Launch(const ColumnMajorGemm& gemm) const {
   const ColumnMajorGemm& p = gemm;
+  if (p.batch > 1) {
+    return Check(cublasGemmStridedBatchedEx(plain_.get(), OperationOnA(p), OperationOnB(p), p.m, p.n, p.k, &p.alpha,
+          p.a.data, TypeOf(p.a), p.a.leading_dim, p.a.batch_stride, p.b.data, TypeOf(p.b), p.b.leading_dim, p.b.batch_stride,
+          &p.beta, p.c.data, TypeOf(p.c), p.c.leading_dim, p.c.batch_stride, p.batch, ComputeType(p), CUBLAS_GEMM_DEFAULT), "multiply");
+  }
   if (p.bias == nullptr) {
-    Check(cublasGemmEx(plain_.get(), OperationOnA(p), OperationOnB(p), p.m, p.n, p.k, &p.alpha,
-                       p.a.data, CUDA_R_32F, p.a.leading_dim, p.b.data, CUDA_R_32F, p.b.leading_dim,
-                       &p.beta, p.c.data, CUDA_R_32F, p.c.leading_dim, ComputeType(p.precision),
-                       CUBLAS_GEMM_DEFAULT),
-          "multiply");
-    return;
+    return Check(cublasGemmEx(plain_.get(), OperationOnA(p), OperationOnB(p), p.m, p.n, p.k, &p.alpha,
+          p.a.data, TypeOf(p.a), p.a.leading_dim, p.b.data, TypeOf(p.b), p.b.leading_dim,
+          &p.beta, p.c.data, TypeOf(p.c), p.c.leading_dim, ComputeType(p), CUBLAS_GEMM_DEFAULT), "multiply");
   }
   Matmul matmul(p);
   const std::optional<cublasLtMatmulAlgo_t> kernel = matmul.FindKernel(fusing_.get());

@@ -11,32 +11,39 @@ namespace jebena::cuda {
 struct ColumnMajorGemm {
   template <class Function>
   ColumnMajorGemm(const op::Gemm& op, Function address_of)
-      : a{address_of(op.right), op.right.stride()},
-        b{address_of(op.left), op.left.stride()},
-        c{address_of(op.out), op.out.stride()},
+      : a(op.right, address_of(op.right)),
+        b(op.left, address_of(op.left)),
+        c(op.out, address_of(op.out)),
         transpose_a(op.transpose == Transpose::kRight),
         transpose_b(op.transpose == Transpose::kLeft),
         m(op.out.cols()),
         n(op.out.rows()),
-        k(transpose_b ? op.left.rows() : op.left.cols()),
+        k(op.depth()),
+        batch(op.out.batch()),
         alpha(op.scale),
-        beta(op.mode == WriteMode::kAccumulate ? 1 : 0) {}
+        beta(op.mode == WriteMode::kAccumulate ? 1 : 0),
+        precision(op.precision) {}
 
   bool operator==(const ColumnMajorGemm&) const = default;
 
   struct Operand {
+    Operand(const CuSubMatrix& view, void* address)
+        : data(address), type(view.type()), leading_dim(view.stride()), batch_stride(view.batch_stride()) {}
     bool operator==(const Operand&) const = default;
-    float* data;
+
+    void* data;
+    ElementType type;
     int leading_dim;
+    int batch_stride;
   };
   Operand a, b, c;
   bool transpose_a, transpose_b;
-  int m, n, k;
+  int m, n, k, batch;
   float alpha, beta;
-  Precision precision = Precision::kFloat;
+  Precision precision;
 
   // The epilogue: m values to add to each column.
-  const float* bias = nullptr;
+  const void* bias = nullptr;
 };
 
 }  // namespace jebena::cuda

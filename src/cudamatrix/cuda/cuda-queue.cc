@@ -73,11 +73,7 @@ class CudaQueue final : public gpu::Queue {
     stream_.Submit(std::move(call));
   }
 
-  void Gemm(const op::Gemm& op, Precision precision) override {
-    ColumnMajorGemm gemm(op, AddressOf);
-    gemm.precision = precision;
-    stream_.Submit(gemm);
-  }
+  void Gemm(const op::Gemm& op) override { stream_.Submit(ColumnMajorGemm(op, RawAddressOf)); }
 
   void Synchronize() override {
     Check(cudaStreamSynchronize(stream_.Flushed()), "finish its work");
@@ -90,15 +86,16 @@ class CudaQueue final : public gpu::Queue {
            precision == Precision::kHalf;
   }
 
-  bool LaunchWhole(const op::Compound& compound, Backend& backend) override {
-    return std::visit([&](const auto& op) { return this->Run(op, backend); }, compound);
-  }
-
+  bool LaunchFused(const op::Fused& fused, Backend& backend) override {
 #ifdef JEBENA_HAVE_CUDNN
-  bool LaunchOwnWay(const Operation& operation, Backend& backend) override {
-    return options_.cudnn_convolution && ConvolveByCudnn(cudnn_, operation, backend);
-  }
+    if (options_.cudnn_convolution && ConvolveByCudnn(cudnn_, fused, backend)) return true;
 #endif
+    const auto run = [&](const auto& op) {
+      if constexpr (requires { this->Run(op, backend); }) return this->Run(op, backend);
+      return false;
+    };
+    return std::visit(run, fused);
+  }
 
   void BeginCapture() override {
     if (options_.graphs) stream_.BeginCapture();
@@ -108,9 +105,17 @@ class CudaQueue final : public gpu::Queue {
   }
 
  private:
-  bool Run(const op::Affine& op, Backend& backend) {
-    ColumnMajorGemm gemm({op.out, op.left, op.right, Transpose::kRight}, AddressOf);
-    gemm.precision = backend.precision();
+  // The GEMMs run side by side, so they must not share a result.
+  bool Run(const op::BatchedGemm& op, Backend& /*backend*/) {
+    const op::Gemm& batch = op.batch;
+    if (batch.out.empty() || batch.out.batch_stride() == 0 || !op.Item(0).left.IsPlain()) return false;
+    Gemm(batch);
+    return true;
+  }
+
+  bool Run(const op::Affine& op, Backend& /*backend*/) {
+    if (!op.left.IsPlain()) return false;
+    ColumnMajorGemm gemm(op.AsGemm(WriteMode::kOverwrite), RawAddressOf);
     gemm.bias = AddressOf(op.bias);
     if (!options_.bias_epilogue || !stream_.blas().CanFuse(gemm)) return false;
     stream_.Submit(gemm);
@@ -125,6 +130,7 @@ class CudaQueue final : public gpu::Queue {
   }
 
   template <class Dropout>
+  requires std::is_same_v<Dropout, op::Dropout> || std::is_same_v<Dropout, op::DropoutBackward>
   bool Run([[maybe_unused]] const Dropout& op, [[maybe_unused]] Backend& backend) {
 #ifdef JEBENA_HAVE_CUDNN
     return options_.cudnn_dropout && dropout_.Run(op, backend);

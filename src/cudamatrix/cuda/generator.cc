@@ -18,7 +18,7 @@ void Generator::Run(const op::RandomUniform& op, Backend& backend) {
   Check(curandSetPseudoRandomGeneratorSeed(generator_.get(), op.seed), kWhat);
   Check(curandSetGeneratorOffset(generator_.get(), 0), kWhat);
   Check(curandGenerateUniform(generator_.get(), AddressOf(values.view()), values.count()), kWhat);
-  backend.Run(op::Copy{op.out, values.view()});
+  backend.Run(op::Copy(op.out, values.view()));
 }
 
 }  // namespace jebena::cuda

@@ -67,9 +67,10 @@ inline void* AddressOfBuffer(const Buffer* buffer) {
   return buffer != nullptr ? static_cast<const DeviceBuffer*>(buffer)->data() : nullptr;
 }
 
-inline float* AddressOf(const CuSubMatrix& view) {
-  return static_cast<float*>(AddressOfBuffer(view.buffer())) + view.offset();
+inline void* RawAddressOf(const CuSubMatrix& view) {
+  return static_cast<std::byte*>(AddressOfBuffer(view.buffer())) + SizeOf(view.type()) * view.offset();
 }
+inline float* AddressOf(const CuSubMatrix& view) { return static_cast<float*>(RawAddressOf(view)); }
 
 // Scratch of a matrix's shape but without padding, for libraries that know no stride.
 class PackedScratch {

@@ -211,9 +211,10 @@ void DeviceOptions::BindChoice(Options& options) {
 void DeviceOptions::Bind(Options& options) {
   options.Bind("num-threads", num_threads, "Threads to compute with; 0 means every core");
   BindChoice(options);
-  options.Bind("precision", precision,
-               "Of matrix products: f32, tf32, f16, bf16, bf16-emulated or, for inference, int8. A "
-               "device that lacks it uses f32");
+  options.Bind(
+      "precision", precision,
+      "Of the layers' GEMMs: f32, tf32, f16, bf16, bf16-emulated or, for inference, int8. A "
+      "device that lacks it uses f32");
   options.Bind("cuda-use-tf32-compute", cuda_use_tf32_compute, "The same as --precision=tf32");
   options.Bind("cuda-use-tensor-cores", cuda_use_tensor_cores, "The same as --precision=f16");
   options.Bind("cuda-graphs", cuda.graphs, "Launch passes that repeat as CUDA graphs");
@@ -229,27 +230,26 @@ std::string ChooseDevice(const DeviceOptions& options) {
   return choice.family.devices()[choice.index].id;
 }
 
-std::unique_ptr<Backend> OpenDevice(const DeviceOptions& options) {
+OpenedDevice OpenDevice(const DeviceOptions& options) {
   Require(options.num_threads >= 0 && options.num_threads <= kMaxThreads,
           "--num-threads: expected 0 to {}, found {}", kMaxThreads, options.num_threads);
   const std::string_view precision_name = PrecisionName(options);
   const Choice choice = Choose(options, {options.cuda, PrecisionNamed(precision_name)});
-  const Precision precision = choice.setup.precision;
+  Precision precision = choice.setup.precision;
   // A GPU that has bf16 needs no emulation.
   const bool emulates = precision_name == kEmulatedBfloat16 && choice.family.name() == "cpu";
   std::unique_ptr<Backend> backend =
       emulates ? MakeCpuBackend(options.num_threads, Bfloat16Gemm::kEmulated)
                : choice.family.Open(choice.index, options.num_threads, choice.setup.cuda);
   Log("Computing on {}", backend->Description());
-  if (backend->Offers(precision)) {
-    backend->set_precision(precision);
-  } else {
-    Warn("This device has no {} products; using f32", precision_name);
+  if (!backend->Offers(precision)) {
+    precision = Precision::kFloat;
+    Warn("This device has no {} GEMMs; using f32", precision_name);
   }
   if (options.cuda.cudnn_dropout && choice.family.name() != "cuda") {
     Warn("--cudnn-dropout needs CUDA; using the usual masks");
   }
-  return backend;
+  return {std::move(backend), precision};
 }
 
 }  // namespace jebena

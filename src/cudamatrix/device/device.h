@@ -31,7 +31,12 @@ struct DeviceOptions {
 // The id of the device that the options lead to, such as "cuda:0". Throws if there is none.
 std::string ChooseDevice(const DeviceOptions& options);
 
+struct OpenedDevice {
+  std::unique_ptr<Backend> backend;
+  Precision precision;  // The one that was asked for, or f32 if the device lacks it.
+};
+
 // Logs the device that it opens. Any but the CPU must pass first-use-check.h.
-std::unique_ptr<Backend> OpenDevice(const DeviceOptions& options);
+OpenedDevice OpenDevice(const DeviceOptions& options);
 
 }  // namespace jebena

@@ -37,15 +37,16 @@ void TryEveryKernel(Trial& trial) {
   }
 }
 
-TrialResults ResultsOn(Backend& backend, Work work) {
-  Trial trial(backend);
+TrialResults ResultsOn(Device device, Work work) {
+  Trial trial(device);
   work(trial);
   return trial.Results();
 }
 
 // On a thread of its own, since the CPU's back end changes the settings of the one that it runs on.
 TrialResults ResultsOnCpu(Work work) {
-  return std::async(std::launch::async, [&] { return ResultsOn(*MakeCpuBackend(1), work); }).get();
+  return std::async(std::launch::async, [&] { return ResultsOn({*MakeCpuBackend(1)}, work); })
+      .get();
 }
 
 class Check {
@@ -88,8 +89,9 @@ class Check {
   [[nodiscard]] Verdict Compare(const DeviceSetup& setup, Work work) const {
     const float tolerance = setup.precision == Precision::kFloat ? 1e-4F : 3e-2F;
     const std::unique_ptr<Backend> device = family_.Open(index_, 1, setup.cuda);
-    if (device->Offers(setup.precision)) device->set_precision(setup.precision);
-    return {FirstDifference(ResultsOn(*device, work), ResultsOnCpu(work), tolerance)};
+    const Precision precision =
+        device->Offers(setup.precision) ? setup.precision : Precision::kFloat;
+    return {FirstDifference(ResultsOn({*device, precision}, work), ResultsOnCpu(work), tolerance)};
   }
 
   const DeviceFamily& family_;

@@ -13,17 +13,28 @@ constexpr int kCols = 36;  // More than a group's lanes.
 void TryElementWise(Trial& trial, Backend& backend) {
   const CuSubMatrix x = trial.Input(kRows, kCols);
   const auto result = [&](const char* name) { return trial.Result(name, kRows, kCols); };
-  backend.Run(op::Exp{result("exp"), x});
+  for (const FunctorInfo& info : kFunctors) {
+    const auto functor = static_cast<Functor>(&info - kFunctors.data());
+    Operands in;
+    while (in.size() < info.arity)
+      in.Append(trial.Input(in.size() % 2 == 0 ? kRows : 1, kCols, 0.125F));
+    const std::string name = fmt::format("the functor {}", info.name);
+    backend.Run(op::Map{functor, trial.Result(name, kRows, kCols), in});
+    if (info.is_summand) backend.Run(op::RowSums{functor, trial.Result(name, kRows, 1), in});
+  }
   backend.Run(op::Transposed{trial.Result("a transposition", kCols, kRows), x});
   backend.Run(op::RowArgmax{trial.Result("argmax", kRows, 1), x});
-  backend.Run(op::ClampMagnitudes{result("clamping"), x, 0.25, 0.75});
-  backend.Run(op::ActivateBackward{Activation::kTanh, result("tanh's derivative"), x, x});
-  backend.Run(op::MultiplyAdd{result("scaling"), x, trial.Input(1, kCols), trial.Input(1, kCols)});
+  const CuSubMatrix narrow(trial.Scratch(kRows, kCols).buffer(), 0, kRows, kCols, kCols,
+                           ElementType::kBfloat16);
+  backend.Run(op::Cast{narrow, x});
+  backend.Run(op::Cast{result("bf16"), narrow});
+  backend.Run(op::BatchedGemm{
+      {result("a batched GEMM").ColumnBlocks(3), x.ColumnBlocks(3), x.ColumnBlocks(3)}});
 
   const CuSubMatrix masked = result("masking");
   Vector valid(kRows, 1);
   valid[1] = 0;
-  backend.Run(op::Copy{masked, x, 2});
+  backend.Run(op::Copy(masked, x, 2));
   backend.Run(op::ZeroRows{masked, trial.Row(valid).AsColumn()});
 
   const CuSubMatrix packed = trial.Result("a packed triangle", 1, kRows * (kRows + 1) / 2);
@@ -38,11 +49,6 @@ void TryRowWise(Trial& trial, Backend& backend) {
   backend.Run(op::Normalize{result("normalisation"), x, kCols});
   backend.Run(op::NormalizeBackward{result("normalisation's derivative"), x, deriv, kCols});
 
-  const CuSubMatrix sample = trial.Result("a Gaussian sample", kRows, kCols / 2 + 1);
-  backend.Run(op::GaussianSample{sample, x, trial.Input(kRows, kCols, 0.01F)});
-  backend.Run(op::GaussianSampleBackward{result("a sample's derivative"), x, sample,
-                                         deriv.Cols(0, sample.cols())});
-
   const CuSubMatrix pairs = x.Cols(0, 4);
   const CuSubMatrix norms = trial.Result("p-norm", kRows, 2);
   backend.Run(op::PoolColumns{
@@ -55,18 +61,7 @@ void TryRowWise(Trial& trial, Backend& backend) {
                                       {trial.Row({0, 1, 2, 3, 4}), trial.Row({0, 0, 1, 1})}});
 }
 
-void TryRegularizers(Trial& trial, Backend& backend) {
-  const CuSubMatrix one = trial.Row({1});
-  backend.Run(op::SelfRepair{trial.Result("self-repair", 1, kCols), trial.Scratch(1, 1),
-                             trial.Input(1, kCols, 0), one, kCols, 0.25, 0.75, 1});
-  backend.Run(op::SemiOrthogonalScale{trial.Result("the semi-orthogonal scale", 1, 2),
-                                      trial.Put(Matrix(2, 2, {3, 1, 1, 2}))});
-
-  const CuSubMatrix scale = trial.Result("natural gradient's scale", 1, 1);
-  backend.Run(op::Fill{scale, 1});
-  backend.Run(op::RestoreNorm{scale, trial.Row({50, 2}), trial.Input(2, kCols, 0),
-                              trial.Input(2, kCols, 0)});
-
+void TryClipping(Trial& trial, Backend& backend) {
   op::ClipRows clip{.out = trial.Result("clipping", kRows, kCols),
                     .in = trial.Input(kRows, kCols),
                     .kinds = trial.Scratch(kRows, op::ClipRows::kKinds),
@@ -75,12 +70,9 @@ void TryRegularizers(Trial& trial, Backend& backend) {
                     .boundaries = {.t_step = 1, .interval = 4, .width = 1}};
   for (CuSubMatrix& count : clip.counts) count = trial.Result("the count of clipped rows", 1, 1);
   backend.Run(clip);
-  backend.Run(op::ClippingRepair{trial.Result("the repair of clipping", 1, 2), trial.Scratch(1, 1),
-                                 trial.Put(Matrix(2, 3, {4, 1, 2, 3, -1, 1})), one, trial.Row({2}),
-                                 0.25, 1});
 }
 
-void TryRecurrentCells(Trial& trial, Backend& backend) {
+void TryLstm(Trial& trial, Backend& backend) {
   using In = op::LstmInput;
   const In in{trial.Input(kRows, In::kBlocks * kCols), trial.Input(In::kPeepholes, kCols)};
   const op::LstmRepair repair{trial.Input(1, In::kFunctions * kCols, 0), trial.Row({1}),
@@ -91,13 +83,6 @@ void TryRecurrentCells(Trial& trial, Backend& backend) {
                                repair});
   backend.Run(op::LstmSums{trial.Result("an LSTM's gradient", 1, op::LstmSums::kBlocks * kCols), in,
                            deriv, repair});
-
-  const CuSubMatrix z = trial.Input(kRows, kCols, 0);
-  const CuSubMatrix previous = trial.Input(kRows, kCols);
-  const CuSubMatrix y = trial.Result("a GRU", kRows, 2 * kCols);
-  const auto result = [&] { return trial.Result("a GRU's derivative", kRows, kCols); };
-  backend.Run(op::Gru{y, z, trial.Input(kRows, kCols), previous});
-  backend.Run(op::GruBackward{result(), result(), result(), z, previous, y.Cols(0, kCols), deriv});
 }
 
 // Each result reads three rows of its own.
@@ -116,11 +101,7 @@ void TryWindows(Trial& trial, Backend& backend) {
   backend.Run(op::SparseGemm{result("a gather"), window, x});
 
   const CuSubMatrix sums = trial.Result("statistics", kResults, kCols + 1);
-  const CuSubMatrix means = result("pooled statistics");
   backend.Run(op::SumWindow{sums.Cols(1, kCols), x, window, 1, {}, sums.Cols(0, 1)});
-  backend.Run(op::Moments{means, sums});
-  backend.Run(op::MomentsBackward{trial.Result("the derivative of statistics", kResults, kCols + 1),
-                                  sums, means, deriv});
 
   const CuSubMatrix memo = trial.Scratch(kResults, kCols);
   backend.Run(op::PoolFrames{result("max-pooling"), memo, x, window});
@@ -163,23 +144,19 @@ void TryChain(Trial& trial, Backend& backend) {
   const CuSubMatrix y = trial.Input(kRows, kStates);
   const CuSubMatrix denominator = trial.Result("LF-MMI's denominator", 1, 2);
   const CuSubMatrix numerator = trial.Result("LF-MMI's numerator", 1, 1);
-  const CuSubMatrix is_ok = trial.Result("LF-MMI's alpha-beta check", 1, 2);
-  const CuSubMatrix deriv = trial.Result("LF-MMI's derivative", kRows, kStates);
+  const CuSubMatrix deriv = trial.Result("the denominator's posteriors", kRows, kStates);
   const CuSubMatrix posteriors = trial.Result("the numerator's posteriors", kRows, kStates);
   backend.Run(op::LeakyForwardBackward{
       denominator, deriv, y, trial.Row(Vector(kStates, 1.0F / kStates)), graph, sequence, 0.1F});
   backend.Run(op::ForwardBackward{numerator, posteriors, y, trial.Input(1, kStates), graph,
                                   sequence, trial.Put(layers), Size(layers) * kStates});
-  backend.Run(op::AlphaBetaCheck{is_ok, numerator, denominator});
-  backend.Run(op::ChainDerivative{
-      deriv, posteriors, y, trial.Input(kRows, 2, 0.5), is_ok.Cols(0, 1), {}, 0.01F, 0.01F, 0.1F});
 }
 
 }  // namespace
 
 void TryOtherKernels(Trial& trial) {
   for (const auto family :
-       {TryElementWise, TryRowWise, TryRegularizers, TryRecurrentCells, TryWindows, TryChain}) {
+       {TryElementWise, TryRowWise, TryClipping, TryLstm, TryWindows, TryChain}) {
     family(trial, trial.backend());
   }
 }

@@ -7,10 +7,10 @@ void ComputeOptions::Bind(Options& options) {
   profile.Bind(options);
 }
 
-void RunOnDevice(const ComputeOptions& options, const std::function<void(Backend&)>& work) {
-  const std::unique_ptr<Backend> backend = OpenDevice(options.device);
+void RunOnDevice(const ComputeOptions& options, const std::function<void(Device)>& work) {
+  const auto [backend, precision] = OpenDevice(options.device);
   Profiler profiler(*backend, options.profile);
-  work(*backend);
+  work({*backend, precision});
   profiler.Finish();
 }
 

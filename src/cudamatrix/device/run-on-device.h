@@ -16,6 +16,6 @@ struct ComputeOptions {
 };
 
 // The profile is given only if `work` succeeds.
-void RunOnDevice(const ComputeOptions& options, const std::function<void(Backend&)>& work);
+void RunOnDevice(const ComputeOptions& options, const std::function<void(Device)>& work);
 
 }  // namespace jebena

@@ -21,8 +21,8 @@ Matrix OnDevice(Backend& backend) {
   CuRand(backend, kSeed).Uniform(uniform.Resize(kRows, kCols));
   backend.Run(
       op::Gemm{gram.Resize(kCols, kCols), uniform.view(), uniform.view(), Transpose::kLeft});
-  backend.Run(op::Activate{Activation::kLogSoftmax, gram.view(), gram.view()});
-  backend.Run(op::AddColumnSums{sums.Assign(Matrix(1, kCols)), gram.view()});
+  backend.Run(op::Softmax{op::SoftmaxKind::kLog, gram.view(), gram.view()});
+  backend.Run(op::AddColumnSums(sums.Assign(Matrix(1, kCols)), gram.view()));
   return Download(backend, sums.view());
 }
 

@@ -31,31 +31,34 @@ CuSparseView Labels(Trial& trial) {
 
 struct Classifier {
   void Forward(uint64_t seed) const {
-    backend.Run(op::Affine{hidden, x, weights, bias});
-    backend.Run(op::Activate{Activation::kRelu, hidden, hidden});
+    backend.Run(op::Affine{hidden, x, weights, bias, precision});
+    backend.Run(op::Map{Functor::kRelu, hidden, {hidden}});
     backend.Run(op::BatchNormMoments{.out = memo, .in = hidden, .shape = shape});
     backend.Run(op::RandomMask{mask, seed, 0.25, 1});
     backend.Run(op::BatchNorm{normalized, hidden, memo.Row(op::BatchNormShape::kMeanRow),
                               memo.Row(op::BatchNormShape::kScaleRow), mask});
-    backend.Run(op::Affine{y, normalized, output_weights, output_bias});
-    backend.Run(op::Activate{Activation::kLogSoftmax, y, y});
+    backend.Run(op::Affine{y, normalized, output_weights, output_bias, precision});
+    backend.Run(op::Softmax{op::SoftmaxKind::kLog, y, y});
     backend.Run(op::SparseRowDots{objective, labels, y});
   }
 
   void Backward() const {
     constexpr WriteMode kAdd = WriteMode::kAccumulate;
     backend.Run(op::Densify{y_deriv, labels});
-    backend.Run(op::ActivateBackward{Activation::kLogSoftmax, y_deriv, y, y_deriv});
-    backend.Run(op::Gemm{output_gradient, y_deriv, normalized, Transpose::kLeft, 1, kAdd});
-    backend.Run(op::Gemm{deriv, y_deriv, output_weights});
+    backend.Run(op::SoftmaxBackward{op::SoftmaxKind::kLog, y_deriv, y, y_deriv});
+    backend.Run(
+        op::Gemm{output_gradient, y_deriv, normalized, Transpose::kLeft, 1, kAdd, precision});
+    backend.Run(op::Gemm{deriv, y_deriv, output_weights, Transpose::kNeither, 1,
+                         WriteMode::kOverwrite, precision});
     backend.Run(
         op::BatchNormBackward{deriv, hidden, deriv, memo, shape, mask, {}, op::FusedRelu{}});
-    backend.Run(op::AddColumnSums{bias_gradient, deriv});
-    backend.Run(op::Gemm{gradient, deriv, x, Transpose::kLeft, 1, kAdd});
+    backend.Run(op::AddColumnSums(bias_gradient, deriv));
+    backend.Run(op::Gemm{gradient, deriv, x, Transpose::kLeft, 1, kAdd, precision});
   }
 
   Trial& trial;
   Backend& backend = trial.backend();
+  Precision precision = trial.precision();
   op::BatchNormShape shape{kHidden, kRows, 1e-3F};
   // The first layer is exact in any precision and never 0, so no rounding can flip a ReLU.
   CuSubMatrix x = OddMultiples(trial, kRows, kInputs, 0x1p-4F);
@@ -77,19 +80,6 @@ struct Classifier {
   CuSubMatrix gradient = trial.Result("a gradient", kHidden, kInputs);
 };
 
-// With max-change, which takes each row for a component.
-void Update(Trial& trial, const CuSubMatrix& gradient) {
-  Backend& backend = trial.backend();
-  const int parts = gradient.rows();
-  const CuSubMatrix squares = trial.Result("a gradient's norm", 1, parts);
-  const CuSubMatrix scales = trial.Result("max-change", 1, parts + 1);
-  backend.Run(op::RowDots{squares.AsColumn(), gradient, gradient});
-  backend.Run(op::MaxChange{scales, trial.Scratch(1, parts + 1), squares,
-                            trial.Input(1, parts, 0.5), trial.Input(1, parts, 0.5), 1, 2});
-  backend.Run(
-      op::ScaleBy{trial.Result("the update", parts, gradient.cols()), gradient, scales.Cols(0, 1)});
-}
-
 }  // namespace
 
 void TryTrainingStep(Trial& trial) {
@@ -99,12 +89,16 @@ void TryTrainingStep(Trial& trial) {
     const CaptureScope capture(trial.backend());
     net.Forward(minibatch);
     if (minibatch != 1) {
-      trial.backend().Run(
-          op::AddActivationSums{Activation::kRelu, sums.Row(0), sums.Row(1), net.hidden});
+      trial.backend().Run(op::ColumnSums{Functor::kIdentity,
+                                         sums.Row(0),
+                                         {net.hidden},
+                                         WriteMode::kAccumulate,
+                                         {},
+                                         Functor::kReluSlope,
+                                         sums.Row(1)});
     }
     net.Backward();
   }
-  Update(trial, net.gradient);
 }
 
 void TryConvolution(Trial& trial) {
@@ -147,10 +141,10 @@ void TryDropout(Trial& trial) {
   const auto count = static_cast<float>(std::ranges::count(dropped.values(), 1));
   const CuSubMatrix filling = trial.Put(dropped);
   const CuSubMatrix filled = trial.Result("dropout", kSize, kSize);
-  backend.Run(op::Copy{filled, y});
-  for (const CuSubMatrix& pass : {filled, deriv}) backend.Run(op::Add{pass, filling});
-  backend.Run(op::Fill{trial.Result("the tenths that dropout drops", 1, 1),
-                       std::round(10 * count / (kSize * kSize))});
+  backend.Run(op::Copy(filled, y));
+  for (const CuSubMatrix& pass : {filled, deriv}) backend.Run(op::Add(pass, filling));
+  backend.Run(op::Fill(trial.Result("the tenths that dropout drops", 1, 1),
+                       std::round(10 * count / (kSize * kSize))));
 }
 
 }  // namespace jebena

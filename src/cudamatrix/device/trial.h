@@ -17,9 +17,10 @@ using TrialResults = std::vector<std::pair<std::string, Matrix>>;
 // Owns the memory of the views that it returns.
 class Trial {
  public:
-  explicit Trial(Backend& backend) : backend_(backend) {}
+  explicit Trial(Device device) : backend_(device.backend), precision_(device.precision) {}
 
   [[nodiscard]] Backend& backend() const { return backend_; }
+  [[nodiscard]] Precision precision() const { return precision_; }
   [[nodiscard]] Random& random() { return random_; }
 
   CuSubMatrix Put(const Matrix& values) { return matrices_.emplace_back(backend_).Assign(values); }
@@ -42,6 +43,7 @@ class Trial {
 
  private:
   Backend& backend_;
+  Precision precision_;
   Random random_{1};
   std::list<CuMatrix> matrices_;
   std::list<CuSparseMatrix> sparse_;

@@ -1,16 +1,7 @@
 #include "cudamatrix/gpu/gpu-backend.h"
 
-#include "cudamatrix/gpu/activation.h"
-#include "cudamatrix/gpu/chain.h"
-#include "cudamatrix/gpu/columns.h"
-#include "cudamatrix/gpu/convolution.h"
-#include "cudamatrix/gpu/elementwise.h"
-#include "cudamatrix/gpu/gemm.h"
-#include "cudamatrix/gpu/normalization.h"
-#include "cudamatrix/gpu/recurrent.h"
-#include "cudamatrix/gpu/sampling.h"
-#include "cudamatrix/gpu/training.h"
-#include "cudamatrix/gpu/windows.h"
+#include "cudamatrix/gpu/fused.h"
+#include "cudamatrix/gpu/primitives.h"
 
 namespace jebena {
 namespace gpu {
@@ -20,12 +11,12 @@ class GpuBackend final : public Backend {
  public:
   explicit GpuBackend(std::unique_ptr<Queue> queue)
       : queue_(std::move(queue)), launcher_(*this, *queue_) {}
+  GpuBackend(const GpuBackend&) = delete;
+  GpuBackend& operator=(const GpuBackend&) = delete;
+  ~GpuBackend() override { FreeScratch(); }
 
   [[nodiscard]] std::string Description() const override { return queue_->Description(); }
-  std::unique_ptr<Buffer> Allocate(size_t bytes) override {
-    return AllocateFor(Access::kReadWrite, bytes);
-  }
-  std::unique_ptr<Buffer> AllocateFor(Access access, size_t bytes) override {
+  std::unique_ptr<Buffer> Allocate(Access access, size_t bytes) override {
     return queue_->Allocate(access, bytes);
   }
   void UploadBytes(Buffer& out, std::span<const std::byte> bytes) override {
@@ -47,18 +38,24 @@ class GpuBackend final : public Backend {
   void DownloadRows(const CuSubMatrix& in, float* values) override {
     queue_->DownloadRows(in, values);
   }
-  bool LaunchWhole(const op::Compound& compound) override {
-    return queue_->LaunchWhole(compound, *this);
-  }
   void BeginCapture() override { queue_->BeginCapture(); }
   void EndCapture() override { queue_->EndCapture(); }
-  void Launch(const Operation& operation) override {
-    if (queue_->LaunchOwnWay(operation, *this)) return;
-    std::visit([this](const auto& op) { Enqueue(launcher_, op); }, operation);
+  void Launch(const op::Primitive& primitive) override {
+    std::visit([this](const auto& op) { Enqueue(launcher_, op); }, primitive);
+  }
+
+  // The vendor's way comes first, and then the shared kernels.
+  bool LaunchFused(const op::Fused& fused) override {
+    const auto enqueue = [this](const auto& op) {
+      constexpr bool kHasKernels = requires { Enqueue(launcher_, op); };
+      if constexpr (kHasKernels) Enqueue(launcher_, op);
+      return kHasKernels;
+    };
+    return queue_->LaunchFused(fused, *this) || std::visit(enqueue, fused);
   }
 
   std::unique_ptr<Queue> queue_;
-  Launcher launcher_;  // After the queue, which must outlive it.
+  Launcher launcher_;
 };
 
 }  // namespace

@@ -1,7 +1,7 @@
 // Launches the kernels in kernels/, whose arguments come in the same order as here.
 #pragma once
 
-#include <array>
+#include <bit>
 #include <string_view>
 #include <vector>
 
@@ -11,7 +11,7 @@
 
 namespace jebena::gpu {
 
-// What a kernel's threads cover, and how they share it out.
+// What a kernel's threads cover, and how they split it.
 struct Grid {
   int rows;
   int cols;
@@ -28,28 +28,12 @@ inline Grid EachElement(const CuSubMatrix& matrix) {
 inline Grid EachRow(int rows, int cols) { return {rows, cols, CeilDivide(rows, kBand)}; }
 inline Grid EachRow(const CuSubMatrix& matrix) { return EachRow(matrix.rows(), matrix.cols()); }
 
-enum class ColumnTerms { kValuesAndSquares, kValuesAndSlopes, kDerivsAndDots };
-
-// The operands of the kernel sum_strips, and where its two sums go. Either may be empty.
-struct ColumnSums {
-  CuSubMatrix first, second;
-  WriteMode mode;
-  ColumnTerms terms;
-  CuSubMatrix in, extra, mean;
-  Activation function = Activation::kRelu;
-  CuSubMatrix dropout_mask;
-};
-
 class Launcher {
  public:
-  Launcher(Backend& backend, Queue& queue)
-      : backend_(backend),
-        queue_(queue),
-        strips_(backend),
-        scratch_{CuMatrix(backend), CuMatrix(backend)} {}
+  Launcher(Backend& backend, Queue& queue) : backend_(backend), queue_(queue) {}
 
+  [[nodiscard]] Backend& backend() const { return backend_; }
   [[nodiscard]] Queue& queue() const { return queue_; }
-  [[nodiscard]] Precision precision() const { return backend_.precision(); }
 
   template <class... Arguments>
   void Kernel(std::string_view name, const Grid& grid, const Arguments&... arguments) {
@@ -58,17 +42,19 @@ class Launcher {
     queue_.Launch(name, grid.groups, arguments_);
   }
 
-  void SumColumns(const ColumnSums& sums);
-
-  // Memory that a kernel has to itself while it runs. There are two pieces.
-  CuSubMatrix Scratch(int piece, int rows, int cols) {
-    return scratch_.at(piece).Resize(rows, cols);
-  }
-
  private:
   void Pass(const CuSubMatrix& matrix) {
     arguments_.insert(arguments_.end(), {matrix.buffer(), static_cast<int64_t>(matrix.offset()),
                                          matrix.empty() ? -1 : matrix.stride()});
+  }
+  void Pass(const Operand& operand) {
+    if (operand.is_constant) {
+      const int64_t bits = std::bit_cast<int32_t>(operand.constant);
+      arguments_.insert(arguments_.end(), {static_cast<Buffer*>(nullptr), bits, -1});
+    } else {
+      Pass(operand.view);
+    }
+    arguments_.insert(arguments_.end(), {operand.view.rows(), operand.view.cols()});
   }
   void Pass(const CuSparseView& matrix) {
     arguments_.insert(arguments_.end(), {matrix.row_starts, matrix.elements});
@@ -83,16 +69,15 @@ class Launcher {
   }
   void Pass(Buffer* buffer) { arguments_.emplace_back(buffer); }
   void Pass(WriteMode mode) { Pass(mode == WriteMode::kAccumulate); }
-  void Pass(Activation function) { Pass(static_cast<int>(function)); }
+  void Pass(Functor functor) { Pass(static_cast<int>(functor)); }
+  void Pass(op::SoftmaxKind kind) { Pass(kind == op::SoftmaxKind::kLog); }
   void Pass(bool flag) { Pass(flag ? 1 : 0); }
   void Pass(int value) { arguments_.emplace_back(value); }
   void Pass(uint64_t value) { arguments_.emplace_back(static_cast<int64_t>(value)); }
   void Pass(float value) { arguments_.emplace_back(value); }
 
-  const Backend& backend_;
+  Backend& backend_;
   Queue& queue_;
-  CuMatrix strips_;
-  std::array<CuMatrix, 2> scratch_;
   std::vector<KernelArgument> arguments_;
 };
 

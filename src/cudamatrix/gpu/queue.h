@@ -39,7 +39,7 @@ class Queue {
   // Runs `groups` groups of kLanes * kBand threads.
   virtual void Launch(std::string_view kernel, int64_t groups,
                       std::span<const KernelArgument> arguments) = 0;
-  virtual void Gemm(const op::Gemm& op, Precision precision) = 0;
+  virtual void Gemm(const op::Gemm& op) = 0;
 
   virtual void Synchronize() = 0;
 
@@ -47,9 +47,7 @@ class Queue {
     return precision == Precision::kFloat;
   }
   // `backend` is the one that runs on this queue.
-  virtual bool LaunchWhole(const op::Compound& /*compound*/, Backend& /*backend*/) { return false; }
-  // Runs an operation without the shared kernels, or returns false.
-  virtual bool LaunchOwnWay(const Operation& /*operation*/, Backend& /*backend*/) { return false; }
+  virtual bool LaunchFused(const op::Fused& /*fused*/, Backend& /*backend*/) { return false; }
   virtual void BeginCapture() {}
   virtual void EndCapture() {}
 };

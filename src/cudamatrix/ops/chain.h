@@ -89,37 +89,4 @@ struct ForwardBackward {
   }
 };
 
-// From the results of the two passes, out = (all is well, the numerators are finite), as 1 or 0.
-// All is well if the denominators are finite too, and their sums miss 1 by at most 2 in total.
-struct AlphaBetaCheck {
-  CuSubMatrix out, numerators, denominators;
-
-  [[nodiscard]] bool Fits() const {
-    return HasShape(out, 1, 2) && numerators.cols() == 1 && denominators.cols() == 2 &&
-           numerators.rows() <= denominators.rows();
-  }
-};
-
-// Turns the posteriors d in `out` and n in `numerator` into derivatives. With (w, v) a row of
-// `weights`:
-//
-//   out = v (w (n - d) - out_of_range (y - y cut to the limit) - w l2 y)     numerator = v w xent n
-//
-// If the scalar `is_ok` is 0, only the l2 term is left; if the optional `keeps_l2` is 0, not
-// that.
-struct ChainDerivative {
-  CuSubMatrix out, numerator, in, weights, is_ok, keeps_l2;
-  float l2 = 0;
-  float out_of_range = 0;
-  float xent = 0;
-
-  [[nodiscard]] bool Fits() const {
-    return SameShape(out, in) && SameShape(numerator, in) && HasShape(weights, in.rows(), 2) &&
-           HasShape(is_ok, 1, 1) && (keeps_l2.empty() || HasShape(keeps_l2, 1, 1));
-  }
-};
-
-using ChainOperations =
-    List<LeakyForwardBackward, ForwardBackward, AlphaBetaCheck, ChainDerivative>;
-
 }  // namespace jebena::op

@@ -48,6 +48,4 @@ struct PoolColumnsBackward {
   }
 };
 
-using ColumnOperations = List<PoolColumns, PoolColumnsBackward>;
-
 }  // namespace jebena::op

@@ -7,7 +7,7 @@
 #include <span>
 #include <utility>
 
-#include "cudamatrix/ops/common.h"
+#include "cudamatrix/ops/gemm.h"
 
 namespace jebena::op {
 
@@ -46,33 +46,37 @@ struct ConvolutionShape {
   std::span<const int> offsets;  // Increasing. They need only last until Backend::Run() returns.
 };
 
-// out = y + `bias` at every height. Without a bias, out += y.
+// Fused. out = y + `bias` at every height. Without a bias, out += y.
 struct Convolve {
   CuSubMatrix out, x, weights, bias;
   ConvolutionShape shape;
+  Precision precision = Precision::kFloat;
 
   [[nodiscard]] bool Fits() const {
     return shape.Fits(x, out, weights) && (bias.empty() || HasShape(bias, 1, shape.filters_out));
   }
+  void Decompose(Backend& backend) const;
 };
 
-// out = the derivative of x.
+// Fused. out = the derivative of x.
 struct ConvolveBackward {
   CuSubMatrix out, y_deriv, weights;
   ConvolutionShape shape;
   WriteMode mode = WriteMode::kOverwrite;
+  Precision precision = Precision::kFloat;
 
   [[nodiscard]] bool Fits() const { return shape.Fits(out, y_deriv, weights); }
+  void Decompose(Backend& backend) const;
 };
 
-// out += the derivative of the weights.
+// Fused. out += the derivative of the weights.
 struct AddConvolutionGradient {
   CuSubMatrix out, x, y_deriv;
   ConvolutionShape shape;
+  Precision precision = Precision::kFloat;
 
   [[nodiscard]] bool Fits() const { return x.rows() > 0 && shape.Fits(x, y_deriv, out); }
+  void Decompose(Backend& backend) const;
 };
-
-using ConvolutionOperations = List<Convolve, ConvolveBackward, AddConvolutionGradient>;
 
 }  // namespace jebena::op

@@ -1,96 +1,63 @@
-// Dense and sparse products, and reductions of rows and columns.
+// Dense matrix multiplication.
 #pragma once
 
 #include "cudamatrix/ops/common.h"
 
 namespace jebena {
 
-// Compressed rows in device memory, laid out as in SparseMatrix.
-struct CuSparseView {
-  Buffer* row_starts = nullptr;
-  Buffer* elements = nullptr;
-  int rows = 0;
-  int cols = 0;
-};
-
 enum class Transpose { kNeither, kLeft, kRight };
+
+// How far a GEMM may round its operands. Sums are always f32.
+enum class Precision { kFloat, kTf32, kHalf, kBfloat16, kInt8 };
 
 }  // namespace jebena
 
 namespace jebena::op {
 
-// out = scale * left * right.
+// out = scale * left * right. The operands are both f32 or both bf16.
 struct Gemm {
   CuSubMatrix out, left, right;
   Transpose transpose = Transpose::kNeither;
   float scale = 1;
   WriteMode mode = WriteMode::kOverwrite;
+  Precision precision = Precision::kFloat;
 
+  // The length of each sum.
+  [[nodiscard]] int depth() const {
+    return transpose == Transpose::kLeft ? left.rows() : left.cols();
+  }
   [[nodiscard]] bool Fits() const {
-    const bool left_turned = transpose == Transpose::kLeft;
-    const int inner = left_turned ? left.rows() : left.cols();
-    return inner > 0 && out.rows() == (left_turned ? left.cols() : left.rows()) &&
-           (transpose == Transpose::kRight ? HasShape(right, out.cols(), inner)
-                                           : HasShape(right, inner, out.cols()));
+    const int rows = transpose == Transpose::kLeft ? left.cols() : left.rows();
+    const bool is_right_turned = transpose == Transpose::kRight;
+    const int cols = is_right_turned ? right.rows() : right.cols();
+    return depth() > 0 && depth() == (is_right_turned ? right.cols() : right.rows()) &&
+           HasShape(out, rows, cols) && left.type() == right.type() && left.batch() == 1 &&
+           right.batch() == 1;
   }
 };
 
-// out = left * right. This gathers and scatters rows: those that `left` skips are never read.
-struct SparseGemm {
-  CuSubMatrix out;
-  CuSparseView left;
-  CuSubMatrix right;
-  WriteMode mode = WriteMode::kOverwrite;
+// Fused. A GEMM for each matrix of three batches, in order. A batch stride of 0 repeats an operand,
+// or accumulates into one result.
+struct BatchedGemm {
+  Gemm batch;
 
-  [[nodiscard]] bool Fits() const {
-    return out.rows() == left.rows && HasShape(right, left.cols, out.cols());
+  [[nodiscard]] Gemm Item(int i) const;
+  [[nodiscard]] bool Fits() const;
+  void Decompose(Backend& backend) const;
+};
+
+// Fused. out = left * right' + bias, in every row.
+struct Affine {
+  CuSubMatrix out, left, right, bias;
+  Precision precision = Precision::kFloat;
+
+  [[nodiscard]] Gemm AsGemm(WriteMode mode) const {
+    return {out, left, right, Transpose::kRight, 1, mode, precision};
   }
-};
-
-struct Densify {
-  CuSubMatrix out;
-  CuSparseView in;
-
-  [[nodiscard]] bool Fits() const { return HasShape(out, in.rows, in.cols); }
-};
-
-// Reductions.
-
-// One value per row: the dot product of that row of `left` and of `right`.
-struct RowDots {
-  CuSubMatrix out, left, right;
-  WriteMode mode = WriteMode::kOverwrite;
-
-  [[nodiscard]] bool Fits() const { return IsColumnFor(out, left) && SameShape(left, right); }
-};
-
-struct SparseRowDots {
-  CuSubMatrix out;
-  CuSparseView left;
-  CuSubMatrix right;
-
   [[nodiscard]] bool Fits() const {
-    return IsColumnFor(out, right) && HasShape(right, left.rows, left.cols);
+    return AsGemm(WriteMode::kOverwrite).Fits() && IsVectorFor(bias, out);
   }
+  void Decompose(Backend& backend) const;
 };
-
-// One value per row: the column of its first maximum. A float holds every index up to kMaxDim.
-struct RowArgmax {
-  CuSubMatrix out, in;
-
-  [[nodiscard]] bool Fits() const { return IsColumnFor(out, in) && in.cols() > 0; }
-};
-
-// out += the sum over rows of `in`, or of its squares.
-struct AddColumnSums {
-  enum class Of { kValues, kSquares };
-  CuSubMatrix out, in;
-  Of of = Of::kValues;
-
-  [[nodiscard]] bool Fits() const { return IsVectorFor(out, in); }
-};
-
-using ProductOperations =
-    List<Gemm, SparseGemm, Densify, RowDots, SparseRowDots, RowArgmax, AddColumnSums>;
 
 }  // namespace jebena::op

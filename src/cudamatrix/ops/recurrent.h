@@ -1,4 +1,4 @@
-// The cells of recurrent networks, and limits on their derivatives.
+// The cell of an LSTM, and the clipping of a recurrence's derivatives.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +9,7 @@
 namespace jebena::op {
 
 // An LSTM of C cells. A row of `x` is five blocks of C, (a_i, a_f, a_c, a_o, c_prev), and perhaps
-// three dropout factors (k_i, k_f, k_o), which are otherwise 1. The rows of `peepholes` are w_i,
+// three dropout masks (k_i, k_f, k_o), which are otherwise 1. The rows of `peepholes` are w_i,
 // w_f and w_o. The result y is two blocks, (c, m):
 //
 //   i = sigmoid(a_i + w_i c_prev)   f = sigmoid(a_f + w_f c_prev)   o = sigmoid(a_o + w_o c)
@@ -42,14 +42,16 @@ struct LstmRepair {
   }
 };
 
+// Fused.
 struct Lstm {
   CuSubMatrix out;
   LstmInput in;
 
   [[nodiscard]] bool Fits() const { return in.Fits(out); }
+  void Decompose(Backend& backend) const;
 };
 
-// The derivative of the dropout factors is 0.
+// Fused. The derivative of the dropout masks is 0.
 struct LstmBackward {
   CuSubMatrix out;
   LstmInput in;
@@ -59,9 +61,10 @@ struct LstmBackward {
   [[nodiscard]] bool Fits() const {
     return SameShape(out, in.x) && in.Fits(y_deriv) && repair.Fits(in);
   }
+  void Decompose(Backend& backend) const;
 };
 
-// Row r of `out` becomes sums over the rows r, r + out.rows(), ..., without those that the optional
+// Fused. Row r of `out` becomes sums over the rows r, r + out.rows(), ..., without those that the optional
 // column `valid` marks with 0. They come in blocks of C: the derivatives of the three peepholes,
 // then of the five functions the values, the slopes, and the times that they were repaired.
 struct LstmSums {
@@ -83,43 +86,14 @@ struct LstmSums {
     return out.cols() == kBlocks * in.cells() && in.Fits(y_deriv) && repair.Fits(in) &&
            (valid.empty() || IsColumnFor(valid, y_deriv));
   }
-};
-
-// `out` is two blocks, (h, c), and its first holds the recurrent term u on entry:
-// h = tanh(a + u), and c = (1 - z) h + z c_prev.
-struct Gru {
-  CuSubMatrix out, z, a, c_prev;
-
-  [[nodiscard]] bool Fits() const {
-    return HasShape(out, z.rows(), 2 * z.cols()) && SameShape(z, a) && SameShape(z, c_prev);
-  }
-};
-
-// out = the derivative of a, and so of u; the optional vector `repair` adds -repair h. The
-// derivatives of z and of c_prev are optional together.
-struct GruBackward {
-  CuSubMatrix out, z_deriv, c_prev_deriv, z, c_prev, h, y_deriv, repair;
-
-  [[nodiscard]] bool Fits() const {
-    return SameShape(out, z) && SameShape(out, c_prev) && SameShape(out, h) &&
-           HasShape(y_deriv, out.rows(), 2 * out.cols()) && SameShape(z_deriv, c_prev_deriv) &&
-           (z_deriv.empty() || SameShape(out, z_deriv)) &&
-           (repair.empty() || IsVectorFor(repair, out));
-  }
-};
-
-// Brings each magnitude into a range. The sign stays, and 0 counts as positive.
-struct ClampMagnitudes {
-  CuSubMatrix out, in;
-  float least = 0;
-  float most = 0;
-
-  [[nodiscard]] bool Fits() const { return SameShape(out, in); }
+  void Decompose(Backend& backend) const;
 };
 
 // Row r belongs to sequence n = r % sequences at t = first_t + r / sequences * t_step. It lies on a
 // boundary if (t - n) mod interval < width.
 struct Boundaries {
+  [[nodiscard]] bool Contains(int row) const;
+
   int sequences = 1;
   int first_t = 0;
   int t_step = 0;
@@ -127,7 +101,7 @@ struct Boundaries {
   int width = 0;
 };
 
-// With d = scale * in, a row of `out` is d, shortened to the length `clip_above` if it is longer,
+// Fused. With d = scale * in, a row of `out` is d, shortened to the length `clip_above` if it is longer,
 // or zeros if it lies on a boundary and is longer than `zero_above`. The optional scalars `counts`
 // grow by the number of valid rows of each kind.
 struct ClipRows {
@@ -147,24 +121,7 @@ struct ClipRows {
            (valid.empty() || IsColumnFor(valid, in)) && boundaries.sequences > 0 &&
            boundaries.interval > 0;
   }
+  void Decompose(Backend& backend) const;
 };
-
-// For the repair of a derivative D that is clipped too often, by a matrix R. The three columns of
-// `dots` hold each row's d.d, d.r and r.r. With A the mean length of a row and p = clipped / seen,
-// let E = D - scale p A(D) / A(R) R. Then out = (a, b), such that a D + b R = E A(D) / A(E), and
-// `repairs` grows by 1. Unless p > threshold, out = (1, 0).
-struct ClippingRepair {
-  CuSubMatrix out, repairs, dots, clipped, seen;
-  float threshold = 0;
-  float scale = 0;
-
-  [[nodiscard]] bool Fits() const {
-    return HasShape(out, 1, 2) && dots.cols() == 3 && HasShape(repairs, 1, 1) &&
-           HasShape(clipped, 1, 1) && HasShape(seen, 1, 1);
-  }
-};
-
-using RecurrentOperations =
-    List<Lstm, LstmBackward, LstmSums, Gru, GruBackward, ClampMagnitudes, ClipRows, ClippingRepair>;
 
 }  // namespace jebena::op

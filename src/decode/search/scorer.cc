@@ -8,7 +8,7 @@
 namespace jebena {
 namespace {
 
-FrameComputer MakeComputer(Backend& backend, AcousticModel& model, std::string_view name,
+FrameComputer MakeComputer(Device device, AcousticModel& model, std::string_view name,
                            const FrameOptions& options) {
   Require(!options.apply_exp, "--apply-exp cannot be used: a search needs log-likelihoods");
   Require(options.acoustic_scale > 0, "--acoustic-scale must be positive, found {}",
@@ -18,7 +18,7 @@ FrameComputer MakeComputer(Backend& backend, AcousticModel& model, std::string_v
     Require(outputs == model.transitions.NumPdfs(),
             "the network has {} outputs, but the transition model has {} pdfs", outputs,
             model.transitions.NumPdfs());
-    return FrameComputer(backend, std::move(model.network), model.priors, options);
+    return FrameComputer(device, std::move(model.network), model.priors, options);
   });
 }
 
@@ -26,10 +26,10 @@ FrameComputer MakeComputer(Backend& backend, AcousticModel& model, std::string_v
 
 FrameOptions Scorer::DefaultOptions() { return {.acoustic_scale = 0.1F}; }
 
-Scorer::Scorer(Backend& backend, const std::string& model_name, const FrameOptions& options)
+Scorer::Scorer(Device device, const std::string& model_name, const FrameOptions& options)
     : model_name_(model_name),
       model_(ReadAcousticModel(model_name)),
-      computer_(MakeComputer(backend, model_, model_name, options)) {}
+      computer_(MakeComputer(device, model_, model_name, options)) {}
 
 SearchGraph Scorer::ReadGraph(std::string_view name) const {
   auto graph = ReadObject<FlatWfst>(name);

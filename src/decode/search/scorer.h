@@ -16,7 +16,7 @@ class Scorer {
   // Those of a FrameComputer, with the default scale of a decoder.
   static FrameOptions DefaultOptions();
 
-  Scorer(Backend& backend, const std::string& model_name, const FrameOptions& options);
+  Scorer(Device device, const std::string& model_name, const FrameOptions& options);
 
   [[nodiscard]] const TransitionModel& transitions() const { return model_.transitions; }
 

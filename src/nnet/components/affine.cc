@@ -136,23 +136,8 @@ class FixedAffine final : public ComponentOf<FixedAffine, LinearMap> {
 };
 
 template <>
-std::unique_ptr<Component> Make<Affine>() {
-  return std::make_unique<Affine>();
-}
-
-template <>
-std::unique_ptr<Component> Make<NaturalGradientAffine>() {
-  return std::make_unique<NaturalGradientAffine>();
-}
-
-template <>
-std::unique_ptr<Component> Make<Linear>() {
-  return std::make_unique<Linear>();
-}
-
-template <>
-std::unique_ptr<Component> Make<FixedAffine>() {
-  return std::make_unique<FixedAffine>();
+Makers Family<Affine>() {
+  return MakersOf<Affine, NaturalGradientAffine, Linear, FixedAffine>();
 }
 
 }  // namespace jebena

@@ -71,10 +71,9 @@ class RestrictedAttention final : public ComponentOf<RestrictedAttention> {
     pass.backend.Run(attend);
     if (!pass.store_statistics || !Random(DeriveSeed(pass.seed, "statistics")).Chance(2.0 / 3))
       return;
-    pass.backend.Run(op::AddColumnSums{pass.model.Of(weights_), attend.weights});
-    pass.backend.Run(op::AddColumnSums{pass.model.Of(entropies_), attend.entropies});
-    pass.backend.Run(op::Fill{pass.model.Of(count_), static_cast<float>(pass.valid.count),
-                              WriteMode::kAccumulate});
+    pass.backend.Run(op::AddColumnSums(pass.model.Of(weights_), attend.weights));
+    pass.backend.Run(op::AddColumnSums(pass.model.Of(entropies_), attend.entropies));
+    pass.backend.Run(op::Increase(pass.model.Of(count_), static_cast<float>(pass.valid.count)));
   }
 
   void Backward(const BackwardPass& pass) const override {
@@ -104,8 +103,8 @@ class RestrictedAttention final : public ComponentOf<RestrictedAttention> {
 };
 
 template <>
-std::unique_ptr<Component> Make<RestrictedAttention>() {
-  return std::make_unique<RestrictedAttention>();
+Makers Family<RestrictedAttention>() {
+  return MakersOf<RestrictedAttention>();
 }
 
 }  // namespace jebena

@@ -78,7 +78,7 @@ class BatchNorm final : public ComponentOf<BatchNorm> {
   void Backward(const BackwardPass& pass) const override {
     if (test_mode_) {
       pass.backend.Run(
-          op::MultiplyAdd{pass.in_deriv(), pass.out_deriv, pass.model.Of(test_scale_)});
+          op::MultiplyAdd(pass.in_deriv(), pass.out_deriv, pass.model.Of(test_scale_)));
     } else {
       pass.backend.Run(op::BatchNormBackward{
           pass.in_deriv(), pass.in(), pass.out_deriv, pass.memo.view(), Shape(pass),
@@ -96,7 +96,7 @@ class BatchNorm final : public ComponentOf<BatchNorm> {
       moments.squares = pass.model.Of(variance_);
       const int blocks = dim_ / block_dim_;
       const float samples = static_cast<float>(pass.valid.count) * static_cast<float>(blocks);
-      pass.backend.Run(op::Fill{pass.model.Of(count_), samples, WriteMode::kAccumulate});
+      pass.backend.Run(op::Increase(pass.model.Of(count_), samples));
     }
     pass.backend.Run(moments);
   }
@@ -119,8 +119,8 @@ class BatchNorm final : public ComponentOf<BatchNorm> {
 };
 
 template <>
-std::unique_ptr<Component> Make<BatchNorm>() {
-  return std::make_unique<BatchNorm>();
+Makers Family<BatchNorm>() {
+  return MakersOf<BatchNorm>();
 }
 
 }  // namespace jebena

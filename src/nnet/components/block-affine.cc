@@ -96,29 +96,19 @@ class NaturalGradientRepeatedAffine final
     const CuSubMatrix room = pass.workspace.scratch.Resize(rows + 1, std::max(rows, cols + 1));
     const CuSubMatrix sum = room.Rows(0, rows).Cols(0, cols + 1);
     const GradientTarget plain{sum.Cols(0, cols), room.Row(rows).Cols(0, rows)};
-    pass.backend.Run(op::Fill{room});
+    pass.backend.Run(op::Fill(room));
     for (const GradientCall& call : pass.calls) {
-      AddProducts(pass.backend, plain, call.out_deriv, call.in());
+      AddBlockGradient(pass, plain, call.out_deriv, call.in());
     }
-    pass.backend.Run(op::Copy{sum.Cols(cols, 1), plain.bias.AsColumn()});
+    pass.backend.Run(op::Copy(sum.Cols(cols, 1), plain.bias.AsColumn()));
     pass.AddSum(TargetIn(pass), sum,
                 Preconditioning{.rank = std::clamp(cols / 2, 1, 40), .is_never_frozen = true});
   }
 };
 
 template <>
-std::unique_ptr<Component> Make<BlockAffine>() {
-  return std::make_unique<BlockAffine>();
-}
-
-template <>
-std::unique_ptr<Component> Make<RepeatedAffine>() {
-  return std::make_unique<RepeatedAffine>();
-}
-
-template <>
-std::unique_ptr<Component> Make<NaturalGradientRepeatedAffine>() {
-  return std::make_unique<NaturalGradientRepeatedAffine>();
+Makers Family<BlockAffine>() {
+  return MakersOf<BlockAffine, RepeatedAffine, NaturalGradientRepeatedAffine>();
 }
 
 }  // namespace jebena

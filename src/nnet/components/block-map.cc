@@ -22,31 +22,29 @@ void BlockMap::ValidateTensors() const {
 }
 
 void BlockMap::Map(const ForwardPass& pass, const CuSubMatrix& x) const {
-  for (int col = 0; col < OutputDim(); col += Size(bias_)) {
-    pass.backend.Run(op::Broadcast{pass.out.Cols(col, Size(bias_)), pass.model.Of(bias_)});
-  }
-  Diagonal(pass.model.Of(weights_)).AddProductWithTransposed(pass.backend, pass.out, x);
+  pass.backend.Run(op::Fill(pass.out, pass.model.Of(bias_)));
+  Diagonal({pass.backend, pass.precision}, pass.model.Of(weights_)).AddForward(pass.out, x);
 }
 
 void BlockMap::MapBack(const BackwardPass& pass, const CuSubMatrix& x_deriv) const {
-  Diagonal(pass.model.Of(weights_)).SetProduct(pass.backend, x_deriv, pass.out_deriv);
+  Diagonal({pass.backend, pass.precision}, pass.model.Of(weights_)).SetBackward(x_deriv, pass.out_deriv);
 }
 
 GradientTarget BlockMap::TargetIn(const GradientPass& pass) const {
   return {pass.gradient.Of(weights_), pass.gradient.Of(bias_)};
 }
 
-void BlockMap::AddProducts(Backend& backend, const GradientTarget& target,
+void BlockMap::AddBlockGradient(const GradientPass& pass, const GradientTarget& target,
                            const CuSubMatrix& y_deriv, const CuSubMatrix& x) const {
-  Diagonal(target.weights).AddTransposedProduct(backend, y_deriv, x);
+  Diagonal({pass.backend, pass.precision}, target.weights).AddGradient(y_deriv, x);
   for (int col = 0; col < OutputDim(); col += Size(bias_)) {
-    backend.Run(op::AddColumnSums{target.bias, y_deriv.Cols(col, Size(bias_))});
+    pass.backend.Run(op::AddColumnSums(target.bias, y_deriv.Cols(col, Size(bias_))));
   }
 }
 
 void BlockMap::AddGradient(const GradientPass& pass) const {
   for (const GradientCall& call : pass.calls) {
-    AddProducts(pass.backend, TargetIn(pass), call.out_deriv, call.in());
+    AddBlockGradient(pass, TargetIn(pass), call.out_deriv, call.in());
   }
 }
 

@@ -30,7 +30,7 @@ class BlockMap : public Component {
   void Map(const ForwardPass& pass, const CuSubMatrix& x) const;
   void MapBack(const BackwardPass& pass, const CuSubMatrix& x_deriv) const;
   [[nodiscard]] GradientTarget TargetIn(const GradientPass& pass) const;
-  void AddProducts(Backend& backend, const GradientTarget& target, const CuSubMatrix& y_deriv,
+  void AddBlockGradient(const GradientPass& pass, const GradientTarget& target, const CuSubMatrix& y_deriv,
                    const CuSubMatrix& x) const;
 
   int blocks_ = 0;
@@ -39,8 +39,8 @@ class BlockMap : public Component {
 
  private:
   [[nodiscard]] virtual int BlockRows() const { return weights_.rows(); }
-  [[nodiscard]] CuBlockMatrix Diagonal(const CuSubMatrix& stacked) const {
-    return {stacked, BlockRows(), blocks_};
+  [[nodiscard]] CuBlockMatrix Diagonal(Device device, const CuSubMatrix& stacked) const {
+    return {device, stacked, BlockRows(), blocks_};
   }
 };
 

@@ -1,6 +1,7 @@
 // Two components that keep the derivatives of a recurrence from exploding.
 #include "base/integers.h"
 #include "base/random.h"
+#include "cudamatrix/eager.h"
 #include "nnet/components/component.h"
 #include "nnet/components/pass.h"
 #include "nnet/config-line.h"
@@ -8,7 +9,7 @@
 namespace jebena {
 namespace {
 
-double Share(double part, double whole) { return whole > 0 ? part / whole : 0; }
+double Fraction(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
 }  // namespace
 
@@ -38,15 +39,15 @@ class BackpropTruncation final : public ComponentOf<BackpropTruncation> {
   }
 
   [[nodiscard]] std::string Details() const override {
-    return fmt::format("clipped-proportion={:g}, zeroed-proportion={:g}", Share(clipped_, seen_),
-                       Share(zeroed_, on_boundary_));
+    return fmt::format("clipped-proportion={:g}, zeroed-proportion={:g}", Fraction(clipped_, seen_),
+                       Fraction(zeroed_, on_boundary_));
   }
 
   [[nodiscard]] int InputDim() const override { return dim_; }
   [[nodiscard]] Traits GetTraits() const override { return {.in_place = true}; }
 
   void Forward(const ForwardPass& pass) const override {
-    pass.backend.Run(op::Copy{pass.out, pass.in(), scale_});
+    pass.backend.Run(op::Copy(pass.out, pass.in(), scale_));
   }
 
   // One operation for each run of evenly spaced frames.
@@ -122,8 +123,8 @@ class ClipGradient final : public ComponentOf<ClipGradient> {
   }
 
   [[nodiscard]] std::string Details() const override {
-    return fmt::format("clipped-proportion={:g}, repaired-proportion={:g}", Share(clipped_, seen_),
-                       Share(repairs_, calls_));
+    return fmt::format("clipped-proportion={:g}, repaired-proportion={:g}",
+                       Fraction(clipped_, seen_), Fraction(repairs_, calls_));
   }
 
   [[nodiscard]] int InputDim() const override { return dim_; }
@@ -132,25 +133,24 @@ class ClipGradient final : public ComponentOf<ClipGradient> {
   }
 
   void Forward(const ForwardPass& pass) const override {
-    pass.backend.Run(op::Copy{pass.out, pass.in()});
+    pass.backend.Run(op::Copy(pass.out, pass.in()));
   }
 
   void Backward(const BackwardPass& pass) const override {
-    if (limit_ == 0) return pass.backend.Run(op::Fill{pass.in_deriv()});
-    pass.backend.Run(op::Fill{pass.model.Of(calls_), 1, WriteMode::kAccumulate});
+    if (limit_ == 0) return pass.backend.Run(op::Fill(pass.in_deriv()));
+    pass.backend.Run(op::Increase(pass.model.Of(calls_), 1));
     if (!by_norm_) {
-      return pass.backend.Run(op::ClampMagnitudes{pass.in_deriv(), pass.out_deriv, 0, limit_});
+      return pass.backend.Run(
+          op::Map{Functor::kClampMagnitude, pass.in_deriv(), {pass.out_deriv, 0, limit_}});
     }
-    const int rows = pass.out_deriv.rows();
-    const CuSubMatrix room =
-        pass.memo.Resize(rows + 1, op::ClipRows::kKinds + (CanRepair() ? dim_ : 0));
-    pass.backend.Run(op::ClipRows{.out = pass.in_deriv(),
-                                  .in = pass.out_deriv,
-                                  .kinds = room.Rows(0, rows).Cols(0, op::ClipRows::kKinds),
-                                  .valid = pass.valid.flags,
-                                  .counts = {pass.model.Of(clipped_), {}, pass.model.Of(seen_), {}},
-                                  .clip_above = limit_});
-    if (CanRepair() && Random(pass.seed).Chance(kRepairProbability)) Repair(pass, room);
+    pass.backend.Run(
+        op::ClipRows{.out = pass.in_deriv(),
+                     .in = pass.out_deriv,
+                     .kinds = pass.memo.Resize(pass.out_deriv.rows(), op::ClipRows::kKinds),
+                     .valid = pass.valid.flags,
+                     .counts = {pass.model.Of(clipped_), {}, pass.model.Of(seen_), {}},
+                     .clip_above = limit_});
+    if (CanRepair() && Random(pass.seed).Chance(kRepairProbability)) Repair(pass);
   }
 
  private:
@@ -162,24 +162,26 @@ class ClipGradient final : public ComponentOf<ClipGradient> {
     return by_norm_ && repair_scale_ != 0 && repair_threshold_ < 1;
   }
 
-  void Repair(const BackwardPass& pass, const CuSubMatrix& room) const {
-    Backend& backend = pass.backend;
-    const CuSubMatrix& deriv = pass.in_deriv();
-    const CuSubMatrix dots = room.Rows(0, deriv.rows()).Cols(0, 3);
-    const CuSubMatrix excess = room.Rows(0, deriv.rows()).Cols(room.cols() - dim_, dim_);
-    const CuSubMatrix factors = room.Row(deriv.rows()).Cols(0, 2);
-    backend.Run(op::ClampMagnitudes{excess, pass.in(), 0, repair_target_});
-    backend.Run(op::Copy{excess, excess, -1});
-    backend.Run(op::Add{excess, pass.in()});
-    backend.Run(op::RowDots{dots.Cols(0, 1), deriv, deriv});
-    backend.Run(op::RowDots{dots.Cols(1, 1), deriv, excess});
-    backend.Run(op::RowDots{dots.Cols(2, 1), excess, excess});
-    backend.Run(op::ClippingRepair{factors, pass.model.Of(repairs_), dots, pass.model.Of(clipped_),
-                                   pass.model.Of(seen_), repair_threshold_,
-                                   repair_scale_ / kRepairProbability});
-    backend.Run(op::MultiplyAdd{deriv, deriv, factors.Cols(0, 1)});
-    backend.Run(op::MultiplyAdd{excess, excess, factors.Cols(1, 1)});
-    backend.Run(op::Add{deriv, excess});
+  // With A the total length of a matrix's rows, R how far x lies beyond the target and p the
+  // clipped proportion, the derivative D becomes E = D - scale p A(D) / A(R) R, scaled back to
+  // A(D).
+  void Repair(const BackwardPass& pass) const {
+    using enum Functor;
+    Scratch scratch(pass.backend);
+    const auto length = [](const Eager& rows) {
+      return rows.RowSums(kSquare).Map(kSquareRoot).ColumnSums();
+    };
+    const auto ratio = [](const Eager& a, const Eager& b) { return (a / b).Map(kMask, {b}); };
+    const Eager x(scratch, pass.in());
+    const Eager d(scratch, pass.in_deriv());
+    const Eager r = x - x.Map(kClampMagnitude, {0, repair_target_});
+    const Eager p = Eager(scratch, pass.model.Of(clipped_)) / pass.model.Of(seen_);
+    const Eager repairs = p.Map(kGreater, {repair_threshold_});
+    const Eager length_of_d = length(d);
+    const Eager push = (p * ratio(length_of_d, length(r))).Map(kMask, {repairs});
+    const Eager e = r.Map(kAddScaled, {push, -repair_scale_ / kRepairProbability, d});
+    (e * ratio(length_of_d, length(e))).CopyTo(d.view());
+    repairs.AddTo(pass.model.Of(repairs_));
   }
 
   int dim_ = 0;
@@ -196,13 +198,8 @@ class ClipGradient final : public ComponentOf<ClipGradient> {
 };
 
 template <>
-std::unique_ptr<Component> Make<BackpropTruncation>() {
-  return std::make_unique<BackpropTruncation>();
-}
-
-template <>
-std::unique_ptr<Component> Make<ClipGradient>() {
-  return std::make_unique<ClipGradient>();
+Makers Family<BackpropTruncation>() {
+  return MakersOf<BackpropTruncation, ClipGradient>();
 }
 
 }  // namespace jebena

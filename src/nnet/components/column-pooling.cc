@@ -240,28 +240,8 @@ class Maxpooling final : public ComponentOf<Maxpooling, ColumnPooling<Pooling::k
 };
 
 template <>
-std::unique_ptr<Component> Make<Pnorm>() {
-  return std::make_unique<Pnorm>();
-}
-
-template <>
-std::unique_ptr<Component> Make<SumBlock>() {
-  return std::make_unique<SumBlock>();
-}
-
-template <>
-std::unique_ptr<Component> Make<SumGroup>() {
-  return std::make_unique<SumGroup>();
-}
-
-template <>
-std::unique_ptr<Component> Make<Permute>() {
-  return std::make_unique<Permute>();
-}
-
-template <>
-std::unique_ptr<Component> Make<Maxpooling>() {
-  return std::make_unique<Maxpooling>();
+Makers Family<Pnorm>() {
+  return MakersOf<Pnorm, SumBlock, SumGroup, Permute, Maxpooling>();
 }
 
 }  // namespace jebena

@@ -1,5 +1,5 @@
 // A component is its fields and its mathematics. It holds host values only; a pass brings their
-// copies on the device. To add one, write a file like no-op.cc and add a line to registry.cc.
+// copies on the device. See docs/adding-a-component.md.
 #pragma once
 
 #include <functional>
@@ -41,7 +41,7 @@ enum class FusionRole {
   kGemm,
   kRelu,
   kBatchNorm,
-  kDropout,  // It multiplies by factors that are the same for all frames of a sequence.
+  kDropout,  // It multiplies by a mask that is the same for all frames of a sequence.
   kIdentity,
 };
 
@@ -64,7 +64,7 @@ struct Traits {
   std::optional<MaskState> sets_mask_state;
   // Its test mode is dropout's.
   bool is_random = false;
-  // Its test mode is batch-norm's, and the trainer lets its statistics fade.
+  // Its test mode is batch-norm's, and the trainer lets its statistics decay.
   bool is_batch_norm = false;
   // It computes from its stored statistics, which must not be cleared.
   bool statistics_frozen = false;
@@ -123,7 +123,7 @@ class Component {
   // Only runs if the component itself is.
   virtual void AddGradient(const GradientPass& /*pass*/) const {}
 
-  // In place of a pass that batch-norm's takes over: all of its work but that on the rows, for
+  // In place of a pass that is fused into batch-norm's: all of its work but that on the rows, for
   // which it leaves its part in `fusion`. The pass has no views.
   virtual void ForwardFused(const Pass& /*pass*/, Fusion& /*fusion*/) const {}
   virtual void BackwardFused(const Pass& /*pass*/, Fusion& /*fusion*/) const {}
@@ -155,9 +155,16 @@ class ComponentOf : public Base {
   }
 };
 
-// For the registry. A component's own file specialises it.
-template <class T>
-std::unique_ptr<Component> Make();
+using Makers = std::vector<std::unique_ptr<Component> (*)()>;
+
+template <class... Types>
+Makers MakersOf() {
+  return {[]() -> std::unique_ptr<Component> { return std::make_unique<Types>(); }...};
+}
+
+// The types of one file, for the registry. The file specialises this for the first of them.
+template <class First>
+Makers Family();
 
 // Sets the field that configs call `option`, if the component has it.
 void SetOption(Component& component, std::string_view option, double value);

@@ -150,8 +150,8 @@ class Composite final : public ComponentOf<Composite, WithoutPasses> {
 };
 
 template <>
-std::unique_ptr<Component> Make<Composite>() {
-  return std::make_unique<Composite>();
+Makers Family<Composite>() {
+  return MakersOf<Composite>();
 }
 
 }  // namespace jebena

@@ -26,18 +26,18 @@ class ConstantOutput : public Component {
   [[nodiscard]] int OutputDim() const final { return Size(output_); }
 
   void Forward(const ForwardPass& pass) const final {
-    pass.backend.Run(op::Broadcast{pass.out, pass.model.Of(output_)});
+    pass.backend.Run(op::Fill(pass.out, pass.model.Of(output_)));
   }
 
   void Backward(const BackwardPass& pass) const final {
-    pass.backend.Run(op::Fill{pass.in_deriv()});
+    pass.backend.Run(op::Fill(pass.in_deriv()));
   }
 
   void AddGradient(const GradientPass& pass) const final {
     constexpr Preconditioning kSettings{.rank = 40, .update_period = 1, .is_never_frozen = true};
     const CuSubMatrix rows =
         pass.Stack(OutputDim(), [&](const GradientCall& call, const CuSubMatrix& part) {
-          pass.backend.Run(op::Copy{part, call.out_deriv});
+          pass.backend.Run(op::Copy(part, call.out_deriv));
         });
     pass.AddRows(pass.gradient.Of(output_), rows,
                  use_natural_gradient_ ? std::optional(kSettings) : std::nullopt);
@@ -85,13 +85,8 @@ class ConstantFunction final : public ComponentOf<ConstantFunction, ConstantOutp
 };
 
 template <>
-std::unique_ptr<Component> Make<Constant>() {
-  return std::make_unique<Constant>();
-}
-
-template <>
-std::unique_ptr<Component> Make<ConstantFunction>() {
-  return std::make_unique<ConstantFunction>();
+Makers Family<Constant>() {
+  return MakersOf<Constant, ConstantFunction>();
 }
 
 }  // namespace jebena

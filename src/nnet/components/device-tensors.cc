@@ -1,50 +1,57 @@
 #include "nnet/components/device-tensors.h"
 
+#include <deque>
+
 #include "base/integers.h"
 #include "nnet/components/tensors.h"
 
 namespace jebena {
+namespace {
 
-CuSubMatrix DeviceTensors::Allocate(const void* member, int rows, int cols) {
-  return by_member_.emplace(member, backend_).first->second.Resize(rows, cols);
+// The statistics as rows of floats, which `storage` keeps.
+std::vector<HostTensor> SumsOf(const Component& component, std::deque<Vector>& storage) {
+  std::vector<HostTensor> rows;
+  for (const Statistic& statistic : StatisticsOf(component)) {
+    Vector& sums = storage.emplace_back(statistic.sums.begin(), statistic.sums.end());
+    rows.push_back({statistic.member, sums, 1, Size(sums)});
+  }
+  return rows;
 }
 
-void DeviceTensors::AppendZeros(Component& component) {
-  OfComponent& list = lists_.emplace_back();
-  if (!component.update()) return;
-  for (const HostTensor& tensor : TensorsOf(component, Field::Role::kParameter)) {
-    list.parameters.push_back(Allocate(tensor.member, tensor.rows, tensor.cols));
-    backend_.Run(op::Fill{list.parameters.back()});
-  }
-  for (const Statistic& statistic : StatisticsOf(component)) {
-    list.statistics.push_back(Allocate(statistic.member, 1, Size(statistic.sums)));
-    backend_.Run(op::Fill{list.statistics.back()});
-  }
-}
+}  // namespace
 
-void DeviceTensors::AppendValues(Component& component) {
-  OfComponent& list = lists_.emplace_back();
-  for (const HostTensor& tensor : TensorsOf(component, Field::Role::kParameter)) {
-    list.parameters.push_back(Allocate(tensor.member, tensor.rows, tensor.cols));
-    backend_.Upload(list.parameters.back(), tensor.values);
-    values_.push_back(list.parameters.back());
+DeviceTensors::DeviceTensors(Backend& backend, std::span<Component* const> components, Contents contents)
+    : backend_(backend),
+      parameters_(Lay(components, contents, Field::Role::kParameter)),
+      statistics_(Lay(components, contents, Field::Role::kSum)),
+      constants_(Lay(components.first(contents == Contents::kValues ? components.size() : 0), contents, Field::Role::kConstant)) {}
+
+FlatBuffer DeviceTensors::Lay(std::span<Component* const> components, Contents contents, Field::Role role) {
+  std::deque<Vector> sums;
+  std::vector<std::vector<HostTensor>> tensors;
+  std::vector<std::vector<FlatBuffer::Shape>> shapes;
+  for (Component* component : components) {
+    tensors.push_back(role == Field::Role::kSum ? SumsOf(*component, sums) : TensorsOf(*component, role));
+    shapes.emplace_back();
+    for (const HostTensor& tensor : tensors.back()) shapes.back().push_back({tensor.rows, tensor.cols});
   }
-  for (const HostTensor& tensor : TensorsOf(component, Field::Role::kConstant)) {
-    values_.push_back(Allocate(tensor.member, tensor.rows, tensor.cols));
-    backend_.Upload(values_.back(), tensor.values);
+  FlatBuffer buffer(backend_, shapes);
+  for (int c = 0; c < Size(components); ++c) {
+    auto view = buffer.Segment(c).begin();
+    for (const HostTensor& tensor : tensors[c]) {
+      if (contents == Contents::kValues) backend_.Upload(*view, tensor.values);
+      by_member_.emplace(tensor.member, *view++);
+    }
   }
-  for (const Statistic& statistic : StatisticsOf(component)) {
-    list.statistics.push_back(Allocate(statistic.member, 1, Size(statistic.sums)));
-    backend_.Upload(list.statistics.back(), Vector(statistic.sums.begin(), statistic.sums.end()));
-  }
+  return buffer;
 }
 
 void DeviceTensors::FreezeAllButStatistics() const {
-  for (const CuSubMatrix& tensor : values_) backend_.Freeze(*tensor.buffer());
+  for (const FlatBuffer* values : {&parameters_, &constants_}) backend_.Freeze(*values->chunks().buffer());
 }
 
 void DeviceTensors::DownloadParameters(int index, Component& component) const {
-  auto view = lists_[index].parameters.begin();
+  auto view = parameters_.Segment(index).begin();
   for (const HostTensor& tensor : TensorsOf(component, Field::Role::kParameter)) {
     backend_.Download(*view++, tensor.values);
   }
@@ -52,7 +59,7 @@ void DeviceTensors::DownloadParameters(int index, Component& component) const {
 
 void DeviceTensors::DownloadStatistics(int index, Component& component) const {
   std::vector<Statistic> statistics;
-  for (const CuSubMatrix& view : lists_[index].statistics) {
+  for (const CuSubMatrix& view : statistics_.Segment(index)) {
     const Matrix sums = Download(backend_, view);
     statistics.push_back({.sums = {sums.values().begin(), sums.values().end()}});
   }

@@ -1,35 +1,31 @@
-// The tensors of some components on a device: their values, or a gradient of their parameters.
-// Statistics are held as sums, and a count is a 1 x 1 matrix.
+// The tensors of some components on a device: their values, or a gradient of them. Parameters,
+// statistics and constants each lie in one flat buffer, with a segment per component, and a gradient
+// has the layout of the values. Statistics are held as sums, and a count is a 1 x 1 matrix.
 #pragma once
 
+#include <span>
 #include <unordered_map>
-#include <vector>
 
-#include "cudamatrix/cu-matrix.h"
+#include "cudamatrix/flat-buffer.h"
 #include "nnet/components/component.h"
 
 namespace jebena {
 
 class DeviceTensors {
  public:
-  struct OfComponent {
-    std::vector<CuSubMatrix> parameters;
-    std::vector<CuSubMatrix> statistics;
-  };
+  enum class Contents { kValues, kZeroGradient };
 
-  explicit DeviceTensors(Backend& backend) : backend_(backend) {}
-
-  // These add the next component, which must stay where it is.
-  void AppendValues(Component& component);
-  void AppendZeros(Component& component);
+  // The components must stay where they are.
+  DeviceTensors(Backend& backend, std::span<Component* const> components, Contents contents);
 
   // The counterpart of one of a component's fields.
   template <class T>
   [[nodiscard]] const CuSubMatrix& Of(const T& field) const {
-    return by_member_.at(&field).view();
+    return by_member_.at(&field);
   }
 
-  [[nodiscard]] const OfComponent& operator[](int component) const { return lists_[component]; }
+  [[nodiscard]] const FlatBuffer& parameters() const { return parameters_; }
+  [[nodiscard]] const FlatBuffer& statistics() const { return statistics_; }
 
   // See Backend::Freeze().
   void FreezeAllButStatistics() const;
@@ -39,12 +35,14 @@ class DeviceTensors {
   void DownloadStatistics(int index, Component& component) const;
 
  private:
-  CuSubMatrix Allocate(const void* member, int rows, int cols);
+  // kSum stands for all statistics.
+  FlatBuffer Lay(std::span<Component* const> components, Contents contents, Field::Role role);
 
   Backend& backend_;
-  std::unordered_map<const void*, CuMatrix> by_member_;
-  std::vector<OfComponent> lists_;
-  std::vector<CuSubMatrix> values_;  // Parameters and constants.
+  std::unordered_map<const void*, CuSubMatrix> by_member_;  // Before the buffers, which fill it.
+  FlatBuffer parameters_;
+  FlatBuffer statistics_;
+  FlatBuffer constants_;
 };
 
 }  // namespace jebena

@@ -25,8 +25,8 @@ class Distribute final : public ComponentOf<Distribute, WithoutPasses> {
 };
 
 template <>
-std::unique_ptr<Component> Make<Distribute>() {
-  return std::make_unique<Distribute>();
+Makers Family<Distribute>() {
+  return MakersOf<Distribute>();
 }
 
 }  // namespace jebena

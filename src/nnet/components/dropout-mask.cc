@@ -30,7 +30,7 @@ class DropoutMask final : public ComponentOf<DropoutMask> {
   void Forward(const ForwardPass& pass) const override {
     Backend& backend = pass.backend;
     const float p = proportion_;
-    if (test_mode_ || p == 0) return backend.Run(op::Fill{pass.out, continuous_ ? 1 : 1 - p});
+    if (test_mode_ || p == 0) return backend.Run(op::Fill(pass.out, continuous_ ? 1 : 1 - p));
     if (continuous_) return backend.Run(op::RandomMask{pass.out, pass.seed, 0, 1 - 2 * p, 4 * p});
     backend.Run(op::RandomMask{pass.out, pass.seed, p, 1});
     if (dim_ != 2 && dim_ != 3) return;
@@ -39,7 +39,7 @@ class DropoutMask final : public ComponentOf<DropoutMask> {
     const uint64_t shared = DeriveSeed(pass.seed, "gates");
     backend.Run(op::RandomMask{pass.out.Cols(0, 1), shared, p, 1});
     backend.Run(op::RandomMask{pass.out.Cols(1, 1), shared, 1 - p, -1});
-    backend.Run(op::Fill{pass.out.Cols(1, 1), 1, WriteMode::kAccumulate});
+    backend.Run(op::Increase(pass.out.Cols(1, 1), 1));
   }
 
   void Backward(const BackwardPass& /*pass*/) const override {}
@@ -52,8 +52,8 @@ class DropoutMask final : public ComponentOf<DropoutMask> {
 };
 
 template <>
-std::unique_ptr<Component> Make<DropoutMask>() {
-  return std::make_unique<DropoutMask>();
+Makers Family<DropoutMask>() {
+  return MakersOf<DropoutMask>();
 }
 
 }  // namespace jebena

@@ -27,11 +27,11 @@ class Dropout final : public ComponentOf<Dropout> {
   [[nodiscard]] Traits GetTraits() const override { return {.in_place = true, .is_random = true}; }
 
   void Forward(const ForwardPass& pass) const override {
-    if (!DrawsMask()) return pass.backend.Run(op::Copy{pass.out, pass.in(), 1 - proportion_});
+    if (!DrawsMask()) return pass.backend.Run(op::Copy(pass.out, pass.in(), 1 - proportion_));
     const CuSubMatrix memo = pass.memo.Resize(pass.out.rows(), per_frame_ ? 1 : dim_);
     if (per_frame_) {
       CuRand(pass.backend, pass.seed).Mask(memo, proportion_, 1);
-      pass.backend.Run(op::MultiplyAdd{pass.out, pass.in(), memo});
+      pass.backend.Run(op::MultiplyAdd(pass.out, pass.in(), memo));
     } else {
       pass.backend.Run(op::Dropout{pass.out, pass.in(), memo, proportion_, pass.seed});
     }
@@ -39,9 +39,9 @@ class Dropout final : public ComponentOf<Dropout> {
 
   void Backward(const BackwardPass& pass) const override {
     const CuSubMatrix& out = pass.in_deriv();
-    if (!DrawsMask()) return pass.backend.Run(op::Copy{out, pass.out_deriv, 1 - proportion_});
+    if (!DrawsMask()) return pass.backend.Run(op::Copy(out, pass.out_deriv, 1 - proportion_));
     const CuSubMatrix memo = pass.memo.view();
-    per_frame_ ? pass.backend.Run(op::MultiplyAdd{out, pass.out_deriv, memo})
+    per_frame_ ? pass.backend.Run(op::MultiplyAdd(out, pass.out_deriv, memo))
                : pass.backend.Run(op::DropoutBackward{out, pass.out_deriv, memo, proportion_});
   }
 
@@ -55,8 +55,8 @@ class Dropout final : public ComponentOf<Dropout> {
 };
 
 template <>
-std::unique_ptr<Component> Make<Dropout>() {
-  return std::make_unique<Dropout>();
+Makers Family<Dropout>() {
+  return MakersOf<Dropout>();
 }
 
 }  // namespace jebena

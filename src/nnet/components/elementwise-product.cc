@@ -26,7 +26,7 @@ class ElementwiseProduct final : public ComponentOf<ElementwiseProduct> {
   void Forward(const ForwardPass& pass) const override {
     for (int k = 1; k < Blocks(); ++k) {
       pass.backend.Run(
-          op::MultiplyAdd{pass.out, k == 1 ? Block(pass.in(), 0) : pass.out, Block(pass.in(), k)});
+          op::MultiplyAdd(pass.out, k == 1 ? Block(pass.in(), 0) : pass.out, Block(pass.in(), k)));
     }
   }
 
@@ -36,15 +36,15 @@ class ElementwiseProduct final : public ComponentOf<ElementwiseProduct> {
     const auto x = [&](int k) { return Block(pass.in(), k); };
     const auto dx = [&](int k) { return Block(pass.in_deriv(), k); };
     for (int k = 1; k < Blocks(); ++k) {
-      pass.backend.Run(op::MultiplyAdd{dx(k), k == 1 ? pass.out_deriv : dx(k - 1), x(k - 1)});
+      pass.backend.Run(op::MultiplyAdd(dx(k), k == 1 ? pass.out_deriv : dx(k - 1), x(k - 1)));
     }
     CuSubMatrix after = x(Blocks() - 1);
     for (int k = Blocks() - 2; k > 0; --k) {
-      pass.backend.Run(op::MultiplyAdd{dx(k), dx(k), after});
-      pass.backend.Run(op::MultiplyAdd{dx(0), after, x(k)});
+      pass.backend.Run(op::MultiplyAdd(dx(k), dx(k), after));
+      pass.backend.Run(op::MultiplyAdd(dx(0), after, x(k)));
       after = dx(0);
     }
-    pass.backend.Run(op::MultiplyAdd{dx(0), after, pass.out_deriv});
+    pass.backend.Run(op::MultiplyAdd(dx(0), after, pass.out_deriv));
   }
 
  private:
@@ -58,8 +58,8 @@ class ElementwiseProduct final : public ComponentOf<ElementwiseProduct> {
 };
 
 template <>
-std::unique_ptr<Component> Make<ElementwiseProduct>() {
-  return std::make_unique<ElementwiseProduct>();
+Makers Family<ElementwiseProduct>() {
+  return MakersOf<ElementwiseProduct>();
 }
 
 }  // namespace jebena

@@ -119,7 +119,7 @@ class GeneralDropout final : public ComponentOf<GeneralDropout> {
   }
 
   void Apply(const Pass& pass, const CuSubMatrix& out, const CuSubMatrix& in) const {
-    if (!DrawsMask()) return pass.backend.Run(op::Copy{out, in});
+    if (!DrawsMask()) return pass.backend.Run(op::Copy(out, in));
     const std::vector<int> periods = Periods(pass);
     const int n = pass.sequences;
     for (int begin = 0, end = 0; begin < Size(pass.slots); begin = end) {
@@ -127,9 +127,9 @@ class GeneralDropout final : public ComponentOf<GeneralDropout> {
       while (end < Size(pass.slots) && PeriodOf(pass.slots[end]) == period) ++end;
       const auto number = static_cast<int>(
           std::lower_bound(periods.begin(), periods.end(), period) - periods.begin());
-      pass.backend.Run(op::MultiplyAdd{out.Rows(begin * n, (end - begin) * n),
+      pass.backend.Run(op::MultiplyAdd(out.Rows(begin * n, (end - begin) * n),
                                        in.Rows(begin * n, (end - begin) * n),
-                                       pass.memo.view().Rows(number * n, n)});
+                                       pass.memo.view().Rows(number * n, n)));
     }
   }
 
@@ -144,8 +144,8 @@ class GeneralDropout final : public ComponentOf<GeneralDropout> {
 };
 
 template <>
-std::unique_ptr<Component> Make<GeneralDropout>() {
-  return std::make_unique<GeneralDropout>();
+Makers Family<GeneralDropout>() {
+  return MakersOf<GeneralDropout>();
 }
 
 }  // namespace jebena

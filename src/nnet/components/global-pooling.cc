@@ -58,8 +58,8 @@ class GlobalPooling final : public ComponentOf<GlobalPooling> {
 };
 
 template <>
-std::unique_ptr<Component> Make<GlobalPooling>() {
-  return std::make_unique<GlobalPooling>();
+Makers Family<GlobalPooling>() {
+  return MakersOf<GlobalPooling>();
 }
 
 }  // namespace jebena

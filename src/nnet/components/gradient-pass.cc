@@ -4,19 +4,19 @@ namespace jebena {
 namespace {
 
 // Fills the workspace's `inputs` with [X 1], or with X if there is no bias, and `derivs` with D.
-void ListFactors(Backend& backend, const GradientTarget& target,
-                 std::span<const GradientCall> factors, GradientWorkspace& work) {
+void ListOperands(Backend& backend, const GradientTarget& target,
+                 std::span<const GradientCall> operands, GradientWorkspace& work) {
   size_t most_tiles = 0;
-  for (const GradientCall& call : factors) {
+  for (const GradientCall& call : operands) {
     most_tiles += call.in_tiles.size() + 2;
     if (call.rows > work.ones.view().rows())
-      backend.Run(op::Fill{work.ones.Resize(call.rows, 1), 1});
+      backend.Run(op::Fill(work.ones.Resize(call.rows, 1), 1));
   }
   work.tiles.clear();
   work.tiles.reserve(most_tiles);  // The batches point into it.
   work.inputs.clear();
   work.derivs.clear();
-  for (const GradientCall& call : factors) {
+  for (const GradientCall& call : operands) {
     const size_t in_start = work.tiles.size();
     work.tiles.insert(work.tiles.end(), call.in_tiles.begin(), call.in_tiles.end());
     if (!target.bias.empty()) {
@@ -31,9 +31,12 @@ void ListFactors(Backend& backend, const GradientTarget& target,
 
 }  // namespace
 
-void GradientTarget::Add(Backend& backend, const CuSubMatrix& sum, float scale) const {
-  backend.Run(op::Add{weights, sum.Cols(0, weights.cols()), scale});
-  if (!bias.empty()) backend.Run(op::Add{bias.AsColumn(), sum.Cols(weights.cols(), 1), scale});
+void GradientTarget::Add(Backend& backend, const CuSubMatrix& sum, const Operand& scale) const {
+  const auto add = [&](const CuSubMatrix& target, int col) {
+    backend.Run(op::Map{Functor::kAddScaled, target, {sum.Cols(col, target.cols()), scale, 1, target}});
+  };
+  add(weights, 0);
+  if (!bias.empty()) add(bias.AsColumn(), weights.cols());
 }
 
 CuSubMatrix GradientPass::Stack(
@@ -58,24 +61,24 @@ int GradientPass::ValidCount() const {
 }
 
 void GradientPass::AddOuterProducts(const GradientTarget& target,
-                                    std::span<const GradientCall> factors,
+                                    std::span<const GradientCall> operands,
                                     const std::optional<TwoSidedPreconditioning>& settings) const {
   const auto add_products = [&](const CuSubMatrix& weights, const CuSubMatrix& bias) {
-    for (const GradientCall& call : factors) {
+    for (const GradientCall& call : operands) {
       if (call.out_deriv.empty()) continue;
-      backend.Run(op::TdnnGemmGradient{weights, call.out_deriv, call.in_tiles});
-      backend.Run(op::AddColumnSums{bias, call.out_deriv});
+      backend.Run(op::TdnnGemmGradient{weights, call.out_deriv, call.in_tiles, precision});
+      backend.Run(op::AddColumnSums(bias, call.out_deriv));
     }
   };
   if (!settings || preconditioners == nullptr) return add_products(target.weights, target.bias);
 
   const CuSubMatrix sum = workspace.sum.Resize(target.weights.rows(), target.cols());
   const CuSubMatrix bias = workspace.bias.Resize(target.bias.rows(), target.bias.cols());
-  backend.Run(op::Fill{sum});
-  backend.Run(op::Fill{bias});
+  backend.Run(op::Fill(sum));
+  backend.Run(op::Fill(bias));
   add_products(sum.Cols(0, target.weights.cols()), bias);
-  if (!bias.empty()) backend.Run(op::Copy{sum.Cols(target.weights.cols(), 1), bias.AsColumn()});
-  ListFactors(backend, target, factors, workspace);
+  if (!bias.empty()) backend.Run(op::Copy(sum.Cols(target.weights.cols(), 1), bias.AsColumn()));
+  ListOperands(backend, target, operands, workspace);
   preconditioners->AddPreconditioned(target, sum, {settings->in, workspace.inputs},
                                      {settings->out, workspace.derivs});
 }
@@ -83,13 +86,13 @@ void GradientPass::AddOuterProducts(const GradientTarget& target,
 void GradientPass::AddRows(const CuSubMatrix& target, const CuSubMatrix& rows,
                            const std::optional<Preconditioning>& settings) const {
   const CuSubMatrix sum = workspace.sum.Resize(1, target.cols());
-  backend.Run(op::Fill{sum});
+  backend.Run(op::Fill(sum));
   workspace.tiles.clear();
   for (int col = 0; col < rows.cols(); col += target.cols()) {
     workspace.tiles.push_back({rows.Cols(col, target.cols())});
-    backend.Run(op::AddColumnSums{sum, workspace.tiles.back().view});
+    backend.Run(op::AddColumnSums(sum, workspace.tiles.back().view));
   }
-  if (!settings || preconditioners == nullptr) return backend.Run(op::Add{target, sum});
+  if (!settings || preconditioners == nullptr) return backend.Run(op::Add(target, sum));
   workspace.inputs.clear();
   for (const CuTile& block : workspace.tiles) {
     workspace.inputs.push_back({rows.rows(), {ValidCount()}, {&block, 1}});

@@ -28,7 +28,7 @@ struct GradientCall {
 // Views of the gradient. Together they are one matrix, whose last column is the optional `bias`.
 struct GradientTarget {
   [[nodiscard]] int cols() const { return weights.cols() + (bias.empty() ? 0 : 1); }
-  void Add(Backend& backend, const CuSubMatrix& sum, float scale) const;
+  void Add(Backend& backend, const CuSubMatrix& sum, const Operand& scale) const;
 
   CuSubMatrix weights;
   CuSubMatrix bias;
@@ -82,8 +82,8 @@ struct GradientPass {
 
   // The three patterns. Without settings, or without natural gradient, each is the plain sum.
 
-  // target += D'[X 1], with X the inputs and D the output derivatives of `factors`.
-  void AddOuterProducts(const GradientTarget& target, std::span<const GradientCall> factors,
+  // target += D'[X 1], with X the inputs and D the output derivatives of `operands`.
+  void AddOuterProducts(const GradientTarget& target, std::span<const GradientCall> operands,
                         const std::optional<TwoSidedPreconditioning>& settings) const;
   // The vector `target` += the sum of `rows`, which come from Stack(). They may be several blocks
   // wide, and each block then counts as a row.
@@ -103,6 +103,7 @@ struct GradientPass {
   uint64_t seed;
   GradientWorkspace& workspace;
   Preconditioners* preconditioners;  // Null for the plain gradient.
+  Precision precision = Precision::kFloat;
 };
 
 }  // namespace jebena

@@ -8,6 +8,7 @@
 #include "nnet/components/component.h"
 #include "nnet/components/gradient-pass.h"
 #include "nnet/components/initializer.h"
+#include "nnet/components/self-repair.h"
 #include "nnet/config-line.h"
 
 namespace jebena {
@@ -24,7 +25,10 @@ class GruCells : public Component {
 
   void Forward(const ForwardPass& pass) const final {
     SetRecurrentTerm(pass, H(pass.out));
-    pass.backend.Run(op::Gru{pass.out, Z(pass.in()), A(pass.in()), PreviousC(pass.in())});
+    const CuSubMatrix h = H(pass.out);
+    pass.backend.Run(op::Map{Functor::kGruCandidate, h, {A(pass.in()), h}});
+    pass.backend.Run(
+        op::Map{Functor::kGruState, C(pass.out), {Z(pass.in()), h, PreviousC(pass.in())}});
   }
 
  protected:
@@ -58,19 +62,22 @@ class GruCells : public Component {
   // Sets the derivatives of z, of a, which is that of u, and of c_prev, as far as c reads it.
   void BackwardToTerm(const BackwardPass& pass) const {
     const CuSubMatrix& dx = pass.in_deriv();
-    pass.backend.Run(op::GruBackward{A(dx), Z(dx), PreviousC(dx), Z(pass.in()),
-                                     PreviousC(pass.in()), H(pass.out), pass.out_deriv});
+    const CuSubMatrix z = Z(pass.in());
+    const CuSubMatrix dc = C(pass.out_deriv);
+    pass.backend.Run(
+        op::Map{Functor::kGruCandidateBackward, A(dx), {z, H(pass.out), H(pass.out_deriv), dc, 0}});
+    pass.backend.Run(
+        op::Map{Functor::kGruGateBackward, Z(dx), {dc, PreviousC(pass.in()), H(pass.out)}});
+    pass.backend.Run(op::MultiplyAdd(PreviousC(dx), dc, z));
   }
 
   // The derivative of u, for the gradient.
   void DeriveTerm(Backend& backend, const CuSubMatrix& out, const GradientCall& call,
                   const CuSubMatrix& repair) const {
-    backend.Run(op::GruBackward{.out = out,
-                                .z = Z(call.in()),
-                                .c_prev = PreviousC(call.in()),
-                                .h = H(call.out),
-                                .y_deriv = call.out_deriv,
-                                .repair = repair});
+    backend.Run(op::Map{
+        Functor::kGruCandidateBackward,
+        out,
+        {Z(call.in()), H(call.out), H(call.out_deriv), C(call.out_deriv), OrConstant(repair, 0)}});
   }
 
   // In half of the minibatches, gathers statistics and returns the vector that repairs the cells
@@ -80,20 +87,19 @@ class GruCells : public Component {
     if (!Random(pass.seed).Chance(kProbability)) return {};
     const DeviceTensors& sums = pass.gradient;
     for (const GradientCall& call : pass.calls) {
-      pass.backend.Run(op::AddActivationSums{Activation::kTanh, sums.Of(values_), sums.Of(slopes_),
-                                             H(call.out), call.valid.flags});
+      pass.backend.Run(AddActivationSums(Functor::kTanhSlope, sums.Of(values_), sums.Of(slopes_),
+                                         H(call.out), call.valid.flags));
     }
-    pass.backend.Run(
-        op::Fill{sums.Of(count_), static_cast<float>(pass.ValidCount()), WriteMode::kAccumulate});
+    pass.backend.Run(op::Increase(sums.Of(count_), static_cast<float>(pass.ValidCount())));
     const CuSubMatrix repair = pass.workspace.scratch.Resize(1, cells_);
-    pass.backend.Run(op::SelfRepair{.out = repair,
-                                    .repaired = sums.Of(repairs_),
-                                    .slopes = sums.Of(slopes_),
-                                    .count = sums.Of(count_),
-                                    .block_dim = cells_,
-                                    .lower = repair_threshold_,
-                                    .upper = std::numeric_limits<float>::infinity(),
-                                    .scale = repair_scale_ / kProbability});
+    SelfRepair{sums.Of(slopes_),
+               sums.Of(count_),
+               sums.Of(repairs_),
+               cells_,
+               repair_threshold_,
+               std::numeric_limits<float>::infinity(),
+               repair_scale_ / kProbability}
+        .Compute(pass.backend, repair);
     return repair;
   }
 
@@ -104,6 +110,7 @@ class GruCells : public Component {
   virtual void SetRecurrentTerm(const ForwardPass& pass, const CuSubMatrix& u) const = 0;
 
   [[nodiscard]] CuSubMatrix H(const CuSubMatrix& y) const { return y.Cols(0, cells_); }
+  [[nodiscard]] CuSubMatrix C(const CuSubMatrix& y) const { return y.Cols(cells_, cells_); }
 
   float repair_threshold_ = 0;
   float repair_scale_ = 0;
@@ -159,10 +166,11 @@ class GruNonlinearity final : public ComponentOf<GruNonlinearity, GruCells> {
     const CuSubMatrix& x = pass.in();
     const CuSubMatrix& dx = pass.in_deriv();
     const CuSubMatrix of_product = R(dx);  // Until it becomes the derivative of r.
-    pass.backend.Run(op::Gemm{of_product, A(dx), pass.model.Of(weights_)});
-    pass.backend.Run(op::MultiplyAdd{PreviousS(dx), of_product, R(x),
-                                     IsProjected() ? CuSubMatrix() : PreviousC(dx)});
-    pass.backend.Run(op::MultiplyAdd{R(dx), of_product, PreviousS(x)});
+    pass.backend.Run(op::Gemm{of_product, A(dx), pass.model.Of(weights_), Transpose::kNeither, 1,
+                              WriteMode::kOverwrite, pass.precision});
+    pass.backend.Run(op::MultiplyAdd(PreviousS(dx), of_product, R(x),
+                                     IsProjected() ? CuSubMatrix() : PreviousC(dx)));
+    pass.backend.Run(op::MultiplyAdd(R(dx), of_product, PreviousS(x)));
   }
 
   void AddGradient(const GradientPass& pass) const override {
@@ -171,7 +179,7 @@ class GruNonlinearity final : public ComponentOf<GruNonlinearity, GruCells> {
         pass.Stack(cells_ + reset_dim_, [&](const GradientCall& call, const CuSubMatrix& part) {
           DeriveTerm(pass.backend, part.Cols(0, cells_), call, repair);
           pass.backend.Run(
-              op::MultiplyAdd{part.Cols(cells_, reset_dim_), R(call.in()), PreviousS(call.in())});
+              op::MultiplyAdd(part.Cols(cells_, reset_dim_), R(call.in()), PreviousS(call.in())));
         });
     const CuTile products{both.Cols(cells_, reset_dim_)};
     const GradientCall factors{.rows = both.rows(),
@@ -196,8 +204,9 @@ class GruNonlinearity final : public ComponentOf<GruNonlinearity, GruCells> {
 
   void SetRecurrentTerm(const ForwardPass& pass, const CuSubMatrix& u) const override {
     const CuSubMatrix product = pass.out.Cols(cells_, reset_dim_);  // Where c will be.
-    pass.backend.Run(op::MultiplyAdd{product, R(pass.in()), PreviousS(pass.in())});
-    pass.backend.Run(op::Gemm{u, product, pass.model.Of(weights_), Transpose::kRight});
+    pass.backend.Run(op::MultiplyAdd(product, R(pass.in()), PreviousS(pass.in())));
+    pass.backend.Run(op::Gemm{u, product, pass.model.Of(weights_), Transpose::kRight, 1,
+                              WriteMode::kOverwrite, pass.precision});
   }
 
   Matrix weights_;
@@ -234,9 +243,8 @@ class OutputGruNonlinearity final : public ComponentOf<OutputGruNonlinearity, Gr
 
   void Backward(const BackwardPass& pass) const override {
     BackwardToTerm(pass);
-    const CuSubMatrix through_u = pass.memo.Resize(pass.out.rows(), cells_);
-    pass.backend.Run(op::MultiplyAdd{through_u, A(pass.in_deriv()), pass.model.Of(weights_)});
-    pass.backend.Run(op::Add{PreviousC(pass.in_deriv()), through_u});
+    const CuSubMatrix& dx = pass.in_deriv();
+    pass.backend.Run(op::MultiplyAdd(PreviousC(dx), A(dx), pass.model.Of(weights_), PreviousC(dx)));
   }
 
   void AddGradient(const GradientPass& pass) const override {
@@ -244,14 +252,14 @@ class OutputGruNonlinearity final : public ComponentOf<OutputGruNonlinearity, Gr
     const CuSubMatrix rows =
         pass.Stack(cells_, [&](const GradientCall& call, const CuSubMatrix& part) {
           DeriveTerm(pass.backend, part, call, repair);
-          pass.backend.Run(op::MultiplyAdd{part, part, PreviousC(call.in())});
+          pass.backend.Run(op::MultiplyAdd(part, part, PreviousC(call.in())));
         });
     pass.AddRows(pass.gradient.Of(weights_), rows, preconditioning_);
   }
 
  private:
   void SetRecurrentTerm(const ForwardPass& pass, const CuSubMatrix& u) const override {
-    pass.backend.Run(op::MultiplyAdd{u, PreviousC(pass.in()), pass.model.Of(weights_)});
+    pass.backend.Run(op::MultiplyAdd(u, PreviousC(pass.in()), pass.model.Of(weights_)));
   }
 
   Vector weights_;
@@ -259,13 +267,8 @@ class OutputGruNonlinearity final : public ComponentOf<OutputGruNonlinearity, Gr
 };
 
 template <>
-std::unique_ptr<Component> Make<GruNonlinearity>() {
-  return std::make_unique<GruNonlinearity>();
-}
-
-template <>
-std::unique_ptr<Component> Make<OutputGruNonlinearity>() {
-  return std::make_unique<OutputGruNonlinearity>();
+Makers Family<GruNonlinearity>() {
+  return MakersOf<GruNonlinearity, OutputGruNonlinearity>();
 }
 
 }  // namespace jebena

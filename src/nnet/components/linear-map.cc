@@ -76,12 +76,12 @@ void LinearMap::Forward(const ForwardPass& pass) const {
   const bool adds_bias = !bias_.empty() && pass.mode == WriteMode::kOverwrite;
   pass.backend.Run(op::TdnnGemm{pass.out, pass.in_tiles, pass.model.Of(weights_),
                                 adds_bias ? pass.model.Of(bias_) : CuSubMatrix(), pass.mode,
-                                pass.fusion.applies_relu});
+                                pass.fusion.applies_relu, {}, pass.precision});
 }
 
 void LinearMap::Backward(const BackwardPass& pass) const {
   pass.backend.Run(
-      op::TdnnGemmBackward{pass.in_deriv_tiles, pass.out_deriv, pass.model.Of(weights_)});
+      op::TdnnGemmBackward{pass.in_deriv_tiles, pass.out_deriv, pass.model.Of(weights_), pass.precision});
 }
 
 void LinearMap::AddGradient(const GradientPass& pass) const {

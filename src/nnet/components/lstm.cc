@@ -98,16 +98,15 @@ class LstmNonlinearity final : public ComponentOf<LstmNonlinearity> {
     const auto blocks = [&](int first, int count) {
       return sums.Cols(first * Cells(), count * Cells());
     };
-    backend.Run(op::Add{pass.gradient.Of(values_), blocks(Sums::kFirstValue, kFunctions)});
-    backend.Run(op::Add{pass.gradient.Of(slopes_), blocks(Sums::kFirstSlope, kFunctions)});
-    backend.Run(op::Fill{pass.gradient.Of(count_), static_cast<float>(pass.ValidCount()),
-                         WriteMode::kAccumulate});
+    backend.Run(op::Add(pass.gradient.Of(values_), blocks(Sums::kFirstValue, kFunctions)));
+    backend.Run(op::Add(pass.gradient.Of(slopes_), blocks(Sums::kFirstSlope, kFunctions)));
+    backend.Run(op::Increase(pass.gradient.Of(count_), static_cast<float>(pass.ValidCount())));
 
     const CuSubMatrix repaired = blocks(Sums::kFirstRepaired, kFunctions);
-    backend.Run(op::Copy{repaired, repaired, 1 / static_cast<float>(Cells())});
+    backend.Run(op::Copy(repaired, repaired, 1 / static_cast<float>(Cells())));
     for (int k = 0; k < kFunctions; ++k) {
-      backend.Run(op::AddColumnSums{pass.gradient.Of(repaired_).Cols(k, 1),
-                                    blocks(Sums::kFirstRepaired + k, 1).AsColumn()});
+      backend.Run(op::AddColumnSums(pass.gradient.Of(repaired_).Cols(k, 1),
+                                    blocks(Sums::kFirstRepaired + k, 1).AsColumn()));
     }
 
     const CuSubMatrix as_rows(sums.buffer(), sums.offset(), peepholes_.rows(), Cells(), Cells());
@@ -129,14 +128,14 @@ class LstmNonlinearity final : public ComponentOf<LstmNonlinearity> {
     const int parts = op::LstmSums::RowsFor(pass.ValidCount());
     const CuSubMatrix room =
         pass.workspace.scratch.Resize(1 + parts, op::LstmSums::kBlocks * Cells());
-    pass.backend.Run(op::Fill{room.Row(0)});
+    pass.backend.Run(op::Fill(room.Row(0)));
     for (const GradientCall& call : pass.calls) {
       pass.backend.Run(op::LstmSums{room.Rows(1, parts),
                                     {call.in(), pass.model.Of(peepholes_)},
                                     call.out_deriv,
                                     Repair(pass.model),
                                     call.valid.flags});
-      pass.backend.Run(op::AddColumnSums{room.Row(0), room.Rows(1, parts)});
+      pass.backend.Run(op::AddColumnSums(room.Row(0), room.Rows(1, parts)));
     }
     return room.Row(0);
   }
@@ -153,8 +152,8 @@ class LstmNonlinearity final : public ComponentOf<LstmNonlinearity> {
 };
 
 template <>
-std::unique_ptr<Component> Make<LstmNonlinearity>() {
-  return std::make_unique<LstmNonlinearity>();
+Makers Family<LstmNonlinearity>() {
+  return MakersOf<LstmNonlinearity>();
 }
 
 }  // namespace jebena

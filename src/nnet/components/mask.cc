@@ -35,8 +35,8 @@ class Mask final : public ComponentOf<Mask, WithoutPasses> {
 };
 
 template <>
-std::unique_ptr<Component> Make<Mask>() {
-  return std::make_unique<Mask>();
+Makers Family<Mask>() {
+  return MakersOf<Mask>();
 }
 
 }  // namespace jebena

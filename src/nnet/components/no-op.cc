@@ -31,11 +31,11 @@ class NoOp final : public ComponentOf<NoOp> {
   }
 
   void Forward(const ForwardPass& pass) const override {
-    pass.backend.Run(op::Copy{pass.out, pass.in()});
+    pass.backend.Run(op::Copy(pass.out, pass.in()));
   }
 
   void Backward(const BackwardPass& pass) const override {
-    pass.backend.Run(op::Copy{pass.in_deriv(), pass.out_deriv, backprop_scale_});
+    pass.backend.Run(op::Copy(pass.in_deriv(), pass.out_deriv, backprop_scale_));
   }
 
  private:
@@ -44,8 +44,8 @@ class NoOp final : public ComponentOf<NoOp> {
 };
 
 template <>
-std::unique_ptr<Component> Make<NoOp>() {
-  return std::make_unique<NoOp>();
+Makers Family<NoOp>() {
+  return MakersOf<NoOp>();
 }
 
 }  // namespace jebena

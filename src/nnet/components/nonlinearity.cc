@@ -1,12 +1,26 @@
-// The five nonlinearities. They gather the mean of their values and slopes, and can use the slopes
-// to repair themselves: a unit that is nearly always off, or saturated, gets a small push back.
+// Activation functions. Kaldi's five gather the mean of their values and slopes, and can use the
+// slopes for self-repair.
 #include <limits>
 
 #include "base/random.h"
 #include "nnet/components/component.h"
 #include "nnet/components/pass.h"
+#include "nnet/components/self-repair.h"
 
 namespace jebena {
+
+enum class Activation { kRelu, kSigmoid, kTanh, kSoftmax, kLogSoftmax };
+
+struct ActivationFunctors {
+  Functor forward, backward, slope;
+};
+
+constexpr ActivationFunctors FunctorsOf(Activation function) {
+  using enum Functor;
+  if (function == Activation::kRelu) return {kRelu, kReluBackward, kReluSlope};
+  if (function == Activation::kSigmoid) return {kSigmoid, kSigmoidBackward, kSigmoidSlope};
+  return {kTanh, kTanhBackward, kTanhSlope};
+}
 
 template <class Derived, Activation kFunction>
 class Nonlinearity : public ComponentOf<Derived> {
@@ -45,15 +59,24 @@ class Nonlinearity : public ComponentOf<Derived> {
   }
 
   void Forward(const ForwardPass& pass) const final {
-    if (!pass.fusion.applies_relu) pass.backend.Run(op::Activate{kFunction, pass.out, pass.in()});
+    if (!kElementWise) {
+      pass.backend.Run(op::Softmax{kSoftmaxKind, pass.out, pass.in()});
+    } else if (!pass.fusion.applies_relu) {
+      pass.backend.Run(op::Map{kMaps.forward, pass.out, {pass.in()}});
+    }
     if (pass.store_statistics) StoreStatistics(pass);
   }
 
   void Backward(const BackwardPass& pass) const final {
-    pass.backend.Run(
-        op::AddColumnSums{DerivSquares(pass), pass.out_deriv, op::AddColumnSums::Of::kSquares});
-    pass.backend.Run(
-        op::ActivateBackward{kFunction, pass.in_deriv(), pass.out, pass.out_deriv, Repair(pass)});
+    pass.backend.Run(op::AddColumnSums(DerivSquares(pass), pass.out_deriv, Functor::kSquare));
+    if (kElementWise) {
+      pass.backend.Run(op::Map{kMaps.backward,
+                               pass.in_deriv(),
+                               {pass.out, pass.out_deriv, OrConstant(Repair(pass), 0)}});
+    } else {
+      pass.backend.Run(
+          op::SoftmaxBackward{kSoftmaxKind, pass.in_deriv(), pass.out, pass.out_deriv});
+    }
   }
 
   void BackwardFused(const Pass& pass, Fusion& fusion) const final {
@@ -66,6 +89,9 @@ class Nonlinearity : public ComponentOf<Derived> {
   static constexpr bool kIsRelu = kFunction == Activation::kRelu;
   static constexpr bool kElementWise =
       kFunction != Activation::kSoftmax && kFunction != Activation::kLogSoftmax;
+  static constexpr ActivationFunctors kMaps = FunctorsOf(kFunction);
+  static constexpr auto kSoftmaxKind =
+      kFunction == Activation::kLogSoftmax ? op::SoftmaxKind::kLog : op::SoftmaxKind::kPlain;
 
   // Statistics and repair cost a sweep over memory, so only some minibatches get them.
   static bool Happens(const Pass& pass, std::string_view event, double probability) {
@@ -73,17 +99,17 @@ class Nonlinearity : public ComponentOf<Derived> {
   }
 
   static void Increase(const Pass& pass, const CuSubMatrix& count, int amount) {
-    pass.backend.Run(op::Fill{count, static_cast<float>(amount), WriteMode::kAccumulate});
+    pass.backend.Run(op::Increase(count, static_cast<float>(amount)));
   }
 
   void StoreStatistics(const ForwardPass& pass) const {
     const CuSubMatrix& values = pass.model.Of(values_);
     if (kFunction == Activation::kSoftmax) {
       if (!pass.valid.flags.empty()) pass.backend.Run(op::ZeroRows{pass.out, pass.valid.flags});
-      pass.backend.Run(op::AddColumnSums{values, pass.out});
+      pass.backend.Run(op::AddColumnSums(values, pass.out));
     } else if (kElementWise && (pass.is_first_minibatch || Happens(pass, "statistics", 0.5))) {
-      pass.backend.Run(op::AddActivationSums{kFunction, values, pass.model.Of(slopes_), pass.out,
-                                             pass.valid.flags});
+      pass.backend.Run(AddActivationSums(kMaps.slope, values, pass.model.Of(slopes_), pass.out,
+                                         pass.valid.flags));
     } else {
       return;
     }
@@ -97,10 +123,9 @@ class Nonlinearity : public ComponentOf<Derived> {
     return pass.model.Of(out_derivs_);
   }
 
-  // The vector for op::ActivateBackward; empty if there is no repair this time.
+  // The vector for the backward functor; empty if there is no repair this time.
   [[nodiscard]] CuSubMatrix Repair(const Pass& pass) const {
     constexpr float kProbability = 0.5F;
-    if (!kElementWise) return {};
     const int block_dim = kIsRelu ? block_dim_ : dim_;
     const bool repairs = repair_scale_ != 0 && Happens(pass, "repair", kProbability);
     if (repairs || !kIsRelu) Increase(pass, pass.model.Of(dims_processed_), block_dim);
@@ -108,14 +133,14 @@ class Nonlinearity : public ComponentOf<Derived> {
 
     constexpr float kLower = kFunction == Activation::kTanh ? 0.2F : 0.05F;
     constexpr float kUpper = kIsRelu ? 0.95F : std::numeric_limits<float>::infinity();
-    pass.backend.Run(op::SelfRepair{.out = pass.memo.Resize(1, dim_),
-                                    .repaired = pass.model.Of(dims_repaired_),
-                                    .slopes = pass.model.Of(slopes_),
-                                    .count = pass.model.Of(count_),
-                                    .block_dim = block_dim,
-                                    .lower = lower_ != kUnset ? lower_ : kLower,
-                                    .upper = upper_ != kUnset ? upper_ : kUpper,
-                                    .scale = repair_scale_ / kProbability});
+    SelfRepair{.slopes = pass.model.Of(slopes_),
+               .count = pass.model.Of(count_),
+               .repaired = pass.model.Of(dims_repaired_),
+               .block_dim = block_dim,
+               .lower = lower_ != kUnset ? lower_ : kLower,
+               .upper = upper_ != kUnset ? upper_ : kUpper,
+               .scale = repair_scale_ / kProbability}
+        .Compute(pass.backend, pass.memo.Resize(1, dim_));
     return pass.memo.view();
   }
 
@@ -160,28 +185,8 @@ class LogSoftmax final : public Nonlinearity<LogSoftmax, Activation::kLogSoftmax
 };
 
 template <>
-std::unique_ptr<Component> Make<RectifiedLinear>() {
-  return std::make_unique<RectifiedLinear>();
-}
-
-template <>
-std::unique_ptr<Component> Make<Sigmoid>() {
-  return std::make_unique<Sigmoid>();
-}
-
-template <>
-std::unique_ptr<Component> Make<Tanh>() {
-  return std::make_unique<Tanh>();
-}
-
-template <>
-std::unique_ptr<Component> Make<Softmax>() {
-  return std::make_unique<Softmax>();
-}
-
-template <>
-std::unique_ptr<Component> Make<LogSoftmax>() {
-  return std::make_unique<LogSoftmax>();
+Makers Family<RectifiedLinear>() {
+  return MakersOf<RectifiedLinear, Sigmoid, Tanh, Softmax, LogSoftmax>();
 }
 
 }  // namespace jebena

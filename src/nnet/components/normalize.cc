@@ -58,8 +58,8 @@ class Normalize final : public ComponentOf<Normalize> {
 };
 
 template <>
-std::unique_ptr<Component> Make<Normalize>() {
-  return std::make_unique<Normalize>();
+Makers Family<Normalize>() {
+  return MakersOf<Normalize>();
 }
 
 }  // namespace jebena

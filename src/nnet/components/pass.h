@@ -16,14 +16,14 @@ namespace jebena {
 // and derivative, and in every input that is not tiles or a window's.
 struct ValidRows {
   int count = 0;
-  CuSubMatrix flags;  // A column of 1 (live) and 0. Empty if all rows are valid.
+  CuSubMatrix flags;  // A column of 1 (valid) and 0. Empty if all rows are valid.
 };
 
 // The work of its neighbours that a pass does too. Only those of a FusionRole get any.
 struct Fusion {
-  // A GEMM rectifies its result, and the ReLU finds that done.
+  // A GEMM applies the ReLU after it, which then finds that done.
   bool applies_relu = false;
-  // Batch-norm multiplies its output by these, and adds the bypass.
+  // Batch-norm multiplies its output by this, and adds the bypass.
   CuSubMatrix dropout_mask;
   CuTiledMatrix bypass;
   float bypass_scale = 1;
@@ -44,6 +44,7 @@ struct Pass {
   bool is_first_minibatch;
   // Lasts from the forward pass to the backward one.
   CuMatrix& memo;
+  Precision precision = Precision::kFloat;  // For its GEMMs.
 
   // The input of a component that does not take tiles.
   [[nodiscard]] const CuSubMatrix& in() const { return in_tiles.front().view; }

@@ -77,8 +77,8 @@ class Convolution final : public ComponentOf<Convolution, BlockMap> {
 
   void AddGradient(const GradientPass& pass) const override {
     for (const GradientCall& call : pass.calls) {
-      AddProducts(pass.backend, TargetIn(pass), call.out_deriv,
-                  CopyPatches(pass.backend, pass.model, pass.workspace.scratch, call.in()));
+      AddBlockGradient(pass, TargetIn(pass), call.out_deriv,
+                       CopyPatches(pass.backend, pass.model, pass.workspace.scratch, call.in()));
     }
   }
 
@@ -122,8 +122,8 @@ class Convolution final : public ComponentOf<Convolution, BlockMap> {
 };
 
 template <>
-std::unique_ptr<Component> Make<Convolution>() {
-  return std::make_unique<Convolution>();
+Makers Family<Convolution>() {
+  return MakersOf<Convolution>();
 }
 
 }  // namespace jebena

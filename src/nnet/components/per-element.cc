@@ -17,32 +17,30 @@ class PerElement : public Component {
     RequireBlockDim(BlockDim(), dim_);
   }
 
-  void PrepareToRun(std::string_view /*name*/) final {
-    if (scales_.empty()) ones_.assign(offsets_.size(), 1);
-  }
-
   [[nodiscard]] int InputDim() const final { return dim_; }
   [[nodiscard]] Traits GetTraits() const final { return {.in_place = true}; }
 
   void Forward(const ForwardPass& pass) const override {
-    pass.backend.Run(op::MultiplyAdd{pass.out, pass.in(),
-                                     pass.model.Of(scales_.empty() ? ones_ : scales_),
-                                     offsets_.empty() ? CuSubMatrix() : pass.model.Of(offsets_)});
+    const auto operand = [&](const Vector& values, float neutral) {
+      return values.empty() ? Operand(neutral) : pass.model.Of(values);
+    };
+    pass.backend.Run(op::Map{
+        Functor::kMultiplyAdd, pass.out, {pass.in(), operand(scales_, 1), operand(offsets_, 0)}});
   }
 
   void Backward(const BackwardPass& pass) const final {
-    scales_.empty() ? pass.backend.Run(op::Copy{pass.in_deriv(), pass.out_deriv})
+    scales_.empty() ? pass.backend.Run(op::Copy(pass.in_deriv(), pass.out_deriv))
                     : pass.backend.Run(
-                          op::MultiplyAdd{pass.in_deriv(), pass.out_deriv, pass.model.Of(scales_)});
+                          op::MultiplyAdd(pass.in_deriv(), pass.out_deriv, pass.model.Of(scales_)));
   }
 
   void AddGradient(const GradientPass& pass) const final {
     const auto settings = use_natural_gradient_ ? std::optional(preconditioning_) : std::nullopt;
     const auto of_scales = [&](const GradientCall& call, const CuSubMatrix& part) {
-      pass.backend.Run(op::MultiplyAdd{part, call.out_deriv, call.in()});
+      pass.backend.Run(op::MultiplyAdd(part, call.out_deriv, call.in()));
     };
     const auto of_offsets = [&](const GradientCall& call, const CuSubMatrix& part) {
-      pass.backend.Run(op::Copy{part, call.out_deriv});
+      pass.backend.Run(op::Copy(part, call.out_deriv));
     };
     if (!scales_.empty()) {
       pass.AddRows(pass.gradient.Of(scales_), pass.Stack(dim_, of_scales), settings);
@@ -83,7 +81,6 @@ class PerElement : public Component {
   int dim_ = 0;  // Types without blocks leave it to Validate().
   Vector scales_;
   Vector offsets_;
-  Vector ones_;  // For a type without scales.
   bool use_natural_gradient_ = false;
   Preconditioning preconditioning_;
 
@@ -153,7 +150,6 @@ class PerElementOffset final : public ComponentOf<PerElementOffset, PerElement> 
     field.Obsolete("IsGradient", update()->is_gradient);
     field.Setting("Dim", "", dim_, Size(offsets_));
     field.Setting("UseNaturalGradient", "use-natural-gradient", use_natural_gradient_, true);
-    field.Derived(ones_);
   }
 
   void Initialize(ConfigLine& config, Initializer& initializer) override {
@@ -194,9 +190,11 @@ class ScaleAndOffset final : public ComponentOf<ScaleAndOffset, PerElement> {
   // Kaldi keeps the scales away from 0, because it recovers the input from the output.
   void Forward(const ForwardPass& pass) const override {
     const CuSubMatrix scales = pass.memo.Resize(1, Size(scales_));
-    pass.backend.Run(op::ClampMagnitudes{scales, pass.model.Of(scales_), 1e-4F,
-                                         std::numeric_limits<float>::infinity()});
-    pass.backend.Run(op::MultiplyAdd{pass.out, pass.in(), scales, pass.model.Of(offsets_)});
+    pass.backend.Run(
+        op::Map{Functor::kClampMagnitude,
+                scales,
+                {pass.model.Of(scales_), 1e-4F, std::numeric_limits<float>::infinity()}});
+    pass.backend.Run(op::MultiplyAdd(pass.out, pass.in(), scales, pass.model.Of(offsets_)));
   }
 };
 
@@ -220,10 +218,7 @@ class FixedBias final : public ComponentOf<FixedBias, PerElement> {
  public:
   static constexpr std::string_view kType = "FixedBiasComponent";
 
-  void Fields(const FieldVisitor& field) override {
-    field.Constant("Bias", offsets_);
-    field.Derived(ones_);
-  }
+  void Fields(const FieldVisitor& field) override { field.Constant("Bias", offsets_); }
 
   void Initialize(ConfigLine& config, Initializer& initializer) override {
     const std::optional<Vector> given = FromFile(config, "bias");
@@ -232,33 +227,9 @@ class FixedBias final : public ComponentOf<FixedBias, PerElement> {
 };
 
 template <>
-std::unique_ptr<Component> Make<PerElementScale>() {
-  return std::make_unique<PerElementScale>();
-}
-
-template <>
-std::unique_ptr<Component> Make<NaturalGradientPerElementScale>() {
-  return std::make_unique<NaturalGradientPerElementScale>();
-}
-
-template <>
-std::unique_ptr<Component> Make<PerElementOffset>() {
-  return std::make_unique<PerElementOffset>();
-}
-
-template <>
-std::unique_ptr<Component> Make<ScaleAndOffset>() {
-  return std::make_unique<ScaleAndOffset>();
-}
-
-template <>
-std::unique_ptr<Component> Make<FixedScale>() {
-  return std::make_unique<FixedScale>();
-}
-
-template <>
-std::unique_ptr<Component> Make<FixedBias>() {
-  return std::make_unique<FixedBias>();
+Makers Family<PerElementScale>() {
+  return MakersOf<PerElementScale, NaturalGradientPerElementScale, PerElementOffset, ScaleAndOffset,
+                  FixedScale, FixedBias>();
 }
 
 }  // namespace jebena

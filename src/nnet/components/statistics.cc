@@ -1,5 +1,6 @@
 // Statistics over time, in two stages, so that windows that overlap share their sums.
 #include "base/limits.h"
+#include "cudamatrix/eager.h"
 #include "nnet/components/component.h"
 #include "nnet/components/options.h"
 #include "nnet/components/pass.h"
@@ -48,7 +49,7 @@ class StatisticsExtraction final : public ComponentOf<StatisticsExtraction> {
     if (!with_squares_) return;
     const CuSubMatrix slopes = pass.memo.Resize(pass.in().rows(), dim_);
     pass.backend.Run(op::SumWindow{slopes, Squares(pass.out_deriv), pass.readers, 2});
-    pass.backend.Run(op::MultiplyAdd{pass.in_deriv(), slopes, pass.in(), pass.in_deriv()});
+    pass.backend.Run(op::MultiplyAdd(pass.in_deriv(), slopes, pass.in(), pass.in_deriv()));
   }
 
  private:
@@ -62,7 +63,8 @@ class StatisticsExtraction final : public ComponentOf<StatisticsExtraction> {
   bool with_squares_ = true;
 };
 
-// Adds up such sums over a window, and turns them into means and deviations.
+// Adds up such sums over a window, to (N, sums). y is log N some times, and then sums / N. With
+// deviations the second half of those, m2, becomes sqrt(max(m2 - m1^2, variance-floor)).
 class StatisticsPooling final : public ComponentOf<StatisticsPooling> {
  public:
   static constexpr std::string_view kType = "StatisticsPoolingComponent";
@@ -72,9 +74,9 @@ class StatisticsPooling final : public ComponentOf<StatisticsPooling> {
     field.Setting("InputPeriod", "input-period", period_, 1);
     field.Required("LeftContext", "left-context", left_);
     field.Required("RightContext", "right-context", right_);
-    field.Setting("NumLogCountFeatures", "num-log-count-features", shape_.log_counts, 0);
-    field.Setting("OutputStddevs", "output-stddevs", shape_.with_deviations, false);
-    field.Setting("VarianceFloor", "variance-floor", shape_.variance_floor, 1e-10);
+    field.Setting("NumLogCountFeatures", "num-log-count-features", log_counts_, 0);
+    field.Setting("OutputStddevs", "output-stddevs", with_deviations_, false);
+    field.Setting("VarianceFloor", "variance-floor", variance_floor_, 1e-10);
   }
 
   void Validate() override {
@@ -86,17 +88,17 @@ class StatisticsPooling final : public ComponentOf<StatisticsPooling> {
               kMaxTime, context);
     }
     Require(left_ + right_ > 0, "left-context and right-context cannot both be 0");
-    Require(shape_.log_counts >= 0 && shape_.log_counts <= kMaxDim,
+    Require(log_counts_ >= 0 && log_counts_ <= kMaxDim,
             "num-log-count-features must be from 0 to {}", kMaxDim);
     RequireDim("the output dim", OutputDim());
-    Require(shape_.variance_floor > 0, "variance-floor must be positive");
-    Require(!shape_.with_deviations || dim_ % 2 == 1,
+    Require(variance_floor_ > 0, "variance-floor must be positive");
+    Require(!with_deviations_ || dim_ % 2 == 1,
             "output-stddevs needs a count, sums and as many squares, but input-dim={} is even",
             dim_);
   }
 
   [[nodiscard]] int InputDim() const override { return dim_; }
-  [[nodiscard]] int OutputDim() const override { return dim_ - 1 + shape_.log_counts; }
+  [[nodiscard]] int OutputDim() const override { return dim_ - 1 + log_counts_; }
   [[nodiscard]] Traits GetTraits() const override { return {.backward_reads_output = true}; }
   [[nodiscard]] std::optional<Window> InputWindow() const override {
     return Window{.first = -left_,
@@ -106,36 +108,55 @@ class StatisticsPooling final : public ComponentOf<StatisticsPooling> {
                   .between = Window::Between::kNoOutput};
   }
 
-  // The memo holds the sums, and beside them their derivatives.
+  // The memo holds the sums.
   void Forward(const ForwardPass& pass) const override {
-    const CuSubMatrix sums = pass.memo.Resize(pass.out.rows(), 2 * dim_).Cols(0, dim_);
+    const CuSubMatrix sums = pass.memo.Resize(pass.out.rows(), dim_);
     pass.backend.Run(op::SumWindow{sums, pass.in(), pass.window});
-    pass.backend.Run(op::Moments{pass.out, sums, shape_});
+    const CuSubMatrix count = sums.Cols(0, 1);
+    pass.backend.Run(op::Map{kLog, pass.out.Cols(0, log_counts_), {count}});
+    pass.backend.Run(op::Map{kDivide, Moments(pass.out), {sums.Cols(1, dim_ - 1), count}});
+    if (!with_deviations_) return;
+    const CuSubMatrix halves = Moments(pass.out).ColumnBlocks(2);
+    pass.backend.Run(
+        op::Map{kDeviation, halves.Item(1), {halves.Item(0), halves.Item(1), variance_floor_}});
   }
 
+  // As if there were no floor. The count has no derivative, and its log passes none on.
   void Backward(const BackwardPass& pass) const override {
-    const CuSubMatrix derivs = pass.memo.view().Cols(dim_, dim_);
-    pass.backend.Run(op::MomentsBackward{derivs, pass.memo.view().Cols(0, dim_), pass.out,
-                                         pass.out_deriv, shape_});
+    Scratch scratch(pass.backend);
+    const CuSubMatrix derivs = scratch.Matrix(pass.out.rows(), dim_);
+    pass.backend.Run(op::Fill(derivs.Cols(0, 1)));
+    pass.backend.Run(op::Map{
+        kDivide, derivs.Cols(1, dim_ - 1), {Moments(pass.out_deriv), pass.memo.view().Cols(0, 1)}});
+    if (with_deviations_) {
+      const CuSubMatrix y = Moments(pass.out).ColumnBlocks(2);
+      const CuSubMatrix d = derivs.Cols(1, dim_ - 1).ColumnBlocks(2);
+      const Eager of_deviation = Eager(scratch, d.Item(1)) / y.Item(1);
+      pass.backend.Run(op::Map{kAddScaled, d.Item(0), {of_deviation, y.Item(0), -1, d.Item(0)}});
+      pass.backend.Run(op::Copy(d.Item(1), of_deviation.view(), 0.5F));
+    }
     pass.backend.Run(op::SumWindow{pass.in_deriv(), derivs, pass.readers});
   }
 
  private:
+  using enum Functor;
+
+  [[nodiscard]] CuSubMatrix Moments(const CuSubMatrix& y) const {
+    return y.Cols(log_counts_, dim_ - 1);
+  }
+
   int dim_ = 0;
   int period_ = 0;
   int left_ = 0;
   int right_ = 0;
-  op::MomentsShape shape_;
+  int log_counts_ = 0;
+  bool with_deviations_ = false;
+  float variance_floor_ = 0;
 };
 
 template <>
-std::unique_ptr<Component> Make<StatisticsExtraction>() {
-  return std::make_unique<StatisticsExtraction>();
-}
-
-template <>
-std::unique_ptr<Component> Make<StatisticsPooling>() {
-  return std::make_unique<StatisticsPooling>();
+Makers Family<StatisticsExtraction>() {
+  return MakersOf<StatisticsExtraction, StatisticsPooling>();
 }
 
 }  // namespace jebena

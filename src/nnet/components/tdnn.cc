@@ -66,8 +66,8 @@ class Tdnn final : public ComponentOf<Tdnn, LinearMap> {
 };
 
 template <>
-std::unique_ptr<Component> Make<Tdnn>() {
-  return std::make_unique<Tdnn>();
+Makers Family<Tdnn>() {
+  return MakersOf<Tdnn>();
 }
 
 }  // namespace jebena

@@ -87,7 +87,7 @@ class TimeHeightConvolution final : public ComponentOf<TimeHeightConvolution> {
         pass.backend.Run(op::Convolve{RowsBeside(tile, pass.out), tile.view,
                                       model_.WeightsOf(FrameOf(tile), pass.model.Of(weights_)),
                                       leads ? pass.model.Of(bias_) : CuSubMatrix(),
-                                      model_.ShapeOf(FrameOf(tile))});
+                                      model_.ShapeOf(FrameOf(tile)), pass.precision});
       }
     }
   }
@@ -97,7 +97,7 @@ class TimeHeightConvolution final : public ComponentOf<TimeHeightConvolution> {
       pass.backend.Run(
           op::ConvolveBackward{tile.view, RowsBeside(tile, pass.out_deriv),
                                model_.WeightsOf(FrameOf(tile), pass.model.Of(weights_)),
-                               model_.ShapeOf(FrameOf(tile)), tile.mode});
+                               model_.ShapeOf(FrameOf(tile)), tile.mode, pass.precision});
     }
   }
 
@@ -107,19 +107,18 @@ class TimeHeightConvolution final : public ComponentOf<TimeHeightConvolution> {
     const CuSubMatrix scratch = pass.workspace.scratch.Resize(1, OutputDim() + filters);
     const CuSubMatrix by_height = scratch.Cols(0, OutputDim());
     const CuSubMatrix bias = scratch.Cols(OutputDim(), filters);
-    pass.backend.Run(op::Fill{sum});
-    pass.backend.Run(op::Fill{scratch});
+    pass.backend.Run(op::Fill(sum));
+    pass.backend.Run(op::Fill(scratch));
     for (const GradientCall& call : pass.calls) {
       for (const CuTile& tile : call.in_tiles) {
         pass.backend.Run(op::AddConvolutionGradient{model_.WeightsOf(FrameOf(tile), sum), tile.view,
                                                     RowsBeside(tile, call.out_deriv),
-                                                    model_.ShapeOf(FrameOf(tile))});
+                                                    model_.ShapeOf(FrameOf(tile)), pass.precision});
       }
-      pass.backend.Run(op::AddColumnSums{by_height, call.out_deriv});
+      pass.backend.Run(op::AddColumnSums(by_height, call.out_deriv));
     }
-    pass.backend.Run(op::AddColumnSums{
-        bias, {by_height.buffer(), by_height.offset(), model_.height_out(), filters, filters}});
-    pass.backend.Run(op::Copy{sum.Cols(weights_.cols(), 1), bias.AsColumn()});
+    pass.backend.Run(op::AddColumnSums(bias, by_height.Reshaped(model_.height_out(), filters)));
+    pass.backend.Run(op::Copy(sum.Cols(weights_.cols(), 1), bias.AsColumn()));
 
     const GradientTarget target{pass.gradient.Of(weights_), pass.gradient.Of(bias_)};
     use_natural_gradient_ ? pass.AddSum(target, sum, preconditioning_.in, preconditioning_.out)
@@ -151,8 +150,8 @@ class TimeHeightConvolution final : public ComponentOf<TimeHeightConvolution> {
 };
 
 template <>
-std::unique_ptr<Component> Make<TimeHeightConvolution>() {
-  return std::make_unique<TimeHeightConvolution>();
+Makers Family<TimeHeightConvolution>() {
+  return MakersOf<TimeHeightConvolution>();
 }
 
 }  // namespace jebena

@@ -69,7 +69,7 @@ class SpecAugmentTimeMask final : public ComponentOf<SpecAugmentTimeMask> {
   }
 
   void Apply(const Pass& pass, const CuSubMatrix& out, const CuSubMatrix& in) const {
-    pass.backend.Run(op::Copy{out, in});
+    pass.backend.Run(op::Copy(out, in));
     if (DrawsMask()) pass.backend.Run(op::ZeroRows{out, pass.memo.view()});
   }
 
@@ -80,8 +80,8 @@ class SpecAugmentTimeMask final : public ComponentOf<SpecAugmentTimeMask> {
 };
 
 template <>
-std::unique_ptr<Component> Make<SpecAugmentTimeMask>() {
-  return std::make_unique<SpecAugmentTimeMask>();
+Makers Family<SpecAugmentTimeMask>() {
+  return MakersOf<SpecAugmentTimeMask>();
 }
 
 }  // namespace jebena

@@ -1,17 +1,14 @@
-// A plan, and what ties it to the sequences of one request: where each of the caller's rows lies,
-// which rows are padded, and the row indexes of gathers. With equal lengths no row is padded.
+// A plan, and what binds it to the sequences of one request: where each of the caller's rows lies,
+// which rows are valid, and the row indexes of gathers.
 #pragma once
 
-#include <optional>
 #include <vector>
 
-#include "nnet/components/pass.h"
-#include "nnet/computer/request.h"
+#include "nnet/computer/row-flags.h"
+#include "nnet/computer/shapes.h"
 #include "nnet/plan/plan.h"
 
 namespace jebena {
-
-class Shapes;
 
 class Computation {
  public:
@@ -25,8 +22,11 @@ class Computation {
     std::vector<int> rows;
   };
 
-  // Throws if the request names an unknown node, repeats an index or has too little context.
-  Computation(Backend& backend, const Dataflow& flow, Request request);
+  // Makes the plan.
+  Computation(Backend& backend, const Dataflow& flow, const Rows& rows, const PlanOptions& options, int sequences);
+  // Whether it was made from these.
+  [[nodiscard]] bool Serves(const Rows& rows, const PlanOptions& options, int sequences) const;
+  void Bind(const Request& request, const Shapes& shapes);
 
   [[nodiscard]] const Request& request() const { return request_; }
   [[nodiscard]] const Plan& plan() const { return plan_; }
@@ -34,7 +34,7 @@ class Computation {
   [[nodiscard]] const std::vector<Port>& inputs() const { return inputs_; }
   [[nodiscard]] const std::vector<Port>& outputs() const { return outputs_; }
 
-  [[nodiscard]] ValidRows Valid(int vertex, int first_slot, int slots) const;
+  [[nodiscard]] ValidRows Valid(int vertex, int first_slot, int slots) const { return flags_.Of(vertex, first_slot, slots); }
 
   // The matrix that moves the rows of Plan::gathers[gather].
   [[nodiscard]] const CuSparseView& Mover(int gather, Step::Direction direction) const {
@@ -42,20 +42,19 @@ class Computation {
   }
 
  private:
-  struct Mask {
-    CuMatrix flags;
-    std::vector<int> valid_before;  // Per position, and for the end.
-  };
+  [[nodiscard]] Port MakePort(int vertex, const NodeIndexes& node, const Shapes& shapes) const;
+  void IndexGathers(const Shapes& shapes);
 
-  void FlagValidRows(Backend& backend, const Shapes& shapes);
-  void IndexGathers(Backend& backend, const Dataflow& flow, const Shapes& shapes);
+  const Dataflow& flow_;
+  PlanOptions options_;
+  int sequences_;
+  Plan plan_;
+  std::vector<std::vector<SlotSet>> conditional_users_;  // The layouts have the rest of the Rows.
 
   Request request_;
-  Plan plan_;
-  int sequences_ = 0;
   std::vector<Port> inputs_;
   std::vector<Port> outputs_;
-  std::vector<std::optional<Mask>> masks_;  // Per vertex that has padded rows.
+  RowFlags flags_;
   std::vector<CuSparseMatrix> gatherers_;
   std::vector<CuSparseMatrix> scatterers_;
 };

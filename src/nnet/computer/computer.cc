@@ -10,7 +10,7 @@
 namespace jebena {
 
 Computer::Computer(const DeviceNetwork& network, Backend& backend)
-    : network_(network), backend_(backend), arena_(backend_), workspace_(backend_) {
+    : network_(network), backend_(backend), plans_(backend, network.flow()), arena_(backend_), workspace_(backend_) {
   for (int v = 0; v < network.flow().size(); ++v) {
     // By name, so that a node keeps its random numbers whatever else the graph holds.
     stream_numbers_.push_back(DeriveSeed(0, network.flow()[v].name));
@@ -20,17 +20,8 @@ Computer::Computer(const DeviceNetwork& network, Backend& backend)
 }
 
 void Computer::Prepare(const Request& request) {
-  constexpr size_t kRemembered = 32;
-  const auto known = std::find_if(computations_.begin(), computations_.end(),
-                                  [&](const Computation& old) { return old.request() == request; });
-  if (known != computations_.end()) {
-    computations_.splice(computations_.begin(), computations_, known);
-  } else {
-    const ProfileRange range(backend_, "plan");
-    computations_.emplace_front(backend_, network_.flow(), request);
-    if (computations_.size() > kRemembered) computations_.pop_back();
-  }
-  arena_.Reserve(sizeof(float) * current().plan().arena_size * current().sequences());
+  plans_.Prepare(request);
+  arena_.Reserve(current().plan().arena_bytes * current().sequences());
 }
 
 void Computer::SetInput(int input, const Matrix& values) {
@@ -98,13 +89,13 @@ void Computer::RunSteps(Step::Direction direction) {
 }
 
 void Computer::Run(const Step& /*step*/, const step::Fill& action) {
-  backend_.Run(op::Fill{Resolve(action.out), action.value});
+  backend_.Run(op::Fill(Resolve(action.out), action.value));
 }
 
 void Computer::Run(const Step& /*step*/, const step::Copy& action) {
   action.mode == WriteMode::kOverwrite
-      ? backend_.Run(op::Copy{Resolve(action.out), Resolve(action.in), action.scale})
-      : backend_.Run(op::Add{Resolve(action.out), Resolve(action.in), action.scale});
+      ? backend_.Run(op::Copy(Resolve(action.out), Resolve(action.in), action.scale))
+      : backend_.Run(op::Add(Resolve(action.out), Resolve(action.in), action.scale));
 }
 
 void Computer::Run(const Step& step, const step::GatherRows& action) {
@@ -162,7 +153,8 @@ void Computer::Run(const Step& step, const step::Gradient& action) {
                          .workspace = workspace_,
                          .preconditioners = component.update()->is_gradient
                                                 ? nullptr
-                                                : gradient_->preconditioners()});
+                                                : gradient_->preconditioners(),
+ .precision = network_.precision()});
 }
 
 template <class Action>
@@ -183,7 +175,8 @@ Pass Computer::PassWithoutViews(int vertex, const View& rows) {
           .valid = current().Valid(vertex, rows.first_slot, rows.slots),
           .seed = rows.first_slot == 0 ? seed : DeriveSeed(seed, rows.first_slot),
           .is_first_minibatch = options_.is_first_minibatch,
-          .memo = memos_.try_emplace({vertex, rows.first_slot}, backend_).first->second};
+          .memo = memos_.try_emplace({vertex, rows.first_slot}, backend_).first->second,
+ .precision = network_.precision()};
 }
 
 CuSparseView Computer::Resolve(std::optional<int> gather, Step::Direction direction) const {
@@ -194,8 +187,8 @@ CuSubMatrix Computer::Resolve(const View& view) const {
   if (view.empty()) return {};
   const PlanMatrix& matrix = current().plan().matrices[view.matrix];
   const int n = current().sequences();
-  return CuSubMatrix(arena_.get(), matrix.offset * n, matrix.slots * n, matrix.cols,
-                     PaddedStride(matrix.cols))
+  return CuSubMatrix(arena_.get(), matrix.offset * n / SizeOf(matrix.type), matrix.slots * n, matrix.cols,
+                     PaddedStride(matrix.cols), matrix.type)
       .Rows((view.first_slot + view.shift) * n, view.slots * n)
       .Cols(view.first_col, view.cols);
 }

@@ -1,17 +1,15 @@
 // Runs plans. A minibatch is Prepare(), SetInput() for each input, Forward(), and for training the
-// outputs' derivatives and Backward(). A request that was seen lately needs no planning, and no new
-// device memory.
+// outputs' derivatives and Backward().
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
-#include <list>
 #include <map>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "nnet/computer/computation.h"
+#include "nnet/computer/plan-cache.h"
 #include "nnet/computer/device-network.h"
 #include "nnet/computer/gradient.h"
 
@@ -53,6 +51,8 @@ class Computer {
   [[nodiscard]] Matrix DownloadOutput(int output) const;
   void Backward(Gradient& gradient);
 
+  [[nodiscard]] const PlanCache& plans() const { return plans_; }
+
   // Until the next Prepare().
   void ReleaseMemory() { arena_ = GrowingBuffer(backend_); }
 
@@ -67,7 +67,7 @@ class Computer {
   void Run(const Step& step, const step::Backward& action);
   void Run(const Step& step, const step::Gradient& action);
 
-  [[nodiscard]] const Computation& current() const { return computations_.front(); }
+  [[nodiscard]] const Computation& current() const { return plans_.current(); }
   [[nodiscard]] CuSubMatrix Resolve(const View& view) const;
   // Valid until the end of the step.
   CuTiledMatrix Resolve(const std::vector<Tile>& tiles);
@@ -79,7 +79,7 @@ class Computer {
 
   const DeviceNetwork& network_;
   Backend& backend_;
-  std::list<Computation> computations_;  // The latest first.
+  PlanCache plans_;
   GrowingBuffer arena_;
   RunOptions options_;
   Gradient* gradient_ = nullptr;

@@ -1,13 +1,29 @@
 #include "nnet/computer/device-network.h"
 
 namespace jebena {
+namespace {
 
-DeviceNetwork::DeviceNetwork(Backend& backend, Network network)
-    : backend_(backend), network_(std::move(network)), flow_(network_), tensors_(backend) {
-  for (NamedComponent& named : network_.components) {
-    named.component->PrepareToRun(named.name);
-    tensors_.AppendValues(*named.component);
-  }
+Network PreparedToRun(Network network) {
+  for (NamedComponent& named : network.components) named.component->PrepareToRun(named.name);
+  return network;
+}
+
+std::vector<Component*> ComponentsOf(const Network& network) {
+  std::vector<Component*> components;
+  for (const NamedComponent& named : network.components) components.push_back(named.component.get());
+  return components;
+}
+
+}  // namespace
+
+DeviceNetwork::DeviceNetwork(Device device, Network network)
+    : device_(device),
+      network_(PreparedToRun(std::move(network))),
+      flow_(network_),
+      tensors_(device.backend, ComponentsOf(network_), DeviceTensors::Contents::kValues) {}
+
+DeviceTensors DeviceNetwork::ZeroGradient() const {
+  return {backend(), ComponentsOf(network_), DeviceTensors::Contents::kZeroGradient};
 }
 
 Network DeviceNetwork::Download() const {

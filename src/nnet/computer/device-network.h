@@ -10,11 +10,12 @@ namespace jebena {
 // device.
 class DeviceNetwork {
  public:
-  DeviceNetwork(Backend& backend, Network network);
+  DeviceNetwork(Device device, Network network);
   DeviceNetwork(const DeviceNetwork&) = delete;
   DeviceNetwork& operator=(const DeviceNetwork&) = delete;
 
-  [[nodiscard]] Backend& backend() const { return backend_; }
+  [[nodiscard]] Backend& backend() const { return device_.backend; }
+  [[nodiscard]] Precision precision() const { return device_.precision; }
   // Its tensors are those from before any training.
   [[nodiscard]] const Network& network() const { return network_; }
   [[nodiscard]] const Dataflow& flow() const { return flow_; }
@@ -25,11 +26,13 @@ class DeviceNetwork {
   }
   [[nodiscard]] int num_components() const { return static_cast<int>(network_.components.size()); }
 
+  [[nodiscard]] DeviceTensors ZeroGradient() const;
+
   // The network with the parameters and statistics that it has now.
   [[nodiscard]] Network Download() const;
 
  private:
-  Backend& backend_;
+  Device device_;
   Network network_;
   Dataflow flow_;
   DeviceTensors tensors_;

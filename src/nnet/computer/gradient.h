@@ -9,7 +9,7 @@ namespace jebena {
 // statistics that travel with it. It starts at zero.
 class Gradient {
  public:
-  explicit Gradient(const DeviceNetwork& network);
+  explicit Gradient(const DeviceNetwork& network) : tensors_(network.ZeroGradient()) {}
   virtual ~Gradient() = default;
 
   [[nodiscard]] const DeviceTensors& tensors() const { return tensors_; }

@@ -1,47 +1,48 @@
+// The rows that each sequence of a request needs. Sequences of one shape are worked out once.
 #pragma once
 
 #include <algorithm>
-#include <span>
+#include <limits>
+#include <unordered_map>
 #include <vector>
 
+#include "nnet/computer/request.h"
 #include "nnet/plan/rows.h"
 
 namespace jebena {
 
-// The rows that each sequence of a request needs. Sequences of one shape are worked out once.
 class Shapes {
  public:
-  Shapes(const Dataflow& flow, std::vector<SequenceRequest> sequences) {
-    std::vector<SequenceRequest> distinct;
-    for (SequenceRequest& sequence : sequences) {
-      const auto known = std::find(distinct.begin(), distinct.end(), sequence);
-      shape_of_.push_back(static_cast<int>(known - distinct.begin()));
-      if (known == distinct.end()) distinct.push_back(std::move(sequence));
-    }
-    differ_ = distinct.size() > 1;
-    for (int first = 0; first < Size(distinct); first += kSequencesPerSet) {
-      needs_.emplace_back(flow, std::span(distinct).subspan(
-                                    first, std::min(kSequencesPerSet, Size(distinct) - first)));
-    }
-  }
+  // The sequences that need a slot.
+  struct Validity {
+    int count = 0;
+    int least_length = std::numeric_limits<int>::max();
+  };
 
+  // Throws if the request names an unknown node, repeats an index or has too little context.
+  Shapes(const Dataflow& flow, const Request& request);
+
+  [[nodiscard]] int sequences() const { return Size(ns_); }
+  // From 0, since the request's values of n may have gaps.
+  [[nodiscard]] int SequenceOf(const Index& index) const {
+    return static_cast<int>(std::ranges::lower_bound(ns_, index.n) - ns_.begin());
+  }
+  // The number of each sequence's input rows.
+  [[nodiscard]] const std::vector<int>& lengths() const { return lengths_; }
   [[nodiscard]] bool differ() const { return differ_; }
 
-  [[nodiscard]] Rows Union() const {
-    Rows all = needs_.front().Union();
-    for (const Needs& more : std::span(needs_).subspan(1)) Merge(all, more.Union());
-    return all;
-  }
+  // What any sequence needs. For training on mixed lengths, also the rest of their bucket.
+  [[nodiscard]] Rows Union() const;
 
   [[nodiscard]] bool IsValid(int vertex, const Slot& slot, int n) const {
     return Holds(needs_[shape_of_[n] / kSequencesPerSet].Of(vertex, slot), n);
   }
+  [[nodiscard]] Validity ValidityOf(int vertex, const Slot& slot) const;
 
   // Calls `visit(n)` for each sequence that needs the slot.
   template <class Visit>
   void ForEachValid(int vertex, const Slot& slot, const Visit& visit) const {
-    for (int set = 0; set < Size(needs_); ++set)
-      ForEachOf(set, needs_[set].Of(vertex, slot), visit);
+    for (int set = 0; set < Size(needs_); ++set) ForEachOf(set, needs_[set].Of(vertex, slot), visit);
   }
 
   // Calls `visit(n, source_slot, tap)` for each row that the slot's rows take by the read.
@@ -67,8 +68,13 @@ class Shapes {
     }
   }
 
-  std::vector<int> shape_of_;  // Per sequence.
-  std::vector<Needs> needs_;   // Per kSequencesPerSet shapes.
+  // Per sequence.
+  std::vector<int> ns_;
+  std::vector<int> lengths_;
+  std::vector<int> shape_of_;
+  // Per kSequencesPerSet shapes.
+  std::vector<Needs> needs_;
+  mutable std::vector<std::unordered_map<SequenceSet, Validity>> validities_;  // A memo.
   bool differ_ = false;
 };
 

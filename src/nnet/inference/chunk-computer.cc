@@ -23,8 +23,9 @@ Matrix ReplicatePad(const Matrix& features, int first, int count, int least, int
   return rows;
 }
 
-ChunkComputer::ChunkComputer(Backend& backend, Network network, const Postprocessor& postprocess)
-    : network_(backend, ForTest(std::move(network))), main_worker_(network_, backend, postprocess) {
+ChunkComputer::ChunkComputer(Device device, Network network, const Postprocessor& postprocess)
+    : network_(device, ForTest(std::move(network))), main_worker_(network_, device.backend, postprocess) {
+  const Backend& backend = device.backend;
   network_.tensors().FreezeAllButStatistics();
   // A profile follows one thread.
   if (backend.threads() == 1 || backend.profiler() != nullptr) return;

@@ -18,7 +18,7 @@ Matrix ReplicatePad(const Matrix& features, int first, int count, int least, int
 class ChunkComputer {
  public:
   // Batch-norm and dropout are put in test mode.
-  ChunkComputer(Backend& backend, Network network, const Postprocessor& postprocess = {});
+  ChunkComputer(Device device, Network network, const Postprocessor& postprocess = {});
 
   [[nodiscard]] const Dataflow& flow() const { return network_.flow(); }
   [[nodiscard]] int output_dim() const { return flow()[flow().Output("output")].dim; }

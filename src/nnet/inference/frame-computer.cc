@@ -84,14 +84,14 @@ void FrameOptions::Validate() const {
   ivectors.Validate();
 }
 
-FrameComputer::FrameComputer(Backend& backend, Network network, const Vector& priors,
+FrameComputer::FrameComputer(Device device, Network network, const Vector& priors,
                              const FrameOptions& options)
     : options_(CheckedAgainst(network, options)),
       context_(ContextOf(network)),
       rows_per_chunk_(RowsPerChunk(network, options)),
       has_one_row_(HasOneRow(network, "output")),
-      prior_terms_(backend),
-      computer_(backend, std::move(network), std::bind_front(&FrameComputer::Postprocess, this)) {
+      prior_terms_(device.backend),
+      computer_(device, std::move(network), std::bind_front(&FrameComputer::Postprocess, this)) {
   if (has_one_row_) options_.frame_subsampling_factor = 1;  // It pools every frame.
   if (priors.empty()) return;
   Matrix terms(2, Size(priors));
@@ -169,11 +169,11 @@ Chunk FrameComputer::MakeChunk(const Matrix& features, const FrameMask& mask,
 
 void FrameComputer::Postprocess(Backend& backend, const CuSubMatrix& outputs) const {
   if (const CuSubMatrix& terms = prior_terms_.view(); !terms.empty()) {
-    backend.Run(op::MultiplyAdd{outputs, outputs, terms.Row(0), terms.Row(1)});
+    backend.Run(op::MultiplyAdd(outputs, outputs, terms.Row(0), terms.Row(1)));
   } else {
-    backend.Run(op::Copy{outputs, outputs, options_.acoustic_scale});
+    backend.Run(op::Copy(outputs, outputs, options_.acoustic_scale));
   }
-  if (options_.apply_exp) backend.Run(op::Exp{outputs, outputs});
+  if (options_.apply_exp) backend.Run(op::Map{Functor::kExp, outputs, {outputs}});
 }
 
 }  // namespace jebena

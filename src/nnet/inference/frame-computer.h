@@ -32,8 +32,7 @@ struct FrameOptions {
 class FrameComputer {
  public:
   // The logs of `priors`, if there are any, are subtracted from the outputs.
-  FrameComputer(Backend& backend, Network network, const Vector& priors,
-                const FrameOptions& options);
+  FrameComputer(Device device, Network network, const Vector& priors, const FrameOptions& options);
 
   // Calls `consume` for each utterance, in order. It must take every row.
   void Compute(const UtteranceSource& utterances,

@@ -75,9 +75,9 @@ void XvectorOptions::Validate() const {
           chunk_size, min_chunk_size);
 }
 
-XvectorComputer::XvectorComputer(Backend& backend, Network network, XvectorOptions options)
+XvectorComputer::XvectorComputer(Device device, Network network, XvectorOptions options)
     : options_(std::move(options)),
-      computer_(backend, std::move(network)),
+      computer_(device, std::move(network)),
       min_frames_(MinFrames(computer_.flow())) {}
 
 void XvectorComputer::Compute(

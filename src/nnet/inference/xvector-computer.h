@@ -22,7 +22,7 @@ struct XvectorOptions {
 
 class XvectorComputer {
  public:
-  XvectorComputer(Backend& backend, Network network, XvectorOptions options);
+  XvectorComputer(Device device, Network network, XvectorOptions options);
 
   // Calls `consume` for each utterance of a table, in order.
   void Compute(std::string_view features,

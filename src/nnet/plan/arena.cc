@@ -17,33 +17,6 @@ struct Block {
   int64_t offset = 0;
 };
 
-struct Handover {
-  View from;
-  View to;
-};
-
-// The operand and the result of a step that may work in place.
-std::optional<Handover> InPlacePair(const Dataflow& flow, const Step& step) {
-  using Result = std::optional<Handover>;
-  const auto in_place = [&] { return flow[step.vertex].component->GetTraits().in_place; };
-  return std::visit(
-      Overloaded{[](const step::Copy& copy) {
-                   return Result({copy.in, copy.out});
-                 },
-                 [&](const step::Forward& forward) {
-                   return in_place() && !forward.in.empty()
-                              ? Result({forward.in.front().view, forward.out})
-                              : Result();
-                 },
-                 [&](const step::Backward& backward) {
-                   return in_place() && !backward.in_deriv.empty()
-                              ? Result({backward.out_deriv, backward.in_deriv.front().view})
-                              : Result();
-                 },
-                 [](const auto&) { return Result(); }},
-      step.action);
-}
-
 // Largest first, each into the lowest gap that is free throughout its life. Returns the total size.
 int64_t PlaceBlocks(std::vector<Block>& blocks) {
   std::vector<Block*> order;
@@ -70,29 +43,48 @@ int64_t PlaceBlocks(std::vector<Block>& blocks) {
 
 }  // namespace
 
+std::optional<InPlace> InPlacePair(const Dataflow& flow, const Step& step) {
+  using Result = std::optional<InPlace>;
+  const auto in_place = [&] { return flow[step.vertex].component->GetTraits().in_place; };
+  return std::visit(
+      Overloaded{[](const step::Copy& copy) {
+                   return Result({copy.in, copy.out});
+                 },
+                 [&](const step::Forward& forward) {
+                   return in_place() && !forward.in.empty()
+                              ? Result({forward.in.front().view, forward.out})
+                              : Result();
+                 },
+                 [&](const step::Backward& backward) {
+                   return in_place() && !backward.in_deriv.empty()
+                              ? Result({backward.out_deriv, backward.in_deriv.front().view})
+                              : Result();
+                 },
+                 [](const auto&) { return Result(); }},
+      step.action);
+}
+
 void PlaceInArena(const Dataflow& flow, Plan& plan) {
-  constexpr int64_t kCacheLineFloats = 16;
+  constexpr int64_t kCacheLine = 64;
   const std::vector<Lifetime> lives = Lifetimes(plan);
 
   std::vector<Block> blocks;
   std::vector<std::optional<int>> block_of(plan.matrices.size());
   for (int now = 0; now < Size(plan.steps); ++now) {
-    const std::optional<Handover> pair = InPlacePair(flow, plan.steps[now]);
+    const std::optional<InPlace> pair = InPlacePair(flow, plan.steps[now]);
     if (pair && IsWhole(plan, pair->from) && IsWhole(plan, pair->to) &&
-        lives[pair->from.matrix].last == now && lives[pair->to.matrix].first == now) {
+        plan.matrices[pair->from.matrix] == plan.matrices[pair->to.matrix] &&
+ lives[pair->from.matrix].last == now && lives[pair->to.matrix].first == now) {
       block_of[pair->to.matrix] = block_of[pair->from.matrix];
       blocks[*block_of[pair->to.matrix]].life.last = lives[pair->to.matrix].last;
     }
     for (const View& view : ViewsOf(plan.steps[now])) {
       if (block_of[view.matrix]) continue;
-      const PlanMatrix& matrix = plan.matrices[view.matrix];
       block_of[view.matrix] = Size(blocks);
-      blocks.push_back(
-          {lives[view.matrix],
-           RoundUp(int64_t{matrix.slots} * PaddedStride(matrix.cols), kCacheLineFloats)});
+      blocks.push_back({lives[view.matrix], RoundUp(plan.matrices[view.matrix].Bytes(), kCacheLine)});
     }
   }
-  plan.arena_size = PlaceBlocks(blocks);
+  plan.arena_bytes = PlaceBlocks(blocks);
   for (size_t m = 0; m < plan.matrices.size(); ++m) {
     if (block_of[m])
       plan.matrices[m].offset = blocks[*block_of[m]].offset;  // Or it was fused away.

@@ -4,6 +4,14 @@
 
 namespace jebena {
 
+struct InPlace {
+  View from;
+  View to;
+};
+
+// The operand and the result of a step that may work in place.
+std::optional<InPlace> InPlacePair(const Dataflow& flow, const Step& step);
+
 // Gives each matrix its offset, such that two overlap only if their lifetimes do not, or if a step
 // that can work in place ends the one's life and begins the other's.
 void PlaceInArena(const Dataflow& flow, Plan& plan);

@@ -33,7 +33,7 @@ int ModulusOf(const Descriptor& descriptor) {
   return modulus;
 }
 
-// Supplies `window` frames at each shift, and measures the first capture scope of computable
+// Supplies `window` frames at each shift, and measures the first run of computable
 // outputs. Nothing if some shift has none.
 std::optional<Context> ContextInWindow(const Network& network, const Dataflow& flow, int window) {
   const int modulus = ModulusOf(network);

@@ -17,19 +17,10 @@ Flags Greatest(const Flags& a, const Flags& b) {
   return {a.present | b.present, a.valid | b.valid, a.on | b.on};
 }
 
-std::vector<VertexSlots> Union(std::span<const SequenceRequest> sequences,
-                               std::vector<VertexSlots> SequenceRequest::*list) {
-  std::vector<VertexSlots> all = sequences.front().*list;
-  for (const SequenceRequest& sequence : sequences.subspan(1)) {
-    for (size_t i = 0; i < all.size(); ++i) all[i].slots.Merge((sequence.*list)[i].slots);
-  }
-  return all;
-}
-
 }  // namespace
 
 FlagTable::FlagTable(const Dataflow& flow, std::span<const SequenceRequest> sequences)
-    : flow_(flow), bounds_(TimeBounds(flow, Union(sequences, &SequenceRequest::inputs))) {
+    : flow_(flow), bounds_(TimeBounds(flow, Union(sequences).inputs)) {
   JEBENA_CHECK(Size(sequences) <= kSequencesPerSet);
   for (const SequenceRequest& sequence : sequences) {
     Interval& span = spans_.emplace_back(Interval::None());
@@ -42,7 +33,7 @@ FlagTable::FlagTable(const Dataflow& flow, std::span<const SequenceRequest> sequ
       read.ForEachSlot(slot, TimesOf(read), [&](const Slot& source, int) { visit(r, source); });
     }
   };
-  reached_ = Spreader(flow, sources).From(Union(sequences, &SequenceRequest::outputs));
+  reached_ = Spreader(flow, sources).From(Union(sequences).outputs);
   for (const SlotSet& slots : reached_) flags_.emplace_back(slots.size());
 
   for (int n = 0; n < Size(sequences); ++n) {

@@ -1,24 +1,36 @@
 #include "nnet/plan/plan.h"
 
 #include <array>
+#include <cstdlib>
+#include <stdexcept>
 
 #include "base/overloaded.h"
 #include "nnet/plan/arena.h"
 #include "nnet/plan/fusion.h"
 #include "nnet/plan/loop-memory.h"
 #include "nnet/plan/schedule.h"
+#include "nnet/plan/verifier.h"
 
 namespace jebena {
 
 Plan MakePlan(const Dataflow& flow, const Rows& rows, const PlanOptions& options) {
   Plan plan{.layouts = ChooseLayouts(flow, rows)};
   Schedule schedule(flow, rows, options, plan);
-  const std::vector<std::vector<Tile>> inputs = ScheduleForward(schedule);
-  if (options.with_gradient) ScheduleBackward(schedule, inputs);
-  if (options.fuse) Fuse(flow, plan);
-  if (options.fuse && options.with_gradient) Rematerialize(flow, plan);
-  if (options.fuse) ShareMemoryInLoops(flow, plan);
-  PlaceInArena(flow, plan);
+  std::vector<std::vector<Tile>> inputs;
+  const auto run = [&](std::string_view name, bool is_wanted, const auto& pass) {
+    if (!is_wanted) return;
+    pass(flow, plan);
+    if (std::getenv("JEBENA_VERIFY_PLANS") == nullptr) return;
+    if (const std::optional<std::string> fault = FindFault(flow, plan)) {
+      throw std::logic_error(fmt::format("the plan is wrong after {}: {}", name, *fault));
+    }
+  };
+  run("the forward pass", true, [&](auto&...) { inputs = ScheduleForward(schedule); });
+  run("the backward pass", options.with_gradient, [&](auto&...) { ScheduleBackward(schedule, inputs); });
+  run("fusion", options.fuse, Fuse);
+  run("rematerialisation", options.fuse && options.with_gradient, Rematerialize);
+  run("sharing memory in loops", options.fuse, ShareMemoryInLoops);
+  run("placement", true, PlaceInArena);
   return plan;
 }
 

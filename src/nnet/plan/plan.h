@@ -9,15 +9,22 @@
 #include <variant>
 #include <vector>
 
-#include "cudamatrix/cu-sub-matrix.h"
+#include "cudamatrix/growing-buffer.h"
 #include "nnet/plan/layout.h"
 
 namespace jebena {
 
+// Sizes and offsets are in bytes per sequence.
 struct PlanMatrix {
+  [[nodiscard]] int64_t Bytes() const {
+    return static_cast<int64_t>(SizeOf(type)) * slots * PaddedStride(cols);
+  }
+  bool operator==(const PlanMatrix&) const = default;
+
   int slots = 0;
   int cols = 0;
-  int64_t offset = 0;  // In floats per sequence.
+  ElementType type = ElementType::kFloat32;
+  int64_t offset = 0;
 };
 
 // Some consecutive slots of a vertex.
@@ -154,10 +161,12 @@ struct Plan {
   std::vector<PlanMatrix> matrices;
   std::vector<Gather> gathers;
   std::vector<Step> steps;  // The forward ones first.
-  int64_t arena_size = 0;   // In floats per sequence.
+  int64_t arena_bytes = 0;  // Per sequence.
 };
 
 struct PlanOptions {
+  bool operator==(const PlanOptions&) const = default;
+
   bool with_gradient = false;
   // Some sequences lack rows that others have.
   bool has_padded_rows = false;
@@ -165,7 +174,8 @@ struct PlanOptions {
   bool fuse = true;
 };
 
-// `rows` is the union over the sequences.
+// `rows` is the union over the sequences. With $JEBENA_VERIFY_PLANS set, as in the tests, the plan is
+// verified after every pass.
 Plan MakePlan(const Dataflow& flow, const Rows& rows, const PlanOptions& options);
 
 // Every view that the step touches; of a forward step, what it writes comes last.

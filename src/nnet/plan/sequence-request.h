@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "nnet/plan/slot-set.h"
@@ -21,5 +22,18 @@ struct SequenceRequest {
 
   bool operator==(const SequenceRequest&) const = default;
 };
+
+// With all rows on. The sequences name the same vertices, in the same order.
+inline SequenceRequest Union(std::span<const SequenceRequest> sequences) {
+  SequenceRequest all = sequences.front();
+  for (const auto list : {&SequenceRequest::inputs, &SequenceRequest::outputs}) {
+    for (size_t i = 0; i < (all.*list).size(); ++i) {
+      VertexSlots& node = (all.*list)[i];
+      node.off = {};
+      for (const SequenceRequest& other : sequences.subspan(1)) node.slots.Merge((other.*list)[i].slots);
+    }
+  }
+  return all;
+}
 
 }  // namespace jebena

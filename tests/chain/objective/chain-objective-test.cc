@@ -158,7 +158,7 @@ class ChainObjectiveOn : public testing::TestWithParam<Setting> {
 
   Result Evaluate(const ChainExample& example, Backend* backend = nullptr, uint64_t seed = 0) {
     Backend& device = backend != nullptr ? *backend : *backend_;
-    const DeviceNetwork network(device, PassThrough());
+    const DeviceNetwork network({device}, PassThrough());
     ChainMinibatches maker(device, OutputDim(network.network(), "output"), denominator_, "den.fst",
                            options_);
     Minibatch minibatch = maker.Make(network.network(), example);

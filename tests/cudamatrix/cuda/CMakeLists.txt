@@ -1,4 +1,4 @@
-# The tests of NVIDIA's paths, and a stand-in for a card that lets them run without one.
+# The tests of NVIDIA's paths, and a mock for a GPU that lets them run without one.
 jebena_tests(cuda FOLDERS . LIBRARIES jebena-device jebena-gpu CUDA::cudart CUDA::curand)
 
 set(kernel_folder ${PROJECT_BINARY_DIR}/src/generated)
@@ -23,7 +23,7 @@ if(TARGET cudnn)
 endif()
 
 # Every test that would run on a gpu. OpenCL has its turn in the plain runs: here PoCL's linker
-# would inherit the stand-in, which it cannot load in a sanitized build.
+# would inherit the mock, which it cannot load in a sanitized build.
 foreach(name cuda cudamatrix nnet chain)
   add_test(NAME ${name}-on-mock COMMAND ${name}-test
     --gtest_filter=*cuda*:*OnCuda*:*SameOnEveryDevice*)

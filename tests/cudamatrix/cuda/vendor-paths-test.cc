@@ -26,7 +26,7 @@ class VendorPaths : public testing::TestWithParam<std::string> {
 
   void Open(const CudaOptions& options) {
     matrices_.clear();
-    gpu_ = OpenDevice({.device = GetParam(), .cuda = options, .checks_first_use = false});
+    gpu_ = OpenDevice({.device = GetParam(), .cuda = options, .checks_first_use = false}).backend;
   }
 
   CuSubMatrix Put(const Matrix& values) { return matrices_.emplace_back(*gpu_).Assign(values); }
@@ -34,11 +34,6 @@ class VendorPaths : public testing::TestWithParam<std::string> {
     return matrices_.emplace_back(*gpu_).Resize(rows, cols);
   }
   Matrix Get(const CuSubMatrix& view) { return Download(*gpu_, view); }
-
-  template <class Compound>
-  void RunSteps(const Compound& op) {
-    std::apply([&](const auto&... steps) { (gpu_->Run(steps), ...); }, op.Steps());
-  }
 
   std::unique_ptr<Backend> gpu_;
   Random random_{5};
@@ -53,23 +48,23 @@ class VendorPaths : public testing::TestWithParam<std::string> {
 INSTANTIATE_TEST_SUITE_P(Nvidia, VendorPaths, testing::Values("cuda"),
                          [](const auto& test) { return test.param; });
 
-TEST_P(VendorPaths, EpiloguesEqualTheirStepsAtEveryAlignment) {
+TEST_P(VendorPaths, EpiloguesEqualTheirDecompositionAtEveryAlignment) {
   for (const int first : {0, 1, 2, 4, 16}) {
     const auto part = [&](const CuSubMatrix& whole) { return whole.Cols(first, kCols - 32); };
     const op::Affine affine{part(Blank()), part(Put(x_)), part(Put(weights_).Rows(0, kCols - 32)),
                             part(Put(bias_))};
     const op::Gemm more{affine.out,        affine.left, affine.right,
                         Transpose::kRight, -0.5,        WriteMode::kAccumulate};
-    const op::Activate rectify{Activation::kRelu, affine.out, affine.out};
-    for (const std::vector<Operation>& rest :
-         std::vector<std::vector<Operation>>{{}, {rectify}, {more, rectify}, {rectify, more}}) {
-      RunSteps(affine);
-      for (const Operation& operation : rest) gpu_->Run(operation);
+    const op::Map relu{Functor::kRelu, affine.out, {affine.out}};
+    for (const std::vector<op::Primitive>& rest :
+         std::vector<std::vector<op::Primitive>>{{}, {relu}, {more, relu}, {relu, more}}) {
+      affine.Decompose(*gpu_);
+      for (const op::Primitive& operation : rest) gpu_->Run(operation);
       const Matrix expected = Get(affine.out);
-      gpu_->Run(op::Fill{affine.out, std::nanf("")});
+      gpu_->Run(op::Fill(affine.out, std::nanf("")));
       const CaptureScope capture(*gpu_);
       gpu_->Run(affine);
-      for (const Operation& operation : rest) gpu_->Run(operation);
+      for (const op::Primitive& operation : rest) gpu_->Run(operation);
       EXPECT_TRUE(IsNear(Get(affine.out), expected, 3e-6)) << first << ", " << rest.size();
     }
   }
@@ -79,41 +74,41 @@ TEST_P(VendorPaths, ABiasMayLieAnywhereBesideAlignedMatrices) {
   const CuSubMatrix biases = Put(RandomMatrix(random_, 1, 2 * kCols));
   for (const int first : {1, 2, 3, 4}) {
     const op::Affine affine{Blank(), Put(x_), Put(weights_), biases.Cols(first, kCols)};
-    RunSteps(affine);
+    affine.Decompose(*gpu_);
     const Matrix expected = Get(affine.out);
-    gpu_->Run(op::Fill{affine.out});
+    gpu_->Run(op::Fill(affine.out));
     gpu_->Run(affine);
     EXPECT_TRUE(IsNear(Get(affine.out), expected, 3e-6)) << first;
   }
 }
 
-TEST_P(VendorPaths, NanSurvivesAReluAfterAProduct) {
+TEST_P(VendorPaths, NanSurvivesAReluAfterAGemm) {
   Matrix x = x_;
   x(3, 5) = std::nanf("");
   const op::Affine affine{Blank(), Put(x), Put(weights_), Put(bias_)};
   const CaptureScope capture(*gpu_);
   gpu_->Run(affine);
-  gpu_->Run(op::Activate{Activation::kRelu, affine.out, affine.out});
+  gpu_->Run(op::Map{Functor::kRelu, affine.out, {affine.out}});
   const Matrix y = Get(affine.out);
   EXPECT_TRUE(std::ranges::all_of(y.Row(3), [](float value) { return std::isnan(value); }));
 }
 
 TEST_P(VendorPaths, LowerPrecisionsRoundOnlyWhenAsked) {
-  const op::Affine affine{Blank(), Put(x_), Put(weights_), Put(bias_)};
-  RunSteps(affine);
+  op::Affine affine{Blank(), Put(x_), Put(weights_), Put(bias_)};
+  affine.Decompose(*gpu_);
   const Matrix exact = Get(affine.out);
   for (const auto& [precision, tolerance] : {std::pair(Precision::kTf32, 2e-3),
                                              {Precision::kHalf, 2e-3},
                                              {Precision::kBfloat16, 2e-2}}) {
     if (!gpu_->Offers(precision)) continue;
-    gpu_->set_precision(precision);
+    affine.precision = precision;
     gpu_->Run(affine);
     EXPECT_TRUE(IsNear(Get(affine.out), exact, tolerance));
-    RunSteps(affine);
+    affine.Decompose(*gpu_);
     EXPECT_TRUE(IsNear(Get(affine.out), exact, tolerance));
     EXPECT_FALSE(IsNear(Get(affine.out), exact, 1e-5));
-    const FullPrecision full(*gpu_);
-    RunSteps(affine);
+    affine.precision = Precision::kFloat;
+    affine.Decompose(*gpu_);
     EXPECT_EQ(Get(affine.out), exact);
   }
 }
@@ -121,9 +116,9 @@ TEST_P(VendorPaths, LowerPrecisionsRoundOnlyWhenAsked) {
 TEST_P(VendorPaths, CurandEqualsThePhiloxKernel) {
   const CuSubMatrix out = Blank(1031, 257);  // An odd count, past the first carry of the counter.
   for (const uint64_t seed : {DeriveSeed(1, 1), DeriveSeed(1, 1), DeriveSeed(1, 2)}) {
-    RunSteps(op::RandomUniform{out, seed});
+    op::RandomUniform{out, seed}.Decompose(*gpu_);
     const Matrix expected = Get(out);
-    gpu_->Run(op::Fill{out});
+    gpu_->Run(op::Fill(out));
     CuRand(*gpu_, seed).Uniform(out);
     EXPECT_TRUE(IsNear(Get(out), expected, 0));
   }
@@ -142,12 +137,12 @@ TEST_P(VendorPaths, GraphsEqualSingleLaunches) {
       const CaptureScope capture(*gpu_);
       CuMatrix mask(*gpu_);
       gpu_->Run(op::Gemm{y, x, weights});
-      if (coins.Chance(0.5)) gpu_->Run(op::Activate{Activation::kTanh, y, y});
+      if (coins.Chance(0.5)) gpu_->Run(op::Map{Functor::kTanh, y, {y}});
       gpu_->Run(op::Dropout{y, y, mask.Resize(24, kCols), 0.25, round});
-      if (coins.Chance(0.5)) gpu_->Run(op::AddColumnSums{total.Row(0), y});
+      if (coins.Chance(0.5)) gpu_->Run(op::AddColumnSums(total.Row(0), y));
       if (coins.Chance(0.1)) gpu_->Upload(x.Row(1), x_.Row(static_cast<int>(round)));
       if (coins.Chance(0.2)) gpu_->Run(op::Gemm{total, y, weights, Transpose::kRight});
-      gpu_->Run(op::Add{total, y, coins.Uniform()});
+      gpu_->Run(op::Add(total, y, coins.Uniform()));
     }
     return Get(total);
   };
@@ -157,7 +152,7 @@ TEST_P(VendorPaths, GraphsEqualSingleLaunches) {
 
 // cuBLAS has other kernels for each shape and precision, and some take several nodes. The shapes
 // are a TDNN-F's: a layer, and a gradient whose long sums are split.
-TEST_P(VendorPaths, NodesAreSwitchedOffBesideEveryKindOfProduct) {
+TEST_P(VendorPaths, NodesAreSwitchedOffBesideEveryKindOfGemm) {
   constexpr int kFrames = 1024;
   constexpr int kWide = 1536;
   constexpr int kNarrow = 160;
@@ -165,23 +160,22 @@ TEST_P(VendorPaths, NodesAreSwitchedOffBesideEveryKindOfProduct) {
   const Matrix layer = RandomMatrix(random_, kNarrow, kWide, 1.0F / 40);
   const auto run = [&](const CudaOptions& options, Precision precision) {
     Open(options);
-    gpu_->set_precision(precision);
     const op::Affine affine{Blank(kFrames, kNarrow), Put(inputs), Put(layer),
-                            Put(bias_).Cols(0, kNarrow)};
+                            Put(bias_).Cols(0, kNarrow), precision};
     const op::Gemm gradient{
         Put(Matrix(kNarrow, kWide)), affine.out, affine.left, Transpose::kLeft, 1,
-        WriteMode::kAccumulate};
+        WriteMode::kAccumulate,      precision};
     const CuSubMatrix after_layer = affine.out.Rows(0, 8);
     const CuSubMatrix after_gradient = gradient.out.Row(0);
     for (const int wanted : {7, 0, 5, 2}) {  // A bit for each kernel.
       const CaptureScope capture(*gpu_);
-      if ((wanted & 1) != 0) gpu_->Run(op::Copy{affine.bias, affine.bias, 2});
+      if ((wanted & 1) != 0) gpu_->Run(op::Copy(affine.bias, affine.bias, 2));
       gpu_->Run(affine);
-      if ((wanted & 2) != 0) gpu_->Run(op::Activate{Activation::kTanh, after_layer, after_layer});
+      if ((wanted & 2) != 0) gpu_->Run(op::Map{Functor::kTanh, after_layer, {after_layer}});
       gpu_->Run(gradient);
-      if ((wanted & 4) != 0) gpu_->Run(op::Copy{after_gradient, after_gradient, -1});
+      if ((wanted & 4) != 0) gpu_->Run(op::Copy(after_gradient, after_gradient, -1));
       gpu_->Run(gradient);
-      gpu_->Run(op::Fill{after_gradient, 1, WriteMode::kAccumulate});
+      gpu_->Run(op::Increase(after_gradient, 1));
     }
     return Get(gradient.out);
   };
@@ -229,7 +223,7 @@ TEST_P(VendorPaths, CudnnDropsAtTheRateWithoutScalingAndRemembersEachMask) {
     gpu_->Run(calls[i]);
     EXPECT_TRUE(zeros_of(calls[i].out) == masks[i]) << "the same seed again";
   }
-  RunSteps(calls[0]);
+  calls[0].Decompose(*gpu_);
   EXPECT_TRUE(zeros_of(calls[0].out) != masks[0]) << "the Philox kernel ran in cuDNN's place";
 }
 

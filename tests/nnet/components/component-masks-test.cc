@@ -15,12 +15,12 @@ namespace {
 // What a component multiplies ones by, for 200 sequences of 6 frames.
 Matrix MaskOf(std::string_view component) {
   const std::unique_ptr<Backend> backend = MakeCpuBackend(1);
-  const DeviceNetwork network(*backend, NetworkFrom(fmt::format(R"(
+  const DeviceNetwork network({*backend}, NetworkFrom(fmt::format(R"(
       input-node name=input dim=20
       component name=c type={} dim=20
       component-node name=c component=c input=input
       output-node name=output input=c)",
-                                                                component)));
+                                                                  component)));
   Computer computer(network);
   const std::vector<Index> frames = Frames(std::vector(200, 6));
   return Forward(computer,

@@ -33,15 +33,16 @@ Problem ProblemFor(const Network& network, const std::vector<int>& lengths) {
 // All that a forward and a backward pass give: the output, the gradient and the statistics.
 std::vector<Matrix> Results(Backend& backend, const Network& network, const Problem& problem,
                             uint64_t seed) {
-  const DeviceNetwork device(backend, network);
+  const DeviceNetwork device({backend}, network);
   Computer computer(device);
   Gradient gradient(device);
   std::vector results = {Forward(
       computer, problem, {.seed = seed, .store_statistics = true, .is_first_minibatch = true})};
   Backward(backend, computer, problem, gradient);
   for (int c = 0; c < device.num_components(); ++c) {
-    for (const auto* list : {&gradient.tensors()[c].parameters, &gradient.tensors()[c].statistics,
-                             &device.tensors()[c].statistics}) {
+    for (const auto* list :
+         {&gradient.tensors().parameters().Segment(c), &gradient.tensors().statistics().Segment(c),
+          &device.tensors().statistics().Segment(c)}) {
       for (const CuSubMatrix& tensor : *list) results.push_back(Download(backend, tensor));
     }
   }
@@ -66,7 +67,7 @@ std::string Stored(const Network& network) {
 class EveryComponent : public testing::TestWithParam<Case> {
  protected:
   Matrix Output(const Network& network, const Problem& problem) {
-    const DeviceNetwork device(*backend_, network);
+    const DeviceNetwork device({*backend_}, network);
     Computer computer(device);
     return Forward(computer, problem, {.seed = 5});
   }
@@ -107,20 +108,20 @@ TEST(Registry, EveryTypeHasACase) {
 TEST_P(EveryComponent, BackwardEqualsFiniteDifferences) {
   for (const std::vector<int>& lengths : {std::vector{4, 4}, {5, 2, 3}}) {
     const Problem problem = ProblemFor(network_, lengths);
-    const DeviceNetwork device(*backend_, network_);
+    const DeviceNetwork device({*backend_}, network_);
     Computer computer(device);
     Gradient gradient(device);
     Forward(computer, problem, {.seed = 5});
     Backward(*backend_, computer, problem, gradient);
     for (int c = 0; c < device.num_components(); ++c) {
-      auto found = gradient.tensors()[c].parameters.begin();
+      auto found = gradient.tensors().parameters().Segment(c).begin();
       for (const HostTensor& tensor :
            TensorsOf(*network_.components[c].component, Field::Role::kParameter)) {
         EXPECT_TRUE(
             IsNear(Download(*backend_, *found++), FiniteDifferences(tensor, problem), 2e-3));
       }
     }
-    const Matrix below = Download(*backend_, gradient.tensors()[0].parameters.front());
+    const Matrix below = Download(*backend_, gradient.tensors().parameters().Segment(0).front());
     // Zero would be too easy to match.
     EXPECT_EQ(bool{IsNear(below, Matrix(below.rows(), 3), 0.05)}, GetParam().is_flat);
   }

@@ -22,11 +22,8 @@ class LoneComponent {
   LoneComponent(std::string_view line, const std::vector<int>& times, int sequences)
       : LoneComponent(Configured(line), times, sequences) {}
   LoneComponent(std::unique_ptr<Component> component, const std::vector<int>& times, int sequences)
-      : component_(std::move(component)), sequences_(sequences) {
+      : component_(Prepared(std::move(component))), sequences_(sequences) {
     for (const int t : times) slots_.push_back({.t = t});
-    component_->PrepareToRun("lone");
-    model_.AppendValues(*component_);
-    gradient_.AppendZeros(*component_);
   }
 
   Matrix Forward(const Matrix& x, uint64_t seed = 0) {
@@ -50,17 +47,22 @@ class LoneComponent {
     const GradientCall call{rows, {rows}, {&in_, 1}, y_.view(), y_deriv_.Assign(y_deriv)};
     GradientWorkspace workspace(backend_);
     component_->AddGradient({backend_, model_, gradient_, {&call, 1}, seed_, workspace, nullptr});
-    return Download(backend_, gradient_[0].parameters.front());
+    return Download(backend_, gradient_.parameters().Segment(0).front());
   }
 
   // Sums, by their place among the fields.
-  [[nodiscard]] const CuSubMatrix& Stored(int i) const { return model_[0].statistics[i]; }
+  [[nodiscard]] const CuSubMatrix& Stored(int i) const { return model_.statistics().Segment(0)[i]; }
   [[nodiscard]] float Count(int i) const { return Download(backend_, Stored(i))(0, 0); }
   [[nodiscard]] Matrix Gathered(int i) const {
-    return Download(backend_, gradient_[0].statistics[i]);
+    return Download(backend_, gradient_.statistics().Segment(0)[i]);
   }
 
  private:
+  static std::unique_ptr<Component> Prepared(std::unique_ptr<Component> component) {
+    component->PrepareToRun("lone");
+    return component;
+  }
+
   Pass MakePass() {
     return {.backend = backend_,
             .model = model_,
@@ -75,8 +77,9 @@ class LoneComponent {
 
   Backend& backend_ = *SharedBackend("cpu");
   std::unique_ptr<Component> component_;
-  DeviceTensors model_{backend_};
-  DeviceTensors gradient_{backend_};
+  DeviceTensors model_{backend_, std::array{component_.get()}, DeviceTensors::Contents::kValues};
+  DeviceTensors gradient_{backend_, std::array{component_.get()},
+                          DeviceTensors::Contents::kZeroGradient};
   std::vector<Slot> slots_;
   int sequences_;
   uint64_t seed_ = 0;

@@ -51,14 +51,15 @@ std::string RandomStack(Random& random) {
 // The output, then the gradient and the statistics of each component.
 std::vector<Matrix> Results(Backend& backend, const Network& network, const Problem& problem,
                             uint64_t seed) {
-  const DeviceNetwork device(backend, network);
+  const DeviceNetwork device({backend}, network);
   Computer computer(device);
   Gradient gradient(device);
   std::vector<Matrix> results = {
       Forward(computer, problem, {.seed = seed, .store_statistics = true})};
   Backward(backend, computer, problem, gradient);
   for (int c = 0; c < device.num_components(); ++c) {
-    for (const auto* list : {&gradient.tensors()[c].parameters, &device.tensors()[c].statistics}) {
+    for (const auto* list :
+         {&gradient.tensors().parameters().Segment(c), &device.tensors().statistics().Segment(c)}) {
       for (const CuSubMatrix& tensor : *list) results.push_back(Download(backend, tensor));
     }
   }
@@ -118,7 +119,7 @@ TEST(Fusion, SavesStepsAndMemoryInAFactorisedNetwork) {
   request.fuse = false;
   const Plan unfused = Computation(*SharedBackend("cpu"), flow, request).plan();
   EXPECT_LT(fused.steps.size(), 0.75 * unfused.steps.size());
-  EXPECT_LT(fused.arena_size, 0.8 * unfused.arena_size);
+  EXPECT_LT(fused.arena_bytes, 0.8 * unfused.arena_bytes);
 }
 
 TEST(Fusion, LeavesALoopLittleMemoryBeyondWhatIsMadeForAllFrames) {
@@ -138,7 +139,9 @@ TEST(Fusion, LeavesALoopLittleMemoryBeyondWhatIsMadeForAllFrames) {
     const Request request{.inputs = {{"input", Frames({1000})}},
                           .outputs = {{"output", Frames({1000})}},
                           .fuse = fuse};
-    return Computation(*SharedBackend("cpu"), flow, request).plan().arena_size / 1000;
+    PlanCache plans(*SharedBackend("cpu"), flow);
+    plans.Prepare(request);
+    return plans.current().plan().arena_bytes / int64_t{sizeof(float)} / 1000;
   };
   EXPECT_GT(floats_per_frame(false), 256 + 320 + 128 + 128);
   EXPECT_LT(floats_per_frame(true),

@@ -3,7 +3,11 @@
 
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include "cudamatrix/cpu/cpu-backend.h"
+#include "nnet/computer/bucket.h"
+#include "support/devices.h"
 #include "support/networks.h"
 
 namespace jebena {
@@ -43,7 +47,10 @@ Request Subsampled(const std::vector<int>& lengths) {
 class Plans : public testing::Test {
  protected:
   Plan PlanFor(const Network& network, const Request& request) {
-    return Computation(*backend_, Dataflow(network), request).plan();
+    const Dataflow flow(network);
+    PlanCache plans(*backend_, flow);
+    plans.Prepare(request);
+    return plans.current().plan();
   }
 
   const std::unique_ptr<Backend> backend_ = MakeCpuBackend(1);
@@ -82,15 +89,15 @@ TEST_F(Plans, APlanDoesNotDependOnTheNumberOfSequences) {
 TEST_F(Plans, InferenceMemoryDoesNotGrowWithDepth) {
   Request request = Subsampled({3000});
   request.with_gradient = false;
-  const int64_t shallow = PlanFor(FactoredNetwork({1, 1, 1}), request).arena_size;
-  EXPECT_LT(PlanFor(FactoredNetwork(std::vector(15, 1)), request).arena_size, shallow * 11 / 10);
+  const int64_t shallow = PlanFor(FactoredNetwork({1, 1, 1}), request).arena_bytes;
+  EXPECT_LT(PlanFor(FactoredNetwork(std::vector(15, 1)), request).arena_bytes, shallow * 11 / 10);
 }
 
 TEST_F(Plans, TrainingKeepsTwoWideMatricesPerLayer) {
   const Request request = Subsampled({3000});
-  const int64_t ten_layers = PlanFor(FactoredNetwork(std::vector(15, 1)), request).arena_size -
-                             PlanFor(FactoredNetwork(std::vector(5, 1)), request).arena_size;
-  EXPECT_LT(ten_layers, 10 * 3100 * (2 * 64 + 16));
+  const int64_t ten_layers = PlanFor(FactoredNetwork(std::vector(15, 1)), request).arena_bytes -
+                             PlanFor(FactoredNetwork(std::vector(5, 1)), request).arena_bytes;
+  EXPECT_LT(ten_layers, 10 * 3100 * (2 * 64 + 16) * sizeof(float));
 }
 
 // h(t) = tanh(W [input(t), h(t + delay)]).
@@ -159,35 +166,52 @@ TEST_F(Plans, ALoopThatCannotStartIsRefused) {
   EXPECT_THAT([&] { PlanFor(cancelling, Whole({4})); }, says("depends on itself"));
 }
 
-// The CPU back end, with a count of its allocations.
-class CountingBackend final : public Backend {
+class CountingBackend final : public ForwardingBackend {
  public:
-  [[nodiscard]] std::string Description() const override { return inner_->Description(); }
-  std::unique_ptr<Buffer> Allocate(size_t bytes) override {
+  CountingBackend() : ForwardingBackend(*SharedBackend("cpu")) {}
+  std::unique_ptr<Buffer> Allocate(Access access, size_t bytes) override {
     ++allocations;
-    return inner_->Allocate(bytes);
-  }
-  void UploadBytes(Buffer& out, std::span<const std::byte> bytes) override {
-    inner_->UploadBytes(out, bytes);
+    return inner_.Allocate(access, bytes);
   }
 
   int allocations = 0;
-
- private:
-  void UploadRows(const CuSubMatrix& out, const float* values) override {
-    inner_->Upload(out, {values, size_t{1} * out.rows() * out.cols()});
-  }
-  void DownloadRows(const CuSubMatrix& in, float* values) override {
-    inner_->Download(in, {values, size_t{1} * in.rows() * in.cols()});
-  }
-  void Launch(const Operation& operation) override { inner_->Run(operation); }
-
-  std::unique_ptr<Backend> inner_ = MakeCpuBackend(1);
 };
+
+TEST(Buckets, PadByAtMostAnEighth) {
+  std::set<int> buckets;
+  for (int frames = 16; frames < 2000; ++frames) {
+    EXPECT_THAT(BucketOf(frames) - frames, testing::AllOf(testing::Ge(0), testing::Le(frames / 8)));
+    buckets.insert(BucketOf(frames));
+  }
+  EXPECT_LT(buckets.size(), 50);
+}
+
+TEST(Computer, MixedLengthsOfOneBucketShareAPlanAndGiveWhatAFreshOneDoes) {
+  Backend& backend = *SharedBackend("cpu");
+  const DeviceNetwork network({backend}, FactoredNetwork({1, 3}));
+  const auto results = [&](Computer& computer, const Problem& problem) {
+    Gradient gradient(network);
+    const Matrix output = Forward(computer, problem);
+    Backward(backend, computer, problem, gradient);
+    return std::pair(output, Download(backend, gradient.tensors().parameters().chunks()));
+  };
+  Computer computer(network);
+  Random random(1);
+  const int longest = 3 * BucketOf(50);
+  for (const std::vector<int>& lengths :
+       {std::vector{longest, 90, 20}, {7, longest - 4, 100}, {longest - 9, longest - 9, 1}}) {
+    const Problem problem = RandomProblem(random, network.network(), Subsampled(lengths));
+    Computer fresh(network);
+    EXPECT_TRUE(results(computer, problem) == results(fresh, problem));
+  }
+  EXPECT_EQ(computer.plans().plans_made(), 1);
+  computer.Prepare(Subsampled({longest + 1, 90, 20}));
+  EXPECT_EQ(computer.plans().plans_made(), 2);
+}
 
 TEST(Computer, AShapeThatWasSeenBeforeAllocatesNothing) {
   CountingBackend backend;
-  const DeviceNetwork network(backend, FactoredNetwork({1, 3}));
+  const DeviceNetwork network({backend}, FactoredNetwork({1, 3}));
   Computer computer(network);
   Gradient gradient(network);
   Random random(1);
@@ -204,7 +228,7 @@ TEST(Computer, AShapeThatWasSeenBeforeAllocatesNothing) {
 }
 
 TEST_F(Plans, DerivativesAreZeroOutsideTheirTimes) {
-  const DeviceNetwork network(*backend_, NetworkFrom(R"(
+  const DeviceNetwork network({*backend_}, NetworkFrom(R"(
       input-node name=input dim=1
       component name=a type=AffineComponent input-dim=1 output-dim=1
       component-node name=a component=a input=input
@@ -219,7 +243,7 @@ TEST_F(Plans, DerivativesAreZeroOutsideTheirTimes) {
   Forward(computer, problem);
   Backward(*backend_, computer, problem, gradient);
   // Three times must lie from 1 to 4: the output's t, the Tdnn's input at t + 1, and `a` at t - 1.
-  EXPECT_FLOAT_EQ(Download(*backend_, gradient.tensors()[0].parameters.back())(0, 0),
+  EXPECT_FLOAT_EQ(Download(*backend_, gradient.tensors().parameters().Segment(0).back())(0, 0),
                   (4 + 8) * MapNamed(network.network(), "b").weights()(0, 0));
 }
 

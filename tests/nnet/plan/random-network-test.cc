@@ -123,7 +123,7 @@ class RandomGraphs : public testing::TestWithParam<Lengths> {
       if (trial.outputs().empty()) continue;
       ++usable;
       SCOPED_TRACE(fmt::format("seed {}:\n{}", seed, trial.graph.config));
-      const DeviceNetwork network(*backend_, trial.network);
+      const DeviceNetwork network({*backend_}, trial.network);
       Computer computer(network);
       check(trial, network, computer);
     }
@@ -142,7 +142,7 @@ class RandomGraphs : public testing::TestWithParam<Lengths> {
     }
     std::vector<Matrix> results = {{1, Size(outputs), outputs}};
     for (int c = 0; c < network.num_components(); ++c) {
-      for (const CuSubMatrix& tensor : gradient.tensors()[c].parameters)
+      for (const CuSubMatrix& tensor : gradient.tensors().parameters().Segment(c))
         results.push_back(Download(*backend_, tensor));
     }
     return results;
@@ -190,7 +190,7 @@ TEST_P(RandomGraphs, GradientsEqualFiniteDifferences) {
     Backward(*backend_, computer, trial.problem, gradient);
     for (const auto& [name, values] : trial.parameters) {
       const int component = network.network().FindComponent(name);
-      const std::vector<CuSubMatrix>& tensors = gradient.tensors()[component].parameters;
+      const std::vector<CuSubMatrix>& tensors = gradient.tensors().parameters().Segment(component);
       const DoubleMatrix found = WithBias(Download(*backend_, tensors.front()),
                                           Download(*backend_, tensors.back()).values());
       const DoubleMatrix direction(RandomMatrix(trial.random, values.rows(), values.cols()));

@@ -68,8 +68,8 @@ class Packed {
 
   [[nodiscard]] const CuSubMatrix& view() const { return scratch_ ? scratch_->view() : matrix_; }
   [[nodiscard]] float* data() const { return AddressOf(view()); }
-  void Load(Backend& backend) const { backend.Run(op::Copy{view(), matrix_}); }
-  void Store(Backend& backend) const { backend.Run(op::Copy{matrix_, view()}); }
+  void Load(Backend& backend) const { backend.Run(op::Copy(view(), matrix_)); }
+  void Store(Backend& backend) const { backend.Run(op::Copy(matrix_, view())); }
 
  private:
   CuSubMatrix matrix_;
@@ -120,12 +120,12 @@ using Tensor = Operand<cudnnTensorDescriptor_t>;
 using Filter = Operand<cudnnFilterDescriptor_t>;
 
 bool Run(Cudnn& cudnn, const op::Convolve& op, Backend& backend) {
-  const std::optional<Descriptors> of = Describe(op.shape, op.x, op.out, backend.precision());
+  const std::optional<Descriptors> of = Describe(op.shape, op.x, op.out, op.precision);
   const auto start = [&](const Packed& out) {
     const int filters = op.shape.filters_out;
     const CuSubMatrix pixels(out.view().buffer(), out.view().offset(),
                              op.out.rows() * (op.out.cols() / filters), filters, filters);
-    op.bias.empty() ? out.Load(backend) : backend.Run(op::Broadcast{pixels, op.bias});
+    op.bias.empty() ? out.Load(backend) : backend.Run(op::Fill(pixels, op.bias));
     return true;
   };
   return of &&
@@ -135,7 +135,7 @@ bool Run(Cudnn& cudnn, const op::Convolve& op, Backend& backend) {
 }
 
 bool Run(Cudnn& cudnn, const op::ConvolveBackward& op, Backend& backend) {
-  const std::optional<Descriptors> of = Describe(op.shape, op.out, op.y_deriv, backend.precision());
+  const std::optional<Descriptors> of = Describe(op.shape, op.out, op.y_deriv, op.precision);
   const auto start = [&](const Packed& out) {
     if (op.mode == WriteMode::kAccumulate) out.Load(backend);
     return op.mode == WriteMode::kAccumulate;
@@ -147,7 +147,7 @@ bool Run(Cudnn& cudnn, const op::ConvolveBackward& op, Backend& backend) {
 }
 
 bool Run(Cudnn& cudnn, const op::AddConvolutionGradient& op, Backend& backend) {
-  const std::optional<Descriptors> of = Describe(op.shape, op.x, op.y_deriv, backend.precision());
+  const std::optional<Descriptors> of = Describe(op.shape, op.x, op.y_deriv, op.precision);
   const auto start = [&](const Packed& out) {
     out.Load(backend);
     return true;
@@ -160,7 +160,7 @@ bool Run(Cudnn& cudnn, const op::AddConvolutionGradient& op, Backend& backend) {
 
 }  // namespace
 
-bool ConvolveByCudnn(Cudnn& cudnn, const Operation& operation, Backend& backend) {
+bool ConvolveByCudnn(Cudnn& cudnn, const op::Fused& operation, Backend& backend) {
   return std::visit(
       [&](const auto& op) {
         if constexpr (requires { Run(cudnn, op, backend); }) return Run(cudnn, op, backend);

@@ -46,7 +46,7 @@ void CudnnDropout::Apply(decltype(cudnnDropoutForward)* call, const op::DropoutB
                          Backend& backend) {
   // Packed, so that both passes lay the mask out alike whatever their strides.
   const PackedScratch scratch(cudnn_.stream(), op.in);
-  backend.Run(op::Copy{scratch.view(), op.in});
+  backend.Run(op::Copy(scratch.view(), op.in));
   // This sets the proportion, and leaves the states where they are.
   Check(cudnnRestoreDropoutDescriptor(descriptor_.get(), cudnn_.Handle(), op.proportion,
                                       states_->data(), states_bytes_, seed_),
@@ -58,7 +58,7 @@ void CudnnDropout::Apply(decltype(cudnnDropoutForward)* call, const op::DropoutB
              mask.bits->data(), mask.bytes),
         "apply dropout");
   // cuDNN scales the survivors up, and Kaldi does not.
-  backend.Run(op::Copy{op.out, scratch.view(), 1 - op.proportion});
+  backend.Run(op::Copy(op.out, scratch.view(), 1 - op.proportion));
 }
 
 }  // namespace jebena::cuda

@@ -206,38 +206,3 @@ KERNEL forward_backward(SHAPE, MATRIX(out), MATRIX(posteriors), MATRIX(in), MATR
     }
   }
 }
-
-KERNEL alpha_beta_check(SHAPE, MATRIX(out), MATRIX(numerators), MATRIX(denominators), int parts) {
-  EACH_ROW();
-  float numerator = 0.0f;
-  float denominator = 0.0f;
-  float excess = 0.0f;
-  FOR_COLUMNS(i) {
-    if (i < parts) numerator += AT(numerators, i, 0);
-    denominator += AT(denominators, i, 0);
-    excess += AT(denominators, i, 1) - 1.0f;
-  }
-  numerator = across_lanes(SUM, numerator, scratch);
-  denominator = across_lanes(SUM, denominator, scratch);
-  excess = across_lanes(SUM, excess, scratch);
-  if (!IS_ROW_LEADER) return;
-  AT(out, 0, 0) = fabs(numerator - denominator) < INFINITY && fabs(excess) <= 2.0f ? 1.0f : 0.0f;
-  AT(out, 0, 1) = fabs(numerator) < INFINITY ? 1.0f : 0.0f;
-}
-
-KERNEL chain_derivative(SHAPE, MATRIX(out), MATRIX(numerator), MATRIX(in), MATRIX(weights),
-                        MATRIX(is_ok), MATRIX(keeps_l2), float l2, float out_of_range, float xent,
-                        float limit) {
-  EACH_ELEMENT();
-  const float weight = AT(weights, row, 0) * AT(weights, row, 1);
-  const float y = AT(in, row, col);
-  if (AT(is_ok, 0, 0) == 0.0f) {
-    AT(out, row, col) = PRESENT(keeps_l2) && AT(keeps_l2, 0, 0) == 0.0f ? 0.0f : -weight * l2 * y;
-    AT(numerator, row, col) = 0.0f;
-    return;
-  }
-  const float n = AT(numerator, row, col);
-  AT(out, row, col) = weight * (n - AT(out, row, col) - l2 * y) -
-                      AT(weights, row, 1) * out_of_range * (y - fmin(fmax(y, -limit), limit));
-  AT(numerator, row, col) = weight * xent * n;
-}

@@ -1,4 +1,4 @@
-// The kernels of operations/columns.h.
+// The kernels of ops/columns.h.
 
 // As in `enum class Pooling`.
 #define POOL_SUM 0

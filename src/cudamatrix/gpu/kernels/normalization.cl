@@ -100,11 +100,11 @@ KERNEL batch_norm_backward(SHAPE, MATRIX(out), MATRIX(xs), MATRIX(y_deriv), MATR
                            MATRIX(valid), int applies_relu, MATRIX(repair)) {
   EACH_ELEMENT();
   const float x = AT(xs, row, col);
-  const float pull = AT(memo, FIRST, col) + (x - AT(memo, MEAN, col)) * AT(memo, SECOND, col);
-  float deriv = AT(memo, SCALE, col) * (AT(y_deriv, row, col) * DROPOUT(row, col) - pull);
+  const float correction = AT(memo, FIRST, col) + (x - AT(memo, MEAN, col)) * AT(memo, SECOND, col);
+  float deriv = AT(memo, SCALE, col) * (AT(y_deriv, row, col) * DROPOUT(row, col) - correction);
   if (PRESENT(valid) && AT(valid, row, 0) == 0.0f) deriv = 0.0f;
   if (applies_relu) {
-    deriv = deriv * slope_at(RELU, x) + (PRESENT(repair) ? AT(repair, 0, col) : 0.0f);
+    deriv = ReluBackward(x, deriv, PRESENT(repair) ? AT(repair, 0, col) : 0.0f);
   }
   AT(out, row, col) = deriv;
 }

@@ -16,6 +16,7 @@
 #define THREAD ((int)threadIdx.x)
 #define MUL_HI(a, b) __umulhi(a, b)
 #define AS_FLOAT(bits) __int_as_float(bits)
+#define AS_INT(value) __float_as_int(value)
 // Rounds by itself: it is never fused with an addition that follows.
 #define ROUNDED_PRODUCT(a, b) __fmul_rn(a, b)
 #else
@@ -32,6 +33,7 @@
 #define THREAD ((int)get_local_id(0))
 #define MUL_HI(a, b) mul_hi(a, b)
 #define AS_FLOAT(bits) as_float(bits)
+#define AS_INT(value) as_int(value)
 #pragma OPENCL FP_CONTRACT OFF
 #define ROUNDED_PRODUCT(a, b) ((a) * (b))
 #endif

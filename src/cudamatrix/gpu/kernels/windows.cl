@@ -1,11 +1,12 @@
 // Kernels of statistics, pooling and attention.
 
 KERNEL sum_window(SHAPE, MATRIX(out), MATRIX(in), SPARSE(window), float scale, MATRIX(squares),
-                  MATRIX(counts)) {
+                  MATRIX(counts), int place) {
   EACH_ELEMENT();
   float sum = 0.0f;
   float square = 0.0f;
   FOR_ELEMENTS(i, window, row) {
+    if (place >= 0 && VALUE_OF(window, i) != place) continue;
     const float x = AT(in, COLUMN_OF(window, i), col);
     sum += x;
     square += x * x;
@@ -13,33 +14,6 @@ KERNEL sum_window(SHAPE, MATRIX(out), MATRIX(in), SPARSE(window), float scale, M
   AT(out, row, col) = scale * sum;
   if (PRESENT(squares)) AT(squares, row, col) = square;
   if (PRESENT(counts) && col == 0) AT(counts, row, 0) = window_starts[row + 1] - window_starts[row];
-}
-
-// In these two, `deviations` is the number of deviations, which come last.
-
-KERNEL moments(SHAPE, MATRIX(out), MATRIX(sums), int log_counts, int deviations, float least) {
-  EACH_ELEMENT();
-  const float count = AT(sums, row, 0);
-  float y = col < log_counts ? log(count) : AT(sums, row, col - log_counts + 1) / count;
-  if (col >= cols - deviations) {
-    const float mean = AT(sums, row, col - log_counts + 1 - deviations) / count;
-    const float variance = y - ROUNDED_PRODUCT(mean, mean);
-    y = sqrt(variance < least ? least : variance);
-  }
-  AT(out, row, col) = y;
-}
-
-KERNEL moments_backward(SHAPE, MATRIX(out), MATRIX(sums), MATRIX(y), MATRIX(y_deriv),
-                        int log_counts, int deviations) {
-  EACH_ELEMENT();
-  const int at = col - 1 + log_counts;
-  float deriv = col == 0 ? 0.0f : AT(y_deriv, row, at);
-  if (col >= cols - deviations) {
-    deriv /= 2.0f * AT(y, row, at);
-  } else if (col > 0 && deviations > 0) {
-    deriv -= AT(y, row, at) * AT(y_deriv, row, at + deviations) / AT(y, row, at + deviations);
-  }
-  AT(out, row, col) = deriv / AT(sums, row, 0);
 }
 
 // As in op::FramePooling::Mode. The memo is the count for an average, the result for a norm, and

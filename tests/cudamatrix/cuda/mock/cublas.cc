@@ -26,6 +26,9 @@ struct Layout {
   int rows;
   int cols;
   int leading_dim;
+  cudaDataType type = CUDA_R_32F;
+
+  [[nodiscard]] ptrdiff_t element_bytes() const { return type == CUDA_R_32F ? 4 : 2; }
 };
 
 struct Gemm {
@@ -36,7 +39,7 @@ struct Gemm {
   float alpha, beta;
   cublasComputeType_t type;
   const float* bias = nullptr;
-  bool rectify = false;
+  bool applies_relu = false;
   bool is_wrong = false;
 };
 
@@ -45,8 +48,12 @@ std::vector<float> Rounded(const void* data, const Layout& layout, cublasCompute
   const int lost = type == CUBLAS_COMPUTE_32F ? 0 : type == CUBLAS_COMPUTE_32F_FAST_16BF ? 16 : 13;
   std::vector<float> values;
   for (ptrdiff_t col = 0; col < layout.cols; ++col) {
-    const float* column = static_cast<const float*>(data) + col * layout.leading_dim;
-    values.insert(values.end(), column, column + layout.rows);
+    for (ptrdiff_t i = col * layout.leading_dim; i < col * layout.leading_dim + layout.rows; ++i) {
+      values.push_back(
+          layout.type == CUDA_R_32F
+              ? static_cast<const float*>(data)[i]
+              : std::bit_cast<float>(uint32_t{static_cast<const uint16_t*>(data)[i]} << 16));
+    }
   }
   for (float& value : values) {
     if (lost == 0 || std::isnan(value)) continue;
@@ -65,7 +72,7 @@ void Compute(const Gemm& g, int inner) {
   for (int col = 0; col < g.of_c.cols; ++col, c += g.of_c.leading_dim) {
     for (int row = 0; row < g.of_c.rows; ++row) {
       if (g.bias != nullptr) c[row] += g.bias[row];
-      if (g.rectify) c[row] = std::fmax(c[row], 0.0F);  // NaN may become 0.
+      if (g.applies_relu) c[row] = std::fmax(c[row], 0.0F);  // NaN may become 0.
     }
   }
   if (g.is_wrong) Spoil(*static_cast<float*>(g.c));
@@ -74,7 +81,8 @@ void Compute(const Gemm& g, int inner) {
 void CheckOperand(const void* data, const Layout& layout) {
   Demand(layout.rows > 0 && layout.cols > 0 && layout.leading_dim >= layout.rows,
          "a leading dimension covers a column");
-  OnGpu(data, sizeof(float) * (size_t{1} * (layout.cols - 1) * layout.leading_dim + layout.rows));
+  OnGpu(data, layout.element_bytes() *
+                  (size_t{1} * (layout.cols - 1) * layout.leading_dim + layout.rows));
 }
 
 void Queue(std::string_view call, cudaStream_t stream, Gemm g) {
@@ -91,6 +99,37 @@ void Queue(std::string_view call, cudaStream_t stream, Gemm g) {
   CheckOperand(g.c, g.of_c);
   if (g.bias != nullptr) OnGpu(g.bias, sizeof(float) * g.of_c.rows);
   Submit(stream, {[g, inner] { Compute(g, inner); }, {g.a, g.b, g.c, g.bias}});
+}
+
+cublasStatus_t Multiply(const char* call, cublasHandle_t handle, cublasOperation_t on_a,
+                        cublasOperation_t on_b, int m, int n, int k, const void* alpha,
+                        const void* a, cudaDataType a_type, int lda, int64_t a_stride,
+                        const void* b, cudaDataType b_type, int ldb, int64_t b_stride,
+                        const void* beta, void* c, cudaDataType c_type, int ldc, int64_t c_stride,
+                        int batch, cublasComputeType_t type) {
+  return CallAnyTime(call, [&] {
+    Demand(a_type == b_type && c_type == CUDA_R_32F &&
+               (a_type == CUDA_R_32F || (a_type == CUDA_R_16BF && type == CUBLAS_COMPUTE_32F)),
+           "the types are among those that cuBLAS lists");
+    Demand(handle->workspace != nullptr, "without a workspace, it allocates during a capture");
+    Demand(batch == 1 || c_stride != 0, "the results of a batch do not overlap");
+    const Layout of_a = on_a == CUBLAS_OP_T ? Layout{k, m, lda, a_type} : Layout{m, k, lda, a_type};
+    const Layout of_b = on_b == CUBLAS_OP_T ? Layout{n, k, ldb, b_type} : Layout{k, n, ldb, b_type};
+    for (int i = 0; i < batch; ++i) {
+      Queue(call, handle->stream,
+            {on_a,
+             on_b,
+             static_cast<const std::byte*>(a) + i * a_stride * of_a.element_bytes(),
+             static_cast<const std::byte*>(b) + i * b_stride * of_b.element_bytes(),
+             static_cast<float*>(c) + i * c_stride,
+             of_a,
+             of_b,
+             {m, n, ldc},
+             *static_cast<const float*>(alpha),
+             *static_cast<const float*>(beta),
+             type});
+    }
+  });
 }
 
 void CheckWorkspace(const void* workspace, size_t bytes) {
@@ -145,23 +184,20 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t on_a, cubla
                             cudaDataType a_type, int lda, const void* b, cudaDataType b_type,
                             int ldb, const void* beta, void* c, cudaDataType c_type, int ldc,
                             cublasComputeType_t type, cublasGemmAlgo_t /*algorithm*/) {
-  return CallAnyTime(__func__, [&] {
-    Demand(a_type == CUDA_R_32F && b_type == CUDA_R_32F && c_type == CUDA_R_32F,
-           "storage is float");
-    Demand(handle->workspace != nullptr, "without a workspace, it allocates during a capture");
-    Queue("cublasGemmEx", handle->stream,
-          {on_a,
-           on_b,
-           a,
-           b,
-           c,
-           on_a == CUBLAS_OP_T ? Layout{k, m, lda} : Layout{m, k, lda},
-           on_b == CUBLAS_OP_T ? Layout{n, k, ldb} : Layout{k, n, ldb},
-           {m, n, ldc},
-           *static_cast<const float*>(alpha),
-           *static_cast<const float*>(beta),
-           type});
-  });
+  return Multiply(__func__, handle, on_a, on_b, m, n, k, alpha, a, a_type, lda, 0, b, b_type, ldb,
+                  0, beta, c, c_type, ldc, 0, 1, type);
+}
+
+cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation_t on_a,
+                                          cublasOperation_t on_b, int m, int n, int k,
+                                          const void* alpha, const void* a, cudaDataType a_type,
+                                          int lda, long long a_stride, const void* b,
+                                          cudaDataType b_type, int ldb, long long b_stride,
+                                          const void* beta, void* c, cudaDataType c_type, int ldc,
+                                          long long c_stride, int batch, cublasComputeType_t type,
+                                          cublasGemmAlgo_t /*algorithm*/) {
+  return Multiply(__func__, handle, on_a, on_b, m, n, k, alpha, a, a_type, lda, a_stride, b, b_type,
+                  ldb, b_stride, beta, c, c_type, ldc, c_stride, batch, type);
 }
 
 cublasStatus_t cublasLtCreate(cublasLtHandle_t* handle) {
@@ -197,7 +233,7 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t 
                               cublasLtMatrixLayout_t of_d, const cublasLtMatmulAlgo_t* algorithm,
                               void* workspace, size_t workspace_bytes, cudaStream_t stream) {
   return CallAnyTime(__func__, [&] {
-    Demand(c == d && of_c == of_d, "the stand-in works in place");
+    Demand(c == d && of_c == of_d, "the mock works in place");
     CheckWorkspace(workspace, workspace_bytes);
     const uint64_t* needed = algorithm->data;
     for (const auto& [data, layout] : {std::pair(a, of_a), {b, of_b}, {c, of_c}, {d, of_d}}) {
@@ -207,7 +243,7 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t 
     }
     const auto epilogue = Described<uint32_t>(operation, CUBLASLT_MATMUL_DESC_EPILOGUE);
     const auto* bias = Described<const float*>(operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER);
-    const bool rectify = (epilogue & CUBLASLT_EPILOGUE_RELU) != 0;
+    const bool applies_relu = (epilogue & CUBLASLT_EPILOGUE_RELU) != 0;
     Demand(((epilogue & CUBLASLT_EPILOGUE_BIAS) != 0) == (bias != nullptr),
            "a bias goes with its epilogue");
     Demand(reinterpret_cast<uintptr_t>(bias) % 16 == 0, "a kernel may load the bias as vectors");
@@ -218,7 +254,7 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t 
            LayoutOf(of_a), LayoutOf(of_b), LayoutOf(of_d), *static_cast<const float*>(alpha),
            *static_cast<const float*>(beta),
            Described<cublasComputeType_t>(operation, CUBLASLT_MATMUL_DESC_COMPUTE_TYPE), bias,
-           rectify});
+           applies_relu});
   });
 }
 

@@ -38,7 +38,7 @@ Layout LayoutOf(cudnnFilterDescriptor_t filter) {
   int rank = 0;
   cudnnGetFilterNdDescriptor(filter, 4, &type, &format, &rank, layout.dims.data());
   const auto [k, c, h, w] = layout.dims;
-  Demand(format == CUDNN_TENSOR_NHWC && w == 1, "the stand-in takes NHWC filters of width 1");
+  Demand(format == CUDNN_TENSOR_NHWC && w == 1, "the mock takes NHWC filters of width 1");
   layout.strides = {c * h, 1, c, c};
   return layout;
 }
@@ -69,7 +69,7 @@ void Convolve(cudnnHandle_t handle, const Problem& problem, const void* alpha, c
   cudnnDataType_t type{};
   cudnnGetConvolutionNdDescriptor(problem.convolution, 2, &rank, padding.data(), step.data(),
                                   dilation.data(), &mode, &type);
-  Demand(mode == CUDNN_CROSS_CORRELATION, "the stand-in does not flip filters");
+  Demand(mode == CUDNN_CROSS_CORRELATION, "the mock does not flip filters");
 
   const auto run = [=, scale = *static_cast<const float*>(alpha),
                     keep = *static_cast<const float*>(beta)] {

@@ -37,7 +37,7 @@ size_t CountOf(cudnnTensorDescriptor_t tensor) {
   int rank = 0;
   cudnnGetTensorNdDescriptor(tensor, 4, &type, &rank, dims.data(), strides.data());
   Demand(rank == 4 && type == CUDNN_DATA_FLOAT && strides[0] == dims[1] * dims[2] * dims[3],
-         "the stand-in takes packed floats in four dimensions");
+         "the mock takes packed floats in four dimensions");
   return size_t{1} * dims[0] * strides[0];
 }
 

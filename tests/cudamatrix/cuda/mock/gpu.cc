@@ -48,7 +48,7 @@ void Record(std::string_view line) {
 
 void Demand(bool condition, std::string_view rule) {
   if (condition) return;
-  std::fprintf(stderr, "stand-in: %s breaks a rule: %s\n", std::string(TheGpu().call).c_str(),
+  std::fprintf(stderr, "mock: %s breaks a rule: %s\n", std::string(TheGpu().call).c_str(),
                std::string(rule).c_str());
   std::abort();
 }

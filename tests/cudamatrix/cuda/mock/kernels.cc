@@ -114,7 +114,8 @@ using std::min, std::pow, std::sin, std::sqrt, std::tanh;
 #define blockIdx group.block
 #define threadIdx group.thread
 #define __umulhi(a, b) static_cast<unsigned>(uint64_t{a} * (b) >> 32)
-#define __int_as_float(bits) std::bit_cast<float>(bits)
+#define __int_as_float(bits) std::bit_cast<float>(static_cast<int>(bits))
+#define __float_as_int(value) std::bit_cast<int>(value)
 #define __fmul_rn(a, b) ((a) * (b))
 #define LANES JEBENA_GPU_LANES
 #define BAND JEBENA_GPU_BAND

@@ -42,7 +42,7 @@ std::set<const CUgraph_st*>& live_graphs = *new std::set<const CUgraph_st*>;
 
 std::vector<double> FreeShares() {
   std::vector<double> shares;
-  for (const std::string_view share : jebena::Split(Setting("CARDS", "1"), ',')) {
+  for (const std::string_view share : jebena::Split(Setting("GPUS", "1"), ',')) {
     shares.push_back(jebena::Parse<double>(share));
   }
   return shares;
@@ -114,12 +114,12 @@ cudaError_t cudaGetDeviceCount(int* count) {
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int gpu) {
   return Call(__func__, [&] {
     *properties = {.totalGlobalMem = kGpuBytes, .major = 9, .multiProcessorCount = 1};
-    fmt::format("Stand-in {}", gpu).copy(properties->name, sizeof(properties->name) - 1);
+    fmt::format("Mock {}", gpu).copy(properties->name, sizeof(properties->name) - 1);
     const uint64_t uuid = jebena::DeriveSeed(gpu, Setting("SERIAL"));
     std::memcpy(properties->uuid.bytes, &uuid, sizeof(uuid));
   });
 }
-cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr name, int /*card*/) {
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr name, int /*gpu*/) {
   return Call(__func__,
               [&] { *value = name == cudaDevAttrMemoryPoolsSupported && HasPools() ? 1 : 0; });
 }
@@ -159,21 +159,21 @@ cudaError_t cudaFreeHost(void* memory) {
 }
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int gpu) {
   return Call(__func__, [&] {
-    Demand(HasPools(), "the card must support memory pools");
-    Demand(card == current_gpu, "the pool must be that of the card in use");
+    Demand(HasPools(), "the GPU must support memory pools");
+    Demand(gpu == current_gpu, "the pool must be that of the GPU in use");
     *pool = nullptr;
   });
 }
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr name, void* value) {
   return Call(__func__, [&] {
-    Demand(name == cudaMemPoolAttrReleaseThreshold, "the stand-in knows one attribute");
+    Demand(name == cudaMemPoolAttrReleaseThreshold, "the mock knows one attribute");
     Record(fmt::format("keep {}", *static_cast<uint64_t*>(value)));
   });
 }
 cudaError_t cudaMallocFromPoolAsync(void** memory, size_t bytes, cudaMemPool_t /*pool*/,
                                     cudaStream_t /*stream*/) {
   return Call(__func__, [&] {
-    Demand(HasPools(), "the card must support memory pools");
+    Demand(HasPools(), "the GPU must support memory pools");
     *memory = Allocate(Memory::kPool, bytes);
   });
 }

@@ -1,0 +1,59 @@
+// Kernels that copy and fill.
+
+#define BFLOAT16_AT(m, row, col) ((GLOBAL unsigned short*)m)[m##_offset + (long)(row)*m##_stride + (col)]
+
+KERNEL to_bfloat16(SHAPE, MATRIX(out), MATRIX(in)) {
+  EACH_ELEMENT();
+  const unsigned bits = (unsigned)AS_INT(AT(in, row, col));
+  const unsigned rounded = (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+  BFLOAT16_AT(out, row, col) = (unsigned short)(isnan(AT(in, row, col)) ? 0x7fc0 : rounded);
+}
+
+KERNEL from_bfloat16(SHAPE, MATRIX(out), MATRIX(in)) {
+  EACH_ELEMENT();
+  AT(out, row, col) = AS_FLOAT((unsigned)BFLOAT16_AT(in, row, col) << 16);
+}
+
+KERNEL transposed(SHAPE, MATRIX(out), MATRIX(in)) {
+  EACH_ELEMENT();
+  AT(out, row, col) = AT(in, col, row);
+}
+
+KERNEL zero_rows(SHAPE, MATRIX(out), MATRIX(valid)) {
+  EACH_ELEMENT();
+  if (AT(valid, row, 0) == 0.0f) AT(out, row, col) = 0.0f;
+}
+
+// Word number `position` of a Philox4x32-10 stream, as in base/random.h.
+FUNCTION unsigned philox(unsigned key0, unsigned key1, long position) {
+  unsigned a = (unsigned)(position >> 18), b = 0, c = (unsigned)(position >> 2) & 0xFFFF, d = 0;
+  for (int i = 0; i < 10; ++i, key0 += 0x9E3779B9u, key1 += 0xBB67AE85u) {
+    const unsigned next_a = MUL_HI(0xCD9E8D57u, c) ^ b ^ key0;
+    const unsigned next_c = MUL_HI(0xD2511F53u, a) ^ d ^ key1;
+    b = 0xCD9E8D57u * c;
+    d = 0xD2511F53u * a;
+    a = next_a;
+    c = next_c;
+  }
+  const int word = (int)(position & 3);
+  return word == 0 ? a : word == 1 ? b : word == 2 ? c : d;
+}
+
+KERNEL random_mask(SHAPE, MATRIX(out), long seed, float threshold, float base, float slope) {
+  EACH_ELEMENT();
+  const unsigned word = philox((unsigned)seed, (unsigned)(seed >> 32), (long)row * cols + col);
+  const float uniform = (float)word * 0x1p-32f + 0x1p-33f;
+  AT(out, row, col) = uniform > threshold ? base + ROUNDED_PRODUCT(slope, uniform) : 0.0f;
+}
+
+#define PACKED(m, row, col) AT(m, 0, (long)(row) * ((row) + 1) / 2 + (col))
+
+KERNEL add_lower_triangle(SHAPE, MATRIX(out), MATRIX(in)) {
+  EACH_ELEMENT();
+  if (col <= row) PACKED(out, row, col) += AT(in, row, col);
+}
+
+KERNEL unpack(SHAPE, MATRIX(out), MATRIX(in)) {
+  EACH_ELEMENT();
+  AT(out, row, col) = col <= row ? PACKED(in, row, col) : 0.0f;
+}

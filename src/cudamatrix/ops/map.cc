@@ -1,0 +1,49 @@
+#include "cudamatrix/ops/map.h"
+
+#include "cudamatrix/backend.h"
+
+namespace jebena::op {
+namespace {
+
+// Whether each operand repeats to cover `shape`, and is a column, or as wide as `block` or `shape`.
+bool Cover(const Operands& operands, const CuSubMatrix& shape, int block) {
+  return std::ranges::all_of(operands, [&](const Operand& operand) {
+    const CuSubMatrix& view = operand.view;
+    return operand.is_constant || SameShape(view, shape) ||
+           (view.IsPlain() && Divides(view.rows(), shape.rows()) && Divides(block, shape.cols()) &&
+            (view.cols() == 1 || view.cols() == block || view.cols() == shape.cols()));
+  });
+}
+
+bool CanSum(Functor functor, const Operands& in) {
+  return InfoOf(functor).is_summand && InfoOf(functor).arity <= in.size() && !in[0].is_constant &&
+         Cover(in, in[0].view, in[0].view.cols());
+}
+
+}  // namespace
+
+int Map::BlockWidth() const {
+  int width = out.cols();
+  for (const Operand& operand : in) {
+    if (operand.view.cols() > 1) width = std::min(width, operand.view.cols());
+  }
+  return width;
+}
+
+bool Map::Fits() const {
+  return out.IsPlain() && in.size() == InfoOf(functor).arity && Cover(in, out, BlockWidth());
+}
+
+bool RowSums::Fits() const { return CanSum(functor, in) && IsColumnFor(out, in[0].view); }
+
+bool ColumnSums::Fits() const {
+  return CanSum(functor, in) && CanSum(second_functor, in) && IsVectorFor(out, in[0].view) &&
+         (second_out.empty() || SameShape(second_out, out)) &&
+         (valid.empty() || IsColumnFor(valid, in[0].view));
+}
+
+void ZeroRows::Decompose(Backend& backend) const {
+  backend.Run(Map{Functor::kMask, out, {out, valid}});
+}
+
+}  // namespace jebena::op

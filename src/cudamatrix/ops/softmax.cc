@@ -1,0 +1,17 @@
+#include "cudamatrix/ops/softmax.h"
+
+#include "cudamatrix/eager.h"
+
+namespace jebena::op {
+
+void SoftmaxBackward::Decompose(Backend& backend) const {
+  Scratch scratch(backend);
+  const Eager dy(scratch, y_deriv);
+  if (kind == SoftmaxKind::kLog) {
+    (dy - Eager(scratch, y).Map(Functor::kExp) * dy.RowSums()).CopyTo(out);
+  } else {
+    ((dy - dy.RowSums(Functor::kMultiply, {y})) * y).CopyTo(out);
+  }
+}
+
+}  // namespace jebena::op

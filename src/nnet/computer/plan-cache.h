@@ -1,0 +1,33 @@
+// The plans that were used lately. A request that was seen costs nothing, and one that needs the
+// same rows, as minibatches of one bucket do, costs no planning.
+#pragma once
+
+#include <list>
+
+#include "nnet/computer/computation.h"
+
+namespace jebena {
+
+class PlanCache {
+ public:
+  PlanCache(Backend& backend, const Dataflow& flow) : backend_(backend), flow_(flow) {}
+
+  // Throws as Shapes does.
+  void Prepare(const Request& request);
+  // Of the request that was last prepared.
+  [[nodiscard]] const Computation& current() const { return computations_.front(); }
+
+  [[nodiscard]] int64_t plans_made() const { return plans_made_; }
+
+ private:
+  // Makes the first that `matches` the current one, if there is any.
+  template <class Predicate>
+  bool Recall(const Predicate& matches);
+
+  Backend& backend_;
+  const Dataflow& flow_;
+  std::list<Computation> computations_;  // The latest first.
+  int64_t plans_made_ = 0;
+};
+
+}  // namespace jebena

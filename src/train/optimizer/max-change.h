@@ -1,0 +1,49 @@
+// Kaldi's gradient clipping. Each component's change is clipped to its own max-change, and then the
+// change of all together to --max-param-change. It all happens on the device.
+#pragma once
+
+#include <vector>
+
+#include "cudamatrix/cu-vector.h"
+#include "nnet/computer/device-network.h"
+
+namespace jebena {
+
+// Per component; 0 for one that is not trained.
+std::vector<float> UpdateSettingOf(const DeviceNetwork& network, float UpdateSettings::*setting);
+
+class MaxChange {
+ public:
+  // A limit of 0 is none.
+  MaxChange(const DeviceNetwork& network, float global_limit);
+
+  // For a step of `scale` times the learning rates along `direction`, a flat gradient's chunks,
+  // with all limits multiplied by `limit_scale`.
+  void Clip(const CuSubMatrix& direction, float scale, float limit_scale);
+
+  // What that leaves of each component's change, as a column, and of the whole. All are 0 if the
+  // change is not finite.
+  [[nodiscard]] CuSubMatrix factors() const { return OfComponents(factors_); }
+  [[nodiscard]] CuSubVector global_factor() const { return factors_.view().Range(components_, 1); }
+
+  // How often each limit was enforced.
+  void LogSummary() const;
+
+ private:
+  [[nodiscard]] CuSubMatrix OfComponents(const CuVector& values) const {
+    return values.view().Range(0, components_).AsColumn();
+  }
+
+  const DeviceNetwork& network_;
+  int components_;
+  float global_limit_;
+  CuSparseMatrix chunks_of_components_;
+  CuMatrix rates_;
+  CuMatrix limits_;
+  // A value for each component, and then one for the whole.
+  CuVector factors_;
+  CuVector times_clipped_;
+  int64_t steps_ = 0;
+};
+
+}  // namespace jebena

@@ -1,0 +1,33 @@
+// What turns gradients into changes of a network's parameters. Training maximises the objective, so
+// a step goes along the gradient.
+#pragma once
+
+#include "nnet/computer/gradient.h"
+
+namespace jebena {
+
+// The first pass of backstitch uses the optimizer's estimates, but teaches them nothing.
+enum class Learning { kOn, kFrozen };
+
+struct StepOptions {
+  // Multiplies the learning rates. It is negative in the first pass of backstitch.
+  float scale = 1;
+  // The weight of the L2 term's derivative, before each component's own l2-regularize.
+  float l2_scale = 0;
+};
+
+class Optimizer {
+ public:
+  virtual ~Optimizer() = default;
+
+  // The gradient that the next backward pass adds to; it is zero. Call this once the forward pass
+  // is queued, so that work on the host overlaps with it.
+  virtual Gradient& BeginStep(Learning learning) = 0;
+
+  // Updates the parameters. Returns whether the change is finite; if not, it is dropped.
+  [[nodiscard]] virtual Future<bool> Step(const StepOptions& options) = 0;
+
+  virtual void LogSummary() const = 0;
+};
+
+}  // namespace jebena

@@ -1,0 +1,141 @@
+#include "train/optimizer/preconditioner.h"
+
+#include <cmath>
+#include <utility>
+
+namespace jebena {
+
+Preconditioner::Preconditioner(PreconditionerWorkspace& workspace, Side side, int dim,
+                               const Preconditioning& settings)
+    : workspace_(workspace),
+      side_(side),
+      update_period_(settings.update_period),
+      directions_(workspace.backend, Access::kReadOnly),
+      damped_(workspace.backend, Access::kReadOnly),
+      norm_weights_(workspace.backend),
+      h_h_(workspace.backend),
+      sums_(workspace.backend) {
+  if (dim == 1) return;
+  estimate_.emplace(dim, settings);
+  UploadEstimate();
+  sums_.Resize((rank() + 1) * PaddedStride(dim));
+}
+
+void Preconditioner::Apply(const CuSubMatrix& gradient, const CuSubMatrix& scale,
+                           std::span<const RowBatch> x, Learning learning) {
+  constexpr int kStartingRounds = 3;
+  constexpr int kEagerCalls = 10;
+  if (!estimate_) return;
+  Learn();
+  for (int round = 0; calls_ == 0 && round < kStartingRounds; ++round) {
+    const int64_t rows = Measure(x, Purpose::kUpdate);
+    Learn();
+    if (rows <= rank()) break;  // One round has found all the directions that there are.
+  }
+  const bool learns = learning == Learning::kOn &&
+                      (calls_ <= kEagerCalls || (calls_ - kEagerCalls) % update_period_ == 0);
+  ++calls_;
+
+  Measure(x, learns ? Purpose::kUpdate : Purpose::kRescaling);
+  Backend& backend = workspace_.backend;
+  // H'H = (H'X) V', which is less work than a sum over the rows.
+  if (learns) h_h_.AddGemm(HX(), directions_.view(), Transpose::kRight);
+  const CuSubMatrix inside = workspace_.squares.Resize(1, 1);
+  norm_weights_.TraceOfProduct(inside, h_h_);
+  backend.Run(op::Map{Functor::kNaturalGradientScale,
+                      scale,
+                      {scale, Squares().Cols(0, 1), Squares().Cols(1, 1), inside}});
+
+  constexpr WriteMode kAdd = WriteMode::kAccumulate;
+  if (side_ == Side::kInput) {
+    const CuSubMatrix half = workspace_.half.Resize(gradient.rows(), rank());
+    backend.Run(op::Gemm{half, gradient, directions_.view(), Transpose::kRight});
+    backend.Run(op::Gemm{gradient, half, damped_.view(), Transpose::kNeither, -1, kAdd});
+  } else {
+    const CuSubMatrix half = workspace_.half.Resize(rank(), gradient.cols());
+    backend.Run(op::Gemm{half, directions_.view(), gradient});
+    backend.Run(op::Gemm{gradient, damped_.view(), half, Transpose::kLeft, -1, kAdd});
+  }
+}
+
+CuSubMatrix Preconditioner::SumRows() const {
+  return sums_.view().AsMatrix(rank() + 1, PaddedStride(dim()));
+}
+
+int64_t Preconditioner::Measure(std::span<const RowBatch> x, Purpose purpose) {
+  Backend& backend = workspace_.backend;
+  h_h_.SetZero(rank());
+  backend.Run(op::Fill(purpose == Purpose::kUpdate ? SumRows() : Squares()));
+  int64_t rows = 0;
+  for (const RowBatch& batch : x) {
+    rows += batch.valid.count;
+    if (!batch.tiles.empty()) AddSums(batch, purpose);
+  }
+  if (purpose == Purpose::kUpdate) unlearned_rows_ = rows;
+  return rows;
+}
+
+void Preconditioner::AddSums(const RowBatch& x, Purpose purpose) {
+  Backend& backend = workspace_.backend;
+  const CuSubMatrix h = workspace_.h.Resize(x.rows, rank());
+  const CuSubMatrix squares = workspace_.squares.Resize(x.rows, 2);
+  const CuSubMatrix of_x = squares.Cols(0, 1);
+  const CuSubMatrix of_h = squares.Cols(1, 1);
+  backend.Run(op::Fill(h));
+  backend.Run(op::Fill(squares));
+  backend.Run(op::TdnnGemm{.out = h,
+                           .x = x.tiles,
+                           .weights = directions_.view(),
+                           .mode = WriteMode::kAccumulate,
+                           .x_squares = of_x});
+  if (!x.valid.flags.empty()) backend.Run(op::ZeroRows{h, x.valid.flags});
+  // The two nearly cancel, so they are subtracted row by row, before the long sum rounds them.
+  backend.Run(op::RowDots(of_h, h, h));
+  backend.Run(op::ColumnSums{Functor::kIdentity,
+                             Squares().Cols(0, 1),
+                             {of_x, of_h},
+                             WriteMode::kAccumulate,
+                             x.valid.flags,
+                             Functor::kSubtract,
+                             Squares().Cols(1, 1)});
+
+  if (purpose == Purpose::kUpdate) {
+    backend.Run(op::TdnnGemmGradient{HX(), h, x.tiles});
+  } else {
+    h_h_.AddGemm(h, h, Transpose::kLeft);
+  }
+}
+
+void Preconditioner::SendSums() {
+  if (unlearned_rows_ && !sent_sums_) sent_sums_ = workspace_.backend.DownloadAsync(sums_.view());
+}
+
+void Preconditioner::Learn() {
+  const std::optional<FisherEstimate::Sums> sums = ReceiveSums();
+  if (!sums) return;
+  UpdateEstimate(*sums);
+  UploadEstimate();
+}
+
+std::optional<FisherEstimate::Sums> Preconditioner::ReceiveSums() {
+  if (!unlearned_rows_) return std::nullopt;
+  SendSums();
+  const Matrix sums(rank() + 1, PaddedStride(dim()), std::exchange(sent_sums_, nullptr)());
+  const int64_t rows = *std::exchange(unlearned_rows_, std::nullopt);
+  const float x_squares = sums(rank(), 0);
+  // The trainer drops a minibatch that overflows, and the estimate must outlive it.
+  if (rows == 0 || !std::isfinite(x_squares)) return std::nullopt;
+  return FisherEstimate::Sums{rows, x_squares, sums.Block(0, rank(), 0, dim())};
+}
+
+void Preconditioner::UploadEstimate() {
+  Matrix directions = estimate_->directions();
+  directions_.Assign(directions);
+  for (int row = 0; row < directions.rows(); ++row) {
+    for (float& value : directions.Row(row)) value *= static_cast<float>(estimate_->damping()[row]);
+  }
+  damped_.Assign(directions);
+  norm_weights_.Assign(estimate_->NormWeights());
+}
+
+}  // namespace jebena

@@ -1,0 +1,84 @@
+#include "train/optimizer/sgd.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "cudamatrix/capture-scope.h"
+#include "cudamatrix/profile-range.h"
+#include "cudamatrix/scratch.h"
+
+namespace jebena {
+
+Sgd::Group::Group(Backend& backend, const FlatBuffer& model, const FlatBuffer& derivatives,
+                  const Vector& segment_rates, const Vector& segment_l2)
+    : values(model.chunks()),
+      gradient(derivatives.chunks()),
+      rates(backend),
+      l2(backend, Access::kReadOnly),
+      velocity(backend) {
+  rates.Assign(model.Spreader(segment_rates));
+  const Matrix weights = model.PerChunk(segment_l2);
+  if (std::ranges::count(weights.values(), 0) < weights.rows()) l2.Assign(weights);
+}
+
+Sgd::Sgd(const DeviceNetwork& network, const SgdOptions& options)
+    : backend_(network.backend()),
+      momentum_(options.momentum),
+      gradient_(network),
+      max_change_(network, options.max_param_change) {
+  const DeviceTensors& model = network.tensors();
+  Vector rates = UpdateSettingOf(network, &UpdateSettings::learning_rate);
+  Vector l2 = UpdateSettingOf(network, &UpdateSettings::l2_regularize);
+  groups_.emplace_back(backend_, model.parameters(), gradient_.tensors().parameters(), rates, l2);
+
+  // Kaldi updates a trained component's statistics with its parameters, but at a rate of 1.
+  bool has_trained_statistics = false;
+  for (int c = 0; c < network.num_components(); ++c) {
+    l2[c] *= rates[c];
+    rates[c] = rates[c] != 0 ? 1 : 0;
+    has_trained_statistics |= rates[c] != 0 && !model.statistics().Segment(c).empty();
+  }
+  if (has_trained_statistics) {
+    groups_.emplace_back(backend_, model.statistics(), gradient_.tensors().statistics(), rates, l2);
+  }
+  for (Group& group : groups_) {
+    if (momentum_ != 0) group.velocity.Resize(group.gradient.rows(), group.gradient.cols());
+  }
+}
+
+Gradient& Sgd::BeginStep(Learning learning) {
+  gradient_.Learn();
+  gradient_.set_learning(learning);
+  return gradient_;
+}
+
+Future<bool> Sgd::Step(const StepOptions& options) {
+  using enum Functor;
+  gradient_.SendSums();
+  const ProfileRange range(backend_, "update");
+  const CaptureScope capture(backend_);
+  // It is 0 before the first step, and after one that was dropped.
+  const CuSubVector global_factor = max_change_.global_factor();
+  for (const Group& group : groups_) {
+    if (!group.l2.view().empty() && options.l2_scale != 0) {
+      backend_.Run(op::Map{kAddScaled, group.gradient,
+                           {group.values, group.l2.view(), -2 * options.l2_scale, group.gradient}});
+    }
+    const CuSubMatrix& velocity = group.velocity.view();
+    backend_.Run(op::Map{kMomentum, velocity, {group.gradient, velocity, momentum_, global_factor.AsRow()}});
+  }
+
+  const float scale = options.scale * (1 - momentum_);
+  max_change_.Clip(groups_.front().direction(), scale, std::abs(options.scale));
+
+  for (const Group& group : groups_) {
+    Scratch scratch(backend_);
+    const CuSubMatrix rates = scratch.Matrix(group.values.rows(), 1);
+    backend_.Run(op::SparseGemm{rates, group.rates.view(), max_change_.factors()});
+    backend_.Run(op::Map{kAddScaled, group.values, {group.direction(), rates, scale, group.values}});
+    backend_.Run(op::Fill(group.gradient));
+  }
+  return [factor = backend_.DownloadAsync(global_factor)] { return factor().front() != 0; };
+}
+
+}  // namespace jebena

@@ -1,0 +1,174 @@
+// Holds natural gradient, which works on the gradient, equal to its definition on the rows.
+#include "train/optimizer/natural-gradient.h"
+
+#include <gtest/gtest.h>
+
+#include <numeric>
+
+#include "cudamatrix/cpu/cpu-backend.h"
+#include "matrix/linalg/linalg.h"
+#include "support/networks.h"
+
+namespace jebena {
+namespace {
+
+DoubleMatrix Transposed(const DoubleMatrix& m) {
+  return Tabulate(m.cols(), m.rows(), [&](int r, int c) { return m(c, r); });
+}
+
+double Squares(const DoubleMatrix& m) {
+  return std::inner_product(m.values().begin(), m.values().end(), m.values().begin(), 0.0);
+}
+
+// The published algorithm, step by step, on explicit rows.
+class RowPreconditioner {
+ public:
+  RowPreconditioner(int dim, int rank) : d_(rank, 1e-10) {
+    v_ = Tabulate(rank, dim, [&](int r, int c) { return c == r ? 1.1 : c % rank == r ? 1 : 0; });
+    for (int r = 0; r < rank; ++r) {
+      const double length = std::sqrt(Squares(v_.Block(r, 1, 0, dim)));
+      for (double& value : v_.Row(r)) value /= length;
+    }
+  }
+
+  DoubleMatrix operator()(const DoubleMatrix& x) {
+    for (int round = 0; calls_ == 0 && round < 3; ++round) Update(x);
+    const double beta = rho_ * 5 + 4 * std::accumulate(d_.begin(), d_.end(), 0.0) / x.cols();
+    const DoubleMatrix damped = Tabulate(
+        v_.rows(), v_.cols(), [&](int r, int c) { return v_(r, c) * d_[r] / (d_[r] + beta); });
+    const DoubleMatrix removed = Multiply(Multiply(x, Transposed(v_)), damped);
+    DoubleMatrix result =
+        Tabulate(x.rows(), x.cols(), [&](int r, int c) { return x(r, c) - removed(r, c); });
+    const double gamma = std::sqrt(Squares(x) / Squares(result));
+    for (double& value : result.values()) value *= gamma;
+    if (calls_ <= 10 || (calls_ - 10) % 4 == 0) Update(x);
+    ++calls_;
+    return result;
+  }
+
+ private:
+  void Update(const DoubleMatrix& x) {
+    const double eta = std::min(0.9, 1 - std::exp(-x.rows() / 100.0));
+    const DoubleMatrix j = Multiply(Multiply(v_, Transposed(x)), x);
+    const DoubleMatrix y = Tabulate(v_.rows(), v_.cols(), [&](int r, int c) {
+      return eta / x.rows() * j(r, c) + (1 - eta) * (d_[r] + rho_) * v_(r, c);
+    });
+    const Eigensystem eigen = SymmetricEigensystem(Multiply(y, Transposed(y)));
+    double rest = eta / x.rows() * Squares(x) +
+                  (1 - eta) * (x.cols() * rho_ + std::accumulate(d_.begin(), d_.end(), 0.0));
+    for (const double c : eigen.values) rest -= std::sqrt(c);
+    rest /= x.cols() - v_.rows();
+    const double floor = 5e-4 * std::sqrt(eigen.values.front());
+    for (int r = 0; r < v_.rows(); ++r) d_[r] = std::max(std::sqrt(eigen.values[r]) - rest, floor);
+    rho_ = std::max(rest, floor);
+    const DoubleMatrix turned = Multiply(eigen.vectors, y);
+    v_ = Tabulate(v_.rows(), v_.cols(),
+                  [&](int r, int c) { return turned(r, c) / std::sqrt(eigen.values[r]); });
+  }
+
+  DoubleMatrix v_;
+  DoubleVector d_;
+  double rho_ = 1e-10;
+  int calls_ = 0;
+};
+
+struct Frameset {
+  std::vector<int> lengths;
+  std::vector<Index> outputs = Frames(lengths);
+  std::vector<Index> seen = outputs;  // By the definition.
+  float input_mean = 1;
+  std::optional<int> min_deriv_time;
+};
+
+// One layer on frames t - 1 and t + 1, for 20 minibatches, which is past the eager updates.
+void ExpectTheDefinition(std::string_view layer, const Frameset& set) {
+  const std::vector<Index>& outputs = set.outputs;
+  const std::vector<Index>& grid = set.seen;
+  const std::unique_ptr<Backend> backend = MakeCpuBackend(1);
+  const DeviceNetwork network({*backend}, NetworkFrom(fmt::format(R"(
+      input-node name=input dim=4
+      component name=a output-dim=5 rank-in=3 rank-out=2 num-samples-history=100 {}
+      output-node name=output input=a)",
+                                                                  layer)));
+  Computer computer(network);
+  NaturalGradient gradient(network);
+  RowPreconditioner in(9, 3);
+  RowPreconditioner out(5, 2);
+  Random random(4);
+  const std::vector<Index> frames = Frames(set.lengths, 1, 1);
+  const auto row_of = [](const std::vector<Index>& indexes, const Index& index) {
+    return static_cast<int>(std::find(indexes.begin(), indexes.end(), index) - indexes.begin());
+  };
+  const auto is_read = [&](const Index& i) {
+    return std::min(row_of(outputs, {i.n, i.t - 1}), row_of(outputs, {i.n, i.t + 1})) <
+           Size(outputs);
+  };
+
+  for (int minibatch = 0; minibatch < 20; ++minibatch) {
+    Problem problem =
+        RandomProblem(random, network.network(),
+                      {{{"input", frames}}, {{"output", outputs}}, true, set.min_deriv_time});
+    for (float& value : problem.inputs[0].values()) value += set.input_mean;
+    const DoubleMatrix x = Tabulate(Size(grid), 9, [&](int r, int c) -> double {
+      const Index source{grid[r].n, grid[r].t + (c < 4 ? -1 : 1)};
+      return c == 8 ? 1 : is_read(source) ? problem.inputs[0](row_of(frames, source), c % 4) : 0;
+    });
+    const DoubleMatrix d = Tabulate(Size(grid), 5, [&](int r, int c) {
+      const int row = row_of(outputs, grid[r]);
+      return row < Size(outputs) ? problem.output_deriv(row, c) : 0;
+    });
+    const DoubleMatrix expected = Multiply(Transposed(out(d)), in(x));
+
+    const std::vector<CuSubMatrix>& found = gradient.tensors().parameters().Segment(0);
+    for (const CuSubMatrix& tensor : found) backend->Run(op::Fill(tensor));
+    Forward(computer, problem);
+    Backward(*backend, computer, problem, gradient);
+    ASSERT_TRUE(IsNear(Download(*backend, found[0]), expected.Block(0, 5, 0, 8), 1e-4))
+        << minibatch;
+    ASSERT_TRUE(IsNear(Download(*backend, found[1].AsColumn()), expected.Block(0, 5, 8, 1), 1e-4));
+  }
+}
+
+constexpr std::string_view kAffine = R"(type=NaturalGradientAffineComponent input-dim=8
+    component-node name=a component=a input=Append(Offset(input, -1), Offset(input, 1)))";
+constexpr std::string_view kTdnn = R"(type=TdnnComponent input-dim=4 time-offsets=-1,1
+    component-node name=a component=a input=input)";
+
+TEST(NaturalGradient, EqualsPreconditioningTheRows) { ExpectTheDefinition(kAffine, {{9, 9}}); }
+
+TEST(NaturalGradient, StaysAccurateWhenOneDirectionDominates) {
+  ExpectTheDefinition(kAffine, {.lengths = {40, 40}, .input_mean = 100});
+}
+
+TEST(NaturalGradient, SeesOnlyTheValidRowsOfUnequalSequences) {
+  ExpectTheDefinition(kTdnn, {{12, 3, 7}});
+}
+
+TEST(NaturalGradient, DoesNotSeeRowsWhoseDerivativeIsCutOff) {
+  ExpectTheDefinition(kAffine,
+                      {.lengths = {12, 4, 7}, .seen = Frames({12, 4, 7}, -3), .min_deriv_time = 3});
+}
+
+TEST(NaturalGradient, ATdnnAlsoSeesTheRowsThatFillItsGridOfTimes) {
+  std::vector<Index> outputs = Frames({14, 14});
+  std::erase_if(outputs, [](const Index& index) { return index.t % 4 > 1; });
+  ExpectTheDefinition(kTdnn, {{14, 14}, outputs, Frames({14, 14})});
+  ExpectTheDefinition(kAffine, {{14, 14}, outputs});
+}
+
+TEST(FisherEstimate, KeepsItsDirectionsOrthonormalWhenTheDataHasFewer) {
+  FisherEstimate estimate(12, {.rank = 5});
+  Random random(2);
+  const DoubleMatrix x(RandomMatrix(random, 2, 12));
+  for (int round = 0; round < 4; ++round) {
+    const DoubleMatrix v(estimate.directions());
+    estimate.Update({.rows = 2,
+                     .x_squares = Squares(x),
+                     .h_x = Matrix(Multiply(Multiply(v, Transposed(x)), x))});
+    EXPECT_TRUE(IsNear(Gram(DoubleMatrix(estimate.directions())),
+                       Tabulate(5, 5, [](int r, int c) { return r == c ? 1 : 0; }), 1e-3));
+  }
+}
+
+}  // namespace
+}  // namespace jebena
