@@ -40,12 +40,12 @@ Matrix FlatBuffer::PerChunk(std::span<const float> values) const {
   return column;
 }
 
-SparseMatrix FlatBuffer::Spreader(std::span<const float> weights) const {
-  SparseMatrix spreader(Size(segments_));
+SparseMatrix FlatBuffer::SegmentsToChunks(std::span<const float> weights) const {
+  SparseMatrix matrix(Size(segments_));
   for (const int segment : segment_of_chunk_) {
-    spreader.AppendRow(std::array{SparseElement{segment, weights[segment]}});
+    matrix.AppendRow(std::array{SparseElement{segment, weights[segment]}});
   }
-  return spreader;
+  return matrix;
 }
 
 }  // namespace jebena

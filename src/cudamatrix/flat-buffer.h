@@ -29,7 +29,7 @@ class FlatBuffer {
   [[nodiscard]] Matrix PerChunk(std::span<const float> values) const;
   // The matrix that does so for a column on the device, times each segment's weight. Its transpose
   // sums the chunks of each segment.
-  [[nodiscard]] SparseMatrix Spreader(std::span<const float> weights) const;
+  [[nodiscard]] SparseMatrix SegmentsToChunks(std::span<const float> weights) const;
 
  private:
   GrowingBuffer memory_;

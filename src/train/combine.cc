@@ -76,9 +76,9 @@ Network CombineModels(Device device, Network newest, const std::vector<std::stri
   for (int count = 2; count <= Size(names); ++count) {
     const std::string& name = names[count - 1];
     Network next = ReadModel(name);
-    const float share = 1.0F / static_cast<float>(count);
-    Scale(average, 1 - share);
-    WithContext(name, [&] { AddScaled(average, next, share); });
+    const float weight = 1.0F / static_cast<float>(count);
+    Scale(average, 1 - weight);
+    WithContext(name, [&] { AddScaled(average, next, weight); });
     shared.Compare(next);
     shared.RestoreIn(average);
     if ((count - 1) % stride != 0 && count != Size(names)) continue;

@@ -16,10 +16,10 @@ TEST_P(Operations, TheChunksOfAFlatBufferHoldEachSegmentAndZeros) {
   const CuSubMatrix by_chunk = Blank(flat.chunks().rows(), 1);
   backend_->Run(op::RowSums{Functor::kIdentity, by_chunk, {flat.chunks()}});
   CuSparseMatrix summer(*backend_);
-  EXPECT_TRUE(
-      Gives(op::SparseGemm{Blank(3, 1), summer.Assign(flat.Spreader(Vector{1, 1, -1}).Transposed()),
-                           by_chunk},
-            DoubleMatrix(3, 1, {(rows_ + 2.0) * cols_, 0, -3.0 * rows_ * cols_}), 0));
+  EXPECT_TRUE(Gives(
+      op::SparseGemm{Blank(3, 1),
+                     summer.Assign(flat.SegmentsToChunks(Vector{1, 1, -1}).Transposed()), by_chunk},
+      DoubleMatrix(3, 1, {(rows_ + 2.0) * cols_, 0, -3.0 * rows_ * cols_}), 0));
 }
 
 TEST_P(Operations, TheTraceOfATriangularTimesASymmetricGemm) {

@@ -1,6 +1,6 @@
 // How the kernel of the TDNN GEMMs multiplies. In bfloat16 a lane holds two terms of a sum:
 // one from the first half of the depth, and the one that lies as far into the second. Any pairing
-// would do if both factors share it, and this one needs no other layout than floats have.
+// would do if both operands share it, and this one needs no other layout than floats have.
 
 struct InFloat {
   static HWY_INLINE auto MulAdd(auto x, auto w, auto sum) { return hn::MulAdd(x, w, sum); }

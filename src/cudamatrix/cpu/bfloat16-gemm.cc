@@ -51,9 +51,9 @@ void CastRows(void* out, size_t stride, const CuSubMatrix& in, const Threads& th
 // Points `view` at its values in `type`, and returns what holds them if they are a copy.
 std::shared_ptr<HostBuffer> Convert(CuSubMatrix& view, ElementType type, const Threads& threads) {
   if (view.type() == type) return nullptr;
-  auto copy = HostBuffer::DerivedFrom(view, {0, 0, 0, kDroppedBits},
-                                      SizeOf(type) * view.rows() * view.cols(),
-                                      [&](void* out) { CastRows(out, view.cols(), view, threads); });
+  auto copy = HostBuffer::DerivedFrom(
+      view, {0, 0, 0, kDroppedBits}, SizeOf(type) * view.rows() * view.cols(),
+      [&](void* out) { CastRows(out, view.cols(), view, threads); });
   view = {copy.get(), 0, view.rows(), view.cols(), view.cols(), type};
   return copy;
 }
@@ -68,8 +68,8 @@ bool IsStridedColumn(const CuSubMatrix& matrix) {
 
 // Only for GEMMs with a vector in them.
 void GemmByLoops(const op::Gemm& op) {
-  const auto element = [&](const CuSubMatrix& matrix, Transpose turn, int row, int col) {
-    if (op.transpose == turn) std::swap(row, col);
+  const auto element = [&](const CuSubMatrix& matrix, Transpose side, int row, int col) {
+    if (op.transpose == side) std::swap(row, col);
     const void* values = RowAddress(matrix, row);
     return matrix.IsPlain() ? static_cast<const float*>(values)[col]
                             : Widened(static_cast<const uint16_t*>(values)[col]);
@@ -95,12 +95,11 @@ void RoundedGemm(const op::Gemm& op) {
   }
   using Type = dnnl::memory::data_type;
   static const dnnl::engine kEngine(dnnl::engine::kind::cpu, 0);
-  const auto describe = [&](const CuSubMatrix& matrix, bool is_turned) {
+  const auto describe = [&](const CuSubMatrix& matrix, bool is_transposed) {
     const Type type = matrix.IsPlain() ? Type::f32 : Type::bf16;
     const dnnl::memory::desc layout({matrix.rows(), matrix.cols()}, type, {matrix.stride(), 1});
-    return dnnl::memory(
-        is_turned ? layout.permute_axes({1, 0}) : layout, kEngine,
-        RowAddress(matrix));
+    return dnnl::memory(is_transposed ? layout.permute_axes({1, 0}) : layout, kEngine,
+                        RowAddress(matrix));
   };
   omp_set_num_threads(1);
   const dnnl::memory left = describe(op.left, op.transpose == Transpose::kLeft);

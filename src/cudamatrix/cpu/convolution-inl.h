@@ -102,11 +102,11 @@ inline void ConvolveRows(const CuSubMatrix& out, const CuSubMatrix& in, const fl
 
 inline void Run(const op::Convolve& op, const Threads& threads) {
   const int filters = op.shape.filters_out;
-  std::vector<float> turned;  // The filters must lie along the vectors.
-  turned.reserve(size_t{1} * filters * op.weights.cols());
+  std::vector<float> transposed;  // The filters must lie along the vectors.
+  transposed.reserve(size_t{1} * filters * op.weights.cols());
   for (int col = 0; col < op.weights.cols(); ++col) {
     for (int filter = 0; filter < filters; ++filter)
-      turned.push_back(RowData(op.weights, filter)[col]);
+      transposed.push_back(RowData(op.weights, filter)[col]);
   }
   std::vector<std::vector<Segment>> by_height(op.out.cols() / filters);
   for (int height = 0; height < Size(by_height); ++height) {
@@ -115,7 +115,7 @@ inline void Run(const op::Convolve& op, const Threads& threads) {
           {overlap.x_col, ptrdiff_t{overlap.weights_col} * filters, overlap.cols});
     });
   }
-  ConvolveRows(op.out, op.x, turned.data(), filters, by_height,
+  ConvolveRows(op.out, op.x, transposed.data(), filters, by_height,
                op.bias.empty() ? nullptr : RowData(op.bias), threads);
 }
 
@@ -135,7 +135,7 @@ inline void Run(const op::ConvolveBackward& op, const Threads& threads) {
                op.mode == WriteMode::kOverwrite ? zeros.data() : nullptr, threads);
 }
 
-// Here the inner dimension is the heights of a few rows. Threads share out the filters, so their
+// Here the inner dimension is the heights of a few rows. Threads split the filters, so their
 // number does not change the order of any sum.
 inline void Run(const op::AddConvolutionGradient& op, const Threads& threads) {
   constexpr int kRowsInCache = 8;
@@ -147,10 +147,10 @@ inline void Run(const op::AddConvolutionGradient& op, const Threads& threads) {
       shape.filters_out, kFilterGrain, int64_t{op.x.rows()} * op.x.cols(),
       [&](int begin, int end) HWY_ATTR {
         const ptrdiff_t filters = end - begin;
-        std::vector<float> turned(op.out.cols() * filters);
+        std::vector<float> transposed(op.out.cols() * filters);
         std::vector<Segment> segments;
         for (int top = 0; top < op.x.rows(); top += kRowsInCache) {
-          float* sums = turned.data();
+          float* sums = transposed.data();
           for (const int offset : shape.offsets) {
             const int first = CeilDivide(std::max(-offset, 0), shape.step);
             const int last =
@@ -172,7 +172,7 @@ inline void Run(const op::AddConvolutionGradient& op, const Threads& threads) {
         for (int filter = begin; filter < end; ++filter) {
           float* out = RowData(op.out, filter);
           for (int col = 0; col < op.out.cols(); ++col)
-            out[col] += turned[col * filters + filter - begin];
+            out[col] += transposed[col * filters + filter - begin];
         }
       });
 }

@@ -16,22 +16,22 @@ namespace jebena::cpu {
 namespace {
 
 void GemmOnThisThread(const op::Gemm& op) {
-  const bool left_turned = op.transpose == Transpose::kLeft;
-  const bool right_turned = op.transpose == Transpose::kRight;
+  const bool left_transposed = op.transpose == Transpose::kLeft;
+  const bool right_transposed = op.transpose == Transpose::kRight;
   const float keep = op.mode == WriteMode::kAccumulate ? 1 : 0;
 #ifdef JEBENA_GEMM_BY_ONEDNN
   omp_set_num_threads(1);
   const dnnl_status_t status =
-      dnnl_sgemm(left_turned ? 'T' : 'N', right_turned ? 'T' : 'N', op.out.rows(), op.out.cols(),
-                 op.depth(), op.scale, RowData(op.left), op.left.stride(), RowData(op.right),
-                 op.right.stride(), keep, RowData(op.out), op.out.stride());
+      dnnl_sgemm(left_transposed ? 'T' : 'N', right_transposed ? 'T' : 'N', op.out.rows(),
+                 op.out.cols(), op.depth(), op.scale, RowData(op.left), op.left.stride(),
+                 RowData(op.right), op.right.stride(), keep, RowData(op.out), op.out.stride());
   JEBENA_CHECK(status == dnnl_success);
 #else
   [[maybe_unused]] static const bool kSingleThreaded = (openblas_set_num_threads(1), true);
-  cblas_sgemm(CblasRowMajor, left_turned ? CblasTrans : CblasNoTrans,
-              right_turned ? CblasTrans : CblasNoTrans, op.out.rows(), op.out.cols(), op.depth(),
-              op.scale, RowData(op.left), op.left.stride(), RowData(op.right), op.right.stride(),
-              keep, RowData(op.out), op.out.stride());
+  cblas_sgemm(CblasRowMajor, left_transposed ? CblasTrans : CblasNoTrans,
+              right_transposed ? CblasTrans : CblasNoTrans, op.out.rows(), op.out.cols(),
+              op.depth(), op.scale, RowData(op.left), op.left.stride(), RowData(op.right),
+              op.right.stride(), keep, RowData(op.out), op.out.stride());
 #endif
 }
 

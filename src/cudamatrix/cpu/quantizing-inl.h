@@ -1,4 +1,4 @@
-// The operands of a product in 8-bit integers.
+// The operands of a GEMM in 8-bit integers.
 //
 // Without VNNI, products of bytes are summed in 16 bits, which overflow easily, and widening the
 // sums costs as much as the products. So the depth is cut into *runs* of eight, each of which makes

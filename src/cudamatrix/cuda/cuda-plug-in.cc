@@ -34,9 +34,9 @@ std::string Software() {
 
 DeviceInfo Describe(int index) {
   cudaDeviceProp properties{};
-  Check(cudaGetDeviceProperties(&properties, index), "describe a card");
+  Check(cudaGetDeviceProperties(&properties, index), "describe a GPU");
   int kilohertz = 0;
-  Check(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, index), "describe a card");
+  Check(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, index), "describe a GPU");
   return {.kind = DeviceInfo::Kind::kGpu,
           .name = properties.name,
           .vendor = "NVIDIA",
@@ -56,8 +56,8 @@ class CudaPlugIn final : public PlugIn {
     const cudaError_t status = cudaGetDeviceCount(&count);
     Require(status != cudaErrorInsufficientDriver && status != cudaErrorStubLibrary,
             "there is no NVIDIA driver for CUDA {}", CUDART_VERSION / 1000);
-    Require(status != cudaErrorNoDevice, "there is no NVIDIA card");
-    Check(status, "count the cards");
+    Require(status != cudaErrorNoDevice, "there is no NVIDIA GPU");
+    Check(status, "count the GPUs");
     std::vector<DeviceInfo> infos;
     infos.reserve(count);
     for (int index = 0; index < count; ++index) infos.push_back(Describe(index));
@@ -73,10 +73,10 @@ class CudaPlugIn final : public PlugIn {
       cudaGetLastError();  // Clears it, or cuBLAS would take it for its own.
       return std::nullopt;
     }
-    Check(status, "use a card");
+    Check(status, "use a GPU");
     size_t free = 0;
     size_t total = 0;
-    Check(cudaMemGetInfo(&free, &total), "measure a card's memory");
+    Check(cudaMemGetInfo(&free, &total), "measure a GPU's memory");
     return static_cast<double>(free) / static_cast<double>(total);
   }
 

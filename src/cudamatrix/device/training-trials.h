@@ -5,9 +5,8 @@
 
 namespace jebena {
 
-// Three minibatches through affine, ReLU, batch-norm, dropout, affine and log-softmax, and an
-// update. They differ in their seeds and kernels, so a CUDA graph is captured, updated and
-// replayed.
+// Three minibatches of a small classifier, forward and backward. They differ in their seeds and
+// kernels, so a CUDA graph is captured, updated and replayed.
 void TryTrainingStep(Trial& trial);
 
 void TryConvolution(Trial& trial);

@@ -139,15 +139,16 @@ class OpenClQueue final : public gpu::Queue {
   }
 
   void Gemm(const op::Gemm& op) override {
-    const auto turned_if = [&](Transpose side) {
+    const auto transposed_if = [&](Transpose side) {
       return op.transpose == side ? clblast::Transpose::kYes : clblast::Transpose::kNo;
     };
     const clblast::StatusCode status = clblast::Gemm<float>(
-        clblast::Layout::kRowMajor, turned_if(Transpose::kLeft), turned_if(Transpose::kRight),
-        op.out.rows(), op.out.cols(), op.depth(), op.scale, MemoryOf(op.left.buffer())(),
-        op.left.offset(), op.left.stride(), MemoryOf(op.right.buffer())(), op.right.offset(),
-        op.right.stride(), op.mode == WriteMode::kAccumulate ? 1.0F : 0.0F,
-        MemoryOf(op.out.buffer())(), op.out.offset(), op.out.stride(), &queue_());
+        clblast::Layout::kRowMajor, transposed_if(Transpose::kLeft),
+        transposed_if(Transpose::kRight), op.out.rows(), op.out.cols(), op.depth(), op.scale,
+        MemoryOf(op.left.buffer())(), op.left.offset(), op.left.stride(),
+        MemoryOf(op.right.buffer())(), op.right.offset(), op.right.stride(),
+        op.mode == WriteMode::kAccumulate ? 1.0F : 0.0F, MemoryOf(op.out.buffer())(),
+        op.out.offset(), op.out.stride(), &queue_());
     Require(status == clblast::StatusCode::kSuccess, "CLBlast: a GEMM failed with status {}",
             static_cast<int>(status));
   }

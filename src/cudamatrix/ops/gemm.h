@@ -28,9 +28,9 @@ struct Gemm {
   }
   [[nodiscard]] bool Fits() const {
     const int rows = transpose == Transpose::kLeft ? left.cols() : left.rows();
-    const bool is_right_turned = transpose == Transpose::kRight;
-    const int cols = is_right_turned ? right.rows() : right.cols();
-    return depth() > 0 && depth() == (is_right_turned ? right.cols() : right.rows()) &&
+    const bool transposes_right = transpose == Transpose::kRight;
+    const int cols = transposes_right ? right.rows() : right.cols();
+    return depth() > 0 && depth() == (transposes_right ? right.cols() : right.rows()) &&
            HasShape(out, rows, cols) && left.type() == right.type() && left.batch() == 1 &&
            right.batch() == 1;
   }

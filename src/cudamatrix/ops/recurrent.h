@@ -64,9 +64,10 @@ struct LstmBackward {
   void Decompose(Backend& backend) const;
 };
 
-// Fused. Row r of `out` becomes sums over the rows r, r + out.rows(), ..., without those that the optional
-// column `valid` marks with 0. They come in blocks of C: the derivatives of the three peepholes,
-// then of the five functions the values, the slopes, and the times that they were repaired.
+// Fused. Row r of `out` becomes sums over the rows r, r + out.rows(), ..., without those that the
+// optional column `valid` marks with 0. They come in blocks of C: the derivatives of the three
+// peepholes, then of the five functions the values, the slopes, and the times that they were
+// repaired.
 struct LstmSums {
   static constexpr int kFirstValue = LstmInput::kPeepholes;
   static constexpr int kFirstSlope = kFirstValue + LstmInput::kFunctions;
@@ -101,14 +102,14 @@ struct Boundaries {
   int width = 0;
 };
 
-// Fused. With d = scale * in, a row of `out` is d, shortened to the length `clip_above` if it is longer,
-// or zeros if it lies on a boundary and is longer than `zero_above`. The optional scalars `counts`
-// grow by the number of valid rows of each kind.
+// Fused. With d = scale * in, a row of `out` is d, shortened to the length `clip_above` if it is
+// longer, or zeros if it lies on a boundary and is longer than `zero_above`. The optional scalars
+// `counts` grow by the number of valid rows of each kind.
 struct ClipRows {
   enum Kind { kClipped, kZeroed, kSeen, kOnBoundary, kKinds };
 
   CuSubMatrix out, in;
-  CuSubMatrix kinds;  // Room for a flag per row and kind.
+  CuSubMatrix kinds;  // Scratch for a flag per row and kind.
   CuSubMatrix valid;  // Optional.
   std::array<CuSubMatrix, kKinds> counts;
   float scale = 1;

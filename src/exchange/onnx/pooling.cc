@@ -53,7 +53,7 @@ Rows Extraction(const Timeline& timeline, const Component& component, TimeSeries
   return {sums, HasAny(ColRange(sums, 0, 1))};
 }
 
-// op::MomentsShape has the formula.
+// StatisticsPooling has the formula.
 Rows Moments(const Timeline& timeline, const Component& component, const TimeSeries& input,
              const TimeRange& times) {
   const StoredFields fields(component);

@@ -5,7 +5,7 @@
 
 namespace jebena {
 
-// Gives a random mask and needs no input. An LSTM takes it as the factors of its gates.
+// Gives a random mask and needs no input. An LSTM takes it as the dropout masks of its gates.
 class DropoutMask final : public ComponentOf<DropoutMask> {
  public:
   static constexpr std::string_view kType = "DropoutMaskComponent";

@@ -53,7 +53,7 @@ class Preconditioners {
 
   virtual ~Preconditioners() = default;
 
-  // target += P_out sum P_in, rescaled. Spoils `sum`.
+  // target += P_out sum P_in, rescaled. Overwrites `sum`.
   virtual void AddPreconditioned(const GradientTarget& target, const CuSubMatrix& sum,
                                  const Side& in, const Side& out) = 0;
 };
@@ -89,7 +89,7 @@ struct GradientPass {
   // wide, and each block then counts as a row.
   void AddRows(const CuSubMatrix& target, const CuSubMatrix& rows,
                const std::optional<Preconditioning>& settings) const;
-  // target += `sum`, preconditioned by its own rows and then by its own columns. Spoils `sum`.
+  // target += `sum`, preconditioned by its own rows and then by its own columns. Overwrites `sum`.
   void AddSum(const GradientTarget& target, const CuSubMatrix& sum,
               const std::optional<Preconditioning>& by_rows,
               const std::optional<Preconditioning>& by_columns = {}) const;

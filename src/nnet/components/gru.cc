@@ -182,11 +182,11 @@ class GruNonlinearity final : public ComponentOf<GruNonlinearity, GruCells> {
               op::MultiplyAdd(part.Cols(cells_, reset_dim_), R(call.in()), PreviousS(call.in())));
         });
     const CuTile products{both.Cols(cells_, reset_dim_)};
-    const GradientCall factors{.rows = both.rows(),
-                               .valid = {pass.ValidCount()},
-                               .in_tiles = {&products, 1},
-                               .out_deriv = both.Cols(0, cells_)};
-    pass.AddOuterProducts({pass.gradient.Of(weights_)}, {&factors, 1}, preconditioning_);
+    const GradientCall operands{.rows = both.rows(),
+                                .valid = {pass.ValidCount()},
+                                .in_tiles = {&products, 1},
+                                .out_deriv = both.Cols(0, cells_)};
+    pass.AddOuterProducts({pass.gradient.Of(weights_)}, {&operands, 1}, preconditioning_);
   }
 
  private:

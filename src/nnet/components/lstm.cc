@@ -126,18 +126,18 @@ class LstmNonlinearity final : public ComponentOf<LstmNonlinearity> {
   // One row, with the blocks of op::LstmSums.
   [[nodiscard]] CuSubMatrix SumOverCalls(const GradientPass& pass) const {
     const int parts = op::LstmSums::RowsFor(pass.ValidCount());
-    const CuSubMatrix room =
+    const CuSubMatrix scratch =
         pass.workspace.scratch.Resize(1 + parts, op::LstmSums::kBlocks * Cells());
-    pass.backend.Run(op::Fill(room.Row(0)));
+    pass.backend.Run(op::Fill(scratch.Row(0)));
     for (const GradientCall& call : pass.calls) {
-      pass.backend.Run(op::LstmSums{room.Rows(1, parts),
+      pass.backend.Run(op::LstmSums{scratch.Rows(1, parts),
                                     {call.in(), pass.model.Of(peepholes_)},
                                     call.out_deriv,
                                     Repair(pass.model),
                                     call.valid.flags});
-      pass.backend.Run(op::AddColumnSums(room.Row(0), room.Rows(1, parts)));
+      pass.backend.Run(op::AddColumnSums(scratch.Row(0), scratch.Rows(1, parts)));
     }
-    return room.Row(0);
+    return scratch.Row(0);
   }
 
   Matrix peepholes_;
@@ -147,7 +147,7 @@ class LstmNonlinearity final : public ComponentOf<LstmNonlinearity> {
 
   Matrix values_;
   Matrix slopes_;
-  Vector repaired_;  // The share of the cells.
+  Vector repaired_;  // The fraction of the cells.
   double count_ = 0;
 };
 

@@ -107,11 +107,11 @@ class Convolution final : public ComponentOf<Convolution, BlockMap> {
     return order_ == kZFastest ? (x * y_.dim + y) * depth_ + z : (x * depth_ + z) * y_.dim + y;
   }
 
-  CuSubMatrix CopyPatches(Backend& backend, const DeviceTensors& model, CuMatrix& room,
+  CuSubMatrix CopyPatches(Backend& backend, const DeviceTensors& model, CuMatrix& patches,
                           const CuSubMatrix& in) const {
-    backend.Run(op::PoolColumns{Pooling::kSum, room.Resize(in.rows(), PatchesDim()), in,
+    backend.Run(op::PoolColumns{Pooling::kSum, patches.Resize(in.rows(), PatchesDim()), in,
                                 patches_.Sources(model)});
-    return room.view();
+    return patches.view();
   }
 
   SlidingWindow x_;

@@ -6,7 +6,11 @@ namespace jebena {
 
 Computation::Computation(Backend& backend, const Dataflow& flow, const Rows& rows,
                          const PlanOptions& options, int sequences)
-    : flow_(flow), options_(options), sequences_(sequences), plan_(MakePlan(flow, rows, options)), flags_(backend) {
+    : flow_(flow),
+      options_(options),
+      sequences_(sequences),
+      plan_(MakePlan(flow, rows, options)),
+      flags_(backend) {
   for (const VertexRows& vertex : rows) conditional_users_.push_back(vertex.conditional_users);
   while (gatherers_.size() < plan_.gathers.size()) {
     gatherers_.emplace_back(backend);
@@ -17,7 +21,9 @@ Computation::Computation(Backend& backend, const Dataflow& flow, const Rows& row
 bool Computation::Serves(const Rows& rows, const PlanOptions& options, int sequences) const {
   if (options != options_ || sequences != sequences_) return false;
   for (size_t v = 0; v < rows.size(); ++v) {
-    if (rows[v].slots != plan_.layouts[v].set() || rows[v].conditional_users != conditional_users_[v]) return false;
+    if (rows[v].slots != plan_.layouts[v].set() ||
+        rows[v].conditional_users != conditional_users_[v])
+      return false;
   }
   return true;
 }
@@ -37,13 +43,16 @@ void Computation::Bind(const Request& request, const Shapes& shapes) {
   request_ = request;
 }
 
-Computation::Port Computation::MakePort(int vertex, const NodeIndexes& node, const Shapes& shapes) const {
+Computation::Port Computation::MakePort(int vertex, const NodeIndexes& node,
+                                        const Shapes& shapes) const {
   Port port{vertex};
   port.rows.reserve(node.indexes.size());
   for (const Index& index : node.indexes) {
     const Slot slot{index.x, index.t};
     const int n = shapes.SequenceOf(index);
-    port.rows.push_back(shapes.IsValid(vertex, slot, n) ? plan_.layouts[vertex].PositionOf(slot) * sequences_ + n : kUnused);
+    port.rows.push_back(shapes.IsValid(vertex, slot, n)
+                            ? plan_.layouts[vertex].PositionOf(slot) * sequences_ + n
+                            : kUnused);
   }
   return port;
 }
@@ -53,7 +62,7 @@ void Computation::IndexGathers(const Shapes& shapes) {
   for (size_t number = 0; number < plan_.gathers.size(); ++number) {
     const Gather& gather = plan_.gathers[number];
     const Read& read = flow_[gather.vertex].reads[gather.read];
-    SparseMatrix mover(gather.sources.count * sequences_);
+    SparseMatrix matrix(gather.sources.count * sequences_);
     for (const Slot& slot :
          plan_.layouts[gather.vertex].slots().subspan(gather.readers.first, gather.readers.count)) {
       shapes.ForEachSource(
@@ -66,12 +75,12 @@ void Computation::IndexGathers(const Shapes& shapes) {
       for (std::vector<SparseElement>& row : rows) {
         std::sort(row.begin(), row.end(),
                   [](const SparseElement& a, const SparseElement& b) { return a.index < b.index; });
-        mover.AppendRow(row);
+        matrix.AppendRow(row);
         row.clear();
       }
     }
-    gatherers_[number].Assign(mover);
-    if (options_.with_gradient) scatterers_[number].Assign(mover.Transposed());
+    gatherers_[number].Assign(matrix);
+    if (options_.with_gradient) scatterers_[number].Assign(matrix.Transposed());
   }
 }
 

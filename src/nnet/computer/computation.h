@@ -23,7 +23,8 @@ class Computation {
   };
 
   // Makes the plan.
-  Computation(Backend& backend, const Dataflow& flow, const Rows& rows, const PlanOptions& options, int sequences);
+  Computation(Backend& backend, const Dataflow& flow, const Rows& rows, const PlanOptions& options,
+              int sequences);
   // Whether it was made from these.
   [[nodiscard]] bool Serves(const Rows& rows, const PlanOptions& options, int sequences) const;
   void Bind(const Request& request, const Shapes& shapes);
@@ -34,10 +35,12 @@ class Computation {
   [[nodiscard]] const std::vector<Port>& inputs() const { return inputs_; }
   [[nodiscard]] const std::vector<Port>& outputs() const { return outputs_; }
 
-  [[nodiscard]] ValidRows Valid(int vertex, int first_slot, int slots) const { return flags_.Of(vertex, first_slot, slots); }
+  [[nodiscard]] ValidRows Valid(int vertex, int first_slot, int slots) const {
+    return flags_.Of(vertex, first_slot, slots);
+  }
 
   // The matrix that moves the rows of Plan::gathers[gather].
-  [[nodiscard]] const CuSparseView& Mover(int gather, Step::Direction direction) const {
+  [[nodiscard]] const CuSparseView& GatherMatrix(int gather, Step::Direction direction) const {
     return (direction == Step::Direction::kForward ? gatherers_ : scatterers_)[gather].view();
   }
 

@@ -10,9 +10,13 @@
 namespace jebena {
 
 Computer::Computer(const DeviceNetwork& network, Backend& backend)
-    : network_(network), backend_(backend), plans_(backend, network.flow()), arena_(backend_), workspace_(backend_) {
+    : network_(network),
+      backend_(backend),
+      plans_(backend, network.flow()),
+      arena_(backend_),
+      workspace_(backend_) {
   for (int v = 0; v < network.flow().size(); ++v) {
-    // By name, so that a node keeps its random numbers whatever else the graph holds.
+    // By name, so that a node keeps its random numbers whatever else the network holds.
     stream_numbers_.push_back(DeriveSeed(0, network.flow()[v].name));
     forward_names_.push_back(network.flow()[v].name + " forward");
     backward_names_.push_back(network.flow()[v].name + " backward");
@@ -145,16 +149,15 @@ void Computer::Run(const Step& step, const step::Gradient& action) {
                       Resolve(call.in), Resolve(call.out), Resolve(call.out_deriv)});
   }
   const Component& component = *network_.flow()[step.vertex].component;
-  component.AddGradient({.backend = backend_,
-                         .model = network_.tensors(),
-                         .gradient = gradient_->tensors(),
-                         .calls = calls_,
-                         .seed = DeriveSeed(options_.seed, stream_numbers_[step.vertex]),
-                         .workspace = workspace_,
-                         .preconditioners = component.update()->is_gradient
-                                                ? nullptr
-                                                : gradient_->preconditioners(),
- .precision = network_.precision()});
+  component.AddGradient(
+      {.backend = backend_,
+       .model = network_.tensors(),
+       .gradient = gradient_->tensors(),
+       .calls = calls_,
+       .seed = DeriveSeed(options_.seed, stream_numbers_[step.vertex]),
+       .workspace = workspace_,
+       .preconditioners = component.update()->is_gradient ? nullptr : gradient_->preconditioners(),
+       .precision = network_.precision()});
 }
 
 template <class Action>
@@ -176,19 +179,19 @@ Pass Computer::PassWithoutViews(int vertex, const View& rows) {
           .seed = rows.first_slot == 0 ? seed : DeriveSeed(seed, rows.first_slot),
           .is_first_minibatch = options_.is_first_minibatch,
           .memo = memos_.try_emplace({vertex, rows.first_slot}, backend_).first->second,
- .precision = network_.precision()};
+          .precision = network_.precision()};
 }
 
 CuSparseView Computer::Resolve(std::optional<int> gather, Step::Direction direction) const {
-  return gather ? current().Mover(*gather, direction) : CuSparseView();
+  return gather ? current().GatherMatrix(*gather, direction) : CuSparseView();
 }
 
 CuSubMatrix Computer::Resolve(const View& view) const {
   if (view.empty()) return {};
   const PlanMatrix& matrix = current().plan().matrices[view.matrix];
   const int n = current().sequences();
-  return CuSubMatrix(arena_.get(), matrix.offset * n / SizeOf(matrix.type), matrix.slots * n, matrix.cols,
-                     PaddedStride(matrix.cols), matrix.type)
+  return CuSubMatrix(arena_.get(), matrix.offset * n / SizeOf(matrix.type), matrix.slots * n,
+                     matrix.cols, PaddedStride(matrix.cols), matrix.type)
       .Rows((view.first_slot + view.shift) * n, view.slots * n)
       .Cols(view.first_col, view.cols);
 }

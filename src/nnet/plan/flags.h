@@ -1,6 +1,6 @@
 // Every row has one of four ordered flags: absent (it cannot be computed), off (masked), pass
 // (masked, but computed) and on. The first two are padded. A word holds one bit for each of 64
-// sequences, so all of them go through the graph at once: a minimum is AND, and a maximum OR.
+// sequences, so all of them go through the network at once: a minimum is AND, and a maximum OR.
 #pragma once
 
 #include <cstdint>

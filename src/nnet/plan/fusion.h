@@ -6,8 +6,9 @@
 
 namespace jebena {
 
-// A GEMM rectifies its result. Batch-norm takes over the dropout and the bypass that follow it,
-// and backward that dropout and the ReLU below. An output is its source's own matrix.
+// ReLU is fused into the GEMM before it. Dropout and the bypass connection are fused into
+// batch-norm, and so are, backward, that dropout and the ReLU below. An output is its source's own
+// matrix.
 void Fuse(const Dataflow& flow, Plan& plan);
 
 // Batch-norm's input lives until the backward pass anyway, so its output need not: it is made

@@ -81,7 +81,8 @@ class Rematerializer {
     if (dropped.chain <= kLongestChain) dropped_.emplace(matrix, std::move(dropped));
   }
 
-  // Points the step to the twins of what was dropped, and makes those that it is the first to need.
+  // Points the step to the recomputed copies of what was dropped, and makes those that it is the
+  // first to need.
   void UseRecomputed(Step& step) {       // NOLINT(misc-no-recursion)
     ChangeViews(step, [&](View& view) {  // NOLINT(misc-no-recursion)
       const auto found = dropped_.find(view.matrix);

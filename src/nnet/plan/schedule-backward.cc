@@ -59,7 +59,7 @@ class BackwardScheduler {
       if (is_zero && flow_.GroupOf(v).is_loop) return;
     }
     if (flow_[v].kind == Vertex::Kind::kComponent) return ScheduleComponent(piece);
-    // Backward, the source that can take over the memory comes last.
+    // Backward, the source that can reuse the memory comes last.
     std::for_each(piece.routes.rbegin(), piece.routes.rend(), [&](const Route& route) {
       const Read& read = flow_[v].reads[route.read];
       SendBack(read, route, plan_.derivs[v].Cols(read.reader_col, read.cols));
@@ -102,7 +102,7 @@ class BackwardScheduler {
     if (traits.backward_reads_input) backward.in = schedule_.InputOf(piece, inputs_[piece.vertex]);
     if (traits.backward_reads_output) backward.out = plan_.values[piece.vertex].Slots(piece.slots);
 
-    std::vector<Route> detoured;
+    std::vector<Route> staged;
     for (const Route& route : piece.routes) {
       const Read& read = vertex.reads[route.read];
       if (!derivs_[read.source]) continue;
@@ -113,14 +113,14 @@ class BackwardScheduler {
           backward.window ? Route{route.read, {{rows.first, rows.first, rows.count}}} : route;
       if (AddDirectTiles(piece, back, backward.in_deriv)) continue;
       backward.in_deriv.push_back(
-          {DetourOf(piece.vertex, route.read).Slots(rows), 0, read.reader_col});
-      detoured.push_back(back);
+          {StagingOf(piece.vertex, route.read).Slots(rows), 0, read.reader_col});
+      staged.push_back(back);
     }
     if (backward.in_deriv.empty()) return;
     schedule_.Emit(std::move(backward));
-    for (const Route& route : detoured) {
+    for (const Route& route : staged) {
       const Read& read = vertex.reads[route.read];
-      const View deriv = DetourOf(piece.vertex, route.read);
+      const View deriv = StagingOf(piece.vertex, route.read);
       for (const SlotRange& cut_off : CutOffTaps(piece, read))
         schedule_.Emit(step::Fill{deriv.Slots(cut_off)});
       // Batch-norm gives padded rows a derivative, and their source rows may be valid for others.
@@ -149,12 +149,12 @@ class BackwardScheduler {
   }
 
   // Where a read's derivative waits if it cannot go straight to the source.
-  View DetourOf(int v, int r) {
+  View StagingOf(int v, int r) {
     const Read& read = flow_[v].reads[r];
-    View& detour = detours_[{v, r}];
-    if (detour.empty())
-      detour = schedule_.NewMatrix(plan_.values[read.window ? read.source : v].slots, read.cols);
-    return detour;
+    View& staging = staging_[{v, r}];
+    if (staging.empty())
+      staging = schedule_.NewMatrix(plan_.values[read.window ? read.source : v].slots, read.cols);
+    return staging;
   }
 
   // The slots whose time offset leads out of the derivative times, and whose descriptor leads back
@@ -174,7 +174,7 @@ class BackwardScheduler {
   // Per vertex.
   std::vector<std::optional<Accumulator>> derivs_;
   std::vector<int> slots_left_;                  // Whose derivative is not complete yet.
-  std::map<std::pair<int, int>, View> detours_;  // By vertex and read.
+  std::map<std::pair<int, int>, View> staging_;  // By vertex and read.
   GradientScheduler gradients_;
 };
 

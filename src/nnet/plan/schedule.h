@@ -18,7 +18,7 @@ struct Route {
 
 struct RoutedPiece : Piece {
   // In the order of a sum's terms. A source that nobody else reads comes first, so that the sum can
-  // take over its memory.
+  // reuse its memory.
   std::vector<Route> routes;
 };
 
@@ -42,7 +42,7 @@ class Schedule {
   // The gather that is the piece's window, if it has one.
   [[nodiscard]] std::optional<int> WindowOf(const RoutedPiece& piece) const;
 
-  // A piece's share of its vertex's `input`, counted from the piece's first slot.
+  // A piece's part of its vertex's `input`, counted from the piece's first slot.
   [[nodiscard]] std::vector<Tile> InputOf(const RoutedPiece& piece,
                                           const std::vector<Tile>& input) const;
 

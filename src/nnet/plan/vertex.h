@@ -53,7 +53,7 @@ struct Read {
   SlotMap map;
   std::optional<Window> window;  // Around the slot that `map` gives.
   float scale = 1;
-  int time_offset = 0;          // The component's own share of `map`.
+  int time_offset = 0;          // The component's own part of `map`.
   bool is_conditional = false;  // Under IfDefined, Failover or Switch: not every row uses it.
   // A row may pass it over although it exists, because of what other reads can or cannot give.
   bool depends_on_others = false;

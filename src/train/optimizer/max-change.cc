@@ -24,7 +24,7 @@ MaxChange::MaxChange(const DeviceNetwork& network, float global_limit)
       factors_(network.backend()),
       times_clipped_(network.backend()) {
   chunks_of_components_.Assign(
-      network.tensors().parameters().Spreader(Vector(components_, 1)).Transposed());
+      network.tensors().parameters().SegmentsToChunks(Vector(components_, 1)).Transposed());
   rates_.Assign({components_, 1, UpdateSettingOf(network, &UpdateSettings::learning_rate)});
   limits_.Assign({components_, 1, UpdateSettingOf(network, &UpdateSettings::max_change)});
   for (CuVector* vector : {&factors_, &times_clipped_}) {

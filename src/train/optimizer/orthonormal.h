@@ -4,7 +4,7 @@
 
 namespace jebena {
 
-// Pulls weight matrices toward semi-orthogonality, which keeps the factors of a TDNN-F layer apart.
+// The semi-orthogonal constraint, which keeps the factors of a TDNN-F layer apart.
 // One step toward W W' = scale^2 I, or W'W if that is smaller. A negative scale floats.
 void ConstrainOrthonormal(Backend& backend, const CuSubMatrix& weights, float scale);
 

@@ -16,7 +16,7 @@ Sgd::Group::Group(Backend& backend, const FlatBuffer& model, const FlatBuffer& d
       rates(backend),
       l2(backend, Access::kReadOnly),
       velocity(backend) {
-  rates.Assign(model.Spreader(segment_rates));
+  rates.Assign(model.SegmentsToChunks(segment_rates));
   const Matrix weights = model.PerChunk(segment_l2);
   if (std::ranges::count(weights.values(), 0) < weights.rows()) l2.Assign(weights);
 }
@@ -61,11 +61,13 @@ Future<bool> Sgd::Step(const StepOptions& options) {
   const CuSubVector global_factor = max_change_.global_factor();
   for (const Group& group : groups_) {
     if (!group.l2.view().empty() && options.l2_scale != 0) {
-      backend_.Run(op::Map{kAddScaled, group.gradient,
+      backend_.Run(op::Map{kAddScaled,
+                           group.gradient,
                            {group.values, group.l2.view(), -2 * options.l2_scale, group.gradient}});
     }
     const CuSubMatrix& velocity = group.velocity.view();
-    backend_.Run(op::Map{kMomentum, velocity, {group.gradient, velocity, momentum_, global_factor.AsRow()}});
+    backend_.Run(
+        op::Map{kMomentum, velocity, {group.gradient, velocity, momentum_, global_factor.AsRow()}});
   }
 
   const float scale = options.scale * (1 - momentum_);
@@ -75,7 +77,8 @@ Future<bool> Sgd::Step(const StepOptions& options) {
     Scratch scratch(backend_);
     const CuSubMatrix rates = scratch.Matrix(group.values.rows(), 1);
     backend_.Run(op::SparseGemm{rates, group.rates.view(), max_change_.factors()});
-    backend_.Run(op::Map{kAddScaled, group.values, {group.direction(), rates, scale, group.values}});
+    backend_.Run(
+        op::Map{kAddScaled, group.values, {group.direction(), rates, scale, group.values}});
     backend_.Run(op::Fill(group.gradient));
   }
   return [factor = backend_.DownloadAsync(global_factor)] { return factor().front() != 0; };

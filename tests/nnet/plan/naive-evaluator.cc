@@ -60,7 +60,7 @@ std::vector<double> Attended(const std::vector<double>& frames, size_t own) {
 
 }  // namespace
 
-NaiveEvaluator::NaiveEvaluator(const RandomGraph& graph, std::map<Place, Row> inputs)
+NaiveEvaluator::NaiveEvaluator(const RandomNetwork& graph, std::map<Place, Row> inputs)
     : nodes_(graph.nodes), inputs_(std::move(inputs)) {
   for (const auto& [place, row] : inputs_) {
     times_[place.second.n].insert(place.second.t);

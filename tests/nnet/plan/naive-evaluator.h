@@ -1,4 +1,4 @@
-// Evaluates a RandomGraph one row at a time, in double, straight from the definitions. It uses
+// Evaluates a RandomNetwork one row at a time, in double, straight from the definitions. It uses
 // nothing of the descriptor parser, the planner, the components or the back ends.
 #pragma once
 
@@ -25,7 +25,7 @@ class NaiveEvaluator {
   enum class Flag { kAbsent, kOff, kPass, kOn };
 
   // An input row without values is off.
-  NaiveEvaluator(const RandomGraph& graph, std::map<Place, Row> inputs);
+  NaiveEvaluator(const RandomNetwork& graph, std::map<Place, Row> inputs);
 
   Flag FlagOf(const Place& place);
 

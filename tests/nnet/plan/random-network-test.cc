@@ -30,7 +30,7 @@ enum class Lengths { kEqual, kUnequal, kMasked };
 // A random graph with random inputs. The request asks for every output that can be computed at a
 // subsampled rate, so optional inputs run into the ends of each sequence.
 struct Trial {
-  Trial(int seed, Lengths kind, RandomGraph::Coupling coupling)
+  Trial(int seed, Lengths kind, RandomNetwork::Coupling coupling)
       : random(seed), graph(random, coupling), network(NetworkFrom(graph.config, seed)) {
     std::vector<int> lengths(random.Integer(kind == Lengths::kEqual ? 1 : 2, 3),
                              random.Integer(1, kContext));
@@ -104,7 +104,7 @@ struct Trial {
   }
 
   Random random;
-  RandomGraph graph;
+  RandomNetwork graph;
   Network network;
   Problem problem;
   std::vector<Index> impossible;
@@ -112,7 +112,7 @@ struct Trial {
   std::optional<NaiveEvaluator> naive;
 };
 
-class RandomGraphs : public testing::TestWithParam<Lengths> {
+class RandomNetworks : public testing::TestWithParam<Lengths> {
  protected:
   // Calls `check(trial, network, computer)` for each graph that has a computable output.
   template <class Check>
@@ -152,10 +152,10 @@ class RandomGraphs : public testing::TestWithParam<Lengths> {
 
   Backend* backend_ = SharedBackend("cpu");
   int graphs_ = kGraphs;
-  RandomGraph::Coupling coupling_ = RandomGraph::Coupling::kWithBatchNorm;
+  RandomNetwork::Coupling coupling_ = RandomNetwork::Coupling::kWithBatchNorm;
 };
 
-INSTANTIATE_TEST_SUITE_P(Planner, RandomGraphs,
+INSTANTIATE_TEST_SUITE_P(Planner, RandomNetworks,
                          testing::Values(Lengths::kEqual, Lengths::kUnequal, Lengths::kMasked),
                          [](const auto& test) {
                            return test.param == Lengths::kEqual     ? "Equal"
@@ -171,7 +171,7 @@ void SoilArena(Computer& computer, Problem problem) {
   Forward(computer, problem);
 }
 
-TEST_P(RandomGraphs, OutputsEqualRowByRowEvaluation) {
+TEST_P(RandomNetworks, OutputsEqualRowByRowEvaluation) {
   ForEachTrial([](Trial& trial, const DeviceNetwork&, Computer& computer) {
     const DoubleMatrix expected = trial.naive->Evaluate(trial.outputs(), trial.parameters);
     for (const bool with_gradient : {false, true}) {
@@ -182,7 +182,7 @@ TEST_P(RandomGraphs, OutputsEqualRowByRowEvaluation) {
   });
 }
 
-TEST_P(RandomGraphs, GradientsEqualFiniteDifferences) {
+TEST_P(RandomNetworks, GradientsEqualFiniteDifferences) {
   ForEachTrial([&](Trial& trial, const DeviceNetwork& network, Computer& computer) {
     Gradient gradient(network);
     SoilArena(computer, trial.problem);
@@ -224,8 +224,8 @@ Problem Alone(const Problem& problem, int n) {
 
 // A padded, masked minibatch equals its sequences one at a time, and no bit of it depends on what
 // its padded rows hold.
-void RandomGraphs::ExpectTheLaw() {
-  coupling_ = RandomGraph::Coupling::kNone;
+void RandomNetworks::ExpectTheLaw() {
+  coupling_ = RandomNetwork::Coupling::kNone;
   ForEachTrial([&](Trial& trial, const DeviceNetwork& network, Computer& computer) {
     std::sort(trial.outputs().begin(), trial.outputs().end());
     std::vector<Problem> sequences;
@@ -244,9 +244,9 @@ void RandomGraphs::ExpectTheLaw() {
   });
 }
 
-TEST_P(RandomGraphs, AMinibatchEqualsItsSequencesOneAtATime) { ExpectTheLaw(); }
+TEST_P(RandomNetworks, AMinibatchEqualsItsSequencesOneAtATime) { ExpectTheLaw(); }
 
-class RandomGraphsOnGpu : public RandomGraphs {
+class RandomGraphsOnGpu : public RandomNetworks {
  protected:
   void ExpectTheLawOn(const std::string& device) {
     backend_ = SharedBackend(device);
@@ -260,7 +260,7 @@ INSTANTIATE_TEST_SUITE_P(Planner, RandomGraphsOnGpu, testing::Values(Lengths::kM
 TEST_P(RandomGraphsOnGpu, TheSameHoldsOnCuda) { ExpectTheLawOn("cuda"); }
 TEST_P(RandomGraphsOnGpu, TheSameHoldsOnOpencl) { ExpectTheLawOn("opencl"); }
 
-TEST_P(RandomGraphs, AnOutputThatCannotBeComputedIsRefused) {
+TEST_P(RandomNetworks, AnOutputThatCannotBeComputedIsRefused) {
   int refusals = 0;
   ForEachTrial([&](Trial& trial, const DeviceNetwork&, Computer& computer) {
     if (trial.impossible.empty()) return;

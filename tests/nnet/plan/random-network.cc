@@ -15,7 +15,7 @@ constexpr int kIvector = 1;
 
 class Generator {
  public:
-  Generator(Random& random, RandomGraph& graph, RandomGraph::Coupling coupling)
+  Generator(Random& random, RandomNetwork& graph, RandomNetwork::Coupling coupling)
       : random_(random), graph_(graph), coupling_(coupling) {}
 
   void Generate() {
@@ -81,7 +81,7 @@ class Generator {
                                    "LogSoftmax", "BatchNorm", "BatchNorm"};
     const int terms = random_.Chance(0.25) ? 2 : 1;
     const GraphNode node{.type = kTypes[random_.Below(
-                             Size(kTypes) - (coupling_ == RandomGraph::Coupling::kNone ? 2 : 0))],
+                             Size(kTypes) - (coupling_ == RandomNetwork::Coupling::kNone ? 2 : 0))],
                          .dim = terms * kDim,
                          .input = Input(terms)};
     AddComponent(
@@ -281,15 +281,15 @@ class Generator {
   }
 
   Random& random_;
-  RandomGraph& graph_;
-  RandomGraph::Coupling coupling_;
+  RandomNetwork& graph_;
+  RandomNetwork::Coupling coupling_;
   std::vector<int> readable_;  // The nodes of dim kDim.
   std::vector<int> maps_;
 };
 
 }  // namespace
 
-RandomGraph::RandomGraph(Random& random, Coupling coupling) {
+RandomNetwork::RandomNetwork(Random& random, Coupling coupling) {
   Generator(random, *this, coupling).Generate();
 }
 

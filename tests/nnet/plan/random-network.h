@@ -32,10 +32,10 @@ struct GraphNode {
   int period = 1;                      // Of statistics.
 };
 
-struct RandomGraph {
+struct RandomNetwork {
   // Nodes 0 and 1 are the inputs "input" and "ivector"; the last is "output".
   enum class Coupling { kWithBatchNorm, kNone };
-  RandomGraph(Random& random, Coupling coupling);
+  RandomNetwork(Random& random, Coupling coupling);
 
   std::vector<GraphNode> nodes;
   std::string config;
