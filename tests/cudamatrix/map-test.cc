@@ -50,6 +50,9 @@ const std::map<Functor, Formula>& Formulas() {
       {kTanh, {"r", [](V v) { return std::tanh(v[0]); }}},
       {kTanhSlope, {"r", [](V v) { return 1 - v[0] * v[0]; }}},
       {kTanhBackward, {"rrr", [](V v) { return v[1] * (1 - v[0] * v[0]) - v[2] * v[0]; }}},
+      {kSilu, {"r", [](V v) { return v[0] * Logistic(v[0]); }}},
+      {kSiluBackward,
+       {"rr", [](V v) { return v[1] * Logistic(v[0]) * (1 + v[0] * Logistic(-v[0])); }}},
       {kSelfRepairSign,
        {"pzpp",
         [](V v) {
@@ -166,7 +169,7 @@ TEST_P(Operations, FunctorsAtTheExtremes) {
     backend_->Run(op::Map{functor, row, in});
     return Download(*backend_, row)(0, 0);
   };
-  for (const Functor activation : {kRelu, kSigmoid, kTanh, kExp}) {
+  for (const Functor activation : {kRelu, kSigmoid, kTanh, kSilu, kExp}) {
     for (const float x : {1e30F, -1e30F}) {
       EXPECT_EQ(applied(activation, {x}), Formulas().at(activation).of({x}));
     }

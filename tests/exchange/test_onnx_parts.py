@@ -62,6 +62,7 @@ COMPONENTS = [
     " num-left-inputs-required=1 key-scale=0.7",
     "ScaleAndOffset dim=12 block-dim=4",
     "Sigmoid dim=12",
+    "Silu dim=12",
     "Softmax dim=12",
     "SpecAugmentTimeMask dim=12",
     "StatisticsExtraction input-dim=12 input-period=2 output-period=6",

@@ -61,6 +61,12 @@ SUMMAND(TanhSlope, 1, (Real y), return MulAdd(K(0) - y, y, K(1)))
 FUNCTOR(TanhBackward, 3, (Real y, Real dy, Real repair),
         return MulAdd(repair, K(0) - y, dy * TanhSlope(y)))
 
+// SiLU is not monotonic, so its derivative needs x.
+FUNCTOR(Silu, 1, (Real x), return x * Sigmoid(x))
+FUNCTOR(SiluBackward, 2, (Real x, Real dy),
+        const Real s = Sigmoid(x);
+        return dy * MulAdd(x, SigmoidSlope(s), s))
+
 // Layers.
 
 // 1 for a unit whose mean slope is at most `lower`, -1 if it is above `upper`, and 0 without data.

@@ -220,6 +220,7 @@ constexpr auto kFunctions = std::to_array<std::pair<std::string_view, Function>>
     {"RepeatedAffine", RepeatedAffine},
     {"ScaleAndOffset", ScaleAndOffset},
     {"Sigmoid", [](const Call& call) { return Sigmoid(call.x); }},
+    {"Silu", [](const Call& call) { return call.x * Sigmoid(call.x); }},
     {"Softmax", [](const Call& call) { return Op("Softmax", {call.x}); }},
     {"SpecAugmentTimeMask", Identity},
     {"SumBlock", SumLists},

@@ -184,9 +184,33 @@ class LogSoftmax final : public Nonlinearity<LogSoftmax, Activation::kLogSoftmax
   static constexpr std::string_view kType = "LogSoftmaxComponent";
 };
 
+// y = x * sigmoid(x), also called swish.
+class Silu final : public ComponentOf<Silu> {
+ public:
+  static constexpr std::string_view kType = "SiluComponent";
+
+  void Fields(const FieldVisitor& field) override { field.Required("Dim", "dim", dim_); }
+  void Validate() override { RequireDim("dim", dim_); }
+
+  [[nodiscard]] int InputDim() const override { return dim_; }
+  [[nodiscard]] Traits GetTraits() const override {
+    return {.in_place = true, .backward_reads_input = true};
+  }
+
+  void Forward(const ForwardPass& pass) const override {
+    pass.backend.Run(op::Map{Functor::kSilu, pass.out, {pass.in()}});
+  }
+  void Backward(const BackwardPass& pass) const override {
+    pass.backend.Run(op::Map{Functor::kSiluBackward, pass.in_deriv(), {pass.in(), pass.out_deriv}});
+  }
+
+ private:
+  int dim_ = 0;
+};
+
 template <>
 Makers Family<RectifiedLinear>() {
-  return MakersOf<RectifiedLinear, Sigmoid, Tanh, Softmax, LogSoftmax>();
+  return MakersOf<RectifiedLinear, Sigmoid, Tanh, Softmax, LogSoftmax, Silu>();
 }
 
 }  // namespace jebena

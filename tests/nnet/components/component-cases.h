@@ -106,6 +106,7 @@ inline constexpr Case kCases[] = {
     {"ScaleAndOffset", "dim=6"},
     {"ScaleAndOffset", "dim=6 block-dim=3 rank=2"},
     {"Sigmoid", "dim=6"},
+    {"Silu", "dim=6"},
     {"Softmax", "dim=6"},
     {"SpecAugmentTimeMask", "dim=6"},
     {"SpecAugmentTimeMask", "dim=6 zeroed-proportion=0.5 time-mask-max-frames=2"},
