@@ -1,6 +1,6 @@
 #include "cudamatrix/ops/recurrent.h"
 
-#include <cmath>
+#include <functional>
 #include <vector>
 
 #include "base/integers.h"
@@ -10,6 +10,15 @@ namespace jebena::op {
 namespace {
 
 using enum Functor;
+
+// A column with 1 in the rows for which `holds`.
+Eager Flags(Scratch& scratch, int rows, const std::function<bool(int)>& holds) {
+  std::vector<float> flags(rows);
+  for (int row = 0; row < rows; ++row) flags[row] = holds(row) ? 1 : 0;
+  const Eager column(scratch, scratch.Matrix(rows, 1));
+  scratch.backend().Upload(column.view(), flags);
+  return column;
+}
 
 // The formulas of LstmInput.
 struct LstmValues {
@@ -79,20 +88,24 @@ void LstmSums::Decompose(Backend& backend) const {
   Scratch scratch(backend);
   const LstmValues y{scratch, in};
   const LstmDerivatives d{y, repair, y_deriv.ColumnBlocks(2)};
-  backend.Run(Fill(out));
-  const auto sum = [&](int block, Functor functor, const Operands& operands) {
-    backend.Run(ColumnSums{functor, out.Row(0).ColumnBlocks(kBlocks).Item(block), operands,
-                           WriteMode::kOverwrite, valid});
-  };
-  sum(0, kMultiply, {d.da_i, y.c_prev});
-  sum(1, kMultiply, {d.da_f, y.c_prev});
-  sum(2, kMultiply, {d.da_o, y.c});
-  const Eager ones = Eager::Filled(scratch, y_deriv.rows(), in.cells(), 1);
-  for (int k = 0; const Eager& value : {y.i, y.f, y.g, y.o, y.h}) {
-    sum(kFirstValue + k, kIdentity, {value});
-    sum(kFirstSlope + k, k == 2 || k == 4 ? kTanhSlope : kSigmoidSlope, {value});
-    sum(kFirstRepaired + k, kMultiply, {ones, d.IsRepaired(k)});
-    ++k;
+  std::vector terms = {d.da_i * y.c_prev, d.da_f * y.c_prev, d.da_o * y.c};
+  terms.insert(terms.end(), {y.i, y.f, y.g, y.o, y.h});
+  terms.insert(terms.end(), {y.i.Map(kSigmoidSlope), y.f.Map(kSigmoidSlope), y.g.Map(kTanhSlope),
+                             y.o.Map(kSigmoidSlope), y.h.Map(kTanhSlope)});
+  const Eager ones = Eager::Filled(scratch, y_deriv.rows(), 1, 1);
+  for (int k = 0; k < LstmInput::kFunctions; ++k) terms.push_back(ones * d.IsRepaired(k));
+
+  for (int part = 0; part < out.rows(); ++part) {
+    const Eager counted =
+        Flags(scratch, y_deriv.rows(), [&](int row) { return row % out.rows() == part; }) *
+        OrConstant(valid, 1);
+    for (int block = 0; block < kBlocks; ++block) {
+      backend.Run(ColumnSums{kIdentity,
+                             out.Row(part).ColumnBlocks(kBlocks).Item(block),
+                             {terms[block]},
+                             WriteMode::kOverwrite,
+                             counted.view()});
+    }
   }
 }
 
@@ -102,10 +115,8 @@ bool Boundaries::Contains(int row) const {
 
 void ClipRows::Decompose(Backend& backend) const {
   Scratch scratch(backend);
-  std::vector<float> flags(in.rows());
-  for (int row = 0; row < in.rows(); ++row) flags[row] = boundaries.Contains(row) ? 1 : 0;
-  const Eager on_boundary(scratch, scratch.Matrix(in.rows(), 1));
-  backend.Upload(on_boundary.view(), flags);
+  const Eager on_boundary =
+      Flags(scratch, in.rows(), [&](int row) { return boundaries.Contains(row); });
 
   const Eager d = Eager(scratch, in) * scale;
   const Eager length = d.RowSums(kSquare).Map(kSquareRoot);

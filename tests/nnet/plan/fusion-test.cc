@@ -8,6 +8,12 @@
 namespace jebena {
 namespace {
 
+Plan PlanFor(const Dataflow& flow, const Request& request) {
+  PlanCache plans(*SharedBackend("cpu"), flow);
+  plans.Prepare(request);
+  return plans.current().plan();
+}
+
 constexpr int kDim = 20;
 constexpr int kLayers = 5;
 
@@ -115,9 +121,9 @@ TEST(Fusion, SavesStepsAndMemoryInAFactorisedNetwork) {
   Request request{.inputs = {{"n0", Frames({50}, 0, 12)}},
                   .outputs = {{"output", Frames({50})}},
                   .with_gradient = true};
-  const Plan fused = Computation(*SharedBackend("cpu"), flow, request).plan();
+  const Plan fused = PlanFor(flow, request);
   request.fuse = false;
-  const Plan unfused = Computation(*SharedBackend("cpu"), flow, request).plan();
+  const Plan unfused = PlanFor(flow, request);
   EXPECT_LT(fused.steps.size(), 0.75 * unfused.steps.size());
   EXPECT_LT(fused.arena_bytes, 0.8 * unfused.arena_bytes);
 }
@@ -139,9 +145,7 @@ TEST(Fusion, LeavesALoopLittleMemoryBeyondWhatIsMadeForAllFrames) {
     const Request request{.inputs = {{"input", Frames({1000})}},
                           .outputs = {{"output", Frames({1000})}},
                           .fuse = fuse};
-    PlanCache plans(*SharedBackend("cpu"), flow);
-    plans.Prepare(request);
-    return plans.current().plan().arena_bytes / int64_t{sizeof(float)} / 1000;
+    return PlanFor(flow, request).arena_bytes / int64_t{sizeof(float)} / 1000;
   };
   EXPECT_GT(floats_per_frame(false), 256 + 320 + 128 + 128);
   EXPECT_LT(floats_per_frame(true),
