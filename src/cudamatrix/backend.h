@@ -32,7 +32,7 @@ class Backend {
   // Not initialised.
   [[nodiscard]] virtual std::unique_ptr<Buffer> Allocate(Access access, size_t bytes) = 0;
 
-  // Writes at the start of the buffer.
+  // Writes at least one byte, at the start of the buffer.
   virtual void UploadBytes(Buffer& out, std::span<const std::byte> bytes) = 0;
 
   // Of f32 views. Host values are row after row, without padding.
@@ -96,7 +96,8 @@ class Backend {
   Profiler* profiler_ = nullptr;
 };
 
-// What --device and --precision chose: where a network runs, and the precision of its layers' GEMMs.
+// What --device and --precision chose: where a network runs, and the precision of its layers'
+// GEMMs.
 struct Device {
   Backend& backend;
   Precision precision = Precision::kFloat;

@@ -31,8 +31,9 @@ CuSubMatrix GrowingBuffer::AsMatrix(int rows, int cols) {
 }
 
 Buffer* GrowingBuffer::AssignBytes(std::span<const std::byte> bytes) {
-  backend_->UploadBytes(Reserve(bytes.size()), bytes);
-  return get();
+  Buffer& buffer = Reserve(bytes.size());
+  if (!bytes.empty()) backend_->UploadBytes(buffer, bytes);
+  return &buffer;
 }
 
 }  // namespace jebena

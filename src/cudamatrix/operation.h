@@ -41,8 +41,7 @@ using Primitive = std::variant<
 using Fused =
     std::variant<BatchedGemm, Affine, TdnnGemm, TdnnGemmBackward, TdnnGemmGradient, Convolve,
                  ConvolveBackward, AddConvolutionGradient, ZeroRows, RandomUniform, Dropout,
-                 DropoutBackward, SoftmaxBackward, Normalize, NormalizeBackward, BatchNormMoments,
-                 BatchNorm, BatchNormBackward, Lstm, LstmBackward, LstmSums, ClipRows, Attend,
-                 AttendBackward>;
+                 DropoutBackward, SoftmaxBackward, Normalize, NormalizeBackward, BatchNormBackward,
+                 Lstm, LstmBackward, LstmSums, ClipRows, Attend, AttendBackward>;
 
 }  // namespace jebena::op

@@ -1,4 +1,4 @@
-# The GPU back ends. Each is a plug-in: the shared back end and kernels, plus its own queue.
+# The GPU back ends. Each is a plug-in: the shared back end and kernels, plus its own API calls.
 set(gpu_group LANES=32 BAND=8)
 
 # The kernels are one text, in this order, which each plug-in carries within it.

@@ -58,6 +58,16 @@ const std::map<Functor, Formula>& Formulas() {
         [](V v) {
           return v[1] == 0 ? 0 : (v[0] / v[1] <= v[2] ? 1.0 : 0) - (v[0] / v[1] > v[3] ? 1 : 0);
         }}},
+      {kBatchNormScale,
+       {"prppp",
+        [](V v) { return v[4] / std::sqrt(std::max(v[0] / v[2] - v[1] * v[1], 0.0) + v[3]); }}},
+      {kBatchNorm, {"rrpz", [](V v) { return (v[0] - v[1]) * v[2] * v[3]; }}},
+      {kBatchNormWithBypass,
+       {"rrpzzrp",
+        [](V v) { return (v[4] != 0 ? (v[0] - v[1]) * v[2] * v[3] : 0) + v[5] * v[6]; }}},
+      {kBatchNormSlope, {"rppp", [](V v) { return v[0] * v[2] * v[2] / (v[1] * v[3] * v[3]); }}},
+      {kBatchNormBackward,
+       {"rzrrprr", [](V v) { return v[4] * (v[0] * v[1] - v[5] - (v[2] - v[3]) * v[6]); }}},
       {kBatchNormCovariance, {"rzrr", [](V v) { return v[0] * v[1] * (v[2] - v[3]); }}},
       {kDeviation, {"rpp", [](V v) { return std::sqrt(std::max(v[1] - v[0] * v[0], v[2])); }}},
       {kBoxMuller,

@@ -70,66 +70,32 @@ TEST_P(Operations, Normalize) {
   }
 }
 
-TEST_P(Operations, BatchNormCountsOnlyValidRows) {
+TEST_P(Operations, BatchNormBackwardWithDropoutAndReluOnValidRows) {
   const Matrix x = WithPaddedRows(x_, 0);
-  const Matrix g = WithPaddedRows(g_, 0);
-  const int valid = rows_ - (rows_ + 1) / 3;
-  for (const int block : BlockDims()) {
-    const op::BatchNormShape shape{block, valid, 0.01F, 2};
-    const int blocks = cols_ / block;
-    const auto mean_of = [&](auto element) {
-      return Tabulate(1, block, [&](int, int c) {
-        return Sum(rows_ * blocks,
-                   [&](int i) { return element(i / blocks, i % blocks * block + c); }) /
-               (valid * blocks);
-      });
-    };
-    const DoubleMatrix mean = mean_of(x);
-    const DoubleMatrix square = mean_of([&](int r, int c) { return double{x(r, c)} * x(r, c); });
-    const auto scale = [&](int c) {
-      return 2 / std::sqrt(square(0, c % block) - std::pow(mean(0, c % block), 2) + 0.01);
-    };
-    const auto y = [&](int r, int c) { return (x(r, c) - mean(0, c % block)) * scale(c); };
-    const op::BatchNormMoments forward{Blank(op::BatchNormShape::kMemoRows, cols_), Put(x),
-                                       Put(Matrix(1, block)), Put(Matrix(1, block)), shape};
-    backend_->Run(forward);
-    op::BatchNorm batch_norm{Blank(rows_, cols_), Put(x),
-                             forward.out.Row(op::BatchNormShape::kMeanRow),
-                             forward.out.Row(op::BatchNormShape::kScaleRow)};
-    EXPECT_TRUE(Gives(batch_norm, y));
-    const Matrix factors = RandomMatrix(random_, rows_ % 2 == 0 ? 2 : 1, cols_);
-    const auto factor = [&](int r, int c) { return factors(r % factors.rows(), c); };
-    batch_norm.dropout_mask = Put(factors);
-    batch_norm.bypass = Put(g_);
-    batch_norm.bypass_scale = 0.5;
-    batch_norm.valid = ValidColumn();
-    EXPECT_TRUE(Gives(batch_norm, [&](int r, int c) {
-      return (IsValid(r) ? y(r, c) * factor(r, c) : 0) + 0.5 * g_(r, c);
-    }));
-    EXPECT_TRUE(Holds(forward.sums, [&](int, int c) { return mean(0, c) * valid * blocks; }));
-    EXPECT_TRUE(Holds(forward.squares, [&](int, int c) { return square(0, c) * valid * blocks; }));
+  const Matrix moments = RandomMatrix(random_, 4, cols_);
+  const Matrix mask = RandomMatrix(random_, rows_ % 2 == 0 ? 2 : 1, cols_);
+  const auto deriv = [&](int r, int c, double kept) {
+    return moments(1, c) *
+           (g_(r, c) * kept - moments(2, c) - (x(r, c) - moments(0, c)) * moments(3, c));
+  };
+  const auto masked = [&](int r, int c) {
+    return IsValid(r) ? deriv(r, c, mask(r % mask.rows(), c)) : 0;
+  };
+  const CuSubMatrix rows = Put(moments);
+  op::BatchNormBackward op{Blank(rows_, cols_), Put(x),      Put(g_),    rows.Row(0),
+                           rows.Row(1),         rows.Row(2), rows.Row(3)};
+  EXPECT_TRUE(Gives(op, [&](int r, int c) { return deriv(r, c, 1); }));
 
-    const auto scaled = [&](int r, int c) { return g(r, c) * factor(r, c); };
-    const DoubleMatrix g_mean = mean_of(scaled);
-    const DoubleMatrix gy_mean = mean_of([&](int r, int c) { return scaled(r, c) * y(r, c); });
-    const auto deriv = [&](int r, int c) {
-      return scale(c) * (scaled(r, c) - g_mean(0, c % block) - y(r, c) * gy_mean(0, c % block) / 4);
-    };
-    EXPECT_TRUE(Gives(
-        op::BatchNormBackward{Blank(rows_, cols_), Put(x),
-                              Put(Matrix(Tabulate(rows_, cols_, scaled))), forward.out, shape},
-        deriv));
-    for (const CuSubMatrix& squares : {CuSubMatrix(), Put(Matrix(1, cols_))}) {
-      const CuSubMatrix in_place = Put(g);
-      EXPECT_TRUE(
-          Gives(op::BatchNormBackward{in_place, Put(x), in_place, forward.out, shape, Put(factors),
-                                      ValidColumn(), op::FusedRelu{Put(vector_), squares}},
-                [&](int r, int c) { return (x(r, c) > 0 ? deriv(r, c) : 0) + vector_(0, c); }));
-      EXPECT_TRUE(squares.empty() || Holds(squares, [&](int, int c) {
-                    return Sum(rows_,
-                               [&](int r) { return IsValid(r) ? deriv(r, c) * deriv(r, c) : 0; });
-                  }));
-    }
+  op.dropout_mask = Put(mask);
+  op.valid = ValidColumn();
+  for (const CuSubMatrix& squares : {CuSubMatrix(), Put(Matrix(1, cols_))}) {
+    op.out = op.y_deriv = Put(WithPaddedRows(g_, kNan));
+    op.relu = {Put(vector_), squares};
+    EXPECT_TRUE(
+        Gives(op, [&](int r, int c) { return (x(r, c) > 0 ? masked(r, c) : 0) + vector_(0, c); }));
+    EXPECT_TRUE(squares.empty() || Holds(squares, [&](int, int c) {
+                  return Sum(rows_, [&](int r) { return masked(r, c) * masked(r, c); });
+                }));
   }
 }
 

@@ -12,11 +12,10 @@ HostBuffer::HostBuffer(size_t bytes) {
   constexpr size_t kCacheLine = 64;
   constexpr size_t kHugePage = size_t{2} << 20;
   const size_t alignment = bytes >= 2 * kHugePage ? kHugePage : kCacheLine;
-  bytes = RoundUp(bytes, alignment);
-  data_.reset(std::aligned_alloc(alignment, bytes));
+  data_.reset(std::aligned_alloc(alignment, RoundUp(bytes, alignment)));
   if (!data_) throw std::bad_alloc();
   // GEMMs walk down columns, which touches a new small page at every row. Only a hint.
-  if (alignment == kHugePage) madvise(data_.get(), bytes, MADV_HUGEPAGE);
+  if (alignment == kHugePage) madvise(data_.get(), bytes - bytes % kHugePage, MADV_HUGEPAGE);
 }
 
 std::shared_ptr<HostBuffer> HostBuffer::DerivedFrom(const CuSubMatrix& source, const Form& form,

@@ -33,7 +33,6 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "cudamatrix/cpu/functors-inl.h"
 #include "cudamatrix/cpu/loops-inl.h"
 // The rest use those.
-#include "cudamatrix/cpu/batch-norm-inl.h"
 #include "cudamatrix/cpu/clipping-inl.h"
 #include "cudamatrix/cpu/columns-inl.h"
 #include "cudamatrix/cpu/convolution-inl.h"
@@ -57,7 +56,9 @@ bool RunIfHere(const Variant& operation, const Threads& threads) {
   return std::visit(run, operation);
 }
 
-bool RunPrimitive(const op::Primitive& op, const Threads& threads) { return RunIfHere(op, threads); }
+bool RunPrimitive(const op::Primitive& op, const Threads& threads) {
+  return RunIfHere(op, threads);
+}
 bool RunFused(const op::Fused& op, const Threads& threads) { return RunIfHere(op, threads); }
 
 const char* TargetName() { return hwy::TargetName(HWY_TARGET); }

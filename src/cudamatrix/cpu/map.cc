@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <span>
 #include <type_traits>
 #include <utility>
 
@@ -39,42 +40,43 @@ struct Input {
 class InputRow {
  public:
   void Bind(const Operands& operands) {
-    size_ = operands.size();
-    for (int i = 0; i < size_; ++i) {
+    for (int i = 0; i < operands.size(); ++i) {
       const CuSubMatrix& view = operands[i].view;
-      sources_[i] = operands[i].is_constant
-                        ? Source{&operands[i].constant, 0, 1, 1}
-                        : Source{RowData(view), view.stride(), view.rows(), view.cols()};
+      if (operands[i].is_constant) {
+        Broadcast(i, operands[i].constant);
+      } else {
+        matrices_[size_++] = {i, RowData(view), view.stride(), view.rows(), view.cols()};
+      }
     }
   }
 
   HWY_INLINE const Input* Seek(int row, int first_col = 0) {
-    for (int i = 0; i < size_; ++i) {
-      const auto& [data, stride, rows, cols] = sources_[i];
+    for (const auto& [i, data, stride, rows, cols] : std::span(matrices_).first(size_)) {
       const float* values = data + stride * (row < rows ? row : rows == 1 ? 0 : row % rows);
-      if (cols == 1) {
-        hn::StoreU(hn::Set(Whole(), *values), Whole(), broadcast_[i].data());
-        inputs_[i] = {broadcast_[i].data(), 0};
-      } else {
-        inputs_[i] = {values + (first_col < cols ? first_col : 0), ~0};
-      }
+      inputs_[i] = {values + (first_col < cols ? first_col : 0), ~0};
+      if (cols == 1) Broadcast(i, *values);
     }
     return inputs_.data();
   }
 
  private:
   struct Source {
+    int operand;
     const float* data;
     ptrdiff_t stride;
     int rows;
     int cols;
   };
 
+  HWY_INLINE void Broadcast(int i, float value) {
+    hn::StoreU(hn::Set(Whole(), value), Whole(), vectors_[i].data());
+    inputs_[i] = {vectors_[i].data(), 0};
+  }
+
   int size_ = 0;
-  std::array<Source, Operands::kMost> sources_;
+  std::array<Source, Operands::kMost> matrices_;
   std::array<Input, Operands::kMost> inputs_;
-  alignas(
-      HWY_MAX_BYTES) std::array<std::array<float, HWY_MAX_BYTES / 4>, Operands::kMost> broadcast_;
+  alignas(HWY_MAX_BYTES) std::array<std::array<float, HWY_MAX_BYTES / 4>, Operands::kMost> vectors_;
 };
 
 // So many rows are summed in registers.
@@ -102,14 +104,19 @@ struct LoopsOf {
         cols, [=](auto d, int col) HWY_ATTR { return Function::Of(in[kOperand].Load(d, col)...); });
   }
 
+  // A whole band is unrolled, so that the processor prefetches each of its rows.
   static void AddBand(float* out, int begin, int end, const Band& rows, int count) {
-    ForEachVector(begin, end, [&](auto d, int col) HWY_ATTR {
-      auto sum = hn::Zero(d);
-      for (int i = 0; i < count; ++i) {
-        sum = hn::Add(sum, Function::Of(rows[i][kOperand].Load(d, col)...));
-      }
-      hn::StoreU(hn::Add(sum, hn::LoadU(d, out + col)), d, out + col);
-    });
+    std::array<std::array<Input, sizeof...(kOperand)>, kBand> in{};
+    for (int i = 0; i < count; ++i) in[i] = {rows[i][kOperand]...};
+    const auto add = [&](auto height) HWY_ATTR {
+      ForEachVector(begin, end, [&](auto d, int col) HWY_ATTR {
+        auto sum = hn::Zero(d);
+        for (int i = 0; i < height; ++i)
+          sum = hn::Add(sum, Function::Of(in[i][kOperand].Load(d, col)...));
+        hn::StoreU(hn::Add(sum, hn::LoadU(d, out + col)), d, out + col);
+      });
+    };
+    count == kBand ? add(std::integral_constant<int, kBand>()) : add(count);
   }
 };
 
@@ -140,10 +147,10 @@ void MapRows(const op::Map& op, const Threads& threads) {
   threads.Split(op.out.rows(), 1, op.out.cols(), [&](int begin, int end) HWY_ATTR {
     InputRow in;
     in.Bind(op.in);
-    for (int row = begin; row < end; ++row) {
-      for (int col = 0; col < op.out.cols(); col += width) {
-        map(RowData(op.out, row) + col, width, in.Seek(row, col));
-      }
+    const int cols = op.out.cols();
+    float* out = RowData(op.out, begin);
+    for (int row = begin; row < end; ++row, out += op.out.stride()) {
+      for (int col = 0; col < cols; col += width) map(out + col, width, in.Seek(row, col));
     }
   });
 }

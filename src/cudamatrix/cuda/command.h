@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "cudamatrix/cuda/column-major-gemm.h"
-#include "cudamatrix/gpu/queue.h"
+#include "cudamatrix/gpu/gpu-backend.h"
 
 namespace jebena::cuda {
 

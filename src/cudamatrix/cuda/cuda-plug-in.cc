@@ -2,10 +2,9 @@
 #include <fstream>
 
 #include "cudamatrix/cuda/blas.h"
-#include "cudamatrix/cuda/cuda-queue.h"
+#include "cudamatrix/cuda/cuda-backend.h"
 #include "cudamatrix/cuda/generator.h"
 #include "cudamatrix/device-cache.h"
-#include "cudamatrix/gpu/gpu-backend.h"
 #include "cudamatrix/plug-in.h"
 
 #ifdef JEBENA_HAVE_CUDNN
@@ -23,7 +22,7 @@ std::string Software() {
   const char* tf32 = std::getenv("NVIDIA_TF32_OVERRIDE");
   std::string software =
       fmt::format("{}\n{}\n{}\n", api_version, release, tf32 != nullptr ? tf32 : "") +
-      LibraryStamp(Software) + LibraryStamp(MakeGpuBackend) + LibraryStamp(cudaGetErrorString) +
+      LibraryStamp(Software) + gpu::GpuBackend::Stamp() + LibraryStamp(cudaGetErrorString) +
       LibraryStamp(cublasGetStatusString) + LibraryStamp(cublasLtGetVersion) +
       LibraryStamp(curandGetVersion);
 #ifdef JEBENA_HAVE_CUDNN
@@ -92,7 +91,7 @@ class CudaPlugIn final : public PlugIn {
   [[nodiscard]] std::unique_ptr<Backend> Open(int index,
                                               const CudaOptions& options) const override {
     in_use_ = index;
-    return MakeGpuBackend(MakeQueue(index, options));
+    return MakeBackend(index, options);
   }
 
  private:

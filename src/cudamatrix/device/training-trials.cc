@@ -33,10 +33,9 @@ struct Classifier {
   void Forward(uint64_t seed) const {
     backend.Run(op::Affine{hidden, x, weights, bias, precision});
     backend.Run(op::Map{Functor::kRelu, hidden, {hidden}});
-    backend.Run(op::BatchNormMoments{.out = memo, .in = hidden, .shape = shape});
     backend.Run(op::RandomMask{mask, seed, 0.25, 1});
-    backend.Run(op::BatchNorm{normalized, hidden, memo.Row(op::BatchNormShape::kMeanRow),
-                              memo.Row(op::BatchNormShape::kScaleRow), mask});
+    backend.Run(
+        op::Map{Functor::kBatchNorm, normalized, {hidden, moments.Row(0), moments.Row(1), mask}});
     backend.Run(op::Affine{y, normalized, output_weights, output_bias, precision});
     backend.Run(op::Softmax{op::SoftmaxKind::kLog, y, y});
     backend.Run(op::SparseRowDots{objective, labels, y});
@@ -50,8 +49,16 @@ struct Classifier {
         op::Gemm{output_gradient, y_deriv, normalized, Transpose::kLeft, 1, kAdd, precision});
     backend.Run(op::Gemm{deriv, y_deriv, output_weights, Transpose::kNeither, 1,
                          WriteMode::kOverwrite, precision});
-    backend.Run(
-        op::BatchNormBackward{deriv, hidden, deriv, memo, shape, mask, {}, op::FusedRelu{}});
+    backend.Run(op::BatchNormBackward{deriv,
+                                      hidden,
+                                      deriv,
+                                      moments.Row(0),
+                                      moments.Row(1),
+                                      moments.Row(2),
+                                      moments.Row(3),
+                                      mask,
+                                      {},
+                                      op::FusedRelu{}});
     backend.Run(op::AddColumnSums(bias_gradient, deriv));
     backend.Run(op::Gemm{gradient, deriv, x, Transpose::kLeft, 1, kAdd, precision});
   }
@@ -59,7 +66,6 @@ struct Classifier {
   Trial& trial;
   Backend& backend = trial.backend();
   Precision precision = trial.precision();
-  op::BatchNormShape shape{kHidden, kRows, 1e-3F};
   // The first layer is exact in any precision and never 0, so no rounding can flip a ReLU.
   CuSubMatrix x = OddMultiples(trial, kRows, kInputs, 0x1p-4F);
   CuSubMatrix weights = OddMultiples(trial, kHidden, kInputs, 0x1p-4F);
@@ -67,7 +73,7 @@ struct Classifier {
   CuSubMatrix output_weights = OddMultiples(trial, kClasses, kHidden, 0.0123F);
   CuSubMatrix output_bias = trial.Input(1, kClasses);
   CuSparseView labels = Labels(trial);
-  CuSubMatrix memo = trial.Scratch(op::BatchNormShape::kMemoRows, kHidden);
+  CuSubMatrix moments = trial.Input(4, kHidden);
   CuSubMatrix hidden = trial.Result("an affine layer with ReLU", kRows, kHidden);
   CuSubMatrix mask = trial.Result("a dropout mask", kRows, kHidden);
   CuSubMatrix normalized = trial.Result("batch-norm", kRows, kHidden);

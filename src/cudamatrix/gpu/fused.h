@@ -25,47 +25,6 @@ inline void Enqueue(Launcher& gpu, const op::NormalizeBackward& op) {
              op.y_deriv, blocks, op.y_deriv.cols() / blocks, op.target_rms);
 }
 
-// The rows of a batch-norm memo, as in kernels/normalization.cl.
-inline constexpr int kFirstSumRow = 2;
-inline constexpr int kSecondSumRow = 3;
-
-inline void Enqueue(Launcher& gpu, const op::BatchNormMoments& op) {
-  gpu.backend().Run(op::ColumnSums{.functor = Functor::kIdentity,
-                                   .out = op.out.Row(kFirstSumRow),
-                                   .in = {op.in},
-                                   .second_functor = Functor::kSquare,
-                                   .second_out = op.out.Row(kSecondSumRow)});
-  gpu.Kernel("batch_norm_moments", EachElement(1, op.shape.block_dim), op.out, op.sums, op.squares,
-             op.in.cols() / op.shape.block_dim, op.shape.SampleCount(op.in.cols()),
-             op.shape.epsilon, op.shape.target_rms);
-}
-
-inline void Enqueue(Launcher& gpu, const op::BatchNorm& op) {
-  gpu.Kernel("batch_norm", EachElement(op.out), op.out, op.in, op.mean, op.scale, op.dropout_mask,
-             op.dropout_mask.rows(), op.bypass, op.bypass_scale, op.valid);
-}
-
-inline void Enqueue(Launcher& gpu, const op::BatchNormBackward& op) {
-  Backend& backend = gpu.backend();
-  backend.Run(op::ColumnSums{.functor = Functor::kMultiply,
-                             .out = op.memo.Row(kFirstSumRow),
-                             .in = {op.y_deriv, OrConstant(op.dropout_mask, 1), op.x,
-                                    op.memo.Row(op::BatchNormShape::kMeanRow)},
-                             .second_functor = Functor::kBatchNormCovariance,
-                             .second_out = op.memo.Row(kSecondSumRow)});
-  gpu.Kernel("batch_norm_deriv_moments", EachElement(1, op.shape.block_dim), op.memo,
-             op.x.cols() / op.shape.block_dim, op.shape.SampleCount(op.x.cols()),
-             op.shape.target_rms);
-  // The squares are of a value that one kernel for both would never store.
-  const op::FusedRelu relu = op.relu.value_or(op::FusedRelu());
-  const bool in_one_pass = op.relu && relu.deriv_squares.empty();
-  gpu.Kernel("batch_norm_backward", EachElement(op.out), op.out, op.x, op.y_deriv, op.memo,
-             op.dropout_mask, op.dropout_mask.rows(), op.valid, in_one_pass, relu.repair);
-  if (relu.deriv_squares.empty()) return;
-  backend.Run(op::AddColumnSums(relu.deriv_squares, op.out, Functor::kSquare));
-  backend.Run(op::Map{Functor::kReluBackward, op.out, {op.x, op.out, OrConstant(relu.repair, 0)}});
-}
-
 inline void Enqueue(Launcher& gpu, const op::Lstm& op) {
   gpu.Kernel("lstm", EachElement(op.out.rows(), op.in.cells()), op.out, op.in.x, op.in.peepholes,
              op.in.has_dropout());

@@ -6,8 +6,7 @@
 #include <vector>
 
 #include "base/integers.h"
-#include "cudamatrix/cu-matrix.h"
-#include "cudamatrix/gpu/queue.h"
+#include "cudamatrix/gpu/gpu-backend.h"
 
 namespace jebena::gpu {
 
@@ -30,19 +29,21 @@ inline Grid EachRow(const CuSubMatrix& matrix) { return EachRow(matrix.rows(), m
 
 class Launcher {
  public:
-  Launcher(Backend& backend, Queue& queue) : backend_(backend), queue_(queue) {}
+  explicit Launcher(GpuBackend& backend) : backend_(backend) {}
 
-  [[nodiscard]] Backend& backend() const { return backend_; }
-  [[nodiscard]] Queue& queue() const { return queue_; }
+  [[nodiscard]] GpuBackend& backend() const { return backend_; }
 
   template <class... Arguments>
   void Kernel(std::string_view name, const Grid& grid, const Arguments&... arguments) {
+    arguments_.reserve(kMostArguments);
     arguments_.assign({grid.rows, grid.cols});
     (Pass(arguments), ...);
-    queue_.Launch(name, grid.groups, arguments_);
+    backend_.LaunchKernel(name, grid.groups, arguments_);
   }
 
  private:
+  static constexpr size_t kMostArguments = 48;
+
   void Pass(const CuSubMatrix& matrix) {
     arguments_.insert(arguments_.end(), {matrix.buffer(), static_cast<int64_t>(matrix.offset()),
                                          matrix.empty() ? -1 : matrix.stride()});
@@ -76,8 +77,7 @@ class Launcher {
   void Pass(uint64_t value) { arguments_.emplace_back(static_cast<int64_t>(value)); }
   void Pass(float value) { arguments_.emplace_back(value); }
 
-  Backend& backend_;
-  Queue& queue_;
+  GpuBackend& backend_;
   std::vector<KernelArgument> arguments_;
 };
 

@@ -1,4 +1,4 @@
-// Maps each primitive onto its kernels, or for a GEMM onto the queue's library.
+// Maps each primitive onto its kernels, or for a GEMM onto the vendor's library.
 #pragma once
 
 #include <algorithm>
@@ -13,11 +13,11 @@ namespace jebena::gpu {
 inline void Enqueue(Launcher& gpu, op::Gemm op) {
   Scratch scratch(gpu.backend());
   for (CuSubMatrix* operand : {&op.left, &op.right}) {
-    if (operand->IsPlain() || gpu.queue().Offers(Precision::kBfloat16)) continue;
+    if (operand->IsPlain() || gpu.backend().Offers(Precision::kBfloat16)) continue;
     const CuSubMatrix wide = scratch.Matrix(operand->rows(), operand->cols());
     gpu.backend().Run(op::Cast{wide, std::exchange(*operand, wide)});
   }
-  gpu.queue().Gemm(op);
+  gpu.backend().LaunchGemm(op);
 }
 
 inline void Enqueue(Launcher& gpu, const op::Map& op) {

@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "cudamatrix/device-cache.h"
-#include "cudamatrix/gpu/gpu-backend.h"
-#include "cudamatrix/opencl/opencl-queue.h"
+#include "cudamatrix/opencl/opencl-backend.h"
 #include "cudamatrix/plug-in.h"
 
 namespace jebena::opencl {
@@ -30,7 +29,7 @@ std::vector<cl::Device> AllDevices() {
 std::string Software(const cl::Device& device) {
   return fmt::format("{}\n{}\n{}{}{}", device.getInfo<CL_DEVICE_VERSION>(),
                      device.getInfo<CL_DRIVER_VERSION>(), LibraryStamp(AllDevices),
-                     LibraryStamp(MakeGpuBackend), LibraryStamp(clblast::ClearCache));
+                     gpu::GpuBackend::Stamp(), LibraryStamp(clblast::ClearCache));
 }
 
 DeviceInfo Describe(const cl::Device& device, size_t index) {
@@ -70,7 +69,7 @@ class OpenClPlugIn final : public PlugIn {
 
   [[nodiscard]] std::unique_ptr<Backend> Open(int index,
                                               const CudaOptions& /*options*/) const override {
-    return Checked([&] { return MakeGpuBackend(MakeQueue(AllDevices().at(index))); });
+    return Checked([&] { return MakeBackend(AllDevices().at(index)); });
   }
 };
 

@@ -72,8 +72,24 @@ FUNCTOR(SiluBackward, 2, (Real x, Real dy),
 // 1 for a unit whose mean slope is at most `lower`, -1 if it is above `upper`, and 0 without data.
 FUNCTOR(SelfRepairSign, 4, (Real slopes, Real count, Real lower, Real upper),
         return Mask(K(1) - Greater(slopes, lower * count) - Greater(slopes, upper * count), count))
+
+// Batch-norm, with the dropout and the bypass connection that follow it. Its backward pass sums the
+// covariance of x and the derivative, which gives the slope of the one on the other.
+FUNCTOR(BatchNormScale, 5, (Real squares, Real mean, Real count, Real epsilon, Real target_rms),
+        return target_rms / Sqrt(AtLeast(MulAdd(K(0) - mean, mean, squares / count), K(0)) + epsilon))
+FUNCTOR(BatchNorm, 4, (Real x, Real mean, Real scale, Real dropout_mask),
+        return (x - mean) * scale * dropout_mask)
+FUNCTOR(BatchNormWithBypass, 7,
+        (Real x, Real mean, Real scale, Real dropout_mask, Real valid, Real bypass, Real weight),
+        return MulAdd(bypass, weight, Mask(BatchNorm(x, mean, scale, dropout_mask), valid)))
 SUMMAND(BatchNormCovariance, 4, (Real dy, Real dropout_mask, Real x, Real mean),
         return dy * dropout_mask * (x - mean))
+FUNCTOR(BatchNormSlope, 4, (Real covariance, Real count, Real scale, Real target_rms),
+        return covariance / count * Square(scale / target_rms))
+FUNCTOR(BatchNormBackward, 7,
+        (Real dy, Real dropout_mask, Real x, Real mean, Real scale, Real dy_mean, Real dy_slope),
+        return scale * MulAdd(mean - x, dy_slope, dy * dropout_mask - dy_mean))
+
 FUNCTOR(Deviation, 3, (Real mean, Real mean_square, Real least_variance),
         return Sqrt(AtLeast(mean_square - mean * mean, least_variance)))
 // A standard normal value from two uniform ones in (0, 1].

@@ -41,42 +41,27 @@ void NormalizeBackward::Decompose(Backend& backend) const {
   }
 }
 
-void BatchNormMoments::Decompose(Backend& backend) const {
-  Scratch scratch(backend);
-  const Eager x(scratch, in);
-  const float count = shape.SampleCount(in.cols());
-  const Eager sum = x.ColumnSums().SumBlocks(shape.block_dim);
-  const Eager sum_of_squares = x.ColumnSums(kSquare).SumBlocks(shape.block_dim);
-  const Eager mean = sum / count;
-  const Eager variance = (sum_of_squares / count - mean * mean).Map(kAtLeast, {0});
-  mean.CopyTo(out.Row(BatchNormShape::kMeanRow));
-  const Eager deviation = (variance + shape.epsilon).Map(kSquareRoot);
-  backend.Run(Map{kDivide, out.Row(BatchNormShape::kScaleRow), {shape.target_rms, deviation}});
-  sum.AddTo(sums);
-  sum_of_squares.AddTo(squares);
-}
-
-void BatchNorm::Decompose(Backend& backend) const {
-  Scratch scratch(backend);
-  const Eager y = ((Eager(scratch, in) - mean) * scale * OrConstant(dropout_mask, 1))
-                      .Map(kMask, {OrConstant(valid, 1)});
-  backend.Run(Map{kMultiplyAdd, out, {OrConstant(bypass, 0), bypass_scale, y}});
+bool BatchNormBackward::Fits() const {
+  const auto is_vector = [&](const CuSubMatrix& vector) { return IsVectorFor(vector, x); };
+  const auto may_be_vector = [&](const CuSubMatrix& vector) {
+    return vector.empty() || is_vector(vector);
+  };
+  return SameShape(out, x) && SameShape(out, y_deriv) &&
+         std::ranges::all_of(std::array{mean, scale, deriv_mean, deriv_slope}, is_vector) &&
+         (dropout_mask.empty() ||
+          (is_vector(dropout_mask.Row(0)) && Divides(dropout_mask.rows(), x.rows()))) &&
+         (valid.empty() || IsColumnFor(valid, x)) &&
+         (!relu || (may_be_vector(relu->repair) && may_be_vector(relu->deriv_squares)));
 }
 
 void BatchNormBackward::Decompose(Backend& backend) const {
-  Scratch scratch(backend);
-  const auto mean_of = [&](const Eager& values) {
-    return values.ColumnSums().SumBlocks(shape.block_dim) / shape.SampleCount(x.cols());
-  };
-  const Eager scale(scratch, memo.Row(BatchNormShape::kScaleRow));
-  const Eager z =
-      (Eager(scratch, x) - memo.Row(BatchNormShape::kMeanRow)) * scale / shape.target_rms;
-  const Eager dy = Eager(scratch, y_deriv) * OrConstant(dropout_mask, 1);
-  const Eager dx =
-      ((dy - mean_of(dy) - z * mean_of(dy * z)) * scale).Map(kMask, {OrConstant(valid, 1)});
-  if (!relu) return dx.CopyTo(out);
-  dx.ColumnSums(kSquare).AddTo(relu->deriv_squares);
-  backend.Run(Map{kReluBackward, out, {x, dx, OrConstant(relu->repair, 0)}});
+  backend.Run(Map{kBatchNormBackward,
+                  out,
+                  {y_deriv, OrConstant(dropout_mask, 1), x, mean, scale, deriv_mean, deriv_slope}});
+  if (!valid.empty()) backend.Run(ZeroRows{out, valid});
+  if (!relu) return;
+  backend.Run(AddColumnSums(relu->deriv_squares, out, kSquare));
+  backend.Run(Map{kReluBackward, out, {x, out, OrConstant(relu->repair, 0)}});
 }
 
 }  // namespace jebena::op

@@ -136,8 +136,7 @@ class FixedAffine final : public ComponentOf<FixedAffine, LinearMap> {
 };
 
 template <>
-Makers Family<Affine>() {
-  return MakersOf<Affine, NaturalGradientAffine, Linear, FixedAffine>();
-}
+const Makers Family<Affine>::kMakers =
+    MakersOf<Affine, NaturalGradientAffine, Linear, FixedAffine>();
 
 }  // namespace jebena

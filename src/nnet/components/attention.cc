@@ -103,8 +103,6 @@ class RestrictedAttention final : public ComponentOf<RestrictedAttention> {
 };
 
 template <>
-Makers Family<RestrictedAttention>() {
-  return MakersOf<RestrictedAttention>();
-}
+const Makers Family<RestrictedAttention>::kMakers = MakersOf<RestrictedAttention>();
 
 }  // namespace jebena

@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "cudamatrix/eager.h"
 #include "nnet/components/component.h"
 #include "nnet/components/pass.h"
 
@@ -59,50 +60,78 @@ class BatchNorm final : public ComponentOf<BatchNorm> {
   void Forward(const ForwardPass& pass) const override {
     const Fusion& fusion = pass.fusion;
     if (!test_mode_ && !fusion.repeats) Measure(pass);
-    const CuSubMatrix& memo = pass.memo.view();
-    const CuSubMatrix mean =
-        test_mode_ ? pass.model.Of(test_mean_) : memo.Row(op::BatchNormShape::kMeanRow);
-    const CuSubMatrix scale =
-        test_mode_ ? pass.model.Of(test_scale_) : memo.Row(op::BatchNormShape::kScaleRow);
+    const CuSubMatrix mean = test_mode_ ? pass.model.Of(test_mean_) : Mean(pass);
+    const CuSubMatrix scale = test_mode_ ? pass.model.Of(test_scale_) : Scale(pass);
+    const Operand mask = OrConstant(fusion.dropout_mask, 1);
     if (fusion.bypass.empty()) {
-      pass.backend.Run(op::BatchNorm{pass.out, pass.in(), mean, scale, fusion.dropout_mask});
+      pass.backend.Run(op::Map{kBatchNorm, pass.out, {pass.in(), mean, scale, mask}});
     }
     for (const CuTile& tile : fusion.bypass) {
-      const CuSubMatrix& valid = pass.valid.flags;
-      pass.backend.Run(op::BatchNorm{
-          RowsBeside(tile, pass.out), RowsBeside(tile, pass.in()), mean, scale, fusion.dropout_mask,
-          tile.view, valid.empty() ? valid : RowsBeside(tile, valid), fusion.bypass_scale});
+      const Operand valid =
+          pass.valid.flags.empty() ? Operand(1) : RowsBeside(tile, pass.valid.flags);
+      pass.backend.Run(op::Map{
+          kBatchNormWithBypass,
+          RowsBeside(tile, pass.out),
+          {RowsBeside(tile, pass.in()), mean, scale, mask, valid, tile.view, fusion.bypass_scale}});
     }
   }
 
+  // It reads x, which a ReLU below has to keep anyway, so that y need not be kept too.
   void Backward(const BackwardPass& pass) const override {
-    if (test_mode_) {
-      pass.backend.Run(
+    Backend& backend = pass.backend;
+    if (test_mode_)
+      return backend.Run(
           op::MultiplyAdd(pass.in_deriv(), pass.out_deriv, pass.model.Of(test_scale_)));
-    } else {
-      pass.backend.Run(op::BatchNormBackward{
-          pass.in_deriv(), pass.in(), pass.out_deriv, pass.memo.view(), Shape(pass),
-          pass.fusion.dropout_mask, pass.valid.flags, pass.fusion.relu});
-    }
+    Scratch scratch(backend);
+    const CuSubMatrix& mask = pass.fusion.dropout_mask;
+    const auto [sum, covariance] =
+        SumBoth(scratch, kMultiply, kBatchNormCovariance,
+                {pass.out_deriv, OrConstant(mask, 1), pass.in(), Mean(pass)});
+    const CuSubMatrix derivs = scratch.Matrix(2, dim_);
+    backend.Run(op::Map{kDivide, derivs.Row(0), {sum, Samples(pass)}});
+    backend.Run(op::Map{
+        kBatchNormSlope, derivs.Row(1), {covariance, Samples(pass), Scale(pass), target_rms_}});
+    backend.Run(op::BatchNormBackward{pass.in_deriv(), pass.in(), pass.out_deriv, Mean(pass),
+                                      Scale(pass), derivs.Row(0), derivs.Row(1), mask,
+                                      pass.valid.flags, pass.fusion.relu});
   }
 
  private:
+  using enum Functor;
+
+  // The rows of the memo, each repeated for all blocks.
+  static CuSubMatrix Mean(const Pass& pass) { return pass.memo.view().Row(0); }
+  static CuSubMatrix Scale(const Pass& pass) { return pass.memo.view().Row(1); }
+
+  // Padded rows hold zeros, so they only must not be counted.
   void Measure(const ForwardPass& pass) const {
-    op::BatchNormMoments moments{.out = pass.memo.Resize(op::BatchNormShape::kMemoRows, dim_),
-                                 .in = pass.in(),
-                                 .shape = Shape(pass)};
-    if (pass.store_statistics) {
-      moments.sums = pass.model.Of(mean_);
-      moments.squares = pass.model.Of(variance_);
-      const int blocks = dim_ / block_dim_;
-      const float samples = static_cast<float>(pass.valid.count) * static_cast<float>(blocks);
-      pass.backend.Run(op::Increase(pass.model.Of(count_), samples));
-    }
-    pass.backend.Run(moments);
+    Backend& backend = pass.backend;
+    Scratch scratch(backend);
+    const auto [sum, squares] = SumBoth(scratch, kIdentity, kSquare, {pass.in()});
+    pass.memo.Resize(2, dim_);
+    backend.Run(op::Map{kDivide, Mean(pass), {sum, Samples(pass)}});
+    backend.Run(op::Map{
+        kBatchNormScale, Scale(pass), {squares, Mean(pass), Samples(pass), epsilon_, target_rms_}});
+    if (!pass.store_statistics || pass.valid.count == 0) return;
+    sum.AddTo(pass.model.Of(mean_));
+    squares.AddTo(pass.model.Of(variance_));
+    backend.Run(op::Increase(pass.model.Of(count_), Samples(pass)));
   }
 
-  [[nodiscard]] op::BatchNormShape Shape(const Pass& pass) const {
-    return {block_dim_, pass.valid.count, epsilon_, target_rms_};
+  // Over all rows and blocks.
+  std::pair<Eager, Eager> SumBoth(Scratch& scratch, Functor first, Functor second,
+                                  const Operands& in) const {
+    const CuSubMatrix sums = scratch.Matrix(2, dim_);
+    scratch.backend().Run(
+        op::ColumnSums{first, sums.Row(0), in, WriteMode::kOverwrite, {}, second, sums.Row(1)});
+    return {Eager(scratch, sums.Row(0)).SumBlocks(block_dim_),
+            Eager(scratch, sums.Row(1)).SumBlocks(block_dim_)};
+  }
+
+  // A step of a loop may have only padded rows.
+  [[nodiscard]] float Samples(const Pass& pass) const {
+    const int blocks = dim_ / block_dim_;
+    return static_cast<float>(std::max(pass.valid.count, 1)) * static_cast<float>(blocks);
   }
 
   int dim_ = 0;
@@ -119,8 +148,6 @@ class BatchNorm final : public ComponentOf<BatchNorm> {
 };
 
 template <>
-Makers Family<BatchNorm>() {
-  return MakersOf<BatchNorm>();
-}
+const Makers Family<BatchNorm>::kMakers = MakersOf<BatchNorm>();
 
 }  // namespace jebena

@@ -107,8 +107,7 @@ class NaturalGradientRepeatedAffine final
 };
 
 template <>
-Makers Family<BlockAffine>() {
-  return MakersOf<BlockAffine, RepeatedAffine, NaturalGradientRepeatedAffine>();
-}
+const Makers Family<BlockAffine>::kMakers =
+    MakersOf<BlockAffine, RepeatedAffine, NaturalGradientRepeatedAffine>();
 
 }  // namespace jebena

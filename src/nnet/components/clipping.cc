@@ -198,8 +198,6 @@ class ClipGradient final : public ComponentOf<ClipGradient> {
 };
 
 template <>
-Makers Family<BackpropTruncation>() {
-  return MakersOf<BackpropTruncation, ClipGradient>();
-}
+const Makers Family<BackpropTruncation>::kMakers = MakersOf<BackpropTruncation, ClipGradient>();
 
 }  // namespace jebena

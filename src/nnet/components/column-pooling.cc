@@ -240,8 +240,6 @@ class Maxpooling final : public ComponentOf<Maxpooling, ColumnPooling<Pooling::k
 };
 
 template <>
-Makers Family<Pnorm>() {
-  return MakersOf<Pnorm, SumBlock, SumGroup, Permute, Maxpooling>();
-}
+const Makers Family<Pnorm>::kMakers = MakersOf<Pnorm, SumBlock, SumGroup, Permute, Maxpooling>();
 
 }  // namespace jebena

@@ -164,7 +164,9 @@ Makers MakersOf() {
 
 // The types of one file, for the registry. The file specialises this for the first of them.
 template <class First>
-Makers Family();
+struct Family {
+  static const Makers kMakers;
+};
 
 // Sets the field that configs call `option`, if the component has it.
 void SetOption(Component& component, std::string_view option, double value);

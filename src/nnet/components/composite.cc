@@ -150,8 +150,6 @@ class Composite final : public ComponentOf<Composite, WithoutPasses> {
 };
 
 template <>
-Makers Family<Composite>() {
-  return MakersOf<Composite>();
-}
+const Makers Family<Composite>::kMakers = MakersOf<Composite>();
 
 }  // namespace jebena

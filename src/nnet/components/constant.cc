@@ -85,8 +85,6 @@ class ConstantFunction final : public ComponentOf<ConstantFunction, ConstantOutp
 };
 
 template <>
-Makers Family<Constant>() {
-  return MakersOf<Constant, ConstantFunction>();
-}
+const Makers Family<Constant>::kMakers = MakersOf<Constant, ConstantFunction>();
 
 }  // namespace jebena

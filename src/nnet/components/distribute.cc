@@ -25,8 +25,6 @@ class Distribute final : public ComponentOf<Distribute, WithoutPasses> {
 };
 
 template <>
-Makers Family<Distribute>() {
-  return MakersOf<Distribute>();
-}
+const Makers Family<Distribute>::kMakers = MakersOf<Distribute>();
 
 }  // namespace jebena

@@ -52,8 +52,6 @@ class DropoutMask final : public ComponentOf<DropoutMask> {
 };
 
 template <>
-Makers Family<DropoutMask>() {
-  return MakersOf<DropoutMask>();
-}
+const Makers Family<DropoutMask>::kMakers = MakersOf<DropoutMask>();
 
 }  // namespace jebena

@@ -55,8 +55,6 @@ class Dropout final : public ComponentOf<Dropout> {
 };
 
 template <>
-Makers Family<Dropout>() {
-  return MakersOf<Dropout>();
-}
+const Makers Family<Dropout>::kMakers = MakersOf<Dropout>();
 
 }  // namespace jebena

@@ -58,8 +58,6 @@ class ElementwiseProduct final : public ComponentOf<ElementwiseProduct> {
 };
 
 template <>
-Makers Family<ElementwiseProduct>() {
-  return MakersOf<ElementwiseProduct>();
-}
+const Makers Family<ElementwiseProduct>::kMakers = MakersOf<ElementwiseProduct>();
 
 }  // namespace jebena

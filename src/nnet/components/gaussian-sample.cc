@@ -56,8 +56,6 @@ class GaussianSample final : public ComponentOf<GaussianSample> {
 };
 
 template <>
-Makers Family<GaussianSample>() {
-  return MakersOf<GaussianSample>();
-}
+const Makers Family<GaussianSample>::kMakers = MakersOf<GaussianSample>();
 
 }  // namespace jebena

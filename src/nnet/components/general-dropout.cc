@@ -144,8 +144,6 @@ class GeneralDropout final : public ComponentOf<GeneralDropout> {
 };
 
 template <>
-Makers Family<GeneralDropout>() {
-  return MakersOf<GeneralDropout>();
-}
+const Makers Family<GeneralDropout>::kMakers = MakersOf<GeneralDropout>();
 
 }  // namespace jebena

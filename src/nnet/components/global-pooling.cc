@@ -58,8 +58,6 @@ class GlobalPooling final : public ComponentOf<GlobalPooling> {
 };
 
 template <>
-Makers Family<GlobalPooling>() {
-  return MakersOf<GlobalPooling>();
-}
+const Makers Family<GlobalPooling>::kMakers = MakersOf<GlobalPooling>();
 
 }  // namespace jebena

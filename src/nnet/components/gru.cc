@@ -267,8 +267,6 @@ class OutputGruNonlinearity final : public ComponentOf<OutputGruNonlinearity, Gr
 };
 
 template <>
-Makers Family<GruNonlinearity>() {
-  return MakersOf<GruNonlinearity, OutputGruNonlinearity>();
-}
+const Makers Family<GruNonlinearity>::kMakers = MakersOf<GruNonlinearity, OutputGruNonlinearity>();
 
 }  // namespace jebena

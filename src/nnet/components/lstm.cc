@@ -152,8 +152,6 @@ class LstmNonlinearity final : public ComponentOf<LstmNonlinearity> {
 };
 
 template <>
-Makers Family<LstmNonlinearity>() {
-  return MakersOf<LstmNonlinearity>();
-}
+const Makers Family<LstmNonlinearity>::kMakers = MakersOf<LstmNonlinearity>();
 
 }  // namespace jebena

@@ -35,8 +35,6 @@ class Mask final : public ComponentOf<Mask, WithoutPasses> {
 };
 
 template <>
-Makers Family<Mask>() {
-  return MakersOf<Mask>();
-}
+const Makers Family<Mask>::kMakers = MakersOf<Mask>();
 
 }  // namespace jebena

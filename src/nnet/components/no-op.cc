@@ -44,8 +44,6 @@ class NoOp final : public ComponentOf<NoOp> {
 };
 
 template <>
-Makers Family<NoOp>() {
-  return MakersOf<NoOp>();
-}
+const Makers Family<NoOp>::kMakers = MakersOf<NoOp>();
 
 }  // namespace jebena

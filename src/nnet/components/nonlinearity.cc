@@ -209,8 +209,7 @@ class Silu final : public ComponentOf<Silu> {
 };
 
 template <>
-Makers Family<RectifiedLinear>() {
-  return MakersOf<RectifiedLinear, Sigmoid, Tanh, Softmax, LogSoftmax, Silu>();
-}
+const Makers Family<RectifiedLinear>::kMakers =
+    MakersOf<RectifiedLinear, Sigmoid, Tanh, Softmax, LogSoftmax, Silu>();
 
 }  // namespace jebena

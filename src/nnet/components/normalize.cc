@@ -58,8 +58,6 @@ class Normalize final : public ComponentOf<Normalize> {
 };
 
 template <>
-Makers Family<Normalize>() {
-  return MakersOf<Normalize>();
-}
+const Makers Family<Normalize>::kMakers = MakersOf<Normalize>();
 
 }  // namespace jebena

@@ -122,8 +122,6 @@ class Convolution final : public ComponentOf<Convolution, BlockMap> {
 };
 
 template <>
-Makers Family<Convolution>() {
-  return MakersOf<Convolution>();
-}
+const Makers Family<Convolution>::kMakers = MakersOf<Convolution>();
 
 }  // namespace jebena

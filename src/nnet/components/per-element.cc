@@ -227,9 +227,8 @@ class FixedBias final : public ComponentOf<FixedBias, PerElement> {
 };
 
 template <>
-Makers Family<PerElementScale>() {
-  return MakersOf<PerElementScale, NaturalGradientPerElementScale, PerElementOffset, ScaleAndOffset,
-                  FixedScale, FixedBias>();
-}
+const Makers Family<PerElementScale>::kMakers =
+    MakersOf<PerElementScale, NaturalGradientPerElementScale, PerElementOffset, ScaleAndOffset,
+             FixedScale, FixedBias>();
 
 }  // namespace jebena

@@ -8,40 +8,40 @@
 namespace jebena {
 
 constexpr std::array kFamilies = {
-    &Family<class Affine>,
-    &Family<class BackpropTruncation>,
-    &Family<class BatchNorm>,
-    &Family<class BlockAffine>,
-    &Family<class Composite>,
-    &Family<class Constant>,
-    &Family<class Convolution>,
-    &Family<class Distribute>,
-    &Family<class Dropout>,
-    &Family<class DropoutMask>,
-    &Family<class ElementwiseProduct>,
-    &Family<class GaussianSample>,
-    &Family<class GeneralDropout>,
-    &Family<class GlobalPooling>,
-    &Family<class GruNonlinearity>,
-    &Family<class LstmNonlinearity>,
-    &Family<class Mask>,
-    &Family<class NoOp>,
-    &Family<class Normalize>,
-    &Family<class PerElementScale>,
-    &Family<class Pnorm>,
-    &Family<class RectifiedLinear>,
-    &Family<class RestrictedAttention>,
-    &Family<class SpecAugmentTimeMask>,
-    &Family<class StatisticsExtraction>,
-    &Family<class Tdnn>,
-    &Family<class TimeHeightConvolution>,
+    &Family<class Affine>::kMakers,
+    &Family<class BackpropTruncation>::kMakers,
+    &Family<class BatchNorm>::kMakers,
+    &Family<class BlockAffine>::kMakers,
+    &Family<class Composite>::kMakers,
+    &Family<class Constant>::kMakers,
+    &Family<class Convolution>::kMakers,
+    &Family<class Distribute>::kMakers,
+    &Family<class Dropout>::kMakers,
+    &Family<class DropoutMask>::kMakers,
+    &Family<class ElementwiseProduct>::kMakers,
+    &Family<class GaussianSample>::kMakers,
+    &Family<class GeneralDropout>::kMakers,
+    &Family<class GlobalPooling>::kMakers,
+    &Family<class GruNonlinearity>::kMakers,
+    &Family<class LstmNonlinearity>::kMakers,
+    &Family<class Mask>::kMakers,
+    &Family<class NoOp>::kMakers,
+    &Family<class Normalize>::kMakers,
+    &Family<class PerElementScale>::kMakers,
+    &Family<class Pnorm>::kMakers,
+    &Family<class RectifiedLinear>::kMakers,
+    &Family<class RestrictedAttention>::kMakers,
+    &Family<class SpecAugmentTimeMask>::kMakers,
+    &Family<class StatisticsExtraction>::kMakers,
+    &Family<class Tdnn>::kMakers,
+    &Family<class TimeHeightConvolution>::kMakers,
 };
 
 namespace {
 
 Makers AllMakers() {
   Makers makers;
-  for (const auto family : kFamilies) std::ranges::copy(family(), std::back_inserter(makers));
+  for (const Makers* family : kFamilies) std::ranges::copy(*family, std::back_inserter(makers));
   return makers;
 }
 

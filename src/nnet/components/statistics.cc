@@ -155,8 +155,7 @@ class StatisticsPooling final : public ComponentOf<StatisticsPooling> {
 };
 
 template <>
-Makers Family<StatisticsExtraction>() {
-  return MakersOf<StatisticsExtraction, StatisticsPooling>();
-}
+const Makers Family<StatisticsExtraction>::kMakers =
+    MakersOf<StatisticsExtraction, StatisticsPooling>();
 
 }  // namespace jebena

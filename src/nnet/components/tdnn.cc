@@ -66,8 +66,6 @@ class Tdnn final : public ComponentOf<Tdnn, LinearMap> {
 };
 
 template <>
-Makers Family<Tdnn>() {
-  return MakersOf<Tdnn>();
-}
+const Makers Family<Tdnn>::kMakers = MakersOf<Tdnn>();
 
 }  // namespace jebena

@@ -150,8 +150,6 @@ class TimeHeightConvolution final : public ComponentOf<TimeHeightConvolution> {
 };
 
 template <>
-Makers Family<TimeHeightConvolution>() {
-  return MakersOf<TimeHeightConvolution>();
-}
+const Makers Family<TimeHeightConvolution>::kMakers = MakersOf<TimeHeightConvolution>();
 
 }  // namespace jebena

@@ -80,8 +80,6 @@ class SpecAugmentTimeMask final : public ComponentOf<SpecAugmentTimeMask> {
 };
 
 template <>
-Makers Family<SpecAugmentTimeMask>() {
-  return MakersOf<SpecAugmentTimeMask>();
-}
+const Makers Family<SpecAugmentTimeMask>::kMakers = MakersOf<SpecAugmentTimeMask>();
 
 }  // namespace jebena

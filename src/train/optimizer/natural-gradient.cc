@@ -4,14 +4,12 @@
 #include <mutex>
 
 #include "cudamatrix/profile-range.h"
+#include "cudamatrix/scratch.h"
 
 namespace jebena {
 
 NaturalGradient::NaturalGradient(const DeviceNetwork& network)
-    : Gradient(network),
-      workspace_(network.backend()),
-      transposed_(network.backend()),
-      scale_(network.backend()) {}
+    : Gradient(network), backend_(network.backend()) {}
 
 void NaturalGradient::SendSums() {
   for (auto& [place, preconditioner] : estimates_) preconditioner.SendSums();
@@ -19,7 +17,7 @@ void NaturalGradient::SendSums() {
 
 void NaturalGradient::Learn() {
   if (estimates_.empty()) return;
-  const ProfileRange range(workspace_.backend, "natural gradient estimates");
+  const ProfileRange range(backend_, "natural gradient estimates");
   std::mutex device;
   auto next = estimates_.rbegin();  // Once the last to be sent has arrived, so have the others.
   const auto work = [&] {
@@ -34,7 +32,7 @@ void NaturalGradient::Learn() {
     }
   };
   // On the back end's own team, which spins while it waits and so would hold up any other thread.
-  std::vector<std::packaged_task<void()>> tasks(workspace_.backend.threads());
+  std::vector<std::packaged_task<void()>> tasks(backend_.threads());
 #pragma omp parallel for num_threads(Size(tasks))
   for (int i = 0; i < Size(tasks); ++i) (tasks[i] = std::packaged_task<void()>(work))();
   for (std::packaged_task<void()>& task : tasks) task.get_future().get();
@@ -42,30 +40,33 @@ void NaturalGradient::Learn() {
 
 void NaturalGradient::AddPreconditioned(const GradientTarget& target, const CuSubMatrix& sum,
                                         const Side& in, const Side& out) {
-  Backend& backend = workspace_.backend;
-  const ProfileRange range(backend, "natural gradient");
-  backend.Run(op::Fill(scale_.Resize(1, 1), 1));
-  Precondition(target, sum, in, Preconditioner::Side::kInput);
-  Precondition(target, sum, out, Preconditioner::Side::kOutput);
-  target.Add(backend, sum, scale_.view());
+  const ProfileRange range(backend_, "natural gradient");
+  Scratch scratch(backend_);
+  const CuSubMatrix scale = scratch.Matrix(1, 1);
+  backend_.Run(op::Fill(scale, 1));
+  Precondition(target, sum, scale, in, Preconditioner::Side::kInput);
+  Precondition(target, sum, scale, out, Preconditioner::Side::kOutput);
+  target.Add(backend_, sum, scale);
 }
 
 void NaturalGradient::Precondition(const GradientTarget& target, const CuSubMatrix& sum,
-                                   const Side& side, Preconditioner::Side which) {
+                                   const CuSubMatrix& scale, const Side& side,
+                                   Preconditioner::Side which) {
   if (!side.settings) return;
   const bool is_input = which == Preconditioner::Side::kInput;
   Preconditioner& preconditioner =
       estimates_
-          .try_emplace({target.weights.buffer(), target.weights.offset(), which}, workspace_, which,
+          .try_emplace({target.weights.buffer(), target.weights.offset(), which}, backend_, which,
                        is_input ? sum.cols() : sum.rows(), *side.settings)
           .first->second;
   const Learning learning = side.settings->is_never_frozen ? Learning::kOn : learning_;
-  if (!side.rows.empty()) return preconditioner.Apply(sum, scale_.view(), side.rows, learning);
+  if (!side.rows.empty()) return preconditioner.Apply(sum, scale, side.rows, learning);
 
-  const CuTile own{is_input ? sum : transposed_.Resize(sum.cols(), sum.rows())};
-  if (!is_input) workspace_.backend.Run(op::Transposed{own.view, sum});
+  Scratch scratch(backend_);
+  const CuTile own{is_input ? sum : scratch.Matrix(sum.cols(), sum.rows())};
+  if (!is_input) backend_.Run(op::Transposed{own.view, sum});
   const RowBatch rows{own.view.rows(), {own.view.rows()}, {&own, 1}};
-  preconditioner.Apply(sum, scale_.view(), {&rows, 1}, learning);
+  preconditioner.Apply(sum, scale, {&rows, 1}, learning);
 }
 
 }  // namespace jebena

@@ -27,16 +27,14 @@ class NaturalGradient final : public Gradient, private Preconditioners {
  private:
   void AddPreconditioned(const GradientTarget& target, const CuSubMatrix& sum, const Side& in,
                          const Side& out) override;
-  // Multiplies `scale_` by what `sum` still needs.
-  void Precondition(const GradientTarget& target, const CuSubMatrix& sum, const Side& side,
-                    Preconditioner::Side which);
+  // Multiplies `scale` by what `sum` still needs.
+  void Precondition(const GradientTarget& target, const CuSubMatrix& sum, const CuSubMatrix& scale,
+                    const Side& side, Preconditioner::Side which);
 
-  PreconditionerWorkspace workspace_;
+  Backend& backend_;
   // By the target's place in memory.
   std::map<std::tuple<const Buffer*, size_t, Preconditioner::Side>, Preconditioner> estimates_;
   Learning learning_ = Learning::kOn;
-  CuMatrix transposed_;
-  CuMatrix scale_;
 };
 
 }  // namespace jebena

@@ -3,18 +3,20 @@
 #include <cmath>
 #include <utility>
 
+#include "cudamatrix/scratch.h"
+
 namespace jebena {
 
-Preconditioner::Preconditioner(PreconditionerWorkspace& workspace, Side side, int dim,
+Preconditioner::Preconditioner(Backend& backend, Side side, int dim,
                                const Preconditioning& settings)
-    : workspace_(workspace),
+    : backend_(backend),
       side_(side),
       update_period_(settings.update_period),
-      directions_(workspace.backend, Access::kReadOnly),
-      damped_(workspace.backend, Access::kReadOnly),
-      norm_weights_(workspace.backend),
-      h_h_(workspace.backend),
-      sums_(workspace.backend) {
+      directions_(backend, Access::kReadOnly),
+      damped_(backend, Access::kReadOnly),
+      norm_weights_(backend),
+      h_h_(backend),
+      sums_(backend) {
   if (dim == 1) return;
   estimate_.emplace(dim, settings);
   UploadEstimate();
@@ -37,24 +39,24 @@ void Preconditioner::Apply(const CuSubMatrix& gradient, const CuSubMatrix& scale
   ++calls_;
 
   Measure(x, learns ? Purpose::kUpdate : Purpose::kRescaling);
-  Backend& backend = workspace_.backend;
   // H'H = (H'X) V', which is less work than a sum over the rows.
   if (learns) h_h_.AddGemm(HX(), directions_.view(), Transpose::kRight);
-  const CuSubMatrix inside = workspace_.squares.Resize(1, 1);
+  Scratch scratch(backend_);
+  const CuSubMatrix inside = scratch.Matrix(1, 1);
   norm_weights_.TraceOfProduct(inside, h_h_);
-  backend.Run(op::Map{Functor::kNaturalGradientScale,
-                      scale,
-                      {scale, Squares().Cols(0, 1), Squares().Cols(1, 1), inside}});
+  backend_.Run(op::Map{Functor::kNaturalGradientScale,
+                       scale,
+                       {scale, Squares().Cols(0, 1), Squares().Cols(1, 1), inside}});
 
   constexpr WriteMode kAdd = WriteMode::kAccumulate;
   if (side_ == Side::kInput) {
-    const CuSubMatrix half = workspace_.half.Resize(gradient.rows(), rank());
-    backend.Run(op::Gemm{half, gradient, directions_.view(), Transpose::kRight});
-    backend.Run(op::Gemm{gradient, half, damped_.view(), Transpose::kNeither, -1, kAdd});
+    const CuSubMatrix half = scratch.Matrix(gradient.rows(), rank());
+    backend_.Run(op::Gemm{half, gradient, directions_.view(), Transpose::kRight});
+    backend_.Run(op::Gemm{gradient, half, damped_.view(), Transpose::kNeither, -1, kAdd});
   } else {
-    const CuSubMatrix half = workspace_.half.Resize(rank(), gradient.cols());
-    backend.Run(op::Gemm{half, directions_.view(), gradient});
-    backend.Run(op::Gemm{gradient, damped_.view(), half, Transpose::kLeft, -1, kAdd});
+    const CuSubMatrix half = scratch.Matrix(rank(), gradient.cols());
+    backend_.Run(op::Gemm{half, directions_.view(), gradient});
+    backend_.Run(op::Gemm{gradient, damped_.view(), half, Transpose::kLeft, -1, kAdd});
   }
 }
 
@@ -63,9 +65,8 @@ CuSubMatrix Preconditioner::SumRows() const {
 }
 
 int64_t Preconditioner::Measure(std::span<const RowBatch> x, Purpose purpose) {
-  Backend& backend = workspace_.backend;
   h_h_.SetZero(rank());
-  backend.Run(op::Fill(purpose == Purpose::kUpdate ? SumRows() : Squares()));
+  backend_.Run(op::Fill(purpose == Purpose::kUpdate ? SumRows() : Squares()));
   int64_t rows = 0;
   for (const RowBatch& batch : x) {
     rows += batch.valid.count;
@@ -76,38 +77,38 @@ int64_t Preconditioner::Measure(std::span<const RowBatch> x, Purpose purpose) {
 }
 
 void Preconditioner::AddSums(const RowBatch& x, Purpose purpose) {
-  Backend& backend = workspace_.backend;
-  const CuSubMatrix h = workspace_.h.Resize(x.rows, rank());
-  const CuSubMatrix squares = workspace_.squares.Resize(x.rows, 2);
+  Scratch scratch(backend_);
+  const CuSubMatrix h = scratch.Matrix(x.rows, rank());
+  const CuSubMatrix squares = scratch.Matrix(x.rows, 2);
   const CuSubMatrix of_x = squares.Cols(0, 1);
   const CuSubMatrix of_h = squares.Cols(1, 1);
-  backend.Run(op::Fill(h));
-  backend.Run(op::Fill(squares));
-  backend.Run(op::TdnnGemm{.out = h,
-                           .x = x.tiles,
-                           .weights = directions_.view(),
-                           .mode = WriteMode::kAccumulate,
-                           .x_squares = of_x});
-  if (!x.valid.flags.empty()) backend.Run(op::ZeroRows{h, x.valid.flags});
+  backend_.Run(op::Fill(h));
+  backend_.Run(op::Fill(squares));
+  backend_.Run(op::TdnnGemm{.out = h,
+                            .x = x.tiles,
+                            .weights = directions_.view(),
+                            .mode = WriteMode::kAccumulate,
+                            .x_squares = of_x});
+  if (!x.valid.flags.empty()) backend_.Run(op::ZeroRows{h, x.valid.flags});
   // The two nearly cancel, so they are subtracted row by row, before the long sum rounds them.
-  backend.Run(op::RowDots(of_h, h, h));
-  backend.Run(op::ColumnSums{Functor::kIdentity,
-                             Squares().Cols(0, 1),
-                             {of_x, of_h},
-                             WriteMode::kAccumulate,
-                             x.valid.flags,
-                             Functor::kSubtract,
-                             Squares().Cols(1, 1)});
+  backend_.Run(op::RowDots(of_h, h, h));
+  backend_.Run(op::ColumnSums{Functor::kIdentity,
+                              Squares().Cols(0, 1),
+                              {of_x, of_h},
+                              WriteMode::kAccumulate,
+                              x.valid.flags,
+                              Functor::kSubtract,
+                              Squares().Cols(1, 1)});
 
   if (purpose == Purpose::kUpdate) {
-    backend.Run(op::TdnnGemmGradient{HX(), h, x.tiles});
+    backend_.Run(op::TdnnGemmGradient{HX(), h, x.tiles});
   } else {
     h_h_.AddGemm(h, h, Transpose::kLeft);
   }
 }
 
 void Preconditioner::SendSums() {
-  if (unlearned_rows_ && !sent_sums_) sent_sums_ = workspace_.backend.DownloadAsync(sums_.view());
+  if (unlearned_rows_ && !sent_sums_) sent_sums_ = backend_.DownloadAsync(sums_.view());
 }
 
 void Preconditioner::Learn() {

@@ -16,23 +16,11 @@
 
 namespace jebena {
 
-// Shared by all the preconditioners of a network, which run one after another.
-struct PreconditionerWorkspace {
-  explicit PreconditionerWorkspace(Backend& device)
-      : backend(device), h(device), squares(device), half(device) {}
-
-  Backend& backend;
-  CuMatrix h;
-  CuMatrix squares;
-  CuMatrix half;
-};
-
 class Preconditioner {
  public:
   enum class Side { kInput, kOutput };
 
-  Preconditioner(PreconditionerWorkspace& workspace, Side side, int dim,
-                 const Preconditioning& settings);
+  Preconditioner(Backend& backend, Side side, int dim, const Preconditioning& settings);
 
   // Multiplies `gradient`, which has a row per output and a column per input, by P on this side,
   // and the scalar `scale` by what it still needs. What it learns from `x` applies from the next
@@ -62,7 +50,7 @@ class Preconditioner {
   [[nodiscard]] int rank() const { return directions_.view().rows(); }
   [[nodiscard]] int dim() const { return directions_.view().cols(); }
 
-  PreconditionerWorkspace& workspace_;
+  Backend& backend_;
   Side side_;
   int update_period_;
   int64_t calls_ = 0;

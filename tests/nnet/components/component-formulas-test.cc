@@ -31,6 +31,13 @@ TEST(GaussianSample, AddsPhiloxNoiseAndGivesMinusTheDivergence) {
       IsNear(LoneComponent("GaussianSampleComponent dim=3", {0}, 2).Forward(x, 7), expected, 3e-6));
 }
 
+TEST(BatchNorm, TakesItsMomentsOverRowsAndBlocks) {
+  LoneComponent norm("BatchNormComponent dim=4 block-dim=2 epsilon=4 target-rms=6", {0}, 2);
+  // The first column of a block has mean 4 and variance 5, and the second 1 and 0.
+  EXPECT_TRUE(IsNear(norm.Forward({2, 4, {1, 1, 3, 1, 5, 1, 7, 1}}),
+                     DoubleMatrix(2, 4, {-6, 0, -2, 0, 2, 0, 6, 0}), 1e-6));
+}
+
 TEST(OutputGruNonlinearity, MixesItsCandidateWithThePreviousState) {
   LoneComponent gru("OutputGruNonlinearityComponent cell-dim=1 param-mean=0.5 param-stddev=0", {0},
                     1);

@@ -1,4 +1,4 @@
-// Kernels that normalise rows (Normalize) and columns (BatchNorm).
+// Kernels that normalise rows.
 
 #define MEAN_SQUARE_FLOOR 0x1p-66f
 
@@ -42,69 +42,4 @@ KERNEL normalize_backward(SHAPE, MATRIX(out), MATRIX(xs), MATRIX(y_deriv), int b
     AT(out, r, x_start + col) =
         scale * AT(y_deriv, r, y_start + col) + along_x * AT(xs, r, x_start + col);
   }
-}
-
-// The rows of a batch-norm memo, each spread over all blocks. FIRST and SECOND arrive as sums over
-// the rows.
-#define MEAN 0
-#define SCALE 1
-#define FIRST 2
-#define SECOND 3
-
-// One row, as wide as a block.
-KERNEL batch_norm_moments(SHAPE, MATRIX(memo), MATRIX(sums), MATRIX(squares), int blocks,
-                          float count, float epsilon, float target_rms) {
-  EACH_ELEMENT();
-  float sum = 0.0f;
-  float sum_of_squares = 0.0f;
-  for (int c = col; c < blocks * cols; c += cols) {
-    sum += AT(memo, FIRST, c);
-    sum_of_squares += AT(memo, SECOND, c);
-  }
-  const float mean = sum / count;
-  const float variance = fmax(sum_of_squares / count - mean * mean, 0.0f);
-  for (int c = col; c < blocks * cols; c += cols) {
-    AT(memo, MEAN, c) = mean;
-    AT(memo, SCALE, c) = target_rms / sqrt(variance + epsilon);
-  }
-  if (!PRESENT(sums)) return;
-  AT(sums, 0, col) += sum;
-  AT(squares, 0, col) += sum_of_squares;
-}
-
-KERNEL batch_norm(SHAPE, MATRIX(out), MATRIX(in), MATRIX(mean), MATRIX(scale), DROPOUT_MASK,
-                   MATRIX(bypass), float bypass_scale, MATRIX(valid)) {
-  EACH_ELEMENT();
-  float y = (AT(in, row, col) - AT(mean, 0, col)) * AT(scale, 0, col) * DROPOUT(row, col);
-  if (PRESENT(valid) && AT(valid, row, 0) == 0.0f) y = 0.0f;
-  AT(out, row, col) = PRESENT(bypass) ? y + bypass_scale * AT(bypass, row, col) : y;
-}
-
-// One row, as wide as a block.
-KERNEL batch_norm_deriv_moments(SHAPE, MATRIX(memo), int blocks, float count, float target_rms) {
-  EACH_ELEMENT();
-  float sum = 0.0f;
-  float overlap = 0.0f;
-  for (int c = col; c < blocks * cols; c += cols) {
-    sum += AT(memo, FIRST, c);
-    overlap += AT(memo, SECOND, c);
-  }
-  const float ratio = AT(memo, SCALE, col) / target_rms;
-  for (int c = col; c < blocks * cols; c += cols) {
-    AT(memo, FIRST, c) = sum / count;
-    AT(memo, SECOND, c) = overlap / count * ratio * ratio;
-  }
-}
-
-KERNEL batch_norm_backward(SHAPE, MATRIX(out), MATRIX(xs), MATRIX(y_deriv), MATRIX(memo), DROPOUT_MASK,
-                           MATRIX(valid), int applies_relu, MATRIX(repair)) {
-  EACH_ELEMENT();
-  const float x = AT(xs, row, col);
-  const float correction = AT(memo, FIRST, col) + (x - AT(memo, MEAN, col)) * AT(memo, SECOND, col);
-  float deriv = AT(memo, SCALE, col) * (AT(y_deriv, row, col) * DROPOUT(row, col) - correction);
-  if (PRESENT(valid) && AT(valid, row, 0) == 0.0f) deriv = 0.0f;
-  if (applies_relu) {
-    deriv = ReluBackward(x, deriv, PRESENT(repair) ? AT(repair, 0, col) : 0.0f);
-  }
-  AT(out, row, col) = deriv;
 }

@@ -42,10 +42,6 @@
 #define AT(m, row, col) m[m##_offset + (long)(row)*m##_stride + (col)]
 #define PRESENT(m) (m##_stride >= 0)
 
-// An optional matrix that repeats down another.
-#define DROPOUT_MASK MATRIX(mask), int mask_rows
-#define DROPOUT(row, col) (PRESENT(mask) ? AT(mask, (int)(row) % mask_rows, col) : 1.0f)
-
 // Compressed rows; an element is its column, then the bits of its value.
 #define SPARSE(m) GLOBAL const int *m##_starts, GLOBAL const int *m##_elements
 #define FOR_ELEMENTS(i, m, row) for (int i = m##_starts[row]; i < m##_starts[(row) + 1]; ++i)

@@ -2,13 +2,13 @@
 
 #include <memory>
 
-#include "cudamatrix/gpu/queue.h"
+#include "cudamatrix/gpu/gpu-backend.h"
 #include "cudamatrix/plug-in.h"
 
 namespace jebena::cuda {
 
 // One stream on a GPU. Memory is taken in the stream's order and only as it is needed, so several
-// jobs can share a GPU. The queue must be used from the thread that made it.
-std::unique_ptr<gpu::Queue> MakeQueue(int gpu, const CudaOptions& options);
+// jobs can share a GPU. It must be used from the thread that made it.
+std::unique_ptr<Backend> MakeBackend(int gpu, const CudaOptions& options);
 
 }  // namespace jebena::cuda

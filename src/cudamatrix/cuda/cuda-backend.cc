@@ -1,4 +1,4 @@
-#include "cudamatrix/cuda/cuda-queue.h"
+#include "cudamatrix/cuda/cuda-backend.h"
 
 #include <limits>
 #include <map>
@@ -17,16 +17,19 @@
 namespace jebena::cuda {
 namespace {
 
-class CudaQueue final : public gpu::Queue {
+class CudaBackend final : public gpu::GpuBackend {
  public:
-  CudaQueue(int gpu, const CudaOptions& options) : options_(options), stream_(gpu) {
+  CudaBackend(int gpu, const CudaOptions& options) : options_(options), stream_(gpu) {
     Check(cudaGetDeviceProperties(&properties_, gpu), "describe the GPU");
   }
 
-  CudaQueue(const CudaQueue&) = delete;
-  CudaQueue& operator=(const CudaQueue&) = delete;
+  CudaBackend(const CudaBackend&) = delete;
+  CudaBackend& operator=(const CudaBackend&) = delete;
   // Queued work uses what the members own. Outside a capture scope, flushing launches nothing.
-  ~CudaQueue() override { CheckRelease(cudaStreamSynchronize(stream_.Flushed())); }
+  ~CudaBackend() override {
+    FreeScratch();
+    CheckRelease(cudaStreamSynchronize(stream_.Flushed()));
+  }
 
   [[nodiscard]] std::string Description() const override {
     return fmt::format("{} (CUDA)", std::string_view(properties_.name));
@@ -57,11 +60,12 @@ class CudaQueue final : public gpu::Queue {
   }
 
   Future<std::vector<float>> DownloadAsync(const CuSubVector& in) override {
+    if (in.size() == 0) return Backend::DownloadAsync(in);
     return downloader_.Download(AddressOf(in.AsRow()), in.size());
   }
 
-  void Launch(std::string_view name, int64_t groups,
-              std::span<const gpu::KernelArgument> arguments) override {
+  void LaunchKernel(std::string_view name, int64_t groups,
+                    std::span<const gpu::KernelArgument> arguments) override {
     JEBENA_CHECK(groups <= std::numeric_limits<int>::max());
     KernelCall call{KernelNamed(name), static_cast<int>(groups)};
     call.arguments.reserve(arguments.size());
@@ -73,7 +77,9 @@ class CudaQueue final : public gpu::Queue {
     stream_.Submit(std::move(call));
   }
 
-  void Gemm(const op::Gemm& op) override { stream_.Submit(ColumnMajorGemm(op, RawAddressOf)); }
+  void LaunchGemm(const op::Gemm& op) override {
+    stream_.Submit(ColumnMajorGemm(op, RawAddressOf));
+  }
 
   void Synchronize() override {
     Check(cudaStreamSynchronize(stream_.Flushed()), "finish its work");
@@ -86,15 +92,16 @@ class CudaQueue final : public gpu::Queue {
            precision == Precision::kHalf;
   }
 
-  bool LaunchFused(const op::Fused& fused, Backend& backend) override {
+  // NVIDIA's way comes first, and then the shared kernels.
+  bool LaunchFused(const op::Fused& fused) override {
 #ifdef JEBENA_HAVE_CUDNN
-    if (options_.cudnn_convolution && ConvolveByCudnn(cudnn_, fused, backend)) return true;
+    if (options_.cudnn_convolution && ConvolveByCudnn(cudnn_, fused, *this)) return true;
 #endif
     const auto run = [&](const auto& op) {
-      if constexpr (requires { this->Run(op, backend); }) return this->Run(op, backend);
+      if constexpr (requires { this->Replace(op); }) return this->Replace(op);
       return false;
     };
-    return std::visit(run, fused);
+    return std::visit(run, fused) || GpuBackend::LaunchFused(fused);
   }
 
   void BeginCapture() override {
@@ -106,14 +113,15 @@ class CudaQueue final : public gpu::Queue {
 
  private:
   // The GEMMs run side by side, so they must not share a result.
-  bool Run(const op::BatchedGemm& op, Backend& /*backend*/) {
+  bool Replace(const op::BatchedGemm& op) {
     const op::Gemm& batch = op.batch;
-    if (batch.out.empty() || batch.out.batch_stride() == 0 || !op.Item(0).left.IsPlain()) return false;
-    Gemm(batch);
+    if (batch.out.empty() || batch.out.batch_stride() == 0 || !op.Item(0).left.IsPlain())
+      return false;
+    LaunchGemm(batch);
     return true;
   }
 
-  bool Run(const op::Affine& op, Backend& /*backend*/) {
+  bool Replace(const op::Affine& op) {
     if (!op.left.IsPlain()) return false;
     ColumnMajorGemm gemm(op.AsGemm(WriteMode::kOverwrite), RawAddressOf);
     gemm.bias = AddressOf(op.bias);
@@ -122,18 +130,18 @@ class CudaQueue final : public gpu::Queue {
     return true;
   }
 
-  bool Run(const op::RandomUniform& op, Backend& backend) {
+  bool Replace(const op::RandomUniform& op) {
     if (!options_.curand) return false;
     if (!generator_) generator_.emplace(stream_);
-    generator_->Run(op, backend);
+    generator_->Run(op, *this);
     return true;
   }
 
   template <class Dropout>
   requires std::is_same_v<Dropout, op::Dropout> || std::is_same_v<Dropout, op::DropoutBackward>
-  bool Run([[maybe_unused]] const Dropout& op, [[maybe_unused]] Backend& backend) {
+  bool Replace([[maybe_unused]] const Dropout& op) {
 #ifdef JEBENA_HAVE_CUDNN
-    return options_.cudnn_dropout && dropout_.Run(op, backend);
+    return options_.cudnn_dropout && dropout_.Run(op, *this);
 #else
     Require(!options_.cudnn_dropout,
             "--cudnn-dropout: this build has no cuDNN; ./configure says how to get it");
@@ -168,9 +176,9 @@ class CudaQueue final : public gpu::Queue {
 
 }  // namespace
 
-std::unique_ptr<gpu::Queue> MakeQueue(int gpu, const CudaOptions& options) {
+std::unique_ptr<Backend> MakeBackend(int gpu, const CudaOptions& options) {
   Check(cudaSetDevice(gpu), "use the GPU");
-  return std::make_unique<CudaQueue>(gpu, options);
+  return std::make_unique<CudaBackend>(gpu, options);
 }
 
 }  // namespace jebena::cuda

@@ -1,4 +1,4 @@
-#include "cudamatrix/opencl/opencl-queue.h"
+#include "cudamatrix/opencl/opencl-backend.h"
 
 #include <clblast.h>
 
@@ -49,20 +49,21 @@ struct Transfer {
   cl::Event done;
 };
 
-class OpenClQueue final : public gpu::Queue {
+class OpenClBackend final : public gpu::GpuBackend {
  public:
-  explicit OpenClQueue(const cl::Device& device)
+  explicit OpenClBackend(const cl::Device& device)
       : device_(device),
         context_(device),
         queue_(context_, device),
         program_(BuildProgram(context_, device, kKernelSource,
                               {{"LANES", gpu::kLanes}, {"BAND", gpu::kBand}})) {}
 
-  OpenClQueue(const OpenClQueue&) = delete;
-  OpenClQueue& operator=(const OpenClQueue&) = delete;
-  ~OpenClQueue() override {
+  OpenClBackend(const OpenClBackend&) = delete;
+  OpenClBackend& operator=(const OpenClBackend&) = delete;
+  ~OpenClBackend() override {
     // Work that is still running would outlive the driver, and CLBlast's programs their context.
     clFinish(queue_());
+    FreeScratch();
     clblast::ClearCache();
   }
 
@@ -98,6 +99,7 @@ class OpenClQueue final : public gpu::Queue {
   }
 
   Future<std::vector<float>> DownloadAsync(const CuSubVector& in) override {
+    if (in.size() == 0) return Backend::DownloadAsync(in);
     const CuSubMatrix row = in.AsRow();
     return Checked([&]() -> Future<std::vector<float>> {
       const auto transfer = StartTransfer(std::vector<std::byte>(sizeof(float) * in.size()));
@@ -122,8 +124,8 @@ class OpenClQueue final : public gpu::Queue {
     });
   }
 
-  void Launch(std::string_view name, int64_t groups,
-              std::span<const gpu::KernelArgument> arguments) override {
+  void LaunchKernel(std::string_view name, int64_t groups,
+                    std::span<const gpu::KernelArgument> arguments) override {
     Checked([&] {
       cl::Kernel& kernel = KernelNamed(name);
       for (cl_uint i = 0; i < arguments.size(); ++i) {
@@ -138,7 +140,7 @@ class OpenClQueue final : public gpu::Queue {
     });
   }
 
-  void Gemm(const op::Gemm& op) override {
+  void LaunchGemm(const op::Gemm& op) override {
     const auto transposed_if = [&](Transpose side) {
       return op.transpose == side ? clblast::Transpose::kYes : clblast::Transpose::kNo;
     };
@@ -179,11 +181,11 @@ class OpenClQueue final : public gpu::Queue {
 
 }  // namespace
 
-std::unique_ptr<gpu::Queue> MakeQueue(const cl::Device& device) {
+std::unique_ptr<Backend> MakeBackend(const cl::Device& device) {
   const size_t largest_group = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
   Require(largest_group >= kGroupSize, "OpenCL: {} runs groups of {} threads, and Jebena needs {}",
           device.getInfo<CL_DEVICE_NAME>(), largest_group, kGroupSize);
-  return std::make_unique<OpenClQueue>(device);
+  return std::make_unique<OpenClBackend>(device);
 }
 
 }  // namespace jebena::opencl
