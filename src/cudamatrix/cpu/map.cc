@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "base/integers.h"
 #include "cudamatrix/cpu/host-buffer.h"
 
 // clang-format off
@@ -16,6 +17,7 @@
 #define HWY_TARGET_INCLUDE "cudamatrix/cpu/map.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+#include <hwy/aligned_allocator.h>
 #include <hwy/contrib/math/math-inl.h>
 // clang-format on
 
@@ -30,11 +32,19 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 // One row of an operand. A single value is a vector full of it, whose `col_mask` is 0.
 struct Input {
-  HWY_INLINE auto Load(auto d, int col) const { return hn::LoadU(d, values + (col & col_mask)); }
+  // These loops wait for memory, and the processor's own prefetching does not run far enough ahead.
+  HWY_INLINE auto Load(auto d, int col) const {
+    constexpr int kAhead = 1024;
+    const float* place = values + (col & col_mask);
+    __builtin_prefetch(place + (kAhead & col_mask));
+    return hn::LoadU(d, place);
+  }
 
   const float* values;
   int col_mask;
 };
+
+using Inputs = std::array<Input, Operands::kMost>;
 
 // Points at one row of each operand, and holds what is broadcast.
 class InputRow {
@@ -50,13 +60,13 @@ class InputRow {
     }
   }
 
-  HWY_INLINE const Input* Seek(int row, int first_col = 0) {
+  HWY_INLINE const Inputs& Seek(int row, int first_col = 0) {
     for (const auto& [i, data, stride, rows, cols] : std::span(matrices_).first(size_)) {
       const float* values = data + stride * (row < rows ? row : rows == 1 ? 0 : row % rows);
       inputs_[i] = {values + (first_col < cols ? first_col : 0), ~0};
       if (cols == 1) Broadcast(i, *values);
     }
-    return inputs_.data();
+    return inputs_;
   }
 
  private:
@@ -75,67 +85,71 @@ class InputRow {
 
   int size_ = 0;
   std::array<Source, Operands::kMost> matrices_;
-  std::array<Input, Operands::kMost> inputs_;
+  Inputs inputs_;
   alignas(HWY_MAX_BYTES) std::array<std::array<float, HWY_MAX_BYTES / 4>, Operands::kMost> vectors_;
 };
 
-// So many rows are summed in registers.
-constexpr int kBand = 8;
-using Band = std::array<const Input*, kBand>;
-
-struct RowLoops {
-  void (*map)(float* out, int cols, const Input* in);
-  // Only a summand has these.
-  float (*sum)(int cols, const Input* in) = nullptr;
-  void (*add_band)(float* out, int begin, int end, const Band& rows, int count) = nullptr;
-};
-
-template <class Function, size_t... kOperand>
-struct LoopsOf {
-  static void MapRow(float* out, int cols, const Input* in) {
-    const std::array inputs = {in[kOperand]...};  // A copy, which stays in registers.
-    ForEachVector(0, cols, [=](auto d, int col) HWY_ATTR {
-      hn::StoreU(Function::Of(inputs[kOperand].Load(d, col)...), d, out + col);
-    });
-  }
-
-  static float SumRow(int cols, const Input* in) {
-    return SumOver(
-        cols, [=](auto d, int col) HWY_ATTR { return Function::Of(in[kOperand].Load(d, col)...); });
-  }
-
-  // A whole band is unrolled, so that the processor prefetches each of its rows.
-  static void AddBand(float* out, int begin, int end, const Band& rows, int count) {
-    std::array<std::array<Input, sizeof...(kOperand)>, kBand> in{};
-    for (int i = 0; i < count; ++i) in[i] = {rows[i][kOperand]...};
-    const auto add = [&](auto height) HWY_ATTR {
-      ForEachVector(begin, end, [&](auto d, int col) HWY_ATTR {
-        auto sum = hn::Zero(d);
-        for (int i = 0; i < height; ++i)
-          sum = hn::Add(sum, Function::Of(in[i][kOperand].Load(d, col)...));
-        hn::StoreU(hn::Add(sum, hn::LoadU(d, out + col)), d, out + col);
-      });
-    };
-    count == kBand ? add(std::integral_constant<int, kBand>()) : add(count);
-  }
-};
-
-template <class Function, bool kIsSummand, size_t... kOperand>
-constexpr RowLoops MakeLoops(std::index_sequence<kOperand...> /*operands*/) {
-  using Loops = LoopsOf<Function, kOperand...>;
-  if constexpr (kIsSummand) return {Loops::MapRow, Loops::SumRow, Loops::AddBand};
-  return {Loops::MapRow};
-}
-
+// The functors as types.
+template <Functor kFunctor>
+struct Function;
 #define FUNCTOR(name, arity, parameters, body)                           \
-  struct name##Function {                                                \
+  template <>                                                            \
+  struct Function<Functor::k##name> {                                    \
     static HWY_INLINE auto Of(auto... x) { return functor::name(x...); } \
   };
 #include "cudamatrix/ops/functors.inc"
 
+template <Functor kFunctor>
+HWY_INLINE auto Evaluate(const Inputs& in, auto d, int col) {
+  return [&]<size_t... kOperand>(std::index_sequence<kOperand...>) HWY_ATTR {
+    return Function<kFunctor>::Of(in[kOperand].Load(d, col)...);
+  }
+  (std::make_index_sequence<InfoOf(kFunctor).arity>());
+}
+
+// The lambdas copy the inputs, so that those stay in registers.
+template <Functor kFunctor>
+void MapRow(float* out, int cols, const Inputs& in) {
+  ForEachVector(0, cols, [=](auto d, int col) HWY_ATTR {
+    hn::StoreU(Evaluate<kFunctor>(in, d, col), d, out + col);
+  });
+}
+
+template <Functor kFunctor>
+float SumRow(int cols, const Inputs& in) {
+  return SumOver(cols, [=](auto d, int col) HWY_ATTR { return Evaluate<kFunctor>(in, d, col); });
+}
+
+// Each functor has a row of `sums`.
+template <Functor... kFunctor>
+void AddRow(float* sums, size_t stride, int begin, int end, const Inputs& in) {
+  ForEachVector(begin, end, [=](auto d, int col) HWY_ATTR {
+    float* sum = sums + col;
+    for (const auto& term : {Evaluate<kFunctor>(in, d, col)...}) {
+      hn::StoreU(hn::Add(term, hn::LoadU(d, sum)), d, sum);
+      sum += stride;
+    }
+  });
+}
+
+struct RowLoops {
+  using Adder = void (*)(float*, size_t, int, int, const Inputs&);
+
+  void (*map)(float*, int, const Inputs&);
+  // Only a summand has these. The last two come second to a sum of kIdentity, and of kMultiply.
+  float (*sum)(int, const Inputs&) = nullptr;
+  Adder add = nullptr;
+  std::array<Adder, 2> add_second{};
+};
+
 constexpr std::array kLoops = {
-#define FUNCTOR(name, arity, parameters, body) \
-  MakeLoops<name##Function, InfoOf(Functor::k##name).is_summand>(std::make_index_sequence<arity>()),
+#define FUNCTOR(name, arity, parameters, body) RowLoops{MapRow<Functor::k##name>},
+#define SUMMAND(name, arity, parameters, body)            \
+  RowLoops{MapRow<Functor::k##name>,                      \
+           SumRow<Functor::k##name>,                      \
+           AddRow<Functor::k##name>,                      \
+           {AddRow<Functor::kIdentity, Functor::k##name>, \
+            AddRow<Functor::kMultiply, Functor::k##name>}},
 #include "cudamatrix/ops/functors.inc"
 };
 
@@ -168,28 +182,33 @@ void SumRows(const op::RowSums& op, const Threads& threads) {
   });
 }
 
-// Threads split the columns, so their number does not change the order of any sum.
-void SumBands(const op::ColumnSums& op, const Threads& threads) {
+// Threads split the columns, so their number does not change the order of any sum. Each band of
+// rows is summed by itself first, which loses fewer digits.
+void SumColumns(const op::ColumnSums& op, const Threads& threads) {
+  constexpr int kBand = 32;
   const int rows = op.in[0].view.rows();
-  const std::array sums = {std::pair(op.functor, op.out),
-                           std::pair(op.second_functor, op.second_out)};
+  const int count = op.second_out.empty() ? 1 : 2;
+  const std::array outs = {op.out, op.second_out};
+  const auto add =
+      count == 1 ? LoopsFor(op.functor).add
+                 : LoopsFor(op.second_functor).add_second[op.functor == Functor::kIdentity ? 0 : 1];
+  const size_t stride = RoundUp(op.out.cols(), kCacheLineFloats);
+  const auto bands = hwy::AllocateAligned<float>(count * stride);
   threads.Split(op.out.cols(), kCacheLineFloats, rows, [&](int begin, int end) HWY_ATTR {
-    for (const auto& [functor, out] : sums) {
-      if (out.empty() || op.mode == WriteMode::kAccumulate) continue;
-      std::fill(RowData(out) + begin, RowData(out) + end, 0.0F);
-    }
-    std::array<InputRow, kBand> inputs;
-    for (InputRow& input : inputs) input.Bind(op.in);
-    for (int row = 0; row < rows;) {
-      Band band;
-      int count = 0;
-      for (; row < rows && count < kBand; ++row) {
+    InputRow input;
+    input.Bind(op.in);
+    for (int top = 0; top == 0 || top < rows; top += kBand) {
+      for (int k = 0; k < count; ++k)
+        std::fill(&bands[k * stride] + begin, &bands[k * stride] + end, 0.0F);
+      for (int row = top; row < std::min(top + kBand, rows); ++row) {
         if (!op.valid.empty() && *RowData(op.valid, row) == 0) continue;
-        band[count] = inputs[count].Seek(row);
-        ++count;
+        add(bands.get(), stride, begin, end, input.Seek(row));
       }
-      for (const auto& [functor, out] : sums) {
-        if (!out.empty()) LoopsFor(functor).add_band(RowData(out), begin, end, band, count);
+      const bool overwrites = top == 0 && op.mode == WriteMode::kOverwrite;
+      for (int k = 0; k < count; ++k) {
+        if (overwrites) std::fill(RowData(outs[k]) + begin, RowData(outs[k]) + end, 0.0F);
+        AddRow<Functor::kIdentity>(RowData(outs[k]), 0, begin, end,
+                                   {Input{&bands[k * stride], ~0}});
       }
     }
   });
@@ -204,7 +223,7 @@ namespace jebena::cpu {
 
 HWY_EXPORT(MapRows);
 HWY_EXPORT(SumRows);
-HWY_EXPORT(SumBands);
+HWY_EXPORT(SumColumns);
 
 void RunMap(const op::Map& op, const Threads& threads) {
   HWY_DYNAMIC_DISPATCH(MapRows)(op, threads);
@@ -215,7 +234,7 @@ void RunRowSums(const op::RowSums& op, const Threads& threads) {
 }
 
 void RunColumnSums(const op::ColumnSums& op, const Threads& threads) {
-  HWY_DYNAMIC_DISPATCH(SumBands)(op, threads);
+  HWY_DYNAMIC_DISPATCH(SumColumns)(op, threads);
 }
 
 }  // namespace jebena::cpu

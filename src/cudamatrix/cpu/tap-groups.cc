@@ -45,7 +45,7 @@ int FirstRowIn(const CuSubMatrix& hull, const CuTile& tile) {
 class Chains {
  public:
   Chains(std::span<const Result> results, int taps, int sources)
-      : next_(results.size(), kNone), position_(results.size()), counts_(results.size()) {
+      : next_(results.size(), kNone), position_(results.size()) {
     std::vector<int> first_reader(sources, kNone);
     for (int r = 0; r < Size(results); ++r) {
       if (results[r].sources[0] != kNone) first_reader[results[r].sources[0]] = r;
@@ -67,16 +67,19 @@ class Chains {
       }
     }
     next_ = std::move(acyclic);
-    for (const int position : position_) ++counts_[position];
+    for (const int position : position_) {
+      if (position >= Size(counts_)) counts_.resize(position + 1);
+      ++counts_[position];
+    }
   }
 
   [[nodiscard]] int Next(int result) const { return next_[result]; }
-  [[nodiscard]] bool StartsGroup(int result, const Scheme& scheme) const {
-    return position_[result] % scheme.results() == 0;
-  }
+  [[nodiscard]] int PositionOf(int result) const { return position_[result]; }
+  [[nodiscard]] int longest() const { return Size(counts_); }
+
   [[nodiscard]] int64_t Products(const Scheme& scheme) const {
     int64_t groups = 0;
-    for (int at = 0; at < Size(counts_) && counts_[at] > 0; at += scheme.results()) {
+    for (int at = 0; at < Size(counts_); at += scheme.results()) {
       groups += counts_[at];
     }
     return groups * scheme.products;
@@ -94,10 +97,12 @@ Groups FormGroups(std::span<const Result> results, int taps, const CuSubMatrix& 
   for (const Scheme& scheme : kSchemes) {
     if (scheme.taps == taps && chains.Products(scheme) < chains.Products(*best)) best = &scheme;
   }
+  std::vector<char> starts_group(chains.longest());  // A division per row would cost too much.
+  for (int at = 0; at < chains.longest(); at += best->results()) starts_group[at] = 1;
   Groups grouped{best};
   grouped.groups.reserve(chains.Products(*best) / best->products);
   for (int first = 0; first < Size(results); ++first) {
-    if (!chains.StartsGroup(first, *best)) continue;
+    if (starts_group[chains.PositionOf(first)] == 0) continue;
     Group& group = grouped.groups.emplace_back();
     for (int i = 0, r = first; i < best->results() && r != kNone; ++i, r = chains.Next(r)) {
       group.results[i] = results[r].row;

@@ -38,7 +38,8 @@ bool RowSums::Fits() const { return CanSum(functor, in) && IsColumnFor(out, in[0
 
 bool ColumnSums::Fits() const {
   return CanSum(functor, in) && CanSum(second_functor, in) && IsVectorFor(out, in[0].view) &&
-         (second_out.empty() || SameShape(second_out, out)) &&
+         (second_out.empty() || (SameShape(second_out, out) && (functor == Functor::kIdentity ||
+                                                                functor == Functor::kMultiply))) &&
          (valid.empty() || IsColumnFor(valid, in[0].view));
 }
 

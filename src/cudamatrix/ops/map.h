@@ -30,8 +30,8 @@ struct RowSums {
 };
 
 // Likewise, the vector `out` gets each column's sum, without the rows that the optional column
-// `valid` marks with 0. An optional second sum shares the pass over memory; each functor takes as
-// many of the operands as it needs.
+// `valid` marks with 0. An optional second sum shares the pass over memory with one of kIdentity or
+// kMultiply; each functor takes as many of the operands as it needs.
 struct ColumnSums {
   Functor functor;
   CuSubMatrix out;

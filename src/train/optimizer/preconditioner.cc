@@ -79,11 +79,11 @@ int64_t Preconditioner::Measure(std::span<const RowBatch> x, Purpose purpose) {
 void Preconditioner::AddSums(const RowBatch& x, Purpose purpose) {
   Scratch scratch(backend_);
   const CuSubMatrix h = scratch.Matrix(x.rows, rank());
-  const CuSubMatrix squares = scratch.Matrix(x.rows, 2);
-  const CuSubMatrix of_x = squares.Cols(0, 1);
-  const CuSubMatrix of_h = squares.Cols(1, 1);
+  const CuSubMatrix squares = scratch.Matrix(2, x.rows);
+  const CuSubMatrix of_x = squares.Row(0).AsColumn();
+  const CuSubMatrix of_h = squares.Row(1).AsColumn();
   backend_.Run(op::Fill(h));
-  backend_.Run(op::Fill(squares));
+  backend_.Run(op::Fill(squares.Row(0)));
   backend_.Run(op::TdnnGemm{.out = h,
                             .x = x.tiles,
                             .weights = directions_.view(),

@@ -54,7 +54,7 @@ Gradient& Sgd::BeginStep(Learning learning) {
 
 Future<bool> Sgd::Step(const StepOptions& options) {
   using enum Functor;
-  gradient_.SendSums();
+  if (backend_.IsAsynchronous()) gradient_.SendSums();  // Else copies would only take memory.
   const ProfileRange range(backend_, "update");
   const CaptureScope capture(backend_);
   // It is 0 before the first step, and after one that was dropped.
