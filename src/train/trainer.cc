@@ -194,7 +194,7 @@ void Trainer::CountPadding() {
   for (const Computation::Port& input : computation.inputs()) {
     const int slots = computation.plan().layouts[input.vertex].size();
     input_rows_ += int64_t{slots} * computation.sequences();
-    valid_input_rows_ += computation.Valid(input.vertex, 0, slots).count;
+    valid_input_rows_ += computation.flags().Of(input.vertex, 0, slots).count;
   }
 }
 

@@ -35,9 +35,7 @@ class Computation {
   [[nodiscard]] const std::vector<Port>& inputs() const { return inputs_; }
   [[nodiscard]] const std::vector<Port>& outputs() const { return outputs_; }
 
-  [[nodiscard]] ValidRows Valid(int vertex, int first_slot, int slots) const {
-    return flags_.Of(vertex, first_slot, slots);
-  }
+  [[nodiscard]] const RowFlags& flags() const { return flags_; }
 
   // The matrix that moves the rows of Plan::gathers[gather].
   [[nodiscard]] const CuSparseView& GatherMatrix(int gather, Step::Direction direction) const {

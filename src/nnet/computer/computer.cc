@@ -109,11 +109,22 @@ void Computer::Run(const Step& step, const step::GatherRows& action) {
 
 void Computer::Run(const Step& step, const step::ZeroPaddedRows& action) {
   const CuSubMatrix flags =
-      current().Valid(step.vertex, action.out.first_slot, action.out.slots).flags;
+      current().flags().Of(step.vertex, action.out.first_slot, action.out.slots).flags;
   if (!flags.empty()) backend_.Run(op::ZeroRows{Resolve(action.out), flags});
 }
 
-void Computer::Run(const Step& step, const step::Forward& action) {
+// On an asynchronous device the shapes must repeat, for its graphs.
+int Computer::SlotsToMultiply(int vertex, int first_slot, int slots) const {
+  if (backend_.IsAsynchronous() || !network_.flow()[vertex].TakesTiles()) return slots;
+  return current().flags().SlotsInUse(vertex, first_slot, slots);
+}
+
+void Computer::Run(const Step& step, step::Forward action) {
+  if (const int slots = SlotsToMultiply(step.vertex, action.out.first_slot, action.out.slots);
+      slots < action.out.slots) {
+    action.in = Clipped(action.in, {0, slots});
+    action.out = action.out.Slots(0, slots);  // The rest is padded, and a later step zeroes it.
+  }
   ForwardPass pass{MakePass(step.vertex, action, action.out), options_.store_statistics,
                    action.mode};
   pass.fusion = {.applies_relu = action.applies_relu,
@@ -127,7 +138,16 @@ void Computer::Run(const Step& step, const step::Forward& action) {
   network_.flow()[step.vertex].component->Forward(pass);
 }
 
-void Computer::Run(const Step& step, const step::Backward& action) {
+void Computer::Run(const Step& step, step::Backward action) {
+  View& deriv = action.out_deriv;
+  if (const int slots = SlotsToMultiply(step.vertex, deriv.first_slot, deriv.slots);
+      slots < deriv.slots) {
+    for (const Tile& rest : Clipped(action.in_deriv, {slots, deriv.slots - slots})) {
+      if (rest.mode == WriteMode::kOverwrite) backend_.Run(op::Fill(Resolve(rest.view)));
+    }
+    action.in_deriv = Clipped(action.in_deriv, {0, slots});
+    deriv = deriv.Slots(0, slots);
+  }
   BackwardPass pass{MakePass(step.vertex, action, action.out_deriv), Resolve(action.in_deriv),
                     Resolve(action.out_deriv), Resolve(action.window, Step::Direction::kBackward)};
   for (const std::optional<int>& vertex : {action.dropout, action.relu}) {
@@ -141,12 +161,15 @@ void Computer::Run(const Step& step, const step::Backward& action) {
 void Computer::Run(const Step& step, const step::Gradient& action) {
   calls_.clear();
   for (const step::Gradient::Call& call : action.calls) {
-    const int rows = call.slots * current().sequences();
-    calls_.push_back({rows,
-                      call.out_deriv.empty()
-                          ? ValidRows{rows}
-                          : current().Valid(call.vertex, call.first_slot, call.slots),
-                      Resolve(call.in), Resolve(call.out), Resolve(call.out_deriv)});
+    const bool is_filler = call.out_deriv.empty();
+    const int slots =
+        is_filler ? call.slots : SlotsToMultiply(call.vertex, call.first_slot, call.slots);
+    const int rows = slots * current().sequences();
+    calls_.push_back(
+        {rows,
+         is_filler ? ValidRows{rows} : current().flags().Of(call.vertex, call.first_slot, slots),
+         Resolve(Clipped(call.in, {0, slots})), Resolve(call.out),
+         Resolve(is_filler ? View() : call.out_deriv.Slots(0, slots))});
   }
   const Component& component = *network_.flow()[step.vertex].component;
   component.AddGradient(
@@ -175,7 +198,7 @@ Pass Computer::PassWithoutViews(int vertex, const View& rows) {
           .model = network_.tensors(),
           .slots = current().plan().layouts[vertex].slots().subspan(rows.first_slot, rows.slots),
           .sequences = current().sequences(),
-          .valid = current().Valid(vertex, rows.first_slot, rows.slots),
+          .valid = current().flags().Of(vertex, rows.first_slot, rows.slots),
           .seed = rows.first_slot == 0 ? seed : DeriveSeed(seed, rows.first_slot),
           .is_first_minibatch = options_.is_first_minibatch,
           .memo = memos_.try_emplace({vertex, rows.first_slot}, backend_).first->second,

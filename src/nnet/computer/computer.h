@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "nnet/computer/plan-cache.h"
 #include "nnet/computer/device-network.h"
 #include "nnet/computer/gradient.h"
+#include "nnet/computer/plan-cache.h"
 
 namespace jebena {
 
@@ -63,9 +63,12 @@ class Computer {
   void Run(const Step& step, const step::Copy& action);
   void Run(const Step& step, const step::GatherRows& action);
   void Run(const Step& step, const step::ZeroPaddedRows& action);
-  void Run(const Step& step, const step::Forward& action);
-  void Run(const Step& step, const step::Backward& action);
+  void Run(const Step& step, step::Forward action);
+  void Run(const Step& step, step::Backward action);
   void Run(const Step& step, const step::Gradient& action);
+
+  // The GEMMs of a component that takes tiles skip the end of a bucket.
+  [[nodiscard]] int SlotsToMultiply(int vertex, int first_slot, int slots) const;
 
   [[nodiscard]] const Computation& current() const { return plans_.current(); }
   [[nodiscard]] CuSubMatrix Resolve(const View& view) const;

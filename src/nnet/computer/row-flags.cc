@@ -52,6 +52,12 @@ void RowFlags::Set(const std::vector<Layout>& layouts, const Shapes& shapes) {
   backend_.Run(op::Map{Functor::kGreater, flags, {lengths, limits.AsColumn()}});
 }
 
+int RowFlags::SlotsInUse(int vertex, int first_slot, int slots) const {
+  if (first_slots_.empty()) return slots;
+  const auto first = valid_before_.begin() + first_slots_[vertex] + first_slot;
+  return static_cast<int>(std::lower_bound(first + 1, first + slots, first[slots]) - first);
+}
+
 ValidRows RowFlags::Of(int vertex, int first_slot, int slots) const {
   const int rows = slots * sequences_;
   if (first_slots_.empty()) return {rows};

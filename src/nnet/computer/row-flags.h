@@ -19,6 +19,8 @@ class RowFlags {
   void Set(const std::vector<Layout>& layouts, const Shapes& shapes);
 
   [[nodiscard]] ValidRows Of(int vertex, int first_slot, int slots) const;
+  // Of these slots, how many are left without those at the end that no sequence needs; at least 1.
+  [[nodiscard]] int SlotsInUse(int vertex, int first_slot, int slots) const;
 
  private:
   Backend& backend_;

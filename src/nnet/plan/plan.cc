@@ -1,5 +1,6 @@
 #include "nnet/plan/plan.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <stdexcept>
@@ -26,12 +27,25 @@ Plan MakePlan(const Dataflow& flow, const Rows& rows, const PlanOptions& options
     }
   };
   run("the forward pass", true, [&](auto&...) { inputs = ScheduleForward(schedule); });
-  run("the backward pass", options.with_gradient, [&](auto&...) { ScheduleBackward(schedule, inputs); });
+  run("the backward pass", options.with_gradient,
+      [&](auto&...) { ScheduleBackward(schedule, inputs); });
   run("fusion", options.fuse, Fuse);
   run("rematerialisation", options.fuse && options.with_gradient, Rematerialize);
   run("sharing memory in loops", options.fuse, ShareMemoryInLoops);
   run("placement", true, PlaceInArena);
   return plan;
+}
+
+std::vector<Tile> Clipped(const std::vector<Tile>& tiles, const SlotRange& slots) {
+  std::vector<Tile> clipped;
+  for (const Tile& tile : tiles) {
+    const int begin = std::max(tile.first_slot, slots.first);
+    const int end = std::min(tile.first_slot + tile.view.slots, slots.first + slots.count);
+    if (begin >= end) continue;
+    clipped.push_back({tile.view.Slots(begin - tile.first_slot, end - begin), begin - slots.first,
+                       tile.first_col, tile.mode});
+  }
+  return clipped;
 }
 
 void ChangeViews(Step& step, const std::function<void(View&)>& visit) {

@@ -38,7 +38,7 @@ struct SlotRange {
 struct View {
   [[nodiscard]] View Slots(const SlotRange& range) const { return Slots(range.first, range.count); }
   [[nodiscard]] View Slots(int first, int count) const {
-    return {matrix, first_slot + first, count, first_col, cols};
+    return {matrix, first_slot + first, count, first_col, cols, shift};
   }
   [[nodiscard]] View Cols(int first, int count) const {
     return {matrix, first_slot, slots, first_col + first, count};
@@ -174,9 +174,12 @@ struct PlanOptions {
   bool fuse = true;
 };
 
-// `rows` is the union over the sequences. With $JEBENA_VERIFY_PLANS set, as in the tests, the plan is
-// verified after every pass.
+// `rows` is the union over the sequences. With $JEBENA_VERIFY_PLANS set, as in the tests, the plan
+// is verified after every pass.
 Plan MakePlan(const Dataflow& flow, const Rows& rows, const PlanOptions& options);
+
+// Some consecutive slots of a tiled matrix.
+std::vector<Tile> Clipped(const std::vector<Tile>& tiles, const SlotRange& slots);
 
 // Every view that the step touches; of a forward step, what it writes comes last.
 void ChangeViews(Step& step, const std::function<void(View&)>& visit);

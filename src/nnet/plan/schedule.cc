@@ -146,16 +146,4 @@ View Schedule::NewMatrix(int slots, int cols) {
   return {.matrix = Size(plan.matrices) - 1, .slots = slots, .cols = cols};
 }
 
-std::vector<Tile> Clipped(const std::vector<Tile>& tiles, const SlotRange& slots) {
-  std::vector<Tile> clipped;
-  for (const Tile& tile : tiles) {
-    const int begin = std::max(tile.first_slot, slots.first);
-    const int end = std::min(tile.first_slot + tile.view.slots, slots.first + slots.count);
-    if (begin >= end) continue;
-    clipped.push_back({tile.view.Slots(begin - tile.first_slot, end - begin), begin - slots.first,
-                       tile.first_col});
-  }
-  return clipped;
-}
-
 }  // namespace jebena

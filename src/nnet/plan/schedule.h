@@ -76,9 +76,6 @@ class Schedule {
   Step::Direction direction_ = Step::Direction::kForward;
 };
 
-// Some consecutive slots of a tiled matrix.
-std::vector<Tile> Clipped(const std::vector<Tile>& tiles, const SlotRange& slots);
-
 // Returns the input of each component vertex that has no window.
 std::vector<std::vector<Tile>> ScheduleForward(Schedule& schedule);
 void ScheduleBackward(Schedule& schedule, const std::vector<std::vector<Tile>>& inputs);
