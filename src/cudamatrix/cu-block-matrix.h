@@ -10,7 +10,8 @@ class CuBlockMatrix {
   CuBlockMatrix(Device device, const CuSubMatrix& stacked, int block_rows, int blocks)
       : device_(device),
         blocks_(stacked.Rows(0, block_rows)
-                    .Batched(blocks, stacked.rows() == block_rows ? 0 : block_rows * stacked.stride())) {}
+                    .Batched(blocks,
+                             stacked.rows() == block_rows ? 0 : block_rows * stacked.stride())) {}
 
   // out += x * this'.
   void AddForward(const CuSubMatrix& out, const CuSubMatrix& x) const {

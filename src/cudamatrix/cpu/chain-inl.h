@@ -141,4 +141,3 @@ inline void Run(const op::ForwardBackward& op, const Threads& threads) {
                   for (int sequence = begin; sequence < end; ++sequence) sums.Run(sequence);
                 });
 }
-

@@ -21,4 +21,3 @@ inline void Run(const op::ClipRows& op, const Threads& threads) {
     if (!op.counts[kind].empty()) *RowData(op.counts[kind]) += count;
   }
 }
-

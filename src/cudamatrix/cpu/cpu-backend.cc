@@ -111,7 +111,9 @@ class CpuBackend final : public Backend {
       if (IsFrozen(forward->weights)) {
         if (GemmInInt8(*forward, threads_)) return true;
       } else if (!std::exchange(has_refused_int8_, true)) {
-        Warn("--precision=int8 is for inference on features, not for training or examples; using f32");
+        Warn(
+            "--precision=int8 is for inference on features, not for training or examples; using "
+            "f32");
       }
     }
     return RunTdnnGemm(fused, Arithmetic::kFloat, threads_);

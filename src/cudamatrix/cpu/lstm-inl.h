@@ -24,7 +24,9 @@ class Blocks {
 
 struct Sigmoid {
   static HWY_INLINE auto Slope(auto y) { return functor::SigmoidSlope(y); }
-  static HWY_INLINE auto Backward(auto... operands) { return functor::SigmoidBackward(operands...); }
+  static HWY_INLINE auto Backward(auto... operands) {
+    return functor::SigmoidBackward(operands...);
+  }
 };
 
 struct Tanh {
@@ -45,7 +47,8 @@ class LstmRow {
   void Compute(int row) {
     x_ = {RowData(in_.x, row), in_.cells()};
     if (in_.has_dropout()) {
-      std::copy_n(RowData(in_.x, row) + in_.x.cols() - Size(dropout_), dropout_.size(), dropout_.begin());
+      std::copy_n(RowData(in_.x, row) + in_.x.cols() - Size(dropout_), dropout_.size(),
+                  dropout_.begin());
     }
     const auto gate = [](auto, auto a, auto w, auto c)
                           HWY_ATTR { return functor::Sigmoid(hn::MulAdd(w, c, a)); };

@@ -10,8 +10,8 @@ namespace jebena::cpu {
 // Of the multiplications. Transforms and sums are always in float.
 enum class Arithmetic { kFloat, kBfloat16, kEmulatedBfloat16 };
 
-// False for any other operation, and if the library is the faster way, tile by tile. That depends on the shapes and the
-// instruction set alone.
+// False for any other operation, and if the library is the faster way, tile by tile. That depends
+// on the shapes and the instruction set alone.
 bool RunTdnnGemm(const op::Fused& op, Arithmetic arithmetic, const Threads& threads);
 
 }  // namespace jebena::cpu

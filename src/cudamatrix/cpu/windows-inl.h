@@ -18,7 +18,8 @@ inline void Run(const op::SumWindow& op, const Threads& threads) {
     const auto sum_up = [&](float* out, const auto& add) HWY_ATTR {
       const float* so_far = zeros.data();
       for (const SparseElement& frame : frames) {
-        if (op.place != op::SumWindow::kEveryPlace && frame.value != static_cast<float>(op.place)) continue;
+        if (op.place != op::SumWindow::kEveryPlace && frame.value != static_cast<float>(op.place))
+          continue;
         Map(out, cols, add, RowData(op.in, frame.index), std::exchange(so_far, out));
       }
       if (so_far != out) std::fill_n(out, cols, 0.0F);

@@ -117,14 +117,20 @@ bool Blas::CanFuse(const ColumnMajorGemm& gemm) const {
 void Blas::Launch(const ColumnMajorGemm& gemm) const {
   const ColumnMajorGemm& p = gemm;
   if (p.batch > 1) {
-    return Check(cublasGemmStridedBatchedEx(plain_.get(), OperationOnA(p), OperationOnB(p), p.m, p.n, p.k, &p.alpha,
-          p.a.data, TypeOf(p.a), p.a.leading_dim, p.a.batch_stride, p.b.data, TypeOf(p.b), p.b.leading_dim, p.b.batch_stride,
-          &p.beta, p.c.data, TypeOf(p.c), p.c.leading_dim, p.c.batch_stride, p.batch, ComputeType(p), CUBLAS_GEMM_DEFAULT), "multiply");
+    return Check(
+        cublasGemmStridedBatchedEx(
+            plain_.get(), OperationOnA(p), OperationOnB(p), p.m, p.n, p.k, &p.alpha, p.a.data,
+            TypeOf(p.a), p.a.leading_dim, p.a.batch_stride, p.b.data, TypeOf(p.b), p.b.leading_dim,
+            p.b.batch_stride, &p.beta, p.c.data, TypeOf(p.c), p.c.leading_dim, p.c.batch_stride,
+            p.batch, ComputeType(p), CUBLAS_GEMM_DEFAULT),
+        "multiply");
   }
   if (p.bias == nullptr) {
-    return Check(cublasGemmEx(plain_.get(), OperationOnA(p), OperationOnB(p), p.m, p.n, p.k, &p.alpha,
-          p.a.data, TypeOf(p.a), p.a.leading_dim, p.b.data, TypeOf(p.b), p.b.leading_dim,
-          &p.beta, p.c.data, TypeOf(p.c), p.c.leading_dim, ComputeType(p), CUBLAS_GEMM_DEFAULT), "multiply");
+    return Check(cublasGemmEx(plain_.get(), OperationOnA(p), OperationOnB(p), p.m, p.n, p.k,
+                              &p.alpha, p.a.data, TypeOf(p.a), p.a.leading_dim, p.b.data,
+                              TypeOf(p.b), p.b.leading_dim, &p.beta, p.c.data, TypeOf(p.c),
+                              p.c.leading_dim, ComputeType(p), CUBLAS_GEMM_DEFAULT),
+                 "multiply");
   }
   Matmul matmul(p);
   const std::optional<cublasLtMatmulAlgo_t> kernel = matmul.FindKernel(fusing_.get());

@@ -28,7 +28,10 @@ struct ColumnMajorGemm {
 
   struct Operand {
     Operand(const CuSubMatrix& view, void* address)
-        : data(address), type(view.type()), leading_dim(view.stride()), batch_stride(view.batch_stride()) {}
+        : data(address),
+          type(view.type()),
+          leading_dim(view.stride()),
+          batch_stride(view.batch_stride()) {}
     bool operator==(const Operand&) const = default;
 
     void* data;

@@ -68,7 +68,8 @@ inline void* AddressOfBuffer(const Buffer* buffer) {
 }
 
 inline void* RawAddressOf(const CuSubMatrix& view) {
-  return static_cast<std::byte*>(AddressOfBuffer(view.buffer())) + SizeOf(view.type()) * view.offset();
+  return static_cast<std::byte*>(AddressOfBuffer(view.buffer())) +
+         SizeOf(view.type()) * view.offset();
 }
 inline float* AddressOf(const CuSubMatrix& view) { return static_cast<float*>(RawAddressOf(view)); }
 

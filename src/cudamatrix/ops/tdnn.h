@@ -1,6 +1,6 @@
-// The three GEMMs of a TDNN layer y = x W', whose input x is spliced from tiles. They decompose into
-// a GEMM per tile. A back end that takes them whole can save work, since the tiles of neighbouring
-// frames share most of their rows.
+// The three GEMMs of a TDNN layer y = x W', whose input x is spliced from tiles. They decompose
+// into a GEMM per tile. A back end that takes them whole can save work, since the tiles of
+// neighbouring frames share most of their rows.
 #pragma once
 
 #include "cudamatrix/cu-tiled-matrix.h"
@@ -8,9 +8,9 @@
 
 namespace jebena::op {
 
-// Fused. out = x * weights' + bias, or out += x * weights'. The bias is optional. With `applies_relu`,
-// what is negative then becomes 0. The optional column `x_squares` grows by the squared length of
-// each row of x.
+// Fused. out = x * weights' + bias, or out += x * weights'. The bias is optional. With
+// `applies_relu`, what is negative then becomes 0. The optional column `x_squares` grows by the
+// squared length of each row of x.
 struct TdnnGemm {
   CuSubMatrix out;
   CuTiledMatrix x;

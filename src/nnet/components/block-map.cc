@@ -27,7 +27,8 @@ void BlockMap::Map(const ForwardPass& pass, const CuSubMatrix& x) const {
 }
 
 void BlockMap::MapBack(const BackwardPass& pass, const CuSubMatrix& x_deriv) const {
-  Diagonal({pass.backend, pass.precision}, pass.model.Of(weights_)).SetBackward(x_deriv, pass.out_deriv);
+  Diagonal({pass.backend, pass.precision}, pass.model.Of(weights_))
+      .SetBackward(x_deriv, pass.out_deriv);
 }
 
 GradientTarget BlockMap::TargetIn(const GradientPass& pass) const {
@@ -35,7 +36,7 @@ GradientTarget BlockMap::TargetIn(const GradientPass& pass) const {
 }
 
 void BlockMap::AddBlockGradient(const GradientPass& pass, const GradientTarget& target,
-                           const CuSubMatrix& y_deriv, const CuSubMatrix& x) const {
+                                const CuSubMatrix& y_deriv, const CuSubMatrix& x) const {
   Diagonal({pass.backend, pass.precision}, target.weights).AddGradient(y_deriv, x);
   for (int col = 0; col < OutputDim(); col += Size(bias_)) {
     pass.backend.Run(op::AddColumnSums(target.bias, y_deriv.Cols(col, Size(bias_))));

@@ -30,8 +30,8 @@ class BlockMap : public Component {
   void Map(const ForwardPass& pass, const CuSubMatrix& x) const;
   void MapBack(const BackwardPass& pass, const CuSubMatrix& x_deriv) const;
   [[nodiscard]] GradientTarget TargetIn(const GradientPass& pass) const;
-  void AddBlockGradient(const GradientPass& pass, const GradientTarget& target, const CuSubMatrix& y_deriv,
-                   const CuSubMatrix& x) const;
+  void AddBlockGradient(const GradientPass& pass, const GradientTarget& target,
+                        const CuSubMatrix& y_deriv, const CuSubMatrix& x) const;
 
   int blocks_ = 0;
   Matrix weights_;  // The one block that all share, or all of them, one below another.

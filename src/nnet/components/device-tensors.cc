@@ -20,20 +20,25 @@ std::vector<HostTensor> SumsOf(const Component& component, std::deque<Vector>& s
 
 }  // namespace
 
-DeviceTensors::DeviceTensors(Backend& backend, std::span<Component* const> components, Contents contents)
+DeviceTensors::DeviceTensors(Backend& backend, std::span<Component* const> components,
+                             Contents contents)
     : backend_(backend),
       parameters_(Lay(components, contents, Field::Role::kParameter)),
       statistics_(Lay(components, contents, Field::Role::kSum)),
-      constants_(Lay(components.first(contents == Contents::kValues ? components.size() : 0), contents, Field::Role::kConstant)) {}
+      constants_(Lay(components.first(contents == Contents::kValues ? components.size() : 0),
+                     contents, Field::Role::kConstant)) {}
 
-FlatBuffer DeviceTensors::Lay(std::span<Component* const> components, Contents contents, Field::Role role) {
+FlatBuffer DeviceTensors::Lay(std::span<Component* const> components, Contents contents,
+                              Field::Role role) {
   std::deque<Vector> sums;
   std::vector<std::vector<HostTensor>> tensors;
   std::vector<std::vector<FlatBuffer::Shape>> shapes;
   for (Component* component : components) {
-    tensors.push_back(role == Field::Role::kSum ? SumsOf(*component, sums) : TensorsOf(*component, role));
+    tensors.push_back(role == Field::Role::kSum ? SumsOf(*component, sums)
+                                                : TensorsOf(*component, role));
     shapes.emplace_back();
-    for (const HostTensor& tensor : tensors.back()) shapes.back().push_back({tensor.rows, tensor.cols});
+    for (const HostTensor& tensor : tensors.back())
+      shapes.back().push_back({tensor.rows, tensor.cols});
   }
   FlatBuffer buffer(backend_, shapes);
   for (int c = 0; c < Size(components); ++c) {
@@ -47,7 +52,8 @@ FlatBuffer DeviceTensors::Lay(std::span<Component* const> components, Contents c
 }
 
 void DeviceTensors::FreezeAllButStatistics() const {
-  for (const FlatBuffer* values : {&parameters_, &constants_}) backend_.Freeze(*values->chunks().buffer());
+  for (const FlatBuffer* values : {&parameters_, &constants_})
+    backend_.Freeze(*values->chunks().buffer());
 }
 
 void DeviceTensors::DownloadParameters(int index, Component& component) const {

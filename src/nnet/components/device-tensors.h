@@ -1,6 +1,7 @@
 // The tensors of some components on a device: their values, or a gradient of them. Parameters,
-// statistics and constants each lie in one flat buffer, with a segment per component, and a gradient
-// has the layout of the values. Statistics are held as sums, and a count is a 1 x 1 matrix.
+// statistics and constants each lie in one flat buffer, with a segment per component, and a
+// gradient has the layout of the values. Statistics are held as sums, and a count is a 1 x 1
+// matrix.
 #pragma once
 
 #include <span>

@@ -5,7 +5,7 @@ namespace {
 
 // Fills the workspace's `inputs` with [X 1], or with X if there is no bias, and `derivs` with D.
 void ListOperands(Backend& backend, const GradientTarget& target,
-                 std::span<const GradientCall> operands, GradientWorkspace& work) {
+                  std::span<const GradientCall> operands, GradientWorkspace& work) {
   size_t most_tiles = 0;
   for (const GradientCall& call : operands) {
     most_tiles += call.in_tiles.size() + 2;
@@ -33,7 +33,8 @@ void ListOperands(Backend& backend, const GradientTarget& target,
 
 void GradientTarget::Add(Backend& backend, const CuSubMatrix& sum, const Operand& scale) const {
   const auto add = [&](const CuSubMatrix& target, int col) {
-    backend.Run(op::Map{Functor::kAddScaled, target, {sum.Cols(col, target.cols()), scale, 1, target}});
+    backend.Run(
+        op::Map{Functor::kAddScaled, target, {sum.Cols(col, target.cols()), scale, 1, target}});
   };
   add(weights, 0);
   if (!bias.empty()) add(bias.AsColumn(), weights.cols());

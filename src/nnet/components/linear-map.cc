@@ -74,14 +74,19 @@ void LinearMap::InitializeBias(ConfigLine& config, Initializer& initializer, flo
 
 void LinearMap::Forward(const ForwardPass& pass) const {
   const bool adds_bias = !bias_.empty() && pass.mode == WriteMode::kOverwrite;
-  pass.backend.Run(op::TdnnGemm{pass.out, pass.in_tiles, pass.model.Of(weights_),
-                                adds_bias ? pass.model.Of(bias_) : CuSubMatrix(), pass.mode,
-                                pass.fusion.applies_relu, {}, pass.precision});
+  pass.backend.Run(op::TdnnGemm{pass.out,
+                                pass.in_tiles,
+                                pass.model.Of(weights_),
+                                adds_bias ? pass.model.Of(bias_) : CuSubMatrix(),
+                                pass.mode,
+                                pass.fusion.applies_relu,
+                                {},
+                                pass.precision});
 }
 
 void LinearMap::Backward(const BackwardPass& pass) const {
-  pass.backend.Run(
-      op::TdnnGemmBackward{pass.in_deriv_tiles, pass.out_deriv, pass.model.Of(weights_), pass.precision});
+  pass.backend.Run(op::TdnnGemmBackward{pass.in_deriv_tiles, pass.out_deriv,
+                                        pass.model.Of(weights_), pass.precision});
 }
 
 void LinearMap::AddGradient(const GradientPass& pass) const {

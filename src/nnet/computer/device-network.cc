@@ -10,7 +10,8 @@ Network PreparedToRun(Network network) {
 
 std::vector<Component*> ComponentsOf(const Network& network) {
   std::vector<Component*> components;
-  for (const NamedComponent& named : network.components) components.push_back(named.component.get());
+  for (const NamedComponent& named : network.components)
+    components.push_back(named.component.get());
   return components;
 }
 

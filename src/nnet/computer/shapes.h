@@ -42,7 +42,8 @@ class Shapes {
   // Calls `visit(n)` for each sequence that needs the slot.
   template <class Visit>
   void ForEachValid(int vertex, const Slot& slot, const Visit& visit) const {
-    for (int set = 0; set < Size(needs_); ++set) ForEachOf(set, needs_[set].Of(vertex, slot), visit);
+    for (int set = 0; set < Size(needs_); ++set)
+      ForEachOf(set, needs_[set].Of(vertex, slot), visit);
   }
 
   // Calls `visit(n, source_slot, tap)` for each row that the slot's rows take by the read.

@@ -74,14 +74,15 @@ void PlaceInArena(const Dataflow& flow, Plan& plan) {
     const std::optional<InPlace> pair = InPlacePair(flow, plan.steps[now]);
     if (pair && IsWhole(plan, pair->from) && IsWhole(plan, pair->to) &&
         plan.matrices[pair->from.matrix] == plan.matrices[pair->to.matrix] &&
- lives[pair->from.matrix].last == now && lives[pair->to.matrix].first == now) {
+        lives[pair->from.matrix].last == now && lives[pair->to.matrix].first == now) {
       block_of[pair->to.matrix] = block_of[pair->from.matrix];
       blocks[*block_of[pair->to.matrix]].life.last = lives[pair->to.matrix].last;
     }
     for (const View& view : ViewsOf(plan.steps[now])) {
       if (block_of[view.matrix]) continue;
       block_of[view.matrix] = Size(blocks);
-      blocks.push_back({lives[view.matrix], RoundUp(plan.matrices[view.matrix].Bytes(), kCacheLine)});
+      blocks.push_back(
+          {lives[view.matrix], RoundUp(plan.matrices[view.matrix].Bytes(), kCacheLine)});
     }
   }
   plan.arena_bytes = PlaceBlocks(blocks);

@@ -30,7 +30,8 @@ inline SequenceRequest Union(std::span<const SequenceRequest> sequences) {
     for (size_t i = 0; i < (all.*list).size(); ++i) {
       VertexSlots& node = (all.*list)[i];
       node.off = {};
-      for (const SequenceRequest& other : sequences.subspan(1)) node.slots.Merge((other.*list)[i].slots);
+      for (const SequenceRequest& other : sequences.subspan(1))
+        node.slots.Merge((other.*list)[i].slots);
     }
   }
   return all;

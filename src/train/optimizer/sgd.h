@@ -1,5 +1,5 @@
-// Stochastic gradient ascent, with natural gradient, L2, momentum and max-change. Each of those last
-// three is a few operations on flat buffers, whatever the number of components.
+// Stochastic gradient ascent, with natural gradient, L2, momentum and max-change. Each of those
+// last three is a few operations on flat buffers, whatever the number of components.
 #pragma once
 
 #include <vector>
