@@ -33,7 +33,7 @@ class CuSpMatrix : public CuPackedMatrix {
  public:
   using CuPackedMatrix::CuPackedMatrix;
 
-  // Adds a product that the caller knows to be symmetric.
+  // Adds a GEMM that the caller knows to be symmetric.
   void AddGemm(const CuSubMatrix& left, const CuSubMatrix& right, Transpose transpose);
 };
 

@@ -10,7 +10,7 @@ namespace {
 SparseMatrix InPlanOrder(const SparseMatrix& targets, const OutputRows& output) {
   std::vector<std::span<const SparseElement>> rows(output.values.rows());
   for (int row = 0; row < targets.rows(); ++row) {
-    if (output.rows[row] != OutputRows::kOff) rows[output.rows[row]] = targets.Row(row);
+    if (output.rows[row] != OutputRows::kMasked) rows[output.rows[row]] = targets.Row(row);
   }
   SparseMatrix ordered(targets.cols());
   for (const std::span<const SparseElement> row : rows) ordered.AppendRow(row);
@@ -20,7 +20,7 @@ SparseMatrix InPlanOrder(const SparseMatrix& targets, const OutputRows& output) 
 Matrix InPlanOrder(const Matrix& targets, const OutputRows& output) {
   Matrix ordered(output.values.rows(), targets.cols());
   for (int row = 0; row < targets.rows(); ++row) {
-    if (output.rows[row] == OutputRows::kOff) continue;
+    if (output.rows[row] == OutputRows::kMasked) continue;
     std::copy_n(targets.Row(row).begin(), targets.cols(), ordered.Row(output.rows[row]).begin());
   }
   return ordered;
@@ -57,7 +57,7 @@ FrameObjective::FrameObjective(int output, ObjectiveKind kind, GeneralMatrix tar
 }
 
 float FrameObjective::MaskedWeight(const OutputRows& output, int row) const {
-  if (output.rows[row] == OutputRows::kOff) return 0;
+  if (output.rows[row] == OutputRows::kMasked) return 0;
   return weights_.empty() ? 1 : weights_[row];
 }
 
@@ -81,7 +81,7 @@ bool FrameObjective::HasWeight(const Computer& computer) const {
 Future<Evaluation> FrameObjective::Evaluate(const Computer& computer, ObjectiveWorkspace& workspace,
                                             uint64_t /*seed*/) const {
   const OutputRows output = computer.Output(output_);
-  if (output.values.empty()) return [] { return Evaluation(); };  // All its rows are off.
+  if (output.values.empty()) return [] { return Evaluation(); };  // All its rows are masked.
   const bool is_linear = kind_ == ObjectiveKind::kLinear;
   const CuSubMatrix per_row = workspace.per_row.Resize(output.values.rows()).AsColumn();
   is_linear ? EvaluateLinear(output, workspace, per_row)
@@ -89,7 +89,7 @@ Future<Evaluation> FrameObjective::Evaluate(const Computer& computer, ObjectiveW
 
   Matrix weights(per_row.rows(), 1);
   for (int row = 0; row < targets_.rows(); ++row) {
-    if (output.rows[row] != OutputRows::kOff)
+    if (output.rows[row] != OutputRows::kMasked)
       weights(output.rows[row], 0) = MaskedWeight(output, row);
   }
   if (!weights_.empty() && !output.deriv.empty()) {
@@ -150,7 +150,7 @@ void FrameObjective::AddAccuracy(const OutputRows& output, ObjectiveWorkspace& w
   const Matrix chosen = Download(workspace.backend, per_row);
   per_class.resize(targets_.cols());
   for (int row = 0; row < targets_.rows(); ++row) {
-    if (output.rows[row] == OutputRows::kOff) continue;
+    if (output.rows[row] == OutputRows::kMasked) continue;
     const RowSummary target = Summarize(targets_, row);
     const double weight = MaskedWeight(output, row) * target.sum;
     const bool right = static_cast<int>(chosen(output.rows[row], 0)) == target.largest;

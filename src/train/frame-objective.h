@@ -35,7 +35,7 @@ class FrameObjective final : public Objective {
                       const CuSubMatrix& per_row) const;
   void EvaluateQuadratic(const OutputRows& output, ObjectiveWorkspace& workspace,
                          const CuSubMatrix& per_row) const;
-  // What the mask gives a row of the request; 0 if it is off.
+  // What the mask gives a row of the request; 0 if it is masked.
   [[nodiscard]] float MaskedWeight(const OutputRows& output, int row) const;
   [[nodiscard]] double TotalWeight(const OutputRows& output) const;
   // Puts the targets into `out`, in the output's order of rows.

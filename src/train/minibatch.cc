@@ -80,8 +80,8 @@ bool WeightCheck::Admits(Computer& computer, const Minibatch& minibatch) {
   for (int i = 0; i < Size(minibatch.request.outputs); ++i) {
     const OutputRows output = computer.Output(i);
     const std::vector<bool>& wanted = minibatch.request.outputs[i].mask;
-    off_rows_ += std::count(output.rows.begin(), output.rows.end(), OutputRows::kOff) -
-                 std::count(wanted.begin(), wanted.end(), false);
+    masked_rows_ += std::count(output.rows.begin(), output.rows.end(), OutputRows::kMasked) -
+                    std::count(wanted.begin(), wanted.end(), false);
   }
   bool has_weight = false;
   for (const auto& objective : minibatch.objectives) has_weight |= objective->HasWeight(computer);
@@ -89,9 +89,9 @@ bool WeightCheck::Admits(Computer& computer, const Minibatch& minibatch) {
   return has_weight;
 }
 
-void WeightCheck::LogOffRows() const {
-  if (off_rows_ > 0)
-    Log("Masks on the inputs turned {} output rows off, which got weight 0.", off_rows_);
+void WeightCheck::LogMaskedRows() const {
+  if (masked_rows_ > 0)
+    Log("Masks on the inputs turned {} output rows off, which got weight 0.", masked_rows_);
 }
 
 void RunForward(Computer& computer, const Minibatch& minibatch, const RunOptions& options) {

@@ -37,10 +37,10 @@ class WeightCheck {
  public:
   // False, with a warning, if no output has any weight.
   bool Admits(Computer& computer, const Minibatch& minibatch);
-  void LogOffRows() const;
+  void LogMaskedRows() const;
 
  private:
-  int64_t off_rows_ = 0;
+  int64_t masked_rows_ = 0;
 };
 
 // Plans the request, loads the inputs and runs the forward pass.

@@ -44,7 +44,7 @@ Score Diagnostics::Total() const {
 }
 
 void Diagnostics::PrintTotalStats() const {
-  weight_check_.LogOffRows();
+  weight_check_.LogMaskedRows();
   for (const auto& [name, scores] : outputs_) {
     Log("Overall {} for '{}' is {} per frame, over {:g} frames.", scores.name, name,
         scores.objective.Describe(), scores.objective.weight);

@@ -56,7 +56,7 @@ class Objective {
   // What logs call its score.
   [[nodiscard]] virtual std::string_view Name() const = 0;
 
-  // Rows that are off have none.
+  // Masked rows have none.
   [[nodiscard]] virtual bool HasWeight(const Computer& computer) const = 0;
 
   // Also writes the outputs' derivatives, if they have any.

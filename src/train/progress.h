@@ -18,7 +18,7 @@ class Progress {
   // The length of each component's step, alone and over that of its old parameters.
   void LogParameterChanges() const;
 
-  // Each component's share of the change in the objective on some examples: its step times the
+  // Each component's part of the change in the objective on some examples: its step times the
   // gradient, which is taken at the middles of `segments` equal parts of the way.
   void LogObjectiveChanges(Device device, std::string_view examples, int segments) const;
 

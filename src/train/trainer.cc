@@ -39,7 +39,7 @@ Network Prepared(Network network, const TrainerOptions& options) {
 }
 
 // A rate of 0 freezes a component, unless the whole network has it for a pass of constraints alone.
-bool IsHeldStill(const Component& component, const Network& network) {
+bool IsFrozen(const Component& component, const Network& network) {
   const auto is_trained = [](const NamedComponent& named) {
     return named.component->update() && named.component->update()->learning_rate != 0;
   };
@@ -178,7 +178,7 @@ void Trainer::ConstrainWeights() {
   for (int c = 0; c < network_.num_components(); ++c) {
     const LinearMap* map = AsLinearMap(&network_.component(c));
     if (map == nullptr || map->orthonormal_constraint() == 0) continue;
-    if (random.Chance(0.25) && !IsHeldStill(network_.component(c), network_.network())) {
+    if (random.Chance(0.25) && !IsFrozen(network_.component(c), network_.network())) {
       ConstrainOrthonormal(network_.backend(), network_.tensors().Of(map->weights()),
                            map->orthonormal_constraint());
     }
@@ -212,7 +212,7 @@ bool Trainer::HasLearned() {
 
 Network Trainer::Finish() {
   Report(reports_.size());
-  weight_check_.LogOffRows();
+  weight_check_.LogMaskedRows();
   log_.PrintTotalStats();
   optimizer_->LogSummary();
   LogPadding();

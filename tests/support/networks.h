@@ -66,7 +66,7 @@ inline void Backward(Backend& backend, Computer& computer, const Problem& proble
   const OutputRows output = computer.Output(0);
   backend.Run(op::Fill(output.deriv, std::nanf("")));
   for (int row = 0; row < problem.output_deriv.rows(); ++row) {
-    if (output.rows[row] == OutputRows::kOff) continue;
+    if (output.rows[row] == OutputRows::kMasked) continue;
     backend.Upload(output.deriv.Row(output.rows[row]), problem.output_deriv.Row(row));
   }
   computer.Backward(gradient);

@@ -131,9 +131,9 @@ void ChainOptions::Validate() const {
 bool ChainObjective::HasWeight(const Computer& computer) const {
   for (int output = output_; output <= output_ + (chain_.options.xent != 0 ? 1 : 0); ++output) {
     const std::span<const int> rows = computer.Output(output).rows;
-    const auto off = std::find(rows.begin(), rows.end(), OutputRows::kOff);
-    if (off == rows.end()) continue;
-    const Index& index = targets_.indexes[off - rows.begin()];
+    const auto masked = std::find(rows.begin(), rows.end(), OutputRows::kMasked);
+    if (masked == rows.end()) continue;
+    const Index& index = targets_.indexes[masked - rows.begin()];
     throw Error(
         "a mask turns the output off at n = {}, t = {}, but chain training needs every frame",
         index.n, index.t);

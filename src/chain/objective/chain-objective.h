@@ -3,7 +3,7 @@
 //
 //   LF-MMI          w (N - D)
 //   l2              -w l2 |y|^2 / 2
-//   out of range    pulls back what lies beyond the denominator's limit; it is not reported
+//   out of range    penalises outputs beyond the denominator's limit; it is not reported
 //   cross-entropy   of the output NAME-xent, with the numerator's posteriors as targets
 #pragma once
 
@@ -57,7 +57,7 @@ class ChainObjective final : public Objective {
       : output_(output), targets_(std::move(targets)), chain_(chain) {}
 
   [[nodiscard]] std::string_view Name() const override { return "log-probability"; }
-  // Throws if a row is off.
+  // Throws if a row is masked.
   [[nodiscard]] bool HasWeight(const Computer& computer) const override;
   Future<Evaluation> Evaluate(const Computer& computer, ObjectiveWorkspace& workspace,
                               uint64_t seed) const override;

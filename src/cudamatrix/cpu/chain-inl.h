@@ -1,12 +1,13 @@
-// The numerator of chain training, and what joins it with the denominator.
+// The numerator of chain training.
 
 template <class Tag>
 HWY_INLINE auto WithinLimit(Tag d, hn::Vec<Tag> y) {
   return hn::Min(hn::Max(y, hn::Set(d, -op::kChainOutputLimit)), hn::Set(d, op::kChainOutputLimit));
 }
 
-// The forward pass is in the log domain, and records each arc's share of what arrives in its state.
-// The backward pass then only deals probability out by those shares, so none is lost to rounding.
+// The forward pass is in the log domain, and records each arc's fraction of what arrives in its
+// state. The backward pass then only distributes probability by those fractions, so none is lost to
+// rounding.
 class PathSums {
  public:
   explicit PathSums(const op::ForwardBackward& op) : op_(op) {}
@@ -22,14 +23,14 @@ class PathSums {
                              HWY_ATTR { return Advance(layers + t, RowData(op_.in, rows[t])); };
 
     std::vector<std::vector<float>> checkpoints;
-    shares_.clear();
+    fractions_.clear();
     values_.assign(Width(layers[0]), kNothing);
     values_[0] = 0;
     double total = 0;
     for (int t = 0; t < frames; ++t) {
       if (t % interval == 0) {
         if (t + interval < frames) checkpoints.push_back(values_);
-        shares_.clear();
+        fractions_.clear();
       }
       total += advance(t);
     }
@@ -37,7 +38,7 @@ class PathSums {
     *RowData(op_.out, sequence) = static_cast<float>(total);
     if (op_.posteriors.empty() || !std::isfinite(total)) return;
     for (int t = frames - 1; t >= 0; --t) {
-      Retreat(layers + t, RowData(op_.posteriors, rows[t]));
+      StepBack(layers + t, RowData(op_.posteriors, rows[t]));
       if (t % interval != 0 || t == 0) continue;
       std::vector<float> occupancies = std::exchange(values_, std::move(checkpoints.back()));
       checkpoints.pop_back();
@@ -73,21 +74,21 @@ class PathSums {
     const GraphLayer& next = layer[1];
     const std::span<const GraphArc> arcs =
         ArcsOf(op_.graph.entering, next.first_state, next.end_state);
-    shares_.resize(shares_.size() + arcs.size());
-    const std::span<float> shares = std::span(shares_).last(arcs.size());
+    fractions_.resize(fractions_.size() + arcs.size());
+    const std::span<float> fractions = std::span(fractions_).last(arcs.size());
     const auto state_of = [&](int a) { return arcs[a].to - next.first_state; };
 
     others_.assign(Width(next), kLeast);
     for (int a = 0; a < Size(arcs); ++a) {
-      shares[a] = values_[arcs[a].from - layer->first_state] + (arcs[a].weight + y[arcs[a].pdf]);
-      others_[state_of(a)] = std::max(others_[state_of(a)], shares[a]);
+      fractions[a] = values_[arcs[a].from - layer->first_state] + (arcs[a].weight + y[arcs[a].pdf]);
+      others_[state_of(a)] = std::max(others_[state_of(a)], fractions[a]);
     }
-    for (int a = 0; a < Size(arcs); ++a) shares[a] -= others_[state_of(a)];
-    Exponentiate(shares);
+    for (int a = 0; a < Size(arcs); ++a) fractions[a] -= others_[state_of(a)];
+    Exponentiate(fractions);
     values_.assign(Width(next), 0);
-    for (int a = 0; a < Size(arcs); ++a) values_[state_of(a)] += shares[a];
+    for (int a = 0; a < Size(arcs); ++a) values_[state_of(a)] += fractions[a];
     // A sum is 0, or at least the 1 of its best arc.
-    for (int a = 0; a < Size(arcs); ++a) shares[a] /= std::max(values_[state_of(a)], 1.0F);
+    for (int a = 0; a < Size(arcs); ++a) fractions[a] /= std::max(values_[state_of(a)], 1.0F);
 
     const float shift = Maximum(others_.data(), Width(next));
     const auto log_sum = [shift](auto d, auto sum, auto best) HWY_ATTR {
@@ -111,23 +112,23 @@ class PathSums {
   }
 
   // Moves those probabilities back by a frame.
-  void Retreat(const GraphLayer* layer, float* posteriors) {
+  void StepBack(const GraphLayer* layer, float* posteriors) {
     const GraphLayer& next = layer[1];
     const std::span<const GraphArc> arcs =
         ArcsOf(op_.graph.entering, next.first_state, next.end_state);
-    const std::span<const float> shares = std::span(shares_).last(arcs.size());
+    const std::span<const float> fractions = std::span(fractions_).last(arcs.size());
     others_.assign(Width(*layer), 0);
     for (int a = 0; a < Size(arcs); ++a) {
-      const float flow = shares[a] * values_[arcs[a].to - next.first_state];
+      const float flow = fractions[a] * values_[arcs[a].to - next.first_state];
       others_[arcs[a].from - layer->first_state] += flow;
       posteriors[arcs[a].pdf] += flow;
     }
     std::swap(values_, others_);
-    shares_.resize(shares_.size() - arcs.size());
+    fractions_.resize(fractions_.size() - arcs.size());
   }
 
   const op::ForwardBackward& op_;
-  std::vector<float> shares_;  // Of the arcs of each frame since the last checkpoint.
+  std::vector<float> fractions_;  // Of the arcs of each frame since the last checkpoint.
   // Per state of a layer.
   std::vector<float> values_;
   std::vector<float> others_;

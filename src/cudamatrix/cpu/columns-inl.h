@@ -1,4 +1,4 @@
-// The kernels of operations/columns.h.
+// The kernels of ops/columns.h.
 
 // out(row, col) = finish(value), where value starts as `first` and becomes
 // `add(value, row, col, listed)` for each listed column. A few rows go together: they share the

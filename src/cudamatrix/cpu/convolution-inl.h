@@ -10,7 +10,7 @@ struct Segment {
 
 // sums(i, j) += left[i * left_stride + k * left_step] * right[k * right_step + j], for the k of all
 // segments.
-struct SegmentedProduct {
+struct SegmentedGemm {
   float* sums;
   ptrdiff_t sums_stride;
   const float* left;
@@ -27,7 +27,7 @@ inline constexpr int kBlockVectors = HWY_TARGET == HWY_AVX3 ? 4 : 2;
 
 // The sums are parameters, so that they stay in registers.
 template <int kVectors, class Tag, int... kSum>
-HWY_NOINLINE void AddBlock(Tag d, const SegmentedProduct& p, int row, int col,
+HWY_NOINLINE void AddBlock(Tag d, const SegmentedGemm& p, int row, int col,
                            std::integer_sequence<int, kSum...>) {
   const auto lanes = static_cast<ptrdiff_t>(hn::Lanes(d));
   const ptrdiff_t left_stride = p.left_stride;
@@ -49,7 +49,7 @@ HWY_NOINLINE void AddBlock(Tag d, const SegmentedProduct& p, int row, int col,
 }
 
 template <int kVectors, class Tag>
-void AddPanel(Tag d, const SegmentedProduct& p, int rows, int col) {
+void AddPanel(Tag d, const SegmentedGemm& p, int rows, int col) {
   int row = 0;
   const auto add_blocks = [&](auto height) HWY_ATTR {
     for (; row + height <= rows; row += height) {
@@ -64,7 +64,7 @@ void AddPanel(Tag d, const SegmentedProduct& p, int rows, int col) {
 
 // Panels of the most vectors, then of fewer, and then of shorter ones.
 template <int kVectors = kBlockVectors, class Tag = Whole>
-void Add(const SegmentedProduct& p, int rows, int cols, int col = 0) {
+void Add(const SegmentedGemm& p, int rows, int cols, int col = 0) {
   constexpr int kLanes = hn::MaxLanes(Tag());
   for (; col + kVectors * kLanes <= cols; col += kVectors * kLanes)
     AddPanel<kVectors>(Tag(), p, rows, col);

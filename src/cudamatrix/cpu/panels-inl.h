@@ -13,10 +13,10 @@ inline constexpr int kMostBlockFloats = (kIsWide ? 576 : 288) * 1024 / sizeof(fl
 inline constexpr int kTall = kIsWide ? 8 : 6;  // With two vectors per row, six fill AVX2.
 inline constexpr int kShort = 4;  // The fewest whose sums hide the latency of an addition.
 
-// Pieces of rows that are needed soon. They are too short and too many for the processor to
-// foresee, so the innermost loop asks for them, a cache line every few steps: in a burst they would
-// stall it.
-class Forecast {
+// Pieces of rows that are needed soon. They are too short and too many for the hardware
+// prefetcher, so the innermost loop asks for them, a cache line every few steps: in a burst they
+// would stall it.
+class Prefetcher {
  public:
   static constexpr int kStepsPerLine = kIsWide ? 4 : 2;
 
@@ -48,9 +48,9 @@ class Forecast {
 // first kVectors of the panel.
 template <class In, int kRows, int kVectors, int kLeftStride, int kLeftStep, WriteMode kMode>
 HWY_NOINLINE void MultiplyPanel(float* sums, ptrdiff_t sums_stride, const float* left,
-                                const float* panel, int depth, Forecast& forecast) {
+                                const float* panel, int depth, Prefetcher& prefetcher) {
   const Whole d;
-  const float* const* lines = forecast.Take(depth);
+  const float* const* lines = prefetcher.Take(depth);
   // The sums are parameters, which unlike an array stay in registers.
   [&]<ptrdiff_t... kSum>(std::integer_sequence<ptrdiff_t, kSum...>) HWY_ATTR {
     const auto place = [=](ptrdiff_t i) {
@@ -65,12 +65,12 @@ HWY_NOINLINE void MultiplyPanel(float* sums, ptrdiff_t sums_stride, const float*
         panel += kPanel;
       };
       int k = 0;
-      const int foreseeing = lines != nullptr ? depth - depth % Forecast::kStepsPerLine : 0;
+      const int prefetching = lines != nullptr ? depth - depth % Prefetcher::kStepsPerLine : 0;
 #pragma GCC unroll 2
-      for (; k < foreseeing; k += Forecast::kStepsPerLine) {
+      for (; k < prefetching; k += Prefetcher::kStepsPerLine) {
         __builtin_prefetch(*lines++, 0, kIsWide ? 3 : 2);
 #pragma GCC unroll 4
-        for (int i = 0; i < Forecast::kStepsPerLine; ++i) step();
+        for (int i = 0; i < Prefetcher::kStepsPerLine; ++i) step();
       }
 #pragma GCC unroll 4
       for (; k < depth; ++k) step();

@@ -42,7 +42,7 @@ struct Factor {
   int cols;
 };
 
-// One block of the resident side against one thread's share of the other.
+// One block of the resident side against one thread's part of the other.
 class Correlator {
  public:
   struct Range {
@@ -75,8 +75,9 @@ class Correlator {
       rest = rest.subspan(now.size());
       resident_.factor.Pack(scheme_, arithmetic_, now, resident_.first, resident_.count, block_);
       for (int left = 0; left < streamed_.count; left += strip_cols_) {
-        left + strip_cols_ < streamed_.count ? Foresee(now, left + strip_cols_)
-                                             : Foresee(rest.first(std::min(batch_, Size(rest))), 0);
+        left + strip_cols_ < streamed_.count
+            ? Prefetch(now, left + strip_cols_)
+            : Prefetch(rest.first(std::min(batch_, Size(rest))), 0);
         streamed_.factor.Pack(scheme_, arithmetic_, now, streamed_.first + left, StripCols(left),
                               strip_);
         WithArithmetic(arithmetic_, [&]<class In>(In) HWY_ATTR {
@@ -134,13 +135,13 @@ class Correlator {
     return sums_ + product * (sums_size_ / scheme_.products) + ptrdiff_t{col} * height_;
   }
 
-  void Foresee(std::span<const Group> groups, int left) {
-    forecast_.Clear();
+  void Prefetch(std::span<const Group> groups, int left) {
+    prefetcher_.Clear();
     for (const Group& group : groups) {
       for (int i = 0; i < scheme_.products; ++i) {
-        forecast_.Add(streamed_.factor.Row(group, i), streamed_.first + left, StripCols(left));
+        prefetcher_.Add(streamed_.factor.Row(group, i), streamed_.first + left, StripCols(left));
         if (left == 0)
-          forecast_.Add(resident_.factor.Row(group, i), resident_.first, resident_.count);
+          prefetcher_.Add(resident_.factor.Row(group, i), resident_.first, resident_.count);
       }
     }
   }
@@ -159,7 +160,7 @@ class Correlator {
             NextHeight(kPanel - row % kPanel) == kTall && resident_.count - row > kShort;
         const auto multiply = is_tall ? MultiplyPanel<In, kTall, 2, 1, kPanel, kAdd>
                                       : MultiplyPanel<In, kShort, 2, 1, kPanel, kAdd>;
-        multiply(sums, kPanel, block, panel, steps, forecast_);
+        multiply(sums, kPanel, block, panel, steps, prefetcher_);
         row += is_tall ? kTall : kShort;
       }
     }
@@ -177,10 +178,10 @@ class Correlator {
   float* sums_;
   float* block_;
   float* strip_;
-  Forecast forecast_;
+  Prefetcher prefetcher_;
 };
 
-// Threads share out the streamed columns, so their number does not change the order of any sum.
+// Threads split the streamed columns, so their number does not change the order of any sum.
 inline void AddTapsGradient(const Groups& grouped, const CuSubMatrix& gradient,
                             Arithmetic arithmetic, const Threads& threads) {
   const Scheme& scheme = *grouped.scheme;
@@ -192,12 +193,12 @@ inline void AddTapsGradient(const Groups& grouped, const CuSubMatrix& gradient,
   const int most_streamed = kMostBlockFloats * 2 / block;  // Bounds the memory of the sums.
   const int64_t cost = int64_t{Size(grouped.groups)} * scheme.products * resident.cols / kLanes;
   threads.Split(streamed.cols, kPanel, cost, [&](int begin, int end) HWY_ATTR {
-    const int share = BlockSize(end - begin, most_streamed, kPanel);
-    for (int left = begin; left < end; left += share) {
+    const int width = BlockSize(end - begin, most_streamed, kPanel);
+    for (int left = begin; left < end; left += width) {
       for (int top = 0; top < resident.cols; top += block) {
         Correlator correlator(scheme, arithmetic,
                               {resident, top, std::min(block, resident.cols - top)},
-                              {streamed, left, std::min(share, end - left)});
+                              {streamed, left, std::min(width, end - left)});
         correlator.Add(grouped.groups);
         correlator.AddTo(gradient);
       }

@@ -108,7 +108,7 @@ class PackedTaps {
   float* data_ = nullptr;
 };
 
-// What becomes of the results besides.
+// What is fused into the GEMM.
 struct Epilogue {
   const float* bias = nullptr;  // Of those that do not accumulate.
   bool applies_relu = false;
@@ -117,7 +117,7 @@ struct Epilogue {
   CuSubMatrix results, squares;
 };
 
-// One thread's share of the groups.
+// One thread's part of the groups.
 class Filter {
  public:
   Filter(const Scheme& scheme, const PackedTaps& taps, const Epilogue& epilogue)
@@ -137,7 +137,7 @@ class Filter {
           const std::span<const Group> now =
               rest.first(std::min(NextHeight(Size(rest)), Size(rest)));
           rest = rest.subspan(now.size());
-          Foresee(now, rest.first(std::min(kTall, Size(rest))));
+          Prefetch(now, rest.first(std::min(kTall, Size(rest))));
           WithScheme(scheme_, [&](auto scheme) HWY_ATTR {
             Load<scheme>(now);
             if (left_ == 0 && !epilogue_.squares.empty()) AddSquares<scheme>(now);
@@ -152,13 +152,13 @@ class Filter {
  private:
   static constexpr int kSourceStride = kMostDepth + kCacheLineFloats;
 
-  void Foresee(std::span<const Group> now, std::span<const Group> next) {
-    forecast_.Clear();
+  void Prefetch(std::span<const Group> now, std::span<const Group> next) {
+    prefetcher_.Clear();
     for (const Group& group : now) {
-      for (const float* row : group.results) forecast_.Add(row, left_, cols_);
+      for (const float* row : group.results) prefetcher_.Add(row, left_, cols_);
     }
     for (const Group& group : next) {
-      for (const float* row : group.sources) forecast_.Add(row, top_, depth_);
+      for (const float* row : group.sources) prefetcher_.Add(row, top_, depth_);
     }
   }
 
@@ -211,7 +211,7 @@ class Filter {
         const auto multiply = cols_ - col > kLanes
                                   ? MultiplyPanel<In, kRows, 2, kSourceStride, 1, kSet>
                                   : MultiplyPanel<In, kRows, 1, kSourceStride, 1, kSet>;
-        multiply(Product(p, 0) + col, taps_.block_cols, sources, panel, steps, forecast_);
+        multiply(Product(p, 0) + col, taps_.block_cols, sources, panel, steps, prefetcher_);
       }
     }
   }
@@ -246,7 +246,7 @@ class Filter {
   HostBuffer memory_;
   float* sources_;
   float* products_;
-  Forecast forecast_;
+  Prefetcher prefetcher_;
   // The block at work.
   int top_ = 0;
   int left_ = 0;

@@ -1,4 +1,4 @@
-// A launch as plain data, so that it can be held back and compared with an earlier one.
+// A launch as plain data, so that it can be deferred and compared with an earlier one.
 #pragma once
 
 #include <cuda_runtime_api.h>

@@ -45,7 +45,7 @@ void GraphCache::Run(std::span<const Command> commands) {
 }
 
 GraphCache::Graph& GraphCache::GraphFor(std::span<const Command> commands) {
-  constexpr size_t kRemembered = 96;  // A few for each plan that a Computer remembers.
+  constexpr size_t kCapacity = 96;  // A few for each plan that a PlanCache holds.
   std::vector<ColumnMajorGemm> gemms;
   for (const Command& command : commands) {
     if (const auto* gemm = std::get_if<ColumnMajorGemm>(&command)) {
@@ -58,7 +58,7 @@ GraphCache::Graph& GraphCache::GraphFor(std::span<const Command> commands) {
     graphs_.splice(graphs_.begin(), graphs_, known);
   } else {
     graphs_.push_front({std::move(gemms)});
-    if (graphs_.size() > kRemembered) graphs_.pop_back();
+    if (graphs_.size() > kCapacity) graphs_.pop_back();
   }
   return graphs_.front();
 }
@@ -91,7 +91,7 @@ void GraphCache::Capture(Graph& graph) {
       if (KernelOf(node.command) != nullptr) node.handle = LastCapturedNode(stream_);
     }
   } catch (const Error&) {
-    failure = std::current_exception();  // Even a spoilt capture must be ended.
+    failure = std::current_exception();  // Even a failed capture must be ended.
   }
   cudaGraph_t captured = nullptr;
   const cudaError_t status = cudaStreamEndCapture(stream_, &captured);

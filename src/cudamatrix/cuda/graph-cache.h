@@ -1,9 +1,9 @@
-// Replays capture scopes of commands as CUDA graphs.
+// Replays the commands of a capture scope as a CUDA graph.
 //
-// Two minibatches never launch quite the same: seeds differ, and components toss coins for their
-// statistics. But a plan's GEMMs are always the same, so they identify its graph. Between them
-// the graph has a node for each kernel that has ever come there. Before a replay, the nodes that
-// are not wanted are switched off, and those whose arguments have changed are updated.
+// Two minibatches never launch quite the same: seeds differ, and components sample their
+// statistics at random. But a plan's GEMMs are always the same, so they identify its graph. Between
+// them the graph has a node for each kernel that has ever come there. Before a replay, the nodes
+// that are not wanted are switched off, and those whose arguments have changed are updated.
 #pragma once
 
 #include <functional>

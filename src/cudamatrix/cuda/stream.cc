@@ -24,12 +24,12 @@ void Stream::EndCapture() {
 }
 
 void Stream::Submit(Command command) {
-  capture_depth_ > 0 ? held_.push_back(std::move(command)) : Launch(command);
+  capture_depth_ > 0 ? deferred_.push_back(std::move(command)) : Launch(command);
 }
 
 cudaStream_t Stream::Flushed() {
   constexpr size_t kFewestForGraph = 4;
-  const std::vector<Command> commands = std::exchange(held_, {});
+  const std::vector<Command> commands = std::exchange(deferred_, {});
   if (commands.size() >= kFewestForGraph) {
     graphs_.Run(commands);
   } else {
@@ -60,7 +60,7 @@ cudaError_t Stream::AllocateFromPool(cudaMemPool_t pool, void** memory, size_t b
 void Stream::Free(void* memory, size_t bytes) {
   bytes_in_use_ -= bytes;
   retired_.push_back(memory);
-  if (held_.empty()) FreeRetired();
+  if (deferred_.empty()) FreeRetired();
 }
 
 void Stream::FreeRetired() {

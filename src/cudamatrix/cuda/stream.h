@@ -18,12 +18,12 @@ class Stream {
 
   [[nodiscard]] const Blas& blas() const { return blas_; }
 
-  // Between these, commands are held back, to go as one graph. They may nest.
+  // Between these, commands are deferred, to go as one graph. They may nest.
   void BeginCapture() { ++capture_depth_; }
   void EndCapture();
   void Submit(Command command);
 
-  // For anything that is not a command: launches what is held, and returns the bare stream. No
+  // For anything that is not a command: launches what is deferred, and returns the bare stream. No
   // capture is ever open then.
   cudaStream_t Flushed();
 
@@ -41,8 +41,8 @@ class Stream {
   Blas blas_;
   GraphCache graphs_;
   int capture_depth_ = 0;
-  std::vector<Command> held_;
-  std::vector<void*> retired_;  // Memory that held commands may still use.
+  std::vector<Command> deferred_;
+  std::vector<void*> retired_;  // Memory that deferred commands may still use.
   size_t bytes_in_use_ = 0;
   std::vector<void*> addresses_;
 };

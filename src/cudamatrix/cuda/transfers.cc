@@ -47,23 +47,23 @@ void Uploader::UploadPiece(Rows<std::byte> to, Rows<const std::byte> from, size_
 
 Future<std::vector<float>> Downloader::Download(const float* from, size_t count) {
   const size_t bytes = sizeof(float) * count;
-  const std::shared_ptr<Landing> landing = FreeLanding(std::bit_ceil(bytes));
+  const std::shared_ptr<PinnedBuffer> buffer = UnusedBuffer(std::bit_ceil(bytes));
   cudaStream_t stream = stream_.Flushed();
-  Check(cudaMemcpyAsync(landing->host.get(), from, bytes, cudaMemcpyDeviceToHost, stream),
+  Check(cudaMemcpyAsync(buffer->host.get(), from, bytes, cudaMemcpyDeviceToHost, stream),
         "download");
-  Check(cudaEventRecord(landing->arrived.get(), stream), "download");
-  return [landing, count] {
-    Check(cudaEventSynchronize(landing->arrived.get()), "finish its work");
-    const auto* values = static_cast<const float*>(landing->host.get());
+  Check(cudaEventRecord(buffer->arrived.get(), stream), "download");
+  return [buffer, count] {
+    Check(cudaEventSynchronize(buffer->arrived.get()), "finish its work");
+    const auto* values = static_cast<const float*>(buffer->host.get());
     return std::vector<float>(values, values + count);
   };
 }
 
-std::shared_ptr<Downloader::Landing> Downloader::FreeLanding(size_t bytes) {
-  for (const std::shared_ptr<Landing>& landing : landings_) {
-    if (landing->bytes == bytes && landing.use_count() == 1) return landing;
+std::shared_ptr<Downloader::PinnedBuffer> Downloader::UnusedBuffer(size_t bytes) {
+  for (const std::shared_ptr<PinnedBuffer>& buffer : buffers_) {
+    if (buffer->bytes == bytes && buffer.use_count() == 1) return buffer;
   }
-  return landings_.emplace_back(std::make_shared<Landing>(Landing{bytes}));
+  return buffers_.emplace_back(std::make_shared<PinnedBuffer>(PinnedBuffer{bytes}));
 }
 
 }  // namespace jebena::cuda

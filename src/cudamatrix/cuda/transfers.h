@@ -53,17 +53,17 @@ class Downloader {
   Future<std::vector<float>> Download(const float* from, size_t count);
 
  private:
-  struct Landing {
+  struct PinnedBuffer {
     size_t bytes;
     PinnedMemory host = MakePinnedMemory(bytes);
     Event arrived = MakeEvent();
   };
 
   // They are reused and never released, because pinning is slow and unpinning waits for the GPU.
-  std::shared_ptr<Landing> FreeLanding(size_t bytes);
+  std::shared_ptr<PinnedBuffer> UnusedBuffer(size_t bytes);
 
   Stream& stream_;
-  std::vector<std::shared_ptr<Landing>> landings_;
+  std::vector<std::shared_ptr<PinnedBuffer>> buffers_;
 };
 
 }  // namespace jebena::cuda

@@ -51,7 +51,7 @@ namespace jebena::op {
 inline constexpr float kChainOutputLimit = 30;
 
 // All sequences go through one graph, whose weights are probabilities and which has an emitting
-// group for every pdf. With x = exp(y cut to the limit) and pi = `initial`, which sums to 1:
+// group for every pdf. With x = exp(y clamped to the limit) and pi = `initial`, which sums to 1:
 //
 //   alpha_0 = pi        alpha'_t = alpha_t + leak * pi * sum(alpha_t)
 //   alpha_t+1(to) = the sum over arcs of alpha'_t(from) * weight * x_t[pdf]

@@ -6,8 +6,7 @@
 //
 // `Real` is a SIMD vector on the CPU and a float on a GPU. A body may use + - * /, comparisons,
 // constants as K(1), the functors above it, and IfThenElse, MulAdd, Abs, Sqrt, ExpOf (up to 104),
-// LogOf, CosOf and TanhOf. A functor that others call
-// must not be named like one of Highway's operations.
+// LogOf, CosOf and TanhOf. One that others call must not be named like an operation of Highway's.
 //
 // Activations pass NaN on, so that a diverged model shows.
 #ifndef SUMMAND

@@ -102,7 +102,7 @@ struct Boundaries {
   int width = 0;
 };
 
-// Fused. With d = scale * in, a row of `out` is d, shortened to the length `clip_above` if it is
+// Fused. With d = scale * in, a row of `out` is d, clipped to the length `clip_above` if it is
 // longer, or zeros if it lies on a boundary and is longer than `zero_above`. The optional scalars
 // `counts` grow by the number of valid rows of each kind.
 struct ClipRows {

@@ -1,6 +1,6 @@
-// Reductions over a window of frames. Row r of the sparse
-// `window` lists the rows that result r reads, each with its place in the window as its value;
-// `readers` is its transpose. Rows that are not listed are never read.
+// Reductions over a window of frames. Row r of the sparse `window` lists the rows that result r
+// reads, each with its place in the window as its value; `readers` is its transpose. Rows that are
+// not listed are never read.
 #pragma once
 
 #include "cudamatrix/ops/sparse.h"

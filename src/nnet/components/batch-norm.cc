@@ -59,7 +59,7 @@ class BatchNorm final : public ComponentOf<BatchNorm> {
 
   void Forward(const ForwardPass& pass) const override {
     const Fusion& fusion = pass.fusion;
-    if (!test_mode_ && !fusion.repeats) Measure(pass);
+    if (!test_mode_ && !fusion.rematerializes) Measure(pass);
     const CuSubMatrix mean = test_mode_ ? pass.model.Of(test_mean_) : Mean(pass);
     const CuSubMatrix scale = test_mode_ ? pass.model.Of(test_scale_) : Scale(pass);
     const Operand mask = OrConstant(fusion.dropout_mask, 1);

@@ -13,7 +13,7 @@ double Fraction(double part, double whole) { return whole > 0 ? part / whole : 0
 
 }  // namespace
 
-// y = scale * x. Backward, long rows are shortened, and every zeroing-interval frames they are
+// y = scale * x. Backward, rows are clipped by norm, and every zeroing-interval frames they are
 // zeroed. Those frames are staggered across the sequences.
 class BackpropTruncation final : public ComponentOf<BackpropTruncation> {
  public:

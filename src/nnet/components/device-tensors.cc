@@ -23,13 +23,13 @@ std::vector<HostTensor> SumsOf(const Component& component, std::deque<Vector>& s
 DeviceTensors::DeviceTensors(Backend& backend, std::span<Component* const> components,
                              Contents contents)
     : backend_(backend),
-      parameters_(Lay(components, contents, Field::Role::kParameter)),
-      statistics_(Lay(components, contents, Field::Role::kSum)),
-      constants_(Lay(components.first(contents == Contents::kValues ? components.size() : 0),
-                     contents, Field::Role::kConstant)) {}
+      parameters_(LayOut(components, contents, Field::Role::kParameter)),
+      statistics_(LayOut(components, contents, Field::Role::kSum)),
+      constants_(LayOut(components.first(contents == Contents::kValues ? components.size() : 0),
+                        contents, Field::Role::kConstant)) {}
 
-FlatBuffer DeviceTensors::Lay(std::span<Component* const> components, Contents contents,
-                              Field::Role role) {
+FlatBuffer DeviceTensors::LayOut(std::span<Component* const> components, Contents contents,
+                                 Field::Role role) {
   std::deque<Vector> sums;
   std::vector<std::vector<HostTensor>> tensors;
   std::vector<std::vector<FlatBuffer::Shape>> shapes;

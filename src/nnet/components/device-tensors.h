@@ -37,7 +37,7 @@ class DeviceTensors {
 
  private:
   // kSum stands for all statistics.
-  FlatBuffer Lay(std::span<Component* const> components, Contents contents, Field::Role role);
+  FlatBuffer LayOut(std::span<Component* const> components, Contents contents, Field::Role role);
 
   Backend& backend_;
   std::unordered_map<const void*, CuSubMatrix> by_member_;  // Before the buffers, which fill it.

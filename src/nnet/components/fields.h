@@ -109,8 +109,8 @@ class FieldVisitor {
     visit_({.value = &value, .stored = Stored::kNever, .role = Field::Role::kConstant});
   }
 
-  // On a device every statistic is one row of sums. A count is a double, or an int that is cut to
-  // a whole number.
+  // On a device every statistic is one row of sums. A count is a double, or an int that is
+  // truncated to a whole number.
   template <class Number>
   void Count(std::string_view token, Number& value) const {
     visit_({.token = token, .value = &value, .fallback = 0, .role = Field::Role::kCount});

@@ -60,7 +60,7 @@ class GeneralDropout final : public ComponentOf<GeneralDropout> {
   }
 
   void ForwardFused(const Pass& pass, Fusion& fusion) const override {
-    if (DrawsMask() && !fusion.repeats) DrawMask(pass);
+    if (DrawsMask() && !fusion.rematerializes) DrawMask(pass);
     BackwardFused(pass, fusion);
   }
 

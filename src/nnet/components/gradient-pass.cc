@@ -64,20 +64,20 @@ int GradientPass::ValidCount() const {
 void GradientPass::AddOuterProducts(const GradientTarget& target,
                                     std::span<const GradientCall> operands,
                                     const std::optional<TwoSidedPreconditioning>& settings) const {
-  const auto add_products = [&](const CuSubMatrix& weights, const CuSubMatrix& bias) {
+  const auto add_sums = [&](const CuSubMatrix& weights, const CuSubMatrix& bias) {
     for (const GradientCall& call : operands) {
       if (call.out_deriv.empty()) continue;
       backend.Run(op::TdnnGemmGradient{weights, call.out_deriv, call.in_tiles, precision});
       backend.Run(op::AddColumnSums(bias, call.out_deriv));
     }
   };
-  if (!settings || preconditioners == nullptr) return add_products(target.weights, target.bias);
+  if (!settings || preconditioners == nullptr) return add_sums(target.weights, target.bias);
 
   const CuSubMatrix sum = workspace.sum.Resize(target.weights.rows(), target.cols());
   const CuSubMatrix bias = workspace.bias.Resize(target.bias.rows(), target.bias.cols());
   backend.Run(op::Fill(sum));
   backend.Run(op::Fill(bias));
-  add_products(sum.Cols(0, target.weights.cols()), bias);
+  add_sums(sum.Cols(0, target.weights.cols()), bias);
   if (!bias.empty()) backend.Run(op::Copy(sum.Cols(target.weights.cols(), 1), bias.AsColumn()));
   ListOperands(backend, target, operands, workspace);
   preconditioners->AddPreconditioned(target, sum, {settings->in, workspace.inputs},

@@ -1,7 +1,5 @@
-// What Affine, Linear, Tdnn and their kin share: y = W x + b, with x the inputs at all time
-// offsets.
-//
-// The input arrives as tiles, so it is never spliced.
+// What Affine, Linear and Tdnn share: y = W x + b, with x the inputs at all time offsets. The input
+// arrives as tiles, so it is never spliced.
 #pragma once
 
 #include <memory>

@@ -27,8 +27,8 @@ struct Fusion {
   CuSubMatrix dropout_mask;
   CuTiledMatrix bypass;
   float bypass_scale = 1;
-  // It makes its output a second time, from its memo.
-  bool repeats = false;
+  // Batch-norm computes its output a second time, from its memo.
+  bool rematerializes = false;
   std::optional<op::FusedRelu> relu;
 };
 

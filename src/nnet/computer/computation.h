@@ -18,7 +18,7 @@ class Computation {
   struct Port {
     int vertex;
     // For each of the caller's rows, the row of the plan's matrix; kUnused for surplus input, and
-    // for an output that is off.
+    // for a masked output.
     std::vector<int> rows;
   };
 

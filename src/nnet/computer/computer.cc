@@ -56,13 +56,13 @@ OutputRows Computer::Output(int output) const {
 Matrix Computer::DownloadOutput(int output) const {
   const OutputRows result = Output(output);
   Matrix planned = Download(backend_, result.values);
-  if (planned.rows() == Size(result.rows) && !result.HasOffRows() &&
+  if (planned.rows() == Size(result.rows) && !result.HasMaskedRows() &&
       std::is_sorted(result.rows.begin(), result.rows.end())) {
     return planned;
   }
   Matrix ordered(Size(result.rows), network_.flow()[current().outputs()[output].vertex].dim);
   for (int row = 0; row < ordered.rows(); ++row) {
-    if (result.rows[row] == OutputRows::kOff) continue;
+    if (result.rows[row] == OutputRows::kMasked) continue;
     std::copy_n(planned.Row(result.rows[row]).begin(), planned.cols(), ordered.Row(row).begin());
   }
   return ordered;
@@ -130,7 +130,7 @@ void Computer::Run(const Step& step, step::Forward action) {
   pass.fusion = {.applies_relu = action.applies_relu,
                  .bypass = Resolve(action.bypass),
                  .bypass_scale = action.bypass_scale,
-                 .repeats = action.repeats};
+                 .rematerializes = action.rematerializes};
   if (action.dropout) {
     network_.flow()[*action.dropout].component->ForwardFused(
         PassWithoutViews(*action.dropout, action.out), pass.fusion);

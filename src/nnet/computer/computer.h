@@ -23,15 +23,15 @@ struct RunOptions {
 
 // An output in the plan's order of rows. Padded rows are zero.
 struct OutputRows {
-  static constexpr int kOff = Computation::kUnused;
+  static constexpr int kMasked = Computation::kUnused;
 
-  [[nodiscard]] bool HasOffRows() const {
-    return std::find(rows.begin(), rows.end(), kOff) != rows.end();
+  [[nodiscard]] bool HasMaskedRows() const {
+    return std::find(rows.begin(), rows.end(), kMasked) != rows.end();
   }
 
   CuSubMatrix values;
   CuSubMatrix deriv;  // For the caller to overwrite. Empty without a gradient.
-  // For each index of the request, its row, or kOff if a mask has turned it off.
+  // For each index of the request, its row, or kMasked.
   std::span<const int> rows;
 };
 
@@ -47,7 +47,7 @@ class Computer {
   void SetInput(int input, const Matrix& values);
   void Forward(const RunOptions& options);
   [[nodiscard]] OutputRows Output(int output) const;
-  // Rows that are off are zeros.
+  // Masked rows are zeros.
   [[nodiscard]] Matrix DownloadOutput(int output) const;
   void Backward(Gradient& gradient);
 

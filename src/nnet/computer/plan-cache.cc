@@ -29,7 +29,7 @@ void RequireFit(const Rows& rows, int sequences) {
 }  // namespace
 
 template <class Predicate>
-bool PlanCache::Recall(const Predicate& matches) {
+bool PlanCache::Lookup(const Predicate& matches) {
   const auto known = std::ranges::find_if(computations_, matches);
   if (known == computations_.end()) return false;
   computations_.splice(computations_.begin(), computations_, known);
@@ -37,20 +37,20 @@ bool PlanCache::Recall(const Predicate& matches) {
 }
 
 void PlanCache::Prepare(const Request& request) {
-  constexpr size_t kRemembered = 32;
+  constexpr size_t kCapacity = 32;
   constexpr int kPlanVerbosity = 4;
-  if (Recall([&](const Computation& old) { return old.request() == request; })) return;
+  if (Lookup([&](const Computation& old) { return old.request() == request; })) return;
 
   const ProfileRange lengths(backend_, "lengths");
   const Shapes shapes(flow_, request);
   const Rows rows = shapes.Union();
   const PlanOptions options = OptionsFor(request, shapes);
-  if (!Recall(
+  if (!Lookup(
           [&](const Computation& old) { return old.Serves(rows, options, shapes.sequences()); })) {
     const ProfileRange range(backend_, "plan");
     RequireFit(rows, shapes.sequences());
     computations_.emplace_front(backend_, flow_, rows, options, shapes.sequences());
-    if (computations_.size() > kRemembered) computations_.pop_back();
+    if (computations_.size() > kCapacity) computations_.pop_back();
     ++plans_made_;
     if (IsVerbose(kPlanVerbosity)) {
       for (const std::string& line : DescribePlan(flow_, current().plan()))

@@ -22,7 +22,7 @@ class PlanCache {
  private:
   // Makes the first that `matches` the current one, if there is any.
   template <class Predicate>
-  bool Recall(const Predicate& matches);
+  bool Lookup(const Predicate& matches);
 
   Backend& backend_;
   const Dataflow& flow_;

@@ -24,16 +24,16 @@ std::vector<VertexSlots> SlotsBySequence(const NodeIndexes& node, int vertex,
                                          const Shapes& shapes) {
   JEBENA_CHECK(node.mask.empty() || node.mask.size() == node.indexes.size());
   std::vector<std::vector<Slot>> slots(shapes.sequences());
-  std::vector<std::vector<Slot>> off(shapes.sequences());
+  std::vector<std::vector<Slot>> masked(shapes.sequences());
   for (size_t row = 0; row < node.indexes.size(); ++row) {
     const Index& index = node.indexes[row];
     slots[shapes.SequenceOf(index)].push_back({index.x, index.t});
     if (!node.mask.empty() && !node.mask[row])
-      off[shapes.SequenceOf(index)].push_back({index.x, index.t});
+      masked[shapes.SequenceOf(index)].push_back({index.x, index.t});
   }
   std::vector<VertexSlots> sets;
   for (size_t n = 0; n < slots.size(); ++n) {
-    sets.push_back({vertex, SlotSet(slots[n]), SlotSet(off[n])});
+    sets.push_back({vertex, SlotSet(slots[n]), SlotSet(masked[n])});
     if (sets[n].slots.size() != Size(slots[n]))
       throw Error("{} has an index twice", Quote(node.name));
   }
@@ -57,8 +57,8 @@ std::vector<SequenceRequest> SplitBySequence(const Dataflow& flow, const Request
   for (SequenceRequest& sequence : sequences) {
     for (VertexSlots& output : sequence.outputs) {
       std::vector<Slot> wanted;
-      std::set_difference(output.slots.begin(), output.slots.end(), output.off.begin(),
-                          output.off.end(), back_inserter(wanted));
+      std::set_difference(output.slots.begin(), output.slots.end(), output.masked.begin(),
+                          output.masked.end(), back_inserter(wanted));
       output = {output.vertex, SlotSet(std::move(wanted))};
     }
   }

@@ -119,7 +119,7 @@ std::vector<std::vector<size_t>> Worker::ComputeBatch(const std::vector<const Ch
   std::vector<std::vector<size_t>> starts(batch.size());
   for (size_t i = 0; i < output.rows.size(); ++i) {
     starts[request.outputs.front().indexes[i].n].push_back(
-        output.rows[i] == OutputRows::kOff ? 0 : first + output.rows[i] * dim);
+        output.rows[i] == OutputRows::kMasked ? 0 : first + output.rows[i] * dim);
   }
   return starts;
 }

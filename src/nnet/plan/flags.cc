@@ -53,7 +53,7 @@ void FlagTable::Supply(const VertexSlots& input, SequenceSet sequence) {
   for (const Slot& slot : input.slots) {
     const int rank = reached_[input.vertex].Find(slot);
     if (rank == SlotSet::kAbsent) continue;
-    const SequenceSet on = input.off.Contains(slot) ? 0 : sequence;
+    const SequenceSet on = input.masked.Contains(slot) ? 0 : sequence;
     flags_[input.vertex][rank] = Greatest(flags_[input.vertex][rank], {sequence, on, on});
   }
 }

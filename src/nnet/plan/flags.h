@@ -1,5 +1,5 @@
-// Every row has one of four ordered flags: absent (it cannot be computed), off (masked), pass
-// (masked, but computed) and on. The first two are padded. A word holds one bit for each of 64
+// Every row is in one of four ordered states: absent (it cannot be computed), masked, pass-through
+// (masked, but computed) and on. The last two are valid. A word holds one bit for each of 64
 // sequences, so all of them go through the network at once: a minimum is AND, and a maximum OR.
 #pragma once
 
@@ -16,7 +16,7 @@ namespace jebena {
 using SequenceSet = uint64_t;
 inline constexpr int kSequencesPerSet = 64;
 
-// The sequences in which one slot's flag is at least off, pass and on.
+// The sequences in which one slot is at least masked, at least pass-through, and on.
 struct Flags {
   SequenceSet present = 0;
   SequenceSet valid = 0;

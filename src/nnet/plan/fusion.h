@@ -11,8 +11,8 @@ namespace jebena {
 // matrix.
 void Fuse(const Dataflow& flow, Plan& plan);
 
-// Batch-norm's input lives until the backward pass anyway, so its output need not: it is made
-// again.
+// Batch-norm's input lives until the backward pass anyway, so its output need not: it is
+// recomputed.
 void Rematerialize(const Dataflow& flow, Plan& plan);
 
 }  // namespace jebena

@@ -106,7 +106,7 @@ class LoopMemory {
         });
   }
 
-  // The copies stay, and cost nothing once they have nowhere to go.
+  // The copies stay, and cost nothing once source and destination are the same.
   void Nest(int inner, const View& outer) {
     for (const Touch& touch : std::exchange(touches_[inner], {})) {
       touch.view->matrix = outer.matrix;
@@ -132,7 +132,7 @@ class LoopMemory {
     return segments;
   }
 
-  // Each segment, in the order of their births, takes the lowest place that is free.
+  // Each segment, in the order of first use, takes the lowest place that is free.
   void Fold(int matrix) {
     std::vector<Segment> segments = SegmentsOf(matrix);
     std::stable_sort(segments.begin(), segments.end(), [](const Segment& a, const Segment& b) {

@@ -93,7 +93,7 @@ std::vector<std::string> DescribePlan(const Dataflow& flow, const Plan& plan) {
     if (!std::holds_alternative<step::Caller>(step.action))
       line += " for " + flow[step.vertex].name;
     if (const auto* forward = std::get_if<step::Forward>(&step.action);
-        forward != nullptr && forward->repeats)
+        forward != nullptr && forward->rematerializes)
       line += " again";
     line += ':';
     for (const View& view : ViewsOf(step)) {

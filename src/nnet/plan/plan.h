@@ -111,7 +111,7 @@ struct Forward {
   std::optional<int> dropout;  // A vertex.
   std::vector<Tile> bypass;
   float bypass_scale = 1;
-  bool repeats = false;
+  bool rematerializes = false;
 };
 
 // `in` and `out` are empty unless the component reads them.

@@ -66,7 +66,7 @@ class Rematerializer {
     if (!IsWhole(plan_, forward->out) || needed_again_[matrix] == kNever) return;
 
     Dropped dropped{{step}, 1};
-    std::get<step::Forward>(dropped.steps[0].action).repeats = true;
+    std::get<step::Forward>(dropped.steps[0].action).rematerializes = true;
     const auto* zeroing = std::get_if<step::ZeroPaddedRows>(&plan_.steps[now + 1].action);
     if (zeroing != nullptr && zeroing->out == forward->out)
       dropped.steps.push_back(plan_.steps[now + 1]);

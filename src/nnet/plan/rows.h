@@ -28,7 +28,7 @@ std::vector<SlotSet> ComputableSlots(const Dataflow& flow, const SequenceRequest
 // The needs of up to kSequencesPerSet sequences.
 class Needs {
  public:
-  // Throws if an output row is absent. One that is off needs nothing.
+  // Throws if an output row is absent. A masked one needs nothing.
   Needs(const Dataflow& flow, std::span<const SequenceRequest> sequences);
 
   // The sequences that need the slot.

@@ -10,7 +10,7 @@ namespace jebena {
 struct VertexSlots {
   int vertex;
   SlotSet slots;
-  SlotSet off;  // Those of an input's slots that its mask turns off.
+  SlotSet masked;  // Those of an input's slots that its mask turns off.
 
   bool operator==(const VertexSlots&) const = default;
 };
@@ -29,7 +29,7 @@ inline SequenceRequest Union(std::span<const SequenceRequest> sequences) {
   for (const auto list : {&SequenceRequest::inputs, &SequenceRequest::outputs}) {
     for (size_t i = 0; i < (all.*list).size(); ++i) {
       VertexSlots& node = (all.*list)[i];
-      node.off = {};
+      node.masked = {};
       for (const SequenceRequest& other : sequences.subspan(1))
         node.slots.Merge((other.*list)[i].slots);
     }

@@ -55,7 +55,7 @@ struct Read {
   float scale = 1;
   int time_offset = 0;          // The component's own part of `map`.
   bool is_conditional = false;  // Under IfDefined, Failover or Switch: not every row uses it.
-  // A row may pass it over although it exists, because of what other reads can or cannot give.
+  // A row may skip it although it exists, because of what other reads can or cannot give.
   bool depends_on_others = false;
 };
 
@@ -66,8 +66,8 @@ struct Formula {
     kAll,          // Append and Sum.
     kFirstOf,      // Failover, and Switch, whose arms each exist at their own times.
     kOptional,     // IfDefined.
-    kPassthrough,  // A mask's states: off becomes pass, with the value 0;
-    kActive,       // pass becomes off.
+    kPassthrough,  // A mask's states: masked becomes pass-through, with the value 0;
+    kActive,       // pass-through becomes masked.
   };
   Kind kind = Kind::kAll;
   int read = 0;

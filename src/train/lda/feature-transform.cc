@@ -28,10 +28,10 @@ DoubleVector Mean(const LdaStats& stats) {
 // A covariance is singular when a feature is constant or repeated; then its diagonal is raised.
 DoublePackedMatrix FactorWithSmoothing(DoublePackedMatrix& covariance) {
   if (std::optional<DoublePackedMatrix> factor = CholeskyFactor(covariance)) return *factor;
-  constexpr double kShareOfMeanVariance = 1e-3;
+  constexpr double kFractionOfMeanVariance = 1e-3;
   double trace = 0;
   for (int d = 0; d < covariance.rows(); ++d) trace += covariance.Row(d)[d];
-  const double smoothing = kShareOfMeanVariance * trace / covariance.rows();
+  const double smoothing = kFractionOfMeanVariance * trace / covariance.rows();
   for (int d = 0; d < covariance.rows(); ++d) covariance.Row(d)[d] += smoothing;
   const std::optional<DoublePackedMatrix> factor = CholeskyFactor(covariance);
   if (!factor) throw Error("the frames do not vary within their classes; are there too few?");

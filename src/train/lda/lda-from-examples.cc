@@ -54,7 +54,7 @@ void AddPruned(const GeneralMatrix& labels, const Vector& weights, const OutputR
   SparseMatrix kept(labels.cols());
   std::vector<int> rows;
   for (int row = 0; row < labels.rows(); ++row) {
-    if (output.rows[row] == OutputRows::kOff) continue;
+    if (output.rows[row] == OutputRows::kMasked) continue;
     std::vector<SparseElement> elements = LabelsOfRow(labels, row);
     for (SparseElement& label : elements) label.value *= weights.empty() ? 1 : weights[row];
     Prune(elements, least, random);

@@ -6,7 +6,7 @@
 
 namespace jebena {
 
-// The first pass of backstitch uses the optimizer's estimates, but teaches them nothing.
+// The first pass of backstitch uses the optimizer's estimates, but does not update them.
 enum class Learning { kOn, kFrozen };
 
 struct StepOptions {

@@ -19,10 +19,10 @@ void ConstrainOrthonormal(Backend& backend, const CuSubMatrix& weights, float sc
   Operand rate = 1 / square.constant;
   if (scale < 0) {
     const Eager trace = Eager(scratch, gram.Diagonal()).ColumnSums();
-    const Eager floating =
+    const Eager fitted =
         Eager(scratch, gram).RowSums(kSquare).ColumnSums().Map(kSemiOrthogonalScale, {trace});
-    square = floating;
-    rate = floating.Map(kSemiOrthogonalRate, {trace, static_cast<float>(size)});
+    square = fitted;
+    rate = fitted.Map(kSemiOrthogonalRate, {trace, static_cast<float>(size)});
   }
   backend.Run(is_wide ? op::Gemm{change, gram, weights} : op::Gemm{change, weights, gram});
   backend.Run(op::Map{kAddScaled, change, {weights, square, -1, change}});

@@ -1,5 +1,5 @@
 // Chain training. In both forward-backward passes a group takes one sequence from end to end, so a
-// pass is one launch, and lengths may differ. Its threads share out states and pdfs.
+// pass is one launch, and lengths may differ. Its threads split states and pdfs.
 
 #define ARCS(m) GLOBAL const int *m##_starts, GLOBAL const GraphArc *m##_arcs
 #define GRAPH ARCS(entering), ARCS(leaving), ARCS(emitting)
@@ -144,8 +144,8 @@ FUNCTION float advance_alpha(ARCS(entering), GraphLayer now, GraphLayer next, GL
   return shift;
 }
 
-// `work` holds the logs of alpha of the layers. The backward pass deals each state's probability
-// out to the arcs into it. `spare` has three rows of a value per state.
+// `work` holds the logs of alpha of the layers. The backward pass distributes each state's
+// probability to the arcs into it. `spare` has three rows of a value per state.
 KERNEL forward_backward(SHAPE, MATRIX(out), MATRIX(posteriors), MATRIX(in), MATRIX(final_weights),
                         GRAPH, SEQUENCES, GLOBAL const GraphLayer* all_layers, MATRIX(work),
                         MATRIX(spare)) {
