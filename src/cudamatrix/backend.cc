@@ -3,10 +3,6 @@
 namespace jebena {
 namespace {
 
-size_t Area(const CuSubMatrix& matrix) {
-  return static_cast<size_t>(matrix.rows()) * matrix.cols();
-}
-
 template <class Operation>
 bool HasWork(const Operation& op) {
   if constexpr (requires { op.out; }) {

@@ -97,6 +97,8 @@ class CuSubMatrix {
   ElementType type_ = ElementType::kFloat32;
 };
 
+inline size_t Area(const CuSubMatrix& matrix) { return size_t{1} * matrix.rows() * matrix.cols(); }
+
 // What a result does with the values that are already in its place. kOverwrite never reads them,
 // so they may be NaN.
 enum class WriteMode { kOverwrite, kAccumulate };

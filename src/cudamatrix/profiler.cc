@@ -42,18 +42,16 @@ Profiler::Clock::time_point Profiler::WhenIdle() {
 void Profiler::EndRange(std::string_view name, Clock::time_point start) {
   const Clock::duration time = WhenIdle() - start;
   if (trace_) return trace_->Add(name, start - start_, time);
-  auto entry = totals_.find(name);
-  if (entry == totals_.end()) entry = totals_.emplace(name, Total()).first;
-  entry->second.time += time;
-  ++entry->second.ranges;
+  Total& total = totals_[std::string(name)];
+  total.time += time;
+  ++total.ranges;
 }
 
 void Profiler::PrintTable(Clock::duration whole_run) const {
   using Seconds = std::chrono::duration<double>;
   std::vector<std::pair<std::string, Total>> rows = {{"whole run", {whole_run, 1}}};
   rows.insert(rows.end(), totals_.begin(), totals_.end());
-  std::stable_sort(rows.begin(), rows.end(),
-                   [](const auto& a, const auto& b) { return a.second.time > b.second.time; });
+  std::ranges::stable_sort(rows, {}, [](const auto& row) { return -row.second.time; });
   PrintLine(fmt::format("{:>12} {:>7} {:>9}  {}", "seconds", "share", "count", "range"));
   for (const auto& [name, total] : rows) {
     PrintLine(fmt::format("{:12.6f} {:6.1f}% {:9}  {}", Seconds(total.time).count(),

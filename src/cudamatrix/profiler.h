@@ -4,7 +4,6 @@
 
 #include <chrono>
 #include <cstdint>
-#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -52,7 +51,7 @@ class Profiler {
   Backend& backend_;
   Clock::time_point start_ = Clock::now();
   std::optional<TraceWriter> trace_;
-  std::map<std::string, Total, std::less<>> totals_;
+  std::map<std::string, Total> totals_;
 };
 
 }  // namespace jebena

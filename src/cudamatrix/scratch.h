@@ -16,13 +16,31 @@ class Scratch {
   [[nodiscard]] Backend& backend() const { return backend_; }
 
   // The values are undefined.
-  CuSubMatrix Matrix(int rows, int cols) {
-    std::vector<GrowingBuffer>& stack = backend_.scratch_;
-    if (backend_.scratch_in_use_ == stack.size()) stack.emplace_back(backend_);
-    return stack[backend_.scratch_in_use_++].AsMatrix(rows, cols);
+  CuSubMatrix Matrix(int rows, int cols) { return Next().AsMatrix(rows, cols); }
+  CuSubVector Vector(int size) { return {&Next().Reserve(sizeof(float) * size), 0, size}; }
+  // Without padding, for libraries that know no stride.
+  CuSubMatrix Packed(int rows, int cols) {
+    return {&Next().Reserve(sizeof(float) * rows * cols), 0, rows, cols, cols};
   }
 
+  // Copies of the host's values.
+  CuSubMatrix Put(const jebena::Matrix& values) {
+    const CuSubMatrix view = Matrix(values.rows(), values.cols());
+    backend_.Upload(view, values.values());
+    return view;
+  }
+  CuSparseView Put(const SparseMatrix& values) {
+    return {Put(values.row_starts()), Put(values.elements()), values.rows(), values.cols()};
+  }
+  Buffer* Put(const std::ranges::contiguous_range auto& values) { return Next().Assign(values); }
+
  private:
+  GrowingBuffer& Next() {
+    std::vector<GrowingBuffer>& stack = backend_.scratch_;
+    if (backend_.scratch_in_use_ == stack.size()) stack.emplace_back(backend_);
+    return stack[backend_.scratch_in_use_++];
+  }
+
   Backend& backend_;
   size_t first_;
 };

@@ -78,28 +78,26 @@ bool FrameObjective::HasWeight(const Computer& computer) const {
   return TotalWeight(computer.Output(output_)) != 0;
 }
 
-Future<Evaluation> FrameObjective::Evaluate(const Computer& computer, ObjectiveWorkspace& workspace,
-                                            uint64_t /*seed*/) const {
+Future<Evaluation> FrameObjective::Evaluate(const Computer& computer, uint64_t /*seed*/) const {
   const OutputRows output = computer.Output(output_);
   if (output.values.empty()) return [] { return Evaluation(); };  // All its rows are masked.
-  const bool is_linear = kind_ == ObjectiveKind::kLinear;
-  const CuSubMatrix per_row = workspace.per_row.Resize(output.values.rows()).AsColumn();
-  is_linear ? EvaluateLinear(output, workspace, per_row)
-            : EvaluateQuadratic(output, workspace, per_row);
+  Backend& backend = computer.backend();
+  Scratch scratch(backend);
+  const CuSubVector per_row = scratch.Vector(output.values.rows());
+  EvaluateRows(scratch, output, per_row.AsColumn());
 
-  Matrix weights(per_row.rows(), 1);
+  Matrix weights(per_row.size(), 1);
   for (int row = 0; row < targets_.rows(); ++row) {
     if (output.rows[row] != OutputRows::kMasked)
       weights(output.rows[row], 0) = MaskedWeight(output, row);
   }
   if (!weights_.empty() && !output.deriv.empty()) {
-    workspace.backend.Run(
-        op::MultiplyAdd(output.deriv, output.deriv, workspace.dense.Assign(weights)));
+    backend.Run(op::MultiplyAdd(output.deriv, output.deriv, scratch.Put(weights)));
   }
   // The rows are summed on the host, in double.
-  return [number = output_, weights = std::move(weights), scale = is_linear ? 1 : -0.5,
-          total_weight = TotalWeight(output),
-          rows = workspace.backend.DownloadAsync(workspace.per_row.view())] {
+  return [number = output_, weights = std::move(weights),
+          scale = kind_ == ObjectiveKind::kLinear ? 1 : -0.5, total_weight = TotalWeight(output),
+          rows = backend.DownloadAsync(per_row)] {
     const Vector values = rows();
     const double sum =
         std::inner_product(values.begin(), values.end(), weights.values().begin(), 0.0);
@@ -107,47 +105,33 @@ Future<Evaluation> FrameObjective::Evaluate(const Computer& computer, ObjectiveW
   };
 }
 
-void FrameObjective::EvaluateLinear(const OutputRows& output, ObjectiveWorkspace& workspace,
-                                    const CuSubMatrix& per_row) const {
-  Backend& backend = workspace.backend;
+void FrameObjective::EvaluateRows(Scratch& scratch, const OutputRows& output,
+                                  const CuSubMatrix& per_row) const {
+  Backend& backend = scratch.backend();
   const CuSubMatrix& y = output.values;
-  if (const SparseMatrix* sparse = targets_.sparse()) {
-    const CuSparseView labels = workspace.sparse.Assign(InPlanOrder(*sparse, output));
+  const bool is_linear = kind_ == ObjectiveKind::kLinear;
+  const SparseMatrix* sparse = targets_.sparse();
+  const CuSparseView labels =
+      sparse != nullptr ? scratch.Put(InPlanOrder(*sparse, output)) : CuSparseView();
+  if (is_linear && sparse != nullptr) {
     backend.Run(op::SparseRowDots{per_row, labels, y});
-    backend.Run(op::Densify{output.deriv, labels});
-  } else {
-    const CuSubMatrix targets =
-        output.deriv.empty() ? workspace.dense.Resize(y.rows(), y.cols()) : output.deriv;
-    UploadDense(output, workspace, targets);
-    backend.Run(op::RowDots(per_row, targets, y));
+    return backend.Run(op::Densify{output.deriv, labels});
   }
+  const CuSubMatrix deriv =
+      output.deriv.empty() ? scratch.Matrix(y.rows(), y.cols()) : output.deriv;
+  sparse != nullptr
+      ? backend.Run(op::Densify{deriv, labels})
+      : backend.Upload(deriv, InPlanOrder(std::get<Matrix>(targets_.form()), output).values());
+  if (!is_linear) backend.Run(op::Add(deriv, y, -1));
+  backend.Run(op::RowDots(per_row, deriv, is_linear ? y : deriv));
 }
 
-void FrameObjective::EvaluateQuadratic(const OutputRows& output, ObjectiveWorkspace& workspace,
-                                       const CuSubMatrix& per_row) const {
-  Backend& backend = workspace.backend;
-  const CuSubMatrix& y = output.values;
-  const CuSubMatrix error =
-      output.deriv.empty() ? workspace.dense.Resize(y.rows(), y.cols()) : output.deriv;
-  UploadDense(output, workspace, error);
-  backend.Run(op::Add(error, y, -1));
-  backend.Run(op::RowDots(per_row, error, error));
-}
-
-void FrameObjective::UploadDense(const OutputRows& output, ObjectiveWorkspace& workspace,
-                                 const CuSubMatrix& out) const {
-  if (const SparseMatrix* sparse = targets_.sparse()) {
-    workspace.backend.Run(op::Densify{out, workspace.sparse.Assign(InPlanOrder(*sparse, output))});
-  } else {
-    workspace.backend.Upload(out, InPlanOrder(std::get<Matrix>(targets_.form()), output).values());
-  }
-}
-
-void FrameObjective::AddAccuracy(const OutputRows& output, ObjectiveWorkspace& workspace,
-                                 std::vector<Score>& per_class) const {
-  const CuSubMatrix per_row = workspace.per_row.Resize(output.values.rows()).AsColumn();
-  workspace.backend.Run(op::RowArgmax{per_row, output.values});
-  const Matrix chosen = Download(workspace.backend, per_row);
+void FrameObjective::AddAccuracy(const Computer& computer, std::vector<Score>& per_class) const {
+  const OutputRows output = computer.Output(output_);
+  Scratch scratch(computer.backend());
+  const CuSubMatrix per_row = scratch.Matrix(output.values.rows(), 1);
+  computer.backend().Run(op::RowArgmax{per_row, output.values});
+  const Matrix chosen = Download(computer.backend(), per_row);
   per_class.resize(targets_.cols());
   for (int row = 0; row < targets_.rows(); ++row) {
     if (output.rows[row] == OutputRows::kMasked) continue;

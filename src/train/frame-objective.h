@@ -21,26 +21,18 @@ class FrameObjective final : public Objective {
 
   [[nodiscard]] std::string_view Name() const override;
   [[nodiscard]] bool HasWeight(const Computer& computer) const override;
-  Future<Evaluation> Evaluate(const Computer& computer, ObjectiveWorkspace& workspace,
-                              uint64_t seed) const override;
+  Future<Evaluation> Evaluate(const Computer& computer, uint64_t seed) const override;
 
   // Per class: of the weight of the rows whose largest target is that class, how much is on rows
   // whose largest output is too.
-  void AddAccuracy(const OutputRows& output, ObjectiveWorkspace& workspace,
-                   std::vector<Score>& per_class) const;
+  void AddAccuracy(const Computer& computer, std::vector<Score>& per_class) const;
 
  private:
-  // These leave each row's objective, unweighted, in `per_row`.
-  void EvaluateLinear(const OutputRows& output, ObjectiveWorkspace& workspace,
-                      const CuSubMatrix& per_row) const;
-  void EvaluateQuadratic(const OutputRows& output, ObjectiveWorkspace& workspace,
-                         const CuSubMatrix& per_row) const;
+  // Leaves each row's objective in `per_row`, and its derivative in the output's; both unweighted.
+  void EvaluateRows(Scratch& scratch, const OutputRows& output, const CuSubMatrix& per_row) const;
   // What the mask gives a row of the request; 0 if it is masked.
   [[nodiscard]] float MaskedWeight(const OutputRows& output, int row) const;
   [[nodiscard]] double TotalWeight(const OutputRows& output) const;
-  // Puts the targets into `out`, in the output's order of rows.
-  void UploadDense(const OutputRows& output, ObjectiveWorkspace& workspace,
-                   const CuSubMatrix& out) const;
 
   int output_;
   ObjectiveKind kind_;

@@ -4,16 +4,12 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "base/random.h"
-#include "base/text.h"
 #include "train/frame-objective.h"
 
 namespace jebena {
 
 Diagnostics::Diagnostics(Device device, Network network, const DiagnosticsOptions& options)
-    : options_(options),
-      network_(device, std::move(network)),
-      computer_(network_),
-      workspace_(device.backend) {}
+    : options_(options), network_(device, std::move(network)), computer_(network_) {}
 
 void Diagnostics::Add(const Minibatch& minibatch) {
   if (!weight_check_.Admits(computer_, minibatch)) return;
@@ -23,7 +19,7 @@ void Diagnostics::Add(const Minibatch& minibatch) {
               .is_first_minibatch = minibatches_ == 0});
   ++minibatches_;
   for (const auto& objective : minibatch.objectives) {
-    const Evaluation evaluation = objective->Evaluate(computer_, workspace_, options_.srand)();
+    const Evaluation evaluation = objective->Evaluate(computer_, options_.srand)();
     if (!evaluation.warning.empty()) Warn("{}: {}", minibatch.origin, evaluation.warning);
     for (const auto& [output, score] : evaluation.scores) {
       OutputScores& scores = outputs_[minibatch.request.outputs[output].name];
@@ -31,7 +27,7 @@ void Diagnostics::Add(const Minibatch& minibatch) {
       scores.objective += score;
       const auto* frames = dynamic_cast<const FrameObjective*>(objective.get());
       if (frames != nullptr && options_.compute_accuracy) {
-        frames->AddAccuracy(computer_.Output(output), workspace_, scores.accuracy);
+        frames->AddAccuracy(computer_, scores.accuracy);
       }
     }
   }

@@ -43,7 +43,6 @@ class Diagnostics {
   DiagnosticsOptions options_;
   DeviceNetwork network_;
   Computer computer_;
-  ObjectiveWorkspace workspace_;
   WeightCheck weight_check_;
   std::map<std::string, OutputScores> outputs_;
   int64_t minibatches_ = 0;

@@ -6,7 +6,6 @@
 #include <string>
 #include <string_view>
 
-#include "cudamatrix/cu-vector.h"
 #include "nnet/computer/computer.h"
 
 namespace jebena {
@@ -37,17 +36,6 @@ struct Evaluation {
   std::string warning;
 };
 
-// Device memory that objectives use from one minibatch to the next.
-struct ObjectiveWorkspace {
-  explicit ObjectiveWorkspace(Backend& device)
-      : backend(device), sparse(device), dense(device), per_row(device, Access::kWriteOnly) {}
-
-  Backend& backend;
-  CuSparseMatrix sparse;
-  CuMatrix dense;
-  CuVector per_row;  // Results for the host.
-};
-
 // It holds the supervision of one minibatch, for one or more of a computer's outputs.
 class Objective {
  public:
@@ -60,8 +48,7 @@ class Objective {
   [[nodiscard]] virtual bool HasWeight(const Computer& computer) const = 0;
 
   // Also writes the outputs' derivatives, if they have any.
-  virtual Future<Evaluation> Evaluate(const Computer& computer, ObjectiveWorkspace& workspace,
-                                      uint64_t seed) const = 0;
+  virtual Future<Evaluation> Evaluate(const Computer& computer, uint64_t seed) const = 0;
 };
 
 }  // namespace jebena

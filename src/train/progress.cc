@@ -5,9 +5,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "base/options.h"
 #include "base/random.h"
-#include "base/text.h"
 #include "nnet/components/tensors.h"
 #include "train/minibatch-table.h"
 
@@ -44,16 +42,14 @@ struct Slope {
 };
 
 Slope SlopeAt(const DeviceNetwork& network, const std::vector<Minibatch>& minibatches) {
-  Backend& backend = network.backend();
   Computer computer(network);
   Gradient gradient(network);
-  ObjectiveWorkspace workspace(backend);
   Slope slope;
   for (const Minibatch& minibatch : minibatches) {
     WithContext(minibatch.origin, [&] {
       RunForward(computer, minibatch, {.seed = DeriveSeed(0, minibatch.origin)});
       for (const auto& objective : minibatch.objectives) {
-        const Evaluation evaluation = objective->Evaluate(computer, workspace, 0)();
+        const Evaluation evaluation = objective->Evaluate(computer, 0)();
         for (const auto& [output, score] : evaluation.scores) slope.objective += score;
       }
       computer.Backward(gradient);
@@ -62,7 +58,7 @@ Slope SlopeAt(const DeviceNetwork& network, const std::vector<Minibatch>& miniba
   for (int c = 0; c < network.num_components(); ++c) {
     Vector& values = slope.gradient.emplace_back();
     for (const CuSubMatrix& tensor : gradient.tensors().parameters().Segment(c)) {
-      const Matrix host = Download(backend, tensor);
+      const Matrix host = Download(network.backend(), tensor);
       values.insert(values.end(), host.values().begin(), host.values().end());
     }
   }

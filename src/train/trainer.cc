@@ -80,7 +80,6 @@ Trainer::Trainer(Device device, Network network, const TrainerOptions& options)
       optimizer_(
           std::make_unique<Sgd>(network_, SgdOptions{options.momentum, options.max_param_change})),
       statistics_decay_(device.backend, Access::kReadOnly),
-      workspace_(device.backend),
       log_(options.print_interval),
       backstitch_phase_(Random(DeriveSeed(options.srand, "backstitch"))
                             .Integer(0, options.backstitch_interval - 1)) {
@@ -140,7 +139,7 @@ void Trainer::ForwardAndBackward(const Minibatch& minibatch, Learning learning,
   for (const auto& objective : minibatch.objectives) {
     const ProfileRange range(network_.backend(), "objective");
     reports_.emplace_back([this, names, suffix, origin = minibatch.origin, number = minibatches_,
-                           result = objective->Evaluate(computer_, workspace_, Seed("objective"))] {
+                           result = objective->Evaluate(computer_, Seed("objective"))] {
       const Evaluation evaluation = result();
       if (!evaluation.warning.empty()) Warn("{}: {}", origin, evaluation.warning);
       for (const auto& [output, score] : evaluation.scores) {

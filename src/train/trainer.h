@@ -67,7 +67,6 @@ class Trainer {
   Computer computer_;
   std::unique_ptr<Optimizer> optimizer_;
   CuMatrix statistics_decay_;  // Per chunk.
-  ObjectiveWorkspace workspace_;
   WeightCheck weight_check_;
   ObjectiveLog log_;
   std::vector<Future<void>> reports_;  // Each logs one result.

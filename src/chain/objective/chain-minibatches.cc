@@ -14,7 +14,8 @@ namespace {
 ChainWorkspace MakeWorkspace(Backend& backend, int pdfs, const Wfst& graph,
                              std::string_view graph_name, const ChainOptions& options) {
   options.Validate();
-  return WithContext(graph_name, [&] { return ChainWorkspace(backend, graph, pdfs, options); });
+  return {options, WithContext(graph_name, [&] { return Denominator(backend, graph, pdfs); }),
+          Numerator(backend)};
 }
 
 }  // namespace

@@ -141,9 +141,8 @@ bool ChainObjective::HasWeight(const Computer& computer) const {
   return true;
 }
 
-Future<Evaluation> ChainObjective::Evaluate(const Computer& computer, ObjectiveWorkspace& workspace,
-                                            uint64_t seed) const {
-  Backend& backend = workspace.backend;
+Future<Evaluation> ChainObjective::Evaluate(const Computer& computer, uint64_t seed) const {
+  Backend& backend = computer.backend();
   const ChainOptions& options = chain_.options;
   const OutputRows output = computer.Output(output_);
   // Outputs with the same indexes have the same order of rows.
@@ -162,10 +161,11 @@ Future<Evaluation> ChainObjective::Evaluate(const Computer& computer, ObjectiveW
       weights(rows.back(), 1) = targets_.deriv_weights[index];
     }
   }
-  Buffer* const frame_rows = chain_.rows.Assign(rows);
+  Scratch scratch(backend);
+  Buffer* const frame_rows = scratch.Put(rows);
 
   const ResultPlaces places(y.rows(), parts, targets_.sequences());
-  const CuSubVector results = chain_.results.Resize(places.size);
+  const CuSubVector results = scratch.Vector(places.size);
   const auto result = [&](int place, int height, int width) {
     return results.Range(place, height * width).AsMatrix(height, width);
   };
@@ -176,7 +176,7 @@ Future<Evaluation> ChainObjective::Evaluate(const Computer& computer, ObjectiveW
   // They become the derivative at the cross-entropy output, so that is where they are made.
   CuSubMatrix posteriors = xent.deriv;
   if (posteriors.empty() && !(output.deriv.empty() && xent.values.empty())) {
-    posteriors = workspace.dense.Resize(y.rows(), y.cols());
+    posteriors = scratch.Matrix(y.rows(), y.cols());
   }
   chain_.numerator.Run(targets_.numerator, frame_rows, y, numerators, posteriors);
   chain_.denominator.Run(targets_.frame_starts, frame_rows, y, options.leak, denominators,
@@ -187,8 +187,7 @@ Future<Evaluation> ChainObjective::Evaluate(const Computer& computer, ObjectiveW
   if (!output.deriv.empty()) {
     // On half of the minibatches, at twice the strength.
     const float out_of_range = Random(seed).Chance(0.5) ? 2 * options.out_of_range : 0;
-    Scratch scratch(backend);
-    const Eager by_row(scratch, chain_.row_weights.Assign(weights));
+    const Eager by_row(scratch, scratch.Put(weights));
     const CuSubMatrix is_ok = verdict.Cols(0, 1);
     const Eager weight = by_row.Cols(0, 1) * by_row.Cols(1, 1);
     // A failed minibatch keeps only the l2 term; in flat start, not if it failed for want of a

@@ -7,7 +7,6 @@
 //   cross-entropy   of the output NAME-xent, with the numerator's posteriors as targets
 #pragma once
 
-#include <string>
 #include <string_view>
 
 #include "base/options.h"
@@ -34,20 +33,9 @@ struct ChainOptions {
 
 // What outlasts a minibatch.
 struct ChainWorkspace {
-  ChainWorkspace(Backend& backend, const Wfst& graph, int pdfs, const ChainOptions& chain_options)
-      : options(chain_options),
-        denominator(backend, graph, pdfs),
-        numerator(backend),
-        rows(backend, Access::kReadOnly),
-        row_weights(backend, Access::kReadOnly),
-        results(backend) {}
-
   ChainOptions options;
   Denominator denominator;
   Numerator numerator;
-  GrowingBuffer rows;
-  CuMatrix row_weights;
-  CuVector results;
 };
 
 class ChainObjective final : public Objective {
@@ -59,8 +47,7 @@ class ChainObjective final : public Objective {
   [[nodiscard]] std::string_view Name() const override { return "log-probability"; }
   // Throws if a row is masked.
   [[nodiscard]] bool HasWeight(const Computer& computer) const override;
-  Future<Evaluation> Evaluate(const Computer& computer, ObjectiveWorkspace& workspace,
-                              uint64_t seed) const override;
+  Future<Evaluation> Evaluate(const Computer& computer, uint64_t seed) const override;
 
  private:
   int output_;

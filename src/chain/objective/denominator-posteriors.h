@@ -7,7 +7,8 @@ namespace jebena {
 
 class DenominatorPosteriors {
  public:
-  DenominatorPosteriors(Backend& backend, const Wfst& graph, int pdfs, float leak);
+  DenominatorPosteriors(Backend& backend, const Wfst& graph, int pdfs, float leak)
+      : backend_(backend), denominator_(backend, graph, pdfs), leak_(leak) {}
 
   // Makes each later result P M', where M has a column for each pdf.
   void MapBy(const Matrix& transform);
@@ -19,12 +20,8 @@ class DenominatorPosteriors {
   Backend& backend_;
   Denominator denominator_;
   float leak_;
-  GrowingBuffer rows_;
-  CuMatrix outputs_;
-  CuMatrix totals_;
-  CuMatrix posteriors_;
-  CuMatrix transform_;
-  CuMatrix mapped_;
+  CuMatrix totals_{backend_, Access::kWriteOnly};
+  CuMatrix transform_{backend_};
 };
 
 }  // namespace jebena

@@ -38,8 +38,7 @@ Denominator::Denominator(Backend& backend, const Wfst& graph, int pdfs)
       host_(Grouped(graph, pdfs)),
       memory_(backend),
       graph_(memory_.Assign(host_)),
-      initial_(backend, Access::kReadOnly),
-      sequences_(backend) {
+      initial_(backend, Access::kReadOnly) {
   backend.Upload(initial_.Resize(1, graph_.states), InitialProbabilities(graph));
 }
 
@@ -66,8 +65,9 @@ bool Denominator::SharesAPath(const NumeratorGraph& numerator, int part) const {
 void Denominator::Run(std::span<const int> frame_starts, Buffer* rows, const CuSubMatrix& y,
                       float leak, const CuSubMatrix& totals, const CuSubMatrix& posteriors) {
   const ProfileRange range(backend_, "chain denominator");
+  Scratch scratch(backend_);
   backend_.Run(op::LeakyForwardBackward{totals, posteriors, y, initial_.view(), graph_,
-                                        sequences_.Assign(frame_starts, rows), leak});
+                                        PutSequences(scratch, frame_starts, rows), leak});
 }
 
 }  // namespace jebena

@@ -20,7 +20,7 @@ class Denominator {
   // was normalised with this graph always does. It uses no device, so any thread may call it.
   [[nodiscard]] bool SharesAPath(const NumeratorGraph& numerator, int part) const;
 
-  // See op::LeakyForwardBackward and DeviceSequences.
+  // See op::LeakyForwardBackward and PutSequences().
   void Run(std::span<const int> frame_starts, Buffer* rows, const CuSubMatrix& y, float leak,
            const CuSubMatrix& totals, const CuSubMatrix& posteriors);
 
@@ -30,7 +30,6 @@ class Denominator {
   DeviceGraph memory_;
   CuGraph graph_;
   CuMatrix initial_;
-  DeviceSequences sequences_;
 };
 
 }  // namespace jebena

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/integers.h"
-#include "cudamatrix/cu-matrix.h"
+#include "cudamatrix/scratch.h"
 
 namespace jebena {
 
@@ -38,17 +38,9 @@ class DeviceGraph {
   std::vector<GrowingBuffer> buffers_;
 };
 
-class DeviceSequences {
- public:
-  explicit DeviceSequences(Backend& backend) : starts_(backend, Access::kReadOnly) {}
-
-  // `starts` has the first frame of each sequence, and then the number of frames.
-  CuSequences Assign(std::span<const int> starts, Buffer* rows) {
-    return {starts_.Assign(starts), rows, Size(starts) - 1, starts.back()};
-  }
-
- private:
-  GrowingBuffer starts_;
-};
+// `starts` has the first frame of each sequence, and then the number of frames.
+inline CuSequences PutSequences(Scratch& scratch, std::span<const int> starts, Buffer* rows) {
+  return {scratch.Put(starts), rows, Size(starts) - 1, starts.back()};
+}
 
 }  // namespace jebena

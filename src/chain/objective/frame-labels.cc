@@ -6,14 +6,6 @@
 
 namespace jebena {
 
-FrameLabeller::FrameLabeller(Backend& backend)
-    : backend_(backend),
-      numerator_(backend),
-      rows_(backend, Access::kReadOnly),
-      zeros_(backend),
-      posteriors_(backend),
-      totals_(backend) {}
-
 Example FrameLabeller::operator()(ChainExample example) {
   Require(example.outputs.size() == 1, "it has {} supervisions; LDA needs one",
           example.outputs.size());
@@ -34,11 +26,13 @@ SparseMatrix FrameLabeller::Posteriors(const ChainOutput& output) {
   const ChainTargets targets({&output, 1});
   const int frames = Size(targets.indexes);
   const int pdfs = output.supervision.labels;
-  backend_.Run(op::Fill(zeros_.Resize(frames, pdfs)));
-  numerator_.Run(targets.numerator, rows_.Assign(targets.index_of_frame), zeros_.view(),
-                 totals_.Resize(targets.numerator.parts()).AsColumn(),
-                 posteriors_.Resize(frames, pdfs));
-  const Matrix dense = Download(backend_, posteriors_.view());
+  Scratch scratch(backend_);
+  const CuSubMatrix zeros = scratch.Matrix(frames, pdfs);
+  const CuSubMatrix posteriors = scratch.Matrix(frames, pdfs);
+  const CuSubMatrix totals = scratch.Matrix(targets.numerator.parts(), 1);
+  backend_.Run(op::Fill(zeros));
+  numerator_.Run(targets.numerator, scratch.Put(targets.index_of_frame), zeros, totals, posteriors);
+  const Matrix dense = Download(backend_, posteriors);
   SparseMatrix labels(pdfs);
   for (int row = 0; row < frames; ++row) {
     std::vector<SparseElement> elements;

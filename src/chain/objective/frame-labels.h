@@ -2,13 +2,12 @@
 #pragma once
 
 #include "chain/objective/chain-targets.h"
-#include "cudamatrix/cu-vector.h"
 
 namespace jebena {
 
 class FrameLabeller {
  public:
-  explicit FrameLabeller(Backend& backend);
+  explicit FrameLabeller(Backend& backend) : backend_(backend), numerator_(backend) {}
 
   // The labels are the stored alignment, or else the posteriors with all outputs at 0.
   Example operator()(ChainExample example);
@@ -18,10 +17,6 @@ class FrameLabeller {
 
   Backend& backend_;
   Numerator numerator_;
-  GrowingBuffer rows_;
-  CuMatrix zeros_;
-  CuMatrix posteriors_;
-  CuVector totals_;
 };
 
 }  // namespace jebena

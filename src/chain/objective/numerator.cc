@@ -148,7 +148,6 @@ NumeratorGraph::NumeratorGraph(std::span<const ChainOutput> outputs, int max_sto
 Numerator::Numerator(Backend& backend)
     : backend_(backend),
       graph_(backend),
-      parts_(backend),
       layers_(backend, Access::kReadOnly),
       final_weights_(backend, Access::kReadOnly) {}
 
@@ -157,9 +156,10 @@ void Numerator::Run(const NumeratorGraph& graph, Buffer* rows, const CuSubMatrix
   const ProfileRange range(backend_, "chain numerator");
   backend_.Upload(final_weights_.Resize(1, Size(graph.final_weights)), graph.final_weights);
   backend_.Run(op::Fill(posteriors));
+  Scratch scratch(backend_);
   backend_.Run(op::ForwardBackward{
       totals, posteriors, y, final_weights_.view(), graph_.Assign(graph.graph),
-      parts_.Assign(graph.frame_starts, rows), layers_.Assign(graph.layers), graph.values});
+      PutSequences(scratch, graph.frame_starts, rows), layers_.Assign(graph.layers), graph.values});
 }
 
 }  // namespace jebena

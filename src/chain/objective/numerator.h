@@ -44,7 +44,6 @@ class Numerator {
  private:
   Backend& backend_;
   DeviceGraph graph_;
-  DeviceSequences parts_;
   GrowingBuffer layers_;
   CuMatrix final_weights_;
 };

@@ -1,14 +1,19 @@
 // Kernels with a sparse operand.
 
+// out += scale * in.
+HWY_INLINE void AddScaled(float* out, int cols, float scale, const float* in) {
+  const auto sum = [scale](auto d, auto x, auto y)
+                       HWY_ATTR { return hn::MulAdd(x, hn::Set(d, scale), y); };
+  Map(out, cols, sum, in, out);
+}
+
 inline void Run(const op::SparseGemm& op, const Threads& threads) {
   const int cols = op.out.cols();
   ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
     float* out = RowData(op.out, row);
     if (op.mode == WriteMode::kOverwrite) std::fill_n(out, cols, 0.0F);
     for (const SparseElement& element : SparseRow(op.left, row)) {
-      const auto sum = [scale = element.value](auto d, auto x, auto y)
-                           HWY_ATTR { return hn::MulAdd(x, hn::Set(d, scale), y); };
-      Map(out, cols, sum, RowData(op.right, element.index), out);
+      AddScaled(out, cols, element.value, RowData(op.right, element.index));
     }
   });
 }

@@ -1,12 +1,5 @@
 // Kernels of statistics, pooling and attention.
 
-// out += scale * in.
-HWY_INLINE void AddScaled(float* out, int cols, float scale, const float* in) {
-  const auto sum = [scale](auto d, auto x, auto y)
-                       HWY_ATTR { return hn::MulAdd(x, hn::Set(d, scale), y); };
-  Map(out, cols, sum, in, out);
-}
-
 inline void Run(const op::SumWindow& op, const Threads& threads) {
   const int cols = op.out.cols();
   const auto add_square = [](auto, auto x, auto sum) HWY_ATTR { return hn::MulAdd(x, x, sum); };
@@ -182,10 +175,7 @@ inline void BackToScores(const op::AttendBackward& op, int row, int head) {
     derivs[PlaceOf(frame)] +=
         Dot(g, HeadOf(op.x, frame.index, head, shape) + shape.key_dim, shape.value_dim);
   }
-  const auto through_softmax =
-      [mean = Dot(derivs, weights, shape.places)](auto d, auto deriv, auto weight)
-          HWY_ATTR { return hn::Mul(weight, hn::Sub(deriv, hn::Set(d, mean))); };
-  Map(derivs, shape.places, through_softmax, derivs, weights);
+  SoftmaxBackward(derivs, weights, derivs, shape.places);
 }
 
 // Adds what one result owes to the row `row` of the input.

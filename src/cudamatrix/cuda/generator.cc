@@ -1,5 +1,7 @@
 #include "cudamatrix/cuda/generator.h"
 
+#include "cudamatrix/scratch.h"
+
 namespace jebena::cuda {
 
 Generator::Generator(Stream& stream)
@@ -13,12 +15,13 @@ Generator::Generator(Stream& stream)
 
 void Generator::Run(const op::RandomUniform& op, Backend& backend) {
   constexpr std::string_view kWhat = "draw random numbers";
-  const PackedScratch values(stream_, op.out);
+  Scratch scratch(backend);
+  const CuSubMatrix values = scratch.Packed(op.out.rows(), op.out.cols());
   Check(curandSetStream(generator_.get(), stream_.Flushed()), kWhat);
   Check(curandSetPseudoRandomGeneratorSeed(generator_.get(), op.seed), kWhat);
   Check(curandSetGeneratorOffset(generator_.get(), 0), kWhat);
-  Check(curandGenerateUniform(generator_.get(), AddressOf(values.view()), values.count()), kWhat);
-  backend.Run(op::Copy(op.out, values.view()));
+  Check(curandGenerateUniform(generator_.get(), AddressOf(values), Area(values)), kWhat);
+  backend.Run(op::Copy(op.out, values));
 }
 
 }  // namespace jebena::cuda

@@ -73,21 +73,4 @@ inline void* RawAddressOf(const CuSubMatrix& view) {
 }
 inline float* AddressOf(const CuSubMatrix& view) { return static_cast<float*>(RawAddressOf(view)); }
 
-// Scratch of a matrix's shape but without padding, for libraries that know no stride.
-class PackedScratch {
- public:
-  PackedScratch(Stream& stream, const CuSubMatrix& like)
-      : count_(size_t{1} * like.rows() * like.cols()),
-        memory_(stream, sizeof(float) * count_),
-        view_(&memory_, 0, like.rows(), like.cols(), like.cols()) {}
-
-  [[nodiscard]] size_t count() const { return count_; }
-  [[nodiscard]] const CuSubMatrix& view() const { return view_; }
-
- private:
-  size_t count_;
-  DeviceBuffer memory_;
-  CuSubMatrix view_;
-};
-
 }  // namespace jebena::cuda

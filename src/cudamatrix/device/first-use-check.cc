@@ -6,8 +6,7 @@
 
 #include "base/log.h"
 #include "cudamatrix/cpu/cpu-backend.h"
-#include "cudamatrix/device/kernel-trials.h"
-#include "cudamatrix/device/training-trials.h"
+#include "cudamatrix/device/trials.h"
 #include "cudamatrix/device/verdicts.h"
 
 namespace jebena {

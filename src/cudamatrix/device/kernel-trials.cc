@@ -1,8 +1,9 @@
-#include "cudamatrix/device/kernel-trials.h"
 
 #include <algorithm>
 #include <numeric>
 #include <tuple>
+
+#include "cudamatrix/device/trials.h"
 
 namespace jebena {
 namespace {
@@ -24,7 +25,7 @@ void TryElementWise(Trial& trial, Backend& backend) {
   }
   backend.Run(op::Transposed{trial.Result("a transposition", kCols, kRows), x});
   backend.Run(op::RowArgmax{trial.Result("argmax", kRows, 1), x});
-  const CuSubMatrix narrow(trial.Scratch(kRows, kCols).buffer(), 0, kRows, kCols, kCols,
+  const CuSubMatrix narrow(trial.Zeros(kRows, kCols).buffer(), 0, kRows, kCols, kCols,
                            ElementType::kBfloat16);
   backend.Run(op::Cast{narrow, x});
   backend.Run(op::Cast{result("bf16"), narrow});
@@ -64,7 +65,7 @@ void TryRowWise(Trial& trial, Backend& backend) {
 void TryClipping(Trial& trial, Backend& backend) {
   op::ClipRows clip{.out = trial.Result("clipping", kRows, kCols),
                     .in = trial.Input(kRows, kCols),
-                    .kinds = trial.Scratch(kRows, op::ClipRows::kKinds),
+                    .kinds = trial.Zeros(kRows, op::ClipRows::kKinds),
                     .clip_above = 1,
                     .zero_above = 2,
                     .boundaries = {.t_step = 1, .interval = 4, .width = 1}};
@@ -103,7 +104,7 @@ void TryWindows(Trial& trial, Backend& backend) {
   const CuSubMatrix sums = trial.Result("statistics", kResults, kCols + 1);
   backend.Run(op::SumWindow{sums.Cols(1, kCols), x, window, 1, {}, sums.Cols(0, 1)});
 
-  const CuSubMatrix memo = trial.Scratch(kResults, kCols);
+  const CuSubMatrix memo = trial.Zeros(kResults, kCols);
   backend.Run(op::PoolFrames{result("max-pooling"), memo, x, window});
   backend.Run(op::PoolFramesBackward{trial.Result("max-pooling's derivative", kRows, kCols), memo,
                                      x, deriv, readers});
@@ -111,9 +112,9 @@ void TryWindows(Trial& trial, Backend& backend) {
   const op::AttentionShape shape{.heads = 2, .key_dim = 5, .value_dim = 5, .places = kPlaces};
   const CuSubMatrix y = trial.Result("attention", kResults, shape.heads * shape.head_out());
   const CuSubMatrix weights = trial.Result("attention's weights", kResults, shape.heads * kPlaces);
-  backend.Run(op::Attend{y, weights, trial.Scratch(kResults, shape.heads), x, window, shape});
+  backend.Run(op::Attend{y, weights, trial.Zeros(kResults, shape.heads), x, window, shape});
   backend.Run(op::AttendBackward{trial.Result("attention's derivative", kRows, kCols),
-                                 trial.Scratch(kResults, weights.cols()), weights, x,
+                                 trial.Zeros(kResults, weights.cols()), weights, x,
                                  deriv.Cols(0, y.cols()), window, readers, shape});
 }
 

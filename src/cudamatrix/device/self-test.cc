@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "base/random.h"
-#include "cudamatrix/cu-matrix.h"
 #include "cudamatrix/cu-rand.h"
+#include "cudamatrix/eager.h"
 
 namespace jebena {
 namespace {
@@ -15,15 +15,13 @@ constexpr uint64_t kSeed = 1;
 
 // The column sums of the log-softmax of U'U, with U uniform.
 Matrix OnDevice(Backend& backend) {
-  CuMatrix uniform(backend);
-  CuMatrix gram(backend);
-  CuMatrix sums(backend);
-  CuRand(backend, kSeed).Uniform(uniform.Resize(kRows, kCols));
-  backend.Run(
-      op::Gemm{gram.Resize(kCols, kCols), uniform.view(), uniform.view(), Transpose::kLeft});
-  backend.Run(op::Softmax{op::SoftmaxKind::kLog, gram.view(), gram.view()});
-  backend.Run(op::AddColumnSums(sums.Assign(Matrix(1, kCols)), gram.view()));
-  return Download(backend, sums.view());
+  Scratch scratch(backend);
+  const CuSubMatrix uniform = scratch.Matrix(kRows, kCols);
+  const CuSubMatrix gram = scratch.Matrix(kCols, kCols);
+  CuRand(backend, kSeed).Uniform(uniform);
+  backend.Run(op::Gemm{gram, uniform, uniform, Transpose::kLeft});
+  backend.Run(op::Softmax{op::SoftmaxKind::kLog, gram, gram});
+  return Download(backend, Eager(scratch, gram).ColumnSums().view());
 }
 
 DoubleVector OnHost() {

@@ -1,10 +1,10 @@
-#include "cudamatrix/device/training-trials.h"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "cudamatrix/capture-scope.h"
+#include "cudamatrix/device/trials.h"
 
 namespace jebena {
 namespace {
@@ -135,9 +135,9 @@ void TryDropout(Trial& trial) {
   constexpr int kSize = 64;
   Backend& backend = trial.backend();
   const CuSubMatrix ones = trial.Put(Matrix(kSize, kSize, Vector(size_t{kSize} * kSize, 1)));
-  const CuSubMatrix y = trial.Scratch(kSize, kSize);
+  const CuSubMatrix y = trial.Zeros(kSize, kSize);
   const CuSubMatrix deriv = trial.Result("dropout's derivative", kSize, kSize);
-  const CuSubMatrix memo = trial.Scratch(kSize, kSize);
+  const CuSubMatrix memo = trial.Zeros(kSize, kSize);
   backend.Run(op::Dropout{y, ones, memo, kProportion, 1});
   backend.Run(op::DropoutBackward{deriv, ones, memo, kProportion});
 

@@ -12,12 +12,12 @@ CuSubMatrix Trial::Input(int rows, int cols, float low) {
 }
 
 CuSubMatrix Trial::Result(std::string name, int rows, int cols) {
-  return results_.emplace_back(std::move(name), Scratch(rows, cols)).second;
+  return results_.emplace_back(std::move(name), Zeros(rows, cols)).second;
 }
 
 TrialResults Trial::Results() const {
   TrialResults results;
-  for (const auto& [name, view] : results_) results.emplace_back(name, Download(backend_, view));
+  for (const auto& [name, view] : results_) results.emplace_back(name, Download(backend(), view));
   return results;
 }
 

@@ -89,7 +89,7 @@ class OpenClBackend final : public gpu::GpuBackend {
 
   void UploadRows(const CuSubMatrix& out, const float* values) override {
     const Rectangle area(out);
-    const auto bytes = std::as_bytes(std::span(values, size_t{1} * out.rows() * out.cols()));
+    const auto bytes = std::as_bytes(std::span(values, Area(out)));
     Checked([&] {
       Transfer& transfer = *StartTransfer({bytes.begin(), bytes.end()});
       queue_.enqueueWriteBufferRect(MemoryOf(out.buffer()), CL_FALSE, area.origin, {0, 0, 0},

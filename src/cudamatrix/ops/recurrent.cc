@@ -15,9 +15,7 @@ using enum Functor;
 Eager Flags(Scratch& scratch, int rows, const std::function<bool(int)>& holds) {
   std::vector<float> flags(rows);
   for (int row = 0; row < rows; ++row) flags[row] = holds(row) ? 1 : 0;
-  const Eager column(scratch, scratch.Matrix(rows, 1));
-  scratch.backend().Upload(column.view(), flags);
-  return column;
+  return {scratch, scratch.Put(Matrix(rows, 1, std::move(flags)))};
 }
 
 // The formulas of LstmInput.

@@ -93,10 +93,11 @@ class NaturalGradientRepeatedAffine final
     const int rows = weights_.rows();
     const int cols = weights_.cols();
     // The bias is summed as a row, below the matrix whose last column it becomes.
-    const CuSubMatrix scratch = pass.workspace.scratch.Resize(rows + 1, std::max(rows, cols + 1));
-    const CuSubMatrix sum = scratch.Rows(0, rows).Cols(0, cols + 1);
-    const GradientTarget plain{sum.Cols(0, cols), scratch.Row(rows).Cols(0, rows)};
-    pass.backend.Run(op::Fill(scratch));
+    Scratch scratch(pass.backend);
+    const CuSubMatrix both = scratch.Matrix(rows + 1, std::max(rows, cols + 1));
+    const CuSubMatrix sum = both.Rows(0, rows).Cols(0, cols + 1);
+    const GradientTarget plain{sum.Cols(0, cols), both.Row(rows).Cols(0, rows)};
+    pass.backend.Run(op::Fill(both));
     for (const GradientCall& call : pass.calls) {
       AddBlockGradient(pass, plain, call.out_deriv, call.in());
     }

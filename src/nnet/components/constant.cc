@@ -35,11 +35,10 @@ class ConstantOutput : public Component {
 
   void AddGradient(const GradientPass& pass) const final {
     constexpr Preconditioning kSettings{.rank = 40, .update_period = 1, .is_never_frozen = true};
-    const CuSubMatrix rows =
-        pass.Stack(OutputDim(), [&](const GradientCall& call, const CuSubMatrix& part) {
-          pass.backend.Run(op::Copy(part, call.out_deriv));
-        });
-    pass.AddRows(pass.gradient.Of(output_), rows,
+    const auto fill = [&](const GradientCall& call, const CuSubMatrix& part) {
+      pass.backend.Run(op::Copy(part, call.out_deriv));
+    };
+    pass.AddRows(pass.gradient.Of(output_), OutputDim(), fill,
                  use_natural_gradient_ ? std::optional(kSettings) : std::nullopt);
   }
 

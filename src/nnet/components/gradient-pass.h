@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "cudamatrix/scratch.h"
 #include "nnet/components/pass.h"
 #include "nnet/components/preconditioning.h"
 
@@ -38,7 +39,7 @@ struct GradientTarget {
 struct RowBatch {
   int rows = 0;
   ValidRows valid;
-  CuTiledMatrix tiles;
+  std::vector<CuTile> tiles;
 };
 
 // Natural gradient, as components see it. Each side of each target has an estimate of its own.
@@ -56,28 +57,16 @@ class Preconditioners {
   // target += P_out sum P_in, rescaled. Overwrites `sum`.
   virtual void AddPreconditioned(const GradientTarget& target, const CuSubMatrix& sum,
                                  const Side& in, const Side& out) = 0;
-};
-
-// Reused from pass to pass.
-struct GradientWorkspace {
-  explicit GradientWorkspace(Backend& backend)
-      : stacked(backend), scratch(backend), sum(backend), bias(backend), ones(backend) {}
-
-  CuMatrix stacked;
-  CuMatrix scratch;  // The component's own.
-  CuMatrix sum;
-  CuMatrix bias;
-  CuMatrix ones;
-  std::vector<CuTile> tiles;
-  std::vector<RowBatch> inputs;
-  std::vector<RowBatch> derivs;
+  // A column of at least so many ones, which are the input of a bias. Valid until the next call.
+  virtual CuSubMatrix Ones(int rows) = 0;
 };
 
 struct GradientPass {
+  using RowsOfCall = std::function<void(const GradientCall&, const CuSubMatrix&)>;
+
   // The rows of all calls, one below another; `fill(call, part)` writes those of one. Padded rows
   // end up zero.
-  CuSubMatrix Stack(int cols,
-                    const std::function<void(const GradientCall&, const CuSubMatrix&)>& fill) const;
+  CuSubMatrix Stack(Scratch& scratch, int cols, const RowsOfCall& fill) const;
   [[nodiscard]] int ValidCount() const;
 
   // The three patterns. Without settings, or without natural gradient, each is the plain sum.
@@ -85,9 +74,9 @@ struct GradientPass {
   // target += D'[X 1], with X the inputs and D the output derivatives of `operands`.
   void AddOuterProducts(const GradientTarget& target, std::span<const GradientCall> operands,
                         const std::optional<TwoSidedPreconditioning>& settings) const;
-  // The vector `target` += the sum of `rows`, which come from Stack(). They may be several blocks
-  // wide, and each block then counts as a row.
-  void AddRows(const CuSubMatrix& target, const CuSubMatrix& rows,
+  // The vector `target` += the sum of the rows that Stack() gives. They may be several blocks wide,
+  // and each block then counts as a row.
+  void AddRows(const CuSubMatrix& target, int cols, const RowsOfCall& fill,
                const std::optional<Preconditioning>& settings) const;
   // target += `sum`, preconditioned by its own rows and then by its own columns. Overwrites `sum`.
   void AddSum(const GradientTarget& target, const CuSubMatrix& sum,
@@ -101,7 +90,6 @@ struct GradientPass {
   const DeviceTensors& gradient;
   std::span<const GradientCall> calls;
   uint64_t seed;
-  GradientWorkspace& workspace;
   Preconditioners* preconditioners;  // Null for the plain gradient.
   Precision precision = Precision::kFloat;
 };

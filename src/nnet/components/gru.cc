@@ -82,8 +82,10 @@ class GruCells : public Component {
 
   // In half of the minibatches, gathers statistics and returns the vector that repairs the cells
   // whose mean slope is small.
-  [[nodiscard]] CuSubMatrix GatherAndRepair(const GradientPass& pass) const {
+  [[nodiscard]] CuSubMatrix GatherAndRepair(const GradientPass& pass, Scratch& scratch) const {
     constexpr float kProbability = 0.5F;
+    // Taken either way, so that the GEMMs after it keep their memory and their CUDA graph.
+    const CuSubMatrix repair = scratch.Matrix(1, cells_);
     if (!Random(pass.seed).Chance(kProbability)) return {};
     const DeviceTensors& sums = pass.gradient;
     for (const GradientCall& call : pass.calls) {
@@ -91,7 +93,6 @@ class GruCells : public Component {
                                          H(call.out), call.valid.flags));
     }
     pass.backend.Run(op::Increase(sums.Of(count_), static_cast<float>(pass.ValidCount())));
-    const CuSubMatrix repair = pass.workspace.scratch.Resize(1, cells_);
     SelfRepair{sums.Of(slopes_),
                sums.Of(count_),
                sums.Of(repairs_),
@@ -174,9 +175,10 @@ class GruNonlinearity final : public ComponentOf<GruNonlinearity, GruCells> {
   }
 
   void AddGradient(const GradientPass& pass) const override {
-    const CuSubMatrix repair = GatherAndRepair(pass);
-    const CuSubMatrix both =
-        pass.Stack(cells_ + reset_dim_, [&](const GradientCall& call, const CuSubMatrix& part) {
+    Scratch scratch(pass.backend);
+    const CuSubMatrix repair = GatherAndRepair(pass, scratch);
+    const CuSubMatrix both = pass.Stack(
+        scratch, cells_ + reset_dim_, [&](const GradientCall& call, const CuSubMatrix& part) {
           DeriveTerm(pass.backend, part.Cols(0, cells_), call, repair);
           pass.backend.Run(
               op::MultiplyAdd(part.Cols(cells_, reset_dim_), R(call.in()), PreviousS(call.in())));
@@ -248,13 +250,13 @@ class OutputGruNonlinearity final : public ComponentOf<OutputGruNonlinearity, Gr
   }
 
   void AddGradient(const GradientPass& pass) const override {
-    const CuSubMatrix repair = GatherAndRepair(pass);
-    const CuSubMatrix rows =
-        pass.Stack(cells_, [&](const GradientCall& call, const CuSubMatrix& part) {
-          DeriveTerm(pass.backend, part, call, repair);
-          pass.backend.Run(op::MultiplyAdd(part, part, PreviousC(call.in())));
-        });
-    pass.AddRows(pass.gradient.Of(weights_), rows, preconditioning_);
+    Scratch scratch(pass.backend);
+    const CuSubMatrix repair = GatherAndRepair(pass, scratch);
+    const auto fill = [&](const GradientCall& call, const CuSubMatrix& part) {
+      DeriveTerm(pass.backend, part, call, repair);
+      pass.backend.Run(op::MultiplyAdd(part, part, PreviousC(call.in())));
+    };
+    pass.AddRows(pass.gradient.Of(weights_), cells_, fill, preconditioning_);
   }
 
  private:

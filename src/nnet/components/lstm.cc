@@ -94,7 +94,8 @@ class LstmNonlinearity final : public ComponentOf<LstmNonlinearity> {
   void AddGradient(const GradientPass& pass) const override {
     using Sums = op::LstmSums;
     Backend& backend = pass.backend;
-    const CuSubMatrix sums = SumOverCalls(pass);
+    Scratch scratch(backend);
+    const CuSubMatrix sums = SumOverCalls(pass, scratch);
     const auto blocks = [&](int first, int count) {
       return sums.Cols(first * Cells(), count * Cells());
     };
@@ -109,7 +110,7 @@ class LstmNonlinearity final : public ComponentOf<LstmNonlinearity> {
                                     blocks(Sums::kFirstRepaired + k, 1).AsColumn()));
     }
 
-    const CuSubMatrix as_rows(sums.buffer(), sums.offset(), peepholes_.rows(), Cells(), Cells());
+    const CuSubMatrix as_rows = blocks(0, peepholes_.rows()).Reshaped(peepholes_.rows(), Cells());
     pass.AddSum({pass.gradient.Of(peepholes_)}, as_rows,
                 Preconditioning{.rank = 20, .num_samples_history = 1000, .update_period = 2});
   }
@@ -124,20 +125,19 @@ class LstmNonlinearity final : public ComponentOf<LstmNonlinearity> {
   }
 
   // One row, with the blocks of op::LstmSums.
-  [[nodiscard]] CuSubMatrix SumOverCalls(const GradientPass& pass) const {
+  [[nodiscard]] CuSubMatrix SumOverCalls(const GradientPass& pass, Scratch& scratch) const {
     const int parts = op::LstmSums::RowsFor(pass.ValidCount());
-    const CuSubMatrix scratch =
-        pass.workspace.scratch.Resize(1 + parts, op::LstmSums::kBlocks * Cells());
-    pass.backend.Run(op::Fill(scratch.Row(0)));
+    const CuSubMatrix sums = scratch.Matrix(1 + parts, op::LstmSums::kBlocks * Cells());
+    pass.backend.Run(op::Fill(sums.Row(0)));
     for (const GradientCall& call : pass.calls) {
-      pass.backend.Run(op::LstmSums{scratch.Rows(1, parts),
+      pass.backend.Run(op::LstmSums{sums.Rows(1, parts),
                                     {call.in(), pass.model.Of(peepholes_)},
                                     call.out_deriv,
                                     Repair(pass.model),
                                     call.valid.flags});
-      pass.backend.Run(op::AddColumnSums(scratch.Row(0), scratch.Rows(1, parts)));
+      pass.backend.Run(op::AddColumnSums(sums.Row(0), sums.Rows(1, parts)));
     }
-    return scratch.Row(0);
+    return sums.Row(0);
   }
 
   Matrix peepholes_;

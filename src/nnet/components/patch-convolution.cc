@@ -65,11 +65,13 @@ class Convolution final : public ComponentOf<Convolution, BlockMap> {
   [[nodiscard]] int InputDim() const override { return x_.dim * y_.dim * depth_; }
 
   void Forward(const ForwardPass& pass) const override {
-    Map(pass, CopyPatches(pass.backend, pass.model, pass.memo, pass.in()));
+    Scratch scratch(pass.backend);
+    Map(pass, Patches(scratch, pass.model, pass.in()));
   }
 
   void Backward(const BackwardPass& pass) const override {
-    const CuSubMatrix deriv = pass.memo.Resize(pass.out_deriv.rows(), PatchesDim());
+    Scratch scratch(pass.backend);
+    const CuSubMatrix deriv = scratch.Matrix(pass.out_deriv.rows(), PatchesDim());
     MapBack(pass, deriv);
     pass.backend.Run(
         op::PoolColumns{Pooling::kSum, pass.in_deriv(), deriv, patches_.Readers(pass.model)});
@@ -77,8 +79,9 @@ class Convolution final : public ComponentOf<Convolution, BlockMap> {
 
   void AddGradient(const GradientPass& pass) const override {
     for (const GradientCall& call : pass.calls) {
+      Scratch scratch(pass.backend);
       AddBlockGradient(pass, TargetIn(pass), call.out_deriv,
-                       CopyPatches(pass.backend, pass.model, pass.workspace.scratch, call.in()));
+                       Patches(scratch, pass.model, call.in()));
     }
   }
 
@@ -107,11 +110,10 @@ class Convolution final : public ComponentOf<Convolution, BlockMap> {
     return order_ == kZFastest ? (x * y_.dim + y) * depth_ + z : (x * depth_ + z) * y_.dim + y;
   }
 
-  CuSubMatrix CopyPatches(Backend& backend, const DeviceTensors& model, CuMatrix& patches,
-                          const CuSubMatrix& in) const {
-    backend.Run(op::PoolColumns{Pooling::kSum, patches.Resize(in.rows(), PatchesDim()), in,
-                                patches_.Sources(model)});
-    return patches.view();
+  CuSubMatrix Patches(Scratch& scratch, const DeviceTensors& model, const CuSubMatrix& in) const {
+    const CuSubMatrix patches = scratch.Matrix(in.rows(), PatchesDim());
+    scratch.backend().Run(op::PoolColumns{Pooling::kSum, patches, in, patches_.Sources(model)});
+    return patches;
   }
 
   SlidingWindow x_;

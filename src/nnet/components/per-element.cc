@@ -42,12 +42,8 @@ class PerElement : public Component {
     const auto of_offsets = [&](const GradientCall& call, const CuSubMatrix& part) {
       pass.backend.Run(op::Copy(part, call.out_deriv));
     };
-    if (!scales_.empty()) {
-      pass.AddRows(pass.gradient.Of(scales_), pass.Stack(dim_, of_scales), settings);
-    }
-    if (!offsets_.empty()) {
-      pass.AddRows(pass.gradient.Of(offsets_), pass.Stack(dim_, of_offsets), settings);
-    }
+    if (!scales_.empty()) pass.AddRows(pass.gradient.Of(scales_), dim_, of_scales, settings);
+    if (!offsets_.empty()) pass.AddRows(pass.gradient.Of(offsets_), dim_, of_offsets, settings);
   }
 
  protected:

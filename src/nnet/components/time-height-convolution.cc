@@ -103,12 +103,13 @@ class TimeHeightConvolution final : public ComponentOf<TimeHeightConvolution> {
 
   void AddGradient(const GradientPass& pass) const override {
     const int filters = model_.filters_out();
-    const CuSubMatrix sum = pass.workspace.sum.Resize(filters, weights_.cols() + 1);
-    const CuSubMatrix scratch = pass.workspace.scratch.Resize(1, OutputDim() + filters);
-    const CuSubMatrix by_height = scratch.Cols(0, OutputDim());
-    const CuSubMatrix bias = scratch.Cols(OutputDim(), filters);
+    Scratch scratch(pass.backend);
+    const CuSubMatrix sum = scratch.Matrix(filters, weights_.cols() + 1);
+    const CuSubMatrix bias_sums = scratch.Matrix(1, OutputDim() + filters);
+    const CuSubMatrix by_height = bias_sums.Cols(0, OutputDim());
+    const CuSubMatrix bias = bias_sums.Cols(OutputDim(), filters);
     pass.backend.Run(op::Fill(sum));
-    pass.backend.Run(op::Fill(scratch));
+    pass.backend.Run(op::Fill(bias_sums));
     for (const GradientCall& call : pass.calls) {
       for (const CuTile& tile : call.in_tiles) {
         pass.backend.Run(op::AddConvolutionGradient{model_.WeightsOf(FrameOf(tile), sum), tile.view,

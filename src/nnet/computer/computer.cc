@@ -10,11 +10,7 @@
 namespace jebena {
 
 Computer::Computer(const DeviceNetwork& network, Backend& backend)
-    : network_(network),
-      backend_(backend),
-      plans_(backend, network.flow()),
-      arena_(backend_),
-      workspace_(backend_) {
+    : network_(network), backend_(backend), plans_(backend, network.flow()), arena_(backend_) {
   for (int v = 0; v < network.flow().size(); ++v) {
     // By name, so that a node keeps its random numbers whatever else the network holds.
     stream_numbers_.push_back(DeriveSeed(0, network.flow()[v].name));
@@ -38,7 +34,7 @@ void Computer::SetInput(int input, const Matrix& values) {
   }
   // Rows that no sequence supplies keep old values here; the plan zeroes them as padded.
   const CuSubMatrix target = Resolve(current().plan().values[port.vertex]);
-  staging_.resize(static_cast<size_t>(target.rows()) * target.cols());
+  staging_.resize(Area(target));
   for (int row = 0; row < values.rows(); ++row) {
     if (port.rows[row] == Computation::kUnused) continue;
     std::copy_n(values.Row(row).begin(), vertex.dim,
@@ -178,7 +174,6 @@ void Computer::Run(const Step& step, const step::Gradient& action) {
        .gradient = gradient_->tensors(),
        .calls = calls_,
        .seed = DeriveSeed(options_.seed, stream_numbers_[step.vertex]),
-       .workspace = workspace_,
        .preconditioners = component.update()->is_gradient ? nullptr : gradient_->preconditioners(),
        .precision = network_.precision()});
 }

@@ -51,6 +51,7 @@ class Computer {
   [[nodiscard]] Matrix DownloadOutput(int output) const;
   void Backward(Gradient& gradient);
 
+  [[nodiscard]] Backend& backend() const { return backend_; }
   [[nodiscard]] const PlanCache& plans() const { return plans_; }
 
   // Until the next Prepare().
@@ -98,7 +99,6 @@ class Computer {
   std::vector<std::vector<CuTile>> tile_lists_;
   size_t tile_lists_in_use_ = 0;
   std::vector<GradientCall> calls_;
-  GradientWorkspace workspace_;
   Vector staging_;
 };
 

@@ -45,10 +45,9 @@ void RowFlags::Set(const std::vector<Layout>& layouts, const Shapes& shapes) {
                           Size(too_short), sequences_, sequences_);
   if (!goes_by_length) return backend_.Upload(flags, AllFlags(layouts, shapes));
   Scratch scratch(backend_);
-  const CuSubMatrix lengths = scratch.Matrix(1, sequences_);
-  const CuSubMatrix limits = scratch.Matrix(1, flags.rows());
-  backend_.Upload(lengths, Vector(shapes.lengths().begin(), shapes.lengths().end()));
-  backend_.Upload(limits, too_short);
+  const CuSubMatrix lengths =
+      scratch.Put(Matrix(1, sequences_, Vector(shapes.lengths().begin(), shapes.lengths().end())));
+  const CuSubMatrix limits = scratch.Put(Matrix(1, flags.rows(), std::move(too_short)));
   backend_.Run(op::Map{Functor::kGreater, flags, {lengths, limits.AsColumn()}});
 }
 

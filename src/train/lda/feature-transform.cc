@@ -7,6 +7,7 @@
 
 #include "base/log.h"
 #include "cudamatrix/cu-packed-matrix.h"
+#include "cudamatrix/scratch.h"
 #include "matrix/linalg/linalg.h"
 
 namespace jebena {
@@ -45,12 +46,12 @@ DoubleMatrix WhitenedBetween(Backend& backend, const DoublePackedMatrix& whiteni
                              const LdaStats& stats) {
   DoubleMatrix means = stats.WeightedMeans(Mean(stats));
   Scale(means.values(), 1 / std::sqrt(stats.TotalCount()));
-  CuMatrix on_device(backend);
-  CuMatrix whitened(backend);
+  Scratch scratch(backend);
+  const CuSubMatrix whitened = scratch.Matrix(means.rows(), means.cols());
   CuTpMatrix whitener(backend);
   whitener.Assign(PackedMatrix(whitening));
-  whitener.Multiply(whitened.Resize(means.rows(), means.cols()), on_device.Assign(Matrix(means)));
-  return Gram(DoubleMatrix(Download(backend, whitened.view())));
+  whitener.Multiply(whitened, scratch.Put(Matrix(means)));
+  return Gram(DoubleMatrix(Download(backend, whitened)));
 }
 
 // The first `count` rows of diag(sqrt((f + s) / (1 + s))) U'.

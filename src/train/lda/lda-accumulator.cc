@@ -17,11 +17,7 @@ LdaAccumulator::LdaAccumulator(Backend& backend, int classes, int dim)
     : backend_(backend),
       stats_(LdaStats::Zero(classes, dim)),
       minus_origin_(backend),
-      scatter_(backend),
-      selection_(backend),
-      weights_(backend),
-      rows_(backend),
-      weighted_rows_(backend) {
+      scatter_(backend) {
   scatter_.SetZero(dim);
 }
 
@@ -31,20 +27,22 @@ void LdaAccumulator::Add(const SparseMatrix& labels, const CuSubMatrix& values,
           labels.cols(), stats_.classes());
   if (rows.empty()) return;
   const ProfileRange range(backend_, "statistics");
-  const CuSubMatrix x = Gather(values, rows);
+  Scratch scratch(backend_);
+  const CuSubMatrix x = Gather(scratch, values, rows);
   AddToClasses(labels, Download(backend_, x));
   AddToScatter(labels, x);
 }
 
-CuSubMatrix LdaAccumulator::Gather(const CuSubMatrix& values, std::span<const int> rows) {
+CuSubMatrix LdaAccumulator::Gather(Scratch& scratch, const CuSubMatrix& values,
+                                   std::span<const int> rows) {
   if (minus_origin_.view().empty()) {
     backend_.Run(op::Copy(minus_origin_.Resize(1, values.cols()), values.Row(rows.front()), -1));
   }
   SparseMatrix selection(values.rows());
   for (const int row : rows) selection.AppendRow(std::array{SparseElement{row, 1}});
-  const CuSubMatrix x = rows_.Resize(Size(rows), values.cols());
+  const CuSubMatrix x = scratch.Matrix(Size(rows), values.cols());
   backend_.Run(op::Fill(x, minus_origin_.view()));
-  backend_.Run(op::SparseGemm{x, selection_.Assign(selection), values, WriteMode::kAccumulate});
+  backend_.Run(op::SparseGemm{x, scratch.Put(selection), values, WriteMode::kAccumulate});
   return x;
 }
 
@@ -63,8 +61,9 @@ void LdaAccumulator::AddToScatter(const SparseMatrix& labels, const CuSubMatrix&
   for (int row = 0; row < x.rows(); ++row) {
     for (const SparseElement& label : labels.Row(row)) weights(row, 0) += label.value;
   }
-  const CuSubMatrix weighted = weighted_rows_.Resize(x.rows(), x.cols());
-  backend_.Run(op::MultiplyAdd(weighted, x, weights_.Assign(weights)));
+  Scratch scratch(backend_);
+  const CuSubMatrix weighted = scratch.Matrix(x.rows(), x.cols());
+  backend_.Run(op::MultiplyAdd(weighted, x, scratch.Put(weights)));
   scatter_.AddGemm(weighted, x, Transpose::kLeft);
   rows_on_device_ += x.rows();
   if (rows_on_device_ >= kRowsPerFloatSum) MoveScatterToHost();

@@ -9,6 +9,7 @@
 #include <span>
 
 #include "cudamatrix/cu-packed-matrix.h"
+#include "cudamatrix/scratch.h"
 #include "train/lda/lda-stats.h"
 
 namespace jebena {
@@ -24,7 +25,7 @@ class LdaAccumulator {
 
  private:
   // A copy of those rows, less the origin.
-  CuSubMatrix Gather(const CuSubMatrix& values, std::span<const int> rows);
+  CuSubMatrix Gather(Scratch& scratch, const CuSubMatrix& values, std::span<const int> rows);
   void AddToClasses(const SparseMatrix& labels, const Matrix& x);
   void AddToScatter(const SparseMatrix& labels, const CuSubMatrix& x);
   void MoveScatterToHost();
@@ -35,12 +36,6 @@ class LdaAccumulator {
   CuMatrix minus_origin_;
   CuSpMatrix scatter_;
   int64_t rows_on_device_ = 0;
-
-  // Reused from call to call.
-  CuSparseMatrix selection_;
-  CuMatrix weights_;
-  CuMatrix rows_;
-  CuMatrix weighted_rows_;
 };
 
 }  // namespace jebena

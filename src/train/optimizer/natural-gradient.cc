@@ -4,7 +4,6 @@
 #include <mutex>
 
 #include "cudamatrix/profile-range.h"
-#include "cudamatrix/scratch.h"
 
 namespace jebena {
 
@@ -49,6 +48,11 @@ void NaturalGradient::AddPreconditioned(const GradientTarget& target, const CuSu
   target.Add(backend_, sum, scale);
 }
 
+CuSubMatrix NaturalGradient::Ones(int rows) {
+  if (rows > ones_.view().rows()) backend_.Run(op::Fill(ones_.Resize(rows, 1), 1));
+  return ones_.view();
+}
+
 void NaturalGradient::Precondition(const GradientTarget& target, const CuSubMatrix& sum,
                                    const CuSubMatrix& scale, const Side& side,
                                    Preconditioner::Side which) {
@@ -65,7 +69,7 @@ void NaturalGradient::Precondition(const GradientTarget& target, const CuSubMatr
   Scratch scratch(backend_);
   const CuTile own{is_input ? sum : scratch.Matrix(sum.cols(), sum.rows())};
   if (!is_input) backend_.Run(op::Transposed{own.view, sum});
-  const RowBatch rows{own.view.rows(), {own.view.rows()}, {&own, 1}};
+  const RowBatch rows{own.view.rows(), {own.view.rows()}, {own}};
   preconditioner.Apply(sum, scale, {&rows, 1}, learning);
 }
 

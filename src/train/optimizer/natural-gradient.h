@@ -27,11 +27,13 @@ class NaturalGradient final : public Gradient, private Preconditioners {
  private:
   void AddPreconditioned(const GradientTarget& target, const CuSubMatrix& sum, const Side& in,
                          const Side& out) override;
+  CuSubMatrix Ones(int rows) override;
   // Multiplies `scale` by what `sum` still needs.
   void Precondition(const GradientTarget& target, const CuSubMatrix& sum, const CuSubMatrix& scale,
                     const Side& side, Preconditioner::Side which);
 
   Backend& backend_;
+  CuMatrix ones_{backend_};
   // By the target's place in memory.
   std::map<std::tuple<const Buffer*, size_t, Preconditioner::Side>, Preconditioner> estimates_;
   Learning learning_ = Learning::kOn;

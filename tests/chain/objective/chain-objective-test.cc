@@ -165,8 +165,7 @@ class ChainObjectiveOn : public testing::TestWithParam<Setting> {
     minibatch.request.with_gradient = true;
     Computer computer(network);
     RunForward(computer, minibatch, {});
-    ObjectiveWorkspace workspace(device);
-    Result result{minibatch.objectives.at(0)->Evaluate(computer, workspace, seed)()};
+    Result result{minibatch.objectives.at(0)->Evaluate(computer, seed)()};
     const auto by_sequence = [&](int output) {
       const Matrix all = Download(device, computer.Output(output).deriv);
       std::vector<Vector> values(minibatch.sequences);

@@ -45,8 +45,7 @@ class LoneComponent {
   Matrix AddGradient(const Matrix& y_deriv) {
     const int rows = y_deriv.rows();
     const GradientCall call{rows, {rows}, {&in_, 1}, y_.view(), y_deriv_.Assign(y_deriv)};
-    GradientWorkspace workspace(backend_);
-    component_->AddGradient({backend_, model_, gradient_, {&call, 1}, seed_, workspace, nullptr});
+    component_->AddGradient({backend_, model_, gradient_, {&call, 1}, seed_, nullptr});
     return Download(backend_, gradient_.parameters().Segment(0).front());
   }
 

@@ -4,6 +4,7 @@
 #include <cudnn.h>
 
 #include "cudamatrix/cuda/stream.h"
+#include "cudamatrix/scratch.h"
 
 namespace jebena::cuda {
 
@@ -36,11 +37,12 @@ class Cudnn {
 
 using TensorDescriptor = Owned<cudnnTensorDescriptor_t, cudnnDestroyTensorDescriptor>;
 
-// A matrix without padding.
-inline TensorDescriptor DescribePacked(int rows, int cols) {
+// Images that are one pixel wide, without padding.
+inline TensorDescriptor DescribePacked(cudnnTensorFormat_t format, int count, int channels,
+                                       int height = 1) {
   constexpr std::string_view kWhat = "describe a tensor";
   auto tensor = Create<TensorDescriptor>(kWhat, cudnnCreateTensorDescriptor);
-  Check(cudnnSetTensor4dDescriptor(tensor.get(), CUDNN_TENSOR_NCHW, CUDNN_DATA_FLOAT, rows, cols, 1,
+  Check(cudnnSetTensor4dDescriptor(tensor.get(), format, CUDNN_DATA_FLOAT, count, channels, height,
                                    1),
         kWhat);
   return tensor;

@@ -19,11 +19,7 @@ struct Descriptors {
 };
 
 TensorDescriptor DescribeImages(const CuSubMatrix& matrix, int filters) {
-  auto tensor = Create<TensorDescriptor>(kDescribe, cudnnCreateTensorDescriptor);
-  Check(cudnnSetTensor4dDescriptor(tensor.get(), CUDNN_TENSOR_NHWC, CUDNN_DATA_FLOAT, matrix.rows(),
-                                   filters, matrix.cols() / filters, 1),
-        kDescribe);
-  return tensor;
+  return DescribePacked(CUDNN_TENSOR_NHWC, matrix.rows(), filters, matrix.cols() / filters);
 }
 
 std::optional<Descriptors> Describe(const op::ConvolutionShape& shape, const CuSubMatrix& x,
@@ -59,22 +55,10 @@ std::optional<Descriptors> Describe(const op::ConvolutionShape& shape, const CuS
 }
 
 // A matrix without padding and on a 16-byte boundary: itself if it can be, and otherwise scratch.
-class Packed {
- public:
-  Packed(Stream& stream, const CuSubMatrix& matrix) : matrix_(matrix) {
-    if (matrix.stride() != matrix.cols() || matrix.offset() % 4 != 0)
-      scratch_.emplace(stream, matrix);
-  }
-
-  [[nodiscard]] const CuSubMatrix& view() const { return scratch_ ? scratch_->view() : matrix_; }
-  [[nodiscard]] float* data() const { return AddressOf(view()); }
-  void Load(Backend& backend) const { backend.Run(op::Copy(view(), matrix_)); }
-  void Store(Backend& backend) const { backend.Run(op::Copy(matrix_, view())); }
-
- private:
-  CuSubMatrix matrix_;
-  std::optional<PackedScratch> scratch_;
-};
+CuSubMatrix Packed(Scratch& scratch, const CuSubMatrix& matrix) {
+  const bool is_packed = matrix.stride() == matrix.cols() && matrix.offset() % 4 == 0;
+  return is_packed ? matrix : scratch.Packed(matrix.rows(), matrix.cols());
+}
 
 bool IsRefusal(cudnnStatus_t status) {
   return CUDNN_STATUS_CATEGORY(status) == CUDNN_STATUS_NOT_SUPPORTED;
@@ -100,19 +84,20 @@ bool Call(Cudnn& cudnn, Backend& backend, auto* ask_workspace, auto* call, auto 
   if (IsRefusal(status)) return false;
   Check(status, "plan a convolution");
   const DeviceBuffer workspace(cudnn.stream(), std::max<size_t>(bytes, 1));
-  const Packed a(cudnn.stream(), first.matrix);
-  const Packed b(cudnn.stream(), second.matrix);
-  const Packed c(cudnn.stream(), result.matrix);
-  a.Load(backend);
-  b.Load(backend);
+  Scratch scratch(backend);
+  const CuSubMatrix a = Packed(scratch, first.matrix);
+  const CuSubMatrix b = Packed(scratch, second.matrix);
+  const CuSubMatrix c = Packed(scratch, result.matrix);
+  backend.Run(op::Copy(a, first.matrix));
+  backend.Run(op::Copy(b, second.matrix));
   const float keep = start(c) ? 1 : 0;
   const cudnnStatus_t outcome =
-      call(cudnn.Handle(), &kOne, first.descriptor, a.data(), second.descriptor, b.data(),
+      call(cudnn.Handle(), &kOne, first.descriptor, AddressOf(a), second.descriptor, AddressOf(b),
            described.convolution.get(), algorithm, workspace.data(), bytes, &keep,
-           result.descriptor, c.data());
+           result.descriptor, AddressOf(c));
   if (IsRefusal(outcome)) return false;
   Check(outcome, "convolve");
-  c.Store(backend);
+  backend.Run(op::Copy(result.matrix, c));
   return true;
 }
 
@@ -121,11 +106,11 @@ using Filter = Operand<cudnnFilterDescriptor_t>;
 
 bool Run(Cudnn& cudnn, const op::Convolve& op, Backend& backend) {
   const std::optional<Descriptors> of = Describe(op.shape, op.x, op.out, op.precision);
-  const auto start = [&](const Packed& out) {
+  const auto start = [&](const CuSubMatrix& out) {
     const int filters = op.shape.filters_out;
-    const CuSubMatrix pixels(out.view().buffer(), out.view().offset(),
-                             op.out.rows() * (op.out.cols() / filters), filters, filters);
-    op.bias.empty() ? out.Load(backend) : backend.Run(op::Fill(pixels, op.bias));
+    const CuSubMatrix pixels(out.buffer(), out.offset(), op.out.rows() * (op.out.cols() / filters),
+                             filters, filters);
+    backend.Run(op.bias.empty() ? op::Copy(out, op.out) : op::Fill(pixels, op.bias));
     return true;
   };
   return of &&
@@ -136,8 +121,8 @@ bool Run(Cudnn& cudnn, const op::Convolve& op, Backend& backend) {
 
 bool Run(Cudnn& cudnn, const op::ConvolveBackward& op, Backend& backend) {
   const std::optional<Descriptors> of = Describe(op.shape, op.out, op.y_deriv, op.precision);
-  const auto start = [&](const Packed& out) {
-    if (op.mode == WriteMode::kAccumulate) out.Load(backend);
+  const auto start = [&](const CuSubMatrix& out) {
+    if (op.mode == WriteMode::kAccumulate) backend.Run(op::Copy(out, op.out));
     return op.mode == WriteMode::kAccumulate;
   };
   return of && Call(cudnn, backend, cudnnGetConvolutionBackwardDataWorkspaceSize,
@@ -148,8 +133,8 @@ bool Run(Cudnn& cudnn, const op::ConvolveBackward& op, Backend& backend) {
 
 bool Run(Cudnn& cudnn, const op::AddConvolutionGradient& op, Backend& backend) {
   const std::optional<Descriptors> of = Describe(op.shape, op.x, op.y_deriv, op.precision);
-  const auto start = [&](const Packed& out) {
-    out.Load(backend);
+  const auto start = [&](const CuSubMatrix& out) {
+    backend.Run(op::Copy(out, op.out));
     return true;
   };
   return of && Call(cudnn, backend, cudnnGetConvolutionBackwardFilterWorkspaceSize,

@@ -15,8 +15,8 @@ bool CudnnDropout::Run(const op::Dropout& op, Backend& backend) {
   // Backstitch runs a minibatch twice, and needs the same mask both times.
   const bool is_new = mask.drawn_for != wanted;
   if (is_new) {
-    Check(cudnnDropoutGetReserveSpaceSize(DescribePacked(op.out.rows(), op.out.cols()).get(),
-                                          &mask.bytes),
+    Check(cudnnDropoutGetReserveSpaceSize(
+              DescribePacked(CUDNN_TENSOR_NCHW, op.out.rows(), op.out.cols()).get(), &mask.bytes),
           kSetUp);
     mask.bits.emplace(cudnn_.stream(), mask.bytes);
     mask.drawn_for = wanted;
@@ -45,20 +45,21 @@ void CudnnDropout::Seed(uint64_t seed, float proportion) {
 void CudnnDropout::Apply(decltype(cudnnDropoutForward)* call, const op::DropoutBackward& op,
                          Backend& backend) {
   // Packed, so that both passes lay the mask out alike whatever their strides.
-  const PackedScratch scratch(cudnn_.stream(), op.in);
-  backend.Run(op::Copy(scratch.view(), op.in));
+  Scratch scratch(backend);
+  const CuSubMatrix packed = scratch.Packed(op.in.rows(), op.in.cols());
+  backend.Run(op::Copy(packed, op.in));
   // This sets the proportion, and leaves the states where they are.
   Check(cudnnRestoreDropoutDescriptor(descriptor_.get(), cudnn_.Handle(), op.proportion,
                                       states_->data(), states_bytes_, seed_),
         kSetUp);
-  const TensorDescriptor shape = DescribePacked(op.in.rows(), op.in.cols());
-  float* values = AddressOf(scratch.view());
+  const TensorDescriptor shape = DescribePacked(CUDNN_TENSOR_NCHW, op.in.rows(), op.in.cols());
+  float* values = AddressOf(packed);
   const Mask& mask = masks_.at(AddressOf(op.memo));
   Check(call(cudnn_.Handle(), descriptor_.get(), shape.get(), values, shape.get(), values,
              mask.bits->data(), mask.bytes),
         "apply dropout");
   // cuDNN scales the survivors up, and Kaldi does not.
-  backend.Run(op::Copy(op.out, scratch.view(), 1 - op.proportion));
+  backend.Run(op::Copy(op.out, packed, 1 - op.proportion));
 }
 
 }  // namespace jebena::cuda

@@ -1,4 +1,5 @@
-// The trials that vendors' paths take part in. Their matrices are aligned, as those paths demand.
+// The trials of the first-use check. Vendors' paths take part in all but the last, whose matrices
+// need not be aligned as those paths demand.
 #pragma once
 
 #include "cudamatrix/device/trial.h"
@@ -14,5 +15,7 @@ void TryRandomNumbers(Trial& trial);
 
 // Its results are the same whichever mask is drawn.
 void TryDropout(Trial& trial);
+// The kernels that those leave out, once each: LF-MMI, LSTMs, attention, pooling and the rest.
+void TryOtherKernels(Trial& trial);
 
 }  // namespace jebena
