@@ -33,7 +33,7 @@ inline CuSubMatrix ColsBelow(const CuTile& tile, const CuSubMatrix& matrix) {
 using CuTiledMatrix = std::span<const CuTile>;
 
 inline bool TilesFit(CuTiledMatrix tiles, int rows, int cols) {
-  return std::all_of(tiles.begin(), tiles.end(), [&](const CuTile& tile) {
+  return std::ranges::all_of(tiles, [&](const CuTile& tile) {
     return !tile.view.empty() && tile.first_row >= 0 && tile.first_row + tile.view.rows() <= rows &&
            tile.first_col >= 0 && tile.first_col + tile.view.cols() <= cols;
   });

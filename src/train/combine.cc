@@ -29,9 +29,8 @@ double Evaluate(Device device, Network network, const std::vector<Minibatch>& mi
 void AskForCompanions(const Network& network, std::string_view suffix, Request& request) {
   for (NodeIndexes companion : std::vector(request.outputs)) {
     companion.name += suffix;
-    const auto is_it = [&](const NodeIndexes& output) { return output.name == companion.name; };
     if (network.FindNode(companion.name) != Network::kNone &&
-        std::none_of(request.outputs.begin(), request.outputs.end(), is_it)) {
+        std::ranges::count(request.outputs, companion.name, &NodeIndexes::name) == 0) {
       request.outputs.push_back(std::move(companion));
     }
   }
@@ -39,8 +38,9 @@ void AskForCompanions(const Network& network, std::string_view suffix, Request& 
 
 Network WithFreshStatistics(Device device, Network network,
                             const std::vector<Minibatch>& minibatches, int srand) {
-  if (std::none_of(network.components.begin(), network.components.end(),
-                   [](const auto& named) { return named.component->GetTraits().is_batch_norm; })) {
+  if (std::ranges::none_of(network.components, [](const auto& named) {
+        return named.component->GetTraits().is_batch_norm;
+      })) {
     return network;
   }
   ZeroStatistics(network);

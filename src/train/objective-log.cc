@@ -29,8 +29,8 @@ void ObjectiveLog::PrintTotalStats() const {
 }
 
 bool ObjectiveLog::HasWeight() const {
-  return std::any_of(outputs_.begin(), outputs_.end(),
-                     [](const auto& output) { return output.second.overall.weight != 0; });
+  return std::ranges::any_of(outputs_,
+                             [](const auto& output) { return output.second.overall.weight != 0; });
 }
 
 }  // namespace jebena

@@ -30,20 +30,16 @@ std::string MultilingualMinibatches::GraphFile(std::string_view language) const 
   return fmt::format("{}/{}.den.fst", folder_, language);
 }
 
-Minibatch MultilingualMinibatches::Make(const Network& network, TableEntry<ChainExample> entry) {
-  const std::string_view language = LanguageOf(entry.key).value_or("default");
-  const auto found = languages_.find(language);
-  Require(found != languages_.end(), "its language needs the output {}{} and the file {}",
-          kOutputPrefix, language, GraphFile(language));
-  NameOutputFor(language, entry.value);
-  return found->second.Make(network, std::move(entry.value));
-}
-
 MinibatchTable MultilingualMinibatches::Table(std::string specifier) {
-  return {std::move(specifier),
-          std::function([this](const Network& network, TableEntry<ChainExample> entry) {
-            return Make(network, std::move(entry));
-          })};
+  const auto make = [this](const Network& network, TableEntry<ChainExample> entry) {
+    const std::string_view language = LanguageOf(entry.key).value_or("default");
+    const auto found = languages_.find(language);
+    Require(found != languages_.end(), "its language needs the output {}{} and the file {}",
+            kOutputPrefix, language, GraphFile(language));
+    NameOutputFor(language, entry.value);
+    return found->second.Make(network, std::move(entry.value));
+  };
+  return {std::move(specifier), std::function(make)};
 }
 
 }  // namespace jebena

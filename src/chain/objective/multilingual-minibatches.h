@@ -20,7 +20,6 @@ class MultilingualMinibatches {
 
  private:
   [[nodiscard]] std::string GraphFile(std::string_view language) const;
-  Minibatch Make(const Network& network, TableEntry<ChainExample> entry);
 
   std::string folder_;
   std::map<std::string, ChainMinibatches, std::less<>> languages_;

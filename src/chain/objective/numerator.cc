@@ -101,8 +101,7 @@ class Builder {
         emitting.arcs.push_back({first_state + i, arc.to + shift, arc.input - 1, -arc.cost});
       }
     }
-    std::stable_sort(emitting.arcs.begin() + first_arc, emitting.arcs.end(),
-                     [](const GraphArc& a, const GraphArc& b) { return a.pdf < b.pdf; });
+    std::ranges::stable_sort(std::span(emitting.arcs).subspan(first_arc), {}, &GraphArc::pdf);
     for (int end = first_arc + 1; end <= Size(emitting.arcs); ++end) {
       if (end == Size(emitting.arcs) || emitting.arcs[end].pdf != emitting.arcs[end - 1].pdf) {
         emitting.starts.push_back(end);

@@ -9,7 +9,6 @@
 
 #include <array>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "cudamatrix/cpu/winograd-schemes.h"

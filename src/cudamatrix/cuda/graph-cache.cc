@@ -52,8 +52,7 @@ GraphCache::Graph& GraphCache::GraphFor(std::span<const Command> commands) {
       gemms.push_back(*gemm);
     }
   }
-  const auto known = std::find_if(graphs_.begin(), graphs_.end(),
-                                  [&](const Graph& graph) { return graph.gemms == gemms; });
+  const auto known = std::ranges::find(graphs_, gemms, &Graph::gemms);
   if (known != graphs_.end()) {
     graphs_.splice(graphs_.begin(), graphs_, known);
   } else {

@@ -46,8 +46,8 @@ void DeviceReport::RunSelfTests() {
 }
 
 bool DeviceReport::AllPassed() const {
-  return std::all_of(verdicts_.begin(), verdicts_.end(),
-                     [](const auto& verdict) { return verdict.second == kPassed; });
+  return std::ranges::all_of(verdicts_,
+                             [](const auto& verdict) { return verdict.second == kPassed; });
 }
 
 std::string DeviceReport::Text(const DeviceInfo& device) const {

@@ -6,7 +6,6 @@
 
 #include "base/integers.h"
 #include "base/plug-in-loader.h"
-#include "base/text.h"
 #include "cudamatrix/cpu/cpu-backend.h"
 
 namespace jebena {
@@ -47,8 +46,8 @@ bool MachineMayHaveGpu() {
                                        "/dev/mali0",     "/dev/kgsl-3d0", "/dev/accel"};
   // NVIDIA's files are made by the first program that uses the GPU.
   return access("/proc/driver/nvidia", F_OK) == 0 ||
-         std::any_of(kDeviceFiles.begin(), kDeviceFiles.end(),
-                     [](const char* path) { return access(path, F_OK) == 0; });
+         std::ranges::any_of(kDeviceFiles,
+                             [](const char* path) { return access(path, F_OK) == 0; });
 }
 
 }  // namespace jebena

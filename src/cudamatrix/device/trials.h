@@ -1,5 +1,5 @@
-// The trials of the first-use check. Vendors' paths take part in all but the last, whose matrices
-// need not be aligned as those paths demand.
+// The trials of the first-use check. Vendors' paths take part in all but the last, so their
+// matrices are aligned as those paths demand.
 #pragma once
 
 #include "cudamatrix/device/trial.h"

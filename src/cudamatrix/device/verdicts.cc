@@ -5,7 +5,6 @@
 
 #include "base/log.h"
 #include "base/random.h"
-#include "cudamatrix/cu-matrix.h"
 #include "cudamatrix/device-cache.h"
 #include "io/output.h"
 

@@ -63,7 +63,7 @@ class OpenClPlugIn final : public PlugIn {
   // into the processor, count as full, and so are the last resort.
   [[nodiscard]] std::optional<double> Take(int index) const override {
     const std::vector<DeviceInfo> infos = List();
-    const auto first = std::find_if(infos.begin(), infos.end(), IsGpu);
+    const auto first = std::ranges::find_if(infos, IsGpu);
     return first != infos.end() && first->name == infos.at(index).name ? 1 : 0;
   }
 

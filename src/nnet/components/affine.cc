@@ -1,16 +1,24 @@
 // The linear maps that read one frame. They differ in how they are updated and stored.
 #include "nnet/components/initializer.h"
 #include "nnet/components/linear-map.h"
-#include "nnet/config-line.h"
+#include "nnet/components/options.h"
 
 namespace jebena {
 
+// The maps that must have a bias.
+class WithBias : public LinearMap {
+ public:
+  void Validate() final {
+    preconditioning_.out.alpha = preconditioning_.in.alpha;
+    LinearMap::Validate();
+    Require(!bias_.empty(), "the bias is empty");
+  }
+};
+
 // y = W x + b, with the plain update.
-class Affine final : public ComponentOf<Affine, LinearMap> {
+class Affine final : public ComponentOf<Affine, Trainable<WithBias>> {
  public:
   static constexpr std::string_view kType = "AffineComponent";
-
-  Affine() { update().emplace(); }
 
   void Fields(const FieldVisitor& field) override {
     field.Parameter("LinearParams", weights_);
@@ -25,19 +33,12 @@ class Affine final : public ComponentOf<Affine, LinearMap> {
     InitializeWeights(config, initializer);
     InitializeBias(config, initializer, 0);
   }
-
-  void Validate() override {
-    LinearMap::Validate();
-    RequireBias();
-  }
 };
 
 // y = W x + b, with natural gradient.
-class NaturalGradientAffine final : public ComponentOf<NaturalGradientAffine, LinearMap> {
+class NaturalGradientAffine final : public ComponentOf<NaturalGradientAffine, Trainable<WithBias>> {
  public:
   static constexpr std::string_view kType = "NaturalGradientAffineComponent";
-
-  NaturalGradientAffine() { update().emplace(); }
 
   void Fields(const FieldVisitor& field) override {
     field.Parameter("LinearParams", weights_);
@@ -64,21 +65,13 @@ class NaturalGradientAffine final : public ComponentOf<NaturalGradientAffine, Li
     InitializeBias(config, initializer, config.Get("bias-mean", 0.0F));
   }
 
-  void Validate() override {
-    preconditioning_.out.alpha = preconditioning_.in.alpha;
-    LinearMap::Validate();
-    RequireBias();
-  }
-
   [[nodiscard]] bool UsesNaturalGradient() const override { return true; }
 };
 
 // y = W x, with natural gradient.
-class Linear final : public ComponentOf<Linear, LinearMap> {
+class Linear final : public ComponentOf<Linear, Trainable<LinearMap>> {
  public:
   static constexpr std::string_view kType = "LinearComponent";
-
-  Linear() { update().emplace(); }
 
   void Fields(const FieldVisitor& field) override {
     field.Parameter("Params", weights_);
@@ -110,7 +103,7 @@ class Linear final : public ComponentOf<Linear, LinearMap> {
 };
 
 // y = W x + b, never updated.
-class FixedAffine final : public ComponentOf<FixedAffine, LinearMap> {
+class FixedAffine final : public ComponentOf<FixedAffine, WithBias> {
  public:
   static constexpr std::string_view kType = "FixedAffineComponent";
 
@@ -121,17 +114,10 @@ class FixedAffine final : public ComponentOf<FixedAffine, LinearMap> {
 
   void Initialize(ConfigLine& config, Initializer& initializer) override {
     if (InitializeFromFile(config, Bias::kWith)) return;
-    const auto input_dim = config.Get<int>("input-dim");
-    const auto output_dim = config.Get<int>("output-dim");
-    RequireDim("input-dim", input_dim);
-    RequireDim("output-dim", output_dim);
+    const int input_dim = GetDim(config, "input-dim");
+    const int output_dim = GetDim(config, "output-dim");
     weights_ = initializer.GaussianMatrix(output_dim, input_dim, 1);
     bias_ = initializer.GaussianVector(output_dim, 0, 1);
-  }
-
-  void Validate() override {
-    LinearMap::Validate();
-    RequireBias();
   }
 };
 

@@ -11,7 +11,7 @@ namespace jebena {
 
 // y = (x - mean) * target_rms / sqrt(variance + epsilon), per column of a block. The mean and the
 // variance are the minibatch's in training, and the stored ones in test mode.
-class BatchNorm final : public ComponentOf<BatchNorm> {
+class BatchNorm final : public ComponentOf<BatchNorm, WithDim> {
  public:
   static constexpr std::string_view kType = "BatchNormComponent";
 
@@ -48,7 +48,6 @@ class BatchNorm final : public ComponentOf<BatchNorm> {
     }
   }
 
-  [[nodiscard]] int InputDim() const override { return dim_; }
   [[nodiscard]] Traits GetTraits() const override {
     return {.in_place = true,
             .backward_reads_input = !test_mode_,
@@ -134,7 +133,6 @@ class BatchNorm final : public ComponentOf<BatchNorm> {
     return static_cast<float>(std::max(pass.valid.count, 1)) * static_cast<float>(blocks);
   }
 
-  int dim_ = 0;
   int block_dim_ = 0;
   float epsilon_ = 0;
   float target_rms_ = 0;

@@ -9,19 +9,14 @@ namespace jebena {
 
 class SideBySide : public BlockMap {
  protected:
-  struct BlockShape {
-    int rows;
-    int cols;
-  };
-
   void TensorFields(const FieldVisitor& field) {
     field.Parameter("LinearParams", weights_);
     field.Parameter("BiasParams", bias_);
     field.Obsolete("IsGradient", update()->is_gradient);
   }
 
-  // From input-dim= and output-dim=. `option` gave the number of blocks.
-  BlockShape GetBlockShape(ConfigLine& config, std::string_view option) const {
+  // Rows and columns, from input-dim= and output-dim=. `option` gave the number of blocks.
+  std::pair<int, int> GetBlockShape(ConfigLine& config, std::string_view option) const {
     const auto input_dim = config.Get<int>("input-dim");
     const auto output_dim = config.Get<int>("output-dim");
     RequireDivides(option, blocks_, "input-dim", input_dim);
@@ -46,8 +41,8 @@ class BlockAffine final : public ComponentOf<BlockAffine, SideBySide> {
   }
 
   void Initialize(ConfigLine& config, Initializer& initializer) override {
-    const BlockShape block = GetBlockShape(config, "num-blocks");
-    InitializeWeights(config, initializer, blocks_ * block.rows, block.cols);
+    const auto [rows, cols] = GetBlockShape(config, "num-blocks");
+    InitializeWeights(config, initializer, blocks_ * rows, cols);
     InitializeBias(config, initializer, 1);
   }
 
@@ -68,8 +63,8 @@ class Repeated : public SideBySide {
   }
 
   void Initialize(ConfigLine& config, Initializer& initializer) final {
-    const BlockShape block = GetBlockShape(config, "num-repeats");
-    InitializeWeights(config, initializer, block.rows, block.cols);
+    const auto [rows, cols] = GetBlockShape(config, "num-repeats");
+    InitializeWeights(config, initializer, rows, cols);
     InitializeBias(config, initializer, 0);
   }
 

@@ -2,18 +2,14 @@
 // a row.
 #pragma once
 
-#include <string_view>
-
 #include "cudamatrix/cu-block-matrix.h"
 #include "nnet/components/component.h"
 #include "nnet/components/gradient-pass.h"
 
 namespace jebena {
 
-class BlockMap : public Component {
+class BlockMap : public Trainable<> {
  public:
-  BlockMap() { update().emplace(); }
-
   [[nodiscard]] int InputDim() const override { return blocks_ * weights_.cols(); }
   [[nodiscard]] int OutputDim() const final { return blocks_ * BlockRows(); }
   [[nodiscard]] Traits GetTraits() const final { return {}; }

@@ -15,7 +15,7 @@ double Fraction(double part, double whole) { return whole > 0 ? part / whole : 0
 
 // y = scale * x. Backward, rows are clipped by norm, and every zeroing-interval frames they are
 // zeroed. Those frames are staggered across the sequences.
-class BackpropTruncation final : public ComponentOf<BackpropTruncation> {
+class BackpropTruncation final : public ComponentOf<BackpropTruncation, WithDim> {
  public:
   static constexpr std::string_view kType = "BackpropTruncationComponent";
 
@@ -43,7 +43,6 @@ class BackpropTruncation final : public ComponentOf<BackpropTruncation> {
                        Fraction(zeroed_, on_boundary_));
   }
 
-  [[nodiscard]] int InputDim() const override { return dim_; }
   [[nodiscard]] Traits GetTraits() const override { return {.in_place = true}; }
 
   void Forward(const ForwardPass& pass) const override {
@@ -77,7 +76,6 @@ class BackpropTruncation final : public ComponentOf<BackpropTruncation> {
  private:
   static float OrNoLimit(float threshold) { return threshold > 0 ? threshold : 1e10F; }
 
-  int dim_ = 0;
   float scale_ = 1;
   float clip_above_ = 0;
   float zero_above_ = 0;
@@ -92,7 +90,7 @@ class BackpropTruncation final : public ComponentOf<BackpropTruncation> {
 
 // y = x. Backward, it limits each element or the length of each row. If many rows are clipped, it
 // repairs that by pulling x toward the range of plus or minus self-repair-target.
-class ClipGradient final : public ComponentOf<ClipGradient> {
+class ClipGradient final : public ComponentOf<ClipGradient, WithDim> {
  public:
   static constexpr std::string_view kType = "ClipGradientComponent";
 
@@ -127,7 +125,6 @@ class ClipGradient final : public ComponentOf<ClipGradient> {
                        Fraction(clipped_, seen_), Fraction(repairs_, calls_));
   }
 
-  [[nodiscard]] int InputDim() const override { return dim_; }
   [[nodiscard]] Traits GetTraits() const override {
     return {.in_place = true, .backward_reads_input = CanRepair()};
   }
@@ -184,7 +181,6 @@ class ClipGradient final : public ComponentOf<ClipGradient> {
     repairs.AddTo(pass.model.Of(repairs_));
   }
 
-  int dim_ = 0;
   float limit_ = 0;
   bool by_norm_ = false;
   float repair_threshold_ = 1;

@@ -22,14 +22,12 @@ std::vector<int> Progression(int first, int count, int step = 1) {
 }  // namespace
 
 template <Pooling kPooling>
-class ColumnPooling : public Component {
+class ColumnPooling : public WithTwoDims<> {
  public:
   void PrepareToRun(std::string_view /*name*/) final {
     lists_.Assign(input_dim_, output_dim_, [this](int column) { return ListOf(column); });
   }
 
-  [[nodiscard]] int InputDim() const final { return input_dim_; }
-  [[nodiscard]] int OutputDim() const final { return output_dim_; }
   [[nodiscard]] Traits GetTraits() const final {
     return {.backward_reads_input = !kIsLinear, .backward_reads_output = !kIsLinear};
   }
@@ -48,25 +46,13 @@ class ColumnPooling : public Component {
   }
 
  protected:
-  void DimFields(const FieldVisitor& field) {
-    field.Required("InputDim", "input-dim", input_dim_);
-    field.Required("OutputDim", "output-dim", output_dim_);
-  }
+  virtual void OwnFields(const FieldVisitor& field) { WithTwoDims::Fields(field); }
 
-  // Where all lists have one size.
-  [[nodiscard]] int GroupSize() const { return input_dim_ / output_dim_; }
-  void RequireEqualGroups() const {
-    RequireDivides("output-dim", output_dim_, "input-dim", input_dim_);
-  }
-
-  int input_dim_ = 0;
-  int output_dim_ = 0;
   float scale_ = 1;
 
  private:
   static constexpr bool kIsLinear = kPooling == Pooling::kSum;
 
-  virtual void OwnFields(const FieldVisitor& field) = 0;
   [[nodiscard]] virtual std::vector<int> ListOf(int column) const = 0;
 
   void Fields(const FieldVisitor& field) final {
@@ -82,10 +68,8 @@ class Pnorm final : public ComponentOf<Pnorm, ColumnPooling<Pooling::kNorm>> {
  public:
   static constexpr std::string_view kType = "PnormComponent";
 
-  void OwnFields(const FieldVisitor& field) override { DimFields(field); }
-  void Validate() override { RequireEqualGroups(); }
   [[nodiscard]] std::vector<int> ListOf(int column) const override {
-    return Progression(column * GroupSize(), GroupSize());
+    return Progression(column * Ratio(), Ratio());
   }
 };
 
@@ -95,12 +79,11 @@ class SumBlock final : public ComponentOf<SumBlock, ColumnPooling<Pooling::kSum>
   static constexpr std::string_view kType = "SumBlockComponent";
 
   void OwnFields(const FieldVisitor& field) override {
-    DimFields(field);
+    ColumnPooling::OwnFields(field);
     field.Setting("Scale", "scale", scale_, 1);
   }
-  void Validate() override { RequireEqualGroups(); }
   [[nodiscard]] std::vector<int> ListOf(int column) const override {
-    return Progression(column, GroupSize(), output_dim_);
+    return Progression(column, Ratio(), output_dim_);
   }
 };
 
@@ -118,8 +101,8 @@ class SumGroup final : public ComponentOf<SumGroup, ColumnPooling<Pooling::kSum>
     }
     input_dim_ = config.Get<int>("input-dim");
     output_dim_ = config.Get<int>("output-dim");
-    RequireEqualGroups();
-    sizes_.assign(output_dim_, GroupSize());
+    ColumnPooling::Validate();
+    sizes_.assign(output_dim_, Ratio());
   }
 
   void Validate() override {

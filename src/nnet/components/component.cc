@@ -42,6 +42,12 @@ void RequireDim(std::string_view option, int dim) {
   Require(dim <= kMaxDim, "{} is {}; the limit is {}", option, dim, kMaxDim);
 }
 
+void RequireDivides(std::string_view part_name, int part, std::string_view whole_name, int whole) {
+  RequireDim(whole_name, whole);
+  RequireDim(part_name, part);
+  Require(whole % part == 0, "{}={} does not divide {}={}", part_name, part, whole_name, whole);
+}
+
 void RequireBlockDim(int block_dim, int dim) {
   RequireDim("dim", dim);
   Require(block_dim > 0 && dim % block_dim == 0, "block-dim={} does not divide dim={}", block_dim,

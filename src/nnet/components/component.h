@@ -139,7 +139,49 @@ class Component {
   std::optional<UpdateSettings> frozen_update_;
 };
 
-// The base of a component that the plan replaces by other steps.
+// For Validate().
+void RequireDim(std::string_view option, int dim);
+void RequireBlockDim(int block_dim, int dim);
+// Both must be dims too.
+void RequireDivides(std::string_view part_name, int part, std::string_view whole_name, int whole);
+
+// The base of a component whose input has the dim `dim_`.
+class WithDim : public Component {
+ public:
+  void Validate() override { RequireDim("dim", dim_); }
+  [[nodiscard]] int InputDim() const final { return dim_; }
+
+ protected:
+  int dim_ = 0;
+};
+
+// Of one that has both dims as fields. By default the output's must divide the input's.
+template <class Base = Component>
+class WithTwoDims : public Base {
+ public:
+  void Validate() override { RequireDivides("output-dim", output_dim_, "input-dim", input_dim_); }
+  [[nodiscard]] int InputDim() const final { return input_dim_; }
+  [[nodiscard]] int OutputDim() const final { return output_dim_; }
+
+ protected:
+  void Fields(const FieldVisitor& field) override {
+    field.Required("InputDim", "input-dim", input_dim_);
+    field.Required("OutputDim", "output-dim", output_dim_);
+  }
+  [[nodiscard]] int Ratio() const { return input_dim_ / output_dim_; }
+
+  int input_dim_ = 0;
+  int output_dim_ = 0;
+};
+
+// Of one that has parameters, and so UpdateSettings.
+template <class Base = Component>
+class Trainable : public Base {
+ public:
+  Trainable() { this->update().emplace(); }
+};
+
+// Of one that the plan replaces by other steps.
 class WithoutPasses : public Component {
   void Forward(const ForwardPass& /*pass*/) const final { JEBENA_CHECK(false); }
   void Backward(const BackwardPass& /*pass*/) const final { JEBENA_CHECK(false); }
@@ -170,9 +212,5 @@ struct Family {
 
 // Sets the field that configs call `option`, if the component has it.
 void SetOption(Component& component, std::string_view option, double value);
-
-// For Validate().
-void RequireDim(std::string_view option, int dim);
-void RequireBlockDim(int block_dim, int dim);
 
 }  // namespace jebena

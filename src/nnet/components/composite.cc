@@ -76,11 +76,9 @@ class MemberList final : public SelfStored {
 
 // Its members, one after another. Each has its own learning rate; max-change and L2 are those of
 // the whole.
-class Composite final : public ComponentOf<Composite, WithoutPasses> {
+class Composite final : public ComponentOf<Composite, Trainable<WithoutPasses>> {
  public:
   static constexpr std::string_view kType = kCompositeType;
-
-  Composite() { update().emplace(); }
 
   void Fields(const FieldVisitor& field) override {
     field.Setting("MaxRowsProcess", "max-rows-process", max_rows_, 4096);
@@ -107,8 +105,8 @@ class Composite final : public ComponentOf<Composite, WithoutPasses> {
   void Validate() override {
     const auto& members = members_.all();
     Require(!members.empty(), "num-components must be positive");
-    if (std::none_of(members.begin(), members.end(),
-                     [](const auto& member) { return member->update().has_value(); })) {
+    if (std::ranges::none_of(members,
+                             [](const auto& member) { return member->update().has_value(); })) {
       Freeze();
     }
   }

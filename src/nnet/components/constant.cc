@@ -7,10 +7,8 @@
 
 namespace jebena {
 
-class ConstantOutput : public Component {
+class ConstantOutput : public Trainable<> {
  public:
-  ConstantOutput() { update().emplace(); }
-
   void Initialize(ConfigLine& config, Initializer& initializer) final {
     output_ =
         initializer.GaussianVector(GetDim(config, "output-dim"), config.Get("output-mean", 0.0F),

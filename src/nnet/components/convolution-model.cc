@@ -88,8 +88,7 @@ void ConvolutionModel::Validate() {
     frames_.back().heights.push_back(height);
   }
   for (const int time : required_times_) {
-    Require(std::any_of(frames_.begin(), frames_.end(),
-                        [time](const Frame& frame) { return frame.time == time; }),
+    Require(std::ranges::count(frames_, time, &Frame::time) > 0,
             "required-time-offsets has {}, which is not among the time offsets", time);
   }
   ValidateHeights();

@@ -56,17 +56,16 @@ void DeviceTensors::FreezeAllButStatistics() const {
     backend_.Freeze(*values->chunks().buffer());
 }
 
-void DeviceTensors::DownloadParameters(int index, Component& component) const {
+void DeviceTensors::CopyBack(int index, Component& component) const {
   auto view = parameters_.Segment(index).begin();
   for (const HostTensor& tensor : TensorsOf(component, Field::Role::kParameter)) {
     backend_.Download(*view++, tensor.values);
   }
-}
-
-void DeviceTensors::DownloadStatistics(int index, Component& component) const {
+  // A trip through float sums would cost a frozen variance some digits.
+  if (component.GetTraits().statistics_frozen) return;
   std::vector<Statistic> statistics;
-  for (const CuSubMatrix& view : statistics_.Segment(index)) {
-    const Matrix sums = Download(backend_, view);
+  for (const CuSubMatrix& row : statistics_.Segment(index)) {
+    const Matrix sums = Download(backend_, row);
     statistics.push_back({.sums = {sums.values().begin(), sums.values().end()}});
   }
   SetStatistics(component, statistics);

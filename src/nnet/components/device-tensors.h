@@ -32,8 +32,7 @@ class DeviceTensors {
   void FreezeAllButStatistics() const;
 
   // Copies the values of the component number `index` back into it.
-  void DownloadParameters(int index, Component& component) const;
-  void DownloadStatistics(int index, Component& component) const;
+  void CopyBack(int index, Component& component) const;
 
  private:
   // kSum stands for all statistics.

@@ -6,7 +6,7 @@
 namespace jebena {
 
 // Gives a random mask and needs no input. An LSTM takes it as the dropout masks of its gates.
-class DropoutMask final : public ComponentOf<DropoutMask> {
+class DropoutMask final : public ComponentOf<DropoutMask, WithDim> {
  public:
   static constexpr std::string_view kType = "DropoutMaskComponent";
 
@@ -22,7 +22,6 @@ class DropoutMask final : public ComponentOf<DropoutMask> {
     RequireProportion("dropout-proportion", proportion_);
   }
 
-  [[nodiscard]] int InputDim() const override { return dim_; }
   [[nodiscard]] Traits GetTraits() const override {
     return {.ignores_input = true, .is_random = true};
   }
@@ -45,7 +44,6 @@ class DropoutMask final : public ComponentOf<DropoutMask> {
   void Backward(const BackwardPass& /*pass*/) const override {}
 
  private:
-  int dim_ = 0;
   float proportion_ = 0;
   bool test_mode_ = false;
   bool continuous_ = false;

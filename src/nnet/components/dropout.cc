@@ -7,7 +7,7 @@ namespace jebena {
 
 // Zeroes each element, or each row, with probability p. Training does not rescale the rest; test
 // mode multiplies by 1 - p instead.
-class Dropout final : public ComponentOf<Dropout> {
+class Dropout final : public ComponentOf<Dropout, WithDim> {
  public:
   static constexpr std::string_view kType = "DropoutComponent";
 
@@ -23,7 +23,6 @@ class Dropout final : public ComponentOf<Dropout> {
     RequireProportion("dropout-proportion", proportion_);
   }
 
-  [[nodiscard]] int InputDim() const override { return dim_; }
   [[nodiscard]] Traits GetTraits() const override { return {.in_place = true, .is_random = true}; }
 
   void Forward(const ForwardPass& pass) const override {
@@ -48,7 +47,6 @@ class Dropout final : public ComponentOf<Dropout> {
  private:
   [[nodiscard]] bool DrawsMask() const { return !test_mode_ && proportion_ > 0; }
 
-  int dim_ = 0;
   float proportion_ = 0;
   bool per_frame_ = false;
   bool test_mode_ = false;

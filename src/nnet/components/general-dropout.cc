@@ -13,7 +13,7 @@ namespace jebena {
 
 // Multiplies by a random mask of mean 1 that is shared by a sequence's frames, or by those of each
 // time-period, and by all blocks. For SpecAugment the mask zeroes bands of frequencies instead.
-class GeneralDropout final : public ComponentOf<GeneralDropout> {
+class GeneralDropout final : public ComponentOf<GeneralDropout, WithDim> {
  public:
   static constexpr std::string_view kType = "GeneralDropoutComponent";
 
@@ -42,7 +42,6 @@ class GeneralDropout final : public ComponentOf<GeneralDropout> {
     if (max_zeroed_ == 0) max_regions_ = 1;  // Files cannot hold it alone.
   }
 
-  [[nodiscard]] int InputDim() const override { return dim_; }
   [[nodiscard]] Traits GetTraits() const override {
     const bool is_fusable = !DrawsMask() || (time_period_ == 0 && block_dim_ == dim_);
     return {.in_place = true,
@@ -133,7 +132,6 @@ class GeneralDropout final : public ComponentOf<GeneralDropout> {
     }
   }
 
-  int dim_ = 0;
   int block_dim_ = 0;
   int time_period_ = 0;
   float proportion_ = 0;

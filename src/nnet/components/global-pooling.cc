@@ -8,7 +8,7 @@
 namespace jebena {
 
 // One row per sequence, at t = 0, from all its frames that are on.
-class GlobalPooling final : public ComponentOf<GlobalPooling> {
+class GlobalPooling final : public ComponentOf<GlobalPooling, WithDim> {
  public:
   static constexpr std::string_view kType = "GlobalPoolingComponent";
 
@@ -27,7 +27,6 @@ class GlobalPooling final : public ComponentOf<GlobalPooling> {
   }
 
   [[nodiscard]] std::string Details() const override { return mode_.Describe(); }
-  [[nodiscard]] int InputDim() const override { return dim_; }
   [[nodiscard]] Traits GetTraits() const override { return {.backward_reads_input = true}; }
   [[nodiscard]] std::optional<Window> InputWindow() const override {
     return Window{.is_whole_sequence = true};
@@ -52,7 +51,6 @@ class GlobalPooling final : public ComponentOf<GlobalPooling> {
     return {static_cast<op::FramePooling::Mode>(mode_.number()), p_};
   }
 
-  int dim_ = 0;
   Choice mode_{"mode", kModes};
   float p_ = 0;
 };

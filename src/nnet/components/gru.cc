@@ -8,15 +8,13 @@
 #include "nnet/components/component.h"
 #include "nnet/components/gradient-pass.h"
 #include "nnet/components/initializer.h"
+#include "nnet/components/options.h"
 #include "nnet/components/self-repair.h"
-#include "nnet/config-line.h"
 
 namespace jebena {
 
-class GruCells : public Component {
+class GruCells : public Trainable<> {
  public:
-  GruCells() { update().emplace(); }
-
   [[nodiscard]] int OutputDim() const final { return 2 * cells_; }
   [[nodiscard]] Traits GetTraits() const final {
     return {

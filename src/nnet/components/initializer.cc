@@ -8,14 +8,10 @@ namespace jebena {
 
 Matrix Initializer::GaussianMatrix(int rows, int64_t cols, float stddev) {
   Require(cols <= kMaxDim, "its matrix would have {} columns; the limit is {}", cols, kMaxDim);
-  return {rows, static_cast<int>(cols), Draw(rows * cols, 0, stddev)};
+  return {rows, static_cast<int>(cols), GaussianVector(rows * cols, 0, stddev)};
 }
 
-Vector Initializer::GaussianVector(int dim, float mean, float stddev) {
-  return Draw(dim, mean, stddev);
-}
-
-Vector Initializer::Draw(int64_t count, float mean, float stddev) {
+Vector Initializer::GaussianVector(int64_t count, float mean, float stddev) {
   Require(stddev >= 0, "a standard deviation cannot be negative, found {}", stddev);
   total_ += count;
   Require(total_ <= kMaxParameters, "the network would have {} parameters; the limit is {}", total_,

@@ -13,11 +13,9 @@ class Initializer {
   explicit Initializer(uint64_t seed) : random_(seed) {}
 
   Matrix GaussianMatrix(int rows, int64_t cols, float stddev);
-  Vector GaussianVector(int dim, float mean, float stddev);
+  Vector GaussianVector(int64_t count, float mean, float stddev);
 
  private:
-  Vector Draw(int64_t count, float mean, float stddev);
-
   Random random_;
   int64_t total_ = 0;
 };

@@ -37,8 +37,6 @@ void LinearMap::Validate() {
   RequireValid(out);
 }
 
-void LinearMap::RequireBias() const { Require(!bias_.empty(), "the bias is empty"); }
-
 bool LinearMap::InitializeFromFile(ConfigLine& config, Bias bias) {
   const std::optional<Matrix> found = FindTensor<Matrix>(config, "matrix");
   if (!found) return false;
@@ -59,10 +57,8 @@ bool LinearMap::InitializeFromFile(ConfigLine& config, Bias bias) {
 }
 
 void LinearMap::InitializeWeights(ConfigLine& config, Initializer& initializer) {
-  const auto input_dim = config.Get<int>("input-dim");
-  const auto output_dim = config.Get<int>("output-dim");
-  RequireDim("input-dim", input_dim);
-  RequireDim("output-dim", output_dim);
+  const int input_dim = GetDim(config, "input-dim");
+  const int output_dim = GetDim(config, "output-dim");
   const int64_t cols = input_dim * std::ssize(TimeOffsets());
   const float stddev = config.Get("param-stddev", 1 / std::sqrt(static_cast<float>(cols)));
   weights_ = initializer.GaussianMatrix(output_dim, cols, stddev);

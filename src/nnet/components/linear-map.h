@@ -48,7 +48,6 @@ class LinearMap : public Component {
   void InitializeWeights(ConfigLine& config, Initializer& initializer);
   // From bias-stddev=.
   void InitializeBias(ConfigLine& config, Initializer& initializer, float mean);
-  void RequireBias() const;
 
   Matrix weights_;
   Vector bias_;

@@ -11,11 +11,9 @@ namespace jebena {
 
 // What an LSTM does between its affine maps; op::LstmInput has the formulas. Its statistics travel
 // with the gradient, and a cell whose mean slope is small gets a push out of saturation.
-class LstmNonlinearity final : public ComponentOf<LstmNonlinearity> {
+class LstmNonlinearity final : public ComponentOf<LstmNonlinearity, Trainable<>> {
  public:
   static constexpr std::string_view kType = "LstmNonlinearityComponent";
-
-  LstmNonlinearity() { update().emplace(); }
 
   void Fields(const FieldVisitor& field) override {
     field.Parameter("Params", peepholes_);

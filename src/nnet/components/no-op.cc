@@ -4,7 +4,7 @@
 namespace jebena {
 
 // y = x. It gives a name to a descriptor, and can scale the derivative.
-class NoOp final : public ComponentOf<NoOp> {
+class NoOp final : public ComponentOf<NoOp, WithDim> {
  public:
   static constexpr std::string_view kType = "NoOpComponent";
 
@@ -23,9 +23,6 @@ class NoOp final : public ComponentOf<NoOp> {
     field.Setting("BackpropScale", "backprop-scale", backprop_scale_, 1);
   }
 
-  void Validate() override { RequireDim("dim", dim_); }
-
-  [[nodiscard]] int InputDim() const override { return dim_; }
   [[nodiscard]] Traits GetTraits() const override {
     return {.in_place = true, .fusion = FusionRole::kIdentity};
   }
@@ -39,7 +36,6 @@ class NoOp final : public ComponentOf<NoOp> {
   }
 
  private:
-  int dim_ = 0;
   float backprop_scale_ = 1;
 };
 

@@ -22,8 +22,8 @@ constexpr ActivationFunctors FunctorsOf(Activation function) {
   return {kTanh, kTanhBackward, kTanhSlope};
 }
 
-template <class Derived, Activation kFunction>
-class Nonlinearity : public ComponentOf<Derived> {
+template <Activation kFunction>
+class Nonlinearity : public WithDim {
  public:
   void Fields(const FieldVisitor& field) final {
     constexpr Stored kIfSet = Stored::kUnlessDefault;
@@ -51,7 +51,6 @@ class Nonlinearity : public ComponentOf<Derived> {
             "only RectifiedLinearComponent has a self-repair-upper-threshold");
   }
 
-  [[nodiscard]] int InputDim() const final { return dim_; }
   [[nodiscard]] Traits GetTraits() const final {
     return {.in_place = true,
             .backward_reads_output = true,
@@ -144,7 +143,6 @@ class Nonlinearity : public ComponentOf<Derived> {
     return pass.memo.view();
   }
 
-  int dim_ = 0;
   int block_dim_ = 0;
   float lower_ = kUnset;
   float upper_ = kUnset;
@@ -159,40 +157,38 @@ class Nonlinearity : public ComponentOf<Derived> {
   double dims_processed_ = 0;
 };
 
-class RectifiedLinear final : public Nonlinearity<RectifiedLinear, Activation::kRelu> {
+class RectifiedLinear final : public ComponentOf<RectifiedLinear, Nonlinearity<Activation::kRelu>> {
  public:
   static constexpr std::string_view kType = "RectifiedLinearComponent";
 };
 
-class Sigmoid final : public Nonlinearity<Sigmoid, Activation::kSigmoid> {
+class Sigmoid final : public ComponentOf<Sigmoid, Nonlinearity<Activation::kSigmoid>> {
  public:
   static constexpr std::string_view kType = "SigmoidComponent";
 };
 
-class Tanh final : public Nonlinearity<Tanh, Activation::kTanh> {
+class Tanh final : public ComponentOf<Tanh, Nonlinearity<Activation::kTanh>> {
  public:
   static constexpr std::string_view kType = "TanhComponent";
 };
 
-class Softmax final : public Nonlinearity<Softmax, Activation::kSoftmax> {
+class Softmax final : public ComponentOf<Softmax, Nonlinearity<Activation::kSoftmax>> {
  public:
   static constexpr std::string_view kType = "SoftmaxComponent";
 };
 
-class LogSoftmax final : public Nonlinearity<LogSoftmax, Activation::kLogSoftmax> {
+class LogSoftmax final : public ComponentOf<LogSoftmax, Nonlinearity<Activation::kLogSoftmax>> {
  public:
   static constexpr std::string_view kType = "LogSoftmaxComponent";
 };
 
 // y = x * sigmoid(x), also called swish.
-class Silu final : public ComponentOf<Silu> {
+class Silu final : public ComponentOf<Silu, WithDim> {
  public:
   static constexpr std::string_view kType = "SiluComponent";
 
   void Fields(const FieldVisitor& field) override { field.Required("Dim", "dim", dim_); }
-  void Validate() override { RequireDim("dim", dim_); }
 
-  [[nodiscard]] int InputDim() const override { return dim_; }
   [[nodiscard]] Traits GetTraits() const override {
     return {.in_place = true, .backward_reads_input = true};
   }
@@ -203,9 +199,6 @@ class Silu final : public ComponentOf<Silu> {
   void Backward(const BackwardPass& pass) const override {
     pass.backend.Run(op::Map{Functor::kSiluBackward, pass.in_deriv(), {pass.in(), pass.out_deriv}});
   }
-
- private:
-  int dim_ = 0;
 };
 
 template <>

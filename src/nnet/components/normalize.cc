@@ -6,7 +6,7 @@ namespace jebena {
 
 // Scales each block of a row to the root mean square target_rms. With add-log-stddev, each block is
 // followed by the log of the one that it had.
-class Normalize final : public ComponentOf<Normalize> {
+class Normalize final : public ComponentOf<Normalize, WithDim> {
  public:
   static constexpr std::string_view kType = "NormalizeComponent";
 
@@ -33,7 +33,6 @@ class Normalize final : public ComponentOf<Normalize> {
     Require(target_rms_ > 0, "target-rms must be positive");
   }
 
-  [[nodiscard]] int InputDim() const override { return dim_; }
   [[nodiscard]] int OutputDim() const override {
     return add_log_stddev_ ? dim_ + dim_ / block_dim_ : dim_;
   }
@@ -51,7 +50,6 @@ class Normalize final : public ComponentOf<Normalize> {
   }
 
  private:
-  int dim_ = 0;
   int block_dim_ = 0;
   float target_rms_ = 0;
   bool add_log_stddev_ = false;

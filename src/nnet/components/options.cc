@@ -39,10 +39,12 @@ void RequireProportion(std::string_view option, float value) {
   Require(value >= 0 && value <= 1, "{} must be from 0 to 1, found {}", option, value);
 }
 
-void RequireDivides(std::string_view part_name, int part, std::string_view whole_name, int whole) {
-  RequireDim(whole_name, whole);
-  RequireDim(part_name, part);
-  Require(whole % part == 0, "{}={} does not divide {}={}", part_name, part, whole_name, whole);
+void RequireValid(const Preconditioning& settings) {
+  Require(settings.rank > 0, "a rank of natural gradient must be positive, found {}",
+          settings.rank);
+  Require(settings.alpha >= 0, "alpha cannot be negative");
+  Require(settings.num_samples_history > 0 && settings.update_period > 0,
+          "num-samples-history and update-period must be positive");
 }
 
 int ProductOfDims(std::string_view what, std::initializer_list<int> factors) {

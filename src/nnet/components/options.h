@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 
+#include "nnet/components/preconditioning.h"
 #include "nnet/config-line.h"
 
 namespace jebena {
@@ -19,10 +20,8 @@ std::optional<Tensor> FindTensor(ConfigLine& config, std::string_view option);
 // From 0 to 1.
 void RequireProportion(std::string_view option, float value);
 
-// Both must be dims too.
-void RequireDivides(std::string_view part_name, int part, std::string_view whole_name, int whole);
-
 // The product of some dims, unless it is too large to be one.
 int ProductOfDims(std::string_view what, std::initializer_list<int> factors);
+void RequireValid(const Preconditioning& settings);
 
 }  // namespace jebena

@@ -10,14 +10,14 @@
 
 namespace jebena {
 
-class PerElement : public Component {
+// Types without blocks leave `dim_` to Validate().
+class PerElement : public WithDim {
  public:
   void Validate() override {
     if (dim_ == 0) dim_ = BlockDim();
     RequireBlockDim(BlockDim(), dim_);
   }
 
-  [[nodiscard]] int InputDim() const final { return dim_; }
   [[nodiscard]] Traits GetTraits() const final { return {.in_place = true}; }
 
   void Forward(const ForwardPass& pass) const override {
@@ -74,7 +74,6 @@ class PerElement : public Component {
     return block_dim;
   }
 
-  int dim_ = 0;  // Types without blocks leave it to Validate().
   Vector scales_;
   Vector offsets_;
   bool use_natural_gradient_ = false;
@@ -84,11 +83,9 @@ class PerElement : public Component {
   [[nodiscard]] int BlockDim() const { return Size(scales_.empty() ? offsets_ : scales_); }
 };
 
-class PerElementScale final : public ComponentOf<PerElementScale, PerElement> {
+class PerElementScale final : public ComponentOf<PerElementScale, Trainable<PerElement>> {
  public:
   static constexpr std::string_view kType = "PerElementScaleComponent";
-
-  PerElementScale() { update().emplace(); }
 
   void Fields(const FieldVisitor& field) override {
     field.Parameter("Params", scales_);
@@ -101,14 +98,11 @@ class PerElementScale final : public ComponentOf<PerElementScale, PerElement> {
 };
 
 class NaturalGradientPerElementScale final
-    : public ComponentOf<NaturalGradientPerElementScale, PerElement> {
+    : public ComponentOf<NaturalGradientPerElementScale, Trainable<PerElement>> {
  public:
   static constexpr std::string_view kType = "NaturalGradientPerElementScaleComponent";
 
-  NaturalGradientPerElementScale() {
-    update().emplace();
-    use_natural_gradient_ = true;
-  }
+  NaturalGradientPerElementScale() { use_natural_gradient_ = true; }
 
   void Fields(const FieldVisitor& field) override {
     field.Parameter("Params", scales_);
@@ -132,14 +126,11 @@ class NaturalGradientPerElementScale final
   }
 };
 
-class PerElementOffset final : public ComponentOf<PerElementOffset, PerElement> {
+class PerElementOffset final : public ComponentOf<PerElementOffset, Trainable<PerElement>> {
  public:
   static constexpr std::string_view kType = "PerElementOffsetComponent";
 
-  PerElementOffset() {
-    update().emplace();
-    preconditioning_ = {.rank = 20, .is_never_frozen = true};
-  }
+  PerElementOffset() { preconditioning_ = {.rank = 20, .is_never_frozen = true}; }
 
   void Fields(const FieldVisitor& field) override {
     field.Parameter("Offsets", offsets_);
@@ -154,14 +145,11 @@ class PerElementOffset final : public ComponentOf<PerElementOffset, PerElement> 
   }
 };
 
-class ScaleAndOffset final : public ComponentOf<ScaleAndOffset, PerElement> {
+class ScaleAndOffset final : public ComponentOf<ScaleAndOffset, Trainable<PerElement>> {
  public:
   static constexpr std::string_view kType = "ScaleAndOffsetComponent";
 
-  ScaleAndOffset() {
-    update().emplace();
-    preconditioning_ = {.update_period = 1, .is_never_frozen = true};
-  }
+  ScaleAndOffset() { preconditioning_ = {.update_period = 1, .is_never_frozen = true}; }
 
   void Fields(const FieldVisitor& field) override {
     field.Required("Dim", "dim", dim_);

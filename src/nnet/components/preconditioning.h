@@ -19,7 +19,4 @@ struct TwoSidedPreconditioning {
   Preconditioning out;
 };
 
-// For Component::Validate().
-void RequireValid(const Preconditioning& settings);
-
 }  // namespace jebena

@@ -37,26 +37,20 @@ constexpr std::array kFamilies = {
     &Family<class TimeHeightConvolution>::kMakers,
 };
 
-namespace {
-
-Makers AllMakers() {
-  Makers makers;
-  for (const Makers* family : kFamilies) std::ranges::copy(*family, std::back_inserter(makers));
-  return makers;
-}
-
-}  // namespace
-
 std::unique_ptr<Component> MakeBlankComponent(std::string_view type) {
-  for (const auto make : AllMakers()) {
-    if (std::unique_ptr<Component> component = make(); component->Type() == type) return component;
+  for (const Makers* family : kFamilies) {
+    for (const auto make : *family) {
+      if (auto component = make(); component->Type() == type) return component;
+    }
   }
   throw Error("Jebena has no component type {}", Quote(type));
 }
 
 std::vector<std::string_view> ComponentTypes() {
   std::vector<std::string_view> types;
-  for (const auto make : AllMakers()) types.push_back(make()->Type());
+  for (const Makers* family : kFamilies) {
+    for (const auto make : *family) types.push_back(make()->Type());
+  }
   std::ranges::sort(types);
   return types;
 }

@@ -2,13 +2,12 @@
 #include "base/limits.h"
 #include "cudamatrix/eager.h"
 #include "nnet/components/component.h"
-#include "nnet/components/options.h"
 #include "nnet/components/pass.h"
 
 namespace jebena {
 
 // y = (count, the sum of x, the sum of its squares), over the frames of one output period.
-class StatisticsExtraction final : public ComponentOf<StatisticsExtraction> {
+class StatisticsExtraction final : public ComponentOf<StatisticsExtraction, WithDim> {
  public:
   static constexpr std::string_view kType = "StatisticsExtractionComponent";
 
@@ -26,7 +25,6 @@ class StatisticsExtraction final : public ComponentOf<StatisticsExtraction> {
     RequireDivides("input-period", input_period_, "output-period", output_period_);
   }
 
-  [[nodiscard]] int InputDim() const override { return dim_; }
   [[nodiscard]] int OutputDim() const override { return 1 + (with_squares_ ? 2 * dim_ : dim_); }
   [[nodiscard]] Traits GetTraits() const override {
     return {.backward_reads_input = with_squares_};
@@ -57,7 +55,6 @@ class StatisticsExtraction final : public ComponentOf<StatisticsExtraction> {
     return with_squares_ ? out.Cols(1 + dim_, dim_) : CuSubMatrix();
   }
 
-  int dim_ = 0;
   int input_period_ = 0;
   int output_period_ = 0;
   bool with_squares_ = true;
@@ -65,7 +62,7 @@ class StatisticsExtraction final : public ComponentOf<StatisticsExtraction> {
 
 // Adds up such sums over a window, to (N, sums). y is log N some times, and then sums / N. With
 // deviations the second half of those, m2, becomes sqrt(max(m2 - m1^2, variance-floor)).
-class StatisticsPooling final : public ComponentOf<StatisticsPooling> {
+class StatisticsPooling final : public ComponentOf<StatisticsPooling, WithDim> {
  public:
   static constexpr std::string_view kType = "StatisticsPoolingComponent";
 
@@ -97,7 +94,6 @@ class StatisticsPooling final : public ComponentOf<StatisticsPooling> {
             dim_);
   }
 
-  [[nodiscard]] int InputDim() const override { return dim_; }
   [[nodiscard]] int OutputDim() const override { return dim_ - 1 + log_counts_; }
   [[nodiscard]] Traits GetTraits() const override { return {.backward_reads_output = true}; }
   [[nodiscard]] std::optional<Window> InputWindow() const override {
@@ -145,7 +141,6 @@ class StatisticsPooling final : public ComponentOf<StatisticsPooling> {
     return y.Cols(log_counts_, dim_ - 1);
   }
 
-  int dim_ = 0;
   int period_ = 0;
   int left_ = 0;
   int right_ = 0;

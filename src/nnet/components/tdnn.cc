@@ -8,11 +8,9 @@
 namespace jebena {
 
 // y(t) = b + the sum over k of W_k x(t + offset_k), with W = [W_0 W_1 ...].
-class Tdnn final : public ComponentOf<Tdnn, LinearMap> {
+class Tdnn final : public ComponentOf<Tdnn, Trainable<LinearMap>> {
  public:
   static constexpr std::string_view kType = "TdnnComponent";
-
-  Tdnn() { update().emplace(); }
 
   void Fields(const FieldVisitor& field) override {
     field.Required("TimeOffsets", "time-offsets", time_offsets_);

@@ -6,16 +6,15 @@
 #include "nnet/components/convolution-model.h"
 #include "nnet/components/gradient-pass.h"
 #include "nnet/components/initializer.h"
+#include "nnet/components/options.h"
 
 namespace jebena {
 
 // y(t, h) = b + the sum over k of W_k x(t + time_k, h * step + height_k), with W = [W_0 W_1 ...].
 // The frames arrive as tiles, and each is convolved along its height where it lies.
-class TimeHeightConvolution final : public ComponentOf<TimeHeightConvolution> {
+class TimeHeightConvolution final : public ComponentOf<TimeHeightConvolution, Trainable<>> {
  public:
   static constexpr std::string_view kType = "TimeHeightConvolutionComponent";
-
-  TimeHeightConvolution() { update().emplace(); }
 
   void Fields(const FieldVisitor& field) override {
     auto& [in, out] = preconditioning_;
@@ -78,9 +77,8 @@ class TimeHeightConvolution final : public ComponentOf<TimeHeightConvolution> {
 
   // A frame that is required covers all rows, so it goes first and brings the bias.
   void Forward(const ForwardPass& pass) const override {
-    const auto lead =
-        std::find_if(pass.in_tiles.begin(), pass.in_tiles.end(),
-                     [this](const CuTile& tile) { return model_.Requires(FrameOf(tile).time); });
+    const auto lead = std::ranges::find_if(
+        pass.in_tiles, [this](const CuTile& tile) { return model_.Requires(FrameOf(tile).time); });
     for (const bool leads : {true, false}) {
       for (const CuTile& tile : pass.in_tiles) {
         if ((tile.first_col == lead->first_col) != leads) continue;

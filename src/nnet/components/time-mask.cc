@@ -10,7 +10,7 @@
 namespace jebena {
 
 // Zeroes random runs of frames, and does not rescale the rest.
-class SpecAugmentTimeMask final : public ComponentOf<SpecAugmentTimeMask> {
+class SpecAugmentTimeMask final : public ComponentOf<SpecAugmentTimeMask, WithDim> {
  public:
   static constexpr std::string_view kType = "SpecAugmentTimeMaskComponent";
 
@@ -27,7 +27,6 @@ class SpecAugmentTimeMask final : public ComponentOf<SpecAugmentTimeMask> {
     Require(longest_zeroed_ > 1, "time-mask-max-frames must be above 1, found {}", longest_zeroed_);
   }
 
-  [[nodiscard]] int InputDim() const override { return dim_; }
   [[nodiscard]] Traits GetTraits() const override { return {.in_place = true, .is_random = true}; }
 
   void Forward(const ForwardPass& pass) const override {
@@ -46,8 +45,7 @@ class SpecAugmentTimeMask final : public ComponentOf<SpecAugmentTimeMask> {
   [[nodiscard]] Matrix DrawMask(const Pass& pass) const {
     std::vector<int> by_time(pass.slots.size());
     std::iota(by_time.begin(), by_time.end(), 0);
-    std::stable_sort(by_time.begin(), by_time.end(),
-                     [&](int a, int b) { return pass.slots[a].t < pass.slots[b].t; });
+    std::ranges::stable_sort(by_time, {}, [&](int slot) { return pass.slots[slot].t; });
     const float balanced = static_cast<float>(longest_zeroed_) * (1 - proportion_) / proportion_;
     const auto longest_kept = static_cast<int>(std::clamp<float>(balanced, 1, kMaxTime));
 
@@ -73,7 +71,6 @@ class SpecAugmentTimeMask final : public ComponentOf<SpecAugmentTimeMask> {
     if (DrawsMask()) pass.backend.Run(op::ZeroRows{out, pass.memo.view()});
   }
 
-  int dim_ = 0;
   float proportion_ = 0;
   int longest_zeroed_ = 0;
   bool test_mode_ = false;

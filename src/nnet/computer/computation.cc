@@ -73,8 +73,7 @@ void Computation::IndexGathers(const Shapes& shapes) {
                 {position * sequences_ + n, read.window ? static_cast<float>(tap) : read.scale});
           });
       for (std::vector<SparseElement>& row : rows) {
-        std::sort(row.begin(), row.end(),
-                  [](const SparseElement& a, const SparseElement& b) { return a.index < b.index; });
+        std::ranges::sort(row, {}, &SparseElement::index);
         matrix.AppendRow(row);
         row.clear();
       }

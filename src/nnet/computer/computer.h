@@ -26,7 +26,7 @@ struct OutputRows {
   static constexpr int kMasked = Computation::kUnused;
 
   [[nodiscard]] bool HasMaskedRows() const {
-    return std::find(rows.begin(), rows.end(), kMasked) != rows.end();
+    return std::ranges::find(rows, kMasked) != rows.end();
   }
 
   CuSubMatrix values;

@@ -29,12 +29,7 @@ DeviceTensors DeviceNetwork::ZeroGradient() const {
 
 Network DeviceNetwork::Download() const {
   Network current = network_;
-  for (int c = 0; c < num_components(); ++c) {
-    Component& copy = *current.components[c].component;
-    tensors_.DownloadParameters(c, copy);
-    // A trip through float sums would cost a frozen variance some digits.
-    if (!copy.GetTraits().statistics_frozen) tensors_.DownloadStatistics(c, copy);
-  }
+  for (int c = 0; c < num_components(); ++c) tensors_.CopyBack(c, *current.components[c].component);
   return current;
 }
 

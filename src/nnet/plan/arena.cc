@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "base/overloaded.h"
-#include "cudamatrix/cu-matrix.h"
 #include "nnet/plan/lifetimes.h"
 
 namespace jebena {
@@ -22,8 +21,7 @@ int64_t PlaceBlocks(std::vector<Block>& blocks) {
   std::vector<Block*> order;
   order.reserve(blocks.size());
   for (Block& block : blocks) order.push_back(&block);
-  std::stable_sort(order.begin(), order.end(),
-                   [](const Block* a, const Block* b) { return a->size > b->size; });
+  std::ranges::stable_sort(order, std::greater(), &Block::size);
   std::vector<const Block*> placed;  // By offset.
   int64_t total = 0;
   for (Block* block : order) {
@@ -32,10 +30,7 @@ int64_t PlaceBlocks(std::vector<Block>& blocks) {
       if (block->offset + block->size <= other->offset) break;
       block->offset = std::max(block->offset, other->offset + other->size);
     }
-    placed.insert(
-        std::upper_bound(placed.begin(), placed.end(), block,
-                         [](const Block* a, const Block* b) { return a->offset < b->offset; }),
-        block);
+    placed.insert(std::ranges::upper_bound(placed, block->offset, {}, &Block::offset), block);
     total = std::max(total, block->offset + block->size);
   }
   return total;

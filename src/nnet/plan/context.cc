@@ -61,9 +61,7 @@ std::optional<Context> ContextInWindow(const Network& network, const Dataflow& f
 }  // namespace
 
 bool IsSimple(const Network& network) {
-  const auto inputs =
-      std::count_if(network.nodes.begin(), network.nodes.end(),
-                    [](const Node& node) { return node.kind == Node::Kind::kInput; });
+  const auto inputs = std::ranges::count(network.nodes, Node::Kind::kInput, &Node::kind);
   return Has(network, Node::Kind::kOutput, "output") && Has(network, Node::Kind::kInput, "input") &&
          (inputs == 1 || TakesIvectors(network));
 }

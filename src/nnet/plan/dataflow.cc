@@ -58,13 +58,10 @@ int Dataflow::Find(const std::vector<int>& among, std::string_view kind,
   throw Error("the network has no {} node {}; it has {}", kind, Quote(name), Join(names, ", "));
 }
 
-bool Dataflow::HasLoop() const {
-  return std::any_of(groups_.begin(), groups_.end(),
-                     [](const Group& group) { return group.is_loop; });
-}
+bool Dataflow::HasLoop() const { return std::ranges::any_of(groups_, &Group::is_loop); }
 
 bool Dataflow::PoolsSequences() const {
-  return std::any_of(vertices_.begin(), vertices_.end(), [](const Vertex& vertex) {
+  return std::ranges::any_of(vertices_, [](const Vertex& vertex) {
     return !vertex.reads.empty() && vertex.reads.front().PoolsSequence();
   });
 }
@@ -76,8 +73,8 @@ bool Dataflow::IsTimeInvariant() const {
            (!window || window->required == std::pair(window->first, window->last)) &&
            (read.map.IsShift() || vertices_[read.source].kind == Vertex::Kind::kConstant);
   };
-  return std::all_of(vertices_.begin(), vertices_.end(), [&](const Vertex& vertex) {
-    return std::all_of(vertex.reads.begin(), vertex.reads.end(), is_invariant);
+  return std::ranges::all_of(vertices_, [&](const Vertex& vertex) {
+    return std::ranges::all_of(vertex.reads, is_invariant);
   });
 }
 

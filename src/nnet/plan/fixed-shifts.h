@@ -15,7 +15,7 @@ inline bool IsFixedShift(const Read& read) {
 
 inline bool HasOnlyFixedShifts(const Vertex& vertex) {
   return vertex.formula.kind == Formula::Kind::kAll &&
-         std::all_of(vertex.reads.begin(), vertex.reads.end(), IsFixedShift);
+         std::ranges::all_of(vertex.reads, IsFixedShift);
 }
 
 // Calls `visit(rank, source_rank)` for each of `readers`, with the rank among `sources` of the slot

@@ -1,6 +1,5 @@
 #include "nnet/plan/fusion.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "nnet/plan/lifetimes.h"

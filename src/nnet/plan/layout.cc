@@ -83,8 +83,7 @@ std::vector<Layout> ChooseLayouts(const Dataflow& flow, const Rows& rows) {
     const auto pools = [&](const Use& use) {
       return flow[use.reader].reads[use.read].PoolsSequence();
     };
-    if (flow.GroupOf(v).is_loop || std::any_of(uses[v].begin(), uses[v].end(), pools))
-      uses[v].clear();
+    if (flow.GroupOf(v).is_loop || std::ranges::any_of(uses[v], pools)) uses[v].clear();
     std::erase_if(uses[v], [&](const Use& use) {
       return flow[use.reader].reads[use.read].window.has_value();
     });

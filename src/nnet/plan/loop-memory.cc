@@ -51,8 +51,9 @@ class LoopMemory {
   void FoldSlots() {
     for (int matrix = 0; matrix < Size(touches_); ++matrix) {
       if (is_pinned_[matrix] || touches_[matrix].empty()) continue;
-      if (std::all_of(touches_[matrix].begin(), touches_[matrix].end(),
-                      [&](const Touch& touch) { return IsInLoop(plan_.steps[touch.step]); })) {
+      if (std::ranges::all_of(touches_[matrix], [&](const Touch& touch) {
+            return IsInLoop(plan_.steps[touch.step]);
+          })) {
         Fold(matrix);
       }
     }
@@ -117,9 +118,7 @@ class LoopMemory {
 
   [[nodiscard]] std::vector<Segment> SegmentsOf(int matrix) const {
     std::vector<Touch> touches = touches_[matrix];
-    std::sort(touches.begin(), touches.end(), [](const Touch& a, const Touch& b) {
-      return a.view->first_slot < b.view->first_slot;
-    });
+    std::ranges::sort(touches, {}, [](const Touch& touch) { return touch.view->first_slot; });
     std::vector<Segment> segments;
     for (const auto& [now, view] : touches) {
       if (segments.empty() || view->first_slot >= segments.back().slots.end()) {
@@ -135,9 +134,7 @@ class LoopMemory {
   // Each segment, in the order of first use, takes the lowest place that is free.
   void Fold(int matrix) {
     std::vector<Segment> segments = SegmentsOf(matrix);
-    std::stable_sort(segments.begin(), segments.end(), [](const Segment& a, const Segment& b) {
-      return a.life.first < b.life.first;
-    });
+    std::ranges::stable_sort(segments, {}, [](const Segment& one) { return one.life.first; });
     std::vector<int> busy_until;  // Per place.
     std::vector<int> shifts(plan_.matrices[matrix].slots);
     for (const auto& [slots, life] : segments) {

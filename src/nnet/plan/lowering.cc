@@ -1,6 +1,5 @@
 #include "nnet/plan/lowering.h"
 
-#include <algorithm>
 #include <span>
 #include <unordered_map>
 

@@ -36,8 +36,7 @@ Error NotComputable(const Dataflow& flow, const SequenceRequest& request,
   const std::vector<SlotSet> required = RequiredSlots(flow, output);
   for (int v = 0; v < flow.size(); ++v) {
     if (flow[v].kind != Vertex::Kind::kInput || required[v].empty()) continue;
-    const auto given = std::find_if(request.inputs.begin(), request.inputs.end(),
-                                    [v](const VertexSlots& input) { return input.vertex == v; });
+    const auto given = std::ranges::find(request.inputs, v, &VertexSlots::vertex);
     if (given == request.inputs.end() || given->slots.empty()) {
       return Error("output {} needs the input {}, which is not given", name, Quote(flow[v].name));
     }

@@ -11,8 +11,8 @@ namespace {
 
 bool HasInvariantPart(const Vertex& vertex, const Group& loop) {
   return (vertex.kind == Vertex::Kind::kSum || vertex.TakesTiles()) &&
-         std::any_of(vertex.reads.begin(), vertex.reads.end(),
-                     [&](const Read& read) { return !loop.Contains(read.source); });
+         std::ranges::any_of(vertex.reads,
+                             [&](const Read& read) { return !loop.Contains(read.source); });
 }
 
 // One slot of a loop. Its depth is the longest chain of the loop's slots that leads to it.
@@ -60,8 +60,7 @@ std::vector<Cell> CellsByDepth(const Dataflow& flow, const Rows& rows,
       cell.depth = std::max(cell.depth, cells[source].depth + 1);
     }
   }
-  std::stable_sort(cells.begin(), cells.end(),
-                   [](const Cell& a, const Cell& b) { return a.depth < b.depth; });
+  std::ranges::stable_sort(cells, {}, &Cell::depth);
   return cells;
 }
 

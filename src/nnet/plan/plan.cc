@@ -40,7 +40,7 @@ std::vector<Tile> Clipped(const std::vector<Tile>& tiles, const SlotRange& slots
   std::vector<Tile> clipped;
   for (const Tile& tile : tiles) {
     const int begin = std::max(tile.first_slot, slots.first);
-    const int end = std::min(tile.first_slot + tile.view.slots, slots.first + slots.count);
+    const int end = std::min(tile.first_slot + tile.view.slots, slots.end());
     if (begin >= end) continue;
     clipped.push_back({tile.view.Slots(begin - tile.first_slot, end - begin), begin - slots.first,
                        tile.first_col, tile.mode});

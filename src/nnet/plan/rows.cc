@@ -61,8 +61,7 @@ Rows Needs::Union() const {
   Rows rows;
   for (int v = 0; v < flow_.size(); ++v) {
     const std::vector<Read>& reads = flow_[v].reads;
-    const bool has_choice = std::any_of(reads.begin(), reads.end(),
-                                        [](const Read& read) { return read.is_conditional; });
+    const bool has_choice = std::ranges::any_of(reads, &Read::is_conditional);
     std::vector<Slot> slots;
     slots.reserve(needs_[v].size());
     std::vector<std::vector<Slot>> users(reads.size());
@@ -83,8 +82,8 @@ std::vector<SlotSet> ComputableSlots(const Dataflow& flow, const SequenceRequest
   std::vector<SlotSet> computable;
   for (int v = 0; v < flow.size(); ++v) {
     std::vector<Slot> slots;
-    std::copy_if(flags.Reached(v).begin(), flags.Reached(v).end(), back_inserter(slots),
-                 [&](const Slot& slot) { return (flags.Of(v, slot).valid & 1U) != 0; });
+    std::ranges::copy_if(flags.Reached(v), back_inserter(slots),
+                         [&](const Slot& slot) { return (flags.Of(v, slot).valid & 1U) != 0; });
     computable.emplace_back(std::move(slots));
   }
   return computable;

@@ -38,9 +38,8 @@ class BackwardScheduler {
  private:
   // A derivative goes only where a trained component lies at or below.
   void PlaceDerivative(int v) {
-    const bool passes_on =
-        std::any_of(flow_[v].reads.begin(), flow_[v].reads.end(),
-                    [&](const Read& read) { return derivs_[read.source].has_value(); });
+    const bool passes_on = std::ranges::any_of(
+        flow_[v].reads, [&](const Read& read) { return derivs_[read.source].has_value(); });
     if (derivs_[v] || plan_.values[v].empty() || !(flow_[v].IsTrained() || passes_on)) return;
     if (!flow_.IsOutput(v))
       plan_.derivs[v] = schedule_.NewMatrix(plan_.values[v].slots, flow_[v].dim);

@@ -31,8 +31,8 @@ void AddFiller(const Schedule& schedule, int v, step::Gradient& gradient) {
   step::Gradient::Call call{.vertex = v, .slots = filler.size()};
   for (const Read& read : schedule.flow[v].reads) {
     std::vector<Slot> users;
-    std::copy_if(filler.set().begin(), filler.set().end(), back_inserter(users), [&](Slot slot) {
-      return std::any_of(offsets.begin(), offsets.end(), [&](int offset) {
+    std::ranges::copy_if(filler.set(), back_inserter(users), [&](Slot slot) {
+      return std::ranges::any_of(offsets, [&](int offset) {
         return real.Contains({slot.x, slot.t + read.time_offset - offset});
       });
     });

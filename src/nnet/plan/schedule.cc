@@ -112,7 +112,7 @@ std::vector<Tile> Schedule::InputOf(const RoutedPiece& piece,
   }
   std::vector<Tile> tiles = Clipped(input, piece.slots);
   std::erase_if(tiles, [&](const Tile& tile) {
-    return std::none_of(piece.routes.begin(), piece.routes.end(), [&](const Route& route) {
+    return std::ranges::none_of(piece.routes, [&](const Route& route) {
       return reads[route.read].reader_col == tile.first_col;
     });
   });
@@ -122,11 +122,9 @@ std::vector<Tile> Schedule::InputOf(const RoutedPiece& piece,
 std::vector<SlotRange> Schedule::RangesWhere(int vertex, const SlotRange& among,
                                              const std::function<bool(const Slot&)>& holds) const {
   std::vector<SlotRange> ranges;
-  for (int position = among.first; position < among.first + among.count; ++position) {
+  for (int position = among.first; position < among.end(); ++position) {
     if (!holds(plan.layouts[vertex].slots()[position])) continue;
-    if (ranges.empty() || ranges.back().first + ranges.back().count < position) {
-      ranges.push_back({position, 0});
-    }
+    if (ranges.empty() || ranges.back().end() < position) ranges.push_back({position, 0});
     ++ranges.back().count;
   }
   return ranges;

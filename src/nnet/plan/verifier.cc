@@ -38,7 +38,7 @@ class Verifier {
   void Check(const step::Caller& caller) {
     // First the inputs; later each output's value and its derivative.
     for (size_t i = 0; i < caller.views.size(); ++i) {
-      has_inputs_&& i % 2 == 0 ? Read(caller.views[i]) : Write(caller.views[i]);
+      (has_inputs_ && i % 2 == 0) ? Read(caller.views[i]) : Write(caller.views[i]);
     }
     has_inputs_ = true;
   }

@@ -17,7 +17,7 @@ void AddTo(std::span<double> sums, std::span<const double> terms) {
 }
 
 bool AreFinite(std::span<const double> values) {
-  return std::all_of(values.begin(), values.end(), [](double x) { return std::isfinite(x); });
+  return std::ranges::all_of(values, [](double x) { return std::isfinite(x); });
 }
 
 }  // namespace

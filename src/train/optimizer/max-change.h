@@ -23,17 +23,15 @@ class MaxChange {
 
   // What that leaves of each component's change, as a column, and of the whole. All are 0 if the
   // change is not finite.
-  [[nodiscard]] CuSubMatrix factors() const { return OfComponents(factors_); }
+  [[nodiscard]] CuSubMatrix factors() const {
+    return factors_.view().AsColumn().Rows(0, components_);
+  }
   [[nodiscard]] CuSubVector global_factor() const { return factors_.view().Range(components_, 1); }
 
   // How often each limit was enforced.
   void LogSummary() const;
 
  private:
-  [[nodiscard]] CuSubMatrix OfComponents(const CuVector& values) const {
-    return values.view().Range(0, components_).AsColumn();
-  }
-
   const DeviceNetwork& network_;
   int components_;
   float global_limit_;

@@ -37,9 +37,9 @@ class Cudnn {
 
 using TensorDescriptor = Owned<cudnnTensorDescriptor_t, cudnnDestroyTensorDescriptor>;
 
-// Images that are one pixel wide, without padding.
-inline TensorDescriptor DescribePacked(cudnnTensorFormat_t format, int count, int channels,
-                                       int height = 1) {
+// Images that are one pixel wide, without padding; by default, a matrix.
+inline TensorDescriptor DescribePacked(int count, int channels, int height = 1,
+                                       cudnnTensorFormat_t format = CUDNN_TENSOR_NCHW) {
   constexpr std::string_view kWhat = "describe a tensor";
   auto tensor = Create<TensorDescriptor>(kWhat, cudnnCreateTensorDescriptor);
   Check(cudnnSetTensor4dDescriptor(tensor.get(), format, CUDNN_DATA_FLOAT, count, channels, height,

@@ -19,7 +19,7 @@ struct Descriptors {
 };
 
 TensorDescriptor DescribeImages(const CuSubMatrix& matrix, int filters) {
-  return DescribePacked(CUDNN_TENSOR_NHWC, matrix.rows(), filters, matrix.cols() / filters);
+  return DescribePacked(matrix.rows(), filters, matrix.cols() / filters, CUDNN_TENSOR_NHWC);
 }
 
 std::optional<Descriptors> Describe(const op::ConvolutionShape& shape, const CuSubMatrix& x,

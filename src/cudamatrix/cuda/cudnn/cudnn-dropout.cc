@@ -15,8 +15,8 @@ bool CudnnDropout::Run(const op::Dropout& op, Backend& backend) {
   // Backstitch runs a minibatch twice, and needs the same mask both times.
   const bool is_new = mask.drawn_for != wanted;
   if (is_new) {
-    Check(cudnnDropoutGetReserveSpaceSize(
-              DescribePacked(CUDNN_TENSOR_NCHW, op.out.rows(), op.out.cols()).get(), &mask.bytes),
+    Check(cudnnDropoutGetReserveSpaceSize(DescribePacked(op.out.rows(), op.out.cols()).get(),
+                                          &mask.bytes),
           kSetUp);
     mask.bits.emplace(cudnn_.stream(), mask.bytes);
     mask.drawn_for = wanted;
@@ -52,7 +52,7 @@ void CudnnDropout::Apply(decltype(cudnnDropoutForward)* call, const op::DropoutB
   Check(cudnnRestoreDropoutDescriptor(descriptor_.get(), cudnn_.Handle(), op.proportion,
                                       states_->data(), states_bytes_, seed_),
         kSetUp);
-  const TensorDescriptor shape = DescribePacked(CUDNN_TENSOR_NCHW, op.in.rows(), op.in.cols());
+  const TensorDescriptor shape = DescribePacked(op.in.rows(), op.in.cols());
   float* values = AddressOf(packed);
   const Mask& mask = masks_.at(AddressOf(op.memo));
   Check(call(cudnn_.Handle(), descriptor_.get(), shape.get(), values, shape.get(), values,
