@@ -159,7 +159,8 @@ def test_everything_is_released_and_every_status_is_checked(shell):
     ]
     names = {}
     for command in commands:
-        log = shell.run(f"{GPU} {command}").stdout.splitlines()
+        # Through a file, or the report could land within a line of the log.
+        log = shell.run(f"{GPU} MOCK_LOG=log {command} >report && cat log").stdout.splitlines()
         seen = [call for call in log if re.fullmatch(r"cu\w+", call)]
         taken = [call for call in seen if re.search("Create|Malloc|Load|Instantiate|EndCap", call)]
         released = [call for call in seen if re.search("Destroy|Free|Unload", call)]
