@@ -62,6 +62,7 @@ std::vector<Layout> ChooseLayouts(const Dataflow& flow, const Rows& rows) {
   };
   std::vector<std::vector<Use>> uses(flow.size());
   std::vector<Layout> layouts(flow.size());
+  const auto read_of = [&](Use use) -> const Read& { return flow[use.reader].reads[use.read]; };
   const auto count_runs = [&](int vertex, const Layout& layout) {
     size_t runs = 0;
     for (const Use& use : uses[vertex]) {
@@ -80,13 +81,9 @@ std::vector<Layout> ChooseLayouts(const Dataflow& flow, const Rows& rows) {
     const int own_step = rows[v].slots.TimeStep();
     // The frames of a loop's step should lie together, and pooling tells earlier frames by
     // position.
-    const auto pools = [&](const Use& use) {
-      return flow[use.reader].reads[use.read].PoolsSequence();
-    };
+    const auto pools = [&](const Use& use) { return read_of(use).PoolsSequence(); };
     if (flow.GroupOf(v).is_loop || std::ranges::any_of(uses[v], pools)) uses[v].clear();
-    std::erase_if(uses[v], [&](const Use& use) {
-      return flow[use.reader].reads[use.read].window.has_value();
-    });
+    std::erase_if(uses[v], [&](const Use& use) { return read_of(use).window.has_value(); });
     for (const Use& use : uses[v]) {
       for (const int period : {layouts[use.reader].period(), rows[use.reader].slots.TimeStep()}) {
         if (own_step % period != 0) periods.insert(period);  // The others leave the order as it is.
