@@ -90,6 +90,12 @@ struct Classifier {
 
 void TryTrainingStep(Trial& trial) {
   const Classifier net{trial};
+  // Its sums are all of one size, so that even a low precision's tolerance is tight for each.
+  const CuSubMatrix x = trial.Input(kRows, kRows, 0.5F);
+  trial.backend().Run(op::Gemm{.out = trial.Result("a GEMM", kRows, kRows),
+                               .left = x,
+                               .right = x,
+                               .precision = trial.precision()});
   const CuSubMatrix sums = trial.Result("a ReLU's statistics", 2, kHidden);
   for (uint64_t minibatch = 0; minibatch < 3; ++minibatch) {
     const CaptureScope capture(trial.backend());
