@@ -80,7 +80,9 @@ bool FrameObjective::HasWeight(const Computer& computer) const {
 
 Future<Evaluation> FrameObjective::Evaluate(const Computer& computer, uint64_t /*seed*/) const {
   const OutputRows output = computer.Output(output_);
-  if (output.values.empty()) return [] { return Evaluation(); };  // All its rows are masked.
+  if (std::ranges::count(output.rows, OutputRows::kMasked) == Size(output.rows)) {
+    return [] { return Evaluation(); };
+  }
   Backend& backend = computer.backend();
   Scratch scratch(backend);
   const CuSubVector per_row = scratch.Vector(output.values.rows());

@@ -200,8 +200,9 @@ void Trainer::CountPadding() {
 void Trainer::LogPadding() const {
   if (valid_input_rows_ == input_rows_) return;
   const double valid = static_cast<double>(valid_input_rows_) / static_cast<double>(input_rows_);
-  Log("{} minibatches took {} plans; {:.1f}% of the input rows were padded or masked.",
-      minibatches_, computer_.plans().plans_made(), 100 * (1 - valid));
+  const int64_t plans = computer_.plans().plans_made();
+  Log("{} minibatches took {} plan{}; {:.1f}% of the input rows were padded or masked.",
+      minibatches_, plans, plans == 1 ? "" : "s", 100 * (1 - valid));
 }
 
 bool Trainer::HasLearned() {

@@ -92,7 +92,7 @@ const std::map<Functor, Formula>& Formulas() {
           return v[3] == 0 ? 1
                            : std::min(1.0, v[3] * v[4] / std::abs(v[1] * v[2] * std::sqrt(v[0])));
         }}},
-      {kClippedSquares, {"prz", [](V v) { return v[0] * std::pow(v[1] * v[2], 2); }}},
+      {kClippedSquares, {"prp", [](V v) { return v[0] * std::pow(v[1] * v[2], 2); }}},
       {kCountIfClipped, {"zp", [](V v) { return v[1] + (v[0] > 0 && v[0] < 1 ? 1 : 0); }}},
       {kMomentum, {"rrpz", [](V v) { return v[0] + (v[3] != 0 ? v[1] * v[2] : 0); }}},
       {kNaturalGradientScale,
@@ -187,6 +187,8 @@ TEST_P(Operations, FunctorsAtTheExtremes) {
   }
   EXPECT_TRUE(std::isnan(applied(kClampMagnitude, {kNan, 1, 2})));
   EXPECT_EQ(applied(kClampMagnitude, {0, 1, 2}), 1);
+  EXPECT_EQ(applied(kSelfRepairSign, {kNan, 1, 1, 2}), 0);
+  EXPECT_EQ(applied(kClippedSquares, {1, 1, 0}), kInfinity);
   for (const float bad : {kNan, kInfinity}) {
     EXPECT_EQ(applied(kFinite, {bad}), 0);
     EXPECT_EQ(applied(kMask, {bad, 0}), 0);

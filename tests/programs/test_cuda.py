@@ -68,6 +68,24 @@ def test_graphs_and_epilogues_give_the_model_of_the_cpu(shell):
     assert seen["cudaGraphExecKernelNodeSetParams"] > MINIBATCHES / 2
 
 
+def test_mixed_lengths_of_one_bucket_replay_graphs_and_give_the_model_of_the_cpu(shell):
+    draw = random.Random(2)
+
+    def minibatch(key):
+        lengths = (draw.choice((19, 20)), draw.randint(1, 18))
+        rows = [(n, t) for n, length in enumerate(lengths) for t in range(length)]
+        inputs = {row: [round(draw.gauss(0, 1), 2) for _ in range(16)] for row in rows}
+        labels = {row: [int(i == row[1] % 16) for i in range(16)] for row in rows}
+        return example(key, input=inputs, output=labels)
+
+    shell.write("egs", "".join(minibatch(f"eg{i}") for i in range(MINIBATCHES)))
+    log = shell.run(f"nnet-train --use-gpu=no {FILES}").stderr
+    assert f"{MINIBATCHES} minibatches took 1 plan;" in log
+    expected = weights(shell)
+    assert Counter(calls(shell))["cudaGraphLaunch"] > 2.5 * MINIBATCHES
+    assert weights(shell) == pytest.approx(expected, abs=1e-4)
+
+
 def test_a_capture_holds_only_launches_and_its_graph_is_launched_next(shell):
     log = " ".join(call for call in calls(shell) if call.startswith("cu"))
     kernel = "cudaLaunchKernel cudaStreamGetCaptureInfo"
@@ -250,9 +268,7 @@ def test_cudnn_convolves_evenly_spaced_offsets_unless_it_refuses_or_errs(shell, 
         assert (f"cudnnConvolution{name}" in seen) == by_cudnn
     if by_cudnn:
         for name in ("Forward", "BackwardData", "BackwardFilter"):
-            shell.env["MOCK_FAIL"] = (
-                f"cudnnConvolution{name}:{CUDNN_STATUS_NOT_SUPPORTED_SHAPE}"
-            )
+            shell.env["MOCK_FAIL"] = f"cudnnConvolution{name}:{CUDNN_STATUS_NOT_SUPPORTED_SHAPE}"
             assert f"cudnnConvolution{name}" in calls(shell)
             assert filters() == pytest.approx(expected, abs=1e-4)
         own_gpus(shell)

@@ -65,7 +65,9 @@ def test_a_good_gpu_runs_every_kernel_once_and_is_then_trusted(shell):
     assert_is_right(shell, second)
 
 
-@pytest.mark.parametrize("wrong", ["cublasGemmEx", "cublasGemmStridedBatchedEx", *sampled(KERNELS, 6)])
+@pytest.mark.parametrize(
+    "wrong", ["cublasGemmEx", "cublasGemmStridedBatchedEx", *sampled(KERNELS, 6)]
+)
 def test_a_gpu_with_a_wrong_kernel_gives_way_to_the_cpu(shell, wrong):
     command = f"MOCK_WRONG={wrong} {compute()}"
     assert_is_right(shell, shell.warns(command, "Using the CPU", "cuda:0", "where the CPU has"))

@@ -13,7 +13,8 @@ STEP = ("training step",)
 # Each range of a training, after those that it lies in.
 TRAINING_RANGES = {
     STEP,
-    (*STEP, "plan"),
+    (*STEP, "lengths"),
+    (*STEP, "lengths", "plan"),
     (*STEP, "forward"),
     (*STEP, "forward", "affine forward"),
     (*STEP, "forward", "softmax forward"),

@@ -24,7 +24,7 @@ void Time(benchmark::State& state, Backend& backend, double flops, const Work& w
 }
 
 // The yardstick.
-void OneLargeProduct(benchmark::State& state) {
+void OneLargeGemm(benchmark::State& state) {
   constexpr int kSize = 2048;
   const auto backend = OpenDevice({.num_threads = static_cast<int>(state.range(0))}).backend;
   Random random(1);
@@ -85,7 +85,7 @@ void TrainingStep(benchmark::State& state) {
 }
 
 // NOLINTBEGIN(cert-err58-cpp)
-BENCHMARK(OneLargeProduct)
+BENCHMARK(OneLargeGemm)
     ->ArgName("threads")
     ->Arg(1)
     ->Arg(2)

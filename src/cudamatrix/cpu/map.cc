@@ -17,7 +17,6 @@
 #define HWY_TARGET_INCLUDE "cudamatrix/cpu/map.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
-#include <hwy/aligned_allocator.h>
 #include <hwy/contrib/math/math-inl.h>
 // clang-format on
 
@@ -193,7 +192,8 @@ void SumColumns(const op::ColumnSums& op, const Threads& threads) {
       count == 1 ? LoopsFor(op.functor).add
                  : LoopsFor(op.second_functor).add_second[op.functor == Functor::kIdentity ? 0 : 1];
   const size_t stride = RoundUp(op.out.cols(), kCacheLineFloats);
-  const auto bands = hwy::AllocateAligned<float>(count * stride);
+  const HostBuffer memory(sizeof(float) * count * stride);
+  auto* const bands = static_cast<float*>(memory.data());
   threads.Split(op.out.cols(), kCacheLineFloats, rows, [&](int begin, int end) HWY_ATTR {
     InputRow input;
     input.Bind(op.in);
@@ -202,7 +202,7 @@ void SumColumns(const op::ColumnSums& op, const Threads& threads) {
         std::fill(&bands[k * stride] + begin, &bands[k * stride] + end, 0.0F);
       for (int row = top; row < std::min(top + kBand, rows); ++row) {
         if (!op.valid.empty() && *RowData(op.valid, row) == 0) continue;
-        add(bands.get(), stride, begin, end, input.Seek(row));
+        add(bands, stride, begin, end, input.Seek(row));
       }
       const bool overwrites = top == 0 && op.mode == WriteMode::kOverwrite;
       for (int k = 0; k < count; ++k) {

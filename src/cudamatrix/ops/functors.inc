@@ -70,7 +70,8 @@ FUNCTOR(SiluBackward, 2, (Real x, Real dy),
 
 // 1 for a unit whose mean slope is at most `lower`, -1 if it is above `upper`, and 0 without data.
 FUNCTOR(SelfRepairSign, 4, (Real slopes, Real count, Real lower, Real upper),
-        return Mask(K(1) - Greater(slopes, lower * count) - Greater(slopes, upper * count), count))
+        const Real is_low = IfThenElse(slopes <= lower * count, K(1), K(0));
+        return Mask(is_low - Greater(slopes, upper * count), count))
 
 // Batch-norm, with the dropout and the bypass connection that follow it. Its backward pass sums the
 // covariance of x and the derivative, which gives the slope of the one on the other.
@@ -122,8 +123,9 @@ FUNCTOR(ClipFactor, 5, (Real squares, Real rate, Real scale, Real limit, Real li
         const Real length = Abs(scale * rate) * Sqrt(squares);
         const Real most = IfThenElse(limit == K(0), length, limit * limit_scale);
         return Mask(IfThenElse(length > most, most / length, K(1)), Finite(length)))
+// Such a step makes the sum infinite too.
 SUMMAND(ClippedSquares, 3, (Real squares, Real rate, Real factor),
-        return Square(rate * factor) * squares)
+        return IfThenElse(factor == K(0), K(INFINITY), Square(rate * factor) * squares))
 FUNCTOR(CountIfClipped, 2, (Real factor, Real count),
         return count + Mask(Greater(K(1), factor), factor))
 // The velocity starts afresh where `keep` is 0.

@@ -76,12 +76,14 @@ std::vector<Needs> NeedsOf(const Dataflow& flow, std::span<const SequenceRequest
 
 // The bucket is one more shape, which no sequence has.
 std::vector<Needs> NeedsWithBucket(const Dataflow& flow, std::vector<SequenceRequest> shapes) {
-  shapes.push_back(PaddedToBucket(shapes));
+  const size_t real = shapes.size();
+  if (std::optional<SequenceRequest> bucket = PaddedToBucket(shapes))
+    shapes.push_back(std::move(*bucket));
   try {
     return NeedsOf(flow, shapes);
   } catch (const Error&) {
     // Not every network can compute a longer sequence, such as one that rounds its times.
-    return NeedsOf(flow, std::span(shapes).first(shapes.size() - 1));
+    return NeedsOf(flow, std::span(shapes).first(real));
   }
 }
 
@@ -98,8 +100,8 @@ Shapes::Shapes(const Dataflow& flow, const Request& request) : ns_(DistinctNs(re
     if (known == distinct.end()) distinct.push_back(std::move(sequence));
   }
   differ_ = distinct.size() > 1;
-  const bool has_bucket = request.with_gradient && !request.outputs.empty() &&
-                          std::ranges::min(lengths_) < std::ranges::max(lengths_);
+  const bool has_bucket =
+      std::ranges::min(lengths_) < std::ranges::max(lengths_) && TakesBuckets(flow, request);
   needs_ = has_bucket ? NeedsWithBucket(flow, std::move(distinct)) : NeedsOf(flow, distinct);
   validities_.resize(needs_.size());
 }

@@ -20,7 +20,7 @@ class Optimizer {
  public:
   virtual ~Optimizer() = default;
 
-  // The gradient that the next backward pass adds to; it is zero. Call this once the forward pass
+  // The gradient that the next backward pass adds to. Call this once the forward pass
   // is queued, so that work on the host overlaps with it.
   virtual Gradient& BeginStep(Learning learning) = 0;
 

@@ -41,9 +41,9 @@ Sgd::Sgd(const DeviceNetwork& network, const SgdOptions& options)
   if (has_trained_statistics) {
     groups_.emplace_back(backend_, model.statistics(), gradient_.tensors().statistics(), rates, l2);
   }
-  for (Group& group : groups_) {
-    if (momentum_ != 0) group.velocity.Resize(group.gradient.rows(), group.gradient.cols());
-  }
+  Group& parameters = groups_.front();
+  if (momentum_ != 0)
+    parameters.velocity.Resize(parameters.gradient.rows(), parameters.gradient.cols());
 }
 
 Gradient& Sgd::BeginStep(Learning learning) {
@@ -79,7 +79,12 @@ Future<bool> Sgd::Step(const StepOptions& options) {
     backend_.Run(op::SparseGemm{rates, group.rates.view(), max_change_.factors()});
     backend_.Run(
         op::Map{kAddScaled, group.values, {group.direction(), rates, scale, group.values}});
-    backend_.Run(op::Fill(group.gradient));
+    // The statistics keep their momentum in place, where a GRU's self-repair reads it.
+    backend_.Run(momentum_ != 0 && group.velocity.view().empty()
+                     ? op::Map{kMomentum,
+                               group.gradient,
+                               {0, group.gradient, momentum_, global_factor.AsRow()}}
+                     : op::Fill(group.gradient));
   }
   return [factor = backend_.DownloadAsync(global_factor)] { return factor().front() != 0; };
 }

@@ -38,7 +38,7 @@ class Sgd final : public Optimizer {
     CuSubMatrix gradient;
     CuSparseMatrix rates;  // From components to chunks.
     CuMatrix l2;           // Per chunk; empty if all are 0.
-    CuMatrix velocity;     // Empty without momentum.
+    CuMatrix velocity;     // Only parameters have one, with momentum.
   };
 
   Backend& backend_;

@@ -186,6 +186,32 @@ TEST(Buckets, PadByAtMostAnEighth) {
   EXPECT_LT(buckets.size(), 50);
 }
 
+TEST_F(Plans, NoBucketIsUsedWhereItWouldChangeResultsOrCannotHelp) {
+  const auto planned_frames = [&](std::string_view type, const Request& request) {
+    const Network network = NetworkFrom(fmt::format(R"(
+        input-node name=input dim=1
+        component name=a type={}Component dim=1
+        component-node name=a component=a input=Sum(input, IfDefined(Offset(a, 3)))
+        output-node name=output input=a)",
+                                                    type));
+    return PlanFor(network, request).layouts[Dataflow(network).Output("output")].size();
+  };
+  const int longest = BucketOf(40) + 1;
+  Request request{.inputs = {{"input", Frames({longest, 5})}},
+                  .outputs = {{"output", Frames({longest, 5})}},
+                  .with_gradient = true};
+  EXPECT_EQ(planned_frames("Tanh", request), BucketOf(longest));
+  EXPECT_EQ(planned_frames("BatchNorm", request), longest);
+  request.max_deriv_time = longest;
+  EXPECT_EQ(planned_frames("Tanh", request), longest);
+}
+
+TEST(Buckets, LeaveSparseTimesAlone) {
+  const SlotSet sparse({{.t = 0}, {.t = 1}, {.t = BucketOf(8'000'000)}});
+  EXPECT_EQ(PaddedToBucket(std::array{SequenceRequest{{{0, sparse}}, {{1, sparse}}}}),
+            std::nullopt);
+}
+
 TEST(Computer, MixedLengthsOfOneBucketShareAPlanAndGiveWhatAFreshOneDoes) {
   Backend& backend = *SharedBackend("cpu");
   const DeviceNetwork network({backend}, FactoredNetwork({1, 3}));

@@ -90,6 +90,34 @@ TEST_P(SgdOn, FollowsL2MomentumAndBothLimitsAndDropsAStepThatIsNotFinite) {
   }
 }
 
+TEST(Sgd, DropsTheWholeStepIfOneComponentsChangeOverflows) {
+  Backend& backend = *SharedBackend("cpu");
+  Network layers = Layers(2);
+  layers.components[0].component->SetLearningRate(1e38F);
+  const DeviceNetwork network({backend}, std::move(layers));
+  const Matrix before = Download(backend, network.tensors().parameters().chunks());
+  Sgd sgd(network, {});
+  backend.Run(op::Fill(sgd.BeginStep(Learning::kOn).tensors().parameters().chunks(), 1));
+  EXPECT_FALSE(sgd.Step({})());
+  EXPECT_EQ(Download(backend, network.tensors().parameters().chunks()), before);
+}
+
+TEST(Sgd, TrainedStatisticsKeepTheirMomentumInTheGradient) {
+  Backend& backend = *SharedBackend("cpu");
+  const DeviceNetwork network({backend}, NetworkFrom(R"(
+      input-node name=input dim=3
+      component name=gru type=OutputGruNonlinearityComponent cell-dim=1
+      component-node name=gru component=gru input=input
+      output-node name=output input=gru)"));
+  Sgd sgd(network, {.momentum = 0.75});
+  const CuSubMatrix gathered =
+      sgd.BeginStep(Learning::kOn).tensors().statistics().Segment(0).front();
+  backend.Run(op::Fill(gathered, 8));
+  EXPECT_TRUE(sgd.Step({})());
+  EXPECT_EQ(Download(backend, network.tensors().statistics().Segment(0).front())(0, 0), 2);
+  EXPECT_EQ(Download(backend, gathered)(0, 0), 6);
+}
+
 TEST(Sgd, TakesAsManyOperationsForAnyNumberOfLayers) {
   struct Counter final : ForwardingBackend {
     using ForwardingBackend::ForwardingBackend;
