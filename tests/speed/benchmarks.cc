@@ -5,7 +5,6 @@
 #include <list>
 
 #include "cudamatrix/device/device.h"
-#include "cudamatrix/tile-by-tile.h"
 #include "speed/tdnnf-workload.h"
 #include "train/trainer.h"
 

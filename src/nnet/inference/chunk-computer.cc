@@ -24,7 +24,8 @@ Matrix ReplicatePad(const Matrix& features, int first, int count, int least, int
 }
 
 ChunkComputer::ChunkComputer(Device device, Network network, const Postprocessor& postprocess)
-    : network_(device, ForTest(std::move(network))), main_worker_(network_, device.backend, postprocess) {
+    : network_(device, ForTest(std::move(network))),
+      main_worker_(network_, device.backend, postprocess) {
   const Backend& backend = device.backend;
   network_.tensors().FreezeAllButStatistics();
   // A profile follows one thread.

@@ -53,6 +53,7 @@ TEST_P(SgdOn, FollowsL2MomentumAndBothLimitsAndDropsAStepThatIsNotFinite) {
     return tensors.parameters().Segment(c).front();
   };
   std::vector<DoubleMatrix> weights;
+  weights.reserve(kLayers);
   std::vector velocities(kLayers, DoubleMatrix(50, 50));
   for (int c = 0; c < kLayers; ++c)
     weights.emplace_back(Download(*backend_, weights_in(network.tensors(), c)));
