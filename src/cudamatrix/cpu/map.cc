@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <span>
 #include <type_traits>
@@ -17,6 +18,7 @@
 #define HWY_TARGET_INCLUDE "cudamatrix/cpu/map.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+#include <hwy/aligned_allocator.h>
 #include <hwy/contrib/math/math-inl.h>
 // clang-format on
 
@@ -29,30 +31,18 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "cudamatrix/cpu/functors-inl.h"
 #include "cudamatrix/cpu/loops-inl.h"
 
-// One row of an operand. A single value is a vector full of it, whose `col_mask` is 0.
-struct Input {
-  // These loops wait for memory, and the processor's own prefetching does not run far enough ahead.
-  HWY_INLINE auto Load(auto d, int col) const {
-    constexpr int kAhead = 1024;
-    const float* place = values + (col & col_mask);
-    __builtin_prefetch(place + (kAhead & col_mask));
-    return hn::LoadU(d, place);
-  }
+// One row of each operand.
+using Inputs = std::array<const float*, Operands::kMost>;
 
-  const float* values;
-  int col_mask;
-};
-
-using Inputs = std::array<Input, Operands::kMost>;
-
-// Points at one row of each operand, and holds what is broadcast.
+// Finds those rows. A single value is spread over a row of its own, so that the loops need no
+// cases; that is done again only when the value changes.
 class InputRow {
  public:
-  void Bind(const Operands& operands) {
+  InputRow(const Operands& operands, int width) : width_(width) {
     for (int i = 0; i < operands.size(); ++i) {
       const CuSubMatrix& view = operands[i].view;
       if (operands[i].is_constant) {
-        Broadcast(i, operands[i].constant);
+        Spread(i, operands[i].constant);
       } else {
         matrices_[size_++] = {i, RowData(view), view.stride(), view.rows(), view.cols()};
       }
@@ -62,8 +52,11 @@ class InputRow {
   HWY_INLINE const Inputs& Seek(int row, int first_col = 0) {
     for (const auto& [i, data, stride, rows, cols] : std::span(matrices_).first(size_)) {
       const float* values = data + stride * (row < rows ? row : rows == 1 ? 0 : row % rows);
-      inputs_[i] = {values + (first_col < cols ? first_col : 0), ~0};
-      if (cols == 1) Broadcast(i, *values);
+      if (cols >= width_) {
+        inputs_[i] = values + (first_col < cols ? first_col : 0);
+      } else if (!spread_[i] || std::bit_cast<int>(*values) != std::bit_cast<int>(*inputs_[i])) {
+        Spread(i, *values);
+      }
     }
     return inputs_;
   }
@@ -77,15 +70,19 @@ class InputRow {
     int cols;
   };
 
-  HWY_INLINE void Broadcast(int i, float value) {
-    hn::StoreU(hn::Set(Whole(), value), Whole(), vectors_[i].data());
-    inputs_[i] = {vectors_[i].data(), 0};
+  void Spread(int i, float value) {
+    if (!spread_[i]) spread_[i] = hwy::AllocateAligned<float>(std::max(width_, 1));
+    if (!spread_[i]) throw std::bad_alloc();
+    Map(spread_[i].get(), width_, [value](auto d) HWY_ATTR { return hn::Set(d, value); });
+    inputs_[i] = spread_[i].get();
   }
 
+  int width_;
   int size_ = 0;
   std::array<Source, Operands::kMost> matrices_;
-  Inputs inputs_;
-  alignas(HWY_MAX_BYTES) std::array<std::array<float, HWY_MAX_BYTES / 4>, Operands::kMost> vectors_;
+  Inputs inputs_{};
+  std::array<hwy::AlignedFreeUniquePtr<float[]>, Operands::kMost>
+      spread_;  // NOLINT(modernize-avoid-c-arrays)
 };
 
 // The functors as types.
@@ -101,7 +98,7 @@ struct Function;
 template <Functor kFunctor>
 HWY_INLINE auto Evaluate(const Inputs& in, auto d, int col) {
   return [&]<size_t... kOperand>(std::index_sequence<kOperand...>) HWY_ATTR {
-    return Function<kFunctor>::Of(in[kOperand].Load(d, col)...);
+    return Function<kFunctor>::Of(hn::LoadU(d, in[kOperand] + col)...);
   }
   (std::make_index_sequence<InfoOf(kFunctor).arity>());
 }
@@ -122,7 +119,12 @@ float SumRow(int cols, const Inputs& in) {
 // Each functor has a row of `sums`.
 template <Functor... kFunctor>
 void AddRow(float* sums, size_t stride, int begin, int end, const Inputs& in) {
+  // The loop waits for memory, and the processor's own prefetching does not run far enough ahead.
+  // Every other operand tends to be a whole matrix.
+  constexpr int kAhead = 1024;
   ForEachVector(begin, end, [=](auto d, int col) HWY_ATTR {
+    for (int i = 0; i < std::max({InfoOf(kFunctor).arity...}); i += 2)
+      __builtin_prefetch(in[i] + col + kAhead);
     float* sum = sums + col;
     for (const auto& term : {Evaluate<kFunctor>(in, d, col)...}) {
       hn::StoreU(hn::Add(term, hn::LoadU(d, sum)), d, sum);
@@ -158,8 +160,7 @@ void MapRows(const op::Map& op, const Threads& threads) {
   const int width = op.BlockWidth();
   const auto map = LoopsFor(op.functor).map;
   threads.Split(op.out.rows(), 1, op.out.cols(), [&](int begin, int end) HWY_ATTR {
-    InputRow in;
-    in.Bind(op.in);
+    InputRow in(op.in, width);
     const int cols = op.out.cols();
     float* out = RowData(op.out, begin);
     for (int row = begin; row < end; ++row, out += op.out.stride()) {
@@ -172,8 +173,7 @@ void SumRows(const op::RowSums& op, const Threads& threads) {
   const int cols = op.in[0].view.cols();
   const auto sum = LoopsFor(op.functor).sum;
   threads.Split(op.out.rows(), 1, cols, [&](int begin, int end) HWY_ATTR {
-    InputRow in;
-    in.Bind(op.in);
+    InputRow in(op.in, cols);
     for (int row = begin; row < end; ++row) {
       float& out = *RowData(op.out, row);
       out = sum(cols, in.Seek(row)) + (op.mode == WriteMode::kAccumulate ? out : 0);
@@ -195,8 +195,7 @@ void SumColumns(const op::ColumnSums& op, const Threads& threads) {
   const HostBuffer memory(sizeof(float) * count * stride);
   auto* const bands = static_cast<float*>(memory.data());
   threads.Split(op.out.cols(), kCacheLineFloats, rows, [&](int begin, int end) HWY_ATTR {
-    InputRow input;
-    input.Bind(op.in);
+    InputRow input(op.in, op.out.cols());
     for (int top = 0; top == 0 || top < rows; top += kBand) {
       for (int k = 0; k < count; ++k)
         std::fill(&bands[k * stride] + begin, &bands[k * stride] + end, 0.0F);
@@ -207,8 +206,7 @@ void SumColumns(const op::ColumnSums& op, const Threads& threads) {
       const bool overwrites = top == 0 && op.mode == WriteMode::kOverwrite;
       for (int k = 0; k < count; ++k) {
         if (overwrites) std::fill(RowData(outs[k]) + begin, RowData(outs[k]) + end, 0.0F);
-        AddRow<Functor::kIdentity>(RowData(outs[k]), 0, begin, end,
-                                   {Input{&bands[k * stride], ~0}});
+        AddRow<Functor::kIdentity>(RowData(outs[k]), 0, begin, end, {&bands[k * stride]});
       }
     }
   });

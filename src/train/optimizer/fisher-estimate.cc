@@ -26,9 +26,8 @@ DoubleMatrix FirstDirections(int rank, int dim) {
   return directions;
 }
 
-bool IsNearlyOrthonormal(const DoubleMatrix& directions) {
+bool IsNearlyIdentity(const DoubleMatrix& overlaps) {
   constexpr double kTolerance = 1e-3;
-  const DoubleMatrix overlaps = Gram(directions);
   for (int i = 0; i < overlaps.rows(); ++i) {
     for (int j = 0; j <= i; ++j) {
       if (std::abs(overlaps(i, j) - (i == j ? 1 : 0)) > kTolerance) return false;
@@ -46,30 +45,32 @@ double Sum(const DoubleVector& values) {
 FisherEstimate::FisherEstimate(int dim, const Preconditioning& options) : options_(options) {
   JEBENA_CHECK(dim >= 2 && options.rank >= 1);
   const int rank = std::min(options.rank, dim - 1);
-  SetState(FirstDirections(rank, dim), DoubleVector(rank, kLeastVariance), kLeastVariance);
+  SetState(SetDirections(FirstDirections(rank, dim)), DoubleVector(rank, kLeastVariance),
+           kLeastVariance);
 }
 
-void FisherEstimate::SetState(const DoubleMatrix& directions, DoubleVector excess, double floor) {
+DoubleMatrix FisherEstimate::SetDirections(const DoubleMatrix& directions) {
   directions_ = Matrix(directions);
+  return Gram(DoubleMatrix(directions_));
+}
+
+void FisherEstimate::SetState(const DoubleMatrix& overlaps, DoubleVector excess, double floor) {
   excess_ = std::move(excess);
   floor_ = floor;
   const double smoothed_floor =
       floor_ * (1 + options_.alpha) + options_.alpha * Sum(excess_) / directions_.cols();
   damping_.clear();
   for (const double d : excess_) damping_.push_back(d / (d + smoothed_floor));
-}
 
-// |X P|^2 = |X|^2 - 2 sum_i e_i (H'H)_ii + sum_ij e_i e_j (H'H)_ij (V V')_ij. Those terms cancel,
-// so they are regrouped until only |X|^2 - |H|^2 does, which can be taken row by row.
-PackedMatrix FisherEstimate::NormWeights() const {
-  const DoubleMatrix overlaps = Gram(DoubleMatrix(directions_));  // Rounding keeps it from being I.
+  // |X P|^2 = |X|^2 - 2 sum_i e_i (H'H)_ii + sum_ij e_i e_j (H'H)_ij (V V')_ij. Those terms cancel,
+  // so they are regrouped until only |X|^2 - |H|^2 does, which can be taken row by row.
   DoublePackedMatrix weights(overlaps.rows());
   for (int i = 0; i < weights.rows(); ++i) {
     const double e = damping_[i];
     for (int j = 0; j < i; ++j) weights.Row(i)[j] = 2 * e * damping_[j] * overlaps(i, j);
     weights.Row(i)[i] = e * e * (overlaps(i, i) - 1) + (1 - e) * (1 - e);
   }
-  return PackedMatrix(weights);
+  norm_weights_ = PackedMatrix(weights);
 }
 
 // One step of subspace iteration on T = eta * X'X / N + (1 - eta) * F.
@@ -101,14 +102,18 @@ void FisherEstimate::Update(const Sums& sums) {
     for (double& value : eigen.vectors.Row(i)) value /= variances.back();
   }
   DoubleMatrix directions = Multiply(eigen.vectors, image);
-  if (suspect && !IsNearlyOrthonormal(directions)) OrthonormalizeRows(directions);
+  DoubleMatrix overlaps = SetDirections(directions);
+  if (suspect && !IsNearlyIdentity(overlaps)) {
+    OrthonormalizeRows(directions);
+    overlaps = SetDirections(directions);
+  }
 
   // The floor takes what the directions leave of T's trace.
   const double trace = eta / rows * sums.x_squares + (1 - eta) * (dim * floor_ + Sum(excess_));
   const double floor = (trace - Sum(variances)) / (dim - rank);
   const double smallest = std::max(kLeastVariance, kLeastRelativeVariance * variances.front());
   for (double& variance : variances) variance = std::max(variance - floor, smallest);
-  SetState(directions, std::move(variances), std::max(floor, smallest));
+  SetState(overlaps, std::move(variances), std::max(floor, smallest));
 }
 
 }  // namespace jebena

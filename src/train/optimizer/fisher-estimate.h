@@ -25,7 +25,7 @@ class FisherEstimate {
   [[nodiscard]] const DoubleVector& damping() const { return damping_; }
 
   // The lower triangular M with |X P|^2 = |X|^2 - |H|^2 + tr(M H'H), where H = X V'.
-  [[nodiscard]] PackedMatrix NormWeights() const;
+  [[nodiscard]] const PackedMatrix& norm_weights() const { return norm_weights_; }
 
   // What the device sums over rows X.
   struct Sums {
@@ -37,13 +37,16 @@ class FisherEstimate {
   void Update(const Sums& sums);
 
  private:
-  void SetState(const DoubleMatrix& directions, DoubleVector excess, double floor);
+  // Returns V V', which rounding keeps from being quite I.
+  DoubleMatrix SetDirections(const DoubleMatrix& directions);
+  void SetState(const DoubleMatrix& overlaps, DoubleVector excess, double floor);
 
   Preconditioning options_;
   Matrix directions_;
   DoubleVector excess_;  // d.
   double floor_ = 0;     // rho.
   DoubleVector damping_;
+  PackedMatrix norm_weights_;
 };
 
 }  // namespace jebena

@@ -136,7 +136,7 @@ void Preconditioner::UploadEstimate() {
     for (float& value : directions.Row(row)) value *= static_cast<float>(estimate_->damping()[row]);
   }
   damped_.Assign(directions);
-  norm_weights_.Assign(estimate_->NormWeights());
+  norm_weights_.Assign(estimate_->norm_weights());
 }
 
 }  // namespace jebena
