@@ -1,4 +1,4 @@
-// The trees of flat start, which need no statistics, and the model that goes with them.
+// The trees of flat start, which need no statistics.
 #pragma once
 
 #include <cstdint>
@@ -46,10 +46,5 @@ struct BiphoneOptions {
 
 // Each set has pdfs for each set to its left.
 Tree BiphoneTree(const Topology& topology, PhoneSets sets, const BiphoneOptions& options);
-
-// Writes the tree, and its transition model followed by one Gaussian of `dim` dimensions per pdf.
-// No program of Jebena's reads those, but they make the file a model to Kaldi's.
-void WriteFlatStart(const Tree& tree, const Topology& topology, int dim,
-                    std::string_view model_name, std::string_view tree_name, Encoding encoding);
 
 }  // namespace jebena

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "cli/program.h"
+#include "hmm/flat-start-model.h"
 #include "hmm/flat-start.h"
 
 namespace jebena {

@@ -1,6 +1,6 @@
 #include "cli/program.h"
 #include "decode/tree-stats-accumulator.h"
-#include "hmm/flat-start.h"
+#include "hmm/flat-start-model.h"
 #include "hmm/tree-clustering.h"
 
 using namespace jebena;
