@@ -18,6 +18,9 @@ if(JEBENA_FFMPEG)  # 5.1 or later.
   pkg_check_modules(FFmpeg IMPORTED_TARGET libavformat>=59.27 libavcodec>=59.37 libavutil)
 endif()
 pkg_check_modules(ICU IMPORTED_TARGET icu-uc)
+if(JEBENA_MPI)
+  pkg_check_modules(OpenMPI IMPORTED_TARGET ompi-c>=4.1 pmix>=4.2)
+endif()
 find_package(ZLIB QUIET)
 find_path(OPENFST_INCLUDE_DIR fst/fstlib.h)
 find_library(OPENFST_LIBRARY fst)
@@ -48,6 +51,13 @@ if(CUDAToolkit_FOUND)
     set_target_properties(cudnn PROPERTIES IMPORTED_LOCATION ${CUDNN_LIBRARY}
       INTERFACE_INCLUDE_DIRECTORIES ${CUDNN_INCLUDE_DIR} INTERFACE_COMPILE_DEFINITIONS JEBENA_HAVE_CUDNN)
   endif()
+  find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+  find_library(NCCL_LIBRARY nccl HINTS ${CUDAToolkit_LIBRARY_DIR})
+  if(NCCL_INCLUDE_DIR AND NCCL_LIBRARY)
+    add_library(nccl SHARED IMPORTED)
+    set_target_properties(nccl PROPERTIES IMPORTED_LOCATION ${NCCL_LIBRARY}
+      INTERFACE_INCLUDE_DIRECTORIES ${NCCL_INCLUDE_DIR})
+  endif()
 endif()
 
 if(POLICY CMP0174)
@@ -70,7 +80,7 @@ function(jebena_report name)
 endfunction()
 
 # For these, the name of the file is what tells the version.
-foreach(name OPENFST ONEDNN CUDNN)
+foreach(name OPENFST ONEDNN CUDNN NCCL)
   file(REAL_PATH "${${name}_LIBRARY}" ${name}_FILE)
 endforeach()
 
@@ -94,6 +104,9 @@ jebena_report(oneDNN IF ONEDNN_INCLUDE_DIR ONEDNN_LIBRARY DETAIL "${ONEDNN_FILE}
   WITHOUT "OpenBLAS does all GEMMs" GET "install libdnnl-dev")
 jebena_report(ONNX IF ONNX_INCLUDE_DIR ONNX_LIBRARY Protobuf_FOUND DETAIL "Protobuf ${Protobuf_VERSION}"
   WITHOUT "no nnet-export-onnx" GET "install libonnx-dev and libprotobuf-dev")
+jebena_report("Open MPI" IF JEBENA_MPI OpenMPI_FOUND
+  DETAIL "${OpenMPI_ompi-c_VERSION}, with PMIx ${OpenMPI_pmix_VERSION}"
+  WITHOUT "one worker does a whole training" GET "install libopenmpi-dev and libpmix-dev")
 jebena_report("NVTX 3" IF NVTX_INCLUDE_DIR DETAIL "${NVTX_INCLUDE_DIR}"
   WITHOUT "no named ranges in NVIDIA's profilers" GET "set CUDA_HOME to a CUDA toolkit")
 jebena_report(OpenCL IF OpenCL_FOUND OPENCL_BINDINGS_DIR CLBlast_FOUND DETAIL "CLBlast ${CLBlast_VERSION}"
@@ -102,6 +115,8 @@ jebena_report(CUDA IF CUDAToolkit_FOUND DETAIL "${CUDAToolkit_VERSION}"
   WITHOUT "no CUDA devices" GET "install CUDA 12.8 or later, and put nvcc on PATH")
 jebena_report(cuDNN IF CUDAToolkit_FOUND CUDNN_INCLUDE_DIR CUDNN_LIBRARY DETAIL "${CUDNN_FILE}"
   WITHOUT "convolution by GEMMs, and no --cudnn-dropout" GET "install cuDNN 9 beside the CUDA toolkit")
+jebena_report(NCCL IF CUDAToolkit_FOUND NCCL_INCLUDE_DIR NCCL_LIBRARY DETAIL "${NCCL_FILE}"
+  WITHOUT "several GPUs sum their gradients through the host" GET "install NCCL 2 beside the CUDA toolkit")
 jebena_report(GoogleTest IF GTest_FOUND DETAIL "${GTest_VERSION}"
   WITHOUT "no library tests" GET "install libgtest-dev and libgmock-dev")
 

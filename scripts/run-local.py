@@ -13,6 +13,7 @@ Options:
   --num-threads N   Cores that a job needs
   --gpu N           GPUs that a job needs
   --retries N       Further attempts at a job that fails; 2 by default
+  --kill-wait N     Seconds that a cancelled job has to end by itself; 2 by default
   --pick WHICH      all; failed, to skip jobs that ended well; incomplete, to skip all that ended
 Other options, such as --mem, are for schedulers and are ignored.
 """

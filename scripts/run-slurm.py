@@ -11,8 +11,9 @@ nodes must share the current folder and that of LOG.
 
 Options:
   --max-jobs-run N  Jobs at once; by default all
-  --num-threads N   Cores of a job
-  --gpu N           GPUs of a job
+  --tasks N         Start each job as so many tasks of MPI, on any nodes
+  --num-threads N   Cores of a job, or of a task
+  --gpu N           GPUs of a job, or of a task
   --mem SIZE        Memory for each core, such as 4G
   --time LIMIT      Such as 2:00:00
   --retries N       Further attempts at a job that fails or is lost; 2 by default

@@ -32,7 +32,7 @@ jebena_library(base FOLDERS base io cli matrix PUBLIC fmt::fmt Threads::Threads
 set_source_files_properties(base/log.cc PROPERTIES
   COMPILE_DEFINITIONS JEBENA_VERSION="${PROJECT_VERSION}")
 jebena_library(feat-transform FOLDERS feat/transform PUBLIC jebena-base)
-jebena_library(feat FOLDERS feat feat/audio
+jebena_library(feat FOLDERS feat feat/audio feat/augment
   PUBLIC jebena-feat-transform PRIVATE PkgConfig::SndFile PkgConfig::Mpg123)
 if(JEBENA_FFMPEG AND FFmpeg_FOUND)
   jebena_library(ffmpeg FOLDERS feat/ffmpeg PUBLIC jebena-feat PRIVATE PkgConfig::FFmpeg)
@@ -69,8 +69,8 @@ jebena_library(nnet
   FOLDERS nnet nnet/components nnet/network nnet/plan nnet/computer nnet/inference nnet/xconfig
     nnet/xconfig/layers nnet/model
   PUBLIC jebena-cudamatrix jebena-hmm PRIVATE jebena-linalg)
-jebena_library(train FOLDERS train train/lda train/optimizer PUBLIC jebena-nnet jebena-examples
-  PRIVATE jebena-linalg OpenMP::OpenMP_CXX)
+jebena_library(train FOLDERS train train/lda train/optimizer train/workers
+  PUBLIC jebena-nnet jebena-examples PRIVATE jebena-linalg OpenMP::OpenMP_CXX)
 
 jebena_library(fst FOLDERS fst PUBLIC jebena-base)
 jebena_library(lang FOLDERS fst/algorithms lang
@@ -84,6 +84,17 @@ jebena_library(chain-examples FOLDERS chain/examples PUBLIC jebena-fst jebena-ex
 jebena_library(chain-prepare FOLDERS chain/prepare
   PUBLIC jebena-chain-examples jebena-lang jebena-decode)
 jebena_library(chain FOLDERS chain/objective PUBLIC jebena-chain-examples jebena-train)
+jebena_library(fit FOLDERS train/loader train/fit chain/loader
+  PUBLIC jebena-chain jebena-chain-prepare jebena-feat)
+if(OpenMPI_FOUND)
+  jebena_library(mpi FOLDERS train/mpi PUBLIC jebena-base PRIVATE PkgConfig::OpenMPI)
+  target_compile_definitions(jebena-mpi PRIVATE OMPI_SKIP_MPICXX)
+  add_dependencies(jebena-fit jebena-mpi)
+endif()
+if(TARGET jebena-cuda AND TARGET nccl)
+  jebena_library(nccl FOLDERS train/nccl PUBLIC jebena-cuda PRIVATE nccl)
+  add_dependencies(jebena-fit jebena-nccl)
+endif()
 jebena_library(decode FOLDERS decode PUBLIC jebena-fst jebena-hmm)
 jebena_library(search FOLDERS decode/search PUBLIC jebena-decode jebena-nnet)
 
@@ -106,6 +117,7 @@ jebena_programs(lang jebena-lang)
 jebena_programs(chain-egs jebena-chain-examples)
 jebena_programs(chain-prepare jebena-chain-prepare)
 jebena_programs(chain jebena-chain jebena-device)
+jebena_programs(fit jebena-fit jebena-device)
 jebena_programs(score jebena-decode jebena-text)
 jebena_programs(decode jebena-search jebena-device)
 

@@ -4,17 +4,17 @@
 # Usage: run.sh [options]
 set -euo pipefail
 recipe=$(dirname "$(realpath "$0")")
-source "$recipe/../../scripts/lib/resume.sh"
 source "$recipe/../../scripts/lib/recipe.sh"
 
 # Options
 corpus=         # The folder that holds etc/ and wav/, or an4/ with those; by default downloaded
 dir=$(exp_dir)  # For the lists and the models, which replace earlier ones
 epochs=20       # Passes over the data at all speeds
-jobs=2          # Copies of the model trained at once
+jobs=2          # Workers of the training
+precision=f32   # Of the training's GEMMs
 srand=0         # Seed of everything random
 
-parse_options 0 0 "$@"
+parse_options "$@"
 begin_recipe "$dir"
 if [[ -z $corpus ]]; then
   corpus=$dir/an4
@@ -35,24 +35,24 @@ for part in train test; do
 done
 
 # 2. Train, with a bigram from the training text.
-run_script train-recognizer "${launch_options[@]}" --jobs="$jobs" \
+run_script train-recognizer --jobs="$jobs" --precision="$precision" \
   --lexicon="$corpus/etc/an4.dic" --order=2 --phone-order=2 \
-  --dim=192 --strides=1,0,3,3,3 --speeds=0.86,0.93,1,1.07,1.14 --epochs="$epochs" \
+  --dim=192 --strides=3,3,3,3 --speeds=0.86,0.93,1,1.07,1.14 --epochs="$epochs" \
   --min-biphone-count=30 --minibatch-size=16 --learning-rate=0.004 \
   --srand="$srand" --overwrite=true -- "$dir/train.txt" "$dir/bigram"
 
 # 3. The same network with the corpus's language model, in which all words are equally likely.
-run_script change-language-model "${launch_options[@]}" --overwrite=true -- \
+run_script change-language-model --overwrite=true -- \
   "$dir/bigram" "$corpus/etc/an4.lm" "$dir/unigram"
 
 # 4. Test.
 for model in bigram unigram; do
   printf '\nTest set, %s:\n' "$model"
-  run_script evaluate-recognizer "${launch_options[@]}" -- "$dir/$model" "$dir/test.txt"
+  run_script evaluate-recognizer -- "$dir/$model" "$dir/test.txt"
 done
 
 # 5. Align one utterance, and score its pronunciation.
 IFS=$'\t' read -r audio words _ <"$dir/test.txt"
 printf '\nstart\tlength\tword\tphone\tscore\n'
-run_script score-pronunciation "${launch_options[@]}" -- "$dir/bigram" "$audio" "$words"
+run_script score-pronunciation -- "$dir/bigram" "$audio" "$words"
 suggest transcribe "$dir/bigram"

@@ -4,7 +4,6 @@
 # Usage: run.sh [options]
 set -euo pipefail
 recipe=$(dirname "$(realpath "$0")")
-source "$recipe/../../scripts/lib/resume.sh"
 source "$recipe/../../scripts/lib/recipe.sh"
 
 # Options
@@ -12,10 +11,11 @@ corpus=/usr/share/games/fillets-ng # Where Debian's fillets-ng-data and fillets-
 dir=$(exp_dir)                     # For the lists and the model, which replace earlier ones
 percent=100                        # Percentage of the training set to use
 epochs=                            # Passes over the data; by default chosen from its amount
-jobs=2                             # Copies of the model trained at once
+jobs=2                             # Workers of the training
+precision=f32                      # Of the training's GEMMs
 srand=0                            # Seed of everything random
 
-parse_options 0 0 "$@"
+parse_options "$@"
 check_options count percent
 for part in script sound/share/border/cs; do
   [[ -d $corpus/$part ]] ||
@@ -25,13 +25,13 @@ done
 begin_recipe "$dir"
 
 # 1. List each recording with its subtitle, capitals and punctuation included.
-run_job "" "$JEBENA_PYTHON" "$recipe/make-lists.py" -- "$(realpath -- "$corpus")" "$percent" "$dir"
+python3 "$recipe/make-lists.py" -- "$(realpath -- "$corpus")" "$percent" "$dir"
 
 # 2. Train. Everything else is chosen from the data.
-run_script train-recognizer "${launch_options[@]}" --jobs="$jobs" --epochs="$epochs" \
+run_script train-recognizer --jobs="$jobs" --precision="$precision" --epochs="$epochs" \
   --srand="$srand" --overwrite=true -- "$dir/train.txt" "$dir/model"
 
 # 3. Test on the other levels of the game.
 printf '\nTest set:\n'
-run_script evaluate-recognizer "${launch_options[@]}" -- "$dir/model" "$dir/test.txt"
+run_script evaluate-recognizer -- "$dir/model" "$dir/test.txt"
 suggest transcribe "$dir/model"

@@ -17,9 +17,19 @@ list_recordings() {
   done >"$2/recordings.txt"
 }
 
-# recordings_where DIR CONDITION prints the path and digit of the recordings that meet a condition of
-# awk on `speaker` and `take`. In it, `chosen` is the variable $speaker.
+# recordings_where DIR CONDITION prints the path and digit of the recordings that meet an arithmetic
+# condition on `take`, and on `chosen`, which is 1 for those of $speaker.
+# shellcheck disable=SC2034
 recordings_where() {
-  SPEAKER=${speaker-} awk -F '\t' '{ speaker = $3; take = $4 + 0; chosen = ENVIRON["SPEAKER"] }
-    '"$2"' { print $1 FS $2 }' <"$1/recordings.txt"
+  local path digit name take chosen
+  while IFS=$'\t' read -r path digit name take; do
+    take=$((10#$take)) chosen=0
+    [[ $name != "${speaker-}" ]] || chosen=1
+    if (($2)); then printf '%s\t%s\n' "$path" "$digit"; fi
+  done <"$1/recordings.txt"
+}
+
+# Turns such lines into an scp file, with keys like 12-7 for line 12 and the digit 7.
+as_script() {
+  nl -b a -n rz | sed -E 's/^([0-9]+)\t(.*)\t([0-9])$/\1-\3 \2/'
 }

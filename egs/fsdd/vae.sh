@@ -4,7 +4,6 @@
 # Usage: vae.sh [options]
 set -euo pipefail
 recipe=$(dirname "$(realpath "$0")")
-source "$recipe/../../scripts/lib/resume.sh"
 source "$recipe/../../scripts/lib/recipe.sh"
 source "$recipe/corpus.sh"
 
@@ -12,16 +11,19 @@ source "$recipe/corpus.sh"
 corpus=             # As for run.sh
 dir=$(exp_dir)/vae  # For the logs and the model, which replace earlier ones
 epochs=10           # Passes over the data
+precision=f32       # Of the training's GEMMs
 srand=0             # Seed of everything random
 
-parse_options 0 0 "$@"
+parse_options "$@"
 check_options count epochs
 check_options whole srand
-use_programs compute-fbank-feats compute-cmvn-stats apply-cmvn copy-matrix feat-to-len \
-  nnet-{init,copy,train,compute-prob,get-egs-simple,shuffle-egs,merge-egs}
 dim=23
 noise=0.3 # The decoder's standard deviation, for features whose own is 1.
-job_variables+=(dim noise)
+
+# Prints the value of an expression of Python.
+calculate() {
+  python3 -IS -c "from math import *; print(f'{$1:g}')"
+}
 
 # 1. Make filter-bank features, on the official split.
 make_features() {
@@ -37,8 +39,9 @@ make_examples() {
   for part in train test; do
     apply-cmvn --norm-vars=true cmvn.stats ark:$part.ark ark:input.ark
     copy-matrix --scale="$(calculate "1 / $noise")" ark:input.ark ark:target.ark
-    feat-to-len ark:input.ark ark,t:- |
-      awk '{ printf "%s [", $1; while ($2--) print " 1"; print "]" }' >ones.ark
+    feat-to-len ark:input.ark ark,t:- | while read -r key frames; do
+      echo "$key [" && seq "$frames" | sed 's/.*/1/' && echo "]"
+    done >ones.ark
     nnet-get-egs-simple input=ark:input.ark output=ark:target.ark output-kl=ark:ones.ark \
       ark:$part.egs
   done
@@ -56,9 +59,9 @@ output-layer name=output dim=$dim include-log-softmax=false objective-type=quadr
 EOF
   for ((epoch = 0; epoch < epochs; epoch++)); do
     seed=$((srand * 1000 + epoch))
-    nnet-copy --learning-rate="$(calculate "2e-4 * 0.05 ^ ($epoch / $epochs)")" model.raw model.raw
+    nnet-copy --learning-rate="$(calculate "2e-4 * 0.05 ** ($epoch / $epochs)")" model.raw model.raw
     nnet-shuffle-egs --srand=$seed ark:train.egs ark:- | minibatches ark:- |
-      nnet-train "${device[@]}" --srand=$seed model.raw ark:- model.raw
+      nnet-train "$@" --precision="$precision" --srand=$seed model.raw ark:- model.raw
   done
 }
 
@@ -69,22 +72,17 @@ evaluate() {
 
 begin_recipe "$dir"
 list_recordings "$corpus" "$dir"
-cd -- "$dir"
-log=$PWD
-make_scratch "$PWD"
-for part in train:'take >= 5' test:'take < 5'; do
-  recordings_where . "${part#*:}" | awk -F '\t' '{ print NR, $1 }' >"$scratch/${part%:*}.scp"
-done
-cd "$scratch"
-launch features 0 make_features
-launch examples 0 make_examples
-on_device launch train 0 train
-launch evaluate 0 evaluate
-mv model.raw cmvn.stats "$log"
-awk -v dim=$dim -v noise=$noise '
-  /Overall objective for .output. / { fit = $8 - dim * log(noise * sqrt(2 * atan2(0, -1))) }
-  /Overall log-likelihood for .output-kl. / { divergence = -$8 }
-  END {
-    printf "Held-out bound: %.2f nats per frame (reconstruction %.2f, KL %.2f)\n",
-      fit - divergence, fit, divergence
-  }' "$log/evaluate.log"
+mkdir -p -- "$dir/work" && cd -- "$dir/work"
+recordings_where .. 'take >= 5' | as_script >train.scp
+recordings_where .. 'take < 5' | as_script >test.scp
+launch make_features dim
+launch make_examples noise
+launch --on-device train dim epochs precision srand
+launch evaluate
+mv model.raw cmvn.stats .. && cd .. && rm -r work
+
+overall() { sed -n "s/.*Overall .* for '$1' is \([^ ]*\) .*/\1/p" evaluate.log | head -n 1; }
+fit=$(calculate "$(overall output) - $dim * log($noise * sqrt(2 * pi))")
+divergence=$(calculate "-1 * $(overall output-kl)")
+printf 'Held-out bound: %.2f nats per frame (reconstruction %.2f, KL %.2f)\n' \
+  "$(calculate "$fit - $divergence")" "$fit" "$divergence"

@@ -4,17 +4,16 @@
 # Usage: run.sh [options]
 set -euo pipefail
 recipe=$(dirname "$(realpath "$0")")
-source "$recipe/../../scripts/lib/resume.sh"
 source "$recipe/../../scripts/lib/recipe.sh"
 
 # Options
 corpus=/usr/share/asterisk/sounds # Where Debian's asterisk-core-sounds-*-wav put the prompts
 dir=$(exp_dir)                    # For the lists and the model, which replace earlier ones
-jobs=2                            # Copies of the model trained at once
+jobs=2                            # Workers of the training
+precision=f32                     # Of the training's GEMMs
 srand=0                           # Seed of everything random
 
-parse_options 0 0 "$@"
-use_programs wav-to-duration
+parse_options "$@"
 voices=(English:en_US_f_Allison French:fr_CA_f_June Italian:it_IT_m_Carlo
   Russian:ru_RU_f_IvrvoiceRU Spanish:es_MX_f_Allison)
 
@@ -23,7 +22,8 @@ voices=(English:en_US_f_Allison French:fr_CA_f_June Italian:it_IT_m_Carlo
 prompts() {
   find . -name '*.wav' -printf '%P\n' | sed 's/\.wav$//' | sort |
     grep -Evx 'silence/.*|(.*[-/])?beep(err)?|.*-2tone|tt-monkeys' |
-    sed 's/.*/& &.wav/' | wav-to-duration scp,p:- ark,t:- 2>/dev/null | awk '$2 >= 0.1 { print $1 }'
+    sed 's/.*/& &.wav/' | wav-to-duration scp,p:- ark,t:- 2>/dev/null |
+    sed -En '/ (0|0\.0[0-9]*|[0-9.]*e-[0-9]*) *$/!s/ .*//p'
 }
 
 # Sets `crc` to the CRC-32 of a text, as zlib computes it.
@@ -54,10 +54,10 @@ for voice in "${voices[@]}"; do
 done 3>"$dir/train.txt" 4>"$dir/test.txt"
 
 # 2. Train. Many prompts are one word, of which the features' mean is a telling part.
-run_script train-classifier "${launch_options[@]}" --jobs="$jobs" \
+run_script train-classifier --jobs="$jobs" --precision="$precision" \
   --subtract-mean=false --srand="$srand" --overwrite=true -- "$dir/train.txt" "$dir/model"
 
 # 3. Test.
 echo
-run_script evaluate-classifier "${launch_options[@]}" -- "$dir/model" "$dir/test.txt"
+run_script evaluate-classifier -- "$dir/model" "$dir/test.txt"
 suggest classify "$dir/model"

@@ -1,11 +1,41 @@
-# shellcheck shell=bash disable=SC2154
-# What the recipes in egs/ share. They source it after resume.sh, or a library that includes that.
+# shellcheck shell=bash
+# What the recipes in egs/ share.
 
-# begin_recipe FOLDER. The scripts that a recipe calls keep their jobs' files there too.
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+option_files+=("$scripts/lib/recipe.sh")
+
+# Options
+cmd=          # The launcher and its options, such as "run-slurm.py -p long"; by default run-local.py
+data_jobs=    # Jobs that make features, check data or decode; by default one for each core here
+gpu=          # 1 to ask for a GPU for each job that runs the network, 0 to use none
+num_threads=1 # Threads of each such job
+mem=          # Memory to ask for, such as 4G; Slurm's launchers count it for each thread
+
+# begin_recipe FOLDER locks it. The scripts that a recipe calls keep their jobs' files there too.
 begin_recipe() {
-  choose_launcher
-  lock_folder "$1"
-  export JEBENA_SCRATCH=${lock_file%/*}
+  local lock
+  mkdir -p -- "$1"
+  exec {lock}>>"$1/lock"
+  flock --wait 3 "$lock" || fail "$1: another run is using it"
+  JEBENA_SCRATCH=$(realpath -- "$1") JEBENA_BIN=$(realpath -m -- "${JEBENA_BIN:-$built_programs}")
+  export JEBENA_SCRATCH JEBENA_BIN JEBENA_CALLED_FROM=$PWD PATH=$JEBENA_BIN:$PATH
+  launch_options=(--cmd="$cmd" --data-jobs="$data_jobs" --gpu="$gpu" --num-threads="$num_threads"
+    --mem="$mem")
+}
+
+# run_script NAME WORD... runs one of scripts/, with the options above. It ends when the recipe does.
+run_script() {
+  setpriv --pdeathsig TERM "$scripts/$1.sh" "${launch_options[@]}" "${@:2}"
+}
+
+# launch [--on-device] FUNCTION VARIABLE... runs a stage of the recipe as a job, with those variables.
+# If it runs the network, its arguments are the options for that. Its log is FUNCTION.log.
+launch() {
+  local options=()
+  [[ $1 != --on-device ]] || { options=("$1") && shift; }
+  setpriv --pdeathsig TERM python3 -S -X utf8 "$scripts/lib/main.py" script.launch "$script_file" \
+    "${launch_options[@]}" "${options[@]}" -- "$JEBENA_SCRATCH" "$1" "$BASH" -euo pipefail \
+    -c "$(declare -p LC_ALL "${@:2}" && declare -f); $1 \"\$@\"" bash
 }
 
 # download URL FOLDER unpacks a corpus's archive.

@@ -50,8 +50,12 @@ start() {
 
 list_commands() {
   echo "Usage: jebena COMMAND [options] ARGUMENT...; each command has --help"
-  awk -F '\t' '$3 != subject { printf "\n%s\n", subject = $3 } { printf "  %-28s%s\n", $1, $4 }' \
-    <"$root/commands.tsv"
+  local name subject summary last=
+  while IFS=$'\t' read -r name subject summary; do
+    [[ $subject == "$last" ]] || printf '\n%s\n' "$subject"
+    printf '  %-28s%s\n' "$name" "$summary"
+    last=$subject
+  done < <(cut -f 1,3- "$root/commands.tsv")
 }
 
 train() {

@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cudamatrix/cu-sub-vector.h"
@@ -69,6 +70,9 @@ class Backend {
   [[nodiscard]] virtual bool Offers(Precision precision) const {
     return precision == Precision::kFloat;
   }
+
+  // The plug-in that sums between such devices without the host, if there is one.
+  [[nodiscard]] virtual std::string_view CollectivePlugIn() const { return ""; }
 
   // What times this back end's ProfileRanges; usually null.
   [[nodiscard]] Profiler* profiler() const { return profiler_; }

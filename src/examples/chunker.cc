@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <limits>
 #include <numeric>
 
 #include "base/error.h"
@@ -148,11 +149,18 @@ std::vector<int> Chunker::ChooseSizes(int frames, Random& random) const {
 
 std::vector<FrameChunk> Chunker::Split(int frames, Random& random) const {
   if (frames == 0) throw ItemError("it has no frames");
-  const int step = options_.subsampling;
-  const std::vector<int> sizes =
-      principal_ == 0 ? std::vector{frames} : ChooseSizes(frames, random);
+  return Place(principal_ == 0 ? std::vector{frames} : ChooseSizes(frames, random), frames, random);
+}
 
-  // From here on, in output frames.
+int Chunker::min_frames() const {
+  if (principal_ == 0) return std::numeric_limits<int>::max();
+  return alternatives_.empty() ? principal_ : std::min(principal_, std::ranges::min(alternatives_));
+}
+
+std::vector<FrameChunk> Chunker::Place(const std::vector<int>& sizes, int frames,
+                                       Random& random) const {
+  const int step = options_.subsampling;
+  // In output frames.
   std::vector<int> lengths = sizes;
   for (int& length : lengths) length = CeilDivide(length, step);
   std::vector<int> uses(CeilDivide(frames, step));

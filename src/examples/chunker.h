@@ -41,13 +41,20 @@ class Chunker {
   // In order of time. Throws an ItemError if the utterance is shorter than every size.
   [[nodiscard]] std::vector<FrameChunk> Split(int frames, Random& random) const;
 
+  // The two halves of that.
+  [[nodiscard]] std::vector<int> ChooseSizes(int frames, Random& random) const;
+  [[nodiscard]] std::vector<FrameChunk> Place(const std::vector<int>& sizes, int frames,
+                                              Random& random) const;
+
+  // The smallest size. Utterances that are to stay whole have none that is large enough.
+  [[nodiscard]] int min_frames() const;
+
   // One chunk for the whole utterance, of the nearest size, or else of its own length rounded up to
   // a multiple of the subsampling factor. Throws if no size is within a few frames.
   [[nodiscard]] FrameChunk Whole(int frames) const;
 
  private:
   void SetEdgeContexts(FrameChunk& first, FrameChunk& last) const;
-  [[nodiscard]] std::vector<int> ChooseSizes(int frames, Random& random) const;
   [[nodiscard]] std::vector<int> BestFit(int frames, Random& random) const;
 
   ChunkOptions options_;

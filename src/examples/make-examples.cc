@@ -30,27 +30,6 @@ GeneralMatrix WeightedLabels(const SparseMatrix& labels, int first,
   return GeneralMatrix(std::move(weighted));
 }
 
-ExampleIo CutOutput(const GeneralMatrix& targets, const FrameChunk& chunk,
-                    const CutOptions& options) {
-  const int step = options.chunks.subsampling;
-  const int first = chunk.first_frame / step;
-  GeneralMatrix values =
-      targets.sparse() != nullptr
-          ? WeightedLabels(*targets.sparse(), first, chunk.weights)
-          : EdgePaddedRows(targets, FrameMask(targets.rows()), first, Size(chunk.weights));
-  if (options.compress) values.Compress();
-  return MakeIo("output", std::move(values), 0, step);
-}
-
-void CheckTargets(const GeneralMatrix& targets, int frames, const MakeOptions& options) {
-  const int wanted = CeilDivide(frames, options.cut.chunks.subsampling);
-  if (std::abs(targets.rows() - wanted) > options.targets_tolerance) {
-    throw ItemError("there are targets for {} frames, and the features need {}", targets.rows(),
-                    wanted);
-  }
-  RequireFinite(targets);
-}
-
 // `convert` turns an utterance's entry in the table of targets into a matrix.
 template <class Targets, class Function>
 void MakeExamples(const MakeTables& tables, const MakeOptions& options, Function convert) {
@@ -58,18 +37,20 @@ void MakeExamples(const MakeTables& tables, const MakeOptions& options, Function
   TableReader<GeneralMatrix> utterances(tables.features);
   TableLookup<Targets> target_table(tables.targets);
   TableWriter<Example> writer(tables.examples);
+  const int step = options.cut.chunks.subsampling;
   int64_t skipped_frames = 0;
   ForEachEntry(utterances, [&](const std::string& key, const GeneralMatrix& features) {
     skipped_frames += features.rows();  // Until it is done.
     const Targets& entry = target_table.At(key);
     const GeneralMatrix targets = WithContext(target_table.name(), [&] {
       GeneralMatrix matrix = convert(entry);
-      CheckTargets(matrix, features.rows(), options);
+      CheckTargets(matrix, features.rows(), step, options.targets_tolerance);
       return matrix;
     });
     for (UtteranceCutter::Piece& piece : cutter.Cut(key, features)) {
       Example example{std::move(piece.inputs)};
-      example.ios.push_back(CutOutput(targets, piece.chunk, options.cut));
+      example.ios.push_back(CutOutput(targets, piece.chunk, step));
+      if (options.cut.compress) example.ios.back().values.Compress();
       writer.Write(piece.key, example);
     }
     skipped_frames -= features.rows();
@@ -81,6 +62,24 @@ void MakeExamples(const MakeTables& tables, const MakeOptions& options, Function
 }
 
 }  // namespace
+
+ExampleIo CutOutput(const GeneralMatrix& targets, const FrameChunk& chunk, int step) {
+  const int first = chunk.first_frame / step;
+  GeneralMatrix values =
+      targets.sparse() != nullptr
+          ? WeightedLabels(*targets.sparse(), first, chunk.weights)
+          : EdgePaddedRows(targets, FrameMask(targets.rows()), first, Size(chunk.weights));
+  return MakeIo("output", std::move(values), 0, step);
+}
+
+void CheckTargets(const GeneralMatrix& targets, int frames, int step, int tolerance) {
+  const int wanted = CeilDivide(frames, step);
+  if (std::abs(targets.rows() - wanted) > tolerance) {
+    throw ItemError("there are targets for {} frames, and the features need {}", targets.rows(),
+                    wanted);
+  }
+  RequireFinite(targets);
+}
 
 void MakeOptions::Bind(Options& options) {
   cut.Bind(options);

@@ -21,6 +21,13 @@ struct MakeTables {
   std::string_view examples;
 };
 
+// Throws an ItemError unless there is a finite row for every `step` frames, give or take
+// `tolerance`.
+void CheckTargets(const GeneralMatrix& targets, int frames, int step, int tolerance);
+
+// The io `output` of a chunk of the utterance.
+ExampleIo CutOutput(const GeneralMatrix& targets, const FrameChunk& chunk, int step);
+
 // The targets are posteriors. Frames that lie in several chunks share their weight between them.
 void MakeLabelledExamples(const MakeTables& tables, int classes, const MakeOptions& options);
 

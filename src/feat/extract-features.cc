@@ -98,8 +98,8 @@ class FrontEnd {
     // Audio that is taken for a higher rate than it has plays faster.
     rate = static_cast<int>(std::min<double>(std::round(rate * options_.speed), INT_MAX));
     if (rate == ours) return signal;
-    Require(ours == std::floor(ours) && ours <= kMaxResampledRate,
-            "resampling needs a whole --sample-frequency up to {}, found {}", kMaxResampledRate,
+    Require(ours == std::floor(ours) && ours <= Resampler::kMaxRate,
+            "resampling needs a whole --sample-frequency up to {}, found {}", Resampler::kMaxRate,
             ours);
     if (!resampler_ || resampler_->from_rate() != rate) {
       resampler_.emplace(rate, static_cast<int>(ours));
@@ -119,7 +119,6 @@ class FrontEnd {
   }
 
   static constexpr double kNearlyOurRate = 0.85;
-  static constexpr int kMaxResampledRate = 1'000'000;
 
   const ExtractionOptions& options_;
   FeatureExtractor extractor_;

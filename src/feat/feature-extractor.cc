@@ -12,9 +12,7 @@
 namespace jebena {
 namespace {
 
-float FlooredLog(float energy) {
-  return std::log(std::max(energy, std::numeric_limits<float>::epsilon()));
-}
+constexpr float kLeastEnergy = std::numeric_limits<float>::epsilon();
 
 JEBENA_ALSO_FOR_AVX2 void RemoveMean(std::span<Lanes> frame) {
   const Lanes sum = SumOver(Size(frame), [&](int i) { return frame[i]; });
@@ -135,14 +133,12 @@ void FeatureExtractor::ComputeMelEnergies() {
     for (Lanes& bin : spectrum) bin.Map([](float power) { return std::sqrt(power); });
   }
   mel_banks_.Apply(spectrum, mel_energies_);
-  if (options_.use_log) {
-    for (Lanes& energy : mel_energies_) energy.Map(FlooredLog);
-  }
+  if (options_.use_log) TakeLogs(mel_energies_, kLeastEnergy);
 }
 
 Lanes FeatureExtractor::LogEnergy() const {
   Lanes energy = Energy(options_.raw_energy ? frame_ : windowed_);
-  energy.Map([&](float value) { return FlooredLog(std::max(value, options_.energy_floor)); });
+  TakeLogs({&energy, 1}, std::max(kLeastEnergy, options_.energy_floor));
   return energy;
 }
 

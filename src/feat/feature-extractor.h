@@ -50,6 +50,8 @@ class FeatureExtractor {
   // Throws if the options make no sense.
   explicit FeatureExtractor(const FeatureOptions& options);
 
+  [[nodiscard]] int Dim() const;
+
   // Replaces the warp of the options.
   void SetWarp(float warp);
 
@@ -58,7 +60,6 @@ class FeatureExtractor {
 
  private:
   [[nodiscard]] SpectrumShape Shape() const;
-  [[nodiscard]] int Dim() const;
   void ComputeRows();
   void ComputeMelEnergies();
   [[nodiscard]] Lanes LogEnergy() const;

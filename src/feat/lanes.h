@@ -59,6 +59,9 @@ inline Lanes WeightedSum(std::span<const float> weights, std::span<const Lanes> 
   return SumOver(Size(weights), [&](int i) { return values[i] * weights[i]; });
 }
 
+// Replaces each x by log(max(x, floor)), for a floor that is a positive normal number.
+void TakeLogs(std::span<Lanes> values, float floor);
+
 // Lane k of columns[i] becomes rows[k * stride + i].
 void RowsToLanes(std::span<const float> rows, size_t stride, std::span<Lanes> columns);
 

@@ -1,80 +1,15 @@
 #include "feat/power-spectrum.h"
 
-#include <array>
-#include <cstddef>
-#include <numbers>
-#include <utility>
-
 #include "base/error.h"
 
 namespace jebena {
 namespace {
 
-using Roots = std::span<const std::complex<float>>;
-
-struct Complex {
-  Complex operator+(const Complex& z) const { return {re + z.re, im + z.im}; }
-  Complex operator-(const Complex& z) const { return {re - z.re, im - z.im}; }
-  Complex operator*(std::complex<float> z) const {
-    return {re * z.real() - im * z.imag(), re * z.imag() + im * z.real()};
-  }
-  [[nodiscard]] Complex PlusITimes(const Complex& z) const { return {re - z.im, im + z.re}; }
-  [[nodiscard]] Complex MinusITimes(const Complex& z) const { return {re + z.im, im - z.re}; }
-  [[nodiscard]] Lanes Norm() const { return re * re + im * im; }
-
-  Lanes re;
-  Lanes im;
-};
-
-// Real and imaginary parts in turn.
-struct ComplexSpan {
-  [[nodiscard]] int size() const { return Size(parts) / 2; }
-  Complex operator[](ptrdiff_t i) const { return {parts[2 * i], parts[2 * i + 1]}; }
-  void Set(ptrdiff_t i, const Complex& z) const {
-    parts[2 * i] = z.re;
-    parts[2 * i + 1] = z.im;
-  }
-
-  std::span<Lanes> parts;
-};
-
-// `in` holds `stride` interleaved sequences that are still to be transformed. Each is split into
-// `radix` shorter ones, of which number r has the bins r, r + radix, ... as its transform.
-void RadixPass(int radix, int stride, Roots roots, ComplexSpan in, ComplexSpan out) {
-  const int part = in.size() / radix;
-  for (int start = 0; start < part; start += stride) {
-    for (int r = 0; r < radix; ++r) {
-      for (int i = 0; i < stride; ++i) {
-        Complex sum = in[start + i];
-        for (int k = 1, turn = r; k < radix; ++k, turn += turn + r < radix ? r : r - radix) {
-          sum = sum + in[k * part + start + i] * roots[2 * part * turn];
-        }
-        out.Set(radix * start + r * stride + i, sum * roots[2 * r * start]);
-      }
-    }
-  }
-}
-
-// The same for radix 4, whose roots are 1, -i, -1 and i.
-void Radix4Pass(int stride, Roots roots, ComplexSpan in, ComplexSpan out) {
-  const int part = in.size() / 4;
-  for (int start = 0; start < part; start += stride) {
-    const std::array twiddles = {roots[2 * start], roots[4 * start], roots[6 * start]};
-    for (ptrdiff_t i = start, to = 4 * start; i < start + stride; ++i, ++to) {
-      const Complex even_sum = in[i] + in[i + 2 * part];
-      const Complex even_difference = in[i] - in[i + 2 * part];
-      const Complex odd_sum = in[i + part] + in[i + 3 * part];
-      const Complex odd_difference = in[i + part] - in[i + 3 * part];
-      out.Set(to, even_sum + odd_sum);
-      out.Set(to + stride, even_difference.MinusITimes(odd_difference) * twiddles[0]);
-      out.Set(to + 2 * stride, (even_sum - odd_sum) * twiddles[1]);
-      out.Set(to + 3 * stride, even_difference.PlusITimes(odd_difference) * twiddles[2]);
-    }
-  }
-}
+using fft::Complex;
+using fft::ComplexSpan;
 
 // From the transform of even + i * odd samples to the power of the real signal.
-void Unpack(Roots roots, ComplexSpan packed, std::span<Lanes> power) {
+void Unpack(fft::Roots roots, ComplexSpan packed, std::span<Lanes> power) {
   const int half = packed.size();
   for (int bin = 0; bin <= half / 2; ++bin) {
     const Complex low = packed[bin];
@@ -88,31 +23,16 @@ void Unpack(Roots roots, ComplexSpan packed, std::span<Lanes> power) {
 
 }  // namespace
 
-PowerSpectrum::PowerSpectrum(int size) : roots_(size), scratch_(size) {
+PowerSpectrum::PowerSpectrum(int size) : plan_(size / 2), scratch_(size) {
   JEBENA_CHECK(size > 0 && size % 2 == 0);
-  int rest = size / 2;
-  for (; rest % 4 == 0; rest /= 4) radices_.push_back(4);
-  for (int radix = 2; rest > 1; ++radix) {
-    for (; rest % radix == 0; rest /= radix) radices_.push_back(radix);
-  }
-  for (int k = 0; k < size; ++k) roots_[k] = std::polar(1.0, -2 * std::numbers::pi * k / size);
 }
 
 JEBENA_ALSO_FOR_AVX2 std::span<Lanes> PowerSpectrum::Compute(std::span<Lanes> signal) {
-  ComplexSpan current = {signal};
+  ComplexSpan packed = {signal};
   ComplexSpan spare = {scratch_};
-  int stride = 1;
-  for (const int radix : radices_) {
-    if (radix == 4) {
-      Radix4Pass(stride, roots_, current, spare);
-    } else {
-      RadixPass(radix, stride, roots_, current, spare);
-    }
-    std::swap(current, spare);
-    stride *= radix;
-  }
-  Unpack(roots_, current, spare.parts);
-  return spare.parts.first(current.size() + 1);
+  plan_.Transform(packed, spare);
+  Unpack(plan_.roots(), packed, spare.parts);
+  return spare.parts.first(packed.size() + 1);
 }
 
 }  // namespace jebena

@@ -16,6 +16,7 @@ class Resampler {
  public:
   // Bounds the memory that a rate in a file's header can ask for.
   static constexpr int kMaxRatio = 64;
+  static constexpr int kMaxRate = 1'000'000;  // Of the output.
 
   // Throws an ItemError if the rates differ by more than kMaxRatio.
   Resampler(int from_rate, int to_rate);

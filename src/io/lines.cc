@@ -22,6 +22,12 @@ void ForEachLine(std::string_view name, const std::function<void(std::string_vie
   }
 }
 
+void ReadConfig(std::string_view name, Options& options) {
+  ForEachLine(name, [&](std::string_view line) {
+    if (!WithoutComment(line).empty()) options.Set(OptionSetting::Parse(WithoutComment(line)));
+  });
+}
+
 std::string_view WithoutComment(std::string_view line) {
   return Trim(line.substr(0, line.find('#')));
 }

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/options.h"
 #include "io/reader.h"
 
 namespace jebena {
@@ -29,6 +30,9 @@ class LineReader {
 
 // Calls `visit` with each line that is not blank, and puts `file:line` in front of its errors.
 void ForEachLine(std::string_view name, const std::function<void(std::string_view)>& visit);
+
+// Sets options from a file with a `--name=value` on each line.
+void ReadConfig(std::string_view name, Options& options);
 
 // `line` up to its first #, trimmed.
 std::string_view WithoutComment(std::string_view line);

@@ -60,13 +60,19 @@ void CombineOptions::Bind(Options& options) {
 
 Network CombineModels(Device device, Network newest, const std::vector<std::string>& names,
                       const MinibatchTable& examples, const CombineOptions& options) {
-  Require(options.max_objective_evaluations > 0, "--max-objective-evaluations must be positive");
-  Network average = std::move(newest);
   std::vector<Minibatch> minibatches;
-  examples.ForEach(average,
+  examples.ForEach(newest,
                    [&](Minibatch& minibatch) { minibatches.push_back(std::move(minibatch)); });
   Require(!minibatches.empty(), "{}: there are no examples", examples.specifier());
+  return CombineModels(device, std::move(newest), names, examples.specifier(),
+                       std::move(minibatches), options);
+}
 
+Network CombineModels(Device device, Network newest, const std::vector<std::string>& names,
+                      std::string_view origin, std::vector<Minibatch> minibatches,
+                      const CombineOptions& options) {
+  Require(options.max_objective_evaluations > 0, "--max-objective-evaluations must be positive");
+  Network average = std::move(newest);
   const double first_score = Evaluate(device, average, minibatches, options);
   SharedValues shared(average);
   Network best = average;
@@ -92,7 +98,7 @@ Network CombineModels(Device device, Network newest, const std::vector<std::stri
   Require(
       std::isfinite(best_score),
       "{}: no average has a finite objective: the model {} has diverged, or no frame has a label",
-      examples.specifier(), names.front());
+      origin, names.front());
   Log("Combining {} nnets, objective function changed from {:g} to {:g}", best_count, first_score,
       best_score);
   for (Minibatch& minibatch : minibatches) {

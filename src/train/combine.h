@@ -26,4 +26,9 @@ struct CombineOptions {
 Network CombineModels(Device device, Network newest, const std::vector<std::string>& names,
                       const MinibatchTable& examples, const CombineOptions& options);
 
+// The same on minibatches that are at hand. `origin` names them in messages.
+Network CombineModels(Device device, Network newest, const std::vector<std::string>& names,
+                      std::string_view origin, std::vector<Minibatch> minibatches,
+                      const CombineOptions& options);
+
 }  // namespace jebena

@@ -33,6 +33,20 @@ void Diagnostics::Add(const Minibatch& minibatch) {
   }
 }
 
+ScoresByOutput Diagnostics::Objectives() const {
+  ScoresByOutput objectives;
+  for (const auto& [name, scores] : outputs_) objectives[name] = scores.objective;
+  return objectives;
+}
+
+ScoresByOutput Diagnostics::Accuracies() const {
+  ScoresByOutput accuracies;
+  for (const auto& [name, scores] : outputs_) {
+    for (const Score& of_class : scores.accuracy) accuracies[name] += of_class;
+  }
+  return accuracies;
+}
+
 Score Diagnostics::Total() const {
   Score total;
   for (const auto& [name, scores] : outputs_) total += scores.objective;

@@ -27,6 +27,10 @@ class Diagnostics {
 
   void Add(const Minibatch& minibatch);
 
+  [[nodiscard]] ScoresByOutput Objectives() const;
+  // Of the outputs that have one.
+  [[nodiscard]] ScoresByOutput Accuracies() const;
+
   // Over all outputs.
   [[nodiscard]] Score Total() const;
 

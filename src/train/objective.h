@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "nnet/computer/computer.h"
+#include "train/state-archive.h"
 
 namespace jebena {
 
@@ -20,6 +21,10 @@ struct Score {
   [[nodiscard]] double Mean() const { return total / weight; }
   [[nodiscard]] double MeanWithPenalty() const { return (total + penalty) / weight; }
 
+  void Sync(StateArchive& archive) {
+    for (double* sum : {&total, &weight, &penalty}) archive.Sync(*sum);
+  }
+
   // For logs: the mean, or `A + B = C` if there is a penalty.
   [[nodiscard]] std::string Describe() const {
     if (penalty == 0) return fmt::format("{:g}", Mean());
@@ -30,6 +35,8 @@ struct Score {
   double weight = 0;
   double penalty = 0;  // On the size of the outputs; not positive.
 };
+
+using ScoresByOutput = std::map<std::string, Score>;
 
 struct Evaluation {
   std::map<int, Score> scores;  // By the number of the output in the request.

@@ -75,15 +75,21 @@ Progress::Progress(Network old_network, Network new_network)
   step_ = ParametersOf(std::move(step));
 }
 
-void Progress::LogParameterChanges() const {
-  DoubleVector changes = Norms(step_);
-  Log("Parameter differences per layer are {}", List(changes));
-  Log("Norms of parameter matrices from <new-nnet-in> are {}", List(Norms(ParametersOf(new_))));
+DoubleVector Progress::Changes() const { return Norms(step_); }
+
+DoubleVector Progress::RelativeChanges() const {
+  DoubleVector changes = Changes();
   const DoubleVector old_norms = Norms(ParametersOf(old_));
   for (size_t c = 0; c < changes.size(); ++c) {
     if (changes[c] != 0) changes[c] /= old_norms[c];
   }
-  Log("Relative parameter differences per layer are {}", List(changes));
+  return changes;
+}
+
+void Progress::LogParameterChanges() const {
+  Log("Parameter differences per layer are {}", List(Changes()));
+  Log("Norms of parameter matrices from <new-nnet-in> are {}", List(Norms(ParametersOf(new_))));
+  Log("Relative parameter differences per layer are {}", List(RelativeChanges()));
 }
 
 void Progress::LogObjectiveChanges(Device device, std::string_view examples, int segments) const {

@@ -16,6 +16,8 @@ class Progress {
   Progress(Network old_network, Network new_network);
 
   // The length of each component's step, alone and over that of its old parameters.
+  [[nodiscard]] DoubleVector Changes() const;
+  [[nodiscard]] DoubleVector RelativeChanges() const;
   void LogParameterChanges() const;
 
   // Each component's part of the change in the objective on some examples: its step times the

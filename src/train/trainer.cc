@@ -40,12 +40,19 @@ Network Prepared(Network network, const TrainerOptions& options) {
 
 // A rate of 0 freezes a component, unless the whole network has it for a pass of constraints alone.
 bool IsFrozen(const Component& component, const Network& network) {
-  const auto is_trained = [](const NamedComponent& named) {
-    return named.component->update() && named.component->update()->learning_rate != 0;
-  };
-  const std::optional<UpdateSettings>& update = component.update();
-  return update && update->learning_rate == 0 &&
-         (update->learning_rate_factor == 0 || std::ranges::any_of(network.components, is_trained));
+  const auto is_trained = [](const NamedComponent& named) { return named.component->IsTrained(); };
+  return component.update() && !component.IsTrained() &&
+         (component.update()->learning_rate_factor == 0 ||
+          std::ranges::any_of(network.components, is_trained));
+}
+
+// Those travel with the gradient.
+bool HasTrainedStatistics(const DeviceNetwork& network) {
+  for (int c = 0; c < network.num_components(); ++c) {
+    if (network.component(c).IsTrained() && !network.tensors().statistics().Segment(c).empty())
+      return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -73,45 +80,69 @@ void TrainerOptions::Bind(Options& options) {
                "The same, counted from the last output; it takes precedence");
 }
 
-Trainer::Trainer(Device device, Network network, const TrainerOptions& options)
+Trainer::Trainer(Device device, Network network, const TrainerOptions& options, Collective* hosts)
     : options_(Checked(options)),
+      workers_(device.backend, hosts),
       network_(device, Prepared(std::move(network), options)),
       computer_(network_),
-      optimizer_(
-          std::make_unique<Sgd>(network_, SgdOptions{options.momentum, options.max_param_change})),
+      optimizer_(std::make_unique<Sgd>(
+          network_,
+          SgdOptions{options.momentum, options.max_param_change, options.natural_gradient_period})),
       statistics_decay_(device.backend, Access::kReadOnly),
       log_(options.print_interval),
       backstitch_phase_(Random(DeriveSeed(options.srand, "backstitch"))
                             .Integer(0, options.backstitch_interval - 1)) {
   Vector decay;
   for (const NamedComponent& named : network_.network().components) {
-    decay.push_back(named.component->GetTraits().is_batch_norm ? options.batchnorm_stats_scale : 1);
+    decay.push_back(named.component->GetTraits().is_batch_norm ? options.batchnorm_stats_scale
+                                                               : options.other_stats_scale);
   }
   statistics_decay_.Assign(network_.tensors().statistics().PerChunk(decay));
 }
 
 void Trainer::Train(Minibatch& minibatch) {
   const ProfileRange range(network_.backend(), "training step");
-  const size_t earlier_reports = reports_.size();
+  if (Admits(minibatch)) Step(&minibatch, {.sequences = minibatch.sequences});
+}
+
+void Trainer::TrainShard(Minibatch* shard, const GlobalStep& step) {
+  const ProfileRange range(network_.backend(), "training step");
+  if (step.dropout) network_.SetDropoutProportion(*step.dropout);
+  Step(shard != nullptr && Admits(*shard) ? shard : nullptr, step);
+}
+
+bool Trainer::Admits(Minibatch& minibatch) {
   AskForGradient(minibatch.request);
-  if (!weight_check_.Admits(computer_, minibatch)) return;
-  const float l2_scale = static_cast<float>(minibatch.sequences) * options_.l2_regularize_factor;
+  return weight_check_.Admits(computer_, minibatch);
+}
+
+void Trainer::Step(const Minibatch* shard, const GlobalStep& step) {
+  const size_t earlier_reports = reports_.size();
+  const float l2_scale = static_cast<float>(step.sequences) * options_.l2_regularize_factor;
   const float back = options_.backstitch_scale;
   if (back > 0 && minibatches_ % options_.backstitch_interval == backstitch_phase_) {
-    ForwardAndBackward(minibatch, Learning::kFrozen, "");
-    Update({.scale = -back});
+    ComputeGradient(shard, Learning::kFrozen, "");
+    Update({.rate = step.rate, .scale = -back});
     ConstrainWeights();
-    ForwardAndBackward(minibatch, Learning::kOn, "_backstitch");
-    Update({.scale = 1 + back, .l2_scale = l2_scale / (1 + back)});
+    ComputeGradient(shard, Learning::kOn, "_backstitch");
+    Update({.rate = step.rate, .scale = 1 + back, .l2_scale = l2_scale / (1 + back)});
   } else {
-    ForwardAndBackward(minibatch, Learning::kOn, "");
-    Update({.l2_scale = l2_scale});
+    ComputeGradient(shard, Learning::kOn, "");
+    Update({.rate = step.rate, .l2_scale = l2_scale});
     ConstrainWeights();
   }
-  CountPadding();
-  DecayBatchNormStatistics();
+  if (shard != nullptr) padding_.Add(computer_.plans().current());
+  DecayStatistics();
   ++minibatches_;
   Report(network_.backend().IsAsynchronous() ? earlier_reports : reports_.size());
+}
+
+void Trainer::ComputeGradient(const Minibatch* shard, Learning learning, std::string_view suffix) {
+  const Gradient& gradient = shard != nullptr ? ForwardAndBackward(*shard, learning, suffix)
+                                              : optimizer_->BeginStep(learning);
+  workers_.Sum(gradient.tensors().parameters().chunks());
+  // A sum would multiply the momentum that these carry over.
+  if (HasTrainedStatistics(network_)) workers_.Average(gradient.tensors().statistics().chunks());
 }
 
 void Trainer::AskForGradient(Request& request) const {
@@ -127,10 +158,10 @@ void Trainer::AskForGradient(Request& request) const {
       last + std::clamp(*options_.max_deriv_time_relative, -4 * kMaxTime, 4 * kMaxTime);
 }
 
-void Trainer::ForwardAndBackward(const Minibatch& minibatch, Learning learning,
-                                 std::string_view suffix) {
+Gradient& Trainer::ForwardAndBackward(const Minibatch& minibatch, Learning learning,
+                                      std::string_view suffix) {
   RunForward(computer_, minibatch,
-             {.seed = Seed("components"),
+             {.seed = OwnSeed("components"),
               .store_statistics = options_.store_component_stats,
               .is_first_minibatch = minibatches_ == 0});
   Gradient& gradient = optimizer_->BeginStep(learning);
@@ -139,7 +170,7 @@ void Trainer::ForwardAndBackward(const Minibatch& minibatch, Learning learning,
   for (const auto& objective : minibatch.objectives) {
     const ProfileRange range(network_.backend(), "objective");
     reports_.emplace_back([this, names, suffix, origin = minibatch.origin, number = minibatches_,
-                           result = objective->Evaluate(computer_, Seed("objective"))] {
+                           result = objective->Evaluate(computer_, OwnSeed("objective"))] {
       const Evaluation evaluation = result();
       if (!evaluation.warning.empty()) Warn("{}: {}", origin, evaluation.warning);
       for (const auto& [output, score] : evaluation.scores) {
@@ -149,10 +180,12 @@ void Trainer::ForwardAndBackward(const Minibatch& minibatch, Learning learning,
               origin, Quote(names[output]), score.total);
         }
         log_.Add(names[output] + std::string(suffix), number, score);
+        if (suffix.empty()) recent_scores_[names[output]] += score;
       }
     });
   }
   computer_.Backward(gradient);
+  return gradient;
 }
 
 void Trainer::Update(const StepOptions& step) {
@@ -166,7 +199,7 @@ void Trainer::Report(size_t count) {
   reports_.erase(reports_.begin(), reports_.begin() + static_cast<ptrdiff_t>(count));
 }
 
-void Trainer::DecayBatchNormStatistics() {
+void Trainer::DecayStatistics() {
   const CuSubMatrix& sums = network_.tensors().statistics().chunks();
   network_.backend().Run(op::MultiplyAdd(sums, sums, statistics_decay_.view()));
 }
@@ -188,21 +221,30 @@ uint64_t Trainer::Seed(std::string_view purpose) const {
   return DeriveSeed(DeriveSeed(options_.srand, purpose), minibatches_);
 }
 
-void Trainer::CountPadding() {
-  const Computation& computation = computer_.plans().current();
-  for (const Computation::Port& input : computation.inputs()) {
-    const int slots = computation.plan().layouts[input.vertex].size();
-    input_rows_ += int64_t{slots} * computation.sequences();
-    valid_input_rows_ += computation.flags().Of(input.vertex, 0, slots).count;
-  }
+uint64_t Trainer::OwnSeed(std::string_view purpose) const {
+  return workers_.is_leader() ? Seed(purpose) : DeriveSeed(Seed(purpose), workers_.rank());
 }
 
-void Trainer::LogPadding() const {
-  if (valid_input_rows_ == input_rows_) return;
-  const double valid = static_cast<double>(valid_input_rows_) / static_cast<double>(input_rows_);
-  const int64_t plans = computer_.plans().plans_made();
-  Log("{} minibatches took {} plan{}; {:.1f}% of the input rows were padded or masked.",
-      minibatches_, plans, plans == 1 ? "" : "s", 100 * (1 - valid));
+ScoresByOutput Trainer::TakeScores() {
+  Report(reports_.size());
+  return std::exchange(recent_scores_, {});
+}
+
+Network Trainer::Snapshot() {
+  workers_.Average(network_.tensors().statistics().chunks());
+  return network_.Download();
+}
+
+void Trainer::Sync(StateScope scope, StateArchive& archive) {
+  Report(reports_.size());
+  if (scope == StateScope::kShared) {
+    archive.Sync(minibatches_);
+    archive.Sync(network_.tensors().parameters().chunks());
+  } else {
+    archive.Sync(network_.tensors().statistics().chunks());
+    archive.Sync(recent_scores_);
+  }
+  optimizer_->Sync(scope, archive);
 }
 
 bool Trainer::HasLearned() {
@@ -210,14 +252,22 @@ bool Trainer::HasLearned() {
   return log_.HasWeight();
 }
 
-Network Trainer::Finish() {
+void Trainer::Finish() {
   Report(reports_.size());
+  computer_.ReleaseMemory();
+  if (!workers_.is_leader()) return;
   weight_check_.LogMaskedRows();
   log_.PrintTotalStats();
   optimizer_->LogSummary();
-  LogPadding();
-  computer_.ReleaseMemory();
-  return network_.Download();
+  padding_.LogPadding(computer_.plans());
+}
+
+void RequireNoDivergence(Network& trained) {
+  for (NamedComponent& named : trained.components) {
+    Require(IsFinite(*named.component),
+            "training has diverged: component {} holds NaN or infinity; try a lower learning rate",
+            Quote(named.name));
+  }
 }
 
 Network TrainOnePass(Device device, Network network, const MinibatchTable& examples,
@@ -227,13 +277,9 @@ Network TrainOnePass(Device device, Network network, const MinibatchTable& examp
   if (!trainer.HasLearned()) {
     throw NothingDoneError("{}: there is no labelled frame", examples.specifier());
   }
-  Network trained = trainer.Finish();
-  for (NamedComponent& named : trained.components) {
-    Require(
-        IsFinite(*named.component),
-        "{}: training has diverged: component {} holds NaN or infinity; try a lower learning rate",
-        examples.specifier(), Quote(named.name));
-  }
+  trainer.Finish();
+  Network trained = trainer.Snapshot();
+  WithContext(examples.specifier(), [&] { RequireNoDivergence(trained); });
   return trained;
 }
 

@@ -1,4 +1,4 @@
-// One run of training. The optimizer starts afresh with it.
+// The training step, which nnet-train and nnet-fit share.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +10,8 @@
 #include "train/minibatch-table.h"
 #include "train/objective-log.h"
 #include "train/optimizer/optimizer.h"
+#include "train/padding-tally.h"
+#include "train/workers/workers.h"
 
 namespace jebena {
 
@@ -18,8 +20,10 @@ struct TrainerOptions {
 
   float momentum = 0;
   float max_param_change = 2;
+  int natural_gradient_period = 0;  // See Preconditioner.
   float l2_regularize_factor = 1;
   float batchnorm_stats_scale = 0.8F;
+  float other_stats_scale = 1;  // Those that self-repair reads.
   float backstitch_scale = 0;
   int backstitch_interval = 1;
   bool zero_component_stats = true;
@@ -31,50 +35,81 @@ struct TrainerOptions {
   std::optional<int> max_deriv_time_relative;
 };
 
+// What all workers agree on for one step.
+struct GlobalStep {
+  int sequences = 0;  // Of all shards.
+  float rate = 1;     // Multiplies the learning rates.
+  std::optional<float> dropout;
+};
+
 class Trainer {
  public:
-  Trainer(Device device, Network network, const TrainerOptions& options);
+  // With `hosts` it is one of several, which all start from the same network.
+  Trainer(Device device, Network network, const TrainerOptions& options,
+          Collective* hosts = nullptr);
+
+  [[nodiscard]] Workers& workers() { return workers_; }
 
   // The network as it was given.
   [[nodiscard]] const Network& network() const { return network_.network(); }
 
   // An asynchronous device must not run out of work, so there the results of a minibatch are
-  // logged when the next has been queued. This and the next two throw if an objective is not
+  // logged when the next has been queued. This and all that follow throw if an objective is not
   // finite.
   void Train(Minibatch& minibatch);
+
+  // The same for this worker's shard of a minibatch, which may be null. The gradients are summed.
+  void TrainShard(Minibatch* shard, const GlobalStep& step);
+
+  // This worker's, since the last call.
+  [[nodiscard]] ScoresByOutput TakeScores();
+
+  // The network as it is now. All workers must call it, and go on from the mean of their
+  // statistics.
+  [[nodiscard]] Network Snapshot();
+
+  void Sync(StateScope scope, StateArchive& archive);
 
   // Whether any minibatch had any weight.
   [[nodiscard]] bool HasLearned();
 
-  // Logs the totals, and returns the trained network.
-  [[nodiscard]] Network Finish();
+  // Logs the totals. There must be no further step.
+  void Finish();
 
  private:
   void AskForGradient(Request& request) const;
-  // Adds to the gradient. `suffix` follows each output's name in the log.
-  void ForwardAndBackward(const Minibatch& minibatch, Learning learning, std::string_view suffix);
+  [[nodiscard]] bool Admits(Minibatch& minibatch);
+  void Step(const Minibatch* shard, const GlobalStep& step);
+  // `suffix` follows each output's name in the log.
+  void ComputeGradient(const Minibatch* shard, Learning learning, std::string_view suffix);
+  Gradient& ForwardAndBackward(const Minibatch& minibatch, Learning learning,
+                               std::string_view suffix);
   void Update(const StepOptions& step);
   // Waits for the oldest `count` results.
   void Report(size_t count);
-  void DecayBatchNormStatistics();
+  void DecayStatistics();
   void ConstrainWeights();
-  void CountPadding();
-  void LogPadding() const;
+  // Of this step: the same on all workers, and different on each.
   [[nodiscard]] uint64_t Seed(std::string_view purpose) const;
+  [[nodiscard]] uint64_t OwnSeed(std::string_view purpose) const;
 
   TrainerOptions options_;
+  Workers workers_;
   DeviceNetwork network_;
   Computer computer_;
   std::unique_ptr<Optimizer> optimizer_;
   CuMatrix statistics_decay_;  // Per chunk.
   WeightCheck weight_check_;
   ObjectiveLog log_;
+  ScoresByOutput recent_scores_;
+  PaddingTally padding_;
   std::vector<Future<void>> reports_;  // Each logs one result.
   int backstitch_phase_;
   int64_t minibatches_ = 0;
-  int64_t input_rows_ = 0;
-  int64_t valid_input_rows_ = 0;
 };
+
+// Throws if a component is not finite.
+void RequireNoDivergence(Network& trained);
 
 // One pass over a table. Throws if it has nothing to learn from, or if the result is not finite.
 Network TrainOnePass(Device device, Network network, const MinibatchTable& examples,

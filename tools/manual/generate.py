@@ -31,6 +31,7 @@ SUBJECTS = {
     "egs": "Training examples",
     "model": "Models",
     "compute": "Training and running networks",
+    "fit": "A whole training",
     "hmm": "Trees and transition models",
     "text": "Transcripts and other text",
     "lang": "Lexicons, language models and graphs",

@@ -9,20 +9,46 @@ import os
 import re
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-# A step of a shell script speaks in the name of that script.
-NAME = os.environ.get("JEBENA_STEP_OF") or Path(sys.argv[0]).resolve().stem
+NAME = Path(sys.argv[0]).resolve().stem
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class Failure(Exception):
     """What the user can mend, as `FILE:LINE: cause`. It ends the script with that one line."""
 
 
+class Interrupted(BaseException):
+    """Its argument is the signal."""
+
+
+def unwind_on_signals() -> None:
+    """From now on they raise Interrupted, once, so that `finally` clauses can cancel jobs."""
+
+    def interrupt(number: int, _: object) -> None:
+        disregard_signals()
+        raise Interrupted(number)
+
+    for number in STOP_SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
+            signal.signal(number, interrupt)
+
+
+def disregard_signals() -> None:
+    for number in STOP_SIGNALS:
+        signal.signal(number, lambda *_: None)
+
+
 def warn(message: str) -> None:
     print(f"{NAME}: warning: {message}", file=sys.stderr, flush=True)
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    """A file's name comes out as the bytes that it went in as."""
+    sys.stdout.buffer.writelines(os.fsencode(f"{line}\n") for line in lines)
 
 
 class Parser(argparse.ArgumentParser):
@@ -72,6 +98,8 @@ def run(main: Callable[[], None]) -> NoReturn:
         sys.exit(f"{NAME}: error: {place}{error.strerror or error}")
     except KeyboardInterrupt:
         die_of(signal.SIGINT)
+    except Interrupted as interruption:
+        die_of(interruption.args[0])
     sys.exit(0)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import signal
 import sys
 from collections.abc import Callable
 from typing import NamedTuple, NoReturn
@@ -66,7 +65,8 @@ class Job:
         if failure is None or self.attempts > self.retries:
             return False
         kept = f", and keeping its log as {self.kept_log()}" if os.path.isfile(self.log) else ""
-        command.warn(f"job {self.number} {failure}; trying it again{kept}")
+        cause = f" ({errors[0]})" if (errors := self.errors()) else ""
+        command.warn(f"job {self.number} {failure}{cause}; trying it again{kept}")
         return True
 
     def last_lines(self) -> list[str]:
@@ -77,11 +77,15 @@ class Job:
         except FileNotFoundError:
             return []
 
-    def last_error(self) -> str:
+    def own_lines(self) -> list[str]:
         header = f"# {self.text}".splitlines()
-        lines = [x for x in self.last_lines() if x not in header and not FRAME_LINE.match(x)]
-        errors = [line for line in lines if ERROR_LINE.search(line)]
-        return (errors or lines or ["it printed nothing"])[-1]
+        return [x for x in self.last_lines() if x not in header and not FRAME_LINE.match(x)]
+
+    def errors(self) -> list[str]:
+        return [line for line in self.own_lines() if ERROR_LINE.search(line)]
+
+    def last_error(self) -> str:
+        return (self.errors() or self.own_lines() or ["it printed nothing"])[-1]
 
 
 def failure_of(status: int) -> str | None:
@@ -138,18 +142,8 @@ def report_failures(jobs: list[Job]) -> None:
         )
 
 
-class Interrupted(BaseException):
-    pass
-
-
 def run(description: str | None, run_jobs: Callable[[Request, list[Job]], None]) -> NoReturn:
     """The whole of a launcher. A signal unwinds `run_jobs`, which must then cancel its jobs."""
-    signals = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-
-    def interrupt(number: int, _: object) -> None:
-        for each in signals:
-            signal.signal(each, lambda *_: None)
-        raise Interrupted(number)
 
     def main() -> None:
         if sys.argv[1:] == ["--help"]:
@@ -157,13 +151,8 @@ def run(description: str | None, run_jobs: Callable[[Request, list[Job]], None])
             return
         request = parse(sys.argv[1:])
         jobs = request.jobs()
-        try:
-            for number in signals:
-                if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
-                    signal.signal(number, interrupt)
-            run_jobs(request, jobs)
-        except Interrupted as interruption:
-            command.die_of(interruption.args[0])
+        command.unwind_on_signals()
+        run_jobs(request, jobs)
         report_failures(jobs)
 
     command.run(main)

@@ -2,27 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import re
-import signal
 import subprocess
 import time
 from collections import deque
 
 from jebena.command import Failure
 from jebena.launcher import Job, Request, failure_of
-
-GRACE_SECONDS = 2  # From SIGTERM to SIGKILL.
-
-# Beside the job, a watcher waits for a line on a pipe that only the launcher can write to. If the
-# pipe closes instead, the launcher is dead, perhaps of SIGKILL, and the group must follow it.
-WATCHED = f"""
-lifeline=$1
-({{ read -r -u "$lifeline" || {{ trap '' TERM; kill 0; sleep {GRACE_SECONDS}; kill -9 0; }}; }} \\
-  &>/dev/null &)
-exec bash -c "$2" {{lifeline}}<&-
-"""
+from jebena.processes import GRACE_SECONDS, Group, cancel
 
 
 class Attempt:
@@ -30,17 +18,9 @@ class Attempt:
         self.job, self.started = job, time.monotonic()
         job.begin_attempt()
         self.write_log(f"# {job.text}\n# Started at {date()}\n#\n")
-        watched, self.lifeline = os.pipe()
         with open(job.log, "ab") as log:
-            self.process = subprocess.Popen(
-                ["bash", "-c", WATCHED, "bash", str(watched), job.text],
-                stdin=subprocess.DEVNULL if os.isatty(0) else None,
-                stdout=log,
-                stderr=log,
-                pass_fds=[watched],
-                start_new_session=True,
-            )
-        os.close(watched)
+            stdin = subprocess.DEVNULL if os.isatty(0) else None
+            self.group = Group(["bash", "-c", job.text], stdin=stdin, stdout=log, stderr=log)
 
     def write_log(self, text: str) -> None:
         try:
@@ -49,19 +29,9 @@ class Attempt:
         except OSError as error:
             raise Failure(f"{self.job.log}: cannot write: {error.strerror}") from error
 
-    def signal(self, number: int) -> None:
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(self.process.pid, number)
-
     def finish(self, threads: int) -> int:
         """Ends the log of a job whose shell has ended, and returns its status."""
-        code = self.process.wait()
-        if code != 0:
-            self.signal(signal.SIGKILL)  # What is left of its pipeline must not meet a retry.
-        with contextlib.suppress(BrokenPipeError):
-            os.write(self.lifeline, b"\n")
-        os.close(self.lifeline)
-        status, seconds = code if code >= 0 else 128 - code, round(time.monotonic() - self.started)
+        status, seconds = self.group.finish(), round(time.monotonic() - self.started)
         self.write_log(
             f"# Accounting: time={seconds} threads={threads}\n"
             f"# Ended (code {status}) at {date()}, elapsed time {seconds} seconds\n"
@@ -100,29 +70,17 @@ def is_picked(job: Job, pick: str) -> bool:
     return not ended or (pick == "failed" and ended[1] != "0")
 
 
-def cancel(attempts: list[Attempt]) -> None:
-    for attempt in attempts:
-        attempt.signal(signal.SIGTERM)
-    deadline = time.monotonic() + GRACE_SECONDS
-    for attempt in attempts:
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            attempt.process.wait(max(0, deadline - time.monotonic()))
-    if attempts:
-        time.sleep(0.1)  # A shell dies at once; its programs first remove their unfinished files.
-    for attempt in attempts:
-        attempt.signal(signal.SIGKILL)
-
-
 def run_jobs(request: Request, jobs: list[Job]) -> None:
     threads = max(1, request.number_option("num_threads", 1))
     limit = most_at_once(request, threads)
+    grace = request.number_option("kill_wait", GRACE_SECONDS)
     waiting = deque(job for job in jobs if is_picked(job, request.options.get("pick", "all")))
     running: dict[int, Attempt] = {}
     try:
         while waiting or running:
             while waiting and len(running) < limit:
                 attempt = Attempt(waiting.popleft())
-                running[attempt.process.pid] = attempt
+                running[attempt.group.process.pid] = attempt
             ended = os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOWAIT)
             assert ended
             if ended.si_pid not in running:  # A child of the shell that became this process.
@@ -132,4 +90,4 @@ def run_jobs(request: Request, jobs: list[Job]) -> None:
             if attempt.job.end_attempt(failure_of(attempt.finish(threads))):
                 waiting.appendleft(attempt.job)
     finally:
-        cancel(list(running.values()))
+        cancel([attempt.group for attempt in running.values()], grace)

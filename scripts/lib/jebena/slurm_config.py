@@ -12,7 +12,7 @@ from jebena.launcher import Request
 from jebena.text import lines_of, read_text
 
 DEFAULT_FILE = "conf/slurm.conf"
-OWN_OPTIONS = ("config", "retries", "max_jobs_run")
+OWN_OPTIONS = ("config", "retries", "max_jobs_run", "tasks")
 
 # No partition is named, since every site has its own.
 BUILT_IN = """
@@ -24,13 +24,18 @@ option num_threads=* --cpus-per-task $0
 option gpu=* --gres=gpu:$0
 option gpu=0
 """
+# Tasks may share a node, and --gres counts for each node.
+BUILT_IN_FOR_TASKS = BUILT_IN.replace(" --ntasks-per-node=1", "").replace(
+    "--gres=gpu:$0", "--gpus-per-task=$0"
+)
 
 
 def read_config(request: Request) -> tuple[str, str]:
     """Returns a name for messages, and the text."""
     name = request.options.get("config", DEFAULT_FILE)
     if "config" not in request.options and not os.path.exists(name):
-        return f"without {DEFAULT_FILE}", BUILT_IN
+        text = BUILT_IN_FOR_TASKS if "tasks" in request.options else BUILT_IN
+        return f"without {DEFAULT_FILE}", text
     return name, read_text(Path(name))
 
 
@@ -57,6 +62,8 @@ def submit_command(request: Request) -> str:
         raise Failure(f'{file}: it needs a line such as "command sbatch"')
 
     words = [submit, *map(shlex.quote, request.flags)]
+    if tasks := request.number_option("tasks", 0):
+        words.append(f"--ntasks={tasks}")
     for name, value in values.items():
         rule = rules.get((name, value), rules.get((name, "*")))
         if rule is None:

@@ -49,13 +49,17 @@ variable={variable} log={log} text={text}
 exec >>"$log" 2>&1 || exit
 printf '# %s\\n# Running on %s\\n# Started at %s\\n#\\n' "$text" "$SLURMD_NODENAME" "$(date)"
 trap 'sleep 0.2; kill -KILL -$$' TERM # Without cgroups, Slurm loses sight of orphans.
-bash -c '[[ ! -f path.sh ]] || . ./path.sh'$'\\n'"$text"
+{start}bash -c '[[ ! -f path.sh ]] || . ./path.sh'$'\\n'"$text"
 status=$?
 echo "# Accounting: time=$SECONDS threads={threads}"
 echo "# Finished at $(date) with status $status"
 : >"$marker.$status"
 exit "$status"
 """
+
+# A task that fails ends the others. Since Slurm 22.05, srun does not take its cores from sbatch.
+START_TASKS = """srun --mpi=pmix --kill-on-bad-exit --export=ALL \\
+  ${SLURM_CPUS_PER_TASK:+--cpus-per-task=$SLURM_CPUS_PER_TASK} """
 
 
 class Failed(NamedTuple):
@@ -73,6 +77,7 @@ class Batch:
             variable=shlex.quote(request.variable or ""),
             log=shlex.quote(request.log),
             text=shlex.quote(request.text),
+            start=START_TASKS if request.number_option("tasks", 0) else "",
             threads=request.number_option("num_threads", 1),
         )
         if not request.number_option("gpu", 0):

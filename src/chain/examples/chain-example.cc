@@ -64,6 +64,15 @@ ChainOutput ReadOutput(Reader& reader, std::map<std::string, int>& sequences) {
 
 }  // namespace
 
+ChainOutput MakeOutput(Supervision supervision, Vector deriv_weights, int step) {
+  ChainOutput output{.name = "output", .deriv_weights = std::move(deriv_weights)};
+  for (int frame = 0; frame < supervision.frames; ++frame)
+    output.indexes.push_back({.t = frame * step});
+  output.deriv_weights.resize(supervision.frames);
+  output.supervision = std::move(supervision);
+  return output;
+}
+
 std::vector<ExampleIo> RowsOfOutputs(const ChainExample& example) {
   std::vector<ExampleIo> rows;
   for (const ChainOutput& output : example.outputs) {

@@ -19,6 +19,9 @@ struct ChainOutput {
   bool operator==(const ChainOutput&) const = default;
 };
 
+// The output `output` of one sequence, whose frames have t = 0, `step`, ...
+ChainOutput MakeOutput(Supervision supervision, Vector deriv_weights, int step);
+
 struct ChainExample {
   // Masks are here too, those of outputs included. An output's mask has the indexes of all outputs
   // of that name, one after another.

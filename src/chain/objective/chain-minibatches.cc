@@ -77,6 +77,7 @@ void ChainMinibatches::AddOutput(const Network& network, std::span<const ChainOu
 // A single sequence proves nothing: one that could not be normalised is kept as it is.
 void ChainMinibatches::CheckAgainstGraph(const NumeratorGraph& numerator) {
   constexpr int kMostMismatches = 8;
+  const std::lock_guard lock(check_mutex_);
   for (int part = 0; part < numerator.parts() && !graph_has_matched_; ++part) {
     graph_has_matched_ = workspace_.denominator.SharesAPath(numerator, part);
     Require(

@@ -1,6 +1,7 @@
 // Makes minibatches of chain examples, for the same trainer that takes plain ones.
 #pragma once
 
+#include <mutex>
 #include <string>
 #include <string_view>
 
@@ -19,7 +20,7 @@ class ChainMinibatches {
   ChainMinibatches(Backend& backend, const Network& network, const std::string& graph_file,
                    const ChainOptions& options, std::string_view output = "output");
 
-  // Throws if the example fits neither the network nor the graph.
+  // Throws if the example fits neither the network nor the graph. Several threads may call it.
   Minibatch Make(const Network& network, ChainExample example);
 
   MinibatchTable Table(std::string specifier);
@@ -31,6 +32,7 @@ class ChainMinibatches {
 
   std::string graph_name_;
   ChainWorkspace workspace_;
+  std::mutex check_mutex_;
   bool graph_has_matched_ = false;
   int mismatches_ = 0;
 };

@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "chain/examples/chain-example.h"
+#include "chain/prepare/end-to-end.h"
 #include "chain/prepare/normalizer.h"
 #include "chain/prepare/pdf-graph.h"
 #include "chain/prepare/timed-graph.h"
@@ -21,13 +22,8 @@ using Piece = UtteranceCutter::Piece;
 
 ChainExample MakeExample(Piece& piece, Supervision supervision, int step) {
   ChainExample example{.inputs = std::move(piece.inputs)};
-  ChainOutput& output = example.outputs.emplace_back();
-  output.name = "output";
-  for (int frame = 0; frame < supervision.frames; ++frame)
-    output.indexes.push_back({.t = frame * step});
-  output.deriv_weights = std::move(piece.chunk.weights);
-  output.deriv_weights.resize(supervision.frames);
-  output.supervision = std::move(supervision);
+  example.outputs.push_back(
+      MakeOutput(std::move(supervision), std::move(piece.chunk.weights), step));
   return example;
 }
 
@@ -175,27 +171,14 @@ void MakeEndToEndExamples(const MakeTables& tables, std::string_view model_file,
                           const std::optional<std::string>& normalization,
                           const CutOptions& options) {
   UtteranceCutter cutter(options, UtteranceCutter::Mode::kWhole);
-  const auto model = ReadObject<TransitionModel>(model_file);
-  const int pdfs = model.NumPdfs();
-  std::optional<SupervisionNormalizer> normalizer;
-  if (normalization) normalizer.emplace(*normalization, 1);
+  EndToEndSupervisor supervisor(std::string(model_file), normalization);
   TableReader<GeneralMatrix> utterances(tables.features);
   TableLookup<Wfst> graphs(tables.targets);
   TableWriter<ChainExample> writer(tables.examples);
   ForEachEntry(utterances, [&](const std::string& key, const GeneralMatrix& features) {
-    Supervision supervision{.labels = pdfs, .end_to_end = true};
-    Wfst& graph = supervision.graphs.emplace_back(InputAcceptor(graphs.At(key)));
-    WithContext(fmt::format("its graph is not for {}", model_file),
-                [&] { MapToPdfs(graph, model); });
-    MakeStartFirst(graph);
+    const Wfst& graph = graphs.At(key);
     Piece piece = std::move(cutter.Cut(key, features).front());
-    supervision.frames = Size(piece.chunk.weights);
-    RequireFits(graph, supervision.frames);
-    if (normalizer) {
-      normalizer->Apply(supervision);
-      // The shortest path may be one that the phone language model lacks.
-      RequireFits(supervision.graphs.front(), supervision.frames);
-    }
+    Supervision supervision = supervisor.Make(graph, Size(piece.chunk.weights));
     writer.Write(key, MakeExample(piece, std::move(supervision), options.chunks.subsampling));
   });
   graphs.Close();

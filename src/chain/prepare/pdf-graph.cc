@@ -26,7 +26,7 @@ void MapToPdfs(Wfst& acceptor, const TransitionModel& model) {
   });
 }
 
-void RequireFits(const Wfst& acceptor, int frames) {
+int MinFrames(const Wfst& acceptor) {
   constexpr int kUnseen = -1;
   if (acceptor.empty() || acceptor.states[acceptor.start].arcs.empty()) {
     throw ItemError("its transcript or graph is empty");
@@ -42,7 +42,11 @@ void RequireFits(const Wfst& acceptor, int frames) {
       queue.push_back(arc.to);
     }
   }
-  if (const int needed = distances[queue[next]]; needed > frames) {
+  return distances[queue[next]];
+}
+
+void RequireFits(const Wfst& acceptor, int frames) {
+  if (const int needed = MinFrames(acceptor); needed > frames) {
     throw ItemError(
         "its transcript is too long for its audio: it needs {} frames after subsampling, and has "
         "{}",

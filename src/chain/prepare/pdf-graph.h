@@ -18,8 +18,10 @@ Wfst InputAcceptor(Wfst graph);
 // Turns the transition ids of an acceptor into pdf + 1.
 void MapToPdfs(Wfst& acceptor, const TransitionModel& model);
 
-// For a connected acceptor without epsilons. Throws an ItemError if it has no arcs, or if its
-// shortest path has more than `frames`.
+// The arcs of the shortest path of a connected acceptor without epsilons. Throws an ItemError if it
+// has no arcs.
+int MinFrames(const Wfst& acceptor);
+// Throws an ItemError if that is more than `frames`.
 void RequireFits(const Wfst& acceptor, int frames);
 
 // By label, then by end, then by cost.

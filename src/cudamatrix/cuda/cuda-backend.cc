@@ -92,6 +92,9 @@ class CudaBackend final : public gpu::GpuBackend {
            precision == Precision::kHalf;
   }
 
+  [[nodiscard]] std::string_view CollectivePlugIn() const override { return "nccl"; }
+  [[nodiscard]] Stream& stream() { return stream_; }
+
   // NVIDIA's way comes first, and then the shared kernels.
   bool LaunchFused(const op::Fused& fused) override {
 #ifdef JEBENA_HAVE_CUDNN
@@ -180,5 +183,7 @@ std::unique_ptr<Backend> MakeBackend(int gpu, const CudaOptions& options) {
   Check(cudaSetDevice(gpu), "use the GPU");
   return std::make_unique<CudaBackend>(gpu, options);
 }
+
+Stream& StreamOf(Backend& backend) { return dynamic_cast<CudaBackend&>(backend).stream(); }
 
 }  // namespace jebena::cuda

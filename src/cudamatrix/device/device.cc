@@ -230,6 +230,18 @@ std::string ChooseDevice(const DeviceOptions& options) {
   return choice.family.devices()[choice.index].id;
 }
 
+int CountGpus(const DeviceOptions& options) {
+  const std::string id = NamedDevice(options);
+  if (id.empty() && (options.use_gpu == "no" || (options.use_gpu.empty() && !MachineMayHaveGpu())))
+    return 0;
+  for (const std::string_view name : kGpuFamilies) {
+    if (!id.empty() && !id.starts_with(name)) continue;
+    const int gpus = Size(DeviceFamily(name).Gpus());
+    if (gpus > 0) return id.size() > name.size() ? 1 : gpus;
+  }
+  return 0;
+}
+
 OpenedDevice OpenDevice(const DeviceOptions& options) {
   Require(options.num_threads >= 0 && options.num_threads <= kMaxThreads,
           "--num-threads: expected 0 to {}, found {}", kMaxThreads, options.num_threads);

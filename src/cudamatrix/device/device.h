@@ -31,6 +31,10 @@ struct DeviceOptions {
 // The id of the device that the options lead to, such as "cuda:0". Throws if there is none.
 std::string ChooseDevice(const DeviceOptions& options);
 
+// How many GPUs the options let a program choose from; 0 if it would compute on none. It takes
+// none.
+int CountGpus(const DeviceOptions& options);
+
 struct OpenedDevice {
   std::unique_ptr<Backend> backend;
   Precision precision;  // The one that was asked for, or f32 if the device lacks it.

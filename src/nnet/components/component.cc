@@ -31,10 +31,13 @@ void Component::VisitFields(const std::function<void(const Field&)>& visit) cons
 }
 
 void SetOption(Component& component, std::string_view option, double value) {
+  bool is_set = false;
   component.VisitFields([&](const Field& field) {
-    if (field.option == option) SetScalar(field, value);
+    if (field.option != option) return;
+    SetScalar(field, value);
+    is_set = true;
   });
-  component.Validate();
+  if (is_set) component.Validate();
 }
 
 void RequireDim(std::string_view option, int dim) {

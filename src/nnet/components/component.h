@@ -83,6 +83,8 @@ class Component {
   [[nodiscard]] std::optional<UpdateSettings>& update() { return update_; }
   [[nodiscard]] const std::optional<UpdateSettings>& update() const { return update_; }
 
+  [[nodiscard]] bool IsTrained() const { return update_ && update_->learning_rate != 0; }
+
   // If it is trainable, stores `rate` times its factor.
   virtual void SetLearningRate(float rate);
 

@@ -43,7 +43,8 @@ class GeneralDropout final : public ComponentOf<GeneralDropout, WithDim> {
   }
 
   [[nodiscard]] Traits GetTraits() const override {
-    const bool is_fusable = !DrawsMask() || (time_period_ == 0 && block_dim_ == dim_);
+    // Whatever the proportion is now, since plans outlast its schedule.
+    const bool is_fusable = test_mode_ || (time_period_ == 0 && block_dim_ == dim_);
     return {.in_place = true,
             .is_random = true,
             .fusion = is_fusable ? FusionRole::kDropout : FusionRole::kNone};

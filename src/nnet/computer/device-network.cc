@@ -1,5 +1,7 @@
 #include "nnet/computer/device-network.h"
 
+#include "nnet/network/edits.h"
+
 namespace jebena {
 namespace {
 
@@ -22,6 +24,10 @@ DeviceNetwork::DeviceNetwork(Device device, Network network)
       network_(PreparedToRun(std::move(network))),
       flow_(network_),
       tensors_(device.backend, ComponentsOf(network_), DeviceTensors::Contents::kValues) {}
+
+void DeviceNetwork::SetDropoutProportion(float proportion) {
+  jebena::SetDropoutProportion(network_, proportion);
+}
 
 DeviceTensors DeviceNetwork::ZeroGradient() const {
   return {backend(), ComponentsOf(network_), DeviceTensors::Contents::kZeroGradient};

@@ -6,8 +6,8 @@
 
 namespace jebena {
 
-// A network that is ready to run: its settings and modes are fixed, and its tensors are on a
-// device.
+// A network that is ready to run: its tensors are on a device, and its modes and all settings but
+// dropout are fixed.
 class DeviceNetwork {
  public:
   DeviceNetwork(Device device, Network network);
@@ -25,6 +25,8 @@ class DeviceNetwork {
     return *network_.components[number].component;
   }
   [[nodiscard]] int num_components() const { return static_cast<int>(network_.components.size()); }
+
+  void SetDropoutProportion(float proportion);
 
   [[nodiscard]] DeviceTensors ZeroGradient() const;
 

@@ -230,4 +230,8 @@ void ApplyEdits(Network& network, std::string_view edits) {
   }
 }
 
+void SetDropoutProportion(Network& network, float proportion) {
+  SetOptionOfMatching(network, "*", "dropout-proportion", proportion);
+}
+
 }  // namespace jebena

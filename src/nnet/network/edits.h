@@ -13,4 +13,7 @@ void ApplyEditFile(Network& network, std::string_view name);
 // Edits between semicolons.
 void ApplyEdits(Network& network, std::string_view edits);
 
+// Of all components that have one, unless they are in test mode.
+void SetDropoutProportion(Network& network, float proportion);
+
 }  // namespace jebena

@@ -47,9 +47,6 @@ struct Network {
 
 enum class Mode { kTraining, kTest };
 
-// The mode that a --*-test-mode option asks for.
-constexpr Mode TestModeIf(bool test) { return test ? Mode::kTest : Mode::kTraining; }
-
 void SetBatchNormMode(Network& network, Mode mode);
 void SetDropoutMode(Network& network, Mode mode);
 // Both of those.

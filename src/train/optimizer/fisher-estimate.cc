@@ -73,6 +73,14 @@ void FisherEstimate::SetState(const DoubleMatrix& overlaps, DoubleVector excess,
   norm_weights_ = PackedMatrix(weights);
 }
 
+void FisherEstimate::Restore(const State& state) {
+  Require(state.directions.rows() == directions_.rows() &&
+              state.directions.cols() == directions_.cols() &&
+              state.excess.size() == excess_.size(),
+          "the checkpoint's estimate of natural gradient is of another network");
+  SetState(SetDirections(DoubleMatrix(state.directions)), state.excess, state.floor);
+}
+
 // One step of subspace iteration on T = eta * X'X / N + (1 - eta) * F.
 void FisherEstimate::Update(const Sums& sums) {
   constexpr double kLargestEta = 0.9;

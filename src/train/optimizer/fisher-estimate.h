@@ -36,6 +36,16 @@ class FisherEstimate {
 
   void Update(const Sums& sums);
 
+  // All the rest follows from these.
+  struct State {
+    Matrix directions;
+    DoubleVector excess;
+    double floor = 0;
+  };
+  [[nodiscard]] State state() const { return {directions_, excess_, floor_}; }
+  // Throws if it has another shape.
+  void Restore(const State& state);
+
  private:
   // Returns V V', which rounding keeps from being quite I.
   DoubleMatrix SetDirections(const DoubleMatrix& directions);

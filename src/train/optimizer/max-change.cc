@@ -8,8 +8,7 @@ namespace jebena {
 std::vector<float> UpdateSettingOf(const DeviceNetwork& network, float UpdateSettings::*setting) {
   std::vector<float> values;
   for (const NamedComponent& named : network.network().components) {
-    const std::optional<UpdateSettings>& update = named.component->update();
-    values.push_back(update && update->learning_rate != 0 ? *update.*setting : 0);
+    values.push_back(named.component->IsTrained() ? *named.component->update().*setting : 0);
   }
   return values;
 }
@@ -50,6 +49,12 @@ void MaxChange::Clip(const CuSubMatrix& direction, float scale, float limit_scal
   backend.Run(op::Map{kCountIfClipped, counts, {factors_.view().AsRow(), counts}});
   backend.Run(op::MultiplyAdd(factors(), factors(), global));
   ++steps_;
+}
+
+void MaxChange::Sync(StateArchive& archive) {
+  archive.Sync(factors_.view().AsRow());
+  archive.Sync(times_clipped_.view().AsRow());
+  archive.Sync(steps_);
 }
 
 void MaxChange::LogSummary() const {

@@ -6,6 +6,7 @@
 
 #include "cudamatrix/cu-vector.h"
 #include "nnet/computer/device-network.h"
+#include "train/state-archive.h"
 
 namespace jebena {
 
@@ -27,6 +28,8 @@ class MaxChange {
     return factors_.view().AsColumn().Rows(0, components_);
   }
   [[nodiscard]] CuSubVector global_factor() const { return factors_.view().Range(components_, 1); }
+
+  void Sync(StateArchive& archive);
 
   // How often each limit was enforced.
   void LogSummary() const;

@@ -7,8 +7,8 @@
 
 namespace jebena {
 
-NaturalGradient::NaturalGradient(const DeviceNetwork& network)
-    : Gradient(network), backend_(network.backend()) {}
+NaturalGradient::NaturalGradient(const DeviceNetwork& network, int settled_period)
+    : Gradient(network), backend_(network.backend()), settled_period_(settled_period) {}
 
 void NaturalGradient::SendSums() {
   for (auto& [place, preconditioner] : estimates_) preconditioner.SendSums();
@@ -37,6 +37,12 @@ void NaturalGradient::Learn() {
   for (std::packaged_task<void()>& task : tasks) task.get_future().get();
 }
 
+void NaturalGradient::Sync(StateArchive& archive) {
+  for (auto& [key, preconditioner] : estimates_) saved_[key] = preconditioner.Save();
+  archive.Sync(saved_);
+  for (const auto& [key, preconditioner] : estimates_) saved_.erase(key);
+}
+
 void NaturalGradient::AddPreconditioned(const GradientTarget& target, const CuSubMatrix& sum,
                                         const Side& in, const Side& out) {
   const ProfileRange range(backend_, "natural gradient");
@@ -58,11 +64,12 @@ void NaturalGradient::Precondition(const GradientTarget& target, const CuSubMatr
                                    Preconditioner::Side which) {
   if (!side.settings) return;
   const bool is_input = which == Preconditioner::Side::kInput;
-  Preconditioner& preconditioner =
-      estimates_
-          .try_emplace({target.weights.buffer(), target.weights.offset(), which}, backend_, which,
-                       is_input ? sum.cols() : sum.rows(), *side.settings)
-          .first->second;
+  JEBENA_CHECK(target.weights.buffer() == tensors().parameters().chunks().buffer());
+  const int64_t key = 2 * static_cast<int64_t>(target.weights.offset()) + (is_input ? 0 : 1);
+  const auto [place, is_new] = estimates_.try_emplace(
+      key, backend_, which, is_input ? sum.cols() : sum.rows(), *side.settings, settled_period_);
+  Preconditioner& preconditioner = place->second;
+  if (is_new && saved_.contains(key)) preconditioner.Restore(saved_.extract(key).mapped());
   const Learning learning = side.settings->is_never_frozen ? Learning::kOn : learning_;
   if (!side.rows.empty()) return preconditioner.Apply(sum, scale, side.rows, learning);
 

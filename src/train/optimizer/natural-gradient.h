@@ -1,9 +1,8 @@
 // A gradient in which the components that ask for it are preconditioned: their sum G becomes
-// P_out G P_in, times two scales. The estimates start afresh with each run.
+// P_out G P_in, times two scales.
 #pragma once
 
 #include <map>
-#include <tuple>
 
 #include "nnet/computer/gradient.h"
 #include "train/optimizer/preconditioner.h"
@@ -12,7 +11,8 @@ namespace jebena {
 
 class NaturalGradient final : public Gradient, private Preconditioners {
  public:
-  explicit NaturalGradient(const DeviceNetwork& network);
+  // See Preconditioner for the period.
+  explicit NaturalGradient(const DeviceNetwork& network, int settled_period = 0);
 
   void set_learning(Learning learning) { learning_ = learning; }
 
@@ -24,6 +24,9 @@ class NaturalGradient final : public Gradient, private Preconditioners {
   void SendSums();
   void Learn();
 
+  // Of the estimates. Reading must come before the first backward pass.
+  void Sync(StateArchive& archive);
+
  private:
   void AddPreconditioned(const GradientTarget& target, const CuSubMatrix& sum, const Side& in,
                          const Side& out) override;
@@ -33,9 +36,12 @@ class NaturalGradient final : public Gradient, private Preconditioners {
                     const Side& side, Preconditioner::Side which);
 
   Backend& backend_;
+  int settled_period_;
   CuMatrix ones_{backend_};
-  // By the target's place in memory.
-  std::map<std::tuple<const Buffer*, size_t, Preconditioner::Side>, Preconditioner> estimates_;
+  // Both by the target's offset in the flat gradient, and the side. An estimate is made on its
+  // first use, and then takes its state from a checkpoint, if that had one.
+  std::map<int64_t, Preconditioner> estimates_;
+  std::map<int64_t, Preconditioner::State> saved_;
   Learning learning_ = Learning::kOn;
 };
 

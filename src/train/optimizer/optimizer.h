@@ -3,6 +3,7 @@
 #pragma once
 
 #include "nnet/computer/gradient.h"
+#include "train/state-archive.h"
 
 namespace jebena {
 
@@ -10,7 +11,9 @@ namespace jebena {
 enum class Learning { kOn, kFrozen };
 
 struct StepOptions {
-  // Multiplies the learning rates. It is negative in the first pass of backstitch.
+  // Multiplies the learning rates, as a schedule does.
+  float rate = 1;
+  // Multiplies the change, after clipping. It is negative in the first pass of backstitch.
   float scale = 1;
   // The weight of the L2 term's derivative, before each component's own l2-regularize.
   float l2_scale = 0;
@@ -26,6 +29,9 @@ class Optimizer {
 
   // Updates the parameters. Returns whether the change is finite; if not, it is dropped.
   [[nodiscard]] virtual Future<bool> Step(const StepOptions& options) = 0;
+
+  // All that it keeps from one step to the next.
+  virtual void Sync(StateScope scope, StateArchive& archive) = 0;
 
   virtual void LogSummary() const = 0;
 };

@@ -8,18 +8,21 @@
 namespace jebena {
 
 Preconditioner::Preconditioner(Backend& backend, Side side, int dim,
-                               const Preconditioning& settings)
+                               const Preconditioning& settings, int settled_period)
     : backend_(backend),
       side_(side),
       update_period_(settings.update_period),
+      settled_period_(settled_period),
       directions_(backend, Access::kReadOnly),
       damped_(backend, Access::kReadOnly),
       norm_weights_(backend),
       h_h_(backend),
+      last_scale_(backend),
       sums_(backend) {
   if (dim == 1) return;
   estimate_.emplace(dim, settings);
   UploadEstimate();
+  if (settled_period > 0) last_scale_.Assign({1, 1, {1}});
   sums_.Resize((rank() + 1) * PaddedStride(dim));
 }
 
@@ -27,6 +30,7 @@ void Preconditioner::Apply(const CuSubMatrix& gradient, const CuSubMatrix& scale
                            std::span<const RowBatch> x, Learning learning) {
   constexpr int kStartingRounds = 3;
   constexpr int kEagerCalls = 10;
+  constexpr int kSettledCalls = 100;
   if (!estimate_) return;
   Learn();
   for (int round = 0; calls_ == 0 && round < kStartingRounds; ++round) {
@@ -34,20 +38,21 @@ void Preconditioner::Apply(const CuSubMatrix& gradient, const CuSubMatrix& scale
     Learn();
     if (rows <= rank()) break;  // One round has found all the directions that there are.
   }
-  const bool learns = learning == Learning::kOn &&
-                      (calls_ <= kEagerCalls || (calls_ - kEagerCalls) % update_period_ == 0);
-  ++calls_;
+  if (settled_period_ > 0 && calls_ >= kSettledCalls) {
+    // Backstitch's frozen pass must not use up the turn.
+    if (learning == Learning::kOn && (calls_++ - kSettledCalls) % settled_period_ == 0) {
+      backend_.Run(op::Fill(last_scale_.view(), 1));
+      Rescale(last_scale_.view(), x, Purpose::kUpdate);
+    }
+    backend_.Run(op::MultiplyAdd(scale, scale, last_scale_.view()));
+  } else {
+    const bool learns = learning == Learning::kOn &&
+                        (calls_ <= kEagerCalls || (calls_ - kEagerCalls) % update_period_ == 0);
+    ++calls_;
+    Rescale(scale, x, learns ? Purpose::kUpdate : Purpose::kRescaling);
+  }
 
-  Measure(x, learns ? Purpose::kUpdate : Purpose::kRescaling);
-  // H'H = (H'X) V', which is less work than a sum over the rows.
-  if (learns) h_h_.AddGemm(HX(), directions_.view(), Transpose::kRight);
   Scratch scratch(backend_);
-  const CuSubMatrix inside = scratch.Matrix(1, 1);
-  norm_weights_.TraceOfProduct(inside, h_h_);
-  backend_.Run(op::Map{Functor::kNaturalGradientScale,
-                       scale,
-                       {scale, Squares().Cols(0, 1), Squares().Cols(1, 1), inside}});
-
   constexpr WriteMode kAdd = WriteMode::kAccumulate;
   if (side_ == Side::kInput) {
     const CuSubMatrix half = scratch.Matrix(gradient.rows(), rank());
@@ -58,6 +63,19 @@ void Preconditioner::Apply(const CuSubMatrix& gradient, const CuSubMatrix& scale
     backend_.Run(op::Gemm{half, directions_.view(), gradient});
     backend_.Run(op::Gemm{gradient, damped_.view(), half, Transpose::kLeft, -1, kAdd});
   }
+}
+
+void Preconditioner::Rescale(const CuSubMatrix& scale, std::span<const RowBatch> x,
+                             Purpose purpose) {
+  Measure(x, purpose);
+  // H'H = (H'X) V', which is less work than a sum over the rows.
+  if (purpose == Purpose::kUpdate) h_h_.AddGemm(HX(), directions_.view(), Transpose::kRight);
+  Scratch scratch(backend_);
+  const CuSubMatrix inside = scratch.Matrix(1, 1);
+  norm_weights_.TraceOfProduct(inside, h_h_);
+  backend_.Run(op::Map{Functor::kNaturalGradientScale,
+                       scale,
+                       {scale, Squares().Cols(0, 1), Squares().Cols(1, 1), inside}});
 }
 
 CuSubMatrix Preconditioner::SumRows() const {
@@ -137,6 +155,29 @@ void Preconditioner::UploadEstimate() {
   }
   damped_.Assign(directions);
   norm_weights_.Assign(estimate_->norm_weights());
+}
+
+void Preconditioner::State::Sync(StateArchive& archive) {
+  archive.Sync(calls);
+  archive.Sync(last_scale);
+  archive.Sync(estimate.directions);
+  archive.Sync(estimate.excess);
+  archive.Sync(estimate.floor);
+}
+
+Preconditioner::State Preconditioner::Save() {
+  Learn();
+  return {calls_, Download(backend_, last_scale_.view()),
+          estimate_ ? estimate_->state() : FisherEstimate::State()};
+}
+
+void Preconditioner::Restore(const State& state) {
+  if (!estimate_) return;
+  calls_ = state.calls;
+  if (settled_period_ > 0 && state.last_scale.values().size() == 1)
+    last_scale_.Assign(state.last_scale);
+  estimate_->Restore(state.estimate);
+  UploadEstimate();
 }
 
 }  // namespace jebena

@@ -20,7 +20,10 @@ class Preconditioner {
  public:
   enum class Side { kInput, kOutput };
 
-  Preconditioner(Backend& backend, Side side, int dim, const Preconditioning& settings);
+  // Measuring X is most of the cost. With a `settled_period`, from the 100th call on only one in so
+  // many does that, and the others reuse its estimate and its scale.
+  Preconditioner(Backend& backend, Side side, int dim, const Preconditioning& settings,
+                 int settled_period = 0);
 
   // Multiplies `gradient`, which has a row per output and a column per input, by P on this side,
   // and the scalar `scale` by what it still needs. What it learns from `x` applies from the next
@@ -35,12 +38,24 @@ class Preconditioner {
   void UpdateEstimate(const FisherEstimate::Sums& sums) { estimate_->Update(sums); }
   void UploadEstimate();
 
+  struct State {
+    void Sync(StateArchive& archive);
+
+    int64_t calls = 0;
+    Matrix last_scale;
+    FisherEstimate::State estimate;
+  };
+  // It first learns what there is to learn.
+  [[nodiscard]] State Save();
+  void Restore(const State& state);
+
  private:
   enum class Purpose { kRescaling, kUpdate };
 
   // Returns the number of rows.
   int64_t Measure(std::span<const RowBatch> x, Purpose purpose);
   void AddSums(const RowBatch& x, Purpose purpose);
+  void Rescale(const CuSubMatrix& scale, std::span<const RowBatch> x, Purpose purpose);
   void Learn();
 
   // Parts of `sums_`: H'X, and below it |X|^2 and |X|^2 - |H|^2.
@@ -53,12 +68,14 @@ class Preconditioner {
   Backend& backend_;
   Side side_;
   int update_period_;
+  int settled_period_;
   int64_t calls_ = 0;
   std::optional<FisherEstimate> estimate_;  // With one column, P is the identity.
   CuMatrix directions_;                     // V.
   CuMatrix damped_;                         // diag(e) V.
   CuTpMatrix norm_weights_;
   CuSpMatrix h_h_;  // H'H.
+  CuMatrix last_scale_;
 
   CuVector sums_;
   std::optional<int64_t> unlearned_rows_;

@@ -24,7 +24,7 @@ Sgd::Group::Group(Backend& backend, const FlatBuffer& model, const FlatBuffer& d
 Sgd::Sgd(const DeviceNetwork& network, const SgdOptions& options)
     : backend_(network.backend()),
       momentum_(options.momentum),
-      gradient_(network),
+      gradient_(network, options.natural_gradient_period),
       max_change_(network, options.max_param_change) {
   const DeviceTensors& model = network.tensors();
   Vector rates = UpdateSettingOf(network, &UpdateSettings::learning_rate);
@@ -59,11 +59,13 @@ Future<bool> Sgd::Step(const StepOptions& options) {
   const CaptureScope capture(backend_);
   // It is 0 before the first step, and after one that was dropped.
   const CuSubVector global_factor = max_change_.global_factor();
+  // The statistics take the learning rate only in their L2 term.
+  const auto is_parameters = [&](const Group& group) { return &group == groups_.data(); };
   for (const Group& group : groups_) {
     if (!group.l2.view().empty() && options.l2_scale != 0) {
-      backend_.Run(op::Map{kAddScaled,
-                           group.gradient,
-                           {group.values, group.l2.view(), -2 * options.l2_scale, group.gradient}});
+      const float l2 = -2 * options.l2_scale * (is_parameters(group) ? 1 : options.rate);
+      backend_.Run(
+          op::Map{kAddScaled, group.gradient, {group.values, group.l2.view(), l2, group.gradient}});
     }
     const CuSubMatrix& velocity = group.velocity.view();
     backend_.Run(
@@ -71,14 +73,14 @@ Future<bool> Sgd::Step(const StepOptions& options) {
   }
 
   const float scale = options.scale * (1 - momentum_);
-  max_change_.Clip(groups_.front().direction(), scale, std::abs(options.scale));
+  max_change_.Clip(groups_.front().direction(), scale * options.rate, std::abs(options.scale));
 
   for (const Group& group : groups_) {
     Scratch scratch(backend_);
     const CuSubMatrix rates = scratch.Matrix(group.values.rows(), 1);
     backend_.Run(op::SparseGemm{rates, group.rates.view(), max_change_.factors()});
-    backend_.Run(
-        op::Map{kAddScaled, group.values, {group.direction(), rates, scale, group.values}});
+    const float step = scale * (is_parameters(group) ? options.rate : 1);
+    backend_.Run(op::Map{kAddScaled, group.values, {group.direction(), rates, step, group.values}});
     // The statistics keep their momentum in place, where a GRU's self-repair reads it.
     backend_.Run(momentum_ != 0 && group.velocity.view().empty()
                      ? op::Map{kMomentum,
@@ -87,6 +89,13 @@ Future<bool> Sgd::Step(const StepOptions& options) {
                      : op::Fill(group.gradient));
   }
   return [factor = backend_.DownloadAsync(global_factor)] { return factor().front() != 0; };
+}
+
+void Sgd::Sync(StateScope scope, StateArchive& archive) {
+  if (scope == StateScope::kPerWorker) return gradient_.Sync(archive);
+  archive.Sync(groups_.front().velocity.view());
+  archive.Sync(gradient_.tensors().statistics().chunks());
+  max_change_.Sync(archive);
 }
 
 }  // namespace jebena

@@ -13,6 +13,7 @@ namespace jebena {
 struct SgdOptions {
   float momentum = 0;
   float max_param_change = 0;  // 0 for no limit.
+  int natural_gradient_period = 0;
 };
 
 class Sgd final : public Optimizer {
@@ -21,6 +22,7 @@ class Sgd final : public Optimizer {
 
   Gradient& BeginStep(Learning learning) override;
   Future<bool> Step(const StepOptions& options) override;
+  void Sync(StateScope scope, StateArchive& archive) override;
   void LogSummary() const override { max_change_.LogSummary(); }
 
  private:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from jebena.command import Failure
+from jebena.script.files import read_lines
+
+AUDIO, USABLE = Path("audio.tsv"), Path("usable.keys")
+TRAIN, VALID = Path("train.keys"), Path("valid.keys")
 
 
 @dataclass(frozen=True)
@@ -33,13 +36,11 @@ def read_keys(path: Path) -> list[int]:
     return [key for key, _ in read_rows(path)]
 
 
-def write_lines(path: Path, lines: Iterable[object]) -> None:
-    """The file appears whole or not at all."""
-    temporary = path.with_name(f".{path.name}.new")
-    try:
-        temporary.write_bytes(os.fsencode("".join(f"{line}\n" for line in lines)))
-        temporary.replace(path)
-    except OSError as error:
-        raise Failure(f"{path.absolute()}: {error.strerror}") from error
-    finally:
-        temporary.unlink(missing_ok=True)
+def read_script(path: Path) -> dict[int, str]:
+    """The location of each key of an scp file of ours."""
+    rows = (line.split(" ", 1) for line in read_lines(path))
+    return {int(key): location for key, location in rows}
+
+
+def script_lines(locations: Mapping[int, str], keys: Iterable[int]) -> list[str]:
+    return [f"{key} {locations[key]}" for key in keys]

@@ -5,15 +5,12 @@ from __future__ import annotations
 import os
 import subprocess
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
-HOME = Path(__file__).resolve().parents[4]  # A checkout, or an installed tree.
-BUILT_PROGRAMS = HOME / ("bin" if (HOME / "bin/jebena").is_file() else "build/bin")
+from jebena.programs import program
 
 
-def command(program: str, *words: str) -> list[str]:
-    folder = Path(os.environ.get("JEBENA_BIN") or BUILT_PROGRAMS)
-    return [str(folder / program), "--print-args=false", *words]
+def command(name: str, *words: str) -> list[str]:
+    return [program(name), "--print-args=false", *words]
 
 
 def measure(paths: Sequence[str], words: list[str]) -> Iterator[tuple[str, list[str]]]:

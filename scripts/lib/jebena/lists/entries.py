@@ -5,17 +5,16 @@ A file's key is its index. Programs get keys, and never see what the user calls 
 
 from __future__ import annotations
 
-import json
 import os
 import re
-import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from jebena.command import Failure
+from jebena.script.files import remove, write_lines
 
 FOLDER = Path("list")
+SCRIPT, TEXT = FOLDER / "wav.scp", FOLDER / "text"
 # Programs would take such a name for a command, an offset or a range.
 UNFIT_FOR_SCP = re.compile(r"[|\x00-\x1f\x7f\ud800-\udfff]|(?::[0-9]+|[\]\s])$")
 
@@ -29,32 +28,20 @@ class Entry(NamedTuple):
     fault: str = ""  # Why the file cannot be opened.
 
 
-def save(entries: Sequence[Entry], work: Path) -> None:
-    """Also writes the tables wav.scp, of the files that can be opened, and text."""
-    try:
-        write_tables(entries, work)
-    except OSError as error:
-        raise Failure(f"{work}: {error.strerror}") from error
-
-
-def write_tables(entries: Sequence[Entry], work: Path) -> None:
-    folder = work / FOLDER
-    if folder.exists():
-        shutil.rmtree(folder)
-    folder.mkdir()
-    scp = []
+def script_lines(entries: Sequence[Entry], links: Path, work: Path = Path()) -> Iterator[str]:
+    """For those that can be opened. An unfit name gets a link in the work folder's `links`."""
     for key, entry in enumerate(entries):
         if entry.fault:
             continue
         path = entry.path
         if UNFIT_FOR_SCP.search(path):
-            os.symlink(entry.path, work / (path := f"{FOLDER}/{key}.audio"))
-        scp.append(f"{key} {path}\n")
-    text = (f"{key} {entry.label}\n" for key, entry in enumerate(entries))
-    (folder / "wav.scp").write_bytes("".join(scp).encode())
-    (folder / "text").write_bytes(os.fsencode("".join(text)))
-    (folder / "entries.json").write_text(json.dumps(entries))
+            os.symlink(entry.path, work / (path := f"{links}/{key}.audio"))
+        yield f"{key} {path}"
 
 
-def load(work: Path = Path()) -> list[Entry]:
-    return list(map(Entry._make, json.loads((work / FOLDER / "entries.json").read_bytes())))
+def save(entries: Sequence[Entry], work: Path) -> None:
+    """Writes the tables SCRIPT and TEXT."""
+    remove(work / FOLDER)
+    (work / FOLDER).mkdir()
+    write_lines(work / SCRIPT, script_lines(entries, FOLDER, work))
+    write_lines(work / TEXT, (f"{key} {entry.label}" for key, entry in enumerate(entries)))

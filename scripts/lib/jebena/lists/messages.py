@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 
 from jebena.lists.entries import Entry
 
-# A key may go on with a segment or a speed.
-KEY = re.compile(r'(?:[Kk]ey|utterance) "([0-9]+)[x0-9.]*": (.*)')
+# A key may go on with the number of a segment.
+KEY = re.compile(r'(?:[Kk]ey|utterance|the minibatch of) "([0-9]+)[0-9.]*": (.*)')
 
 
 def explain(message: str, entries: Sequence[Entry], imported: Mapping[str, str], model: str) -> str:

@@ -19,17 +19,21 @@ STEPS_TO_JUDGE = 500  # A shorter flat start may not have begun to learn.
 
 @dataclass(frozen=True)
 class Sizes:
-    """Named as the variables of train-recognizer.sh."""
+    """Named as the options of train-recognizer.sh."""
 
     dim: int
-    strides: str
+    strides: list[int]
     pdfs: int
     phone_order: int
     minibatch_size: int
     flat_start_epochs: int
-    epochs: int
+    epochs: int  # With those of the flat start.
     l2_regularize: float
     may_stop_early: bool
+
+    @property
+    def main_epochs(self) -> int:
+        return max(1, self.epochs - self.flat_start_epochs)
 
 
 @dataclass(frozen=True)
@@ -56,20 +60,21 @@ def choose(utterances: Sequence[Utterance], units: int, given: Given) -> Sizes:
     """`units` is the number of different phones or letters."""
     hours = total_seconds(utterances) / 3600
     minibatch_size = given.minibatch_size or clamp(7 * math.sqrt(hours), 8, 64, multiple=8)
-    epochs = given.epochs or math.ceil(clamp(40 / hours**0.7, 12, 150) / given.speeds)
+    main_epochs = math.ceil(clamp(40 / hours**0.7, 12, 150) / given.speeds)
     steps_per_epoch = len(for_flat_start(utterances)) * given.speeds / minibatch_size
-    flat_start_epochs = given.flat_start_epochs or min(
-        math.ceil(FLAT_START_STEPS / steps_per_epoch), MAX_FLAT_START_EPOCHS, epochs
+    most = given.epochs // 4 if given.epochs else main_epochs
+    flat_start_epochs = given.flat_start_epochs or clamp(
+        math.ceil(FLAT_START_STEPS / steps_per_epoch), 1, max(1, min(MAX_FLAT_START_EPOCHS, most))
     )
     return Sizes(
         dim=clamp(240 * hours**0.2, 192, 1024, multiple=64),
-        strides=",".join("3" * clamp(5.6 + math.log2(hours), 4, 12)),
+        strides=[3] * clamp(5.6 + math.log2(hours), 4, 12),
         # On a few hours, phones in context do worse than monophones, which have two pdfs each.
         pdfs=max(2 * (units + 1), clamp(40 * hours, 0, 3000)),
         phone_order=phone_order(sum(each.units for each in utterances), units),
         minibatch_size=minibatch_size,
         flat_start_epochs=flat_start_epochs,
-        epochs=epochs,
+        epochs=given.epochs or flat_start_epochs + main_epochs,
         l2_regularize=round(0.03 * min(1, (5 / hours) ** 0.25), 3),
         may_stop_early=flat_start_epochs * steps_per_epoch >= STEPS_TO_JUDGE,
     )

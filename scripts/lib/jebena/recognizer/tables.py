@@ -5,11 +5,18 @@ from __future__ import annotations
 import bisect
 import os
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator
 from pathlib import Path
 
-from jebena.corpus.tables import read_audio, write_lines
-from jebena.recognizer.utterances import SECONDS_PER_UNIT, AlignedWord, Segment, Utterance
+from jebena.corpus.tables import AUDIO, TRAIN, read_audio
+from jebena.recognizer.utterances import (
+    MAX_SECONDS,
+    SECONDS_PER_UNIT,
+    AlignedWord,
+    Segment,
+    Utterance,
+    segments_of,
+)
 
 
 def read_table(path: Path) -> dict[str, list[str]]:
@@ -19,9 +26,18 @@ def read_table(path: Path) -> dict[str, list[str]]:
     return {key: fields for key, *fields in rows}
 
 
+def read_transcripts() -> dict[int, str]:
+    return {int(key): " ".join(words) for key, words in read_table(Path("text")).items()}
+
+
+def count_units() -> int:
+    """The different phones or letters."""
+    return len({unit for row in read_table(Path("units.int")).values() for unit in row})
+
+
 def read_utterances(keys: Path | None = None) -> list[Utterance]:
     """Those of the keys, or else all that have both audio and a transcript."""
-    audio = read_audio(Path("audio.tsv"))
+    audio = read_audio(AUDIO)
     words, units = read_table(Path("text.int")), read_table(Path("units.int"))
     return [
         Utterance(int(key), audio[int(key)].seconds, len(units[key]), tuple(words[key]))
@@ -49,16 +65,8 @@ def read_aligned_words(keys: Container[int]) -> dict[int, list[AlignedWord]]:
     return words
 
 
-def write_stage(folder: Path, segments: Sequence[Segment], speeds: Sequence[str]) -> None:
-    """Writes transcripts.int, and feats.scp with the key 7x0.9 for segment 7 at that speed."""
-    folder.mkdir(exist_ok=True)
-    write_lines(folder / "transcripts.int", (" ".join((s.name, *s.words)) for s in segments))
-    lines = []
-    for speed in speeds:
-        places, frames = read_table(Path(f"x{speed}.scp")), read_table(Path(f"x{speed}.frames"))
-        for segment in segments:
-            key = str(segment.utterance.key)
-            if key in places and segment.utterance.fits(float(speed)):
-                rows = segment.rows(int(frames[key][0]))
-                lines.append(f"{segment.name}x{speed} {places[key][0]}{rows}")
-    write_lines(folder / "feats.scp", lines)
+def read_segments() -> list[Segment]:
+    """Of the training files, after their alignment."""
+    train = read_utterances(TRAIN)
+    alignments = read_aligned_words({each.key for each in train if each.seconds > MAX_SECONDS})
+    return [part for each in train for part in segments_of(each, alignments.get(each.key, []))]

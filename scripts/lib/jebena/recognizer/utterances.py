@@ -24,8 +24,8 @@ class Utterance:
     units: int  # Phones or letters.
     words: tuple[str, ...]
 
-    def fits(self, speed: float = 1) -> bool:
-        return self.units * SECONDS_PER_UNIT * speed <= self.seconds
+    def fits(self) -> bool:
+        return self.units * SECONDS_PER_UNIT <= self.seconds
 
 
 class AlignedWord(NamedTuple):
@@ -42,12 +42,8 @@ class Segment:
     end: float
     words: tuple[str, ...]
 
-    def rows(self, frames: int) -> str:
-        """Its range, as an scp file writes it, in features of the utterance at any speed."""
-        if self.words == self.utterance.words:
-            return ""
-        first, end = (round(t / self.utterance.seconds * frames) for t in (self.start, self.end))
-        return f"[{first}:{min(end, frames) - 1}]"
+    def is_whole(self) -> bool:
+        return self.words == self.utterance.words
 
 
 def whole(utterance: Utterance) -> Segment:

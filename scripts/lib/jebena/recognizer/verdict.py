@@ -38,15 +38,30 @@ def control_keys(utterances: Sequence[Utterance]) -> dict[int, int]:
 class Score:
     """Of compute-wer --characters=true --json=true."""
 
-    cer: float
-    wer: float
-    utterances: int
+    character_errors: int
     characters: int
+    word_errors: int
+    words: int
+    utterances: int
 
     @staticmethod
     def from_counts(counts: dict[str, dict[str, int]]) -> Score:
-        cer, wer = (100 * counts[n]["errors"] / counts[n]["total"] for n in ("characters", "words"))
-        return Score(cer, wer, counts["sentences"]["total"], counts["characters"]["total"])
+        characters, words, sentences = counts["characters"], counts["words"], counts["sentences"]
+        return Score(
+            characters["errors"],
+            characters["total"],
+            words["errors"],
+            words["total"],
+            sentences["total"],
+        )
+
+    @property
+    def cer(self) -> float:
+        return 100 * self.character_errors / max(self.characters, 1)
+
+    @property
+    def wer(self) -> float:
+        return 100 * self.word_errors / max(self.words, 1)
 
     def is_conclusive(self) -> bool:
         return any(self.utterances >= files and self.characters >= size for files, size in ENOUGH)

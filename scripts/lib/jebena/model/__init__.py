@@ -1,0 +1,1 @@
+"""Model folders, and the work folders in which scripts make and use them."""

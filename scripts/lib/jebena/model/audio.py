@@ -1,0 +1,72 @@
+"""The audio that nnet-fit reads: decoded once, at the model's sample rate, in the work folder."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from jebena.corpus import tables
+from jebena.lists import entries, messages
+from jebena.lists.entries import Entry
+from jebena.lists.sources import gather
+from jebena.model.features import SUBSAMPLING, gather_archives
+from jebena.model.work import MODEL, Work
+from jebena.script import files, logs
+from jebena.script.jobs import PART
+from jebena.training.options import AudioTrainingOptions
+
+SCRIPT = Path("audio.scp")
+
+
+def find_sounds(options: AudioTrainingOptions) -> dict[str, list[Entry]]:
+    """The user's noises and impulse responses, by the name of their option."""
+    folders = {"noise": options.noise, "reverb": options.reverb}
+    return {name: gather([folder]) for name, folder in folders.items() if folder}
+
+
+def resample(work: Work, name: str, lines: Sequence[str], rate: int, *words: str) -> None:
+    arguments = f"scp:{PART}", f"ark,scp:{PART}.ark,{PART}.scp"
+    command = "wav-resample", f"--sample-frequency={rate}", *words, *arguments
+    gather_archives(name, work.jobs.launch_parts(name, lines, *command))
+
+
+def store_sounds(work: Work, sounds: Mapping[str, Sequence[Entry]], rate: int) -> None:
+    """Writes noise.scp and reverb.scp. Their own levels do not count, so they get all 16 bits."""
+    for name, listed in sounds.items():
+        links = Path(f"{name}-links")
+        files.remove(links)
+        links.mkdir()
+        explain = functools.partial(messages.explain, entries=listed, imported={}, model="")
+        with work.jobs.using(work.jobs.log, explain):
+            lines = list(entries.script_lines(listed, links))
+            resample(work, name, lines, rate, "--normalize=true")
+            work.jobs.pass_on(logs.warnings_of(work.jobs.logs_of(name)))
+
+
+def store_speech(work: Work, rate: int) -> None:
+    """Writes SCRIPT, of the usable files."""
+    lines = tables.script_lines(tables.read_script(entries.SCRIPT), tables.read_keys(tables.USABLE))
+    resample(work, SCRIPT.stem, lines, rate)
+
+
+def sample_range(start: float, end: float, rate: int) -> str:
+    """As an scp file writes it, from seconds."""
+    return f"[{round(start * rate)}:{round(end * rate) - 1}]"
+
+
+def index_options(kind: str) -> list[str]:
+    return [f"--{kind}-config={MODEL}/{kind}.conf", f"--frame-subsampling-factor={SUBSAMPLING}"]
+
+
+def fit_options(kind: str, options: AudioTrainingOptions) -> list[str]:
+    cmvn = MODEL / "cmvn.conf"
+    return [
+        *index_options(kind),
+        f"--cmvn-config={cmvn if files.has_content(cmvn) else ''}",
+        f"--augment={options.texts['--augment']}",
+        f"--noise={'noise.scp' if options.noise else ''}",
+        f"--reverb={'reverb.scp' if options.reverb else ''}",
+        # The scale of l2-regularize that these scripts have, whatever their number of jobs.
+        "--l2-regularize-factor=0.5",
+    ]

@@ -1,0 +1,42 @@
+"""The network of a recognizer."""
+
+from __future__ import annotations
+
+from jebena.model import network
+from jebena.model.features import SUBSAMPLING
+from jebena.recognizer.sizes import Sizes
+
+FEATURE_DIM = 40
+
+
+def own_layers(sizes: Sizes) -> list[str]:
+    """Unless every stride is a multiple of the subsampling, the lowest layers run on all frames.
+
+    Convolutions would then take half of the time, and spliced frames take their place.
+    """
+    options = f"max-change=0.75 l2-regularize={sizes.l2_regularize}"
+    is_subsampled = all(stride % SUBSAMPLING == 0 for stride in sizes.strides)
+    front = (
+        network.cnn_layers(FEATURE_DIM, max(16, sizes.dim // 16), options) if is_subsampled else []
+    )
+    offsets = "0" if is_subsampled else "-2,-1,0,1,2"
+    return [
+        *network.input_layers(FEATURE_DIM),
+        "spec-augment-layer name=augment freq-max-proportion=0.3 time-zeroed-proportion=0.15"
+        " time-mask-max-frames=10",
+        *front,
+        *network.tdnnf_layers(offsets, sizes.dim, (sizes.dim + 3) // 4, sizes.strides, options),
+    ]
+
+
+def output_layers(pdfs: int) -> list[str]:
+    """The second learns the first one's alignments, which steadies both."""
+    shared = f"input=top dim={pdfs} l2-regularize=0.015"
+    return [
+        f"output-layer name=output {shared} include-log-softmax=false",
+        f"output-layer name=output-xent {shared} learning-rate-factor=5",
+    ]
+
+
+def whole_network(hidden: list[str], pdfs: int) -> list[str]:
+    return [*hidden, "", "no-op-component name=top", *output_layers(pdfs)]

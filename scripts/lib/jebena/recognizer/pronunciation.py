@@ -1,0 +1,57 @@
+"""Aligns an audio file with what was meant to be said, and scores each phone (Witt and Young, Speech
+Communication 2000), with a model from train-recognizer.sh.
+
+Usage: score-pronunciation.sh [options] MODEL AUDIO WORD...
+
+Prints a line for each phone: its start and duration in seconds, its word, the phone and its
+score, with tabs between them. The score is 0 if no other phone fits better, and else below 0.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from jebena.command import Failure, print_lines
+from jebena.lists import entries
+from jebena.lists.sources import entry_of_file, require_files
+from jebena.model.features import FRAME_SHIFT, SUBSAMPLING
+from jebena.model.work import MODEL, Work, using_model
+from jebena.recognizer import decoding
+from jebena.script.files import has_content, read_lines, write_bytes
+from jebena.script.jobs import Jobs
+from jebena.script.launcher_choice import LaunchOptions
+from jebena.text import tidy
+
+
+def write_text(work: Work, audio: str) -> None:
+    text = work.jobs.run("normalize.sh", "--rejects=rejects", data=entries.TEXT.read_bytes())
+    if has_content(rejects := Path("rejects")):
+        cause = read_lines(rejects)[0].partition("\t")[2]
+        raise Failure(f"{audio}: {cause}")
+    write_bytes(Path("text"), text)
+
+
+def phone_lines(work: Work) -> Iterator[str]:
+    """Joins the phones' times with their names, words and scores. Silence is in no word."""
+    symbols = (line.rsplit(" ", 1) for line in read_lines(MODEL / "lang/phones.txt"))
+    names = {number: name for name, number in symbols}
+    words = [(float(a), float(a) + float(b), word) for _, a, b, word in decoding.word_times(work)]
+    scores = Path("scores.txt").read_text().split()[3::4]  # A key, then "[ phone score ]" for each.
+    for line, score in zip(read_lines(Path("phones.ctm")), scores):
+        _, _, start, duration, phone = line.split()
+        middle = float(start) + float(duration) / 2
+        for word in (word for first, end, word in words if first < middle < end):
+            yield f"{start}\t{duration}\t{word}\t{names[phone]}\t{float(score):.2f}"
+
+
+def main() -> None:
+    options = LaunchOptions(__doc__)
+    model, audio, *words = options.take_arguments(3, or_more=True)
+    decoding.RECOGNIZER.check(model)
+    listed = require_files([entry_of_file(audio, tidy(" ".join(words)))])
+    with using_model(model, Jobs(options), listed) as work:
+        write_text(work, audio)
+        decoding.features_of_audio(work)
+        work.jobs.run("score-phones.sh", str(SUBSAMPLING), f"{FRAME_SHIFT:g}")
+        print_lines(phone_lines(work))

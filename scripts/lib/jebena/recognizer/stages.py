@@ -1,0 +1,83 @@
+"""What each stage of the training needs for LF-MMI.
+
+A stage's folder gets tree, 0.mdl, den.fst, normalization.fst and a graph to decode with.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from jebena.corpus import tables
+from jebena.model import audio
+from jebena.model.features import FRAME_SHIFT, SUBSAMPLING
+from jebena.model.work import Work
+from jebena.programs import as_name
+from jebena.recognizer import language
+from jebena.recognizer.tables import read_utterances
+from jebena.recognizer.utterances import Segment
+from jebena.script import files, logs
+from jebena.script.jobs import PART
+from jebena.training.training import Training
+
+FLAT, CHAIN = Path("flat"), Path("chain")
+OBJECTIVE = "--leaky-hmm-coefficient=0.1", "--xent-regularize=0.1", "--l2-regularize=5e-5"
+
+
+def word_ids(segments: Sequence[Segment]) -> list[str]:
+    return [" ".join((segment.name, *segment.words)) for segment in segments]
+
+
+def make_denominator(
+    work: Work, stage: Path, segments: Sequence[Segment], order: int, seed: int, *tree: object
+) -> None:
+    """`tree` has the last words of make-denominator.sh."""
+    (folder := work.jobs.scratch / stage).mkdir()
+    files.write_lines(transcripts := folder / "transcripts.int", word_ids(segments))
+    words = transcripts, order, seed, folder, *tree
+    work.jobs.launch(stage.name, "make-denominator.sh", *map(str, words))
+    files.remove(stage)
+    folder.rename(stage)
+
+
+def make_graph(work: Work, stage: Path) -> None:
+    language.make_graph(work, language.candidates()[0], f"{stage}/tree", f"{stage}/0.mdl", stage)
+
+
+def count_pdfs(work: Work, stage: Path) -> int:
+    return int(re.findall(rb"num-pdfs (\d+)", work.jobs.run("tree-info", f"{stage}/tree"))[0])
+
+
+def index(
+    training: Training, name: str, stage: Path, segments: Sequence[Segment], sample_rate: int
+) -> list[str]:
+    """Returns the warnings about segments that cannot be used."""
+
+    def launch(job: str) -> list[Path]:
+        locations, clips = tables.read_script(audio.SCRIPT), []
+        for each in segments:
+            part = "" if each.is_whole() else audio.sample_range(each.start, each.end, sample_rate)
+            clips.append(f"{each.name} {locations[each.utterance.key]}{part}")
+        command = "index-transcripts.sh", str(stage), as_name(training.initial), PART
+        options, words = audio.index_options("fbank"), {".words": word_ids(segments)}
+        return training.jobs.launch_parts(job, clips, *command, *options, beside=words)
+
+    return training.index(name, launch)
+
+
+def align(work: Work, network: Path) -> None:
+    """Writes alignments.ark, words.ctm and phones.ctm for the training files."""
+    jobs = work.jobs
+    jobs.run("nnet-am-init", f"{FLAT}/0.mdl", str(network), f"{FLAT}/final.mdl")
+    lines = [" ".join((str(u.key), *u.words)) for u in read_utterances(tables.TRAIN)]
+    options = "--use-gpu=no", *jobs.device, f"--frame-subsampling-factor={SUBSAMPLING}"
+    command = "align.sh", f"{FRAME_SHIFT:g}", PART, *options
+    parts = jobs.launch_parts("align", lines, *command, on_device=True)
+    jobs.pass_on(logs.warnings_of(jobs.logs_of("align"), "nnet-align-compiled"))
+    for suffix, name in (
+        (".ali", "alignments.ark"),
+        (".words", "words.ctm"),
+        (".phones", "phones.ctm"),
+    ):
+        files.join_files(Path(name), (part.with_suffix(suffix) for part in parts))

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Makes the features of the folder model/: PART.ark, PART.scp, and their lengths in PART.frames.
+#
+# Usage: make-features.sh mfcc|fbank PART, where PART is an scp file of audio
+set -euo pipefail
+
+kind=$1 part=$2
+cmvn=(cat)
+[[ ! -s model/cmvn.conf ]] || cmvn=(apply-cmvn-sliding --config=model/cmvn.conf ark:- ark:-)
+
+"compute-$kind-feats" --config="model/$kind.conf" --mix-channels=true "scp:$part" ark:- |
+  "${cmvn[@]}" |
+  copy-feats --write-num-frames="ark,t:$part.frames" ark:- "ark,scp:$part.ark,$part.scp"

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "nnet/plan/context.h"
+
+namespace jebena {
+
+inline int InputDim(const Network& network) {
+  Require(IsSimple(network) && !TakesIvectors(network),
+          R"(the network needs the nodes "input" and "output", and no other input)");
+  return network.Dim(network.nodes[network.FindNode("input")]);
+}
+
+}  // namespace jebena

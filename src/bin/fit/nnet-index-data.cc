@@ -1,0 +1,32 @@
+#include "bin/fit/input-dim.h"
+#include "chain/loader/flat-start-targets.h"
+#include "cli/program.h"
+#include "nnet/model/raw-model.h"
+#include "train/loader/make-index.h"
+
+using namespace jebena;
+
+int main(int argc, char** argv) {
+  Program program(
+      "Check the utterances of a training, and index those that nnet-fit can use.\n"
+      "The targets are posteriors: one for each output frame of features, or one for a whole\n"
+      "clip of audio. With --chain they are training graphs. They are stored in INDEX.ark.\n"
+      "Indexes of one folder can be joined with cat.",
+      "nnet-index-data 0.raw feats.scp ark:post.ark index");
+  const auto& chain = program.Option(
+      "chain", "", "For flat-start LF-MMI: a folder with den.fst, normalization.fst and 0.mdl");
+  InputOptions input;
+  input.Bind(program.options());
+  const auto& model = program.Argument("model");
+  const auto& script = program.Argument("input-scp");
+  const auto& table = program.Argument("targets-rspecifier");
+  const auto& index = program.Argument("index-out");
+
+  return program.Run(argc, argv, [&] {
+    const Network network = ReadModel(model);
+    const auto inputs = MakeInputs(input, WithContext(model, [&] { return InputDim(network); }));
+    const auto targets = chain.empty() ? MakeLabelIndexer(network, input, table)
+                                       : MakeFlatStartIndexer(chain, input.subsampling, table);
+    MakeIndex(script, *inputs, *targets, index);
+  });
+}

@@ -1,0 +1,81 @@
+#include "chain/loader/flat-start-targets.h"
+
+#include "chain/examples/chain-merge.h"
+#include "chain/objective/chain-minibatches.h"
+#include "chain/prepare/end-to-end.h"
+#include "chain/prepare/pdf-graph.h"
+#include "fst/wfst-codec.h"
+#include "io/table-lookup.h"
+
+namespace jebena {
+namespace {
+
+class FlatStartIndexer final : public TargetIndexer {
+ public:
+  FlatStartIndexer(const std::string& folder, int step, const std::string& table)
+      : step_(step),
+        supervisor_(folder + "/0.mdl", folder + "/normalization.fst"),
+        graphs_(table) {}
+
+  int Store(const std::string& key, int frames, const std::function<Writer&()>& begin) override {
+    const Supervision supervision = supervisor_.Make(graphs_.At(key), CeilDivide(frames, step_));
+    Encode(begin(), supervision);
+    return (MinFrames(supervision.graphs.front()) - 1) * step_ + 1;
+  }
+
+  void Close() override { graphs_.Close(); }
+
+ private:
+  int step_;
+  EndToEndSupervisor supervisor_;
+  TableLookup<Wfst> graphs_;
+};
+
+class FlatStartTargets final : public Targets {
+ public:
+  FlatStartTargets(Backend& backend, const Network& network, const std::string& folder, int step,
+                   const ChainOptions& options)
+      : network_(network),
+        context_(ContextOf(network)),
+        step_(step),
+        minibatches_(backend, network, folder + "/den.fst", options) {}
+
+  [[nodiscard]] Minibatch MakeMinibatch(std::span<const Piece> pieces) override {
+    std::vector<ChainExample> examples(pieces.size());
+    for (size_t i = 0; i < pieces.size(); ++i) {
+      const Draw& draw = pieces[i].draw;
+      auto supervision = ReadObject<Supervision>(pieces[i].entry.targets);
+      supervision.frames = Size(draw.chunk.weights);
+      pieces[i].AppendInput(examples[i].inputs, context_, ShiftOf(draw));
+      examples[i].outputs.push_back(MakeOutput(std::move(supervision), draw.chunk.weights, step_));
+    }
+    return minibatches_.Make(network_, MergeExamples(examples));
+  }
+
+ private:
+  // With no alignment, the outputs may fall on other frames of the input each time.
+  [[nodiscard]] int ShiftOf(const Draw& draw) const {
+    if (draw.variation == Variation::kPlain) return 0;
+    return static_cast<int>(draw.seed % step_) - step_ / 2;
+  }
+
+  const Network& network_;
+  Context context_;
+  int step_;
+  ChainMinibatches minibatches_;
+};
+
+}  // namespace
+
+std::unique_ptr<TargetIndexer> MakeFlatStartIndexer(const std::string& folder, int subsampling,
+                                                    const std::string& table) {
+  return std::make_unique<FlatStartIndexer>(folder, subsampling, table);
+}
+
+std::unique_ptr<Targets> MakeFlatStartTargets(Backend& backend, const Network& network,
+                                              const std::string& folder, int subsampling,
+                                              const ChainOptions& options) {
+  return std::make_unique<FlatStartTargets>(backend, network, folder, subsampling, options);
+}
+
+}  // namespace jebena

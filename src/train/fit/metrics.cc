@@ -1,0 +1,106 @@
+#include "train/fit/metrics.h"
+
+#include <algorithm>
+
+#include "base/json.h"
+#include "train/nnet-diagnostics.h"
+#include "train/progress.h"
+
+namespace jebena {
+namespace {
+
+// Six digits, which is all that a float has.
+double Rounded(double value) { return std::strtod(fmt::format("{:g}", value).c_str(), nullptr); }
+
+JsonValue ByOutputAndData(const std::map<std::string, ScoresByOutput>& by_data) {
+  JsonValue json = JsonValue::object();
+  for (const auto& [data, scores] : by_data) {
+    for (const auto& [output, score] : scores) json[output][data] = Rounded(score.Mean());
+  }
+  return json;
+}
+
+void AddScores(const ModelScores& scores, JsonValue& json) {
+  json["objective"] = ByOutputAndData(scores.objectives);
+  json["accuracy"] = ByOutputAndData(scores.accuracies);
+}
+
+JsonValue ByComponent(const Network& network, const DoubleVector& values) {
+  JsonValue json = JsonValue::object();
+  for (size_t c = 0; c < values.size(); ++c) {
+    const NamedComponent& named = network.components[c];
+    if (named.component->update()) json[named.name] = Rounded(values[c]);
+  }
+  return json;
+}
+
+}  // namespace
+
+void IterationTotals::Sync(StateArchive& archive) {
+  archive.Sync(frames);
+  archive.Sync(seconds);
+  archive.Sync(loader_wait_seconds);
+}
+
+ScoresByOutput SumScores(Workers& workers, const Network& network, const ScoresByOutput& own) {
+  std::vector<std::string> outputs;
+  DoubleVector sums;
+  for (const Node& node : network.nodes) {
+    if (node.kind != Node::Kind::kOutput) continue;
+    outputs.push_back(node.name);
+    const Score score = own.contains(node.name) ? own.at(node.name) : Score();
+    sums.insert(sums.end(), {score.total, score.weight});
+  }
+  workers.Sum(sums);
+  ScoresByOutput scores;
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (sums[2 * i + 1] != 0) scores[outputs[i]] = {sums[2 * i], sums[2 * i + 1]};
+  }
+  return scores;
+}
+
+void Measure(Device device, Workers& workers, const Network& network, const std::string& data,
+             const std::vector<Minibatch>& sample, ModelScores& scores) {
+  Diagnostics diagnostics(device, ScoringModes().Apply(network), {.compute_accuracy = true});
+  for (const Minibatch& minibatch : sample) {
+    WithContext(minibatch.origin, [&] { diagnostics.Add(minibatch); });
+  }
+  scores.objectives[data] = SumScores(workers, network, diagnostics.Objectives());
+  scores.accuracies[data] = SumScores(workers, network, diagnostics.Accuracies());
+}
+
+std::string IterationMetrics::Line(const Network& previous, const Network& network) const {
+  JsonValue json = {
+      {"iteration", iteration},
+      {"iterations", iterations},
+      {"step", step},
+      {"minibatch_size", minibatch_size},
+      {"learning_rate", Rounded(learning_rate)},
+      {"dropout", dropout ? JsonValue(Rounded(*dropout)) : JsonValue()},
+      {"frames", totals.frames},
+      {"seconds", Rounded(totals.seconds)},
+      {"frames_per_second", Rounded(static_cast<double>(totals.frames) / totals.seconds)},
+      {"loader_wait_seconds", Rounded(totals.loader_wait_seconds)}};
+  AddScores(scores, json);
+  const Progress progress(previous, network);
+  json["change"] = ByComponent(network, progress.Changes());
+  json["relative_change"] = ByComponent(network, progress.RelativeChanges());
+  return JsonText(json);
+}
+
+std::string RunPlan::Line() const {
+  return JsonText({{"iteration", "plan"},
+                   {"iterations", iterations},
+                   {"steps", steps},
+                   {"parameters", parameters},
+                   {"utterances", utterances},
+                   {"frames", frames}});
+}
+
+std::string FinalMetricsLine(const ModelScores& scores) {
+  JsonValue json = {{"iteration", "final"}};
+  AddScores(scores, json);
+  return JsonText(json);
+}
+
+}  // namespace jebena

@@ -1,0 +1,70 @@
+#include "train/fit/schedule.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.h"
+#include "base/integers.h"
+#include "base/text.h"
+
+namespace jebena {
+namespace {
+
+double ParseFraction(std::string_view text) {
+  const double value = TryParse<double>(text).value_or(-1);
+  Require(value >= 0 && value <= 1, "expected a number from 0 to 1, found {}", Quote(text));
+  return value;
+}
+
+}  // namespace
+
+void ScheduleOptions::Bind(Options& options) {
+  options.Bind("initial-learning-rate", initial_learning_rate,
+               "Of the first step, on the sum of the minibatch's gradients");
+  options.Bind("final-learning-rate", final_learning_rate, "Of the last; it falls geometrically");
+  options.Bind("dropout-schedule", dropout,
+               "Such as 0,0@0.2,0.3@0.5,0; by default as in the model");
+}
+
+Schedule::Schedule(const ScheduleOptions& options)
+    : options_(options),
+      dropout_(WithContext("--dropout-schedule", [&] { return ParsePoints(options.dropout); })) {
+  for (const double rate : {options.initial_learning_rate, options.final_learning_rate}) {
+    Require(rate > 0 && std::isfinite(rate), "a learning rate must be positive, found {}", rate);
+  }
+}
+
+// Items are proportion@progress. The first and the last sit at 0 and 1, and a bare one between them
+// at 0.5.
+std::vector<Schedule::Point> Schedule::ParsePoints(const std::string& text) {
+  std::vector<Point> points;
+  if (text.empty()) return points;
+  const std::vector<std::string_view> items = Split(text, ',');
+  for (int i = 0; i < Size(items); ++i) {
+    const std::vector<std::string_view> parts = Split(items[i], '@');
+    const bool is_end = i == 0 || i + 1 == Size(items);
+    Require(Size(parts) <= (is_end ? 1 : 2),
+            "{}: only the items between the first and the last take one @position",
+            Quote(items[i]));
+    const double bare = is_end ? std::min(i, 1) : 0.5;
+    points.push_back({parts.size() == 2 ? ParseFraction(parts[1]) : bare, ParseFraction(parts[0])});
+  }
+  Require(std::ranges::is_sorted(points, {}, &Point::progress), "the positions must rise");
+  return points;
+}
+
+float Schedule::LearningRate(double progress) const {
+  const double first = options_.initial_learning_rate;
+  return static_cast<float>(first * std::pow(options_.final_learning_rate / first, progress));
+}
+
+std::optional<float> Schedule::Dropout(double progress) const {
+  if (dropout_.empty()) return std::nullopt;
+  const auto next = std::ranges::upper_bound(dropout_, progress, {}, &Point::progress);
+  if (next == dropout_.end()) return dropout_.back().proportion;
+  const Point& last = next[-1];
+  return std::lerp(last.proportion, next->proportion,
+                   (progress - last.progress) / (next->progress - last.progress));
+}
+
+}  // namespace jebena

@@ -1,0 +1,14 @@
+#include "train/loader/targets.h"
+
+#include "examples/example-mask.h"
+
+namespace jebena {
+
+void Piece::AppendInput(std::vector<ExampleIo>& ios, const Context& context, int shift) const {
+  const FrameChunk& chunk = draw.chunk;
+  AppendFrames(ios, *input.features, FrameMask(input.features->rows()),
+               chunk.first_frame - context.left - shift,
+               context.left + chunk.frames + context.right, -context.left);
+}
+
+}  // namespace jebena
