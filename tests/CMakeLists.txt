@@ -30,6 +30,7 @@ jebena_tests(examples FOLDERS examples LIBRARIES jebena-examples)
 jebena_tests(cudamatrix FOLDERS cudamatrix LIBRARIES jebena-device PkgConfig::Highway PkgConfig::OpenBLAS)
 jebena_tests(nnet FOLDERS nnet/components nnet/plan train train/optimizer
   LIBRARIES jebena-train jebena-device jebena-linalg)
+jebena_tests(loader FOLDERS train/loader LIBRARIES jebena-fit)
 jebena_tests(xconfig FOLDERS nnet/xconfig LIBRARIES jebena-nnet)
 jebena_tests(lang FOLDERS fst fst/algorithms lang LIBRARIES jebena-lang OpenFst)
 set_source_files_properties(fst/openfst-files.cc PROPERTIES

@@ -22,7 +22,7 @@ void ForEachLine(std::string_view name, const std::function<void(std::string_vie
   }
 }
 
-void ReadConfig(std::string_view name, Options& options) {
+void ReadOptions(std::string_view name, Options& options) {
   ForEachLine(name, [&](std::string_view line) {
     if (!WithoutComment(line).empty()) options.Set(OptionSetting::Parse(WithoutComment(line)));
   });

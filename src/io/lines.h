@@ -32,7 +32,7 @@ class LineReader {
 void ForEachLine(std::string_view name, const std::function<void(std::string_view)>& visit);
 
 // Sets options from a file with a `--name=value` on each line.
-void ReadConfig(std::string_view name, Options& options);
+void ReadOptions(std::string_view name, Options& options);
 
 // `line` up to its first #, trimmed.
 std::string_view WithoutComment(std::string_view line);

@@ -1,6 +1,5 @@
 """Makes tests/release with the programs of an installed release; its README has the command."""
 
-import random
 import shutil
 import tempfile
 from pathlib import Path
@@ -8,35 +7,18 @@ from pathlib import Path
 from conftest import Shell
 from release_cases import (
     COMMANDS,
-    LABELS,
+    RECOGNIZER,
     RELEASE,
-    WORDS,
+    SMALL,
+    STOPPED,
     experiment_command,
-    speech,
     write_test_inputs,
+    write_training_inputs,
 )
 from training_data import SHORT, launcher_that_first, write_frames
 
-SMALL = "--sample-rate=8000 --subtract-mean=false --dim=16 --strides=3 --minibatch-size=4"
-RECOGNIZER = f"jebena train recognizer {SMALL} --epochs=20 --speeds=1 --valid-percent=5"
-PHONES = {"A": "LOW", "é": "MID", "b": "HIGH", ",": "TOP"}
 # Records of a run, which name its machine and folder.
 LEFT_OUT = shutil.ignore_patterns("report.*", "*.log", "*.sh", "settings.sum")
-
-
-def write_training_inputs(shell):
-    chance = random.Random(1)
-    sentences, labels = [], []
-    for take in range(40):
-        words = chance.choices(WORDS, k=chance.randint(1, 4))
-        shell.write(f"take{take}.wav", speech(words, take))
-        sentences.append(f"take{take}.wav\t{' '.join(words)}\n")
-        label = list(LABELS)[take % len(LABELS)]
-        shell.write(f"tone{take}.wav", speech([LABELS[label]], take))
-        labels.append(f"tone{take}.wav\t{label}\n")
-    shell.write("sentences.txt", "".join(sentences))
-    shell.write("labels.txt", "".join(labels))
-    shell.write("words.dict", "".join(f"{w} {' '.join(PHONES[c] for c in w)}\n" for w in WORDS))
 
 
 def keep(source, name, ignore=LEFT_OUT):
@@ -67,6 +49,28 @@ def make_experiments(shell):
     keep(shell.folder, "experiments")
 
 
-for make in (make_models, make_experiments):
+def make_stopped_trainings(shell):
+    """Without their features, graphs and lists, which a later version makes anew."""
+    write_training_inputs(shell)
+    stop = launcher_that_first(shell, "train.7", "exit 1", "jebena run-local")
+    bulk = (
+        "*.ark",
+        "*.log",
+        "report.*",
+        "feats",
+        "x1*",
+        "transcripts",
+        "watched-graphs",
+        "train.[0-9]*",
+    )
+    for name, command in STOPPED.items():
+        shell.attempt(f"{command} {stop} {name}")
+        shell.run(
+            f"cd {name}.partial && rm -f wav.scp train-wav.scp && sed -i /--cmd=/d model/options.txt"
+        )
+        keep(shell.folder / f"{name}.partial", f"{name}.partial", shutil.ignore_patterns(*bulk))
+
+
+for make in (make_models, make_experiments, make_stopped_trainings):
     with tempfile.TemporaryDirectory() as folder:
         make(Shell(Path(folder)))

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import subprocess
 import time
@@ -80,3 +81,14 @@ class Family:
         """Returns the status and the messages."""
         messages = self.process.communicate(timeout=120)[1]
         return self.process.returncode, messages
+
+
+def workers_of(family):
+    """By rank."""
+    found = {}
+    for member, name in family.members().items():
+        with contextlib.suppress(OSError):
+            rank = re.search(rb"PMIX_RANK=(\d+)", Path(f"/proc/{member}/environ").read_bytes())
+            if rank and name == "nnet-fit":
+                found[int(rank[1])] = member
+    return found

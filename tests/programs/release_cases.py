@@ -29,6 +29,15 @@ ngram 1=5
 \\end\\
 """
 
+SMALL = "--sample-rate=8000 --subtract-mean=false --dim=16 --strides=3 --minibatch-size=4"
+RECOGNIZER = f"jebena train recognizer {SMALL} --epochs=20 --speeds=1 --valid-percent=5"
+PHONES = {"A": "LOW", "é": "MID", "b": "HIGH", ",": "TOP"}
+# The trainings that were stopped, and left NAME.partial.
+STOPPED = {
+    "stopped-classifier": f"jebena train classifier {SMALL} labels.txt",
+    "stopped-recognizer": f"{RECOGNIZER} sentences.txt",
+}
+
 RECOGNIZER_COMMANDS = {
     "run": "jebena run {model} new0.wav new1.wav",
     "times": "jebena run --times=true {model} new0.wav new1.wav",
@@ -83,3 +92,18 @@ def write_test_inputs(shell):
     shell.write("labels-test.txt", "label0.wav\tLow\nlabel1.wav\tLow\nlabel2.wav\thigh!\n")
     shell.write("new.arpa", ARPA)
     shell.write("new.words", "Aé\néb\n")
+
+
+def write_training_inputs(shell):
+    chance = random.Random(1)
+    sentences, labels = [], []
+    for take in range(40):
+        words = chance.choices(WORDS, k=chance.randint(1, 4))
+        shell.write(f"take{take}.wav", speech(words, take))
+        sentences.append(f"take{take}.wav\t{' '.join(words)}\n")
+        label = list(LABELS)[take % len(LABELS)]
+        shell.write(f"tone{take}.wav", speech([LABELS[label]], take))
+        labels.append(f"tone{take}.wav\t{label}\n")
+    shell.write("sentences.txt", "".join(sentences))
+    shell.write("labels.txt", "".join(labels))
+    shell.write("words.dict", "".join(f"{w} {' '.join(PHONES[c] for c in w)}\n" for w in WORDS))

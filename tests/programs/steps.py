@@ -1,23 +1,22 @@
-"""Calls the Python steps of the shell scripts, in a work folder that a test sets up."""
+"""Calls single functions of the scripts, in a work folder that a test sets up."""
 
 import json
 import shlex
 
 from conftest import ROOT
 
-STEP = f"python3 -S {shlex.quote(str(ROOT / 'scripts/lib/step.py'))}"
+STEP = f"python3 -S {shlex.quote(str(ROOT / 'tests/programs/step_driver.py'))}"
 
 
 def write_entries(shell, rows):
     """Takes the path, label and speaker of each file."""
-    (shell.folder / "list").mkdir(exist_ok=True)
     entries = [[f"list:{n}: {row[0]}", row[0], *row[:3], ""] for n, row in enumerate(rows, 1)]
-    shell.write("list/entries.json", json.dumps(entries))
+    shell.write("entries.json", json.dumps(entries))
 
 
-def read_entries(shell, work="."):
+def read_entries(shell):
     """Gives the path within the shell's folder, the label and the speaker of each file."""
-    entries = json.loads(shell.read(f"{work}/list/entries.json"))
+    entries = json.loads(shell.read("entries.json"))
     return [(row[2].removeprefix(f"{shell.folder}/"), *row[3:5]) for row in entries]
 
 

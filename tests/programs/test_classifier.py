@@ -1,10 +1,12 @@
 """The classifier scripts, on synthetic tones."""
 
 import os
+import random
 import re
 import shlex
 import shutil
 import signal
+import struct
 import wave
 
 import pytest
@@ -153,7 +155,7 @@ def test_a_network_that_cannot_run_is_refused_before_any_features(user, layers, 
     user.write("net", layers)
     command = f"{TRAIN_SMALL} --network=net list.txt other"
     user.stops(command, "error: net", *words)
-    assert "Making features" not in user.attempt(command).stderr
+    assert "Preparing the audio" not in user.attempt(command).stderr
 
 
 def test_a_model_is_not_replaced_with_the_users_files_in_it(user):
@@ -274,17 +276,19 @@ def test_an_interrupted_training_leaves_no_process_and_the_old_model(user, inter
     old = user.read("model/final.raw")
     command = f"{TRAIN_CLASSIFIER} --epochs=2000 --overwrite=true list.txt model"
     with Family(user, command) as family:
-        wait_until(lambda: "nnet-train" in family.members().values())
+        wait_until(lambda: "nnet-fit" in family.members().values())
         family.process.send_signal(interruption)
         assert family.finish()[0] == -interruption
         wait_until(lambda: not family.members())
     assert user.read("model/final.raw") == old
 
 
-def test_a_killed_training_goes_on_from_its_features_and_iterations(user):
-    command = f"{TRAIN_SMALL} --valid-percent=10 list.txt new"
+def test_a_killed_training_goes_on_from_its_audio_and_checkpoint(user):
+    command = f"{TRAIN_SMALL} --epochs=200 list.txt new"
+    user.run(command.replace(" new", " calm"))
     with Family(user, command) as family:
-        wait_until((user.folder / "new.partial/train/log/iteration.3.json").exists)
+        wait_until((user.folder / "new.partial/train/report.html").exists)
+        wait_until((user.folder / "new.partial/train/checkpoint/state").exists)
         family.kill_all()
     assert '--dim was "16" and is now "8"' in user.attempt(f"{command} --dim=8").stderr
     audio = user.read("clips/900 5.wav")
@@ -295,7 +299,52 @@ def test_a_killed_training_goes_on_from_its_features_and_iterations(user):
     messages = user.run(f"{command} --data-jobs=3").stderr
 
     assert "Resuming after iteration" in messages
-    assert "Making features" not in messages
-    assert user.read("new/final.raw") == user.read("model/final.raw")
+    assert "Preparing the audio" not in messages
+    assert user.read("new/final.raw") == user.read("calm/final.raw")
     assert user.run(command).stderr == "new is already made from these files and options\n"
     assert not (user.folder / "new.partial").exists()
+
+
+def test_quiet_around_a_clip_does_not_change_its_label(user):
+    """The clips of the training are at most 0.74 s long, and have none."""
+    draw = random.Random(0)
+    for pitch in PITCHES.values():
+        quiet = struct.pack("<8000h", *(round(draw.gauss(0, 20)) for _ in range(8000)))
+        with wave.open(str(user.folder / f"{pitch}.wav"), "wb") as padded:
+            padded.setparams((1, 2, 8000, 0, "NONE", ""))
+            padded.writeframes(quiet + tone(pitch, seconds=0.2)[44:] + quiet)
+    user.write("test", as_list((f"{pitch}.wav", label) for label, pitch in PITCHES.items()))
+    user.run(f"{TRAIN_CLASSIFIER} --dim=16 --strides=3 --epochs=60 list.txt new")
+    assert user.run(f"{EVALUATE} new test").stdout.startswith("Accuracy: 100.0%")
+
+
+@pytest.mark.parametrize("option", ["--noise", "--reverb"])
+def test_the_users_sounds_are_mixed_in_and_stay_private(user, option):
+    command = f"{TRAIN_SMALL} --valid-percent=10 {option} 'private |' list.txt new"
+    user.stops(command, option, "no such folder")
+    user.run("mkdir -p 'private |/a'")
+    user.stops(command, "private |", "no file in it")
+    user.write("private |/a/hum.wav", tone(120, seconds=0.3, rate=44100, channels=2))
+    user.write("private |/bad.wav", "not audio")
+    user.stops(command, "private |/bad.wav: ")
+
+    user.run(f"rm 'private |/bad.wav' && {command}")
+
+    assert user.read("new/final.raw") != user.read("model/final.raw")
+    assert user.attempt("grep -rl private new").stdout == ""
+    user.write("private |/a/hum.wav", tone(130, seconds=0.3))
+    user.stops(command, "new exists")
+
+
+@pytest.mark.parametrize("option", ["--augment=false", "--precision=bf16-emulated"])
+def test_an_option_of_the_engine_changes_the_model(user, option):
+    user.run(f"{TRAIN_SMALL} --valid-percent=10 {option} list.txt new")
+    assert user.read("new/final.raw") != user.read("model/final.raw")
+
+
+def test_a_long_file_is_trained_on_whole_in_parts(user):
+    messages = user.run(f"{TRAIN_SMALL} --valid-percent=0 --num-frames=20 list.txt new").stderr
+    parts, frames = map(int, re.search(r"on (\d+) utterances \((\d+) frames", messages).groups())
+    lengths = [2 + 8 * take for take in range(10)] * len(PITCHES)
+    assert parts == sum(-(-length // 20) for length in lengths)
+    assert frames == pytest.approx(sum(lengths), rel=0.02)

@@ -73,7 +73,7 @@ def test_bad_files_are_left_out_listed_and_summed_up_until_they_are_mended(shell
     ]
     assert shell.read("out/model/labels.txt") == b"high\nlow\n"
     assert 'no file is left of the label "only here"' in messages
-    assert "features of 40 files" in messages
+    assert "audio of 40 files" in messages
 
     write_list(shell, 4)
     shell.run(f"{TRAIN} --overwrite list out/model")
@@ -108,7 +108,7 @@ def step(shell, command, rows):
     write_entries(shell, rows)
     shell.write("audio.tsv", "".join(f"{n}\t{r[3]}\t{r[4]}\t1\n" for n, r in enumerate(rows)))
     shell.write("usable.keys", "".join(f"{n}\n" for n in range(len(rows))))
-    return shell.attempt(f"{STEP} corpus {command}")
+    return shell.attempt(f"{STEP} {command}")
 
 
 def files(count, label="", speaker=None, seconds=3, rate=16000):
@@ -128,7 +128,7 @@ def files(count, label="", speaker=None, seconds=3, rate=16000):
     ],
 )
 def test_the_sample_rate_is_one_that_nearly_all_speech_reaches(shell, rows, rate):
-    assert step(shell, "sample-rate", rows).stdout == f"{rate}\n"
+    assert step(shell, "sample_rate", rows).stdout == f"{rate}\n"
 
 
 @pytest.mark.parametrize(
@@ -147,7 +147,7 @@ def test_the_limits_on_faults(shell, total, audio, text, goes_on):
     shell.write("faults/audio.tsv", "".join(f"{n}\tdamaged: at {n}\n" for n in range(audio)))
     lines = (f'{audio + n}\t"{n}:00" has no spelling\n' for n in range(text))
     shell.write("faults/text.tsv", "".join(lines))
-    result = step(shell, "leave-out transcripts left", files(total))
+    result = step(shell, "leave_out left", files(total))
     assert (result.returncode == 0) == goes_on
     assert f"damaged ({audio})" in result.stdout + result.stderr
     assert not text or f"has no spelling ({text})" in result.stdout + result.stderr
@@ -156,7 +156,7 @@ def test_the_limits_on_faults(shell, total, audio, text, goes_on):
 
 def split(shell, command, rows):
     """Returns the rows that are trained on, and those that are held out."""
-    result = step(shell, f"hold-out {command}", rows)
+    result = step(shell, f"split {command}", rows)
     assert result.returncode == 0, result.stderr
     keys = [list(map(int, shell.read(f"{part}.keys").split())) for part in ("train", "valid")]
     assert sorted(keys[0] + keys[1]) == list(range(len(rows)))
@@ -202,12 +202,11 @@ def test_a_speaker_in_two_spellings_is_not_on_both_sides(shell):
     assert not {row[2].lower() for row in train} & {row[2].lower() for row in valid}
 
 
-def test_features_that_would_not_fit_the_disk_are_not_begun(shell):
+def test_audio_and_features_that_would_not_fit_the_disk_are_not_begun(shell):
     free = shutil.disk_usage(shell.folder).free
-    rows = files(1, seconds=free / 2 / (40 * 400))
-    shell.write("valid.keys", "")
-    assert step(shell, "check-space 40 1", rows).returncode == 0
-    assert "No space left on device" in step(shell, "check-space 40 0.9 1 1.1", rows).stderr
+    rows = files(1, seconds=free / 40000)
+    assert step(shell, "check_space 16000", rows).returncode == 0
+    assert "No space left on device" in step(shell, "check_space 16000 40", rows).stderr
 
 
 def test_what_is_held_out_is_spread_over_the_list(shell):

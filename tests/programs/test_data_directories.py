@@ -165,7 +165,7 @@ def test_lj_speech_is_read_and_its_quotation_marks_survive_the_list(shell):
     write_audio(shell, "wavs/LJ1.wav", "wavs/LJ2.wav")
     shell.write("metadata.csv", 'LJ1|"No. 1; yes|"Number one; yes\nLJ2|so, 2"|so, two"\n')
     shell.run(f"{SCRIPT} make --columns=audio,,text metadata.csv data")
-    shell.run(f"{SCRIPT} list data >mine && {STEP} lists read transcripts mine")
+    shell.run(f"{SCRIPT} list data >mine && {STEP} read_for_test transcripts mine")
     assert [text for _, text, _ in read_entries(shell)] == ['"Number one; yes', 'so, two"']
 
 

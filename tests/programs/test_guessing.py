@@ -16,8 +16,8 @@ def judge(shell, held_out, trained=()):
     write_entries(shell, [("a.wav", truth, "") for truth in truths])
     write_decisions(shell, "ab", choices)
     shell.write("valid.keys", "".join(f"{key}\n" for key in range(len(held_out))))
-    result = shell.attempt(f"rm -f marker; {STEP} classifier judge --marker=marker part")
-    assert (shell.folder / "marker").exists() == bool(result.returncode), result.stderr
+    result = shell.attempt(f"{STEP} judge")
+    assert ("error: the model is no better" in result.stderr) == bool(result.returncode)
     return "stops" if result.returncode else "warns" if "warning" in result.stderr else "passes"
 
 

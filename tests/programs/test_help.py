@@ -91,6 +91,7 @@ def conventional_files(tmp_path_factory):
     shell.write("counts.vec", f"[{' 3' * 10} ]\n")
     shell.write("network.xconfig", "input name=input dim=13\noutput name=output input=Sum(0, 9)\n")
     shell.run("nnet-init network.xconfig xvector.raw")
+    shell.run("cp 1.raw 0.raw && nnet-index-data 0.raw feats.scp ark:post.ark index")
     write_graph_files(shell)
     write_decoding_files(shell)
     write_chain_files(shell)

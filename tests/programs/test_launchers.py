@@ -134,9 +134,9 @@ def test_local_jobs_share_out_only_the_gpus_that_are_visible(shell):
 # Records what each launch asks for and the device of its jobs, which it then runs on the CPU.
 SPY = f"""#!/bin/bash
 file=$(grep -o '[^ ]*[.]sh' <<<"$*")
-device=$(eval "$(grep -E '^(declare -x|export) JEBENA_DEVICE=' $file)"; echo $JEBENA_DEVICE)
-echo "${{file%%.*}} $(grep -c -e --gpu <<<"$*") $device" >>"$JEBENA_CALLED_FROM/launches"
-sed -i 's/JEBENA_DEVICE="[a-z]*"/JEBENA_DEVICE=cpu/' $file
+device=$(eval "$(grep -E '^export JEBENA_DEVICE=' $file)"; echo $JEBENA_DEVICE)
+echo "${{file%%.*}} $(grep -c -e --gpu <<<"$*") $device" >>"$(dirname "$0")/launches"
+sed -i 's/JEBENA_DEVICE=[a-z]*/JEBENA_DEVICE=cpu/' $file
 JEBENA_DEVICE=cpu exec {RUN_LOCAL} "$@"
 """
 
@@ -149,7 +149,7 @@ def test_just_the_jobs_that_hold_a_gpu_may_use_one(shell, device, options):
     write_program(shell, "spy", SPY)
     shell.run(f"JEBENA_DEVICE={device} {short_training('exp', options)}")
     launches = {tuple(line.split(" ")) for line in shell.read("launches").decode().splitlines()}
-    on_gpu = {("train", "1", device), ("combine", "1", device)}
+    on_gpu = {("train", "1", device)}
     assert on_gpu < launches
     assert {launch[1:] for launch in launches - on_gpu} == {("0", "cpu")}
 

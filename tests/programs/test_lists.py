@@ -5,7 +5,7 @@ import unicodedata
 import pytest
 from steps import STEP, read_entries, write_decisions, write_entries
 
-READ = f"{STEP} lists read --training-of=model"
+READ = f"{STEP} read_for_training"
 FILES = ["a.wav", "día/b c.WAV", "d.flac"]
 
 
@@ -104,7 +104,7 @@ def test_paths_start_at_the_list_only_if_none_starts_here(user):
     user.run(f"{READ} transcripts día/near")
     assert read_entries(user) == [(FILES[1], "x", "")]
     user.write("día/near", "a.wav\tx\nb c.WAV\ty\n")
-    user.stops(f"{STEP} lists read transcripts día/near", "near:2: b c.WAV: no such file")
+    user.stops(f"{STEP} read_for_test transcripts día/near", "near:2: b c.WAV: no such file")
 
 
 @pytest.mark.parametrize(
@@ -129,9 +129,9 @@ def test_what_is_unclear_is_named(user, kind, text, words):
     user.stops(f"{READ} {kind} mine", *words)
 
 
-def labels_of(user, labels, options=""):
+def labels_of(user, labels, normalize="true"):
     user.write("mine", "".join(f"a.wav\t{label}\n" for label in labels))
-    messages = user.run(f"{READ} {options} labels mine").stderr
+    messages = user.run(f"{READ} labels mine {normalize}").stderr
     return [label for _, label, _ in read_entries(user)], messages
 
 
@@ -140,13 +140,13 @@ def test_labels_that_differ_in_case_or_spacing_take_the_commonest_spelling(user)
     labels, messages = labels_of(user, written)
     assert labels == ["no"] * 3 + ["car horn"] * 2 + written[5:]
     assert 'mine:1: a.wav: taking the label "No" for "no", "Carhorn" for "car horn";' in messages
-    assert labels_of(user, written, "--normalize=false") == (written, "")
+    assert labels_of(user, written, "false") == (written, "")
 
 
 def evaluate(shell, labels, truths, choices):
     write_entries(shell, [("a.wav", truth, "") for truth in truths])
     write_decisions(shell, labels, choices)
-    return shell.run(f"{STEP} classifier evaluate --list=test part")
+    return shell.run(f"{STEP} print_results test")
 
 
 def test_a_true_label_is_matched_to_the_models_spelling(shell):

@@ -71,18 +71,18 @@ def test_neither_data_nor_a_log_is_mixed_with_progress(slow, ending):
 def test_a_script_shows_how_far_its_jobs_have_come(slow):
     slow.write("slow.scp", SLOW_TABLE.replace("0.2", "0.35"))
     slow.write(
-        "script.sh",
-        f"""set -euo pipefail
-        source '{ROOT}/scripts/lib/launch.sh'
-        use_programs copy-vector
-        copy_part() {{ copy-vector "scp:$1" "ark:$1.ark"; }}
-        data_jobs=1 log=.
-        choose_launcher
-        make_scratch .
-        launch_parts copying slow.scp copy_part
-        echo ok""",
+        "script.py",
+        f"""if True:
+        import sys
+        from pathlib import Path
+        sys.path.insert(0, "{ROOT}/scripts/lib")
+        from jebena.script.jobs import PART, Jobs, LaunchOptions
+        jobs = Jobs(LaunchOptions(""))
+        with jobs.scratch_in(Path()):
+            lines = Path("slow.scp").read_text().splitlines()
+            jobs.launch_parts("copying", lines, "copy-vector", "scp:" + PART, "ark:/dev/null")
+        print("ok")""",
     )
-    # As when one script calls another, and rewrites its messages.
-    sent = on_terminal(slow, f"source '{ROOT}/scripts/lib/status.sh'; bash script.sh 2>&1 | cat")
+    sent = on_terminal(slow, "python3 -B script.py --data-jobs=1")
     assert re.search(r"copying \d+% \d+:\d\d\r", sent)
     assert left_on_screen(sent) == ["ok", ""]

@@ -216,14 +216,12 @@ def test_one_seed_gives_one_model_despite_a_kill_odd_paths_and_another_launcher(
     command = f"{QUICK} --cmd=utils/plain {odd}/list.txt {odd}/two"
     for stage in "flat-start", "train":
         with Family(user, command) as family:
-            wait_until(
-                (user.folder / ODD_FOLDER / "two.partial" / stage / "log/iteration.3.json").exists
-            )
+            wait_until((user.folder / ODD_FOLDER / "two.partial" / stage / "report.html").exists)
             family.kill_all()
     assert "Resuming after iteration" in user.run(command).stderr
     for name in ("final.mdl", "HCLG.fst", "decode.conf"):
         assert user.read(f"one/{name}") == user.read(f"{ODD_FOLDER}/two/{name}")
-    assert b"x1.JOB" not in user.read("utils/calls")  # Those features are there already.
+    assert user.read("utils/calls").count(b"audio.JOB") == 1  # It is stored only once.
 
     user.run(f"{CHANGE} --cmd=utils/plain {odd}/two {odd}/lm.arpa {odd}/three")
     user.run(f"{CHANGE} one model/lm.arpa four")
@@ -274,11 +272,11 @@ def test_the_an4_recipe_reads_the_corpus_layout(user):
 
 def test_the_options_of_the_release_mean_what_its_manual_says(user):
     options = (
-        "--order=2 --sample-rate=6000 --subtract-mean=true --speeds=1,1.25 --epochs=3 --jobs=3"
+        "--order=2 --sample-rate=6000 --subtract-mean=true --speeds=1,1.25 --epochs=4 --jobs=3"
         " --initial-jobs=2 --learning-rate=0.001 --dropout=0.3 --dim=24 --strides=1,0,6"
         " --min-biphone-count=1 --phone-order=2 --minibatch-size=5 --valid-percent=25 --srand=7"
     )
-    user.run(f"{TRAIN} --normalize=false {options} list.txt new")
+    user.run(f"{TRAIN} --normalize=false --augment=false {options} list.txt new")
     assert re.findall(r"ngram (\d)=", user.read("new/lm.arpa").decode()) == ["1", "2"]
     assert b"--sample-frequency=6000\n" in user.read("new/fbank.conf")
     assert b"--cmn-window=300\n" in user.read("new/cmvn.conf")
@@ -288,12 +286,13 @@ def test_the_options_of_the_release_mean_what_its_manual_says(user):
     seconds = sum(len(user.read(f"take {k}.wav")) for k in range(40) if k not in keys) / 16000
     *iterations, _ = map(json.loads, user.read("new/report.jsonl").splitlines())
     frames = sum(each["frames"] for each in iterations)
+    # The fourth epoch is the flat start.
     assert frames == pytest.approx(3 * 100 * seconds * (1 + 1 / 1.25), rel=0.02)
-    assert [iterations[n]["jobs"] for n in (1, -1)] == [2, 3]
-    assert iterations[0]["learning_rate"] == 0.001
+    assert [iterations[n]["jobs"] for n in (0, -1)] == [2, 3]
+    assert iterations[0]["learning_rate"] == pytest.approx(2 * 0.001, rel=0.2)
     assert iterations[-1]["learning_rate"] == pytest.approx(3 * 0.0001)
     assert max(each["dropout"] for each in iterations) == pytest.approx(0.3, abs=0.05)
-    assert b"--minibatch-size=1:5 " in user.read("new/log/train.2.1.log")
+    assert iterations[-1]["minibatch_size"] == 3 * 5
 
     layers = re.findall(
         r"time-stride=(\d) .* dim=(\d+) ", user.read("new/network.xconfig").decode()

@@ -8,7 +8,7 @@ import pytest
 from conftest import ROOT
 
 sys.path.insert(0, str(ROOT / "scripts/lib"))
-from jebena.recognizer import sizes, utterances, verdict  # noqa: E402
+from jebena.recognizer import sizes, tuning, utterances, verdict  # noqa: E402
 from jebena.recognizer.utterances import MAX_SECONDS, AlignedWord, Utterance  # noqa: E402
 
 
@@ -33,8 +33,6 @@ def test_segments_tile_a_long_utterance_and_are_cut_in_pauses(seed):
         assert before.end == after.start
         assert int(before.words[-1]) % 6 == 5
         assert words[int(before.words[-1])].end < after.start < words[int(after.words[0])].start
-    ranges = [[*map(int, segment.rows(9001).strip("[]").split(":"))] for segment in segments]
-    assert [row for first, last in ranges for row in range(first, last + 1)] == [*range(9001)]
 
 
 def test_the_flat_start_takes_long_files_only_if_it_must():
@@ -77,7 +75,7 @@ def test_the_control_differs_where_a_list_repeats_its_transcripts():
     ("files", "characters", "enough"), [(10, 300, True), (3, 2000, True), (9, 400, False)]
 )
 def test_a_few_long_files_are_enough_to_judge_by(files, characters, enough):
-    assert verdict.Score(100, 100, files, characters).is_conclusive() == enough
+    assert verdict.Score(characters, characters, 1, 1, files).is_conclusive() == enough
 
 
 @pytest.mark.parametrize(
@@ -85,5 +83,16 @@ def test_a_few_long_files_are_enough_to_judge_by(files, characters, enough):
     [(95, 97, False), (100, 100, False), (130, 135, False), (70, 90, True), (5, 5, True)],
 )
 def test_learning_is_judged_against_chance(cer, chance, learns):
-    scores = (verdict.Score(rate, 100, 50, 2000) for rate in (cer, chance))
+    scores = (verdict.Score(20 * rate, 2000, 1, 1, 50) for rate in (cer, chance))
     assert (verdict.complaint(*scores) is None) == learns
+
+
+@pytest.mark.parametrize(("epochs", "flat_start", "main"), [(1, 1, 1), (8, 2, 6), (100, 10, 90)])
+def test_the_flat_start_is_part_of_the_epochs(epochs, flat_start, main):
+    chosen = sizes.choose(corpus(0.1), 40, sizes.Given(3, epochs))
+    assert (chosen.flat_start_epochs, chosen.main_epochs) == (flat_start, main)
+
+
+def test_a_weight_is_judged_with_its_neighbours_and_ties_go_to_1():
+    assert tuning.WEIGHTS[tuning.best_weight([5] * 13)] == 1
+    assert tuning.WEIGHTS[tuning.best_weight([9, 3, 9, 9, 5, 4, 5, 9, 9, 9, 9, 9, 9])] == 0.6

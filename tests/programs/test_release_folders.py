@@ -1,10 +1,20 @@
 """Folders that the release made give what they gave then. See tests/release/README.md."""
 
+import json
 import re
 import shutil
 
 import pytest
-from release_cases import COMMANDS, RELEASE, experiment_command, write_test_inputs
+from networks import Model
+from release_cases import (
+    COMMANDS,
+    RELEASE,
+    STOPPED,
+    experiment_command,
+    write_test_inputs,
+    write_training_inputs,
+)
+from training_data import launcher_that_first
 
 NUMBER = r"-?\d+\.\d+(?:e-?\d+)?"
 
@@ -54,11 +64,42 @@ def test_a_finished_experiment_is_left_as_it_is(experiments):
     experiments.stops(experiment_command("finished", "--srand=1"), '--srand was "0"')
 
 
-def test_an_unfinished_experiment_ends_as_the_finished_one(experiments):
+def parameters(shell, model):
+    return Model(shell, model).parameters("a")
+
+
+def test_an_unfinished_experiment_goes_on_from_its_last_model(experiments):
+    """That model is moved far off, to tell it from the others."""
+    last = "unfinished/checkpoint/2.raw"
+    experiments.run(f"nnet-copy --scale=-2 {last} {last} && cp {last} last.raw")
+    experiments.stops(experiment_command("unfinished", "--epochs=3"), '--epochs was "2"')
+
     result = experiments.run(experiment_command("unfinished"))
+
     assert "Resuming after iteration 2 of 4" in result.stderr
-    found, expected = (
-        experiments.run(f"nnet-copy --binary=false {folder}/final.raw -").stdout
-        for folder in ("unfinished", "finished")
-    )
-    assert_alike(found, expected, tolerance=1e-4)
+    found, start = (parameters(experiments, name) for name in ("unfinished/final.raw", "last.raw"))
+    assert found == pytest.approx(start, abs=0.1)
+    assert found != pytest.approx(start, abs=1e-3)
+    records = list(map(json.loads, experiments.read("unfinished/report.jsonl").splitlines()))
+    assert [record["iteration"] for record in records] == [1, 2, 3, 4, "final"]
+    assert records[-2]["learning_rate"] == pytest.approx(2 * 0.0002)
+
+
+@pytest.mark.parametrize("name", STOPPED)
+def test_a_model_that_was_left_partial_goes_on_from_its_last_network(shell, name):
+    write_training_inputs(shell)
+    write_test_inputs(shell)
+    shutil.copytree(RELEASE / f"{name}.partial", shell.folder / f"{name}.partial")
+    command = f"{STOPPED[name]} {name}"
+    assert '--dim was "16"' in shell.attempt(f"{command} --dim=8").stderr
+    stop = launcher_that_first(shell, "train", "exit 1")
+    assert shell.attempt(f"{command} {stop}").returncode == 1
+
+    messages = shell.run(command).stderr
+
+    assert "Resuming after iteration 6 of 10" in messages
+    assert re.findall(r"(?m)^iteration +(\d+)", messages) == ["7", "8", "9", "10"]
+    model = "classifier" if "classifier" in name else "letters"
+    heard = shell.run(COMMANDS[model]["run"].format(model=name)).stdout
+    recorded = (RELEASE / "outputs" / f"{model}-run.txt").read_text("utf-8")
+    assert re.sub(NUMBER, "", heard) == re.sub(NUMBER, "", recorded)

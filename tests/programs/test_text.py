@@ -192,5 +192,5 @@ def test_a_turkish_corpus_gets_its_own_lower_case(shell, others, normal):
     line = "IRMAK I\u0307zmir Ilık"
     write_entries(shell, [("a.wav", text, "") for text in [line] + ["It is"] * others])
     shell.write("raw", line)
-    command = f"{STEP} recognizer letters-rule >conf && normalize-text --rule-file=conf raw -"
+    command = f"{STEP} letters_rule >conf && normalize-text --rule-file=conf raw -"
     assert shell.run(command).stdout == f"{normal}\n"

@@ -4,24 +4,24 @@ import re
 import shutil
 
 import pytest
-from conftest import ROOT, shared_folder
+from conftest import shared_folder
 from hmm_files import write_hmm_files
 from training_data import TRAIN, write_frames, write_program
 
 LENGTHS = (20, 21, 30, 31, 32)
-FRAMES = "--epochs=1 --jobs=2 --num-frames=8 --minibatch-size=2 {} config feats.scp ark:targets"
+FRAMES = "--epochs=2 --jobs=2 --num-frames=8 --minibatch-size=2 {} config feats.scp ark:targets"
 # Ten iterations, below which their number does not follow the data. The targets cannot be learned,
 # so an average of models beats the last one.
-LONG = "--epochs=3 --num-frames=8 --final-learning-rate=1 {} config feats.scp ark:noise"
-CHAIN = "--epochs=1 --jobs=2 --chain=chain {} chain.xconfig feats.scp ark:graphs"
+LONG = "--epochs=3 --minibatch-size=2 --num-frames=8 --final-learning-rate=1 {} config feats.scp ark:noise"
+CHAIN = "--epochs=1 --jobs=2 --minibatch-size=1 --chain=chain {} chain.xconfig feats.scp ark:graphs"
 BASELINES = {FRAMES: "frames", LONG: "long", CHAIN: "lf-mmi"}
 
 # Another value of each option, and the run whose final model it changes.
 CHANGES_THE_MODEL = {
-    "epochs": ("2", FRAMES),
+    "epochs": ("3", FRAMES),
     "jobs": ("3", FRAMES),
     "initial-jobs": ("1", FRAMES),
-    "frames-per-job": ("40", LONG),
+    "frames-per-job": ("10", LONG),
     "initial-learning-rate": ("0.01", FRAMES),
     "final-learning-rate": ("0.01", FRAMES),
     "dropout-schedule": ("0.3,0.3", FRAMES),
@@ -36,6 +36,8 @@ CHANGES_THE_MODEL = {
     "leaky-hmm-coefficient": ("0.5", CHAIN),
     "xent-regularize": ("0.5", CHAIN),
     "output-l2-regularize": ("0.1", CHAIN),
+    "l2-regularize-factor": ("0", CHAIN),
+    "precision": ("bf16-emulated", CHAIN),
     "srand": ("1", FRAMES),
 }
 # Another value of each option, and the file into which it brings a text.
@@ -54,7 +56,7 @@ def write_chain_inputs(shell):
     shell.write(
         "chain.xconfig",
         "input name=input dim=1\n"
-        "relu-layer name=hidden input=Append(-1,0,1) dim=8\n"
+        "relu-layer name=hidden input=Append(-1,0,1) dim=8 l2-regularize=0.1\n"
         "output-layer name=output dim=6 include-log-softmax=false\n"
         "output-layer name=output-xent input=hidden dim=6\n",
     )
@@ -86,10 +88,10 @@ def user(shell, baselines):
     return shell
 
 
-def test_every_option_of_train_is_tried_here():
-    source = (ROOT / "scripts" / "train.sh").read_text()
-    names = re.findall(r"^(\w+)=", source.split("# Options\n")[1].split("\n\n")[0], re.M)
-    assert {name.replace("_", "-") for name in names} == {*CHANGES_THE_MODEL, *CHANGES_THE_REPORT}
+def test_every_option_of_train_is_tried_here(shell):
+    names = set(re.findall(r"^  --([\w-]+)=", shell.run(f"{TRAIN} --help").stdout, re.M))
+    of_launcher = {"cmd", "data-jobs", "gpu", "num-threads", "mem", "loader-threads"}
+    assert names - of_launcher == {*CHANGES_THE_MODEL, *CHANGES_THE_REPORT}
 
 
 def test_without_a_change_lf_mmi_gives_the_same_model(user):

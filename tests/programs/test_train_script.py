@@ -1,5 +1,6 @@
 """scripts/train.sh: its data, schedules, launchers and errors."""
 
+import itertools
 import json
 import os
 import re
@@ -16,57 +17,42 @@ def frames(shell):
     return shell
 
 
+def iterations(shell):
+    return [json.loads(line) for line in shell.read("exp/report.jsonl").splitlines()[:-1]]
+
+
 def trained_frames(shell):
-    logs = "".join(log.read_text() for log in shell.folder.glob("exp/log/train.*.log"))
-    return sum(map(float, re.findall(r"Overall average .* over (\S+) frames", logs)))
+    return sum(each["frames"] for each in iterations(shell))
 
 
 def test_train_learns_from_every_frame_of_every_epoch(frames):
-    # Chunks of 2 and 3 frames tile every utterance but the one of a single frame.
+    # No utterance is longer than a chunk.
     result = frames.run(
-        f"{TRAIN} --epochs=3 --jobs=3 --num-frames=3,2 --minibatch-size=7 --valid=feats.scp "
+        f"{TRAIN} --epochs=3 --jobs=3 --num-frames=25 --minibatch-size=2 --valid=feats.scp "
         "--initial-learning-rate=0.1 --final-learning-rate=0.01 config feats.scp ark:targets exp"
     )
-    assert trained_frames(frames) == pytest.approx(3 * sum(range(1, 26)), rel=0.05)
+    assert trained_frames(frames) == 3 * sum(range(1, 26))
     logs = "".join(log.read_text() for log in frames.folder.glob("exp/log/*"))
     assert "WARNING" not in logs
     assert re.search(r"final model +valid \S+, 100.0% of frames", result.stderr)
-    for name, text in [
-        ("compute_prob_train", "Overall accuracy"),
-        ("compute_prob_valid", "Overall accuracy"),
-        ("progress", "Relative parameter differences"),
-    ]:
-        assert all(text.encode() in frames.read(f"exp/log/{name}.{i}.log") for i in range(1, 11))
+    for each in iterations(frames):
+        assert set(each["accuracy"]["output"]) == {"train", "valid"}
+        assert each["relative_change"]["a"] > 0
 
 
-def test_jobs_ramp_up_and_the_rate_follows_the_data(frames):
+def test_the_minibatch_ramps_up_and_the_rate_follows_the_data(frames):
     frames.run(
-        f"{TRAIN} --epochs=2 --initial-jobs=1 --jobs=5 --initial-learning-rate=0.1 "
-        "--final-learning-rate=0.001 config feats.scp ark:targets exp"
+        f"{TRAIN} --epochs=20 --initial-jobs=1 --jobs=5 --minibatch-size=1"
+        " --initial-learning-rate=0.1 --final-learning-rate=0.001 config feats.scp ark:targets exp"
     )
-    records = [json.loads(frames.read(f"exp/log/iteration.{i}.json")) for i in range(1, 11)]
+    records = iterations(frames)
     jobs = [record["jobs"] for record in records]
-    assert jobs == [1, 1, 2, 2, 3, 3, 4, 4, 5, 5]
-    assert len(list(frames.folder.glob("exp/log/train.*.log"))) == sum(jobs)
-    assert [record["learning_rate"] for record in records] == pytest.approx(
-        [jobs[i] * 0.1 * 0.01 ** (sum(jobs[:i]) / sum(jobs[:-1])) for i in range(10)], rel=1e-4
+    assert (jobs, {*jobs}) == (sorted(jobs), {1, 2, 3, 4, 5})
+    done = itertools.accumulate(record["frames"] / (20 * 325) for record in records)
+    assert [record["learning_rate"] / record["jobs"] for record in records] == pytest.approx(
+        [0.1 * 0.01**fraction for fraction in done], rel=0.08
     )
-    assert sum(record["frames"] for record in records) == trained_frames(frames) == 2 * 325
-
-
-def test_a_job_reads_only_its_own_shard(frames):
-    """Once the data is sharded, every other utterance's files go."""
-    frames.run(
-        "mkdir own && for kind in feats targets; do "
-        'awk -v k=$kind \'{ print $1, "own/" $1 "." k }\' feats.scp >$kind.own; done && '
-        "copy-feats scp:feats.scp scp:feats.own && copy-post ark:targets scp:targets.own"
-    )
-    keep = "cut -f 3 exp/checkpoint/plan/train.1 | sed 's,.*,own/&.,'"
-    remove = f'(cd {frames.folder}; ls own/* | grep -vF "$({keep})" | xargs rm; rm *.own)'
-    option = launcher_that_first(frames, "train.1", remove)
-    result = frames.attempt(f"{TRAIN} --epochs=1 {option} config feats.own scp:targets.own exp")
-    assert (frames.folder / "exp/checkpoint/1.raw").exists()
-    assert "No such file" in result.stderr
+    assert trained_frames(frames) == 20 * 325
 
 
 def test_train_sends_plain_words_and_its_needs_to_any_launcher(frames):
@@ -77,10 +63,10 @@ def test_train_sends_plain_words_and_its_needs_to_any_launcher(frames):
     frames.run(f"{command} local; {command} other --mem=2G --cmd='utils/plain -q all'")
     assert frames.read("other/final.raw") == frames.read("local/final.raw")
     assert frames.read("sourced").decode() == f"{frames.folder}\n"
-    call = b"-q all --mem 2G --num-threads 2 JOB=1:2 log/train.2.JOB.log bash train.2.sh JOB\n"
+    call = b"-q all --mem 2G --num-threads 4 log/train.log bash train.sh\n"
     assert call in frames.read("utils/calls")
-    refuse = launcher_that_first(frames, "train.1", 'echo "$*"; exit 1')
-    assert "--gpu 1 JOB=1:1" in frames.attempt(f"{command} gpu --gpu=1 {refuse}").stderr
+    refuse = launcher_that_first(frames, "train", 'echo "$*"; exit 1')
+    assert "--gpu 2 log/train.log" in frames.attempt(f"{command} gpu --gpu=1 {refuse}").stderr
     frames.stops(f"{command} none --cmd=absent", "--cmd", '"absent"')
 
 
@@ -113,7 +99,7 @@ def test_averaging_needs_no_more_memory_for_more_jobs(shell):
     ("spoil", "cause"),
     [
         (lambda text: f"\ufeff{text}\r\nalone\r\n", "bad.scp:27: expected a key and a file"),
-        (lambda text: text.replace("\n", "\r"), "bad.scp:1: lines must end with LF or CRLF"),
+        (lambda text: text + text, 'bad.scp:26: the key "u1" occurs twice'),
         (lambda text: text.encode("utf-16"), "bad.scp: save it as UTF-8"),
     ],
 )
@@ -142,31 +128,22 @@ def test_train_takes_odd_paths_everywhere(frames):
 
 def test_train_follows_its_schedules(frames):
     result = frames.run(
-        f"{TRAIN} --epochs=1 --jobs=2 --frames-per-job=16 --initial-learning-rate=0.1 "
-        "--final-learning-rate=1e-3 --dropout-schedule=0,0@0.2,0.4@0.6,0 "
-        "config feats.scp ark:targets exp"
+        f"{TRAIN} --epochs=2 --jobs=2 --minibatch-size=1 --frames-per-job=25"
+        " --dropout-schedule=0,0@0.2,0.4@0.6,0 config feats.scp ark:targets exp"
     )
-    copies = [frames.read(f"exp/log/copy.{i}.log").decode() for i in range(1, 12)]
-    rates = [float(re.search(r"--learning-rate=([-.\de]+)", log)[1]) for log in copies]
-    dropouts = [float(re.search(r"proportion=([-.\de]+)", log)[1]) for log in copies]
-    assert rates == pytest.approx([0.1] + [0.2 * 0.01 ** (i / 10) for i in range(1, 11)], rel=1e-4)
-    assert dropouts == pytest.approx([0, 0, 0, 0.1, 0.2, 0.3, 0.4, 0.3, 0.2, 0.1, 0])
-    assert len(re.findall(r"^iteration +\d+/11 .* \d+:\d\d left$", result.stderr, re.M)) == 11
-    assert trained_frames(frames) == sum(range(1, 26))
-
-
-def test_train_does_not_count_the_jobs_of_an_earlier_run(frames):
-    frames.run("mkdir -p exp/log")
-    earlier = "Overall average objective function for 'output' is -99 ."
-    frames.write("exp/log/train.2.7.log", earlier)
-    result = frames.run(f"{TRAIN} --epochs=1 config feats.scp ark:targets exp")
-    assert -5 < float(re.search(r"iteration +2/.* train (\S+)", result.stderr)[1]) < 0
+    assert [each["step"] for each in iterations(frames)] == list(range(2, 27, 2))
+    fractions = [(each["step"] - 1) / 25 for each in iterations(frames)]
+    assert [each["dropout"] for each in iterations(frames)] == pytest.approx(
+        [max(0, 0.4 - abs(x - 0.6)) for x in fractions], abs=0.03
+    )
+    assert len(re.findall(r"^iteration +\d+/13 .* \d+:\d\d left$", result.stderr, re.M)) == 13
 
 
 def test_train_reports_utterances_that_it_cannot_use(frames):
     frames.run("sed -i '/^u20 /d' labels.txt; ali-to-post ark:labels.txt ark:targets")
     result = frames.run(f"{TRAIN} --epochs=1 config feats.scp ark:targets exp")
-    assert len(re.findall(r"^train: warning: .*u20", result.stderr, re.M)) == 1
+    (warning,) = re.findall(r"^train: warning: .*", result.stderr, re.M)
+    assert re.search('feats.scp: key "u20": ark:targets has no entry', warning)
     assert trained_frames(frames) == sum(range(1, 26)) - 20
 
 
@@ -183,6 +160,18 @@ def test_train_stops_with_the_cause_of_a_failed_job(frames):
     frames.run("sed -i 's/dim=1$/dim=3/; s/input-dim=2/input-dim=6/' config")
     result = frames.attempt(f"{TRAIN} config feats.scp ark:targets exp")
     assert result.returncode == 1
-    assert re.match(r"train: error: nnet-train: .*\binput\b", result.stderr.splitlines()[-1])
-    assert result.stderr.endswith("job train.1.1 failed, and its log is ./exp/log/train.1.1.log\n")
-    assert b"error" in frames.read("exp/log/train.1.1.log.attempt2")
+    assert re.match(
+        r"train: error: nnet-index-data: feats.scp: .*input has dim 3",
+        result.stderr.splitlines()[-1],
+    )
+    assert result.stderr.endswith(
+        "job index.train.1 failed, and its log is exp/log/index.train.1.log\n"
+    )
+    assert b"error" in frames.read("exp/log/index.train.1.log.attempt2")
+
+
+def test_the_scripts_are_short_and_have_no_awk():
+    files = [path for path in (ROOT / "scripts").rglob("*") if path.suffix in (".sh", ".awk")]
+    texts = [path.read_text() for path in files]
+    assert sum(text.count("\n") for text in texts) <= 700
+    assert not any("awk" in text for text in texts)

@@ -4,6 +4,7 @@ import random
 import shlex
 
 from conftest import ROOT
+from processes import wait_until
 
 TRAIN, RUN_LOCAL, RUN_SLURM = (
     shlex.quote(str(ROOT / "scripts" / name))
@@ -60,7 +61,7 @@ def write_frames(shell, lengths):
 
 
 def short_training(folder, options=""):
-    """Four iterations, on the utterances of SHORT."""
+    """On the utterances of SHORT."""
     return (
         f"{TRAIN} --epochs=2 --jobs=2 --num-frames=8 --minibatch-size=2 --valid=feats.scp "
         f"--dropout-schedule=0,0.3,0 {options} config feats.scp ark:targets {folder}"
@@ -75,3 +76,51 @@ def launcher_that_first(shell, job, action, launcher=RUN_LOCAL):
     text = f'#!/bin/bash\n[[ $* != *" {job}.sh"* ]] || {{ {action}; }}\nexec {launcher} "$@"\n'
     write_program(shell, "meddler", text)
     return "--cmd=./meddler"
+
+
+STATEFUL = """input name=input dim=1
+relu-batchnorm-dropout-layer name=first dim=8 input=Append(-1,0,1) dropout-proportion=0
+tdnnf-layer name=factored dim=8 bottleneck-dim=4 time-stride=1 l2-regularize=0.01
+fast-lstm-layer name=loop cell-dim=4
+output-layer name=output dim=2
+"""
+
+# It stalls on the reading whose number is in the file `hold`, for as long as that file is there.
+GATE = """trap '' TERM
+echo >>reads
+if [ -e hold ] && [ "$(wc -l <reads)" -ge "$(cat hold)" ]; then
+  touch stalled
+  while [ -e hold ]; do sleep 0.01; done
+fi
+cat gated.mat
+"""
+GATED_EPOCHS = 30
+
+
+def write_gated_frames(shell):
+    """A network that has every kind of state, and an utterance that each epoch reads through GATE."""
+    write_frames(shell, SHORT)
+    shell.write("config", STATEFUL)
+    shell.write("gate.sh", GATE)
+    shell.run(
+        "copy-matrix $(sed -n 's/^u5 //p' feats.scp) gated.mat && grep -v '^u5 ' feats.scp >valid.scp"
+        " && sed -i 's/^u5 .*/u5 sh gate.sh |/' feats.scp"
+    )
+
+
+def gated_training(folder, options=""):
+    """120 steps, of which the last in an epoch leaves a worker without data."""
+    more = f"--epochs={GATED_EPOCHS} --momentum=0.3 --valid=valid.scp {options}"
+    return short_training(folder, more)
+
+
+def hold_at(shell, reading):
+    shell.run(f"rm -f reads stalled && echo {reading} >hold")
+
+
+def await_stall(shell):
+    wait_until((shell.folder / "stalled").exists)
+
+
+def release(shell):
+    (shell.folder / "hold").unlink(missing_ok=True)

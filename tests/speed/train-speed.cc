@@ -71,7 +71,7 @@ void PrintChainSpeeds(const DeviceOptions& device, const Shape& shape, int steps
   Minibatch minibatch = maker.Make(network, example);
   Trainer trainer({*backend}, network, {});
   for (int step = 0; step < steps; ++step) trainer.Train(minibatch);
-  const Network trained = trainer.Finish();
+  const Network trained = trainer.Snapshot();
   PrintSpeed("LF-MMI, a whole job", frames * steps, SecondsSince(start));
   PrintSpeed("LF-MMI", frames, SecondsPerStep({*backend}, trained, {&minibatch, 1}, steps));
 }

@@ -25,10 +25,12 @@ constexpr std::string_view kConfig = R"(
     component-node name=softmax component=softmax input=b
     output-node name=output input=softmax)";
 
-Network TrainedOn(Backend& backend) {
-  Trainer trainer({backend}, NetworkFrom(kConfig), {.momentum = 0.5, .srand = 3});
-  Random random(1);
-  for (int step = 0; step < 8; ++step) {
+// Past the step at which natural gradient settles, if there are enough.
+const TrainerOptions kOptions{.momentum = 0.5, .natural_gradient_period = 8, .srand = 3};
+
+void TakeSteps(Trainer& trainer, int first, int end, float rate = 0.5) {
+  for (int step = first; step < end; ++step) {
+    Random random(step);
     const std::vector<int> lengths = {30, step % 2 == 0 ? 30 : 17};
     const std::vector<Index> inputs = Frames(lengths, 2);
     const std::vector<Index> outputs = Frames(lengths, 0, 0, 3);
@@ -38,9 +40,64 @@ Network TrainedOn(Backend& backend) {
         MakeMinibatch(trainer.network(),
                       {{{"input", inputs, GeneralMatrix(RandomMatrix(random, Size(inputs), 6))},
                         {"output", outputs, GeneralMatrix(labels)}}});
-    trainer.Train(minibatch);
+    trainer.TrainShard(
+        &minibatch, {.sequences = 2, .rate = rate, .dropout = 0.1F * static_cast<float>(step % 3)});
   }
-  return trainer.Finish();
+}
+
+Network TrainedOn(Backend& backend) {
+  Trainer trainer({backend}, NetworkFrom(kConfig), kOptions);
+  TakeSteps(trainer, 0, 8);
+  return trainer.Snapshot();
+}
+
+class OnEveryDevice : public testing::TestWithParam<std::string_view> {};
+
+INSTANTIATE_TEST_SUITE_P(Training, OnEveryDevice, testing::Values("cpu", "cuda", "opencl"),
+                         [](const auto& test) { return std::string(test.param); });
+
+TEST_P(OnEveryDevice, ATrainerGoesOnFromItsStateAsIfUndisturbed) {
+  Backend* backend = SharedBackend(std::string(GetParam()));
+  if (backend == nullptr) GTEST_SKIP() << "there is no " << GetParam() << " device";
+  const ScratchFolder folder;
+  const auto sync = [&](Trainer& trainer, auto& file) {
+    StateArchive archive(*backend, file);
+    for (const StateScope scope : {StateScope::kShared, StateScope::kPerWorker})
+      trainer.Sync(scope, archive);
+  };
+  const auto save = [&](Trainer& trainer) {
+    Output output(folder.Path("state"));
+    Writer writer(output, Encoding::kBinary);
+    sync(trainer, writer);
+    output.Commit();
+    return folder.Read("state");
+  };
+
+  int step = 0;
+  for (const int stop : {3, 15, 101, 104, 110}) {
+    Trainer trainer({*backend}, NetworkFrom(kConfig), kOptions);
+    if (step > 0) {
+      Reader reader(folder.Path("state"));
+      reader.BeginBinary();
+      sync(trainer, reader);
+    }
+    TakeSteps(trainer, std::exchange(step, stop), stop);
+    save(trainer);
+  }
+  const std::string resumed = folder.Read("state");
+  Trainer undisturbed({*backend}, NetworkFrom(kConfig), kOptions);
+  TakeSteps(undisturbed, 0, step);
+  EXPECT_TRUE(save(undisturbed) == resumed);
+}
+
+TEST(Training, ARateInTheStepEqualsOneInTheComponents) {
+  Backend& cpu = *SharedBackend("cpu");
+  Network slow = NetworkFrom(kConfig);
+  SetLearningRate(slow, 0.5F * 0.001F);
+  Trainer trainer({cpu}, slow, kOptions);
+  TakeSteps(trainer, 0, 8, 1);
+  EXPECT_TRUE(IsNear(MapNamed(trainer.Snapshot(), "b").weights(),
+                     MapNamed(TrainedOn(cpu), "b").weights(), 1e-6));
 }
 
 class EveryGpu : public testing::TestWithParam<std::string_view> {};

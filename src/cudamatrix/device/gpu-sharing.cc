@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdlib>
 #include <vector>
 
 #include "base/random.h"
@@ -15,7 +16,7 @@ namespace {
 
 // A place is a name among Linux's abstract sockets: all users see it, it needs no file, and it ends
 // with its process. Nothing listens there. False if another process has it.
-bool HoldPlace(const DeviceInfo& gpu, int place) {
+bool HoldPlace(const DeviceInfo& gpu, uint64_t place) {
   sockaddr_un address{.sun_family = AF_UNIX};
   fmt::format_to(&address.sun_path[1], "jebena-gpu-{:016x}-{}", DeriveSeed(0, gpu.identity), place);
   const int holder = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -25,12 +26,19 @@ bool HoldPlace(const DeviceInfo& gpu, int place) {
   return !is_taken;
 }
 
+// The workers of one training share a GPU only if they must.
+bool HoldForTraining(const DeviceInfo& gpu) {
+  const char* training = std::getenv("PMIX_NAMESPACE");
+  return training == nullptr || HoldPlace(gpu, DeriveSeed(0, training));
+}
+
 struct Offer {
-  [[nodiscard]] double Worth() const { return free_fraction / (jobs + 1); }
+  [[nodiscard]] double Worth() const { return free_fraction / (jobs + 1) - (has_fellow ? 1 : 0); }
 
   int index;
   double free_fraction;
   int jobs = 0;
+  bool has_fellow = false;  // Another worker of the same training.
 };
 
 }  // namespace
@@ -50,6 +58,10 @@ std::optional<int> TakeGpu(const DeviceFamily& family, std::span<const int> cand
   while (!offers.empty()) {
     const auto best = std::ranges::max_element(offers, {}, &Offer::Worth);
     if (!HoldPlace(family.devices()[best->index], best->jobs++)) continue;
+    if (!best->has_fellow && !HoldForTraining(family.devices()[best->index])) {
+      best->has_fellow = true;
+      continue;
+    }
     if (plug_in.Take(best->index)) return best->index;
     offers.erase(best);
   }

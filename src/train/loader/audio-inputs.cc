@@ -13,7 +13,7 @@ template <class Settings>
 Settings FromConfig(const std::string& file, Settings settings) {
   Options options;
   settings.Bind(options);
-  ReadConfig(file, options);
+  ReadOptions(file, options);
   return settings;
 }
 

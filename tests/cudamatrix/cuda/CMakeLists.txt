@@ -22,6 +22,11 @@ if(TARGET cudnn)
   target_link_libraries(cuda-test PRIVATE cudnn)
 endif()
 
+if(TARGET nccl)
+  target_sources(cuda-mock PRIVATE mock/nccl.cc)
+  target_include_directories(cuda-mock SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
+endif()
+
 # Every test that would run on a gpu. OpenCL has its turn in the plain runs: here PoCL's linker
 # would inherit the mock, which it cannot load in a sanitized build.
 foreach(name cuda cudamatrix nnet chain)

@@ -1,19 +1,22 @@
 """The Slurm launcher, and training through it, on the cluster of tools/test-slurm."""
 
 import os
+import re
 import shlex
+import signal
 
 import pytest
 from conftest import ROOT
-from processes import Family, wait_until
+from processes import Family, wait_until, workers_of
 from test_launchers import Contract
 from tones import ODD_FOLDER, write_two_speakers
 from training_data import (
     RUN_SLURM,
-    SHORT,
-    launcher_that_first,
-    short_training,
-    write_frames,
+    await_stall,
+    gated_training,
+    hold_at,
+    release,
+    write_gated_frames,
     write_program,
 )
 
@@ -105,21 +108,32 @@ def test_a_job_that_is_cancelled_in_the_queue_is_not_waited_for(shell):
     assert "2 of 2 jobs failed; job 1 was " in messages
 
 
-@pytest.mark.parametrize("victim", ["job", "script"])
-def test_training_goes_on_after_a_kill_and_ends_as_a_local_one(shell, victim):
-    write_frames(shell, SHORT)
-    shell.run(short_training("calm"))
-    stall = f"sed -i '1i touch {shell.folder}/stalled; sleep 600' train.3.sh"
-    option = launcher_that_first(shell, "train.3", stall, f"{RUN_SLURM} --retries 0")
-    with Family(shell, short_training("exp", option)) as family:
-        wait_until((shell.folder / "stalled").exists)
-        if victim == "job":
-            shell.run('scancel --name="$(squeue -h -o %j | grep -m 1 ^train)"')
-            assert "its log is ./exp/log/train.3." in family.finish()[1].splitlines()[-1]
+@pytest.mark.parametrize("mishap", ["a worker dies", "pre-emption", "the script dies"])
+def test_training_on_both_nodes_goes_on_after_a_mishap_and_ends_as_a_local_one(shell, mishap):
+    write_gated_frames(shell)
+    shell.run(gated_training("calm"))
+    hold_at(shell, 18)
+    command = gated_training("exp", "--cmd='run-slurm.py -N 2'")
+    with Family(shell, command) as family:
+        await_stall(shell)
+        assert queue(shell, "%N") == ["node[1-2]"]
+        if mishap == "a worker dies":
+            os.kill(workers_of(family)[1], signal.SIGKILL)
+        elif mishap == "pre-emption":
+            shell.run("sbatch -p urgent -w node2 -c 4 -o /dev/null --wrap true")
+            wait_until(lambda: "COMPLETING" in queue(shell, "%T"))
         else:
             family.kill()
-        messages = shell.run(short_training("exp", "--cmd=run-slurm.py")).stderr
-    assert "Resuming after iteration 2" in messages
+        release(shell)
+        status, messages = family.finish()
+    if mishap == "the script dies":
+        shell.run(command)
+    else:
+        assert status == 0, messages
+        assert {"a worker dies": "task 1: Killed", "pre-emption": "PREEMPTED"}[mishap] in messages
+    step = int(re.search(rb"Resuming at step (\d+)", shell.read("exp/log/train.log"))[1])
+    assert step >= 48
+    assert mishap != "pre-emption" or step % 12 != 0, "the checkpoint is not that of the signal"
     assert shell.read("exp/final.raw") == shell.read("calm/final.raw")
 
 
@@ -131,5 +145,5 @@ def test_fsdd_with_four_jobs_gives_the_local_model(shell):
         f"{recipe} --dir {shlex.quote(ODD_FOLDER)} --cmd run-slurm.py --data-jobs 4 --mem 1G"
     ).stdout
     assert shell.read(f"{ODD_FOLDER}/model/final.raw") == shell.read("local/model/final.raw")
-    assert b"# Running on node" in shell.read(f"{ODD_FOLDER}/model/log/train.2.4.log")
+    assert b"# Running on node" in shell.read(f"{ODD_FOLDER}/model/log/train.log")
     assert slurm.split("To classify")[0] == local.split("To classify")[0]

@@ -67,6 +67,8 @@ def check_users_layers(work: Work, name: str, feature_dim: int) -> None:
         work.jobs.run("nnet-xconfig", str(XCONFIG), "/dev/null")
         model = work.jobs.run("nnet-init", str(XCONFIG), "-")
         nodes = json.loads(work.jobs.run("nnet-info", "--json=true", "-", data=model))["nodes"]
-    inputs = [f"name={node['name']} dim={node['dim']}" for node in nodes if node["kind"] == "input"]
+    inputs = [
+        f"name={node['name']} dim={node['dim']}" for node in nodes if node["type"] == "input-node"
+    ]
     if inputs != [wanted := f"name=input dim={feature_dim}"]:
         raise Failure(f'{name}: expected the one input "{wanted}", found "{",".join(inputs)}"')

@@ -28,12 +28,9 @@ class Sizes:
     minibatch_size: int
     flat_start_epochs: int
     epochs: int  # With those of the flat start.
+    main_epochs: int
     l2_regularize: float
     may_stop_early: bool
-
-    @property
-    def main_epochs(self) -> int:
-        return max(1, self.epochs - self.flat_start_epochs)
 
 
 @dataclass(frozen=True)
@@ -61,11 +58,15 @@ def choose(utterances: Sequence[Utterance], units: int, given: Given) -> Sizes:
     hours = total_seconds(utterances) / 3600
     minibatch_size = given.minibatch_size or clamp(7 * math.sqrt(hours), 8, 64, multiple=8)
     main_epochs = math.ceil(clamp(40 / hours**0.7, 12, 150) / given.speeds)
-    steps_per_epoch = len(for_flat_start(utterances)) * given.speeds / minibatch_size
+    flat_start = for_flat_start(utterances)
+    steps_per_epoch = len(flat_start) * given.speeds / minibatch_size
     most = given.epochs // 4 if given.epochs else main_epochs
     flat_start_epochs = given.flat_start_epochs or clamp(
         math.ceil(FLAT_START_STEPS / steps_per_epoch), 1, max(1, min(MAX_FLAT_START_EPOCHS, most))
     )
+    # The flat start of a large corpus passes over only a part of it.
+    spent = round(flat_start_epochs * total_seconds(flat_start) / total_seconds(utterances))
+    epochs = given.epochs or spent + main_epochs
     return Sizes(
         dim=clamp(240 * hours**0.2, 192, 1024, multiple=64),
         strides=[3] * clamp(5.6 + math.log2(hours), 4, 12),
@@ -74,7 +75,8 @@ def choose(utterances: Sequence[Utterance], units: int, given: Given) -> Sizes:
         phone_order=phone_order(sum(each.units for each in utterances), units),
         minibatch_size=minibatch_size,
         flat_start_epochs=flat_start_epochs,
-        epochs=given.epochs or flat_start_epochs + main_epochs,
+        epochs=epochs,
+        main_epochs=max(1, epochs - spent),
         l2_regularize=round(0.03 * min(1, (5 / hours) ** 0.25), 3),
         may_stop_early=flat_start_epochs * steps_per_epoch >= STEPS_TO_JUDGE,
     )

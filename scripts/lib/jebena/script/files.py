@@ -25,7 +25,8 @@ def write_bytes(path: Path, data: bytes, *, durable: bool = False) -> None:
     except OSError as error:
         raise Failure(f"{path.absolute()}: {error.strerror}") from error
     finally:
-        temporary.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            temporary.unlink()
 
 
 def write_lines(path: Path, lines: Iterable[object], *, durable: bool = False) -> None:

@@ -93,7 +93,6 @@ class Options:
         self.texts = {flag: option.default for flag, option in self.declared.items()}
         self.given: dict[str, list[str]] = defaultdict(list)
         self.arguments = list(self.parse(sys.argv[1:]))
-        self.check()
 
     def parse(self, words: list[str]) -> Iterator[str]:
         """Yields the words that are no options."""
@@ -137,9 +136,11 @@ class Options:
                 raise Failure(f"{flag}: {text}: no such folder")
 
     def take_arguments(self, count: int, *, or_more: bool = False) -> list[str]:
+        """Every script calls this first, as it also checks the options."""
         if len(self.arguments) < count or (len(self.arguments) > count and not or_more):
             usage = self.description.partition("Usage: ")[2].partition("\n")[0]
             raise Failure(f"wrong number of arguments ({len(self.arguments)}); usage: {usage}")
+        self.check()
         return self.arguments
 
     def help(self) -> str:
