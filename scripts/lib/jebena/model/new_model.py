@@ -68,7 +68,7 @@ class NewModel(Work):
         settings.add_audio({entry.name: entry.path for entry in self.entries if not entry.fault})
 
     def begin(self, settings: Settings) -> None:
-        """Takes up a run with the same settings. If such a run has made the model, the script ends."""
+        """Takes up a run with the same settings. If one has made the model, the script ends."""
         self.settings_sum = f"{hashlib.sha256(settings.text).hexdigest()}  -"
         made = self.destination / SETTINGS_SUM
         if made.is_file() and files.read_lines(made) == [self.settings_sum]:

@@ -85,7 +85,7 @@ class Work:
             with self.jobs.scratch_in(Path()):
                 yield
         except JobFailure as failure:
-            # A folder that holds no work goes with its logs, unless they may show a cluster's fault.
+            # A folder without work goes with its logs, unless they may show a cluster's fault.
             if self.jobs.options.cmd:
                 self.marker.touch()
             if self.marker.exists():

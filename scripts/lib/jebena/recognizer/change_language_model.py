@@ -1,5 +1,5 @@
-"""Copies a model from train-recognizer.sh with another language model, and chooses its weight on the
-files that the training held out, which MODEL.held-out.txt lists.
+"""Copies a model from train-recognizer.sh with another language model, and chooses its weight on
+the files that the training held out, which MODEL.held-out.txt lists.
 
 Usage: change-language-model.sh [options] MODEL ARPA NEW-MODEL
 """

@@ -1,4 +1,4 @@
-"""How the training of a recognizer follows its error rates, and finds out that it is not learning."""
+"""How the training of a recognizer follows its error rates, and finds out if it does not learn."""
 
 from __future__ import annotations
 

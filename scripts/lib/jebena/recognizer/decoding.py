@@ -28,7 +28,7 @@ def has_letters() -> bool:
 
 
 def write_decoder_settings(folder: Path, weight: float, lattice_beam: int = 8) -> None:
-    """The decoder scales the network's scores, not the graph's, so a low weight needs a wide beam."""
+    """The decoder scales the network's scores, so a low weight needs a wide beam."""
     write_config(
         folder / "decode.conf",
         *(f"acoustic-scale={1 / weight:g}", "max-active=7000", f"lattice-beam={lattice_beam}"),

@@ -25,7 +25,7 @@ from jebena.script.launcher_choice import LaunchOptions
 def vocabulary(work: Work) -> bytes:
     """As a symbol table.
 
-    The graph may have fewer words than the lexicon, and may write them otherwise than references do.
+    The graph may have fewer words than the lexicon, and may write them unlike the references.
     """
     words = work.jobs.run("graph-to-words", decoding.WORDS, f"{MODEL}/HCLG.fst", "-")
     table = decoding.as_scored(work, b"".join(b"word %s\n" % word for word in words.splitlines()))

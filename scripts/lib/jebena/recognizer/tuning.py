@@ -87,9 +87,8 @@ def adopt_best_candidate(work: Work, features: Sequence[str]) -> Path:
         shutil.copyfile(best / "decode.conf", MODEL / "decode.conf")
         shutil.copyfile(best / "weights.txt", MODEL / "log/weights.txt")
         tell(f"Held-out character error rate: {score.cer:.2f}%")
-        tell(
-            f"Held-out word error rate: {score.wer:.2f}%, with the language model's weight at {weight}"
-        )
+        at = f"with the language model's weight at {weight}"
+        tell(f"Held-out word error rate: {score.wer:.2f}%, {at}")
     return best
 
 

@@ -68,7 +68,7 @@ def publish(path: Path, name: Path) -> None:
 
 
 def remove(*paths: Path) -> None:
-    """Files and folders, if they are there. A job that has outlived its run may still be writing."""
+    """Files and folders, if they are there. A job that outlives its run may still be writing."""
     for path in paths:
         if path.is_dir() and not path.is_symlink():
             shutil.rmtree(path, ignore_errors=True)

@@ -70,7 +70,7 @@ class Jobs:
 
     @contextlib.contextmanager
     def scratch_in(self, folder: Path) -> Iterator[None]:
-        """It replaces those of earlier runs. There a launcher finds the user's conf/ and path.sh."""
+        """It replaces those of earlier runs. A launcher finds the user's conf/ and path.sh in it."""
         files.remove(*folder.glob("jobs.????????"))
         self.scratch = folder / Path(tempfile.mkdtemp(prefix="jobs.", dir=folder)).name
         place = self.scratch.absolute()
@@ -144,7 +144,7 @@ class Jobs:
     ) -> list[Path]:
         """Cuts the lines into up to --data-jobs files, which it returns, and runs a job on each.
 
-        `beside` has further lines to cut alike, by the suffix of their files. Results belong there too.
+        `beside` has further lines to cut alike, by their files' suffix. Results belong there too.
         """
         folder = self.scratch / name
         files.remove(folder)

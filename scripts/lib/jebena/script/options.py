@@ -1,6 +1,6 @@
 """The options of a script, each declared once: `epochs = Option(COUNT, "4", "Help")`.
 
-They are given as --name=value or --name value, anywhere among the arguments. A switch alone is true.
+They are given as --name=value or --name value, among the arguments. A switch alone is true.
 """
 
 from __future__ import annotations

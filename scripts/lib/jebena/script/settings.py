@@ -137,7 +137,7 @@ class Settings:
         return ", ".join(found)
 
     def adopt(self, folder: Path, *, is_trained: bool, clear: Callable[[], None]) -> None:
-        """Records them in the folder. If they are new, `clear` first removes what others have made."""
+        """Records them in the folder. If they are new, `clear` first removes what others made."""
         path = folder / "settings.json"
         changes = self.changes_since(path)
         if changes and is_trained:

@@ -16,7 +16,7 @@ from jebena.training.training import Training
 
 
 def read_script(name: str) -> dict[str, str]:
-    """The line of each key of an scp file. Programs read those lines, and only the keys count here."""
+    """The line of each key of an scp file. What follows the key is for the programs to read."""
     data = Path(name).read_bytes()
     if b"\0" in data:
         raise Failure(f"{name}: save it as UTF-8, not UTF-16")
@@ -50,7 +50,7 @@ def index_features(
     targets: tuple[str, dict[str, str]],
     words: Sequence[str],
 ) -> None:
-    """`targets` has the user's name for them, and their lines. The words are for nnet-index-data."""
+    """`targets` has the user's name for them, and their lines. `words` go to nnet-index-data."""
     features, jobs = read_script(script), training.jobs
     if not features:
         raise Failure(f"{script}: it is empty")
