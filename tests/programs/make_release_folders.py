@@ -66,7 +66,8 @@ def make_stopped_trainings(shell):
     for name, command in STOPPED.items():
         shell.attempt(f"{command} {stop} {name}")
         shell.run(
-            f"cd {name}.partial && rm -f wav.scp train-wav.scp && sed -i /--cmd=/d model/options.txt"
+            f"cd {name}.partial && rm -f wav.scp train-wav.scp"
+            " && sed -i /--cmd=/d model/options.txt"
         )
         keep(shell.folder / f"{name}.partial", f"{name}.partial", shutil.ignore_patterns(*bulk))
 

@@ -1,4 +1,4 @@
-"""Calls single functions of the scripts, on the files that steps.py writes: step_driver.py NAME..."""
+"""Calls the scripts' functions that are named, on the files that steps.py writes."""
 
 import json
 import sys

@@ -48,7 +48,8 @@ def indexed(shell):
     shell.write("chain.config", PLAIN.format(outputs=6, top="b"))
     shell.write("stateful", STATEFUL)
     shell.run("""set -e
-        nnet-init config 0.raw && nnet-init chain.config chain.raw && nnet-init stateful stateful.raw
+        nnet-init config 0.raw && nnet-init chain.config chain.raw
+        nnet-init stateful stateful.raw
         nnet-index-data 0.raw feats.scp ark:targets index
         nnet-index-data --chain=chain chain.raw feats.scp ark:graphs chain-index""")
 
@@ -226,7 +227,8 @@ until [ "$(readlink /proc/$other/ns/net)" != "$(readlink /proc/$$/ns/net)" ]; do
 enter="nsenter --target $other --net --uts"
 ip link add near type veth peer name far netns $other
 ip address add 10.9.0.1/24 dev near && ip link set near up
-$enter sh -c 'hostname second; ip link set lo up; ip address add 10.9.0.2/24 dev far; ip link set far up'
+$enter sh -c 'hostname second; ip link set lo up'
+$enter sh -c 'ip address add 10.9.0.2/24 dev far; ip link set far up'
 printf '#!/bin/sh\\nshift\\nexec %s sh -c "$*"\\n' "$enter" >agent && chmod +x agent
 mpirun --allow-run-as-root --host 10.9.0.1,10.9.0.2 --bind-to none --mca plm_rsh_agent ./agent \\
   --mca pml ob1 --mca btl self,tcp "$@"
@@ -293,7 +295,8 @@ def test_augmentation_is_new_in_each_epoch_whatever_the_threads(clips):
     sounds = "--noise=audio.scp --reverb=audio.scp --speeds=0.9,1.1"
     for threads in (1, 4):
         clips.run(
-            f"{FIT} {AUDIO} {sounds} --iterations=6 --loader-threads={threads} 0.raw index {threads}"
+            f"{FIT} {AUDIO} {sounds} --iterations=6"
+            f" --loader-threads={threads} 0.raw index {threads}"
         )
     assert clips.read("1/final.raw") == clips.read("4/final.raw")
     assert len({line["frames"] for line in metrics(clips, 1)[1:-1]}) == 6

@@ -93,6 +93,14 @@ def test_the_flat_start_is_part_of_the_epochs(epochs, flat_start, main):
     assert (chosen.flat_start_epochs, chosen.main_epochs) == (flat_start, main)
 
 
-def test_a_weight_is_judged_with_its_neighbours_and_ties_go_to_1():
-    assert tuning.WEIGHTS[tuning.best_weight([5] * 13)] == 1
-    assert tuning.WEIGHTS[tuning.best_weight([9, 3, 9, 9, 5, 4, 5, 9, 9, 9, 9, 9, 9])] == 0.6
+@pytest.mark.parametrize(
+    ("errors", "weight"),
+    [
+        ([5] * 13, 1),
+        ([90, 30, 90, 90, 50, 40, 50, 90, 90, 90, 90, 90, 90], 0.6),  # Not the lone dip.
+        ([200, 180, 160, 140, 130, 120, 112, 108, 106, 104, 102, 100, 100], 1),  # Within noise.
+        ([900, 800, 700, 600, 500, 400, 300, 250, 200, 150, 100, 100, 100], 1.7),
+    ],
+)
+def test_a_weight_leaves_1_only_for_a_clear_gain(errors, weight):
+    assert tuning.WEIGHTS[tuning.best_weight(errors)] == weight

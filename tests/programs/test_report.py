@@ -1,4 +1,4 @@
-"""The report of scripts/train.sh: its figures are those of the programs, and its page shows them."""
+"""The report of train.sh: its figures are those of the programs, and its page shows them."""
 
 import json
 import math

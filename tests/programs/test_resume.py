@@ -176,7 +176,8 @@ def test_a_full_disk(user):
     hold_at(user, 15)
     steps = f"""
         mkdir disk && mount -t tmpfs -o size=8m none disk || exit
-        (until [ -e stalled ]; do sleep 0.01; done; sleep 0.3; cat /dev/zero >disk/filler; rm hold) &
+        (until [ -e stalled ]; do sleep 0.01; done; sleep 0.3
+          cat /dev/zero >disk/filler; rm hold) &
         ! {gated_training("disk/exp")} 2>messages || exit
         cp -r disk/exp exp && rm disk/filler && {gated_training("disk/exp")}
         cp disk/exp/final.raw ."""

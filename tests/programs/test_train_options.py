@@ -12,7 +12,10 @@ LENGTHS = (20, 21, 30, 31, 32)
 FRAMES = "--epochs=2 --jobs=2 --num-frames=8 --minibatch-size=2 {} config feats.scp ark:targets"
 # Ten iterations, below which their number does not follow the data. The targets cannot be learned,
 # so an average of models beats the last one.
-LONG = "--epochs=3 --minibatch-size=2 --num-frames=8 --final-learning-rate=1 {} config feats.scp ark:noise"
+LONG = (
+    "--epochs=3 --minibatch-size=2 --num-frames=8 --final-learning-rate=1"
+    " {} config feats.scp ark:noise"
+)
 CHAIN = "--epochs=1 --jobs=2 --minibatch-size=1 --chain=chain {} chain.xconfig feats.scp ark:graphs"
 BASELINES = {FRAMES: "frames", LONG: "long", CHAIN: "lf-mmi"}
 

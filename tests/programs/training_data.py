@@ -98,12 +98,13 @@ GATED_EPOCHS = 30
 
 
 def write_gated_frames(shell):
-    """A network that has every kind of state, and an utterance that each epoch reads through GATE."""
+    """A network with every kind of state, and an utterance that each epoch reads through GATE."""
     write_frames(shell, SHORT)
     shell.write("config", STATEFUL)
     shell.write("gate.sh", GATE)
     shell.run(
-        "copy-matrix $(sed -n 's/^u5 //p' feats.scp) gated.mat && grep -v '^u5 ' feats.scp >valid.scp"
+        "copy-matrix $(sed -n 's/^u5 //p' feats.scp) gated.mat"
+        " && grep -v '^u5 ' feats.scp >valid.scp"
         " && sed -i 's/^u5 .*/u5 sh gate.sh |/' feats.scp"
     )
 

@@ -27,17 +27,15 @@ class Trial(NamedTuple):
 
 
 def best_weight(errors: Sequence[int]) -> int:
-    """Its place among WEIGHTS.
+    """Its place among WEIGHTS: the nearest to 1 that is within a standard error of the best.
 
-    Few words make the counts noisy, so each is judged together with its neighbours. Of equals, the
-    weight nearest to 1 wins.
+    Few words make the counts noisy, so each is first averaged with its neighbours.
     """
     padded = [errors[0], *errors, errors[-1]]
-
-    def cost(i: int) -> float:
-        return padded[i] + 2 * padded[i + 1] + padded[i + 2] + math.log(WEIGHTS[i]) ** 2 / 100
-
-    return min(range(len(errors)), key=cost)
+    smooth = [(padded[i] + 2 * padded[i + 1] + padded[i + 2]) / 4 for i in range(len(errors))]
+    limit = min(smooth) + math.sqrt(min(smooth))
+    good = (i for i, count in enumerate(smooth) if count <= limit)
+    return min(good, key=lambda i: abs(math.log(WEIGHTS[i])))
 
 
 def tune(work: Work, candidate: Path, features: Sequence[str]) -> Trial:

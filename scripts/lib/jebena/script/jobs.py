@@ -70,7 +70,7 @@ class Jobs:
 
     @contextlib.contextmanager
     def scratch_in(self, folder: Path) -> Iterator[None]:
-        """It replaces those of earlier runs. A launcher finds the user's conf/ and path.sh in it."""
+        """It replaces those of earlier runs. Launchers find the user's conf/ and path.sh there."""
         files.remove(*folder.glob("jobs.????????"))
         self.scratch = folder / Path(tempfile.mkdtemp(prefix="jobs.", dir=folder)).name
         place = self.scratch.absolute()
