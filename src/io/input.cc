@@ -12,13 +12,8 @@
 #include "base/text.h"
 
 namespace jebena {
-namespace {
 
-constexpr size_t kBufferBytes = size_t{1} << 16;
-
-}  // namespace
-
-Input::Input(std::string_view name) : buffer_(kBufferBytes) {
+Input::Input(std::string_view name) : buffer_(kFirstReadBytes) {
   const FileName file = FileName::ForReading(name);
   switch (file.kind) {
     case FileName::Kind::kStandard:
@@ -72,7 +67,9 @@ bool Input::Buffer(size_t count) {
   std::memmove(buffer_.data(), buffer_.data() + next_, end_ - next_);
   buffer_offset_ += static_cast<int64_t>(next_);
   end_ -= std::exchange(next_, 0);
-  JEBENA_CHECK(count <= buffer_.size());
+  JEBENA_CHECK(count <= kMaxBufferBytes);
+  buffer_.resize(std::max(count, read_bytes_));
+  read_bytes_ = std::min(2 * read_bytes_, kMaxBufferBytes);
   while (end_ < count) {
     const size_t added = ReadSome(std::span(buffer_).subspan(end_));
     if (added == 0) return false;
@@ -94,7 +91,7 @@ size_t Input::ReadBeyondBuffer(std::span<char> bytes) {
   while (done < bytes.size()) {
     const std::span<char> rest = bytes.subspan(done);
     size_t count = 0;
-    if (next_ == end_ && rest.size() >= buffer_.size()) {  // Large reads bypass the buffer.
+    if (next_ == end_ && rest.size() >= read_bytes_) {  // Large reads bypass the buffer.
       count = ReadSome(rest);
       buffer_offset_ = offset() + static_cast<int64_t>(count);
       next_ = end_ = 0;
@@ -117,6 +114,7 @@ void Input::Seek(int64_t offset) {
   if (lseek(descriptor_, offset, SEEK_SET) < 0) throw SystemError("cannot seek");
   buffer_offset_ = offset;
   next_ = end_ = 0;
+  read_bytes_ = kFirstReadBytes;
   exhausted_ = false;
   Require(BytesLeft() != 0, "the offset {} lies past the end of the file", offset);
 }

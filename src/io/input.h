@@ -69,6 +69,10 @@ class Input {
   void Interrupt() { interrupted_ = true; }
 
  private:
+  // Reads grow while they follow one another, so that one entry of a large archive costs little.
+  static constexpr size_t kFirstReadBytes = size_t{1} << 12;
+  static constexpr size_t kMaxBufferBytes = size_t{1} << 16;
+
   // Tries to hold at least `count` unread bytes.
   bool Buffer(size_t count);
   size_t ReadBeyondBuffer(std::span<char> bytes);
@@ -84,6 +88,7 @@ class Input {
   std::atomic<bool> interrupted_ = false;
 
   std::vector<char> buffer_;
+  size_t read_bytes_ = kFirstReadBytes;
   int64_t buffer_offset_ = 0;  // Where buffer_[0] lies in the input.
   size_t next_ = 0;
   size_t end_ = 0;

@@ -166,7 +166,7 @@ def test_without_a_place_for_verdicts_the_check_still_guards(shell, home):
 def test_a_training_script_tells_once_that_its_jobs_cannot_use_the_gpu(shell):
     write_frames(shell, SHORT)
     gpu = f"LD_PRELOAD={MOCK} MOCK_WRONG=map OCL_ICD_VENDORS=none"
-    on_gpu = f'sed -i "1i export {gpu}" train.*.sh 2>/dev/null'
+    on_gpu = f'sed -i "1i export {gpu}" train.sh 2>/dev/null'
     write_program(shell, "on-gpu", f'#!/bin/sh\n{on_gpu}\nexec {RUN_LOCAL} "$@"\n')
     messages = shell.run(f"JEBENA_DEVICE= {short_training('exp', '--cmd=./on-gpu')}").stderr
     assert messages.count("warning: Using the CPU, because the check rejects cuda:0") == 1

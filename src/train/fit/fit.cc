@@ -18,8 +18,11 @@
 namespace jebena {
 namespace {
 
-constexpr int64_t kSampleFrames =
-    50'000;                         // The most that measure a model, or choose the final one.
+// The frames of the samples that measure a model, or choose the final one.
+constexpr int64_t kMaxSample = 50'000;
+constexpr int64_t kMinValidSample = 10'000;
+constexpr int64_t kMinCombineSample = 20'000;
+
 constexpr int kMinIterations = 10;  // So that a report has curves, however little data.
 
 double CpuSeconds(clockid_t clock) {
@@ -101,15 +104,19 @@ class Training {
     return workers_.is_leader() && line >= folder_.metrics_lines();
   }
 
-  // Training data is measured on a hundredth of an iteration, which keeps that cheap beside it.
+  // A hundredth of an iteration, which keeps measuring cheap beside training.
+  [[nodiscard]] int64_t SampleFrames(int64_t least) const {
+    return std::clamp(TotalFrames() / iterations_ / 100, least, kMaxSample);
+  }
+
   void LoadSamples() {
-    const int64_t frames = std::min(kSampleFrames, 1 + TotalFrames() / iterations_ / 100);
-    samples_["train"] = data_.train.LoadSample(sampler_.Sample(frames, Variation::kPlain),
+    samples_["train"] = data_.train.LoadSample(sampler_.Sample(SampleFrames(1), Variation::kPlain),
                                                workers_.rank(), workers_.size());
     if (data_.valid == nullptr) return;
     const Sampler sampler(data_.valid->index(), data_.valid->inputs(), SamplerOptionsOf(options_));
-    samples_["valid"] = data_.valid->LoadSample(sampler.Sample(kSampleFrames, Variation::kPlain),
-                                                workers_.rank(), workers_.size());
+    samples_["valid"] =
+        data_.valid->LoadSample(sampler.Sample(SampleFrames(kMinValidSample), Variation::kPlain),
+                                workers_.rank(), workers_.size());
   }
 
   [[nodiscard]] int LoaderThreads() const {
@@ -209,7 +216,8 @@ class Training {
       files.push_back(folder_.ModelFile(std::to_string(i)));
     }
     Require(!files.empty(), "{} is missing", folder_.ModelFile(std::to_string(iterations_)));
-    const std::vector<Draw> sample = sampler_.Sample(kSampleFrames, Variation::kAugmented);
+    const std::vector<Draw> sample =
+        sampler_.Sample(SampleFrames(kMinCombineSample), Variation::kAugmented);
     return CombineModels(
         device_, ReadModel(files.front()), files, data_.train.index().file(),
         data_.train.LoadSample(sample, 0, 1),
