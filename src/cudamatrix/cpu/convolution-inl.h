@@ -13,6 +13,7 @@ struct Segment {
 struct SegmentedGemm {
   float* sums;
   ptrdiff_t sums_stride;
+  const float* start;  // If not null, each row of sums begins as this one.
   const float* left;
   ptrdiff_t left_stride;
   ptrdiff_t left_step;
@@ -24,41 +25,58 @@ struct SegmentedGemm {
 // A block fills three quarters of the registers.
 inline constexpr int kBlockRows = 6;
 inline constexpr int kBlockVectors = HWY_TARGET == HWY_AVX3 ? 4 : 2;
+// With one vector, a block needs so many rows to hide the latency of its additions.
+inline constexpr int kNarrowBlockRows = 8;
 
-// The sums are parameters, so that they stay in registers.
+// Columns that one block spans. Its last vector may overlap the one before, and then both compute
+// the same sums there.
+struct Panel {
+  int col;
+  int width;
+};
+
+// Does the whole blocks from `row` on, and returns the next row. The sums are parameters, so that
+// they stay in registers.
 template <int kVectors, class Tag, int... kSum>
-HWY_NOINLINE void AddBlock(Tag d, const SegmentedGemm& p, int row, int col,
+HWY_NOINLINE int AddBlocks(Tag d, const SegmentedGemm& gemm, Panel panel, int row, int rows,
                            std::integer_sequence<int, kSum...>) {
-  const auto lanes = static_cast<ptrdiff_t>(hn::Lanes(d));
-  const ptrdiff_t left_stride = p.left_stride;
-  const auto place = [&](int i) {
-    return p.sums + (row + i / kVectors) * p.sums_stride + col + i % kVectors * lanes;
+  constexpr int kRows = sizeof...(kSum) / kVectors;
+  constexpr ptrdiff_t kLanes = hn::MaxLanes(Tag());
+  const SegmentedGemm p = gemm;  // No store can change a copy.
+  const auto col_of = [last = kVectors == 1 ? 0 : panel.width - kLanes](int i) {
+    return i % kVectors == kVectors - 1 ? last : i % kVectors * kLanes;
   };
-  [&](auto... sums) HWY_ATTR {
-    for (const Segment& segment : p.segments) {
-      const float* left = p.left + row * left_stride + segment.left;
-      const float* right = p.right + col + segment.right;
-      for (int k = 0; k < segment.length; ++k, left += p.left_step, right += p.right_step) {
-        ((sums = hn::MulAdd(hn::Set(d, left[kSum / kVectors * left_stride]),
-                            hn::LoadU(d, right + kSum % kVectors * lanes), sums)),
-         ...);
+  for (; row + kRows <= rows; row += kRows) {
+    float* out = p.sums + row * p.sums_stride + panel.col;
+    const float* start = p.start != nullptr ? p.start + panel.col : out;
+    const ptrdiff_t start_stride = p.start != nullptr ? 0 : p.sums_stride;
+    [&](auto... sums) HWY_ATTR {
+      for (const Segment& segment : p.segments) {
+        const float* left = p.left + row * p.left_stride + segment.left;
+        const float* right = p.right + panel.col + segment.right;
+        for (int k = 0; k < segment.length; ++k, left += p.left_step, right += p.right_step) {
+          ((sums = hn::MulAdd(hn::Set(d, left[kSum / kVectors * p.left_stride]),
+                              hn::LoadU(d, right + col_of(kSum)), sums)),
+           ...);
+        }
       }
-    }
-    (hn::StoreU(sums, d, place(kSum)), ...);
-  }(hn::LoadU(d, place(kSum))...);
+      (hn::StoreU(sums, d, out + kSum / kVectors * p.sums_stride + col_of(kSum)), ...);
+    }(hn::LoadU(d, start + kSum / kVectors * start_stride + col_of(kSum))...);
+  }
+  return row;
 }
 
 template <int kVectors, class Tag>
-void AddPanel(Tag d, const SegmentedGemm& p, int rows, int col) {
+void AddPanel(Tag d, const SegmentedGemm& p, Panel panel, int rows) {
   int row = 0;
   const auto add_blocks = [&](auto height) HWY_ATTR {
-    for (; row + height <= rows; row += height) {
-      AddBlock<kVectors>(d, p, row, col,
-                         std::make_integer_sequence<int, decltype(height)::value * kVectors>());
-    }
+    if (row + height > rows) return;
+    row =
+        AddBlocks<kVectors>(d, p, panel, row, rows,
+                            std::make_integer_sequence<int, decltype(height)::value * kVectors>());
   };
-  add_blocks(std::integral_constant<int, kBlockRows>());
-  add_blocks(std::integral_constant<int, 2>());
+  add_blocks(std::integral_constant<int, (kVectors == 1 ? kNarrowBlockRows : kBlockRows)>());
+  add_blocks(std::integral_constant<int, 4>());
   add_blocks(std::integral_constant<int, 1>());
 }
 
@@ -66,8 +84,11 @@ void AddPanel(Tag d, const SegmentedGemm& p, int rows, int col) {
 template <int kVectors = kBlockVectors, class Tag = Whole>
 void Add(const SegmentedGemm& p, int rows, int cols, int col = 0) {
   constexpr int kLanes = hn::MaxLanes(Tag());
-  for (; col + kVectors * kLanes <= cols; col += kVectors * kLanes)
-    AddPanel<kVectors>(Tag(), p, rows, col);
+  while (cols - col >= std::max(kLanes, (kVectors - 1) * kLanes + 1)) {
+    const Panel panel{col, std::min(cols - col, kVectors * kLanes)};
+    AddPanel<kVectors>(Tag(), p, panel, rows);
+    col += panel.width;
+  }
   if (col == cols) return;
   if constexpr (kVectors > 1) {
     Add<kVectors - 1, Tag>(p, rows, cols, col);
@@ -82,22 +103,19 @@ inline void ConvolveRows(const CuSubMatrix& out, const CuSubMatrix& in, const fl
                          int weights_stride, const std::vector<std::vector<Segment>>& by_height,
                          const float* start, const Threads& threads) {
   const int filters = out.cols() / Size(by_height);
-  threads.Split(out.rows(), kBlockRows, int64_t{out.cols()} * filters,
-                [&](int begin, int end) HWY_ATTR {
-                  for (int top = begin; top < end; top += kBlockRows) {
-                    const int rows = std::min(kBlockRows, end - top);
-                    float* sums = RowData(out, top);
-                    for (const std::vector<Segment>& segments : by_height) {
-                      for (ptrdiff_t row = 0; start != nullptr && row < rows; ++row) {
-                        std::copy_n(start, filters, sums + row * out.stride());
-                      }
-                      Add({sums, out.stride(), RowData(in, top), in.stride(), 1, weights,
-                           weights_stride, segments},
-                          rows, filters);
-                      sums += filters;
-                    }
-                  }
-                });
+  const int band =
+      std::cmp_less_equal(filters, hn::MaxLanes(Whole())) ? kNarrowBlockRows : kBlockRows;
+  threads.Split(out.rows(), band, int64_t{out.cols()} * filters, [&](int begin, int end) HWY_ATTR {
+    for (int top = begin; top < end; top += band) {
+      float* sums = RowData(out, top);
+      for (const std::vector<Segment>& segments : by_height) {
+        Add({sums, out.stride(), start, RowData(in, top), in.stride(), 1, weights, weights_stride,
+             segments},
+            std::min(band, end - top), filters);
+        sums += filters;
+      }
+    }
+  });
 }
 
 inline void Run(const op::Convolve& op, const Threads& threads) {
@@ -135,38 +153,53 @@ inline void Run(const op::ConvolveBackward& op, const Threads& threads) {
                op.mode == WriteMode::kOverwrite ? zeros.data() : nullptr, threads);
 }
 
+// Consecutive output heights that all meet the same columns of the weights.
+struct HeightRun {
+  op::ConvolutionShape::Overlap overlap;  // That of the first.
+  int first;
+  int count;
+};
+
+inline std::vector<HeightRun> HeightRunsOf(const op::AddConvolutionGradient& op) {
+  std::vector<HeightRun> runs;
+  for (int height = 0; height < op.y_deriv.cols() / op.shape.filters_out; ++height) {
+    op.shape.ForEachOverlap(height, op.x.cols(), [&](const auto& overlap) {
+      const auto run = std::ranges::find_if(runs, [&](const HeightRun& each) {
+        return each.first + each.count == height && each.overlap.cols == overlap.cols &&
+               each.overlap.weights_col == overlap.weights_col;
+      });
+      if (run == runs.end()) return runs.push_back({overlap, height, 1});
+      ++run->count;
+    });
+  }
+  return runs;
+}
+
 // Here the inner dimension is the heights of a few rows. Threads split the filters, so their
 // number does not change the order of any sum.
 inline void Run(const op::AddConvolutionGradient& op, const Threads& threads) {
   constexpr int kRowsInCache = 8;
   constexpr int kFilterGrain = 16;
   const op::ConvolutionShape& shape = op.shape;
-  const int heights_in = op.x.cols() / shape.filters_in;
-  const int heights_out = op.y_deriv.cols() / shape.filters_out;
+  const std::vector<HeightRun> runs = HeightRunsOf(op);
   threads.Split(
       shape.filters_out, kFilterGrain, int64_t{op.x.rows()} * op.x.cols(),
       [&](int begin, int end) HWY_ATTR {
         const ptrdiff_t filters = end - begin;
         std::vector<float> transposed(op.out.cols() * filters);
-        std::vector<Segment> segments;
+        std::array<Segment, kRowsInCache> segments{};
         for (int top = 0; top < op.x.rows(); top += kRowsInCache) {
-          float* sums = transposed.data();
-          for (const int offset : shape.offsets) {
-            const int first = CeilDivide(std::max(-offset, 0), shape.step);
-            const int last =
-                std::min(FloorDivide(heights_in - 1 - offset, shape.step), heights_out - 1);
-            segments.clear();
-            for (ptrdiff_t row = top;
-                 first <= last && row < std::min(top + kRowsInCache, op.x.rows()); ++row) {
-              segments.push_back(
-                  {row * op.x.stride() + ptrdiff_t{first * shape.step + offset} * shape.filters_in,
-                   row * op.y_deriv.stride() + ptrdiff_t{first} * shape.filters_out,
-                   last - first + 1});
+          const int rows = std::min(kRowsInCache, op.x.rows() - top);
+          for (const auto& [overlap, first, count] : runs) {
+            for (ptrdiff_t row = 0; row < rows; ++row) {
+              segments[row] = {row * op.x.stride() + overlap.x_col,
+                               row * op.y_deriv.stride() + ptrdiff_t{first} * shape.filters_out,
+                               count};
             }
-            Add({sums, filters, RowData(op.x), 1, ptrdiff_t{shape.step} * shape.filters_in,
-                 RowData(op.y_deriv) + begin, shape.filters_out, segments},
-                shape.filters_in, end - begin);
-            sums += shape.filters_in * filters;
+            Add({&transposed[overlap.weights_col * filters], filters, nullptr, RowData(op.x, top),
+                 1, ptrdiff_t{shape.step} * shape.filters_in, RowData(op.y_deriv, top) + begin,
+                 shape.filters_out, std::span(segments).first(rows)},
+                overlap.cols, end - begin);
           }
         }
         for (int filter = begin; filter < end; ++filter) {
