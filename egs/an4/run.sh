@@ -9,7 +9,7 @@ source "$recipe/../../scripts/lib/recipe.sh"
 # Options
 corpus=         # The folder that holds etc/ and wav/, or an4/ with those; by default downloaded
 dir=$(exp_dir)  # For the lists and the models, which replace earlier ones
-epochs=20       # Passes over the data at all speeds
+epochs=16       # Passes over the data at all speeds
 jobs=2          # Workers of the training
 precision=f32   # Of the training's GEMMs
 srand=0         # Seed of everything random

@@ -12,18 +12,18 @@ FEATURE_DIM = 40
 def own_layers(sizes: Sizes) -> list[str]:
     """Unless every stride is a multiple of the subsampling, the lowest layers run on all frames.
 
-    Convolutions would then take half of the time, and spliced frames take their place.
+    Convolutions would then take half of the time, and spliced frames take their place. That network
+    does better with less SpecAugment and L2.
     """
-    options = f"max-change=0.75 l2-regularize={sizes.l2_regularize}"
-    is_subsampled = all(stride % SUBSAMPLING == 0 for stride in sizes.strides)
-    front = (
-        network.cnn_layers(FEATURE_DIM, max(16, sizes.dim // 16), options) if is_subsampled else []
-    )
-    offsets = "0" if is_subsampled else "-2,-1,0,1,2"
+    has_cnn = all(stride % SUBSAMPLING == 0 for stride in sizes.strides)
+    bands, frames, l2_factor = (0.3, 0.15, 1) if has_cnn else (0.2, 0.05, 0.5)
+    options = f"max-change=0.75 l2-regularize={l2_factor * sizes.l2_regularize}"
+    front = network.cnn_layers(FEATURE_DIM, max(16, sizes.dim // 16), options) if has_cnn else []
+    offsets = "0" if has_cnn else "-2,-1,0,1,2"
     return [
         *network.input_layers(FEATURE_DIM),
-        "spec-augment-layer name=augment freq-max-proportion=0.3 time-zeroed-proportion=0.15"
-        " time-mask-max-frames=10",
+        f"spec-augment-layer name=augment freq-max-proportion={bands}"
+        f" time-zeroed-proportion={frames} time-mask-max-frames=10",
         *front,
         *network.tdnnf_layers(offsets, sizes.dim, (sizes.dim + 3) // 4, sizes.strides, options),
     ]
