@@ -62,18 +62,23 @@ inline void RadixPass(int radix, int stride, Roots roots, ComplexSpan in, Comple
 // The same for radix 4, whose roots are 1, -i, -1 and i.
 inline void Radix4Pass(int stride, Roots roots, ComplexSpan in, ComplexSpan out) {
   const int part = in.size() / 4;
-  for (int start = 0; start < part; start += stride) {
-    const std::array twiddles = {roots[2 * start], roots[4 * start], roots[6 * start]};
+  const auto butterflies = [&](int start, const auto& twiddle) {
     for (ptrdiff_t i = start, to = 4 * start; i < start + stride; ++i, ++to) {
       const Complex even_sum = in[i] + in[i + 2 * part];
       const Complex even_difference = in[i] - in[i + 2 * part];
       const Complex odd_sum = in[i + part] + in[i + 3 * part];
       const Complex odd_difference = in[i + part] - in[i + 3 * part];
       out.Set(to, even_sum + odd_sum);
-      out.Set(to + stride, even_difference.MinusITimes(odd_difference) * twiddles[0]);
-      out.Set(to + 2 * stride, (even_sum - odd_sum) * twiddles[1]);
-      out.Set(to + 3 * stride, even_difference.PlusITimes(odd_difference) * twiddles[2]);
+      out.Set(to + stride, twiddle(even_difference.MinusITimes(odd_difference), 0));
+      out.Set(to + 2 * stride, twiddle(even_sum - odd_sum, 1));
+      out.Set(to + 3 * stride, twiddle(even_difference.PlusITimes(odd_difference), 2));
     }
+  };
+  // The first twiddles are 1, and the last pass has no others.
+  butterflies(0, [](const Complex& z, int /*which*/) { return z; });
+  for (int start = stride; start < part; start += stride) {
+    const std::array twiddles = {roots[2 * start], roots[4 * start], roots[6 * start]};
+    butterflies(start, [&](const Complex& z, int which) { return z * twiddles[which]; });
   }
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "base/also-for-avx2.h"
 #include "base/text.h"
 #include "feat/augment/convolve.h"
 
@@ -30,7 +31,7 @@ constexpr double kUserSoundProbability = 0.5;
 float Amplitude(float decibels) { return std::pow(10.0F, decibels / 20); }
 int Percent(float speed) { return static_cast<int>(std::lround(100 * speed)); }
 
-void Scale(std::span<float> signal, float factor) {
+JEBENA_ALSO_FOR_AVX2 void Scale(std::span<float> signal, float factor) {
   for (float& sample : signal) sample *= factor;
 }
 

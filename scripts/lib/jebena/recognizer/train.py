@@ -182,7 +182,7 @@ class RecognizerTraining:
         epochs = sizes.epochs if self.model.release else sizes.main_epochs
         schedule = Schedule(epochs, sizes.minibatch_size, rate, rate / 10, dropout)
         monitor = check.Check(
-            self.model, CHAIN, 8, may_stop_from=1 / 3 if sizes.may_stop_early else 1
+            self.model, CHAIN, 6, may_stop_from=1 / 3 if sizes.may_stop_early else 1
         )
         self.fit(training, CHAIN, segments, schedule, monitor)
 
