@@ -87,18 +87,25 @@ Matrix FeatureExtractor::Compute(std::span<const float> signal, uint64_t seed) {
   if (frames == 0) return {};
   Vector values(RoundUp<size_t>(frames, kLanes) * row_.size());
   for (int64_t first = 0; first < frames; first += kLanes) {
-    // Lanes beyond the last frame keep what they held, and their rows are dropped.
-    for (int lane = 0; lane < kLanes && first + lane < frames; ++lane) {
-      const auto t = static_cast<int>(first + lane);
-      framer_.Cut(signal, t, cut_.Row(lane));
-      if (options_.dither != 0) dither_.Add(seed, t, cut_.Row(lane));
-    }
-    RowsToLanes(cut_.values(), cut_.cols(), frame_);
+    LoadFrames(signal, static_cast<int>(first), frames, seed);
     ComputeRows();
     LanesToRows(row_, std::span(values).subspan(first * row_.size()));
   }
   values.resize(frames * row_.size());
   return {frames, Dim(), std::move(values)};
+}
+
+void FeatureExtractor::LoadFrames(std::span<const float> signal, int first, int frames,
+                                  uint64_t seed) {
+  const std::span<const float> samples = framer_.Within(signal, first, kLanes);
+  if (!samples.empty() && options_.dither == 0)
+    return RowsToLanes(samples, framer_.shift(), frame_);
+  // Lanes beyond the last frame keep what they held, and their rows are dropped.
+  for (int lane = 0; lane < std::min(kLanes, frames - first); ++lane) {
+    framer_.Cut(signal, first + lane, cut_.Row(lane));
+    if (options_.dither != 0) dither_.Add(seed, first + lane, cut_.Row(lane));
+  }
+  RowsToLanes(cut_.values(), cut_.cols(), frame_);
 }
 
 SpectrumShape FeatureExtractor::Shape() const {

@@ -60,6 +60,7 @@ class FeatureExtractor {
 
  private:
   [[nodiscard]] SpectrumShape Shape() const;
+  void LoadFrames(std::span<const float> signal, int first, int frames, uint64_t seed);
   void ComputeRows();
   void ComputeMelEnergies();
   [[nodiscard]] Lanes LogEnergy() const;

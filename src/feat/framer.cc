@@ -46,14 +46,21 @@ int Framer::CountFrames(int64_t samples) const {
   return static_cast<int>(count);
 }
 
+std::span<const float> Framer::Within(std::span<const float> signal, int frame_index,
+                                      int count) const {
+  const int64_t first = StartOf(frame_index);
+  const int64_t size = int64_t{count - 1} * shift_ + length_;
+  if (first < 0 || first + size > std::ssize(signal)) return {};
+  return signal.subspan(first, size);
+}
+
 void Framer::Cut(std::span<const float> signal, int frame_index, std::span<float> frame) const {
-  const int64_t first =
-      int64_t{frame_index} * shift_ + (snip_edges_ ? 0 : shift_ / 2 - length_ / 2);
-  if (first >= 0 && first + length_ <= std::ssize(signal)) {
-    std::copy_n(signal.begin() + first, length_, frame.begin());
-  } else {
-    for (int i = 0; i < length_; ++i) frame[i] = signal[Mirror(first + i, std::ssize(signal))];
+  if (const auto samples = Within(signal, frame_index, 1); !samples.empty()) {
+    std::copy(samples.begin(), samples.end(), frame.begin());
+    return;
   }
+  const int64_t first = StartOf(frame_index);
+  for (int i = 0; i < length_; ++i) frame[i] = signal[Mirror(first + i, std::ssize(signal))];
 }
 
 }  // namespace jebena

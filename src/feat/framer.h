@@ -23,13 +23,22 @@ class Framer {
 
   // In samples.
   [[nodiscard]] int length() const { return length_; }
+  [[nodiscard]] int shift() const { return shift_; }
 
   [[nodiscard]] int CountFrames(int64_t samples) const;
+
+  // The samples of `count` frames, or none if those reach beyond the signal.
+  [[nodiscard]] std::span<const float> Within(std::span<const float> signal, int frame_index,
+                                              int count) const;
 
   // Fills `frame`. Beyond its ends the signal is mirrored, with the edge sample repeated.
   void Cut(std::span<const float> signal, int frame_index, std::span<float> frame) const;
 
  private:
+  [[nodiscard]] int64_t StartOf(int frame_index) const {
+    return int64_t{frame_index} * shift_ + (snip_edges_ ? 0 : shift_ / 2 - length_ / 2);
+  }
+
   int length_;
   int shift_;
   bool snip_edges_;

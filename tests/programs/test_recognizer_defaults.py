@@ -99,8 +99,8 @@ def test_progress_and_report_follow_the_held_out_error_rates(user):
     shown = re.findall(r"CER (\S+)%  WER (\S+)%", user.read("messages").decode())
     records = map(json.loads, user.read("model/report.jsonl").splitlines())
     reported = [each["monitor"] for each in records if "monitor" in each]
-    assert len(reported) == 8
-    assert [{"CER": float(c), "WER": float(w)} for c, w in shown[-8:]] == reported
+    assert len(reported) == 3
+    assert [{"CER": float(c), "WER": float(w)} for c, w in shown[-3:]] == reported
     assert reported[-1]["CER"] < 10
     assert b"<h2>CER and WER</h2>" in user.read("model/report.html")
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <span>
 
+#include "base/also-for-avx2.h"
 #include "base/text.h"
 #include "feat/transform/cmvn.h"
 
@@ -80,7 +81,8 @@ void SlidingCmvnOptions::Validate() const {
   Require(min_window >= 0, "--min-cmn-window cannot be negative, found {}", min_window);
 }
 
-Matrix ApplySlidingCmvn(const Matrix& features, const SlidingCmvnOptions& options) {
+JEBENA_ALSO_FOR_AVX2 Matrix ApplySlidingCmvn(const Matrix& features,
+                                             const SlidingCmvnOptions& options) {
   Matrix normalised(features.rows(), features.cols());
   RunningSums running(features);
   for (int t = 0; t < features.rows(); ++t) {

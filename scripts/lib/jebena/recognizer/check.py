@@ -10,6 +10,7 @@ from jebena.model.features import FEATURES
 from jebena.model.new_model import Hopeless
 from jebena.model.work import Work
 from jebena.recognizer import decoding, utterances, verdict
+from jebena.recognizer.sizes import clamp
 from jebena.recognizer.tables import read_transcripts, read_utterances
 from jebena.report.figures import ByName
 from jebena.script import files
@@ -32,6 +33,11 @@ def prepare() -> None:
     files.write_lines(REFERENCES, tables.script_lines(text, keys))
     files.write_lines(CONTROL, (f"{key} {text[control[key]]}" for key in keys))
     decoding.write_decoder_settings(FOLDER, 1)
+
+
+def affordable_times(trained_seconds: float) -> int:
+    """How often to decode in a training that goes through so much speech."""
+    return clamp(trained_seconds / (200 * MONITORED_SECONDS), 3, 12, multiple=3)
 
 
 class Check:

@@ -181,8 +181,10 @@ class RecognizerTraining:
         dropout = f"0,0@0.2,{self.options.dropout},0"
         epochs = sizes.epochs if self.model.release else sizes.main_epochs
         schedule = Schedule(epochs, sizes.minibatch_size, rate, rate / 10, dropout)
+        passes = epochs * len(self.options.distinct_speeds())
+        times = check.affordable_times(passes * sum(each.end - each.start for each in segments))
         monitor = check.Check(
-            self.model, CHAIN, 6, may_stop_from=1 / 3 if sizes.may_stop_early else 1
+            self.model, CHAIN, times, may_stop_from=1 / 3 if sizes.may_stop_early else 1
         )
         self.fit(training, CHAIN, segments, schedule, monitor)
 
