@@ -62,7 +62,7 @@ JEBENA_ALSO_FOR_AVX2 void LanesToRows(std::span<const Lanes> columns, std::span<
 JEBENA_ALSO_FOR_AVX2 void TakeLogs(std::span<Lanes> values, float floor) {
   using Integers = int32_t __attribute__((vector_size(sizeof(Floats))));
   constexpr int kMantissaBits = 23;
-  constexpr int32_t kLeastM = std::bit_cast<int32_t>(std::numbers::sqrt2_v<float> / 2);
+  constexpr auto kLeastM = std::bit_cast<int32_t>(std::numbers::sqrt2_v<float> / 2);
   for (Lanes& lanes : values) {
     const Floats x = lanes.values < floor ? Floats() + floor : lanes.values;
     const Integers e = (reinterpret_cast<Integers>(x) - kLeastM) >> kMantissaBits;

@@ -13,6 +13,8 @@ TEST_P(Operations, ConvolutionAndItsGemms) {
   const int rows = std::min(rows_, 23);
   for (const Geometry& g : {Geometry{1, 27, 5, 5, 1, {-1, 0, 1}},
                             {41, 51, 6, 3, 2, {-2, 0, 1}},
+                            {1, 16, 12, 6, 2, {-1, 0, 1, 2}},
+                            {16, 24, 6, 3, 2, {-1, 0, 1, 2}},
                             {9, 2, 4, 1, 1, {2}},
                             {2, 127, 2, 2, 1, {0}},
                             {3, 8, 7, 4, 2, {-2, 0, 2}}}) {
