@@ -41,6 +41,11 @@ class Contract:
         )
         assert shell.read("runs.2") == b"\n\n"
 
+    def test_a_detail_of_a_warning_is_not_taken_for_the_cause(self, shell):
+        shell.write("said", "WARNING: no peer\n  Error: in progress\nsrun: error: task 1: Killed\n")
+        result = shell.attempt(f"{self.launcher} --retries 1 log cat said '&&' false")
+        assert "(srun: error: task 1: Killed)" in result.stderr
+
     def test_max_jobs_run_is_a_limit(self, shell):
         job = "mkdir busy '&&' sleep 0.1 '&&' rmdir busy"
         shell.run(f"{self.launcher} --retries 0 --max-jobs-run 1 JOB=1:3 JOB.log {job}")

@@ -14,7 +14,8 @@ from jebena.command import Failure
 USAGE = "[options] [JOB=1:N] [options] LOG WORD..."
 DEFAULT_RETRIES = 2
 VALUES_OF_FLAG = {"-V": 0, "-pe": 2}  # Every other option has one.
-ERROR_LINE = re.compile(r"^ERROR|(^|\W)error:", re.IGNORECASE)
+# An indented line is a detail of another message, as in the warning of a peer of a dead MPI worker.
+ERROR_LINE = re.compile(r"^ERROR|^(?!\s).*\Werror:", re.IGNORECASE)
 FRAME_LINE = re.compile(r"# (Started at|Running on|Accounting:|Ended|Finished at) |#?\s*$")
 
 
