@@ -3,7 +3,7 @@ export JEBENA_BUILD ?= build
 export JEBENA_BIN = $(abspath $(JEBENA_BUILD))/bin
 
 .PHONY: all demo test test-all test-cluster test-czech test-sanitize coverage fuzz bench lint \
-  gpu-check gpu-kit install install-kaldi-names uninstall package test-package test-distro clean
+  gpu-budget gpu-check gpu-kit install install-kaldi-names uninstall package test-package test-distro clean
 .NOTPARALLEL:
 
 all: $(JEBENA_BUILD)/build.ninja
@@ -68,6 +68,15 @@ lint:
 	tools/install-packages build test bench opencl lint
 	./configure
 	tools/lint $(FILES)
+
+# Nothing is computed, so each minibatch gets a warning, which goes to the log.
+gpu-budget:
+	tools/install-packages build test
+	./configure
+	ninja -C $(JEBENA_BUILD) gpu-budget cuda-mock jebena-cuda
+	LD_PRELOAD=$(abspath $(JEBENA_BUILD))/tests/libcuda-mock.so MOCK_COMPUTE=0 \
+	  $(JEBENA_BUILD)/tests/gpu-budget $(OPTIONS) 2>$(JEBENA_BUILD)/gpu-budget.log || \
+	  { tail -n 1 $(JEBENA_BUILD)/gpu-budget.log; exit 1; }
 
 # These two install nothing, so they need no network.
 gpu-check:

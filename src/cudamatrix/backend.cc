@@ -1,5 +1,9 @@
 #include "cudamatrix/backend.h"
 
+#include <algorithm>
+
+#include "cudamatrix/waiting-strands.h"
+
 namespace jebena {
 namespace {
 
@@ -14,6 +18,14 @@ bool HasWork(const Operation& op) {
 
 }  // namespace
 
+Backend::Backend() = default;
+Backend::~Backend() = default;
+
+void Backend::FreeScratch() {
+  scratch_.clear();
+  strands_.reset();
+}
+
 void Backend::Upload(const CuSubMatrix& out, std::span<const float> values) {
   JEBENA_CHECK(out.IsPlain() && values.size() == Area(out));
   if (!out.empty()) UploadRows(out, values.data());
@@ -22,6 +34,22 @@ void Backend::Upload(const CuSubMatrix& out, std::span<const float> values) {
 void Backend::Download(const CuSubMatrix& in, std::span<float> values) {
   JEBENA_CHECK(in.IsPlain() && values.size() == Area(in));
   if (!in.empty()) DownloadRows(in, values.data());
+}
+
+Backend::Arrival Backend::StartDownload(const CuSubMatrix& in) {
+  std::vector<float> copy(Area(in));
+  Download(in, copy);
+  return [copy = std::move(copy)](std::span<float> values) {
+    std::ranges::copy(copy, values.begin());
+  };
+}
+
+Future<std::vector<float>> Backend::DownloadAsync(const CuSubVector& in) {
+  return [size = in.size(), arrival = StartDownload(in.AsRow())] {
+    std::vector<float> values(size);
+    arrival(values);
+    return values;
+  };
 }
 
 void Backend::Run(const op::Primitive& primitive) {
@@ -37,6 +65,14 @@ void Backend::Run(const op::Fused& fused) {
     if (HasWork(op) && !LaunchFused(fused)) op.Decompose(*this);
   };
   std::visit(run, fused);
+}
+
+void Backend::JoinStrands() {
+  if (strands_) strands_->Join();
+}
+
+void Backend::LaunchTogether(std::span<const op::Task> tasks) {
+  for (const op::Task& task : tasks) std::visit([&](const auto& op) { Launch(op); }, task);
 }
 
 }  // namespace jebena

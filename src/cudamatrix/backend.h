@@ -17,6 +17,8 @@
 namespace jebena {
 
 class Profiler;
+class WaitingStrands;
+struct LaunchTally;
 
 // A result that the device may not have reached yet. Calling it waits for that point of the queue,
 // but not for what was queued since. It must not outlive its back end.
@@ -25,7 +27,8 @@ using Future = std::function<T()>;
 
 class Backend {
  public:
-  virtual ~Backend() = default;
+  Backend();
+  virtual ~Backend();
 
   // For the log.
   [[nodiscard]] virtual std::string Description() const = 0;
@@ -39,17 +42,18 @@ class Backend {
   // Of f32 views. Host values are row after row, without padding.
   void Upload(const CuSubMatrix& out, std::span<const float> values);
   void Download(const CuSubMatrix& in, std::span<float> values);
-  // The values as they are at this point of the queue.
-  [[nodiscard]] virtual Future<std::vector<float>> DownloadAsync(const CuSubVector& in) {
-    std::vector<float> values(in.size());
-    Download(in.AsRow(), values);
-    return [values = std::move(values)] { return values; };
-  }
+  // The values as they are at this point of the queue. The first gives a function that waits for
+  // them, as a Future does, and then copies them.
+  using Arrival = std::function<void(std::span<float> values)>;
+  [[nodiscard]] virtual Arrival StartDownload(const CuSubMatrix& in);
+  [[nodiscard]] Future<std::vector<float>> DownloadAsync(const CuSubVector& in);
 
   // These check the shapes, once for all back ends, and queue the operation unless its result is
   // empty.
   void Run(const op::Primitive& primitive);
   void Run(const op::Fused& fused);
+  // Queues what any Strand has set aside.
+  void JoinStrands();
 
   // A promise that the buffer will never be written again, so that what GEMMs derive from it, such
   // as packed weights, may be kept.
@@ -77,31 +81,42 @@ class Backend {
   // What times this back end's ProfileRanges; usually null.
   [[nodiscard]] Profiler* profiler() const { return profiler_; }
   void set_profiler(Profiler* profiler) { profiler_ = profiler; }
+  // What a GPU adds its launches to; usually null.
+  [[nodiscard]] LaunchTally* tally() const { return tally_; }
+  void set_tally(LaunchTally* tally) { tally_ = tally; }
 
  protected:
   // For a back end whose buffers must not outlive its members.
-  void FreeScratch() { scratch_.clear(); }
+  void FreeScratch();
 
  private:
   friend class CaptureScope;
   friend class Scratch;
+  friend class Strand;
+  friend class StrandScope;
+  friend class WaitingStrands;
 
   virtual void UploadRows(const CuSubMatrix& out, const float* values) = 0;
   virtual void DownloadRows(const CuSubMatrix& in, float* values) = 0;
   virtual void Launch(const op::Primitive& primitive) = 0;
   // The one hook for a faster way. False, with nothing done, leaves it to the decomposition.
   virtual bool LaunchFused(const op::Fused& /*fused*/) { return false; }
+  // Tasks of one kind, which are independent of each other.
+  virtual void LaunchTogether(std::span<const op::Task> tasks);
   // They come in pairs, which may nest.
   virtual void BeginCapture() {}
   virtual void EndCapture() {}
 
   std::vector<GrowingBuffer> scratch_;
   size_t scratch_in_use_ = 0;
+  std::unique_ptr<WaitingStrands> strands_;  // Only an asynchronous device has them.
+  int strand_scopes_ = 0;
   Profiler* profiler_ = nullptr;
+  LaunchTally* tally_ = nullptr;
 };
 
 // What --device and --precision chose: where a network runs, and the precision of its layers'
-// GEMMs.
+// GEMMs. A training in bf16 also stores its activations in that.
 struct Device {
   Backend& backend;
   Precision precision = Precision::kFloat;

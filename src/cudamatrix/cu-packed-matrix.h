@@ -44,11 +44,6 @@ class CuTpMatrix : public CuPackedMatrix {
 
   // out = this * right.
   void Multiply(const CuSubMatrix& out, const CuSubMatrix& right) const;
-
-  // The scalar `out` = tr(this * right), which is the dot product of the two as they are packed.
-  void TraceOfProduct(const CuSubMatrix& out, const CuSpMatrix& right) const {
-    backend_.Run(op::RowDots(out, packed(), right.packed()));
-  }
 };
 
 }  // namespace jebena

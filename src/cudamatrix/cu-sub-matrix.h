@@ -37,6 +37,7 @@ class CuSubMatrix {
   [[nodiscard]] int batch() const { return batch_; }
   [[nodiscard]] int batch_stride() const { return batch_stride_; }
   [[nodiscard]] bool empty() const { return rows_ == 0 || cols_ == 0; }
+  [[nodiscard]] bool IsBfloat16() const { return type_ == ElementType::kBfloat16; }
   // One matrix of f32, which is what an operation takes unless it says otherwise.
   [[nodiscard]] bool IsPlain() const { return type_ == ElementType::kFloat32 && batch_ == 1; }
 
@@ -98,6 +99,15 @@ class CuSubMatrix {
 };
 
 inline size_t Area(const CuSubMatrix& matrix) { return size_t{1} * matrix.rows() * matrix.cols(); }
+inline int64_t BytesOf(const CuSubMatrix& matrix) {
+  return static_cast<int64_t>(Area(matrix) * SizeOf(matrix.type())) * matrix.batch();
+}
+
+// Whether both are rows of one matrix.
+inline bool ShareRows(const CuSubMatrix& a, const CuSubMatrix& b) {
+  return a.buffer() == b.buffer() && a.type() == b.type() && a.stride() == b.stride() &&
+         a.cols() == b.cols() && a.offset() % a.stride() == b.offset() % b.stride();
+}
 
 // What a result does with the values that are already in its place. kOverwrite never reads them,
 // so they may be NaN.

@@ -32,6 +32,23 @@ inline CuSubMatrix ColsBelow(const CuTile& tile, const CuSubMatrix& matrix) {
 // matrix is zero; to overwrite a GEMM's result, those of the first column must cover all rows.
 using CuTiledMatrix = std::span<const CuTile>;
 
+// The least matrix of which all tiles are rows. They must ShareRows().
+inline CuSubMatrix HullOf(CuTiledMatrix tiles) {
+  const CuSubMatrix& any = tiles.front().view;
+  size_t begin = any.offset();
+  size_t end = begin;
+  for (const CuTile& tile : tiles) {
+    begin = std::min(begin, tile.view.offset());
+    end = std::max(end, tile.view.offset() + size_t{1} * tile.view.rows() * any.stride());
+  }
+  return {any.buffer(), begin,        static_cast<int>((end - begin) / any.stride()),
+          any.cols(),   any.stride(), any.type()};
+}
+
+inline int FirstRowIn(const CuSubMatrix& hull, const CuTile& tile) {
+  return static_cast<int>((tile.view.offset() - hull.offset()) / hull.stride());
+}
+
 inline bool TilesFit(CuTiledMatrix tiles, int rows, int cols) {
   return std::ranges::all_of(tiles, [&](const CuTile& tile) {
     return !tile.view.empty() && tile.first_row >= 0 && tile.first_row + tile.view.rows() <= rows &&

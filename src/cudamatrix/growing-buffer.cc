@@ -25,9 +25,9 @@ Buffer& GrowingBuffer::Reserve(size_t bytes) {
   return *buffer_;
 }
 
-CuSubMatrix GrowingBuffer::AsMatrix(int rows, int cols) {
+CuSubMatrix GrowingBuffer::AsMatrix(int rows, int cols, ElementType type) {
   const int stride = PaddedStride(cols);
-  return {&Reserve(sizeof(float) * rows * stride), 0, rows, cols, stride};
+  return {&Reserve(SizeOf(type) * rows * stride), 0, rows, cols, stride, type};
 }
 
 Buffer* GrowingBuffer::AssignBytes(std::span<const std::byte> bytes) {

@@ -27,7 +27,7 @@ class GrowingBuffer {
 
   // Growing loses the contents, and invalidates every view.
   Buffer& Reserve(size_t bytes);
-  CuSubMatrix AsMatrix(int rows, int cols);
+  CuSubMatrix AsMatrix(int rows, int cols, ElementType type = ElementType::kFloat32);
 
   template <class Range>
   Buffer* Assign(const Range& values) {

@@ -9,6 +9,7 @@
 #include <variant>
 
 #include "cudamatrix/ops/attention.h"
+#include "cudamatrix/ops/batch-norm.h"
 #include "cudamatrix/ops/chain.h"
 #include "cudamatrix/ops/columns.h"
 #include "cudamatrix/ops/convolution.h"
@@ -30,7 +31,7 @@ using Primitive = std::variant<
     // Multiply, map, reduce and fill.
     Gemm, Map, RowSums, ColumnSums, RowArgmax, Softmax, RandomMask,
     // Copy.
-    Cast, Transposed, AddLowerTriangle, Unpack,
+    Transposed, AddLowerTriangle, Unpack,
     // Gather and scatter.
     SparseGemm, Densify, SparseRowDots, SumWindow, PoolFrames, PoolFramesBackward, PoolColumns,
     PoolColumnsBackward,
@@ -39,9 +40,14 @@ using Primitive = std::variant<
 
 // Each has a Decompose() into primitives, which defines it. A back end may have a faster way.
 using Fused =
-    std::variant<BatchedGemm, Affine, TdnnGemm, TdnnGemmBackward, TdnnGemmGradient, Convolve,
-                 ConvolveBackward, AddConvolutionGradient, ZeroRows, RandomUniform, Dropout,
-                 DropoutBackward, SoftmaxBackward, Normalize, NormalizeBackward, BatchNormBackward,
-                 Lstm, LstmBackward, LstmSums, ClipRows, Attend, AttendBackward>;
+    std::variant<Copies, BatchedGemm, Affine, GemmWithAddend, TdnnGemm, TdnnGemmBackward,
+                 TdnnGemmGradient, OuterProducts, Convolve, ConvolveBackward,
+                 AddConvolutionGradient, ZeroRows, RandomUniform, Dropout, DropoutBackward,
+                 SoftmaxBackward, Normalize, NormalizeBackward, BatchNormMoments, BatchNorm,
+                 BatchNormDerivMoments, BatchNormBackward, Lstm, LstmBackward, LstmSums, ClipRows,
+                 Attend, AttendBackward, ChainForwardBackward, ChainDerivatives>;
+
+// The primitives of which a GPU can run many, of any shapes, in one launch. See Strand.
+using Task = std::variant<Map, RowSums, ColumnSums, Gemm>;
 
 }  // namespace jebena::op

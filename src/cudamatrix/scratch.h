@@ -16,8 +16,11 @@ class Scratch {
   [[nodiscard]] Backend& backend() const { return backend_; }
 
   // The values are undefined.
-  CuSubMatrix Matrix(int rows, int cols) { return Next().AsMatrix(rows, cols); }
+  CuSubMatrix Matrix(int rows, int cols, ElementType type = ElementType::kFloat32) {
+    return Next().AsMatrix(rows, cols, type);
+  }
   CuSubVector Vector(int size) { return {&Next().Reserve(sizeof(float) * size), 0, size}; }
+  Buffer* Bytes(size_t count) { return &Next().Reserve(count); }
   // Without padding, for libraries that know no stride.
   CuSubMatrix Packed(int rows, int cols) {
     return {&Next().Reserve(sizeof(float) * rows * cols), 0, rows, cols, cols};

@@ -86,16 +86,16 @@ Future<Evaluation> FrameObjective::Evaluate(const Computer& computer, uint64_t /
   Backend& backend = computer.backend();
   Scratch scratch(backend);
   const CuSubVector per_row = scratch.Vector(output.values.rows());
-  EvaluateRows(scratch, output, per_row.AsColumn());
-
   Matrix weights(per_row.size(), 1);
   for (int row = 0; row < targets_.rows(); ++row) {
     if (output.rows[row] != OutputRows::kMasked)
       weights(output.rows[row], 0) = MaskedWeight(output, row);
   }
-  if (!weights_.empty() && !output.deriv.empty()) {
-    backend.Run(op::MultiplyAdd(output.deriv, output.deriv, scratch.Put(weights)));
-  }
+  // Uploads come first, since each would end a graph.
+  const CuSubMatrix factors =
+      weights_.empty() || output.deriv.empty() ? CuSubMatrix() : scratch.Put(weights);
+  EvaluateRows(scratch, output, per_row.AsColumn());
+  if (!factors.empty()) backend.Run(op::MultiplyAdd(output.deriv, output.deriv, factors));
   // The rows are summed on the host, in double.
   return [number = output_, weights = std::move(weights),
           scale = kind_ == ObjectiveKind::kLinear ? 1 : -0.5, total_weight = TotalWeight(output),

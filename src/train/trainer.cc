@@ -9,7 +9,9 @@
 #include "base/options.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "cudamatrix/capture-scope.h"
 #include "cudamatrix/profile-range.h"
+#include "cudamatrix/strand.h"
 #include "nnet/components/linear-map.h"
 #include "nnet/components/tensors.h"
 #include "train/optimizer/orthonormal.h"
@@ -116,23 +118,27 @@ bool Trainer::Admits(Minibatch& minibatch) {
   return weight_check_.Admits(computer_, minibatch);
 }
 
+// Uploads and downloads cut it into three graphs: the forward pass, the objective, and the rest.
 void Trainer::Step(const Minibatch* shard, const GlobalStep& step) {
+  const CaptureScope capture(network_.backend());
   const size_t earlier_reports = reports_.size();
   const float l2_scale = static_cast<float>(step.sequences) * options_.l2_regularize_factor;
   const float back = options_.backstitch_scale;
   if (back > 0 && minibatches_ % options_.backstitch_interval == backstitch_phase_) {
     ComputeGradient(shard, Learning::kFrozen, "");
-    Update({.rate = step.rate, .scale = -back});
+    optimizer_->Step({.rate = step.rate, .scale = -back});
     ConstrainWeights();
+    EndUpdate();
     ComputeGradient(shard, Learning::kOn, "_backstitch");
-    Update({.rate = step.rate, .scale = 1 + back, .l2_scale = l2_scale / (1 + back)});
+    optimizer_->Step({.rate = step.rate, .scale = 1 + back, .l2_scale = l2_scale / (1 + back)});
   } else {
     ComputeGradient(shard, Learning::kOn, "");
-    Update({.rate = step.rate, .l2_scale = l2_scale});
+    optimizer_->Step({.rate = step.rate, .l2_scale = l2_scale});
     ConstrainWeights();
   }
   if (shard != nullptr) padding_.Add(computer_.plans().current());
   DecayStatistics();
+  EndUpdate();
   ++minibatches_;
   Report(network_.backend().IsAsynchronous() ? earlier_reports : reports_.size());
 }
@@ -164,7 +170,6 @@ Gradient& Trainer::ForwardAndBackward(const Minibatch& minibatch, Learning learn
              {.seed = OwnSeed("components"),
               .store_statistics = options_.store_component_stats,
               .is_first_minibatch = minibatches_ == 0});
-  Gradient& gradient = optimizer_->BeginStep(learning);
   std::vector<std::string> names;
   for (const NodeIndexes& output : minibatch.request.outputs) names.push_back(output.name);
   for (const auto& objective : minibatch.objectives) {
@@ -184,12 +189,13 @@ Gradient& Trainer::ForwardAndBackward(const Minibatch& minibatch, Learning learn
       }
     });
   }
+  Gradient& gradient = optimizer_->BeginStep(learning);
   computer_.Backward(gradient);
   return gradient;
 }
 
-void Trainer::Update(const StepOptions& step) {
-  reports_.emplace_back([is_finite = optimizer_->Step(step)] {
+void Trainer::EndUpdate() {
+  reports_.emplace_back([is_finite = optimizer_->EndStep()] {
     if (!is_finite()) Warn("The parameter change is not finite; dropping this minibatch");
   });
 }
@@ -206,6 +212,7 @@ void Trainer::DecayStatistics() {
 
 // The constraint converges fast, so one minibatch in four is enough for each matrix.
 void Trainer::ConstrainWeights() {
+  const StrandScope strands(network_.backend());
   Random random(Seed("orthonormal"));
   for (int c = 0; c < network_.num_components(); ++c) {
     const LinearMap* map = AsLinearMap(&network_.component(c));

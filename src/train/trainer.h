@@ -84,7 +84,7 @@ class Trainer {
   void ComputeGradient(const Minibatch* shard, Learning learning, std::string_view suffix);
   Gradient& ForwardAndBackward(const Minibatch& minibatch, Learning learning,
                                std::string_view suffix);
-  void Update(const StepOptions& step);
+  void EndUpdate();
   // Waits for the oldest `count` results.
   void Report(size_t count);
   void DecayStatistics();

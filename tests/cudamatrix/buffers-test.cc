@@ -22,24 +22,18 @@ TEST_P(Operations, TheChunksOfAFlatBufferHoldEachSegmentAndZeros) {
       DoubleMatrix(3, 1, {(rows_ + 2.0) * cols_, 0, -3.0 * rows_ * cols_}), 0));
 }
 
-TEST_P(Operations, TheTraceOfATriangularTimesASymmetricGemm) {
-  const Matrix square = RandomMatrix(random_, cols_, cols_);
-  PackedMatrix lower(cols_);
-  double expected = 0;
-  for (int i = 0; i < cols_; ++i) {
-    for (int j = 0; j <= i; ++j) {
-      lower.Row(i)[j] = std::abs(square(i, j));
-      expected += lower.Row(i)[j] * Sum(rows_, [&](int r) { return x_(r, j) * x_(r, i); });
-    }
-  }
-  CuTpMatrix triangle(*backend_);
-  triangle.Assign(lower);
+TEST_P(Operations, ASymmetricMatrixAddsUpGemms) {
   CuSpMatrix gram(*backend_);
   gram.SetZero(cols_);
-  gram.AddGemm(Put(x_), Put(x_), Transpose::kLeft);
-  const CuSubMatrix trace = Blank(1, 1);
-  triangle.TraceOfProduct(trace, gram);
-  EXPECT_TRUE(Holds(trace, [&](int, int) { return expected; }));
+  for (int round = 0; round < 2; ++round) gram.AddGemm(Put(x_), Put(x_), Transpose::kLeft);
+  const PackedMatrix found = gram.Download();
+  const auto lower = [&](int i, int j) { return found.Row(std::max(i, j))[std::min(i, j)]; };
+  EXPECT_TRUE(IsNear(Tabulate(cols_, cols_, lower),
+                     Tabulate(cols_, cols_,
+                              [&](int i, int j) {
+                                return 2 * Sum(rows_, [&](int r) { return x_(r, i) * x_(r, j); });
+                              }),
+                     kTolerance));
 }
 
 TEST_P(Operations, AnAsynchronousDownloadHasTheValuesOfItsPlaceInTheQueue) {

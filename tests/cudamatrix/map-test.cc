@@ -30,6 +30,9 @@ const std::map<Functor, Formula>& Formulas() {
       {kMultiply, {"rr", [](V v) { return v[0] * v[1]; }}},
       {kAdd, {"rr", [](V v) { return v[0] + v[1]; }}},
       {kDivide, {"rp", [](V v) { return v[0] / v[1]; }}},
+      {kWeightedSum,
+       {"rrrrrrr", [](V v) { return v[0] * v[1] + v[2] * v[3] + v[4] * v[5] + v[6]; }}},
+      {kWeightedSquare, {"rr", [](V v) { return v[0] * v[0] * v[1]; }}},
       {kMultiplyAdd, {"rrr", [](V v) { return v[0] * v[1] + v[2]; }}},
       {kSquareRoot, {"z", [](V v) { return std::sqrt(v[0]); }}},
       {kExp, {"r", [](V v) { return std::exp(v[0]); }}},
@@ -98,7 +101,7 @@ const std::map<Functor, Formula>& Formulas() {
       {kNaturalGradientScale,
        {"pzrz",
         [](V v) {
-          const double remaining = std::max(v[2], 0.0) + v[3];
+          const double remaining = std::max(v[2], v[3] * v[1]);
           return remaining > 0 ? v[0] * std::sqrt(v[1] / remaining) : v[0];
         }}},
       {kSemiOrthogonalScale, {"pz", [](V v) { return v[1] == 0 ? 0 : v[0] / v[1]; }}},

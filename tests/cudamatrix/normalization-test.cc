@@ -70,34 +70,5 @@ TEST_P(Operations, Normalize) {
   }
 }
 
-TEST_P(Operations, BatchNormBackwardWithDropoutAndReluOnValidRows) {
-  const Matrix x = WithPaddedRows(x_, 0);
-  const Matrix moments = RandomMatrix(random_, 4, cols_);
-  const Matrix mask = RandomMatrix(random_, rows_ % 2 == 0 ? 2 : 1, cols_);
-  const auto deriv = [&](int r, int c, double kept) {
-    return moments(1, c) *
-           (g_(r, c) * kept - moments(2, c) - (x(r, c) - moments(0, c)) * moments(3, c));
-  };
-  const auto masked = [&](int r, int c) {
-    return IsValid(r) ? deriv(r, c, mask(r % mask.rows(), c)) : 0;
-  };
-  const CuSubMatrix rows = Put(moments);
-  op::BatchNormBackward op{Blank(rows_, cols_), Put(x),      Put(g_),    rows.Row(0),
-                           rows.Row(1),         rows.Row(2), rows.Row(3)};
-  EXPECT_TRUE(Gives(op, [&](int r, int c) { return deriv(r, c, 1); }));
-
-  op.dropout_mask = Put(mask);
-  op.valid = ValidColumn();
-  for (const CuSubMatrix& squares : {CuSubMatrix(), Put(Matrix(1, cols_))}) {
-    op.out = op.y_deriv = Put(WithPaddedRows(g_, kNan));
-    op.relu = {Put(vector_), squares};
-    EXPECT_TRUE(
-        Gives(op, [&](int r, int c) { return (x(r, c) > 0 ? masked(r, c) : 0) + vector_(0, c); }));
-    EXPECT_TRUE(squares.empty() || Holds(squares, [&](int, int c) {
-                  return Sum(rows_, [&](int r) { return masked(r, c) * masked(r, c); });
-                }));
-  }
-}
-
 }  // namespace
 }  // namespace jebena

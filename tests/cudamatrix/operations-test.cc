@@ -43,6 +43,38 @@ TEST_P(Operations, FillCopyAddAndBroadcast) {
                     [&](int, int c) { return vector_(0, c); }));
 }
 
+// Blocks of one matrix, which overlap at random, against the same copies one by one.
+TEST_P(Operations, ARunOfCopiesGivesWhatEachWouldInTurn) {
+  for (int round = 0; round < 6; ++round) {
+    const CuSubMatrix all = Put(x_);
+    DoubleMatrix expected(x_);
+    std::vector<op::ScaledCopy> copies;
+    while (copies.size() < 8) {
+      const int rows = random_.Integer(1, CeilDivide(rows_, 2));
+      const int cols = random_.Integer(1, CeilDivide(cols_, 2));
+      const auto place = [&] {
+        return std::pair(random_.Integer(0, rows_ - rows), random_.Integer(0, cols_ - cols));
+      };
+      const auto [top, left] = place();
+      const auto [from_top, from_left] = place();
+      const bool is_constant = std::abs(top - from_top) < rows && std::abs(left - from_left) < cols;
+      const op::ScaledCopy& copy = copies.emplace_back(
+          op::ScaledCopy{all.Rows(top, rows).Cols(left, cols),
+                         is_constant ? Operand(3) : all.Rows(from_top, rows).Cols(from_left, cols),
+                         random_.Chance(0.5) ? WriteMode::kOverwrite : WriteMode::kAccumulate,
+                         random_.Chance(0.5) ? 1 : 0.5F});
+      for (int i = 0; i < rows * cols; ++i) {
+        double& value = expected(top + i / cols, left + i % cols);
+        value =
+            (copy.mode == WriteMode::kAccumulate ? value : 0) +
+            copy.scale * (is_constant ? 3 : expected(from_top + i / cols, from_left + i % cols));
+      }
+    }
+    backend_->Run(op::Copies{copies});
+    EXPECT_TRUE(Holds(all, expected)) << round;
+  }
+}
+
 TEST_P(Operations, Transposes) {
   EXPECT_TRUE(Gives(
       op::Transposed{Blank(cols_, rows_), Put(x_)}, [&](int r, int c) { return x_(c, r); }, 0));
@@ -144,22 +176,6 @@ TEST_P(Operations, BatchedGemmsTakeBlocksOfColumnsAndMayRepeatAMatrix) {
   EXPECT_TRUE(Holds(total, [&](int r, int c) {
     return Sum(cols_, [&](int k) { return x_(r, k) * w(k % width, k - k % width + c); });
   }));
-}
-
-TEST_P(Operations, Bfloat16ViewsGoIntoCastsAndGemmsOnly) {
-  const auto rounded = [&](int r, int c) { return RoundedToBfloat16(x_(r, c)); };
-  GrowingBuffer memory(*backend_);
-  const CuSubMatrix narrow(&memory.Reserve(size_t{2} * (rows_ + 1) * (cols_ + 3)), 1, rows_, cols_,
-                           cols_ + 3, ElementType::kBfloat16);
-  backend_->Run(op::Cast{narrow, Put(x_)});
-  EXPECT_TRUE(Gives(op::Cast{Blank(rows_, cols_), narrow}, rounded, 0));
-  EXPECT_TRUE(
-      Gives(op::Gemm{Blank(cols_, cols_), narrow, narrow, Transpose::kLeft}, [&](int i, int j) {
-        return Sum(rows_, [&](int r) { return rounded(r, i) * rounded(r, j); });
-      }));
-  EXPECT_THROW(backend_->Run(op::Fill(narrow)), std::logic_error);
-  EXPECT_THROW(backend_->Run(op::Softmax{op::SoftmaxKind::kLog, Blank(rows_, cols_), narrow}),
-               std::logic_error);
 }
 
 TEST_P(Operations, SparseOperands) {

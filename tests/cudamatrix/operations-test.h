@@ -11,6 +11,7 @@
 #include <limits>
 #include <list>
 
+#include "base/integers.h"
 #include "cudamatrix/cu-matrix.h"
 #include "support/devices.h"
 #include "support/matrices.h"
@@ -42,6 +43,14 @@ inline double RoundedToBfloat16(double value) {
   return std::ldexp(std::nearbyint(std::ldexp(fraction, 8)), exponent - 8);
 }
 
+inline Matrix RoundedToBfloat16(Matrix matrix) {
+  for (float& value : matrix.values()) value = static_cast<float>(RoundedToBfloat16(value));
+  return matrix;
+}
+
+// Of a result that is rounded once.
+inline constexpr double kBfloat16Step = 0x1p-8;
+
 class Operations : public testing::TestWithParam<Setting> {
  protected:
   Operations() { hwy::SetSupportedTargetsForTest(GetParam().target); }
@@ -72,6 +81,24 @@ class Operations : public testing::TestWithParam<Setting> {
     return view;
   }
 
+  // In bf16: unaligned too, or with rows that start on a boundary of 16 bytes.
+  CuSubMatrix PutRounded(const Matrix& values, bool is_aligned = false) {
+    const int stride = is_aligned ? RoundUp(values.cols(), 8) : values.cols() + 3;
+    Buffer& memory =
+        narrow_.emplace_back(*backend_).Reserve(size_t{2} * (values.rows() + 1) * stride);
+    const CuSubMatrix view(&memory, is_aligned ? 0 : 1, values.rows(), values.cols(), stride,
+                           ElementType::kBfloat16);
+    backend_->Run(op::Copy(view, Put(values)));
+    return view;
+  }
+
+  Matrix Get(const CuSubMatrix& view) {
+    if (view.IsPlain()) return Download(*backend_, view);
+    const CuSubMatrix wide = Blank(view.rows(), view.cols());
+    backend_->Run(op::Copy(wide, view));
+    return Download(*backend_, wide);
+  }
+
   template <class Op, class Function>
   testing::AssertionResult Gives(const Op& op, Function element, double tolerance = kTolerance) {
     backend_->Run(op);
@@ -81,8 +108,7 @@ class Operations : public testing::TestWithParam<Setting> {
   template <class Function>
   testing::AssertionResult Holds(const CuSubMatrix& view, Function element,
                                  double tolerance = kTolerance) {
-    return IsNear(Download(*backend_, view), Tabulate(view.rows(), view.cols(), element),
-                  tolerance);
+    return IsNear(Get(view), Tabulate(view.rows(), view.cols(), element), tolerance);
   }
 
   SparseMatrix RandomSparse(int rows, int cols) {
@@ -122,6 +148,7 @@ class Operations : public testing::TestWithParam<Setting> {
 
  private:
   std::list<std::pair<CuMatrix, CuSubMatrix>> frames_;
+  std::list<GrowingBuffer> narrow_;
 };
 
 }  // namespace jebena

@@ -55,6 +55,29 @@ TEST_P(Operations, TdnnGemmBackward) {
   }
 }
 
+TEST_P(Operations, TdnnGemmBackwardStartsFromABypass) {
+  for (const TdnnProblem& s : Problems(random_, rows_, cols_)) {
+    const CuSubMatrix all = Put(s.source);
+    const std::vector<CuTile> tiles = TilesOf(s.reads, all, WriteMode::kAccumulate);
+    const CuSubMatrix whole = HullOf(tiles);
+    const int top = FirstRowIn(all, {whole});
+    const int first = random_.Integer(0, whole.rows() - 1);
+    const Matrix above =
+        RandomMatrix(random_, random_.Integer(1, whole.rows() - first), all.cols());
+    const int end = first + above.rows();
+    std::vector<op::ScaledCopy> start = {
+        {whole.Rows(first, above.rows()), Put(above), WriteMode::kOverwrite, 0.5}};
+    if (first > 0) start.push_back({whole.Rows(0, first)});
+    if (end < whole.rows()) start.push_back({whole.Rows(end, whole.rows() - end)});
+    backend_->Run(
+        op::TdnnGemmBackward{tiles, Put(s.y), Put(s.weights), Precision::kFloat, {start}});
+    EXPECT_TRUE(Holds(whole, [&, deriv = s.Derivative()](int r, int c) {
+      return deriv(top + r, c) +
+             (r >= first && r < first + above.rows() ? 0.5 * above(r - first, c) : 0);
+    }));
+  }
+}
+
 TEST_P(Operations, TdnnGemmGradient) {
   for (const TdnnProblem& s : Problems(random_, rows_, cols_)) {
     const std::vector<CuTile> x = TilesOf(s.reads, Put(s.source), WriteMode::kOverwrite);
@@ -62,6 +85,69 @@ TEST_P(Operations, TdnnGemmGradient) {
       return s.weights(r, c) + Sum(s.rows, [&](int k) { return s.y(k, r) * s.x(k, c); });
     }));
   }
+}
+
+// With values that bf16 holds, only the sum for a row that one tap reads twice may be rounded.
+TEST_P(Operations, OuterProductsShareTheirGemmsWithProjections) {
+  constexpr int kRank = 3;
+  for (TdnnProblem& s : Problems(random_, rows_, cols_)) {
+    s.RoundToBfloat16();
+    const bool has_one = random_.Chance(0.5);
+    const bool is_rounded = random_.Chance(0.5);
+    const WriteMode mode = random_.Chance(0.5) ? WriteMode::kOverwrite : WriteMode::kAccumulate;
+    const auto put = [&](const Matrix& values) {
+      return is_rounded ? PutRounded(values, true) : Put(values);
+    };
+    const int cols = s.x.cols() + 2 + (has_one ? 1 : 0);  // Two have no tile.
+    const DoubleMatrix x = Tabulate(s.rows, cols, [&](int r, int c) {
+      return c < s.x.cols() ? s.x(r, c) : c == s.x.cols() + 2 ? 1 : 0;
+    });
+    const Matrix before = RandomMatrix(random_, s.y.cols(), cols);
+    const auto projection = [&](int dim) {
+      return op::Projection{Blank(s.rows, kRank), Blank(1, s.rows),
+                            Put(RoundedToBfloat16(RandomMatrix(random_, kRank, dim)))};
+    };
+    const std::vector<CuTile> tiles = TilesOf(s.reads, put(s.source), WriteMode::kOverwrite);
+    const op::OuterProducts op{Put(before),       put(s.y),         {s.rows, tiles, has_one}, mode,
+                               Precision::kFloat, projection(cols), projection(s.y.cols())};
+    backend_->Run(op);
+    EXPECT_TRUE(Holds(
+        op.sum,
+        [&](int r, int c) {
+          return (mode == WriteMode::kAccumulate ? before(r, c) : 0) +
+                 Sum(s.rows, [&](int k) { return s.y(k, r) * x(k, c); });
+        },
+        is_rounded ? kBfloat16Step : kTolerance));
+    const auto expect = [&](const op::Projection& found, const DoubleMatrix& rows) {
+      const Matrix directions = Get(found.directions);
+      EXPECT_TRUE(Holds(found.out, [&](int r, int c) {
+        return Sum(rows.cols(), [&](int k) { return rows(r, k) * directions(c, k); });
+      }));
+      EXPECT_TRUE(Holds(found.squares, [&](int, int r) {
+        return Sum(rows.cols(), [&](int k) { return rows(r, k) * rows(r, k); });
+      }));
+    };
+    expect(op.of_x, x);
+    expect(op.of_y_deriv, DoubleMatrix(s.y));
+  }
+}
+
+// Descriptors can take overlapping ranges of one node's columns.
+TEST_P(Operations, TdnnGemmBackwardWritesOverlappingTilesInOrder) {
+  if (cols_ < 3) return;
+  const int width = cols_ - 2;
+  const Matrix y = RandomMatrix(random_, rows_, 4);
+  const Matrix weights = RandomMatrix(random_, 4, 2 * width);
+  const CuSubMatrix out = Put(x_);
+  const std::vector<CuTile> tiles = {{out.Cols(0, width)},
+                                     {out.Cols(2, width), 0, width, WriteMode::kAccumulate}};
+  backend_->Run(op::TdnnGemmBackward{tiles, Put(y), Put(weights)});
+  EXPECT_TRUE(Holds(out, [&](int r, int c) {
+    const auto term = [&](int col) {
+      return Sum(4, [&](int k) { return y(r, k) * weights(k, col); });
+    };
+    return (c < width ? term(c) : x_(r, c)) + (c >= 2 ? term(width + c - 2) : 0);
+  }));
 }
 
 }  // namespace

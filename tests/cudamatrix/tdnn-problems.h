@@ -68,6 +68,11 @@ class TdnnProblem {
           return from < 0 ? 0 : source(from, col % width);
         })) {}
 
+  void RoundToBfloat16() {
+    for (Matrix* matrix : {&source, &weights, &y}) *matrix = RoundedToBfloat16(*matrix);
+    for (double& value : x.values()) value = RoundedToBfloat16(value);
+  }
+
   [[nodiscard]] DoubleMatrix Product() const {
     return Tabulate(rows, y.cols(), [&](int r, int c) {
       return Sum(x.cols(), [&](int k) { return x(r, k) * weights(c, k); });
@@ -101,6 +106,11 @@ inline std::vector<TdnnProblem> Problems(Random& random, int rows, int cols) {
   std::vector<TdnnProblem> problems;
   for (Reads& reads : Arrangements(rows))
     problems.emplace_back(random, std::move(reads), cols / 4 + 1, cols / 9 + 1);
+  // A narrow input is spliced on a GPU, and a wide one is not.
+  for (Reads& reads : Arrangements(std::min(rows, 30)))
+    problems.emplace_back(random, std::move(reads), 5, 21);
+  for (Reads& reads : Arrangements(std::min(rows, 30)))
+    problems.emplace_back(random, std::move(reads), 40, 3);
   if (rows < 100) return problems;
   problems.emplace_back(random, Arrangements(40)[1], 1030, 135);
   problems.emplace_back(random, Arrangements(40)[2], 20, 800);

@@ -1,7 +1,12 @@
-# The benchmark of tools/gpu-check.
-add_executable(train-speed train-speed.cc)
-target_link_libraries(train-speed PRIVATE test-support jebena-chain jebena-device)
-set_target_properties(train-speed PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_library(speed-workloads STATIC production-networks.cc chain-workload.cc)
+target_link_libraries(speed-workloads PUBLIC test-support jebena-chain jebena-device)
+
+# The programs of `make gpu-check` and `make gpu-budget`.
+foreach(name train-speed gpu-budget)
+  add_executable(${name} ${name}.cc)
+  target_link_libraries(${name} PRIVATE speed-workloads)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endforeach()
 
 if(benchmark_FOUND)
   add_executable(benchmarks EXCLUDE_FROM_ALL benchmarks.cc)

@@ -1,46 +1,33 @@
-// LF-MMI's supervision and denominator graph for the minibatch of tdnnf-workload.h.
+// LF-MMI's minibatches and denominator graph for a production network, made of random numbers.
 #pragma once
 
-#include "chain/examples/chain-example.h"
-#include "speed/tdnnf-workload.h"
+#include "base/random.h"
+#include "chain/objective/chain-minibatches.h"
+#include "speed/production-networks.h"
 
 namespace jebena {
 
-// Of the usual size for its pdfs: four states for each, with nine arcs that lead anywhere.
-inline Wfst RandomDenominator(int pdfs) {
-  constexpr int kArcsPerState = 9;
-  Random random(1);
-  Wfst graph{0, std::vector<Wfst::State>(size_t{4} * pdfs, {.final_cost = 0})};
-  for (Wfst::State& state : graph.states) {
-    while (Size(state.arcs) < kArcsPerState) {
-      const int label = random.Integer(1, pdfs);
-      state.arcs.push_back(
-          {label, label, std::log(1.0F * kArcsPerState), random.Integer(0, 4 * pdfs - 1)});
-    }
-  }
-  return graph;
-}
+class ChainWorkload {
+ public:
+  enum class Lengths { kFixed, kMixed };
 
-// The numerator is one path through the denominator for each sequence.
-inline ChainExample WithChainOutput(const Shape& shape, const Example& example,
-                                    const Wfst& denominator) {
-  ChainOutput output{"output"};
-  Supervision& supervision = output.supervision;
-  supervision = {.sequences = shape.sequences,
-                 .frames = CeilDivide(shape.frames, kSubsampling),
-                 .labels = shape.outputs};
-  Wfst& path = supervision.graphs.emplace_back();
-  path.start = path.AddState();
-  Random random(2);
-  for (int step = 0, state = 0; step < supervision.sequences * supervision.frames; ++step) {
-    const std::vector<Wfst::Arc>& arcs = denominator.states[state].arcs;
-    Wfst::Arc arc = arcs[random.Below(Size(arcs))];
-    state = std::exchange(arc.to, path.AddState());
-    path.states[step].arcs.push_back(arc);
-    output.indexes.push_back({step % shape.sequences, step / shape.sequences * kSubsampling});
-  }
-  path.states.back().final_cost = 0;
-  return {{example.ios.front()}, {output}};
-}
+  ChainWorkload(Backend& backend, std::string_view network, const Shape& shape);
+
+  [[nodiscard]] const Network& network() const { return network_; }
+
+  // With mixed lengths, the longest sequence has from half of the shape's frames up, and each
+  // other from half of that up.
+  Minibatch Next(Lengths lengths);
+
+ private:
+  // Of the sequences from `first` on, each with one path through the denominator.
+  ChainOutput RandomOutput(int first, int sequences, int frames);
+
+  Shape shape_;
+  Network network_;
+  Wfst denominator_;
+  ChainMinibatches maker_;
+  Random random_{1};
+};
 
 }  // namespace jebena

@@ -6,21 +6,10 @@
 #include <set>
 
 #include "examples/example.h"
+#include "speed/production-networks.h"
 #include "support/networks.h"
 
 namespace jebena {
-
-inline constexpr int kFeatures = 40;
-inline constexpr int kSubsampling = 3;
-
-struct Shape {
-  int dim = 1536;
-  int bottleneck = 160;
-  int layers = 17;
-  int outputs = 6024;
-  int sequences = 128;
-  int frames = 150;
-};
 
 struct Map {
   int inputs;
@@ -83,9 +72,7 @@ struct Workload {
   double flops = 0;  // Of the layers' own products, on the frames that the outputs need.
 };
 
-// `flops` holds only if the sequences have the shape's length, as they do by default.
-inline Workload MakeWorkload(const Shape& shape, const std::vector<Map>& maps,
-                             std::vector<int> lengths = {}) {
+inline Workload MakeWorkload(const Shape& shape, const std::vector<Map>& maps) {
   Workload work;
   std::set<int> times;
   for (int t = 0; t < shape.frames; t += kSubsampling) times.insert(t);
@@ -98,10 +85,9 @@ inline Workload MakeWorkload(const Shape& shape, const std::vector<Map>& maps,
     }
   }
   Random random(1);
-  const bool is_mixed = !lengths.empty();  // Then any frame may be the last with a label.
-  lengths.resize(shape.sequences, shape.frames);
-  const std::vector<Index> inputs = Frames(
-      lengths, -*times.begin(), *times.rbegin() + 1 - shape.frames + (is_mixed ? kSubsampling : 0));
+  const std::vector<int> lengths(shape.sequences, shape.frames);
+  const std::vector<Index> inputs =
+      Frames(lengths, -*times.begin(), *times.rbegin() + 1 - shape.frames);
   const std::vector<Index> outputs = Frames(lengths, 0, 0, kSubsampling);
   SparseMatrix labels(shape.outputs);
   while (labels.rows() < Size(outputs)) {

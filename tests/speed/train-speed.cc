@@ -1,12 +1,13 @@
-// Times the training of a TDNN-F, with no files in the way. The network of train_speed_torch.py has
-// the same shapes.
+// Times LF-MMI training of a production network, with no files in the way. train_speed_torch.py has
+// the same TDNN-F.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 
-#include "chain/objective/chain-minibatches.h"
 #include "cli/program.h"
 #include "cudamatrix/device/device.h"
+#include "cudamatrix/launch-tally.h"
 #include "speed/chain-workload.h"
 #include "train/trainer.h"
 
@@ -14,87 +15,115 @@ namespace jebena {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+using Lengths = ChainWorkload::Lengths;
 
 double SecondsSince(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-// The same number of steps go first, untimed: natural gradient starts eagerly, and graphs settle.
-// The steps go through `minibatches` in turn.
-double SecondsPerStep(Device device, const Network& network, std::span<Minibatch> minibatches,
-                      int steps) {
-  Trainer trainer(device, network, {});
-  const auto run = [&](int first) {
-    const Clock::time_point start = Clock::now();
-    for (int i = first; i < first + steps; ++i) trainer.Train(minibatches[i % minibatches.size()]);
-    device.backend.Synchronize();
-    return SecondsSince(start);
-  };
-  run(0);
-  return run(steps) / steps;
-}
+struct Settings {
+  DeviceOptions device;
+  std::string network = "tdnn-f";
+  Shape shape;
+  int steps = 48;
+};
 
-void PrintSpeed(std::string_view label, double frames, double seconds) {
-  fmt::print("Jebena   {:22}{:10.0f} frames/s\n", label, frames / seconds);
-}
-
-// Every minibatch has other lengths, from half of the shape's up.
-void PrintMixedSpeed(Backend& backend, const Shape& shape, int steps) {
-  const std::vector<Map> maps = Maps(shape);
-  const Network network = NetworkFrom(TdnnfConfig(maps, ""));
-  Random random(1);
-  std::vector<Minibatch> minibatches;
-  double timed_frames = 0;
-  for (int step = 0; step < 2 * steps; ++step) {
-    std::vector<int> lengths(shape.sequences);
-    for (int& length : lengths) {
-      length = random.Integer(CeilDivide(shape.frames, 2), shape.frames);
-      if (step >= steps) timed_frames += length;
-    }
-    minibatches.push_back(MakeMinibatch(network, MakeWorkload(shape, maps, lengths).example));
+// It goes round a few minibatches that are made beforehand, since random numbers are slow.
+class Training {
+ public:
+  Training(const Settings& settings, Lengths lengths)
+      : device_(OpenDevice(settings.device)),
+        workload_(backend(), settings.network, settings.shape) {
+    const int count = lengths == Lengths::kFixed ? 1 : CeilDivide(settings.steps, 2);
+    while (Size(minibatches_) < count) minibatches_.push_back(workload_.Next(lengths));
   }
-  PrintSpeed("mixed lengths", timed_frames / steps,
-             SecondsPerStep({backend}, network, minibatches, steps));
-}
 
-// Settled steps, and before them a whole job, from opening the device to having the model back.
-void PrintChainSpeeds(const DeviceOptions& device, const Shape& shape, int steps) {
-  const std::vector<Map> maps = Maps(shape);
-  const Network network = NetworkFrom(TdnnfConfig(maps, ""));
-  const Wfst graph = RandomDenominator(shape.outputs);
-  const ChainExample example = WithChainOutput(shape, MakeWorkload(shape, maps).example, graph);
-  const double frames = shape.sequences * shape.frames;
+  [[nodiscard]] Backend& backend() const { return *device_.backend; }
+  [[nodiscard]] bool FellBackToFloat(const Settings& settings) const {
+    return device_.precision == Precision::kFloat && settings.device.precision != "f32";
+  }
 
-  const Clock::time_point start = Clock::now();
-  const std::unique_ptr<Backend> backend = OpenDevice(device).backend;
-  ChainMinibatches maker(*backend, shape.outputs, graph, "the denominator", {});
-  Minibatch minibatch = maker.Make(network, example);
-  Trainer trainer({*backend}, network, {});
-  for (int step = 0; step < steps; ++step) trainer.Train(minibatch);
-  const Network trained = trainer.Snapshot();
-  PrintSpeed("LF-MMI, a whole job", frames * steps, SecondsSince(start));
-  PrintSpeed("LF-MMI", frames, SecondsPerStep({*backend}, trained, {&minibatch, 1}, steps));
-}
-
-void PrintSpeeds(Backend& backend, const Shape& shape, int steps) {
-  const std::vector<Map> maps = Maps(shape);
-  const Workload work = MakeWorkload(shape, maps);
-  for (const auto& [method, options] :
-       {std::pair("SGD", "use-natural-gradient=false"), {"natural gradient", ""}}) {
-    const Network network = NetworkFrom(TdnnfConfig(maps, options));
-    for (const auto& [name, precision] : {std::pair("f32", Precision::kFloat),
-                                          {"tf32", Precision::kTf32},
-                                          {"bf16", Precision::kBfloat16}}) {
-      const std::string label = fmt::format("Jebena   {:17}{:5}", method, name);
-      if (!backend.Offers(precision)) {
-        fmt::print("{} not on this device\n", label);
-        continue;
-      }
-      Minibatch minibatch = MakeMinibatch(network, work.example);
-      const double seconds = SecondsPerStep({backend, precision}, network, {&minibatch, 1}, steps);
-      fmt::print("{}{:10.0f} frames/s {:9.4g} TFLOP/s\n", label,
-                 shape.sequences * shape.frames / seconds, work.flops / seconds / 1e12);
+  // Returns the frames, without their context.
+  double Run(int steps) {
+    if (!trainer_)
+      trainer_.emplace(Device{backend(), device_.precision}, workload_.network(), TrainerOptions());
+    double frames = 0;
+    for (int step = 0; step < steps; ++step) {
+      Minibatch& minibatch = minibatches_[next_++ % minibatches_.size()];
+      trainer_->Train(minibatch);
+      frames += kSubsampling * Size(minibatch.request.outputs.front().indexes);
     }
+    backend().Synchronize();
+    return frames;
+  }
+
+  void Finish() {
+    Network trained = trainer_->Snapshot();
+    RequireNoDivergence(trained);
+  }
+
+ private:
+  OpenedDevice device_;
+  ChainWorkload workload_;
+  std::vector<Minibatch> minibatches_;
+  size_t next_ = 0;
+  std::optional<Trainer> trainer_;
+};
+
+// Three times as many steps go first: natural gradient starts eagerly, and graphs settle.
+void PrintSteps(const Settings& settings) {
+  for (const auto& [name, lengths] :
+       {std::pair("fixed", Lengths::kFixed), {"mixed", Lengths::kMixed}}) {
+    Training training(settings, lengths);
+    if (training.FellBackToFloat(settings))
+      return fmt::print("Jebena   {:5} is not on this device\n", settings.device.precision);
+    training.Run(3 * settings.steps);
+    const Clock::time_point start = Clock::now();
+    const double frames = training.Run(settings.steps);
+    const double seconds = SecondsSince(start);
+    fmt::print("Jebena   {:5}{:9}{:9.1f} ms a step{:11.0f} frames/s\n", settings.device.precision,
+               name, 1e3 * seconds / settings.steps, frames / seconds);
+  }
+}
+
+// From putting the network on the device to having the model back.
+void PrintWholeTraining(const Settings& settings) {
+  constexpr int kTimesTheSteps = 25;
+  const int steps = kTimesTheSteps * settings.steps;
+  Training training(settings, Lengths::kMixed);
+  LaunchTally tally{.busy_seconds = 0};
+  training.backend().set_tally(&tally);
+  const Clock::time_point start = Clock::now();
+  const double frames = training.Run(steps);
+  training.Finish();
+  const double seconds = SecondsSince(start);
+  training.backend().set_tally(nullptr);
+  const double busy = tally.busy_seconds.value_or(0);
+  fmt::print("A whole training of {} steps took {:.1f} s, at {:.0f} frames/s. {}\n", steps, seconds,
+             frames / seconds,
+             busy > 0 ? fmt::format("The GPU was busy {:.0f}% of that time.", 100 * busy / seconds)
+                      : "Only CUDA tells how long the device was busy.");
+}
+
+void PrintCostliestKernels(const Settings& settings) {
+  constexpr size_t kShown = 20;
+  constexpr int kEagerSteps = 12;  // Of natural gradient.
+  constexpr int kSteps = 4;        // Its period.
+  Training training(settings, Lengths::kFixed);
+  training.Run(kEagerSteps);
+  LaunchTally tally{.measures_time = true};
+  training.backend().set_tally(&tally);
+  training.Run(kSteps);
+  training.backend().set_tally(nullptr);
+
+  std::vector<std::pair<std::string, LaunchTally::Total>> totals(tally.totals.begin(),
+                                                                 tally.totals.end());
+  std::ranges::sort(totals, std::greater(), [](const auto& named) { return named.second.seconds; });
+  fmt::print("{:28}{:>10}{:>10}{:>8}\n", "Per step, each awaited", "launches", "ms", "GB/s");
+  for (const auto& [name, total] : std::span(totals).first(std::min(kShown, totals.size()))) {
+    fmt::print("{:28}{:10.1f}{:10.3f}{:8.0f}\n", name, static_cast<double>(total.launches) / kSteps,
+               1e3 * total.seconds / kSteps,
+               1e-9 * static_cast<double>(total.bytes) / total.seconds);
   }
 }
 
@@ -102,27 +131,22 @@ void PrintSpeeds(Backend& backend, const Shape& shape, int steps) {
 }  // namespace jebena
 
 int main(int argc, char** argv) {
-  jebena::Program program("Time the training of a TDNN-F.", "train-speed --device=cuda");
-  jebena::Shape shape;
-  program.options().Bind("dim", shape.dim, "The width of a layer");
-  program.options().Bind("bottleneck", shape.bottleneck, "The width between its two factors");
-  program.options().Bind("layers", shape.layers, "All but the first are factorised");
-  program.options().Bind("outputs", shape.outputs, "The number of classes");
-  program.options().Bind("minibatch-size", shape.sequences, "Chunks per minibatch");
-  program.options().Bind("frames", shape.frames, "Frames per chunk; every third has a label");
-  const auto& steps = program.Option("steps", 24, "Minibatches to time");
-  const auto& workload = program.Option<std::string>(
-      "workload", "fixed", "fixed, in each precision; mixed lengths; or chain, for LF-MMI");
-  jebena::DeviceOptions device;
-  device.Bind(program.options());
+  jebena::Program program("Time LF-MMI training.", "train-speed --device=cuda --precision=bf16");
+  jebena::Settings settings;
+  settings.device.Bind(program.options());
+  settings.shape.Bind(program.options());
+  program.options().Bind("network", settings.network, "tdnn-f, tdnn-lstm or cnn-tdnn");
+  program.options().Bind("steps", settings.steps, "Minibatches to time");
+  const auto& measure = program.Option<std::string>(
+      "measure", "steps", "steps, of fixed and of mixed lengths; a whole training; or kernels");
 
   return program.Run(argc, argv, [&] {
-    jebena::Require(std::min({shape.layers, shape.sequences, shape.frames, steps}) > 0,
+    const jebena::Shape& shape = settings.shape;
+    jebena::Require(std::min({shape.layers, shape.sequences, shape.frames, settings.steps}) > 0,
                     "--layers, --minibatch-size, --frames and --steps must be positive");
-    if (workload == "chain") return jebena::PrintChainSpeeds(device, shape, steps);
-    if (workload == "mixed")
-      return jebena::PrintMixedSpeed(*OpenDevice(device).backend, shape, steps);
-    jebena::Require(workload == "fixed", "--workload: expected fixed, mixed or chain");
-    jebena::PrintSpeeds(*OpenDevice(device).backend, shape, steps);
+    if (measure == "training") return jebena::PrintWholeTraining(settings);
+    if (measure == "kernels") return jebena::PrintCostliestKernels(settings);
+    jebena::Require(measure == "steps", "--measure: expected steps, training or kernels");
+    jebena::PrintSteps(settings);
   });
 }

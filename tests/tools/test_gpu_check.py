@@ -37,5 +37,8 @@ def test_all_stages_run_and_are_logged_though_one_hangs_and_one_fails(tmp_path):
     assert (result.returncode, result.stdout) == (1, log)
     assert "it broke" in log
     assert "these failed: cudamatrix-test nnet-test;" in log
-    for workload in ("fixed", "mixed", "chain"):
-        assert f"--workload={workload} --dim=8" in log
+    timed = [line.split(maxsplit=3)[3] for line in log.splitlines() if line.startswith("timed")]
+    assert timed == [
+        *(f"--precision={precision} --dim=8" for precision in ("bf16", "tf32", "f32")),
+        *(f"--precision=bf16 --measure={part} --dim=8" for part in ("training", "kernels")),
+    ]

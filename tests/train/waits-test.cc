@@ -23,10 +23,10 @@ class WaitCounter final : public ForwardingBackend {
     return std::exchange(waits_, {});
   }
 
-  Future<Vector> DownloadAsync(const CuSubVector& in) override {
-    return [this, place = ++queued_, values = inner_.DownloadAsync(in)] {
+  Arrival StartDownload(const CuSubMatrix& in) override {
+    return [this, place = ++queued_, arrival = inner_.StartDownload(in)](std::span<float> values) {
       WaitFor(place);
-      return values();
+      arrival(values);
     };
   }
   void Synchronize() override { WaitFor(++queued_); }

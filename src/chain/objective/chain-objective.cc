@@ -178,31 +178,37 @@ Future<Evaluation> ChainObjective::Evaluate(const Computer& computer, uint64_t s
   if (posteriors.empty() && !(output.deriv.empty() && xent.values.empty())) {
     posteriors = scratch.Matrix(y.rows(), y.cols());
   }
-  chain_.numerator.Run(targets_.numerator, frame_rows, y, numerators, posteriors);
-  chain_.denominator.Run(targets_.frame_starts, frame_rows, y, options.leak, denominators,
-                         output.deriv);
+  // Uploads come first, since each would end a graph.
+  const Eager by_row(scratch, output.deriv.empty() ? CuSubMatrix() : scratch.Put(weights));
+  const op::ChainForwardBackward passes{
+      chain_.numerator.Prepare(scratch, targets_.numerator, frame_rows, y, numerators, posteriors),
+      chain_.denominator.Prepare(scratch, targets_.frame_starts, frame_rows, y, options.leak,
+                                 denominators, output.deriv)};
+  backend.Run(op::Fill(posteriors));
+  backend.Run(passes);
   CheckAlphaBeta(backend, verdict, numerators, denominators);
-  backend.Run(op::RowDots(result(places.squares, y.rows(), 1), y, y));
-  backend.Run(op::RowDots(result(places.xent, xent.values.rows(), 1), posteriors, xent.values));
-  if (!output.deriv.empty()) {
+  const CuSubMatrix squares = result(places.squares, y.rows(), 1);
+  const CuSubMatrix xent_dots = result(places.xent, xent.values.rows(), 1);
+  if (output.deriv.empty()) {
+    backend.Run(op::RowDots(squares, y, y));
+    backend.Run(op::RowDots(xent_dots, posteriors, xent.values));
+  } else {
     // On half of the minibatches, at twice the strength.
     const float out_of_range = Random(seed).Chance(0.5) ? 2 * options.out_of_range : 0;
-    const Eager by_row(scratch, scratch.Put(weights));
     const CuSubMatrix is_ok = verdict.Cols(0, 1);
     const Eager weight = by_row.Cols(0, 1) * by_row.Cols(1, 1);
     // A failed minibatch keeps only the l2 term; in flat start, not if it failed for want of a
     // path.
     const Operand keeps_l2 = targets_.end_to_end ? verdict.Cols(1, 1) : Operand(1);
-    const auto if_kept = [](const Eager& column, const Operand& flag, float scale) {
-      return column.Map(Functor::kAddScaled, {flag, scale, 0});
+    const CuSubMatrix terms = scratch.Matrix(y.rows(), 3);
+    const auto weigh = [&](int term, const Eager& column, const Operand& is_kept, float scale) {
+      backend.Run(op::Map{Functor::kAddScaled, terms.Cols(term, 1), {column, is_kept, scale, 0}});
     };
-    const Eager trusted = if_kept(weight, is_ok, 1);
-    backend.Run(
-        op::Map{Functor::kChainDerivative,
-                output.deriv,
-                {posteriors, output.deriv, y, trusted, if_kept(weight, keeps_l2, options.l2),
-                 if_kept(by_row.Cols(1, 1), is_ok, out_of_range), op::kChainOutputLimit}});
-    backend.Run(op::Map{Functor::kAddScaled, xent.deriv, {posteriors, trusted, options.xent, 0}});
+    weigh(0, weight, is_ok, 1);
+    weigh(1, weight, keeps_l2, options.l2);
+    weigh(2, by_row.Cols(1, 1), is_ok, out_of_range);
+    backend.Run(op::ChainDerivatives{output.deriv, posteriors, y, terms, squares, xent.values,
+                                     xent_dots, xent.deriv, options.xent});
   }
   return [summary = Summary{output_, options, targets_.end_to_end, places, std::move(weights),
                             targets_.numerator.weights, targets_.numerator.frame_starts,

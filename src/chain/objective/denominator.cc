@@ -62,12 +62,19 @@ bool Denominator::SharesAPath(const NumeratorGraph& numerator, int part) const {
   return false;
 }
 
+op::LeakyForwardBackward Denominator::Prepare(Scratch& scratch, std::span<const int> frame_starts,
+                                              Buffer* rows, const CuSubMatrix& y, float leak,
+                                              const CuSubMatrix& totals,
+                                              const CuSubMatrix& posteriors) const {
+  return {totals, posteriors, y, initial_.view(), graph_, PutSequences(scratch, frame_starts, rows),
+          leak};
+}
+
 void Denominator::Run(std::span<const int> frame_starts, Buffer* rows, const CuSubMatrix& y,
                       float leak, const CuSubMatrix& totals, const CuSubMatrix& posteriors) {
   const ProfileRange range(backend_, "chain denominator");
   Scratch scratch(backend_);
-  backend_.Run(op::LeakyForwardBackward{totals, posteriors, y, initial_.view(), graph_,
-                                        PutSequences(scratch, frame_starts, rows), leak});
+  backend_.Run(Prepare(scratch, frame_starts, rows, y, leak, totals, posteriors));
 }
 
 }  // namespace jebena

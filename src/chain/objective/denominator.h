@@ -20,7 +20,10 @@ class Denominator {
   // was normalised with this graph always does. It uses no device, so any thread may call it.
   [[nodiscard]] bool SharesAPath(const NumeratorGraph& numerator, int part) const;
 
-  // See op::LeakyForwardBackward and PutSequences().
+  // See op::LeakyForwardBackward and PutSequences(). The first only uploads.
+  op::LeakyForwardBackward Prepare(Scratch& scratch, std::span<const int> frame_starts,
+                                   Buffer* rows, const CuSubMatrix& y, float leak,
+                                   const CuSubMatrix& totals, const CuSubMatrix& posteriors) const;
   void Run(std::span<const int> frame_starts, Buffer* rows, const CuSubMatrix& y, float leak,
            const CuSubMatrix& totals, const CuSubMatrix& posteriors);
 

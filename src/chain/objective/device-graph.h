@@ -1,6 +1,7 @@
 // Graphs and sequences in the form that the forward-backward operations take.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -40,7 +41,10 @@ class DeviceGraph {
 
 // `starts` has the first frame of each sequence, and then the number of frames.
 inline CuSequences PutSequences(Scratch& scratch, std::span<const int> starts, Buffer* rows) {
-  return {scratch.Put(starts), rows, Size(starts) - 1, starts.back()};
+  CuSequences sequences{scratch.Put(starts), rows, Size(starts) - 1, starts.back()};
+  for (int s = 0; s < sequences.count; ++s)
+    sequences.longest = std::max(sequences.longest, starts[s + 1] - starts[s]);
+  return sequences;
 }
 
 }  // namespace jebena

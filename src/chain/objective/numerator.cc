@@ -150,15 +150,26 @@ Numerator::Numerator(Backend& backend)
       layers_(backend, Access::kReadOnly),
       final_weights_(backend, Access::kReadOnly) {}
 
+op::ForwardBackward Numerator::Prepare(Scratch& scratch, const NumeratorGraph& graph, Buffer* rows,
+                                       const CuSubMatrix& y, const CuSubMatrix& totals,
+                                       const CuSubMatrix& posteriors) {
+  backend_.Upload(final_weights_.Resize(1, Size(graph.final_weights)), graph.final_weights);
+  return {totals,
+          posteriors,
+          y,
+          final_weights_.view(),
+          graph_.Assign(graph.graph),
+          PutSequences(scratch, graph.frame_starts, rows),
+          layers_.Assign(graph.layers),
+          graph.values};
+}
+
 void Numerator::Run(const NumeratorGraph& graph, Buffer* rows, const CuSubMatrix& y,
                     const CuSubMatrix& totals, const CuSubMatrix& posteriors) {
   const ProfileRange range(backend_, "chain numerator");
-  backend_.Upload(final_weights_.Resize(1, Size(graph.final_weights)), graph.final_weights);
-  backend_.Run(op::Fill(posteriors));
   Scratch scratch(backend_);
-  backend_.Run(op::ForwardBackward{
-      totals, posteriors, y, final_weights_.view(), graph_.Assign(graph.graph),
-      PutSequences(scratch, graph.frame_starts, rows), layers_.Assign(graph.layers), graph.values});
+  backend_.Run(op::Fill(posteriors));
+  backend_.Run(Prepare(scratch, graph, rows, y, totals, posteriors));
 }
 
 }  // namespace jebena

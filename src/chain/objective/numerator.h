@@ -36,8 +36,12 @@ class Numerator {
  public:
   explicit Numerator(Backend& backend);
 
-  // Gives the column `totals` the log sum of each part, and overwrites the optional `posteriors`.
-  // `rows` has the row of `y` for each frame.
+  // Uploads the graph. The operation gives the column `totals` the log sum of each part. `rows` has
+  // the row of `y` for each frame.
+  op::ForwardBackward Prepare(Scratch& scratch, const NumeratorGraph& graph, Buffer* rows,
+                              const CuSubMatrix& y, const CuSubMatrix& totals,
+                              const CuSubMatrix& posteriors);
+  // Runs it too, and overwrites the optional `posteriors`.
   void Run(const NumeratorGraph& graph, Buffer* rows, const CuSubMatrix& y,
            const CuSubMatrix& totals, const CuSubMatrix& posteriors);
 

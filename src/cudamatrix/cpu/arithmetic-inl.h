@@ -7,11 +7,9 @@ struct InFloat {
 };
 
 struct InEmulatedBfloat16 {
-  static constexpr int kBits = 16;
-  static constexpr uint32_t kUpperHalf = 0xffff0000;
-
   static HWY_INLINE auto Pair(auto d, auto first, auto second) {
-    return hn::BitCast(d, hn::Or(hn::ShiftRight<kBits>(Rounded(d, first)), Rounded(d, second)));
+    return hn::BitCast(d, hn::Or(hn::ShiftRight<kBfloat16Shift>(RoundedToBfloat16(d, first)),
+                                 RoundedToBfloat16(d, second)));
   }
 
   // In the order of the instruction.
@@ -19,26 +17,12 @@ struct InEmulatedBfloat16 {
     const Whole d;
     const hn::RebindToUnsigned<Whole> bits;
     const auto first = [=](auto pair) HWY_ATTR {
-      return hn::BitCast(d, hn::ShiftLeft<kBits>(hn::BitCast(bits, pair)));
+      return hn::BitCast(d, hn::ShiftLeft<kBfloat16Shift>(hn::BitCast(bits, pair)));
     };
     const auto second = [=](auto pair) HWY_ATTR {
       return hn::And(pair, hn::BitCast(d, hn::Set(bits, kUpperHalf)));
     };
     return hn::MulAdd(first(x), first(w), hn::MulAdd(second(x), second(w), sum));
-  }
-
- private:
-  // To the nearest, and in a tie to the even one.
-  template <class Tag>
-  static HWY_INLINE auto Rounded(Tag /*d*/, auto x) {
-    constexpr uint32_t kBelowHalf = 0x7fff;
-    constexpr uint32_t kNan = 0x7fc00000;
-    const hn::RebindToUnsigned<Tag> d;
-    const auto bits = hn::BitCast(d, x);
-    const auto is_odd = hn::And(hn::ShiftRight<kBits>(bits), hn::Set(d, 1));
-    const auto raised = hn::Add(hn::Add(bits, hn::Set(d, kBelowHalf)), is_odd);
-    return hn::IfThenElse(hn::RebindMask(d, hn::Eq(x, x)), hn::And(raised, hn::Set(d, kUpperHalf)),
-                          hn::Set(d, kNan));
   }
 };
 

@@ -144,10 +144,6 @@ bool HasBfloat16Gemm() { return false; }
 bool HasAmx() { return false; }
 #endif
 
-void RunCast(const op::Cast& op, const Threads& threads) {
-  CastRows(RowAddress(op.out), op.out.stride(), op.in, threads);
-}
-
 void GemmInBfloat16(op::Gemm op, Bfloat16Gemm kind, const Threads& threads) {
   std::vector<std::shared_ptr<HostBuffer>> copies;
   for (CuSubMatrix* operand : {&op.left, &op.right}) {
@@ -155,7 +151,10 @@ void GemmInBfloat16(op::Gemm op, Bfloat16Gemm kind, const Threads& threads) {
     if (kind == Bfloat16Gemm::kNative && HasBfloat16Gemm()) continue;
     copies.push_back(Convert(*operand, ElementType::kFloat32, threads));
   }
+  const CuSubMatrix out = op.out;
+  copies.push_back(Convert(op.out, ElementType::kFloat32, threads));
   SplitGemm(op, threads, RoundedGemm);
+  if (out.IsBfloat16()) CastRows(RowAddress(out), out.stride(), op.out, threads);
 }
 
 }  // namespace jebena::cpu

@@ -12,7 +12,6 @@ bool HasBfloat16Gemm();
 // AMX, with which the library is far ahead of any kernel on vectors.
 bool HasAmx();
 
-void RunCast(const op::Cast& op, const Threads& threads);
 void GemmInBfloat16(op::Gemm op, Bfloat16Gemm kind, const Threads& threads);
 
 }  // namespace jebena::cpu

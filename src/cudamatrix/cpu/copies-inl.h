@@ -11,7 +11,8 @@ inline void Run(const op::Transposed& op, const Threads& threads) {
 
 inline void Run(const op::ZeroRows& op, const Threads& threads) {
   ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
-    if (*RowData(op.valid, row) == 0) std::fill_n(RowData(op.out, row), op.out.cols(), 0.0F);
+    if (*RowData(op.valid, row) == 0)
+      std::memset(RowAddress(op.out, row), 0, BytesOf(op.out.Row(0)));
   });
 }
 

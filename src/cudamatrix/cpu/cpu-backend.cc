@@ -78,11 +78,10 @@ class CpuBackend final : public Backend {
   void Launch(const op::Primitive& primitive) override {
     std::visit([](const auto& op) { WillWrite(op); }, primitive);
     std::visit(Overloaded{[&](const op::Gemm& op) {
-                            op.precision == Precision::kBfloat16 || !op.left.IsPlain()
+                            op.precision == Precision::kBfloat16 || op.HasBfloat16()
                                 ? GemmInBfloat16(op, bfloat16_, threads_)
                                 : Gemm(op, threads_);
                           },
-                          [&](const op::Cast& op) { RunCast(op, threads_); },
                           [&](const op::Map& op) { RunMap(op, threads_); },
                           [&](const op::RowSums& op) { RunRowSums(op, threads_); },
                           [&](const op::ColumnSums& op) { RunColumnSums(op, threads_); },

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 #include <limits>
 #include <numeric>
+#include <optional>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -32,6 +34,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 #include "cudamatrix/cpu/functors-inl.h"
 #include "cudamatrix/cpu/loops-inl.h"
+#include "cudamatrix/cpu/storage-inl.h"
 // The rest use those.
 #include "cudamatrix/cpu/clipping-inl.h"
 #include "cudamatrix/cpu/columns-inl.h"

@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <optional>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -30,31 +31,45 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 #include "cudamatrix/cpu/functors-inl.h"
 #include "cudamatrix/cpu/loops-inl.h"
+#include "cudamatrix/cpu/storage-inl.h"
 
 // One row of each operand.
 using Inputs = std::array<const float*, Operands::kMost>;
 
-// Finds those rows. A single value is spread over a row of its own, so that the loops need no
-// cases; that is done again only when the value changes.
+// Finds those rows, of which the columns from `begin` to `end` of a block of `width` are wanted. A
+// single value is spread over a row of its own, so that the loops need no cases; that is done again
+// only when the value changes.
 class InputRow {
  public:
-  InputRow(const Operands& operands, int width) : width_(width) {
+  InputRow(const Operands& operands, int width) : InputRow(operands, width, 0, width) {}
+  InputRow(const Operands& operands, int width, int begin, int end)
+      : width_(width), begin_(begin), end_(end) {
     for (int i = 0; i < operands.size(); ++i) {
       const CuSubMatrix& view = operands[i].view;
       if (operands[i].is_constant) {
         Spread(i, operands[i].constant);
       } else {
-        matrices_[size_++] = {i, RowData(view), view.stride(), view.rows(), view.cols()};
+        matrices_[size_++] = {i,           RowAddress(view), view.stride(),
+                              view.rows(), view.cols(),      view.IsBfloat16()};
       }
     }
   }
 
   HWY_INLINE const Inputs& Seek(int row, int first_col = 0) {
-    for (const auto& [i, data, stride, rows, cols] : std::span(matrices_).first(size_)) {
-      const float* values = data + stride * (row < rows ? row : rows == 1 ? 0 : row % rows);
+    for (const auto& [i, data, stride, rows, cols, is_bfloat16] :
+         std::span(matrices_).first(size_)) {
+      const ptrdiff_t start = stride * (row < rows  ? row
+                                        : rows == 1 ? 0
+                                                    : row % rows) +
+                              (first_col < cols ? first_col : 0);
+      if (is_bfloat16) {
+        SeekBfloat16(i, static_cast<const uint16_t*>(data) + start, cols);
+        continue;
+      }
+      const float* values = static_cast<const float*>(data) + start;
       if (cols >= width_) {
-        inputs_[i] = values + (first_col < cols ? first_col : 0);
-      } else if (!spread_[i] || std::bit_cast<int>(*values) != std::bit_cast<int>(*inputs_[i])) {
+        inputs_[i] = values;
+      } else if (!own_[i] || std::bit_cast<int>(*values) != std::bit_cast<int>(*inputs_[i])) {
         Spread(i, *values);
       }
     }
@@ -64,25 +79,37 @@ class InputRow {
  private:
   struct Source {
     int operand;
-    const float* data;
+    const void* data;
     ptrdiff_t stride;
     int rows;
     int cols;
+    bool is_bfloat16;
   };
 
+  float* OwnRow(int i) {
+    if (!own_[i]) own_[i] = hwy::AllocateAligned<float>(std::max(width_, 1));
+    if (!own_[i]) throw std::bad_alloc();
+    inputs_[i] = own_[i].get();
+    return own_[i].get();
+  }
+
+  void SeekBfloat16(int i, const uint16_t* values, int cols) {
+    cols >= width_ ? Widen(OwnRow(i), values, begin_, end_)
+                   : Spread(i, std::bit_cast<float>(uint32_t{*values} << kBfloat16Shift));
+  }
+
   void Spread(int i, float value) {
-    if (!spread_[i]) spread_[i] = hwy::AllocateAligned<float>(std::max(width_, 1));
-    if (!spread_[i]) throw std::bad_alloc();
-    Map(spread_[i].get(), width_, [value](auto d) HWY_ATTR { return hn::Set(d, value); });
-    inputs_[i] = spread_[i].get();
+    Map(OwnRow(i), width_, [value](auto d) HWY_ATTR { return hn::Set(d, value); });
   }
 
   int width_;
+  int begin_;
+  int end_;
   int size_ = 0;
   std::array<Source, Operands::kMost> matrices_;
   Inputs inputs_{};
   std::array<hwy::AlignedFreeUniquePtr<float[]>, Operands::kMost>
-      spread_;  // NOLINT(modernize-avoid-c-arrays)
+      own_;  // NOLINT(modernize-avoid-c-arrays)
 };
 
 // The functors as types.
@@ -162,8 +189,9 @@ void MapRows(const op::Map& op, const Threads& threads) {
   threads.Split(op.out.rows(), 1, op.out.cols(), [&](int begin, int end) HWY_ATTR {
     InputRow in(op.in, width);
     const int cols = op.out.cols();
-    float* out = RowData(op.out, begin);
-    for (int row = begin; row < end; ++row, out += op.out.stride()) {
+    const FloatRows results(op.out, 0, cols);
+    for (int row = begin; row < end; results.Finish(row++)) {
+      float* out = results.ToWrite(row);
       for (int col = 0; col < cols; col += width) map(out + col, width, in.Seek(row, col));
     }
   });
@@ -195,7 +223,7 @@ void SumColumns(const op::ColumnSums& op, const Threads& threads) {
   const HostBuffer memory(sizeof(float) * count * stride);
   auto* const bands = static_cast<float*>(memory.data());
   threads.Split(op.out.cols(), kCacheLineFloats, rows, [&](int begin, int end) HWY_ATTR {
-    InputRow input(op.in, op.out.cols());
+    InputRow input(op.in, op.out.cols(), begin, end);
     for (int top = 0; top == 0 || top < rows; top += kBand) {
       for (int k = 0; k < count; ++k)
         std::fill(&bands[k * stride] + begin, &bands[k * stride] + end, 0.0F);

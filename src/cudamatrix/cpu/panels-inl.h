@@ -25,13 +25,16 @@ class Prefetcher {
     next_ = 0;
   }
 
-  void Add(const float* row, int first_col, int cols) {
-    if (row == nullptr || size_ + cols / kCacheLineFloats >= kMost) return;
-    for (int col = 0; col < cols; col += kCacheLineFloats) lines_[size_++] = row + first_col + col;
+  void Add(const std::byte* row, ElementType type, int first_col, int cols) {
+    constexpr int kLine = sizeof(float) * kCacheLineFloats;
+    const auto size = static_cast<int>(SizeOf(type));
+    if (row == nullptr || size_ + cols * size / kLine >= kMost) return;
+    for (int byte = 0; byte < cols * size; byte += kLine)
+      lines_[size_++] = row + ptrdiff_t{first_col} * size + byte;
   }
 
   // The lines for a loop of this many steps. Null when all have been asked for.
-  const float* const* Take(int steps) {
+  const void* const* Take(int steps) {
     if (next_ >= size_) return nullptr;
     return &lines_[std::exchange(next_, next_ + steps / kStepsPerLine)];
   }
@@ -39,7 +42,7 @@ class Prefetcher {
  private:
   static constexpr int kMost = 4096;
 
-  std::vector<const float*> lines_ = std::vector<const float*>(kMost + kMostDepth);
+  std::vector<const void*> lines_ = std::vector<const void*>(kMost + kMostDepth);
   int size_ = 0;
   int next_ = 0;
 };
@@ -50,7 +53,7 @@ template <class In, int kRows, int kVectors, int kLeftStride, int kLeftStep, Wri
 HWY_NOINLINE void MultiplyPanel(float* sums, ptrdiff_t sums_stride, const float* left,
                                 const float* panel, int depth, Prefetcher& prefetcher) {
   const Whole d;
-  const float* const* lines = prefetcher.Take(depth);
+  const void* const* lines = prefetcher.Take(depth);
   // The sums are parameters, which unlike an array stay in registers.
   [&]<ptrdiff_t... kSum>(std::integer_sequence<ptrdiff_t, kSum...>) HWY_ATTR {
     const auto place = [=](ptrdiff_t i) {

@@ -49,8 +49,11 @@ inline void Run(const op::Softmax& op, const Threads& threads) {
 
 inline void Run(const op::SoftmaxBackward& op, const Threads& threads) {
   const auto function = op.kind == op::SoftmaxKind::kLog ? LogSoftmaxBackward : SoftmaxBackward;
-  ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
-    function(RowData(op.out, row), RowData(op.y, row), RowData(op.y_deriv, row), op.out.cols());
+  const int cols = op.out.cols();
+  threads.Split(op.out.rows(), 1, cols, [&](int begin, int end) HWY_ATTR {
+    const FloatRows out(op.out, 0, cols);
+    for (int row = begin; row < end; out.Finish(row++))
+      function(out.ToWrite(row), RowData(op.y, row), RowData(op.y_deriv, row), cols);
   });
 }
 

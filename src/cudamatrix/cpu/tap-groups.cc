@@ -14,31 +14,13 @@ constexpr int kNone = -1;
 
 // A row of the result, and the number of the source row that each tap gives it.
 struct Result {
-  float* row = nullptr;
+  std::byte* row = nullptr;
   bool accumulates = false;
   std::array<int, kMostTaps> sources = {kNone, kNone, kNone};
 };
 
-bool ShareRows(const CuSubMatrix& a, const CuSubMatrix& b) {
-  return a.buffer() == b.buffer() && a.stride() == b.stride() && a.cols() == b.cols() &&
-         a.offset() % a.stride() == b.offset() % b.stride();
-}
-
-// The least matrix of which all tiles are rows.
-CuSubMatrix HullOf(const TapSet& set) {
-  const CuSubMatrix& any = set.tiles.front().view;
-  size_t begin = any.offset();
-  size_t end = begin;
-  for (const CuTile& tile : set.tiles) {
-    begin = std::min(begin, tile.view.offset());
-    end = std::max(end, tile.view.offset() + size_t{1} * tile.view.rows() * any.stride());
-  }
-  return {any.buffer(), begin, static_cast<int>((end - begin) / any.stride()), any.cols(),
-          any.stride()};
-}
-
-int FirstRowIn(const CuSubMatrix& hull, const CuTile& tile) {
-  return static_cast<int>((tile.view.offset() - hull.offset()) / hull.stride());
+std::byte* RowBytes(const CuSubMatrix& matrix, int row) {
+  return static_cast<std::byte*>(RowAddress(matrix, row));
 }
 
 // Results in which each reads the sources of the one before, moved on by one.
@@ -91,7 +73,8 @@ class Chains {
   std::vector<int> counts_;    // Of the results at each position.
 };
 
-Groups FormGroups(std::span<const Result> results, int taps, const CuSubMatrix& sources) {
+Groups FormGroups(std::span<const Result> results, ElementType result_type, int taps,
+                  const CuSubMatrix& sources) {
   const Chains chains(results, taps, sources.rows());
   const Scheme* best = &kSchemes[taps - 1];
   for (const Scheme& scheme : kSchemes) {
@@ -99,7 +82,7 @@ Groups FormGroups(std::span<const Result> results, int taps, const CuSubMatrix& 
   }
   std::vector<char> starts_group(chains.longest());  // A division per row would cost too much.
   for (int at = 0; at < chains.longest(); at += best->results()) starts_group[at] = 1;
-  Groups grouped{best};
+  Groups grouped{best, sources.type(), result_type};
   grouped.groups.reserve(chains.Products(*best) / best->products);
   for (int first = 0; first < Size(results); ++first) {
     if (starts_group[chains.PositionOf(first)] == 0) continue;
@@ -109,7 +92,7 @@ Groups FormGroups(std::span<const Result> results, int taps, const CuSubMatrix& 
       group.accumulates[i] = results[r].accumulates;
       for (int tap = 0; tap < taps; ++tap) {
         const int source = results[r].sources[tap];
-        group.sources[i + tap] = source == kNone ? nullptr : RowData(sources, source);
+        group.sources[i + tap] = source == kNone ? nullptr : RowBytes(sources, source);
       }
     }
   }
@@ -137,10 +120,10 @@ std::vector<TapSet> TapSetsOf(CuTiledMatrix tiles) {
 }
 
 Groups GroupReaders(const TapSet& set, const CuSubMatrix& out, WriteMode mode) {
-  const CuSubMatrix hull = HullOf(set);
+  const CuSubMatrix hull = HullOf(set.tiles);
   std::vector<Result> results(out.rows());
   for (int row = 0; row < out.rows(); ++row) {
-    results[row] = {RowData(out, row), mode == WriteMode::kAccumulate};
+    results[row] = {RowBytes(out, row), mode == WriteMode::kAccumulate};
   }
   for (const CuTile& tile : set.tiles) {
     const int tap = (tile.first_col - set.first_col) / set.width;
@@ -149,11 +132,11 @@ Groups GroupReaders(const TapSet& set, const CuSubMatrix& out, WriteMode mode) {
       results[tile.first_row + row].sources[tap] = first + row;
     }
   }
-  return FormGroups(results, set.taps, hull);
+  return FormGroups(results, out.type(), set.taps, hull);
 }
 
 std::optional<Groups> GroupWriters(const TapSet& set, const CuSubMatrix& in) {
-  const CuSubMatrix hull = HullOf(set);
+  const CuSubMatrix hull = HullOf(set.tiles);
   std::vector<Result> results(hull.rows());
   for (const CuTile& tile : set.tiles) {
     const int tap = (tile.first_col - set.first_col) / set.width;
@@ -161,14 +144,14 @@ std::optional<Groups> GroupWriters(const TapSet& set, const CuSubMatrix& in) {
     for (int row = 0; row < tile.view.rows(); ++row) {
       Result& result = results[first + row];
       if (result.row == nullptr || tile.mode == WriteMode::kOverwrite) {
-        result = {RowData(tile.view, row), tile.mode == WriteMode::kAccumulate};
+        result = {RowBytes(tile.view, row), tile.mode == WriteMode::kAccumulate};
       }
       if (result.sources[tap] != kNone) return std::nullopt;
       result.sources[tap] = tile.first_row + row;
     }
   }
   std::erase_if(results, [](const Result& result) { return result.row == nullptr; });
-  return FormGroups(results, set.taps, in);
+  return FormGroups(results, hull.type(), set.taps, in);
 }
 
 }  // namespace jebena::cpu

@@ -28,13 +28,15 @@ std::vector<TapSet> TapSetsOf(CuTiledMatrix tiles);
 
 struct Group {
   // Null stands for a row of zeros, and for a result that nobody wants.
-  std::array<const float*, Scheme::kMost> sources{};
-  std::array<float*, Scheme::kMost> results{};
+  std::array<const std::byte*, Scheme::kMost> sources{};
+  std::array<std::byte*, Scheme::kMost> results{};
   std::array<bool, Scheme::kMost> accumulates{};
 };
 
 struct Groups {
   const Scheme* scheme;  // The cheapest for these rows.
+  ElementType source_type;
+  ElementType result_type;
   std::vector<Group> groups;
 };
 

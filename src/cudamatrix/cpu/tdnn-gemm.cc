@@ -6,6 +6,7 @@
 #include <limits>
 #include <memory>
 #include <numeric>
+#include <optional>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -13,6 +14,7 @@
 #include "base/integers.h"
 #include "cudamatrix/cpu/host-buffer.h"
 #include "cudamatrix/cpu/tap-groups.h"
+#include "cudamatrix/growing-buffer.h"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
@@ -35,6 +37,7 @@ bool RunAny(const op::Fused& /*op*/, Arithmetic /*arithmetic*/, const Threads& /
 
 // clang-format off
 #include "cudamatrix/cpu/loops-inl.h"
+#include "cudamatrix/cpu/storage-inl.h"
 #include "cudamatrix/cpu/arithmetic-inl.h"
 #include "cudamatrix/cpu/panels-inl.h"
 #include "cudamatrix/cpu/winograd-transforms-inl.h"
@@ -77,6 +80,7 @@ bool Run(const op::TdnnGemm& op, Arithmetic arithmetic, const Threads& threads) 
 }
 
 bool Run(const op::TdnnGemmBackward& op, Arithmetic arithmetic, const Threads& threads) {
+  if (!op.start.copies.empty()) return false;
   const std::vector<TapSet> sets = TapSetsOf(op.x_deriv);
   if (!SavesArithmetic(sets, op.y_deriv.rows(), op.weights) && !SavesPasses(op.x_deriv, op.y_deriv))
     return false;
@@ -95,7 +99,9 @@ bool Run(const op::TdnnGemmBackward& op, Arithmetic arithmetic, const Threads& t
 
 bool Run(const op::TdnnGemmGradient& op, Arithmetic arithmetic, const Threads& threads) {
   const std::vector<TapSet> sets = TapSetsOf(op.x);
-  const bool saves_rounding = arithmetic != Arithmetic::kFloat && SavesPasses(op.x, op.y_deriv);
+  const bool rounds = arithmetic != Arithmetic::kFloat || op.y_deriv.IsBfloat16() ||
+                      (!op.x.empty() && op.x.front().view.IsBfloat16());
+  const bool saves_rounding = rounds && SavesPasses(op.x, op.y_deriv);
   if (!SavesArithmetic(sets, op.y_deriv.rows(), op.out) && !saves_rounding) return false;
   for (const TapSet& set : sets) {
     AddTapsGradient(GroupReaders(set, op.y_deriv, WriteMode::kAccumulate), ColsOf(set, op.out),

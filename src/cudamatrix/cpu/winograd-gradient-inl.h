@@ -14,7 +14,7 @@ inline constexpr int kMostStrip = 4 * kPanel;
 
 // The sources of the groups, or their results.
 struct Factor {
-  [[nodiscard]] const float* Row(const Group& group, int i) const {
+  [[nodiscard]] const std::byte* Row(const Group& group, int i) const {
     return is_source ? group.sources[i] : group.results[i];
   }
 
@@ -24,13 +24,14 @@ struct Factor {
     const ptrdiff_t step = ptrdiff_t{GroupsPerBatch(scheme)} * kPanel;
     IntoPanels into{.step = step, .output_step = step * CeilDivide(count, kPanel)};
     into.row = panels;
+    Pieces pieces(type);
     WithScheme(scheme, [&](auto number) HWY_ATTR {
       for (const Group& group : groups) {
         into.Pad(scheme.products, count);
-        is_source ? Transform<number, Stage::kSources>::Run(PiecesOf(group.sources, first_col),
-                                                            count, into)
+        is_source ? Transform<number, Stage::kSources>::Run(
+                        pieces.Read(group.sources, first_col, count), count, into)
                   : Transform<number, Stage::kResultsBackward>::Run(
-                        PiecesOf(group.results, first_col), count, into);
+                        pieces.Read(group.results, first_col, count), count, into);
         into.row += kPanel;
       }
     });
@@ -39,6 +40,7 @@ struct Factor {
   }
 
   bool is_source;
+  ElementType type;
   int cols;
 };
 
@@ -139,9 +141,11 @@ class Correlator {
     prefetcher_.Clear();
     for (const Group& group : groups) {
       for (int i = 0; i < scheme_.products; ++i) {
-        prefetcher_.Add(streamed_.factor.Row(group, i), streamed_.first + left, StripCols(left));
+        prefetcher_.Add(streamed_.factor.Row(group, i), streamed_.factor.type,
+                        streamed_.first + left, StripCols(left));
         if (left == 0)
-          prefetcher_.Add(resident_.factor.Row(group, i), resident_.first, resident_.count);
+          prefetcher_.Add(resident_.factor.Row(group, i), resident_.factor.type, resident_.first,
+                          resident_.count);
       }
     }
   }
@@ -185,8 +189,8 @@ class Correlator {
 inline void AddTapsGradient(const Groups& grouped, const CuSubMatrix& gradient,
                             Arithmetic arithmetic, const Threads& threads) {
   const Scheme& scheme = *grouped.scheme;
-  Factor resident{false, gradient.rows()};
-  Factor streamed{true, gradient.cols() / scheme.taps};
+  Factor resident{false, grouped.result_type, gradient.rows()};
+  Factor streamed{true, grouped.source_type, gradient.cols() / scheme.taps};
   if (streamed.cols < resident.cols) std::swap(resident, streamed);
   const int most_resident = kMostBlockFloats * 3 / 4 / (GroupsPerBatch(scheme) * scheme.products);
   const int block = BlockSize(resident.cols, most_resident, kPanel);

@@ -120,15 +120,23 @@ struct Epilogue {
 // One thread's part of the groups.
 class Filter {
  public:
-  Filter(const Scheme& scheme, const PackedTaps& taps, const Epilogue& epilogue)
-      : scheme_(scheme),
+  Filter(const Groups& grouped, const PackedTaps& taps, const Epilogue& epilogue)
+      : source_pieces_(grouped.source_type),
+        result_pieces_(grouped.result_type),
+        source_type_(grouped.source_type),
+        result_type_(grouped.result_type),
+        scheme_(*grouped.scheme),
         taps_(taps),
         epilogue_(epilogue),
-        memory_(sizeof(float) * kTall * (kSourceStride + scheme.products * taps.block_cols)),
+        memory_(sizeof(float) * kTall * (kSourceStride + scheme_.products * taps.block_cols)),
         sources_(static_cast<float*>(memory_.data())),
         products_(sources_ + ptrdiff_t{kTall} * kSourceStride) {}
 
   void Run(std::span<const Group> groups) {
+    first_group_ = groups.data();
+    if (result_type_ == ElementType::kBfloat16 && taps_.depth > taps_.block_depth)
+      partial_sums_.emplace(sizeof(float) * groups.size() * scheme_.results() *
+                            PaddedStride(taps_.cols));
     for (top_ = 0; top_ < taps_.depth; top_ += taps_.block_depth) {
       for (left_ = 0; left_ < taps_.cols; left_ += taps_.block_cols) {
         depth_ = taps_.DepthAt(top_);
@@ -140,7 +148,6 @@ class Filter {
           Prefetch(now, rest.first(std::min(kTall, Size(rest))));
           WithScheme(scheme_, [&](auto scheme) HWY_ATTR {
             Load<scheme>(now);
-            if (left_ == 0 && !epilogue_.squares.empty()) AddSquares<scheme>(now);
             Multiply(Size(now));
             Finish<scheme>(now);
           });
@@ -155,10 +162,16 @@ class Filter {
   void Prefetch(std::span<const Group> now, std::span<const Group> next) {
     prefetcher_.Clear();
     for (const Group& group : now) {
-      for (const float* row : group.results) prefetcher_.Add(row, left_, cols_);
+      for (int i = 0; i < scheme_.results(); ++i) {
+        if (partial_sums_)
+          prefetcher_.Add(reinterpret_cast<std::byte*>(PartialSum(group, i)), ElementType::kFloat32,
+                          0, cols_);
+        if (!partial_sums_ || IsLastBlock())
+          prefetcher_.Add(group.results[i], result_type_, left_, cols_);
+      }
     }
     for (const Group& group : next) {
-      for (const float* row : group.sources) prefetcher_.Add(row, top_, depth_);
+      for (const std::byte* row : group.sources) prefetcher_.Add(row, source_type_, top_, depth_);
     }
   }
 
@@ -168,27 +181,29 @@ class Filter {
 
   // A group's transformed sources lie side by side in one row.
   template <int kScheme>
-  void Load(std::span<const Group> groups) const {
+  void Load(std::span<const Group> groups) {
     for (int g = 0; g < kTall; ++g) {
+      const Rows sources =
+          source_pieces_.Read((g < Size(groups) ? groups[g] : Group()).sources, top_, depth_);
       Transform<kScheme, Stage::kSources>::Run(
-          PiecesOf((g < Size(groups) ? groups[g] : Group()).sources, top_), depth_,
+          sources, depth_,
           IntoRows{sources_ + ptrdiff_t{g} * kSourceStride, RoundUp(depth_, kLanes)});
+      if (g < Size(groups) && left_ == 0 && !epilogue_.squares.empty())
+        AddSquares<kScheme>(groups[g], sources);
     }
   }
 
   template <int kScheme>
-  void AddSquares(std::span<const Group> groups) const {
+  void AddSquares(const Group& group, const Rows& sources) const {
     constexpr const Scheme& kOf = kSchemes[kScheme];
-    for (const Group& group : groups) {
-      const Rows sources = PiecesOf(group.sources, top_);
-      std::array<float, kOf.products> squares;
-      for (int i = 0; i < kOf.products; ++i) squares[i] = Dot(sources[i], sources[i], depth_);
-      for (int r = 0; r < kOf.results() && group.results[r] != nullptr; ++r) {
-        const auto row =
-            (group.results[r] - RowData(epilogue_.results)) / epilogue_.results.stride();
-        *RowData(epilogue_.squares, static_cast<int>(row)) +=
-            std::accumulate(&squares[r], &squares[r] + kOf.taps, 0.0F);
-      }
+    std::array<float, kOf.products> squares;
+    for (int i = 0; i < kOf.products; ++i) squares[i] = Dot(sources[i], sources[i], depth_);
+    const auto pitch = static_cast<ptrdiff_t>(SizeOf(result_type_)) * epilogue_.results.stride();
+    for (int r = 0; r < kOf.results() && group.results[r] != nullptr; ++r) {
+      const auto row =
+          (group.results[r] - static_cast<std::byte*>(RowAddress(epilogue_.results))) / pitch;
+      *RowData(epilogue_.squares, static_cast<int>(row)) +=
+          std::accumulate(&squares[r], &squares[r] + kOf.taps, 0.0F);
     }
   }
 
@@ -216,20 +231,37 @@ class Filter {
     }
   }
 
+  [[nodiscard]] bool IsLastBlock() const { return top_ + depth_ == taps_.depth; }
+
+  [[nodiscard]] float* PartialSum(const Group& group, int i) const {
+    return static_cast<float*>(partial_sums_->data()) +
+           ((&group - first_group_) * scheme_.results() + i) * PaddedStride(taps_.cols) + left_;
+  }
+
+  // Where a result's block is summed.
+  float* PlaceOf(const Group& group, int i) {
+    if (group.results[i] == nullptr) return sources_;  // Which are free now.
+    if (result_type_ == ElementType::kFloat32)
+      return reinterpret_cast<float*>(group.results[i]) + left_;
+    return partial_sums_ ? PartialSum(group, i) : result_pieces_.Own(i);
+  }
+
   template <int kScheme>
-  void Finish(std::span<const Group> groups) const {
-    const bool applies_relu = epilogue_.applies_relu && top_ + depth_ == taps_.depth;
+  void Finish(std::span<const Group> groups) {
+    const bool applies_relu = epilogue_.applies_relu && IsLastBlock();
     const float floor = applies_relu ? 0 : -std::numeric_limits<float>::infinity();
     const float* start = epilogue_.bias != nullptr ? epilogue_.bias + left_ : kZeros.data();
     for (int g = 0; g < Size(groups); ++g) {
+      const Group& group = groups[g];
       Rows products{};
       Rows addends{};
       std::array<float*, Scheme::kMost> results{};
       for (int i = 0; i < kSchemes[kScheme].products; ++i) {
-        float* row = groups[g].results[i];
         products[i] = Product(i, g);
-        results[i] = row != nullptr ? row + left_ : sources_;  // Which are free now.
-        addends[i] = row != nullptr && (top_ > 0 || groups[g].accumulates[i]) ? results[i] : start;
+        results[i] = PlaceOf(group, i);
+        addends[i] = top_ > 0               ? results[i]
+                     : group.accumulates[i] ? result_pieces_.Read(i, group.results[i], left_, cols_)
+                                            : start;
       }
       Transform<kScheme, Stage::kResults>::Run(
           products, cols_, [=](auto d, int r, int col, auto value) HWY_ATTR {
@@ -237,9 +269,16 @@ class Filter {
             hn::StoreU(hn::IfThenZeroElse(hn::Lt(sum, hn::Set(d, floor)), sum), d,
                        results[r] + col);
           });
+      if (result_type_ == ElementType::kFloat32 || !IsLastBlock()) continue;
+      for (int i = 0; i < kSchemes[kScheme].results() && group.results[i] != nullptr; ++i)
+        Narrow(group.results[i] + sizeof(uint16_t) * left_, results[i], 0, cols_);
     }
   }
 
+  Pieces source_pieces_;
+  Pieces result_pieces_;
+  ElementType source_type_;
+  ElementType result_type_;
   const Scheme& scheme_;
   const PackedTaps& taps_;
   Epilogue epilogue_;
@@ -247,6 +286,9 @@ class Filter {
   float* sources_;
   float* products_;
   Prefetcher prefetcher_;
+  // Results in bf16 are rounded only once, after the last block of the depth.
+  std::optional<HostBuffer> partial_sums_;
+  const Group* first_group_ = nullptr;
   // The block at work.
   int top_ = 0;
   int left_ = 0;
@@ -264,7 +306,6 @@ inline void ApplyTaps(const Groups& grouped, const Taps& taps, const Epilogue& e
                           threads);
   const int64_t cost = int64_t{packed.depth} * packed.cols * grouped.scheme->products / kLanes;
   threads.Split(Size(grouped.groups), kTall, cost, [&](int begin, int end) HWY_ATTR {
-    Filter(*grouped.scheme, packed, epilogue)
-        .Run(std::span(grouped.groups).subspan(begin, end - begin));
+    Filter(grouped, packed, epilogue).Run(std::span(grouped.groups).subspan(begin, end - begin));
   });
 }

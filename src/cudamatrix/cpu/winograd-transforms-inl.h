@@ -93,13 +93,34 @@ struct IntoRows {
 // Stands in for the rows that a group lacks. No piece of a row is longer.
 inline constexpr std::array<float, kMostDepth> kZeros{};
 
-template <class Value>
-Rows PiecesOf(const std::array<Value*, Scheme::kMost>& rows, int first_col) {
-  Rows pieces;
-  for (int i = 0; i < Scheme::kMost; ++i)
-    pieces[i] = rows[i] != nullptr ? rows[i] + first_col : kZeros.data();
-  return pieces;
-}
+// Pieces of a group's rows, as floats.
+class Pieces {
+ public:
+  explicit Pieces(ElementType type) : is_bfloat16_(type == ElementType::kBfloat16) {}
+
+  // Valid until the next call for the same `place` in the group.
+  const float* Read(int place, const std::byte* row, int first_col, int cols) {
+    if (row == nullptr) return kZeros.data();
+    if (!is_bfloat16_) return reinterpret_cast<const float*>(row) + first_col;
+    Widen(Own(place), row + sizeof(uint16_t) * first_col, 0, cols);
+    return Own(place);
+  }
+
+  template <class Byte>
+  Rows Read(const std::array<Byte*, Scheme::kMost>& rows, int first_col, int cols) {
+    Rows pieces;
+    for (int i = 0; i < Scheme::kMost; ++i) pieces[i] = Read(i, rows[i], first_col, cols);
+    return pieces;
+  }
+
+  float* Own(int place) { return floats_[place].data(); }
+
+ private:
+  bool is_bfloat16_;
+  // The spare line keeps the rows out of each other's cache sets.
+  alignas(sizeof(float) * kCacheLineFloats)
+      std::array<std::array<float, kMostDepth + kCacheLineFloats>, Scheme::kMost> floats_;
+};
 
 // Calls `body` with the scheme's number as a constant.
 template <class Body>

@@ -48,19 +48,24 @@ struct Matmul {
     Check(cublasLtMatmulDescInit(&operation, ComputeType(p), CUDA_R_32F), kDescribe);
     Set(CUBLASLT_MATMUL_DESC_TRANSA, OperationOnA(p));
     Set(CUBLASLT_MATMUL_DESC_TRANSB, OperationOnB(p));
-    Set(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_BIAS);
-    Set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, p.bias);
+    if (p.bias != nullptr) {
+      Set(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_BIAS);
+      Set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, p.bias);
+    }
 
     // A layout has the shape in memory, before any transposition.
     p.transpose_a ? Lay(a, p.a, p.k, p.m) : Lay(a, p.a, p.m, p.k);
     p.transpose_b ? Lay(b, p.b, p.n, p.k) : Lay(b, p.b, p.k, p.n);
-    Lay(c, p.c, p.m, p.n);
+    Lay(c, p.addend.value_or(p.c), p.m, p.n);
+    Lay(d, p.c, p.m, p.n);
 
     Check(cublasLtMatmulPreferenceInit(&preference), kDescribe);
     Set(CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, kWorkspaceBytes);
+    Set(CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK,
+        uint32_t{CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE});
     Set(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, Alignment(p.a));
     Set(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES, Alignment(p.b));
-    Set(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, Alignment(p.c));
+    Set(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, Alignment(p.addend.value_or(p.c)));
     Set(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES, Alignment(p.c));
   }
 
@@ -82,7 +87,7 @@ struct Matmul {
   std::optional<cublasLtMatmulAlgo_t> FindKernel(cublasLtHandle_t handle) {
     cublasLtMatmulHeuristicResult_t best{};
     int count = 0;
-    const cublasStatus_t status = cublasLtMatmulAlgoGetHeuristic(handle, &operation, &a, &b, &c, &c,
+    const cublasStatus_t status = cublasLtMatmulAlgoGetHeuristic(handle, &operation, &a, &b, &c, &d,
                                                                  &preference, 1, &best, &count);
     if (status == CUBLAS_STATUS_NOT_SUPPORTED) return std::nullopt;
     Check(status, "choose a kernel for a GEMM");
@@ -91,7 +96,7 @@ struct Matmul {
   }
 
   cublasLtMatmulDescOpaque_t operation{};
-  cublasLtMatrixLayoutOpaque_t a{}, b{}, c{};
+  cublasLtMatrixLayoutOpaque_t a{}, b{}, c{}, d{};
   cublasLtMatmulPreferenceOpaque_t preference{};
 };
 
@@ -105,6 +110,9 @@ Blas::Blas(cudaStream_t stream)
   Check(cublasSetStream(plain_.get(), stream), "start cuBLAS");
   // Second, because setting the stream resets it.
   Check(cublasSetWorkspace(plain_.get(), workspace_.get(), kWorkspaceBytes), "start cuBLAS");
+  // Else it may add the parts of a long sum in bf16.
+  Check(cublasSetMathMode(plain_.get(), CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION),
+        "start cuBLAS");
 }
 
 bool Blas::CanFuse(const ColumnMajorGemm& gemm) const {
@@ -125,7 +133,7 @@ void Blas::Launch(const ColumnMajorGemm& gemm) const {
             p.batch, ComputeType(p), CUBLAS_GEMM_DEFAULT),
         "multiply");
   }
-  if (p.bias == nullptr) {
+  if (p.bias == nullptr && !p.addend) {
     return Check(cublasGemmEx(plain_.get(), OperationOnA(p), OperationOnB(p), p.m, p.n, p.k,
                               &p.alpha, p.a.data, TypeOf(p.a), p.a.leading_dim, p.b.data,
                               TypeOf(p.b), p.b.leading_dim, &p.beta, p.c.data, TypeOf(p.c),
@@ -136,8 +144,8 @@ void Blas::Launch(const ColumnMajorGemm& gemm) const {
   const std::optional<cublasLtMatmulAlgo_t> kernel = matmul.FindKernel(fusing_.get());
   JEBENA_CHECK(kernel.has_value());
   Check(cublasLtMatmul(fusing_.get(), &matmul.operation, &p.alpha, p.a.data, &matmul.a, p.b.data,
-                       &matmul.b, &p.beta, p.c.data, &matmul.c, p.c.data, &matmul.c, &*kernel,
-                       workspace_.get(), kWorkspaceBytes, stream_),
+                       &matmul.b, &p.beta, p.addend.value_or(p.c).data, &matmul.c, p.c.data,
+                       &matmul.d, &*kernel, workspace_.get(), kWorkspaceBytes, stream_),
         "multiply");
 }
 

@@ -13,9 +13,9 @@ inline std::string Explain(cublasStatus_t status) {
   return fmt::format("cuBLAS: {}", cublasGetStatusString(status));
 }
 
-// GEMMs on one stream: plain ones by cuBLAS, and those with a bias by cuBLASLt. Kernels are
-// chosen by heuristic, never by timing, so results repeat. The ReLU epilogue is not used: it is not
-// promised to keep NaN, and so could hide a diverging run.
+// GEMMs on one stream: plain ones by cuBLAS, and those with a bias or an addend by cuBLASLt.
+// Kernels are chosen by heuristic, never by timing, so results repeat. The ReLU epilogue is not
+// used: it is not promised to keep NaN, and so could hide a diverging run.
 class Blas {
  public:
   explicit Blas(cudaStream_t stream);

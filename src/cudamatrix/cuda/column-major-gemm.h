@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "cudamatrix/backend.h"
 
 namespace jebena::cuda {
@@ -45,7 +47,9 @@ struct ColumnMajorGemm {
   float alpha, beta;
   Precision precision;
 
-  // The epilogue: m values to add to each column.
+  // Epilogues. What beta multiplies, if that is not C.
+  std::optional<Operand> addend;
+  // m values of the type of C, to add to each column.
   const void* bias = nullptr;
 };
 

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <variant>
 #include <vector>
 
@@ -14,7 +15,10 @@
 namespace jebena::cuda {
 
 struct KernelCall {
-  bool operator==(const KernelCall&) const = default;
+  bool operator==(const KernelCall& other) const {
+    return kernel == other.kernel && groups == other.groups && turn == other.turn &&
+           arguments == other.arguments;
+  }
 
   template <class T>
   void Append(T value) {
@@ -30,15 +34,26 @@ struct KernelCall {
       addresses.push_back(const_cast<uint64_t*>(&argument));
     return {.func = kernel,
             .gridDim = dim3(groups),
-            .blockDim = dim3(gpu::kLanes * gpu::kBand),
+            .blockDim = dim3(gpu::kThreads),
             .kernelParams = addresses.data()};
   }
 
   cudaKernel_t kernel;
   int groups;
+  gpu::Turn turn = gpu::Turn::kInOrder;
   std::vector<uint64_t> arguments;  // Each at the start of its word.
+  // If there are any, the stream uploads them, and appends their address to the arguments.
+  std::vector<gpu::TaskEntry> tasks;
 };
 
-using Command = std::variant<KernelCall, ColumnMajorGemm>;
+// Of another library, which must allow a capture.
+struct LibraryCall {
+  bool operator==(const LibraryCall& other) const { return key == other.key; }
+
+  std::vector<int64_t> key;  // All that it depends on.
+  std::function<void()> launch;
+};
+
+using Command = std::variant<KernelCall, ColumnMajorGemm, LibraryCall>;
 
 }  // namespace jebena::cuda

@@ -4,9 +4,10 @@
 #include <map>
 #include <optional>
 
+#include "base/integers.h"
 #include "base/overloaded.h"
 #include "cudamatrix/cuda/generator.h"
-#include "cudamatrix/cuda/transfers.h"
+#include "cudamatrix/launch-tally.h"
 #include "kernel-image.inc"  // kKernelImage: the kernels, compiled for each architecture.
 
 #ifdef JEBENA_HAVE_CUDNN
@@ -41,14 +42,14 @@ class CudaBackend final : public gpu::GpuBackend {
 
   void UploadBytes(Buffer& out, std::span<const std::byte> bytes) override {
     const size_t size = bytes.size();
-    uploader_.Upload({static_cast<std::byte*>(AddressOfBuffer(&out)), size}, {bytes.data(), size},
-                     size, 1);
+    stream_.Upload({static_cast<std::byte*>(AddressOfBuffer(&out)), size}, {bytes.data(), size},
+                   size, 1);
   }
 
   void UploadRows(const CuSubMatrix& out, const float* values) override {
     const size_t width = sizeof(float) * out.cols();
-    uploader_.Upload({reinterpret_cast<std::byte*>(AddressOf(out)), sizeof(float) * out.stride()},
-                     {reinterpret_cast<const std::byte*>(values), width}, width, out.rows());
+    stream_.Upload({reinterpret_cast<std::byte*>(AddressOf(out)), sizeof(float) * out.stride()},
+                   {reinterpret_cast<const std::byte*>(values), width}, width, out.rows());
   }
 
   void DownloadRows(const CuSubMatrix& in, float* values) override {
@@ -59,15 +60,17 @@ class CudaBackend final : public gpu::GpuBackend {
     Synchronize();
   }
 
-  Future<std::vector<float>> DownloadAsync(const CuSubVector& in) override {
-    if (in.size() == 0) return Backend::DownloadAsync(in);
-    return downloader_.Download(AddressOf(in.AsRow()), in.size());
+  Arrival StartDownload(const CuSubMatrix& in) override {
+    if (in.empty()) return Backend::StartDownload(in);
+    return stream_.Download(
+        {static_cast<std::byte*>(RawAddressOf(in)), sizeof(float) * in.stride()},
+        sizeof(float) * in.cols(), in.rows());
   }
 
   void LaunchKernel(std::string_view name, int64_t groups,
-                    std::span<const gpu::KernelArgument> arguments) override {
-    JEBENA_CHECK(groups <= std::numeric_limits<int>::max());
-    KernelCall call{KernelNamed(name), static_cast<int>(groups)};
+                    std::span<const gpu::KernelArgument> arguments, gpu::Turn turn) override {
+    KernelCall call = CallOf(name, groups);
+    call.turn = turn;
     call.arguments.reserve(arguments.size());
     for (const gpu::KernelArgument& argument : arguments) {
       std::visit(Overloaded{[&](Buffer* buffer) { call.Append(AddressOfBuffer(buffer)); },
@@ -77,12 +80,28 @@ class CudaBackend final : public gpu::GpuBackend {
     stream_.Submit(std::move(call));
   }
 
+  void LaunchTasks(std::string_view kernel, const gpu::TaskTable& table) override {
+    KernelCall call = CallOf(kernel, table.groups);
+    call.Append(Size(table.entries));
+    call.Append(0);
+    call.tasks = table.entries;
+    for (gpu::TaskEntry& task : call.tasks) {
+      for (gpu::TaskView& view : task.views)
+        view.buffer = reinterpret_cast<intptr_t>(AddressOfBuffer(table.buffers[view.buffer]));
+    }
+    stream_.Submit(std::move(call));
+  }
+
+  [[nodiscard]] int MostBuffersOfTasks() const override { return std::numeric_limits<int>::max(); }
+
   void LaunchGemm(const op::Gemm& op) override {
     stream_.Submit(ColumnMajorGemm(op, RawAddressOf));
   }
 
   void Synchronize() override {
     Check(cudaStreamSynchronize(stream_.Flushed()), "finish its work");
+    const double seconds = clock_.TakeSeconds();
+    if (MeasuresBusyTime()) *tally()->busy_seconds += seconds;
   }
 
   [[nodiscard]] bool Offers(Precision precision) const override {
@@ -108,6 +127,7 @@ class CudaBackend final : public gpu::GpuBackend {
   }
 
   void BeginCapture() override {
+    stream_.set_clock(MeasuresBusyTime() ? &clock_ : nullptr);
     if (options_.graphs) stream_.BeginCapture();
   }
   void EndCapture() override {
@@ -115,21 +135,43 @@ class CudaBackend final : public gpu::GpuBackend {
   }
 
  private:
+  [[nodiscard]] bool MeasuresBusyTime() const {
+    return tally() != nullptr && tally()->busy_seconds;
+  }
+
   // The GEMMs run side by side, so they must not share a result.
   bool Replace(const op::BatchedGemm& op) {
     const op::Gemm& batch = op.batch;
-    if (batch.out.empty() || batch.out.batch_stride() == 0 || !op.Item(0).left.IsPlain())
+    if (batch.out.empty() || batch.out.batch_stride() == 0 || batch.HasBfloat16() ||
+        !Offers(batch.precision))
       return false;
-    LaunchGemm(batch);
+    Multiply(batch);
     return true;
   }
 
   bool Replace(const op::Affine& op) {
-    if (!op.left.IsPlain()) return false;
-    ColumnMajorGemm gemm(op.AsGemm(WriteMode::kOverwrite), RawAddressOf);
-    gemm.bias = AddressOf(op.bias);
-    if (!options_.bias_epilogue || !stream_.blas().CanFuse(gemm)) return false;
-    stream_.Submit(gemm);
+    const op::Gemm product = op.AsGemm(WriteMode::kOverwrite);
+    ColumnMajorGemm gemm(product, RawAddressOf);
+    gemm.bias = RawAddressOf(op.bias);
+    return LaunchWithEpilogue(product, op.bias, gemm);
+  }
+
+  bool Replace(const op::GemmWithAddend& op) {
+    ColumnMajorGemm gemm(op.product, RawAddressOf);
+    gemm.addend.emplace(op.addend, RawAddressOf(op.addend));
+    gemm.beta = op.scale;
+    return LaunchWithEpilogue(op.product, op.addend, gemm);
+  }
+
+  bool LaunchWithEpilogue(const op::Gemm& op, const CuSubMatrix& added,
+                          const ColumnMajorGemm& gemm) {
+    const bool has_types = op.HasBfloat16() ? op.left.IsBfloat16() && op.right.IsBfloat16() &&
+                                                  Offers(Precision::kBfloat16)
+                                            : Offers(op.precision);
+    if (!options_.bias_epilogue || !has_types || added.type() != op.out.type() ||
+        !stream_.blas().CanFuse(gemm))
+      return false;
+    Tallied("GEMM", 0, gpu::BytesOf(op) + BytesOf(added), [&] { stream_.Submit(gemm); });
     return true;
   }
 
@@ -152,6 +194,11 @@ class CudaBackend final : public gpu::GpuBackend {
 #endif
   }
 
+  KernelCall CallOf(std::string_view name, int64_t groups) {
+    JEBENA_CHECK(groups <= std::numeric_limits<int>::max());
+    return {KernelNamed(name), static_cast<int>(groups)};
+  }
+
   cudaKernel_t KernelNamed(std::string_view name) {
     if (const auto known = kernels_.find(name); known != kernels_.end()) return known->second;
     const std::string text(name);
@@ -167,9 +214,8 @@ class CudaBackend final : public gpu::GpuBackend {
   Library library_ = Create<Library>("load the kernels", cudaLibraryLoadData, kKernelImage, nullptr,
                                      nullptr, 0, nullptr, nullptr, 0);
   std::map<std::string, cudaKernel_t, std::less<>> kernels_;
+  BusyClock clock_;
   Stream stream_;
-  Uploader uploader_{stream_};
-  Downloader downloader_{stream_};
   std::optional<Generator> generator_;
 #ifdef JEBENA_HAVE_CUDNN
   Cudnn cudnn_{stream_};

@@ -5,10 +5,17 @@
 namespace jebena::cuda {
 namespace {
 
-// Null for a GEMM.
+// Null for a library's call.
 cudaKernel_t KernelOf(const Command& command) {
   const auto* call = std::get_if<KernelCall>(&command);
   return call != nullptr ? call->kernel : nullptr;
+}
+
+// A node's arguments can change, but not its edges.
+bool CanStandFor(const Command& node, const Command& command) {
+  return KernelOf(node) == KernelOf(command) &&
+         (KernelOf(node) == nullptr ||
+          std::get<KernelCall>(node).turn == std::get<KernelCall>(command).turn);
 }
 
 cudaGraphNode_t LastCapturedNode(cudaStream_t stream) {
@@ -34,8 +41,9 @@ void GraphCache::Run(std::span<const Command> commands) {
   Graph& graph = GraphFor(commands);
   const size_t known = graph.nodes.size();
   Align(commands, graph.nodes);
-  if (graph.nodes.size() > known) {
-    graph.executable.reset();  // CUDA lets a launch that is under way finish.
+  // CUDA lets a launch that is under way finish.
+  if (graph.nodes.size() > known) graph.executable.reset();
+  if (known == 0) {
     for (const Command& command : commands) launch_(command);
     return;
   }
@@ -46,17 +54,17 @@ void GraphCache::Run(std::span<const Command> commands) {
 
 GraphCache::Graph& GraphCache::GraphFor(std::span<const Command> commands) {
   constexpr size_t kCapacity = 96;  // A few for each plan that a PlanCache holds.
-  std::vector<ColumnMajorGemm> gemms;
-  for (const Command& command : commands) {
-    if (const auto* gemm = std::get_if<ColumnMajorGemm>(&command)) {
-      gemms.push_back(*gemm);
-    }
-  }
-  const auto known = std::ranges::find(graphs_, gemms, &Graph::gemms);
+  std::vector<Command> calls;
+  std::ranges::copy_if(commands, std::back_inserter(calls),
+                       [](const Command& command) { return KernelOf(command) == nullptr; });
+  cudaKernel_t first_kernel = calls.empty() ? KernelOf(commands.front()) : nullptr;
+  const auto known = std::ranges::find_if(graphs_, [&](const Graph& graph) {
+    return graph.first_kernel == first_kernel && graph.calls == calls;
+  });
   if (known != graphs_.end()) {
     graphs_.splice(graphs_.begin(), graphs_, known);
   } else {
-    graphs_.push_front({std::move(gemms)});
+    graphs_.push_front({std::move(calls), first_kernel});
     if (graphs_.size() > kCapacity) graphs_.pop_back();
   }
   return graphs_.front();
@@ -66,11 +74,11 @@ void GraphCache::Align(std::span<const Command> commands, std::vector<Node>& nod
   for (Node& node : nodes) node.wanted = nullptr;
   auto next = nodes.begin();
   for (const Command& command : commands) {
-    // A GEMM cannot be switched off, so the search ends at one.
+    // A library's call cannot be switched off, so the search ends at one.
     auto place = std::find_if(next, nodes.end(), [&](const Node& node) {
-      return KernelOf(node.command) == KernelOf(command) || KernelOf(node.command) == nullptr;
+      return CanStandFor(node.command, command) || KernelOf(node.command) == nullptr;
     });
-    if (place == nodes.end() || KernelOf(place->command) != KernelOf(command)) {
+    if (place == nodes.end() || !CanStandFor(place->command, command)) {
       place = nodes.insert(next, {command});
     }
     place->wanted = &command;
@@ -85,9 +93,9 @@ void GraphCache::Capture(Graph& graph) {
   try {
     for (Node& node : graph.nodes) {
       if (node.wanted != nullptr) node.command = *node.wanted;
-      launch_(node.command);
+      cudaStream_t stream = launch_(node.command);
       node.enabled = true;
-      if (KernelOf(node.command) != nullptr) node.handle = LastCapturedNode(stream_);
+      if (KernelOf(node.command) != nullptr) node.handle = LastCapturedNode(stream);
     }
   } catch (const Error&) {
     failure = std::current_exception();  // Even a failed capture must be ended.

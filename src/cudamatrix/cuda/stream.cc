@@ -1,5 +1,6 @@
 #include "cudamatrix/cuda/stream.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace jebena::cuda {
@@ -7,7 +8,7 @@ namespace jebena::cuda {
 Stream::Stream(int gpu)
     : stream_(MakeStream()),
       blas_(stream_.get()),
-      graphs_(stream_.get(), [this](const Command& command) { Launch(command); }) {
+      graphs_(stream_.get(), [this](const Command& command) { return Launch(command); }) {
   constexpr std::string_view kWhat = "find the memory pool";
   int has_pools = 0;
   Check(cudaDeviceGetAttribute(&has_pools, cudaDevAttrMemoryPoolsSupported, gpu), kWhat);
@@ -15,6 +16,7 @@ Stream::Stream(int gpu)
 }
 
 Stream::~Stream() {
+  if (!tasks_.empty()) Free(tasks_.data(), tasks_.size());
   FreeRetired();
   CheckRelease(cudaStreamSynchronize(stream_.get()));
 }
@@ -24,19 +26,57 @@ void Stream::EndCapture() {
 }
 
 void Stream::Submit(Command command) {
-  capture_depth_ > 0 ? deferred_.push_back(std::move(command)) : Launch(command);
+  deferred_.push_back(std::move(command));
+  if (capture_depth_ == 0) Flushed();
 }
 
 cudaStream_t Stream::Flushed() {
-  constexpr size_t kFewestForGraph = 4;
-  const std::vector<Command> commands = std::exchange(deferred_, {});
+  constexpr size_t kFewestForGraph = 3;
+  std::vector<Command> commands = std::exchange(deferred_, {});
+  UploadTasks(commands);
+  const bool is_timed = clock_ != nullptr && !commands.empty();
+  if (is_timed) clock_->Mark(stream_.get());
   if (commands.size() >= kFewestForGraph) {
     graphs_.Run(commands);
   } else {
     for (const Command& command : commands) Launch(command);
   }
+  if (is_timed) clock_->Mark(stream_.get());
   FreeRetired();
   return stream_.get();
+}
+
+// In one copy, which takes its turn after the kernels that read the tasks before.
+void Stream::UploadTasks(std::span<Command> commands) {
+  std::vector<gpu::TaskEntry> all;
+  std::vector<std::pair<KernelCall*, size_t>> readers;
+  for (Command& command : commands) {
+    auto* call = std::get_if<KernelCall>(&command);
+    if (call == nullptr || call->tasks.empty()) continue;
+    readers.emplace_back(call, std::span(all).size_bytes());
+    std::ranges::copy(std::exchange(call->tasks, {}), std::back_inserter(all));
+  }
+  const std::span<const std::byte> bytes = std::as_bytes(std::span(all));
+  if (bytes.empty()) return;
+  if (bytes.size() > tasks_.size()) {
+    constexpr size_t kLeastBytes = 256 << 10;
+    const size_t size = std::max(2 * bytes.size(), kLeastBytes);
+    const std::span<std::byte> old =
+        std::exchange(tasks_, {static_cast<std::byte*>(Allocate(size)), size});
+    if (!old.empty()) Retire(old.data(), old.size());
+  }
+  for (const auto& [call, offset] : readers) call->Append(tasks_.data() + offset);
+  uploader_.Upload({tasks_.data(), bytes.size()}, {bytes.data(), bytes.size()}, bytes.size(), 1);
+}
+
+void Stream::Upload(Rows<std::byte> to, Rows<const std::byte> from, size_t width, size_t height) {
+  Flushed();
+  uploader_.Upload(to, from, width, height);
+}
+
+Backend::Arrival Stream::Download(Rows<const std::byte> from, size_t width, size_t height) {
+  Flushed();
+  return downloader_.Download(from, width, height);
 }
 
 void* Stream::Allocate(size_t bytes) {
@@ -57,9 +97,13 @@ cudaError_t Stream::AllocateFromPool(cudaMemPool_t pool, void** memory, size_t b
   return cudaMallocFromPoolAsync(memory, bytes, pool, stream_.get());
 }
 
-void Stream::Free(void* memory, size_t bytes) {
+void Stream::Retire(void* memory, size_t bytes) {
   bytes_in_use_ -= bytes;
   retired_.push_back(memory);
+}
+
+void Stream::Free(void* memory, size_t bytes) {
+  Retire(memory, bytes);
   if (deferred_.empty()) FreeRetired();
 }
 
@@ -72,14 +116,28 @@ void Stream::FreeRetired() {
   retired_.clear();
 }
 
-void Stream::Launch(const Command& command) {
+cudaStream_t Stream::Launch(const Command& command) {
+  constexpr std::string_view kWhat = "launch a kernel";
   if (const auto* gemm = std::get_if<ColumnMajorGemm>(&command)) {
-    return blas_.Launch(*gemm);
+    blas_.Launch(*gemm);
+    return stream_.get();
   }
-  const cudaKernelNodeParams call = std::get<KernelCall>(command).Parameters(addresses_);
-  Check(
-      cudaLaunchKernel(call.func, call.gridDim, call.blockDim, call.kernelParams, 0, stream_.get()),
-      "launch a kernel");
+  if (const auto* library = std::get_if<LibraryCall>(&command)) {
+    library->launch();
+    return stream_.get();
+  }
+  const auto& call = std::get<KernelCall>(command);
+  const bool is_aside = call.turn == gpu::Turn::kAside;
+  cudaStream_t stream = is_aside ? side_stream_.get() : stream_.get();
+  if (is_aside) Check(cudaEventRecord(forked_.get(), stream_.get()), kWhat);
+  if (call.turn != gpu::Turn::kInOrder)
+    Check(cudaStreamWaitEvent(stream, (is_aside ? forked_ : rejoined_).get()), kWhat);
+  const cudaKernelNodeParams parameters = call.Parameters(addresses_);
+  Check(cudaLaunchKernel(parameters.func, parameters.gridDim, parameters.blockDim,
+                         parameters.kernelParams, 0, stream),
+        kWhat);
+  if (is_aside) Check(cudaEventRecord(rejoined_.get(), stream), kWhat);
+  return stream;
 }
 
 }  // namespace jebena::cuda

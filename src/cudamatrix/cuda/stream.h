@@ -1,11 +1,13 @@
-// The one stream that all work runs on, and the memory that is taken in its order.
+// The stream that all work takes its turn on, and the memory that is taken in its order.
 #pragma once
 
 #include <optional>
 #include <vector>
 
 #include "cudamatrix/cuda/blas.h"
+#include "cudamatrix/cuda/busy-clock.h"
 #include "cudamatrix/cuda/graph-cache.h"
+#include "cudamatrix/cuda/transfers.h"
 
 namespace jebena::cuda {
 
@@ -18,6 +20,9 @@ class Stream {
 
   [[nodiscard]] const Blas& blas() const { return blas_; }
 
+  // What times each flush; usually null.
+  void set_clock(BusyClock* clock) { clock_ = clock; }
+
   // Between these, commands are deferred, to go as one graph. They may nest.
   void BeginCapture() { ++capture_depth_; }
   void EndCapture();
@@ -27,23 +32,37 @@ class Stream {
   // capture is ever open then.
   cudaStream_t Flushed();
 
+  // These flush too.
+  void Upload(Rows<std::byte> to, Rows<const std::byte> from, size_t width, size_t height);
+  Backend::Arrival Download(Rows<const std::byte> from, size_t width, size_t height);
+
  private:
   friend class DeviceBuffer;
 
   void* Allocate(size_t bytes);
   cudaError_t AllocateFromPool(cudaMemPool_t pool, void** memory, size_t bytes);
   void Free(void* memory, size_t bytes);
+  void Retire(void* memory, size_t bytes);
   void FreeRetired();
-  void Launch(const Command& command);
+  void UploadTasks(std::span<Command> commands);
+  // Returns the stream that it is on.
+  cudaStream_t Launch(const Command& command);
 
   OwnedStream stream_;
+  OwnedStream side_stream_ = MakeStream();  // For kernels that are launched aside.
+  Event forked_ = MakeEvent();
+  Event rejoined_ = MakeEvent();
+  Uploader uploader_{stream_.get()};
+  Downloader downloader_{stream_.get()};
   std::optional<cudaMemPool_t> pool_;  // Virtual GPUs may have none.
   Blas blas_;
   GraphCache graphs_;
+  BusyClock* clock_ = nullptr;
   int capture_depth_ = 0;
   std::vector<Command> deferred_;
   std::vector<void*> retired_;  // Memory that deferred commands may still use.
   size_t bytes_in_use_ = 0;
+  std::span<std::byte> tasks_;  // On the GPU: those of the latest commands.
   std::vector<void*> addresses_;
 };
 

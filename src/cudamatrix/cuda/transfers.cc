@@ -22,10 +22,9 @@ void Uploader::Upload(Rows<std::byte> to, Rows<const std::byte> from, size_t wid
 void Uploader::UploadPiece(Rows<std::byte> to, Rows<const std::byte> from, size_t width,
                            size_t height) {
   constexpr size_t kAlignment = 256;
-  cudaStream_t work_stream = stream_.Flushed();
   const size_t bytes = width * height;
   if (used_ + bytes > kAreaBytes) {
-    Check(cudaEventRecord(areas_[0].emptied.get(), work_stream), "upload");
+    Check(cudaEventRecord(areas_[0].emptied.get(), work_stream_), "upload");
     std::swap(areas_[0], areas_[1]);
     used_ = 0;
     // This waits only if the host is a whole area ahead of the GPU.
@@ -39,31 +38,29 @@ void Uploader::UploadPiece(Rows<std::byte> to, Rows<const std::byte> from, size_
   }
   Check(cudaMemcpyAsync(gpu, host, bytes, cudaMemcpyHostToDevice, copy_stream_.get()), "upload");
   Check(cudaEventRecord(arrived_.get(), copy_stream_.get()), "upload");
-  Check(cudaStreamWaitEvent(work_stream, arrived_.get()), "upload");
+  Check(cudaStreamWaitEvent(work_stream_, arrived_.get()), "upload");
   Check(cudaMemcpy2DAsync(to.data, to.pitch, gpu, width, width, height, cudaMemcpyDeviceToDevice,
-                          work_stream),
+                          work_stream_),
         "upload");
 }
 
-Future<std::vector<float>> Downloader::Download(const float* from, size_t count) {
-  const size_t bytes = sizeof(float) * count;
-  const std::shared_ptr<PinnedBuffer> buffer = UnusedBuffer(std::bit_ceil(bytes));
-  cudaStream_t stream = stream_.Flushed();
-  Check(cudaMemcpyAsync(buffer->host.get(), from, bytes, cudaMemcpyDeviceToHost, stream),
+Backend::Arrival Downloader::Download(Rows<const std::byte> from, size_t width, size_t height) {
+  const std::shared_ptr<PinnedBuffer> buffer = UnusedBuffer(width * height);
+  Check(cudaMemcpy2DAsync(buffer->host.get(), width, from.data, from.pitch, width, height,
+                          cudaMemcpyDeviceToHost, stream_),
         "download");
-  Check(cudaEventRecord(buffer->arrived.get(), stream), "download");
-  return [buffer, count] {
+  Check(cudaEventRecord(buffer->arrived.get(), stream_), "download");
+  return [buffer](std::span<float> values) {
     Check(cudaEventSynchronize(buffer->arrived.get()), "finish its work");
-    const auto* values = static_cast<const float*>(buffer->host.get());
-    return std::vector<float>(values, values + count);
+    std::copy_n(static_cast<const float*>(buffer->host.get()), values.size(), values.begin());
   };
 }
 
 std::shared_ptr<Downloader::PinnedBuffer> Downloader::UnusedBuffer(size_t bytes) {
   for (const std::shared_ptr<PinnedBuffer>& buffer : buffers_) {
-    if (buffer->bytes == bytes && buffer.use_count() == 1) return buffer;
+    if (buffer->bytes == std::bit_ceil(bytes) && buffer.use_count() == 1) return buffer;
   }
-  return buffers_.emplace_back(std::make_shared<PinnedBuffer>(PinnedBuffer{bytes}));
+  return buffers_.emplace_back(std::make_shared<PinnedBuffer>(PinnedBuffer{std::bit_ceil(bytes)}));
 }
 
 }  // namespace jebena::cuda

@@ -5,7 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "cudamatrix/cuda/stream.h"
+#include "cudamatrix/backend.h"
+#include "cudamatrix/cuda/cuda-api.h"
 
 namespace jebena::cuda {
 
@@ -21,13 +22,13 @@ struct Rows {
 // only the short copy from there takes its turn. Two such areas are filled in alternation.
 class Uploader {
  public:
-  explicit Uploader(Stream& stream) : stream_(stream) {}
+  explicit Uploader(cudaStream_t stream) : work_stream_(stream) {}
 
   // `from` is free again on return.
   void Upload(Rows<std::byte> to, Rows<const std::byte> from, size_t width, size_t height);
 
  private:
-  static constexpr size_t kAreaBytes = 8 << 20;
+  static constexpr size_t kAreaBytes = 16 << 20;  // Two large minibatches.
 
   struct Area {
     PinnedMemory host = MakePinnedMemory(kAreaBytes);
@@ -38,7 +39,7 @@ class Uploader {
   // It must fit into one area.
   void UploadPiece(Rows<std::byte> to, Rows<const std::byte> from, size_t width, size_t height);
 
-  Stream& stream_;
+  cudaStream_t work_stream_;
   OwnedStream copy_stream_ = MakeStream();
   Event arrived_ = MakeEvent();
   std::array<Area, 2> areas_;  // The first is being filled.
@@ -47,9 +48,9 @@ class Uploader {
 
 class Downloader {
  public:
-  explicit Downloader(Stream& stream) : stream_(stream) {}
+  explicit Downloader(cudaStream_t stream) : stream_(stream) {}
 
-  Future<std::vector<float>> Download(const float* from, size_t count);
+  Backend::Arrival Download(Rows<const std::byte> from, size_t width, size_t height);
 
  private:
   struct PinnedBuffer {
@@ -61,7 +62,7 @@ class Downloader {
   // They are reused and never released, because pinning is slow and unpinning waits for the GPU.
   std::shared_ptr<PinnedBuffer> UnusedBuffer(size_t bytes);
 
-  Stream& stream_;
+  cudaStream_t stream_;
   std::vector<std::shared_ptr<PinnedBuffer>> buffers_;
 };
 

@@ -211,10 +211,10 @@ void DeviceOptions::BindChoice(Options& options) {
 void DeviceOptions::Bind(Options& options) {
   options.Bind("num-threads", num_threads, "Threads to compute with; 0 means every core");
   BindChoice(options);
-  options.Bind(
-      "precision", precision,
-      "Of the layers' GEMMs: f32, tf32, f16, bf16, bf16-emulated or, for inference, int8. A "
-      "device that lacks it uses f32");
+  options.Bind("precision", precision,
+               "Of the layers' GEMMs, and with bf16 of a training's activations: f32, tf32, f16, "
+               "bf16, bf16-emulated or, for inference, int8. A "
+               "device that lacks it uses f32");
   options.Bind("cuda-use-tf32-compute", cuda_use_tf32_compute, "The same as --precision=tf32");
   options.Bind("cuda-use-tensor-cores", cuda_use_tensor_cores, "The same as --precision=f16");
   options.Bind("cuda-graphs", cuda.graphs, "Launch passes that repeat as CUDA graphs");
@@ -248,13 +248,13 @@ OpenedDevice OpenDevice(const DeviceOptions& options) {
   const std::string_view precision_name = PrecisionName(options);
   const Choice choice = Choose(options, {options.cuda, PrecisionNamed(precision_name)});
   Precision precision = choice.setup.precision;
-  // A GPU that has bf16 needs no emulation.
+  // A GPU emulates it by itself, if it must.
   const bool emulates = precision_name == kEmulatedBfloat16 && choice.family.name() == "cpu";
   std::unique_ptr<Backend> backend =
       emulates ? MakeCpuBackend(options.num_threads, Bfloat16Gemm::kEmulated)
                : choice.family.Open(choice.index, options.num_threads, choice.setup.cuda);
   Log("Computing on {}", backend->Description());
-  if (!backend->Offers(precision)) {
+  if (!backend->Offers(precision) && precision_name != kEmulatedBfloat16) {
     precision = Precision::kFloat;
     Warn("This device has no {} GEMMs; using f32", precision_name);
   }

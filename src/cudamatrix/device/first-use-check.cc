@@ -21,17 +21,23 @@ struct VendorPath {
   Work work;
 };
 
+void TryGraphs(Trial& trial) {
+  TryTrainingStep(trial);
+  TryChain(trial);
+}
+
 // Each is checked beside those before it that have passed.
 constexpr std::array<VendorPath, 5> kCudaPaths = {{
     {"epilogue", "cuBLASLt's bias epilogue", &CudaOptions::bias_epilogue, TryTrainingStep},
-    {"graphs", "CUDA graphs", &CudaOptions::graphs, TryTrainingStep},
+    {"graphs", "CUDA graphs", &CudaOptions::graphs, TryGraphs},
     {"curand", "cuRAND", &CudaOptions::curand, TryRandomNumbers},
     {"convolution", "cuDNN's convolution", &CudaOptions::cudnn_convolution, TryConvolution},
     {"dropout", "cuDNN's dropout", &CudaOptions::cudnn_dropout, TryDropout},
 }};
 
 void TryEveryKernel(Trial& trial) {
-  for (const Work work : {TryTrainingStep, TryConvolution, TryRandomNumbers, TryOtherKernels}) {
+  for (const Work work :
+       {TryTrainingStep, TryConvolution, TryRandomNumbers, TryChain, TryOtherKernels}) {
     work(trial);
   }
 }

@@ -3,7 +3,9 @@
 #include <numeric>
 #include <tuple>
 
+#include "cudamatrix/capture-scope.h"
 #include "cudamatrix/device/trials.h"
+#include "cudamatrix/strand.h"
 
 namespace jebena {
 namespace {
@@ -27,8 +29,8 @@ void TryElementWise(Trial& trial, Backend& backend) {
   backend.Run(op::RowArgmax{trial.Result("argmax", kRows, 1), x});
   const CuSubMatrix narrow(trial.Zeros(kRows, kCols).buffer(), 0, kRows, kCols, kCols,
                            ElementType::kBfloat16);
-  backend.Run(op::Cast{narrow, x});
-  backend.Run(op::Cast{result("bf16"), narrow});
+  backend.Run(op::Copy(narrow, x));
+  backend.Run(op::Copy(result("bf16"), narrow));
   backend.Run(op::BatchedGemm{
       {result("a batched GEMM").ColumnBlocks(3), x.ColumnBlocks(3), x.ColumnBlocks(3)}});
 
@@ -118,8 +120,37 @@ void TryWindows(Trial& trial, Backend& backend) {
                                  deriv.Cols(0, y.cols()), window, readers, shape});
 }
 
+void TryBatchNorm(Trial& trial, Backend& backend) {
+  const op::BatchNormInput x{trial.Input(kRows, kCols), true};
+  const op::Moments over{kCols / 2, 2 * kRows};
+  const CuSubMatrix mask = trial.Input(kRows / 2, kCols);
+  const CuSubMatrix deriv = trial.Input(kRows, kCols);
+  const CuSubMatrix moments = trial.Result("batch-norm's moments", 2, kCols);
+  const CuSubMatrix derivs = trial.Result("the moments of batch-norm's derivative", 2, kCols);
+  backend.Run(op::BatchNormMoments{moments, x, over, 0.001F});
+  backend.Run(op::BatchNorm{trial.Result("batch-norm", kRows, kCols), x, moments.Row(0),
+                            moments.Row(1), mask});
+  backend.Run(
+      op::BatchNormDerivMoments{derivs, x, deriv, moments.Row(0), moments.Row(1), mask, over});
+}
+
+void TryStrands(Trial& trial, Backend& backend) {
+  const StrandScope scope(backend);
+  for (const int cols : {kCols, kCols / 2}) {
+    const CuSubMatrix x = trial.Input(kRows, cols);
+    Strand strand(backend);
+    strand.Run(op::Copy(trial.Result("a map among others", kRows, cols), x, 2));
+    strand.Run(op::RowDots(trial.Result("row sums among others", kRows, 1), x, x));
+    strand.Run(op::AddColumnSums(trial.Result("column sums among others", 1, cols), x));
+    strand.Run(op::Gemm{trial.Result("a GEMM among others", cols, cols), x, x, Transpose::kLeft});
+  }
+}
+
+}  // namespace
+
 // On the complete graph with as many states as pdfs, where every group has that many arcs.
-void TryChain(Trial& trial, Backend& backend) {
+void TryChain(Trial& trial) {
+  Backend& backend = trial.backend();
   constexpr int kStates = 4;
   std::vector<GraphArc> arcs;
   while (Size(arcs) < kStates * kStates) {
@@ -138,7 +169,7 @@ void TryChain(Trial& trial, Backend& backend) {
                       kStates};
   std::vector<int> rows(kRows);
   std::iota(rows.begin(), rows.end(), 0);
-  const CuSequences sequence{trial.Put(std::vector{0, kRows}), trial.Put(rows), 1, kRows};
+  const CuSequences sequence{trial.Put(std::vector{0, kRows}), trial.Put(rows), 1, kRows, kRows};
   std::vector<GraphLayer> layers;
   for (int t = 0; t <= kRows; ++t) layers.push_back({0, kStates, 0, kStates, t * kStates});
 
@@ -147,17 +178,24 @@ void TryChain(Trial& trial, Backend& backend) {
   const CuSubMatrix numerator = trial.Result("LF-MMI's numerator", 1, 1);
   const CuSubMatrix deriv = trial.Result("the denominator's posteriors", kRows, kStates);
   const CuSubMatrix posteriors = trial.Result("the numerator's posteriors", kRows, kStates);
-  backend.Run(op::LeakyForwardBackward{
-      denominator, deriv, y, trial.Row(Vector(kStates, 1.0F / kStates)), graph, sequence, 0.1F});
-  backend.Run(op::ForwardBackward{numerator, posteriors, y, trial.Input(1, kStates), graph,
-                                  sequence, trial.Put(layers), Size(layers) * kStates});
+  const op::ChainForwardBackward passes{
+      {numerator, posteriors, y, trial.Input(1, kStates), graph, sequence, trial.Put(layers),
+       Size(layers) * kStates},
+      {denominator, deriv, y, trial.Row(Vector(kStates, 1.0F / kStates)), graph, sequence, 0.1F}};
+  // The second time it is a graph, if those are on.
+  for (int round = 0; round < 2; ++round) {
+    const CaptureScope capture(backend);
+    backend.Run(op::Fill(posteriors));
+    backend.Run(passes);
+  }
+  const CuSubMatrix at_y = trial.Result("LF-MMI's derivative", kRows, kStates);
+  backend.Run(op::ChainDerivatives{at_y, posteriors, y, trial.Input(kRows, 3),
+                                   trial.Result("the output's squares", kRows, 1)});
 }
-
-}  // namespace
 
 void TryOtherKernels(Trial& trial) {
   for (const auto family :
-       {TryElementWise, TryRowWise, TryClipping, TryLstm, TryWindows, TryChain}) {
+       {TryElementWise, TryRowWise, TryClipping, TryLstm, TryWindows, TryBatchNorm, TryStrands}) {
     family(trial, trial.backend());
   }
 }

@@ -50,7 +50,7 @@ struct Classifier {
     backend.Run(op::Gemm{deriv, y_deriv, output_weights, Transpose::kNeither, 1,
                          WriteMode::kOverwrite, precision});
     backend.Run(op::BatchNormBackward{deriv,
-                                      hidden,
+                                      {hidden},
                                       deriv,
                                       moments.Row(0),
                                       moments.Row(1),
@@ -86,6 +86,18 @@ struct Classifier {
   CuSubMatrix gradient = trial.Result("a gradient", kHidden, kInputs);
 };
 
+// The library's GEMMs on bf16, with a result of either type.
+void TryStoringInBfloat16(Trial& trial, const Classifier& net) {
+  Backend& backend = trial.backend();
+  const CuSubMatrix hidden(trial.Zeros(kRows, kHidden).buffer(), 0, kRows, kHidden, kHidden,
+                           ElementType::kBfloat16);
+  const CuTile x{net.x};
+  backend.Run(op::TdnnGemm{hidden, {&x, 1}, net.weights, net.bias});
+  backend.Run(op::Copy(trial.Result("a layer in bf16", kRows, kHidden), hidden));
+  backend.Run(op::TdnnGemmGradient{
+      trial.Result("a gradient from bf16", kHidden, kInputs), hidden, {&x, 1}});
+}
+
 }  // namespace
 
 void TryTrainingStep(Trial& trial) {
@@ -96,6 +108,14 @@ void TryTrainingStep(Trial& trial) {
                                .left = x,
                                .right = x,
                                .precision = trial.precision()});
+  trial.backend().Run(
+      op::GemmWithAddend{{.out = trial.Result("a GEMM with an addend", kRows, kRows),
+                          .left = x,
+                          .right = x,
+                          .precision = trial.precision()},
+                         x,
+                         2});
+  if (trial.precision() == Precision::kBfloat16) TryStoringInBfloat16(trial, net);
   const CuSubMatrix sums = trial.Result("a ReLU's statistics", 2, kHidden);
   for (uint64_t minibatch = 0; minibatch < 3; ++minibatch) {
     const CaptureScope capture(trial.backend());
@@ -123,12 +143,17 @@ void TryConvolution(Trial& trial) {
   const CuSubMatrix y_deriv = trial.Input(kRows, kCols);
   const CuSubMatrix weights = trial.Input(kFilters, kFilters * Size(kOffsets));
   Backend& backend = trial.backend();
-  backend.Run(op::Convolve{trial.Result("a convolution", kRows, kCols), x, weights,
-                           trial.Input(1, kFilters), shape});
-  backend.Run(op::ConvolveBackward{trial.Result("a convolution's derivative", kRows, kCols),
-                                   y_deriv, weights, shape});
-  backend.Run(op::AddConvolutionGradient{
-      trial.Result("a convolution's gradient", kFilters, weights.cols()), x, y_deriv, shape});
+  const CuSubMatrix bias = trial.Input(1, kFilters);
+  const CuSubMatrix y = trial.Result("a convolution", kRows, kCols);
+  const CuSubMatrix x_deriv = trial.Result("a convolution's derivative", kRows, kCols);
+  const CuSubMatrix gradient = trial.Result("a convolution's gradient", kFilters, weights.cols());
+  // The third time it is a graph, if those are on.
+  for (int round = 0; round < 3; ++round) {
+    const CaptureScope capture(backend);
+    backend.Run(op::Convolve{y, x, weights, bias, shape});
+    backend.Run(op::ConvolveBackward{x_deriv, y_deriv, weights, shape, WriteMode::kAccumulate});
+    backend.Run(op::AddConvolutionGradient{gradient, x, y_deriv, shape});
+  }
 }
 
 void TryRandomNumbers(Trial& trial) {

@@ -12,10 +12,12 @@ void TryTrainingStep(Trial& trial);
 
 void TryConvolution(Trial& trial);
 void TryRandomNumbers(Trial& trial);
+// LF-MMI, whose graph forks.
+void TryChain(Trial& trial);
 
 // Its results are the same whichever mask is drawn.
 void TryDropout(Trial& trial);
-// The kernels that those leave out, once each: LF-MMI, LSTMs, attention, pooling and the rest.
+// The kernels that those leave out, once each: LSTMs, attention, pooling and the rest.
 void TryOtherKernels(Trial& trial);
 
 }  // namespace jebena

@@ -1,4 +1,4 @@
-// The fused operations that have kernels of their own. The others are decomposed.
+// The fused operations that are a few kernels. Those that have no Enqueue() at all are decomposed.
 #pragma once
 
 #include "cudamatrix/gpu/launcher.h"
@@ -6,11 +6,12 @@
 namespace jebena::gpu {
 
 inline void Enqueue(Launcher& gpu, const op::ZeroRows& op) {
-  gpu.Kernel("zero_rows", EachElement(op.out), op.out, op.valid);
+  gpu.Kernel("zero_rows", EachRow(op.out), Operand(op.out), op.valid);
 }
 
 inline void Enqueue(Launcher& gpu, const op::SoftmaxBackward& op) {
-  gpu.Kernel("softmax_backward", EachRow(op.out), op.out, op.y, op.y_deriv, op.kind);
+  gpu.Kernel("softmax_backward", EachRow(op.out), Operand(op.out), Operand(op.y),
+             Operand(op.y_deriv), op.kind);
 }
 
 inline void Enqueue(Launcher& gpu, const op::Normalize& op) {

@@ -1,7 +1,9 @@
 // Launches the kernels in kernels/, whose arguments come in the same order as here.
 #pragma once
 
+#include <algorithm>
 #include <bit>
+#include <limits>
 #include <string_view>
 #include <vector>
 
@@ -15,6 +17,7 @@ struct Grid {
   int rows;
   int cols;
   int64_t groups;
+  Turn turn = Turn::kInOrder;
 };
 
 inline Grid EachElement(int rows, int cols) {
@@ -27,6 +30,48 @@ inline Grid EachElement(const CuSubMatrix& matrix) {
 inline Grid EachRow(int rows, int cols) { return {rows, cols, CeilDivide(rows, kBand)}; }
 inline Grid EachRow(const CuSubMatrix& matrix) { return EachRow(matrix.rows(), matrix.cols()); }
 
+// A thread for each four columns of each row.
+inline Grid EachQuad(const CuSubMatrix& matrix) {
+  const int64_t quads = int64_t{matrix.rows()} * CeilDivide(matrix.cols(), 4);
+  JEBENA_CHECK(quads <= std::numeric_limits<uint32_t>::max() - kThreads);
+  return {matrix.rows(), matrix.cols(), (quads + kThreads - 1) / kThreads};
+}
+
+// How threads walk down the columns of a matrix; see Strip in kernels/views.cl. That depends on the
+// shape alone, so the order of their sums does too.
+struct Strips {
+  // As many quads side by side as the matrix has, up to the lanes.
+  static int SpanFor(int cols) {
+    return static_cast<int>(std::bit_ceil<unsigned>(std::min(CeilDivide(cols, 4), kLanes)));
+  }
+
+  Strips(const CuSubMatrix& matrix, int quads)
+      : span(quads), across(CeilDivide(matrix.cols(), 4 * span)) {
+    constexpr int kLeastRowsPerThread = 8;
+    constexpr int kEnoughGroups = 2048;
+    const int most = std::clamp(kEnoughGroups / across, 1, 2 * kLeastRowsPerThread * kBand - 1);
+    count = std::clamp(matrix.rows() / (kLeastRowsPerThread * (kThreads / span)), 1, most);
+    grid = {matrix.rows(), matrix.cols(), int64_t{across} * count};
+  }
+
+  int span;
+  int across;
+  int count;  // So few that their sums make one strip.
+  Grid grid;
+};
+
+// The parameters of a View in kernels/views.cl, but for its buffer.
+inline TaskView Describe(const Operand& operand) {
+  const CuSubMatrix& view = operand.view;
+  if (view.empty()) return {.offset = std::bit_cast<int32_t>(operand.constant)};
+  return {.offset = static_cast<int64_t>(view.offset()),
+          .stride = view.stride(),
+          .rows = view.rows(),
+          .cols = view.cols(),
+          .is_bf16 = view.IsBfloat16() ? 1 : 0};
+}
+
+// A CuSubMatrix is passed as a MATRIX, and an Operand as a VIEW.
 class Launcher {
  public:
   explicit Launcher(GpuBackend& backend) : backend_(backend) {}
@@ -37,33 +82,31 @@ class Launcher {
   void Kernel(std::string_view name, const Grid& grid, const Arguments&... arguments) {
     arguments_.reserve(kMostArguments);
     arguments_.assign({grid.rows, grid.cols});
+    bytes_ = 0;
     (Pass(arguments), ...);
-    backend_.LaunchKernel(name, grid.groups, arguments_);
+    backend_.Tallied(name, grid.groups, bytes_,
+                     [&] { backend_.LaunchKernel(name, grid.groups, arguments_, grid.turn); });
   }
 
  private:
-  static constexpr size_t kMostArguments = 48;
+  static constexpr size_t kMostArguments = 80;
 
   void Pass(const CuSubMatrix& matrix) {
+    bytes_ += BytesOf(matrix);
     arguments_.insert(arguments_.end(), {matrix.buffer(), static_cast<int64_t>(matrix.offset()),
                                          matrix.empty() ? -1 : matrix.stride()});
   }
   void Pass(const Operand& operand) {
-    if (operand.is_constant) {
-      const int64_t bits = std::bit_cast<int32_t>(operand.constant);
-      arguments_.insert(arguments_.end(), {static_cast<Buffer*>(nullptr), bits, -1});
-    } else {
-      Pass(operand.view);
-    }
-    arguments_.insert(arguments_.end(), {operand.view.rows(), operand.view.cols()});
+    bytes_ += BytesOf(operand.view);
+    const TaskView view = Describe(operand);
+    arguments_.insert(arguments_.end(), {operand.view.buffer(), view.offset, view.stride, view.rows,
+                                         view.cols, view.is_bf16});
   }
   void Pass(const CuSparseView& matrix) {
     arguments_.insert(arguments_.end(), {matrix.row_starts, matrix.elements});
   }
-  void Pass(const CuGraph& graph) {
-    for (const CuArcGroups& groups : {graph.entering, graph.leaving, graph.emitting}) {
-      arguments_.insert(arguments_.end(), {groups.starts, groups.arcs});
-    }
+  void Pass(const CuArcGroups& groups) {
+    arguments_.insert(arguments_.end(), {groups.starts, groups.arcs});
   }
   void Pass(const CuSequences& sequences) {
     arguments_.insert(arguments_.end(), {sequences.starts, sequences.rows});
@@ -79,6 +122,7 @@ class Launcher {
 
   GpuBackend& backend_;
   std::vector<KernelArgument> arguments_;
+  int64_t bytes_ = 0;
 };
 
 }  // namespace jebena::gpu

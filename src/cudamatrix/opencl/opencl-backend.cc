@@ -6,6 +6,7 @@
 #include <deque>
 #include <map>
 
+#include "base/integers.h"
 #include "base/overloaded.h"
 #include "cudamatrix/opencl/program-cache.h"
 
@@ -16,7 +17,7 @@ constexpr std::string_view kKernelSource =
 #include "kernel-source.inc"
     ;
 
-constexpr size_t kGroupSize = size_t{gpu::kLanes} * gpu::kBand;
+constexpr size_t kGroupSize = gpu::kThreads;
 
 struct DeviceBuffer final : Buffer {
   explicit DeviceBuffer(cl::Buffer buffer) : memory(std::move(buffer)) {}
@@ -98,20 +99,18 @@ class OpenClBackend final : public gpu::GpuBackend {
     });
   }
 
-  Future<std::vector<float>> DownloadAsync(const CuSubVector& in) override {
-    if (in.size() == 0) return Backend::DownloadAsync(in);
-    const CuSubMatrix row = in.AsRow();
-    return Checked([&]() -> Future<std::vector<float>> {
-      const auto transfer = StartTransfer(std::vector<std::byte>(sizeof(float) * in.size()));
-      queue_.enqueueReadBuffer(MemoryOf(row.buffer()), CL_FALSE, sizeof(float) * row.offset(),
-                               transfer->bytes.size(), transfer->bytes.data(), nullptr,
-                               &transfer->done);
+  Arrival StartDownload(const CuSubMatrix& in) override {
+    if (in.empty()) return Backend::StartDownload(in);
+    const Rectangle area(in);
+    return Checked([&]() -> Arrival {
+      const auto transfer = StartTransfer(std::vector<std::byte>(BytesOf(in)));
+      queue_.enqueueReadBufferRect(MemoryOf(in.buffer()), CL_FALSE, area.origin, {0, 0, 0},
+                                   area.size, area.pitch, 0, 0, 0, transfer->bytes.data(), nullptr,
+                                   &transfer->done);
       queue_.flush();
-      return [transfer] {
+      return [transfer](std::span<float> values) {
         Checked([&] { transfer->done.wait(); });
-        std::vector<float> values(transfer->bytes.size() / sizeof(float));
         std::memcpy(values.data(), transfer->bytes.data(), transfer->bytes.size());
-        return values;
       };
     });
   }
@@ -124,8 +123,9 @@ class OpenClBackend final : public gpu::GpuBackend {
     });
   }
 
+  // The one queue runs everything in order.
   void LaunchKernel(std::string_view name, int64_t groups,
-                    std::span<const gpu::KernelArgument> arguments) override {
+                    std::span<const gpu::KernelArgument> arguments, gpu::Turn /*turn*/) override {
     Checked([&] {
       cl::Kernel& kernel = KernelNamed(name);
       for (cl_uint i = 0; i < arguments.size(); ++i) {
@@ -139,6 +139,21 @@ class OpenClBackend final : public gpu::GpuBackend {
       queue_.enqueueNDRangeKernel(kernel, cl::NullRange, groups * kGroupSize, kGroupSize);
     });
   }
+
+  // OpenCL keeps a buffer until the kernels that use it are done.
+  void LaunchTasks(std::string_view kernel, const gpu::TaskTable& table) override {
+    DeviceBuffer entries(Checked([&] {
+      return cl::Buffer(context_, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+                        std::span(table.entries).size_bytes(),
+                        const_cast<gpu::TaskEntry*>(table.entries.data()));
+    }));
+    std::vector<gpu::KernelArgument> arguments = {Size(table.entries), 0, &entries};
+    for (int i = 0; i < MostBuffersOfTasks(); ++i)
+      arguments.emplace_back(i < Size(table.buffers) ? table.buffers[i] : nullptr);
+    LaunchKernel(kernel, table.groups, arguments, gpu::Turn::kInOrder);
+  }
+
+  [[nodiscard]] int MostBuffersOfTasks() const override { return 12; }  // As in kernels/tasks.cl.
 
   void LaunchGemm(const op::Gemm& op) override {
     const auto transposed_if = [&](Transpose side) {

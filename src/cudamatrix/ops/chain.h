@@ -32,6 +32,7 @@ struct CuSequences {
   Buffer* rows = nullptr;
   int count = 0;
   int frames = 0;
+  int longest = 0;  // In frames.
 };
 
 // The states that a path may be in between two frames, and the emitting groups of their arcs.
@@ -87,6 +88,34 @@ struct ForwardBackward {
     return HasShape(out, sequences.count, 1) && (posteriors.empty() || SameShape(posteriors, in)) &&
            HasShape(final_weights, 1, graph.states);
   }
+};
+
+// Fused. Both passes of LF-MMI, which share nothing that they write, and so can run side by side.
+struct ChainForwardBackward {
+  ForwardBackward numerator;
+  LeakyForwardBackward denominator;
+
+  [[nodiscard]] bool Fits() const { return numerator.Fits() && denominator.Fits(); }
+  void Decompose(Backend& backend) const;
+};
+
+// Fused. What follows those passes, from the posteriors of both. Each row has the three `weights`
+// of Functor::kChainDerivative, of which the first also scales the optional `xent_deriv`.
+struct ChainDerivatives {
+  CuSubMatrix out;  // The denominator's posteriors, and then the derivative at y.
+  CuSubMatrix numerator, y, weights;
+  CuSubMatrix squares;  // A column, of y.
+  // The cross-entropy output, and the column of its dot products with the numerator's posteriors.
+  CuSubMatrix xent, xent_dots, xent_deriv;
+  float xent_scale = 0;
+
+  [[nodiscard]] bool Fits() const {
+    return SameShape(out, y) && SameShape(numerator, y) && HasShape(weights, y.rows(), 3) &&
+           IsColumnFor(squares, y) &&
+           (xent.empty() || (SameShape(xent, y) && IsColumnFor(xent_dots, y))) &&
+           (xent_deriv.empty() || SameShape(xent_deriv, y));
+  }
+  void Decompose(Backend& backend) const;
 };
 
 }  // namespace jebena::op

@@ -11,9 +11,17 @@ class Backend;
 
 namespace jebena::op {
 
-// For Fits(). They hold only for plain views.
+// For Fits(). These two take either element type.
+inline bool HasSize(const CuSubMatrix& matrix, int rows, int cols) {
+  return matrix.batch() == 1 && matrix.rows() == rows && matrix.cols() == cols;
+}
+inline bool SameSize(const CuSubMatrix& a, const CuSubMatrix& b) {
+  return b.batch() == 1 && HasSize(a, b.rows(), b.cols());
+}
+
+// The others hold only for plain views.
 inline bool HasShape(const CuSubMatrix& matrix, int rows, int cols) {
-  return matrix.IsPlain() && matrix.rows() == rows && matrix.cols() == cols;
+  return matrix.IsPlain() && HasSize(matrix, rows, cols);
 }
 inline bool SameShape(const CuSubMatrix& a, const CuSubMatrix& b) {
   return b.IsPlain() && HasShape(a, b.rows(), b.cols());

@@ -1,20 +1,30 @@
-// Copies that change the element type or the layout. None works in place.
+// Copies, beyond the single one that is a map.
 #pragma once
 
+#include <span>
+
 #include "cudamatrix/ops/common.h"
+#include "cudamatrix/ops/functor.h"
 
 namespace jebena::op {
 
-// Between f32 and bf16, either way. It rounds to the nearest, and in a tie to the even one.
-struct Cast {
-  CuSubMatrix out, in;
-
-  [[nodiscard]] bool Fits() const {
-    return out.type() != in.type() && out.rows() == in.rows() && out.cols() == in.cols() &&
-           out.batch() == 1 && in.batch() == 1;
-  }
+// to = scale * from, or to += that. `from` is as large as `to`, or a row, or a constant.
+struct ScaledCopy {
+  CuSubMatrix to;
+  Operand from;
+  WriteMode mode = WriteMode::kOverwrite;
+  float scale = 1;
 };
 
+// Fused. One after another. Even those that read each other's results can share a launch.
+struct Copies {
+  std::span<const ScaledCopy> copies;
+
+  [[nodiscard]] bool Fits() const;
+  void Decompose(Backend& backend) const;
+};
+
+// It does not work in place, nor do those below.
 struct Transposed {
   CuSubMatrix out, in;
 

@@ -20,6 +20,9 @@ SUMMAND(Square, 1, (Real x), return x * x)
 SUMMAND(Subtract, 2, (Real x, Real y), return x - y)
 SUMMAND(Multiply, 2, (Real x, Real y), return x * y)
 FUNCTOR(Add, 2, (Real x, Real y), return x + y)
+FUNCTOR(WeightedSum, 7, (Real x, Real a, Real y, Real b, Real z, Real c, Real offset),
+        return MulAdd(z, c, MulAdd(y, b, MulAdd(x, a, offset))))
+SUMMAND(WeightedSquare, 2, (Real x, Real weight), return x * x * weight)
 FUNCTOR(Divide, 2, (Real x, Real y), return x / y)
 FUNCTOR(MultiplyAdd, 3, (Real x, Real y, Real z), return MulAdd(x, y, z))
 FUNCTOR(SquareRoot, 1, (Real x), return Sqrt(x))
@@ -131,10 +134,11 @@ FUNCTOR(CountIfClipped, 2, (Real factor, Real count),
 // The velocity starts afresh where `keep` is 0.
 FUNCTOR(Momentum, 4, (Real gradient, Real velocity, Real momentum, Real keep),
         return gradient + Mask(momentum * velocity, keep))
-// scale * |X| / |X P|, where |X P|^2 is the sum of its parts outside and inside the subspace.
-FUNCTOR(NaturalGradientScale, 4, (Real scale, Real squares, Real outside, Real inside),
-        const Real remaining = AtLeast(outside, K(0)) + inside;
-        return IfThenElse(remaining > K(0), scale * Sqrt(squares / remaining), scale))
+// scale * |X| / |X P|, from their squares. The second comes of a difference, so it is held to the
+// least share of the first that it can be.
+FUNCTOR(NaturalGradientScale, 4, (Real scale, Real squares, Real remaining, Real least_share),
+        const Real bounded = AtLeast(remaining, least_share * squares);
+        return IfThenElse(bounded > K(0), scale * Sqrt(squares / bounded), scale))
 // For a Gram matrix P: the squared scale tr(P P') / tr(P) makes the constraint's step orthogonal to
 // the weights. The step slows down if that is far above P's mean eigenvalue.
 FUNCTOR(SemiOrthogonalScale, 2, (Real squares, Real trace),

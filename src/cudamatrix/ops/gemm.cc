@@ -24,4 +24,11 @@ void Affine::Decompose(Backend& backend) const {
   backend.Run(AsGemm(WriteMode::kAccumulate));
 }
 
+void GemmWithAddend::Decompose(Backend& backend) const {
+  Gemm adding = product;
+  adding.mode = WriteMode::kAccumulate;
+  backend.Run(Copy(product.out, addend, scale));
+  backend.Run(adding);
+}
+
 }  // namespace jebena::op

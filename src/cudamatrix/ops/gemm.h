@@ -14,7 +14,7 @@ enum class Precision { kFloat, kTf32, kHalf, kBfloat16, kInt8 };
 
 namespace jebena::op {
 
-// out = scale * left * right. The operands are both f32 or both bf16.
+// out = scale * left * right. If any of the three is bf16, both operands may be rounded to that.
 struct Gemm {
   CuSubMatrix out, left, right;
   Transpose transpose = Transpose::kNeither;
@@ -31,8 +31,10 @@ struct Gemm {
     const bool transposes_right = transpose == Transpose::kRight;
     const int cols = transposes_right ? right.rows() : right.cols();
     return depth() > 0 && depth() == (transposes_right ? right.cols() : right.rows()) &&
-           HasShape(out, rows, cols) && left.type() == right.type() && left.batch() == 1 &&
-           right.batch() == 1;
+           HasSize(out, rows, cols) && left.batch() == 1 && right.batch() == 1;
+  }
+  [[nodiscard]] bool HasBfloat16() const {
+    return out.IsBfloat16() || left.IsBfloat16() || right.IsBfloat16();
   }
 };
 
@@ -55,7 +57,19 @@ struct Affine {
     return {out, left, right, Transpose::kRight, 1, mode, precision};
   }
   [[nodiscard]] bool Fits() const {
-    return AsGemm(WriteMode::kOverwrite).Fits() && IsVectorFor(bias, out);
+    return AsGemm(WriteMode::kOverwrite).Fits() && HasSize(bias, 1, out.cols());
+  }
+  void Decompose(Backend& backend) const;
+};
+
+// Fused. out = the product + scale * addend, which lies elsewhere.
+struct GemmWithAddend {
+  Gemm product;  // It overwrites.
+  CuSubMatrix addend;
+  float scale = 1;
+
+  [[nodiscard]] bool Fits() const {
+    return product.Fits() && product.mode == WriteMode::kOverwrite && SameSize(addend, product.out);
   }
   void Decompose(Backend& backend) const;
 };

@@ -9,8 +9,9 @@ namespace {
 bool Cover(const Operands& operands, const CuSubMatrix& shape, int block) {
   return std::ranges::all_of(operands, [&](const Operand& operand) {
     const CuSubMatrix& view = operand.view;
-    return operand.is_constant || SameShape(view, shape) ||
-           (view.IsPlain() && Divides(view.rows(), shape.rows()) && Divides(block, shape.cols()) &&
+    return operand.is_constant || SameSize(view, shape) ||
+           (view.batch() == 1 && Divides(view.rows(), shape.rows()) &&
+            Divides(block, shape.cols()) &&
             (view.cols() == 1 || view.cols() == block || view.cols() == shape.cols()));
   });
 }
@@ -31,16 +32,16 @@ int Map::BlockWidth() const {
 }
 
 bool Map::Fits() const {
-  return out.IsPlain() && in.size() == InfoOf(functor).arity && Cover(in, out, BlockWidth());
+  return out.batch() == 1 && in.size() == InfoOf(functor).arity && Cover(in, out, BlockWidth());
 }
 
-bool RowSums::Fits() const { return CanSum(functor, in) && IsColumnFor(out, in[0].view); }
+bool RowSums::Fits() const { return CanSum(functor, in) && HasShape(out, in[0].view.rows(), 1); }
 
 bool ColumnSums::Fits() const {
-  return CanSum(functor, in) && CanSum(second_functor, in) && IsVectorFor(out, in[0].view) &&
+  return CanSum(functor, in) && CanSum(second_functor, in) && HasShape(out, 1, in[0].view.cols()) &&
          (second_out.empty() || (SameShape(second_out, out) && (functor == Functor::kIdentity ||
                                                                 functor == Functor::kMultiply))) &&
-         (valid.empty() || IsColumnFor(valid, in[0].view));
+         (valid.empty() || HasShape(valid, in[0].view.rows(), 1));
 }
 
 void ZeroRows::Decompose(Backend& backend) const {

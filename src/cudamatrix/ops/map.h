@@ -1,4 +1,5 @@
-// The element-wise map and the reductions, over the functors of functors.inc.
+// The element-wise map and the reductions, over the functors of functors.inc. They compute in f32.
+// Operands, and a map's result, may be bf16, which is rounded to the nearest, and in a tie to even.
 #pragma once
 
 #include "cudamatrix/ops/common.h"
@@ -56,7 +57,7 @@ struct RowArgmax {
 struct ZeroRows {
   CuSubMatrix out, valid;
 
-  [[nodiscard]] bool Fits() const { return IsColumnFor(valid, out); }
+  [[nodiscard]] bool Fits() const { return out.batch() == 1 && HasShape(valid, out.rows(), 1); }
   void Decompose(Backend& backend) const;
 };
 
@@ -71,12 +72,12 @@ inline Map Increase(const CuSubMatrix& out, float amount) {
 }
 // out = scale * in.
 inline Map Copy(const CuSubMatrix& out, const CuSubMatrix& in, float scale = 1) {
-  JEBENA_CHECK(out.empty() || SameShape(out, in));
+  JEBENA_CHECK(out.empty() || SameSize(out, in));
   return scale == 1 ? Fill(out, in) : Map{Functor::kMultiply, out, {in, scale}};
 }
 // out += scale * in.
 inline Map Add(const CuSubMatrix& out, const CuSubMatrix& in, float scale = 1) {
-  JEBENA_CHECK(out.empty() || SameShape(out, in));
+  JEBENA_CHECK(out.empty() || SameSize(out, in));
   return {Functor::kMultiplyAdd, out, {in, scale, out}};
 }
 // out = in * factors + offsets, which are optional.

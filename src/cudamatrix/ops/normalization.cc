@@ -41,27 +41,4 @@ void NormalizeBackward::Decompose(Backend& backend) const {
   }
 }
 
-bool BatchNormBackward::Fits() const {
-  const auto is_vector = [&](const CuSubMatrix& vector) { return IsVectorFor(vector, x); };
-  const auto may_be_vector = [&](const CuSubMatrix& vector) {
-    return vector.empty() || is_vector(vector);
-  };
-  return SameShape(out, x) && SameShape(out, y_deriv) &&
-         std::ranges::all_of(std::array{mean, scale, deriv_mean, deriv_slope}, is_vector) &&
-         (dropout_mask.empty() ||
-          (is_vector(dropout_mask.Row(0)) && Divides(dropout_mask.rows(), x.rows()))) &&
-         (valid.empty() || IsColumnFor(valid, x)) &&
-         (!relu || (may_be_vector(relu->repair) && may_be_vector(relu->deriv_squares)));
-}
-
-void BatchNormBackward::Decompose(Backend& backend) const {
-  backend.Run(Map{kBatchNormBackward,
-                  out,
-                  {y_deriv, OrConstant(dropout_mask, 1), x, mean, scale, deriv_mean, deriv_slope}});
-  if (!valid.empty()) backend.Run(ZeroRows{out, valid});
-  if (!relu) return;
-  backend.Run(AddColumnSums(relu->deriv_squares, out, kSquare));
-  backend.Run(Map{kReluBackward, out, {x, out, OrConstant(relu->repair, 0)}});
-}
-
 }  // namespace jebena::op

@@ -1,8 +1,5 @@
-// Normalisation of rows, in which each block of `block_dim` columns counts as a row of its own, and
-// the one part of batch-norm that is more than a map or a sum.
+// Normalisation of rows, in which each block of `block_dim` columns counts as a row of its own.
 #pragma once
-
-#include <optional>
 
 #include "cudamatrix/ops/common.h"
 
@@ -35,28 +32,6 @@ struct NormalizeBackward {
   [[nodiscard]] bool Fits() const {
     return SameShape(out, x) && FitsNormalize(x, y_deriv, block_dim);
   }
-  void Decompose(Backend& backend) const;
-};
-
-// For a ReLU whose output is batch-norm's input. Both vectors are optional: `repair` is as in
-// ReluBackward, and `deriv_squares` grows by the squares of the derivative at that output.
-struct FusedRelu {
-  CuSubMatrix repair, deriv_squares;
-};
-
-// Fused. The last pass of batch-norm's derivative, with a vector for each of its four statistics:
-//
-//   out = scale * (y_deriv * dropout_mask - deriv_mean - (x - mean) * deriv_slope)
-//
-// The optional mask repeats down the matrix. Rows that the optional column `valid` marks with 0
-// have no derivative at x. With a `relu`, `out` is the derivative at its input.
-struct BatchNormBackward {
-  CuSubMatrix out, x, y_deriv;
-  CuSubMatrix mean, scale, deriv_mean, deriv_slope;
-  CuSubMatrix dropout_mask, valid;
-  std::optional<FusedRelu> relu;
-
-  [[nodiscard]] bool Fits() const;
   void Decompose(Backend& backend) const;
 };
 

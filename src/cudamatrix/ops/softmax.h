@@ -15,12 +15,12 @@ struct Softmax {
   [[nodiscard]] bool Fits() const { return SameShape(out, in); }
 };
 
-// Fused. out = the derivative at the input, from the result y.
+// Fused. out = the derivative at the input, from the result y. It may be bf16.
 struct SoftmaxBackward {
   SoftmaxKind kind;
   CuSubMatrix out, y, y_deriv;
 
-  [[nodiscard]] bool Fits() const { return SameShape(out, y) && SameShape(out, y_deriv); }
+  [[nodiscard]] bool Fits() const { return SameSize(out, y) && SameShape(y, y_deriv); }
   void Decompose(Backend& backend) const;
 };
 

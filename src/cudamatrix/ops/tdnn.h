@@ -1,9 +1,11 @@
 // The three GEMMs of a TDNN layer y = x W', whose input x is spliced from tiles. They decompose
 // into a GEMM per tile. A back end that takes them whole can save work, since the tiles of
-// neighbouring frames share most of their rows.
+// neighbouring frames share most of their rows. Matrices with a row per frame may be bf16, and then
+// all operands may be rounded to that.
 #pragma once
 
 #include "cudamatrix/cu-tiled-matrix.h"
+#include "cudamatrix/ops/copies.h"
 #include "cudamatrix/ops/gemm.h"
 
 namespace jebena::op {
@@ -22,20 +24,24 @@ struct TdnnGemm {
 
   [[nodiscard]] bool Fits() const {
     return weights.rows() == out.cols() && TilesFit(x, out.rows(), weights.cols()) &&
-           (x_squares.empty() || IsColumnFor(x_squares, out)) &&
-           (bias.empty() || (IsVectorFor(bias, out) && mode == WriteMode::kOverwrite));
+           (x_squares.empty() || HasShape(x_squares, out.rows(), 1)) &&
+           (bias.empty() || (HasShape(bias, 1, out.cols()) && mode == WriteMode::kOverwrite));
   }
   void Decompose(Backend& backend) const;
 };
 
-// Fused. The derivative with respect to x: x_deriv = y_deriv * weights.
+// Fused. The derivative with respect to x: x_deriv = y_deriv * weights. The copies come first. They
+// mostly give the tiles what they accumulate onto, such as the derivative down a bypass connection,
+// and then need no pass of their own.
 struct TdnnGemmBackward {
   CuTiledMatrix x_deriv;
   CuSubMatrix y_deriv, weights;
   Precision precision = Precision::kFloat;
+  Copies start;
 
   [[nodiscard]] bool Fits() const {
-    return weights.rows() == y_deriv.cols() && TilesFit(x_deriv, y_deriv.rows(), weights.cols());
+    return start.Fits() && weights.rows() == y_deriv.cols() &&
+           TilesFit(x_deriv, y_deriv.rows(), weights.cols());
   }
   void Decompose(Backend& backend) const;
 };
@@ -49,6 +55,34 @@ struct TdnnGemmGradient {
   [[nodiscard]] bool Fits() const {
     return out.rows() == y_deriv.cols() && TilesFit(x, y_deriv.rows(), out.cols());
   }
+  void Decompose(Backend& backend) const;
+};
+
+// Rows that are spliced from tiles, perhaps with a last column of ones, the input of a bias.
+struct SplicedRows {
+  int rows = 0;
+  CuTiledMatrix tiles;
+  bool ends_with_one = false;
+};
+
+// What natural gradient needs to know of some rows: out = rows * directions', and in the vector
+// `squares`, each row's squared length.
+struct Projection {
+  [[nodiscard]] bool empty() const { return out.empty(); }
+
+  CuSubMatrix out, squares, directions;
+};
+
+// Fused. sum = y_deriv' * x, and the projections of both, which can share their passes over memory.
+// All three are optional.
+struct OuterProducts {
+  CuSubMatrix sum, y_deriv;
+  SplicedRows x;
+  WriteMode mode = WriteMode::kOverwrite;
+  Precision precision = Precision::kFloat;  // Of the sum.
+  Projection of_x, of_y_deriv;
+
+  [[nodiscard]] bool Fits() const;
   void Decompose(Backend& backend) const;
 };
 

@@ -3,7 +3,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "cudamatrix/eager.h"
+#include "cudamatrix/strand.h"
 #include "nnet/components/component.h"
 #include "nnet/components/pass.h"
 
@@ -51,6 +51,7 @@ class BatchNorm final : public ComponentOf<BatchNorm, WithDim> {
   [[nodiscard]] Traits GetTraits() const override {
     return {.in_place = true,
             .backward_reads_input = !test_mode_,
+            .takes_bfloat16 = true,
             .is_batch_norm = true,
             .statistics_frozen = test_mode_,
             .fusion = FusionRole::kBatchNorm};
@@ -58,21 +59,12 @@ class BatchNorm final : public ComponentOf<BatchNorm, WithDim> {
 
   void Forward(const ForwardPass& pass) const override {
     const Fusion& fusion = pass.fusion;
-    if (!test_mode_ && !fusion.rematerializes) Measure(pass);
-    const CuSubMatrix mean = test_mode_ ? pass.model.Of(test_mean_) : Mean(pass);
-    const CuSubMatrix scale = test_mode_ ? pass.model.Of(test_scale_) : Scale(pass);
-    const Operand mask = OrConstant(fusion.dropout_mask, 1);
-    if (fusion.bypass.empty()) {
-      pass.backend.Run(op::Map{kBatchNorm, pass.out, {pass.in(), mean, scale, mask}});
-    }
-    for (const CuTile& tile : fusion.bypass) {
-      const Operand valid =
-          pass.valid.flags.empty() ? Operand(1) : RowsBeside(tile, pass.valid.flags);
-      pass.backend.Run(op::Map{
-          kBatchNormWithBypass,
-          RowsBeside(tile, pass.out),
-          {RowsBeside(tile, pass.in()), mean, scale, mask, valid, tile.view, fusion.bypass_scale}});
-    }
+    // In test mode only the ReLU may want its statistics.
+    if (test_mode_ ? !fusion.relu_statistics.values.empty() : !fusion.rematerializes) Measure(pass);
+    pass.backend.Run(
+        op::BatchNorm{pass.out, InputOf(pass), test_mode_ ? pass.model.Of(test_mean_) : Mean(pass),
+                      test_mode_ ? pass.model.Of(test_scale_) : Scale(pass), fusion.dropout_mask,
+                      pass.valid.flags, fusion.bypass, fusion.bypass_scale});
   }
 
   // It reads x, which a ReLU below has to keep anyway, so that y need not be kept too.
@@ -83,54 +75,38 @@ class BatchNorm final : public ComponentOf<BatchNorm, WithDim> {
           op::MultiplyAdd(pass.in_deriv(), pass.out_deriv, pass.model.Of(test_scale_)));
     Scratch scratch(backend);
     const CuSubMatrix& mask = pass.fusion.dropout_mask;
-    const auto [sum, covariance] =
-        SumBoth(scratch, kMultiply, kBatchNormCovariance,
-                {pass.out_deriv, OrConstant(mask, 1), pass.in(), Mean(pass)});
     const CuSubMatrix derivs = scratch.Matrix(2, dim_);
-    backend.Run(op::Map{kDivide, derivs.Row(0), {sum, Samples(pass)}});
-    backend.Run(op::Map{
-        kBatchNormSlope, derivs.Row(1), {covariance, Samples(pass), Scale(pass), target_rms_}});
-    backend.Run(op::BatchNormBackward{pass.in_deriv(), pass.in(), pass.out_deriv, Mean(pass),
+    backend.Run(op::BatchNormDerivMoments{derivs, InputOf(pass), pass.out_deriv, Mean(pass),
+                                          Scale(pass), mask, MomentsOf(pass), pass.valid.flags});
+    backend.Run(op::BatchNormBackward{pass.in_deriv(), InputOf(pass), pass.out_deriv, Mean(pass),
                                       Scale(pass), derivs.Row(0), derivs.Row(1), mask,
                                       pass.valid.flags, pass.fusion.relu});
   }
 
  private:
-  using enum Functor;
+  static op::BatchNormInput InputOf(const Pass& pass) { return {pass.in(), pass.fusion.rectifies}; }
 
   // The rows of the memo, each repeated for all blocks.
   static CuSubMatrix Mean(const Pass& pass) { return pass.memo.view().Row(0); }
   static CuSubMatrix Scale(const Pass& pass) { return pass.memo.view().Row(1); }
 
-  // Padded rows hold zeros, so they only must not be counted.
   void Measure(const ForwardPass& pass) const {
-    Backend& backend = pass.backend;
-    Scratch scratch(backend);
-    const auto [sum, squares] = SumBoth(scratch, kIdentity, kSquare, {pass.in()});
-    pass.memo.Resize(2, dim_);
-    backend.Run(op::Map{kDivide, Mean(pass), {sum, Samples(pass)}});
-    backend.Run(op::Map{
-        kBatchNormScale, Scale(pass), {squares, Mean(pass), Samples(pass), epsilon_, target_rms_}});
-    if (!pass.store_statistics || pass.valid.count == 0) return;
-    sum.AddTo(pass.model.Of(mean_));
-    squares.AddTo(pass.model.Of(variance_));
-    backend.Run(op::Increase(pass.model.Of(count_), Samples(pass)));
-  }
-
-  // Over all rows and blocks.
-  std::pair<Eager, Eager> SumBoth(Scratch& scratch, Functor first, Functor second,
-                                  const Operands& in) const {
-    const CuSubMatrix sums = scratch.Matrix(2, dim_);
-    scratch.backend().Run(
-        op::ColumnSums{first, sums.Row(0), in, WriteMode::kOverwrite, {}, second, sums.Row(1)});
-    return {Eager(scratch, sums.Row(0)).SumBlocks(block_dim_),
-            Eager(scratch, sums.Row(1)).SumBlocks(block_dim_)};
+    op::BatchNormMoments moments{pass.memo.Resize(2, dim_), InputOf(pass), MomentsOf(pass),
+                                 epsilon_};
+    moments.relu = pass.fusion.relu_statistics;
+    if (pass.store_statistics && !test_mode_ && pass.valid.count > 0) {
+      moments.sums = pass.model.Of(mean_);
+      moments.squares = pass.model.Of(variance_);
+      Strand(pass.backend).Run(op::Increase(pass.model.Of(count_), moments.moments.samples));
+    }
+    pass.backend.Run(moments);
   }
 
   // A step of a loop may have only padded rows.
-  [[nodiscard]] float Samples(const Pass& pass) const {
+  [[nodiscard]] op::Moments MomentsOf(const Pass& pass) const {
     const int blocks = dim_ / block_dim_;
-    return static_cast<float>(std::max(pass.valid.count, 1)) * static_cast<float>(blocks);
+    const auto rows = static_cast<float>(std::max(pass.valid.count, 1));
+    return {block_dim_, rows * static_cast<float>(blocks), target_rms_};
   }
 
   int block_dim_ = 0;

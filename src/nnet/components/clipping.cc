@@ -43,7 +43,9 @@ class BackpropTruncation final : public ComponentOf<BackpropTruncation, WithDim>
                        Fraction(zeroed_, on_boundary_));
   }
 
-  [[nodiscard]] Traits GetTraits() const override { return {.in_place = true}; }
+  [[nodiscard]] Traits GetTraits() const override {
+    return {.in_place = true, .copies_forward = scale_};
+  }
 
   void Forward(const ForwardPass& pass) const override {
     pass.backend.Run(op::Copy(pass.out, pass.in(), scale_));

@@ -58,6 +58,12 @@ struct Traits {
   bool ignores_input = false;
   // It takes its input, and gives the derivative, as tiles. It can add to either result.
   bool takes_tiles = false;
+  // Its passes take matrices of bf16.
+  bool takes_bfloat16 = false;
+  bool gives_bfloat16 = false;  // Or at least the derivative at its input may be that.
+  bool prepares_backward = false;
+  // Its forward pass is only a copy, times this.
+  std::optional<float> copies_forward;
   // The output at x is block x mod K of the input at x / K. The plan does that, without passes.
   bool spreads_over_x = false;
   // It copies its input, and changes only this. The plan does that too.
@@ -120,6 +126,9 @@ class Component {
   [[nodiscard]] virtual std::vector<const Component*> Members() const { return {}; }
 
   virtual void Forward(const ForwardPass& pass) const = 0;
+  // With Traits::prepares_backward, it comes for each backward pass before any of them begins, so
+  // that the Strands of all layers run together. The pass has no views.
+  virtual void PrepareBackward(const Pass& /*pass*/) const {}
   // Only runs if something below is trained.
   virtual void Backward(const BackwardPass& pass) const = 0;
   // Only runs if the component itself is.

@@ -46,6 +46,7 @@ class GeneralDropout final : public ComponentOf<GeneralDropout, WithDim> {
     // Whatever the proportion is now, since plans outlast its schedule.
     const bool is_fusable = test_mode_ || (time_period_ == 0 && block_dim_ == dim_);
     return {.in_place = true,
+            .takes_bfloat16 = true,
             .is_random = true,
             .fusion = is_fusable ? FusionRole::kDropout : FusionRole::kNone};
   }

@@ -1,12 +1,10 @@
 #include "nnet/components/gradient-pass.h"
 
-#include <algorithm>
-
 namespace jebena {
 
-void GradientTarget::Add(Backend& backend, const CuSubMatrix& sum, const Operand& scale) const {
+void GradientTarget::Add(Strand& strand, const CuSubMatrix& sum, const Operand& scale) const {
   const auto add = [&](const CuSubMatrix& target, int col) {
-    backend.Run(
+    strand.Run(
         op::Map{Functor::kAddScaled, target, {sum.Cols(col, target.cols()), scale, 1, target}});
   };
   add(weights, 0);
@@ -36,34 +34,13 @@ int GradientPass::ValidCount() const {
 void GradientPass::AddOuterProducts(const GradientTarget& target,
                                     std::span<const GradientCall> operands,
                                     const std::optional<TwoSidedPreconditioning>& settings) const {
-  const auto add_sums = [&](const CuSubMatrix& weights, const CuSubMatrix& bias) {
-    for (const GradientCall& call : operands) {
-      if (call.out_deriv.empty()) continue;
-      backend.Run(op::TdnnGemmGradient{weights, call.out_deriv, call.in_tiles, precision});
-      backend.Run(op::AddColumnSums(bias, call.out_deriv));
-    }
-  };
-  if (!settings || preconditioners == nullptr) return add_sums(target.weights, target.bias);
-
-  Scratch scratch(backend);
-  const CuSubMatrix sum = scratch.Matrix(target.weights.rows(), target.cols());
-  const CuSubMatrix bias = scratch.Matrix(target.bias.rows(), target.bias.cols());
-  backend.Run(op::Fill(sum));
-  backend.Run(op::Fill(bias));
-  add_sums(sum.Cols(0, target.weights.cols()), bias);
-  if (!bias.empty()) backend.Run(op::Copy(sum.Cols(target.weights.cols(), 1), bias.AsColumn()));
-  const CuSubMatrix ones =
-      preconditioners->Ones(std::ranges::max(operands, {}, &GradientCall::rows).rows);
-  std::vector<RowBatch> x;
-  std::vector<RowBatch> d;
+  if (settings && preconditioners != nullptr)
+    return preconditioners->AddOuterProducts(target, operands, *settings, precision);
   for (const GradientCall& call : operands) {
-    x.push_back({call.rows, call.valid, {call.in_tiles.begin(), call.in_tiles.end()}});
-    if (!bias.empty())
-      x.back().tiles.push_back({ones.Rows(0, call.rows), 0, target.weights.cols()});
-    d.push_back({call.rows, call.valid});
-    if (!call.out_deriv.empty()) d.back().tiles.push_back({call.out_deriv});
+    if (call.out_deriv.empty()) continue;
+    backend.Run(op::TdnnGemmGradient{target.weights, call.out_deriv, call.in_tiles, precision});
+    backend.Run(op::AddColumnSums(target.bias, call.out_deriv));
   }
-  preconditioners->AddPreconditioned(target, sum, {settings->in, x}, {settings->out, d});
 }
 
 void GradientPass::AddRows(const CuSubMatrix& target, int cols, const RowsOfCall& fill,
@@ -85,9 +62,11 @@ void GradientPass::AddRows(const CuSubMatrix& target, int cols, const RowsOfCall
 void GradientPass::AddSum(const GradientTarget& target, const CuSubMatrix& sum,
                           const std::optional<Preconditioning>& by_rows,
                           const std::optional<Preconditioning>& by_columns) const {
-  preconditioners == nullptr
-      ? target.Add(backend, sum, 1)
-      : preconditioners->AddPreconditioned(target, sum, {by_rows}, {by_columns});
+  if (preconditioners != nullptr)
+    return preconditioners->AddPreconditioned(target, sum, {by_rows}, {by_columns});
+  Strand strand(backend);
+  target.Add(strand, sum, 1);
+  backend.JoinStrands();
 }
 
 }  // namespace jebena

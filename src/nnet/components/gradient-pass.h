@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "cudamatrix/scratch.h"
+#include "cudamatrix/strand.h"
 #include "nnet/components/pass.h"
 #include "nnet/components/preconditioning.h"
 
@@ -29,7 +29,7 @@ struct GradientCall {
 // Views of the gradient. Together they are one matrix, whose last column is the optional `bias`.
 struct GradientTarget {
   [[nodiscard]] int cols() const { return weights.cols() + (bias.empty() ? 0 : 1); }
-  void Add(Backend& backend, const CuSubMatrix& sum, const Operand& scale) const;
+  void Add(Strand& strand, const CuSubMatrix& sum, const Operand& scale) const;
 
   CuSubMatrix weights;
   CuSubMatrix bias;
@@ -40,6 +40,7 @@ struct RowBatch {
   int rows = 0;
   ValidRows valid;
   std::vector<CuTile> tiles;
+  bool ends_with_one = false;  // A last column of ones, which is the input of a bias.
 };
 
 // Natural gradient, as components see it. Each side of each target has an estimate of its own.
@@ -57,8 +58,10 @@ class Preconditioners {
   // target += P_out sum P_in, rescaled. Overwrites `sum`.
   virtual void AddPreconditioned(const GradientTarget& target, const CuSubMatrix& sum,
                                  const Side& in, const Side& out) = 0;
-  // A column of at least so many ones, which are the input of a bias. Valid until the next call.
-  virtual CuSubMatrix Ones(int rows) = 0;
+  // The same for the sum D'[X 1] of the calls, whose rows the estimates learn from. A Strand
+  // finishes it.
+  virtual void AddOuterProducts(const GradientTarget& target, std::span<const GradientCall> calls,
+                                const TwoSidedPreconditioning& settings, Precision precision) = 0;
 };
 
 struct GradientPass {

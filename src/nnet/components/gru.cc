@@ -91,6 +91,7 @@ class GruCells : public Trainable<> {
                                          H(call.out), call.valid.flags));
     }
     pass.backend.Run(op::Increase(sums.Of(count_), static_cast<float>(pass.ValidCount())));
+    Strand strand(pass.backend);
     SelfRepair{sums.Of(slopes_),
                sums.Of(count_),
                sums.Of(repairs_),
@@ -98,7 +99,8 @@ class GruCells : public Trainable<> {
                repair_threshold_,
                std::numeric_limits<float>::infinity(),
                repair_scale_ / kProbability}
-        .Compute(pass.backend, repair);
+        .Compute(strand, repair);
+    pass.backend.JoinStrands();
     return repair;
   }
 

@@ -82,7 +82,8 @@ void LinearMap::Forward(const ForwardPass& pass) const {
 
 void LinearMap::Backward(const BackwardPass& pass) const {
   pass.backend.Run(op::TdnnGemmBackward{pass.in_deriv_tiles, pass.out_deriv,
-                                        pass.model.Of(weights_), pass.precision});
+                                        pass.model.Of(weights_), pass.precision,
+                                        pass.fusion.start});
 }
 
 void LinearMap::AddGradient(const GradientPass& pass) const {

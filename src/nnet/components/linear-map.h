@@ -33,7 +33,7 @@ class LinearMap : public Component {
   [[nodiscard]] int InputDim() const override { return weights_.cols(); }
   [[nodiscard]] int OutputDim() const final { return weights_.rows(); }
   [[nodiscard]] Traits GetTraits() const final {
-    return {.takes_tiles = true, .fusion = FusionRole::kGemm};
+    return {.takes_tiles = true, .takes_bfloat16 = true, .fusion = FusionRole::kGemm};
   }
   void Forward(const ForwardPass& pass) const final;
   void Backward(const BackwardPass& pass) const final;

@@ -24,7 +24,7 @@ class NoOp final : public ComponentOf<NoOp, WithDim> {
   }
 
   [[nodiscard]] Traits GetTraits() const override {
-    return {.in_place = true, .fusion = FusionRole::kIdentity};
+    return {.in_place = true, .takes_bfloat16 = true, .fusion = FusionRole::kIdentity};
   }
 
   void Forward(const ForwardPass& pass) const override {

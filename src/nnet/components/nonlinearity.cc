@@ -54,6 +54,9 @@ class Nonlinearity : public WithDim {
   [[nodiscard]] Traits GetTraits() const final {
     return {.in_place = true,
             .backward_reads_output = true,
+            .takes_bfloat16 = kIsRelu,  // The others' slopes would lose their digits.
+            .gives_bfloat16 = true,
+            .prepares_backward = kElementWise,
             .fusion = kIsRelu ? FusionRole::kRelu : FusionRole::kNone};
   }
 
@@ -64,6 +67,30 @@ class Nonlinearity : public WithDim {
       pass.backend.Run(op::Map{kMaps.forward, pass.out, {pass.in()}});
     }
     if (pass.store_statistics) StoreStatistics(pass);
+  }
+
+  void ForwardFused(const Pass& pass, Fusion& fusion) const final {
+    if (!GathersStatistics(pass)) return;
+    fusion.relu_statistics = {pass.model.Of(values_), pass.model.Of(slopes_)};
+    Increase(pass, pass.model.Of(count_), pass.valid.count);
+  }
+
+  void PrepareBackward(const Pass& pass) const final {
+    const int block_dim = kIsRelu ? block_dim_ : dim_;
+    if (Repairs(pass) || !kIsRelu) Increase(pass, pass.model.Of(dims_processed_), block_dim);
+    if (!Repairs(pass)) return;
+
+    constexpr float kLower = kFunction == Activation::kTanh ? 0.2F : 0.05F;
+    constexpr float kUpper = kIsRelu ? 0.95F : std::numeric_limits<float>::infinity();
+    Strand strand(pass.backend);
+    SelfRepair{.slopes = pass.model.Of(slopes_),
+               .count = pass.model.Of(count_),
+               .repaired = pass.model.Of(dims_repaired_),
+               .block_dim = block_dim,
+               .lower = lower_ != kUnset ? lower_ : kLower,
+               .upper = upper_ != kUnset ? upper_ : kUpper,
+               .scale = repair_scale_ / kRepairProbability}
+        .Compute(strand, pass.memo.Resize(1, dim_));
   }
 
   void Backward(const BackwardPass& pass) const final {
@@ -84,6 +111,7 @@ class Nonlinearity : public WithDim {
 
  private:
   static constexpr float kUnset = -1000;
+  static constexpr float kRepairProbability = 0.5F;
   static constexpr double kNeverCounted = 0;
   static constexpr bool kIsRelu = kFunction == Activation::kRelu;
   static constexpr bool kElementWise =
@@ -98,7 +126,15 @@ class Nonlinearity : public WithDim {
   }
 
   static void Increase(const Pass& pass, const CuSubMatrix& count, int amount) {
-    pass.backend.Run(op::Increase(count, static_cast<float>(amount)));
+    Strand(pass.backend).Run(op::Increase(count, static_cast<float>(amount)));
+  }
+
+  static bool GathersStatistics(const Pass& pass) {
+    return pass.is_first_minibatch || Happens(pass, "statistics", 0.5);
+  }
+
+  [[nodiscard]] bool Repairs(const Pass& pass) const {
+    return repair_scale_ != 0 && Happens(pass, "repair", kRepairProbability);
   }
 
   void StoreStatistics(const ForwardPass& pass) const {
@@ -106,7 +142,7 @@ class Nonlinearity : public WithDim {
     if (kFunction == Activation::kSoftmax) {
       if (!pass.valid.flags.empty()) pass.backend.Run(op::ZeroRows{pass.out, pass.valid.flags});
       pass.backend.Run(op::AddColumnSums(values, pass.out));
-    } else if (kElementWise && (pass.is_first_minibatch || Happens(pass, "statistics", 0.5))) {
+    } else if (kElementWise && GathersStatistics(pass)) {
       pass.backend.Run(AddActivationSums(kMaps.slope, values, pass.model.Of(slopes_), pass.out,
                                          pass.valid.flags));
     } else {
@@ -124,23 +160,7 @@ class Nonlinearity : public WithDim {
 
   // The vector for the backward functor; empty if there is no repair this time.
   [[nodiscard]] CuSubMatrix Repair(const Pass& pass) const {
-    constexpr float kProbability = 0.5F;
-    const int block_dim = kIsRelu ? block_dim_ : dim_;
-    const bool repairs = repair_scale_ != 0 && Happens(pass, "repair", kProbability);
-    if (repairs || !kIsRelu) Increase(pass, pass.model.Of(dims_processed_), block_dim);
-    if (!repairs) return {};
-
-    constexpr float kLower = kFunction == Activation::kTanh ? 0.2F : 0.05F;
-    constexpr float kUpper = kIsRelu ? 0.95F : std::numeric_limits<float>::infinity();
-    SelfRepair{.slopes = pass.model.Of(slopes_),
-               .count = pass.model.Of(count_),
-               .repaired = pass.model.Of(dims_repaired_),
-               .block_dim = block_dim,
-               .lower = lower_ != kUnset ? lower_ : kLower,
-               .upper = upper_ != kUnset ? upper_ : kUpper,
-               .scale = repair_scale_ / kProbability}
-        .Compute(pass.backend, pass.memo.Resize(1, dim_));
-    return pass.memo.view();
+    return Repairs(pass) ? pass.memo.view() : CuSubMatrix();
   }
 
   int block_dim_ = 0;

@@ -23,6 +23,9 @@ struct ValidRows {
 struct Fusion {
   // A GEMM applies the ReLU after it, which then finds that done.
   bool applies_relu = false;
+  // Or batch-norm applies the ReLU before it, each time that it reads its input.
+  bool rectifies = false;
+  op::ReluStatistics relu_statistics;
   // Batch-norm multiplies its output by this, and adds the bypass.
   CuSubMatrix dropout_mask;
   CuTiledMatrix bypass;
@@ -30,6 +33,8 @@ struct Fusion {
   // Batch-norm computes its output a second time, from its memo.
   bool rematerializes = false;
   std::optional<op::FusedRelu> relu;
+  // Backward, a GEMM does the copies that the plan has just before it.
+  op::Copies start;
 };
 
 struct Pass {

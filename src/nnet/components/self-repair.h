@@ -2,14 +2,14 @@
 // derivative. The mean slopes of the activation tell which units those are.
 #pragma once
 
-#include "cudamatrix/backend.h"
+#include "cudamatrix/strand.h"
 
 namespace jebena {
 
 struct SelfRepair {
   // Sets the vector `push`, for the `repair` of an activation's backward functor: `scale` where the
   // mean slope over all blocks is at most `lower`, and minus that where it is above `upper`.
-  void Compute(Backend& backend, const CuSubMatrix& push) const;
+  void Compute(Strand& strand, const CuSubMatrix& push) const;
 
   CuSubMatrix slopes, count;  // The statistics.
   CuSubMatrix repaired;       // Grows by the number of a block's units that are pushed.

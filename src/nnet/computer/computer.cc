@@ -6,11 +6,15 @@
 #include "base/text.h"
 #include "cudamatrix/capture-scope.h"
 #include "cudamatrix/profile-range.h"
+#include "cudamatrix/strand.h"
 
 namespace jebena {
 
 Computer::Computer(const DeviceNetwork& network, Backend& backend)
-    : network_(network), backend_(backend), plans_(backend, network.flow()), arena_(backend_) {
+    : network_(network),
+      backend_(backend),
+      plans_({backend, network.precision()}, network.flow()),
+      arena_(backend_) {
   for (int v = 0; v < network.flow().size(); ++v) {
     // By name, so that a node keeps its random numbers whatever else the network holds.
     stream_numbers_.push_back(DeriveSeed(0, network.flow()[v].name));
@@ -66,39 +70,62 @@ Matrix Computer::DownloadOutput(int output) const {
 
 void Computer::Forward(const RunOptions& options) {
   const ProfileRange range(backend_, "forward");
+  const CaptureScope capture(backend_);
   options_ = options;
+  current().flags().Expand();
   RunSteps(Step::Direction::kForward);
 }
 
 void Computer::Backward(Gradient& gradient) {
   JEBENA_CHECK(current().request().with_gradient);
   const ProfileRange range(backend_, "backward");
+  const CaptureScope capture(backend_);
   gradient_ = &gradient;
+  PrepareBackward();
   RunSteps(Step::Direction::kBackward);
 }
 
+void Computer::PrepareBackward() {
+  const StrandScope strands(backend_);
+  for (const Step& step : current().plan().steps) {
+    const auto* action = std::get_if<step::Backward>(&step.action);
+    if (action == nullptr) continue;
+    const int vertex = action->relu.value_or(step.vertex);
+    const Component& component = *network_.flow()[vertex].component;
+    if (component.GetTraits().prepares_backward)
+      component.PrepareBackward(PassWithoutViews(vertex, action->out_deriv));
+  }
+}
+
 void Computer::RunSteps(Step::Direction direction) {
-  const CaptureScope capture(backend_);
+  const StrandScope strands(backend_);
+  copies_.clear();
   const auto& names = direction == Step::Direction::kForward ? forward_names_ : backward_names_;
   for (const Step& step : current().plan().steps) {
     if (step.direction != direction || std::holds_alternative<step::Caller>(step.action)) continue;
     const ProfileRange range(backend_, names[step.vertex].c_str());
     tile_lists_in_use_ = 0;
     std::visit([&](const auto& action) { Run(step, action); }, step.action);
+    if (backend_.profiler() != nullptr) RunCopies();
   }
+  RunCopies();
+}
+
+void Computer::RunCopies() {
+  if (!copies_.empty()) backend_.Run(op::Copies{copies_});
+  copies_.clear();
 }
 
 void Computer::Run(const Step& /*step*/, const step::Fill& action) {
-  backend_.Run(op::Fill(Resolve(action.out), action.value));
+  copies_.push_back({Resolve(action.out), action.value});
 }
 
 void Computer::Run(const Step& /*step*/, const step::Copy& action) {
-  action.mode == WriteMode::kOverwrite
-      ? backend_.Run(op::Copy(Resolve(action.out), Resolve(action.in), action.scale))
-      : backend_.Run(op::Add(Resolve(action.out), Resolve(action.in), action.scale));
+  copies_.push_back({Resolve(action.out), Resolve(action.in), action.mode, action.scale});
 }
 
 void Computer::Run(const Step& step, const step::GatherRows& action) {
+  RunCopies();
   backend_.Run(op::SparseGemm{Resolve(action.out), Resolve(action.gather, step.direction),
                               Resolve(action.in), action.mode});
 }
@@ -106,7 +133,9 @@ void Computer::Run(const Step& step, const step::GatherRows& action) {
 void Computer::Run(const Step& step, const step::ZeroPaddedRows& action) {
   const CuSubMatrix flags =
       current().flags().Of(step.vertex, action.out.first_slot, action.out.slots).flags;
-  if (!flags.empty()) backend_.Run(op::ZeroRows{Resolve(action.out), flags});
+  if (flags.empty()) return;
+  RunCopies();
+  backend_.Run(op::ZeroRows{Resolve(action.out), flags});
 }
 
 // On an asynchronous device the shapes must repeat, for its graphs.
@@ -116,6 +145,9 @@ int Computer::SlotsToMultiply(int vertex, int first_slot, int slots) const {
 }
 
 void Computer::Run(const Step& step, step::Forward action) {
+  if (const auto scale = network_.flow()[step.vertex].component->GetTraits().copies_forward)
+    return Run(step, step::Copy{action.out, action.in.front().view, *scale, WriteMode::kOverwrite});
+  RunCopies();
   if (const int slots = SlotsToMultiply(step.vertex, action.out.first_slot, action.out.slots);
       slots < action.out.slots) {
     action.in = Clipped(action.in, {0, slots});
@@ -124,37 +156,47 @@ void Computer::Run(const Step& step, step::Forward action) {
   ForwardPass pass{MakePass(step.vertex, action, action.out), options_.store_statistics,
                    action.mode};
   pass.fusion = {.applies_relu = action.applies_relu,
+                 .rectifies = action.relu.has_value(),
                  .bypass = Resolve(action.bypass),
                  .bypass_scale = action.bypass_scale,
                  .rematerializes = action.rematerializes};
-  if (action.dropout) {
-    network_.flow()[*action.dropout].component->ForwardFused(
-        PassWithoutViews(*action.dropout, action.out), pass.fusion);
+  // All that is left of a ReLU's own pass is its statistics.
+  for (const auto& vertex :
+       {action.dropout, options_.store_statistics ? action.relu : std::nullopt}) {
+    if (!vertex) continue;
+    network_.flow()[*vertex].component->ForwardFused(PassWithoutViews(*vertex, action.out),
+                                                     pass.fusion);
   }
   network_.flow()[step.vertex].component->Forward(pass);
 }
 
 void Computer::Run(const Step& step, step::Backward action) {
+  const Component& component = *network_.flow()[step.vertex].component;
   View& deriv = action.out_deriv;
   if (const int slots = SlotsToMultiply(step.vertex, deriv.first_slot, deriv.slots);
       slots < deriv.slots) {
     for (const Tile& rest : Clipped(action.in_deriv, {slots, deriv.slots - slots})) {
-      if (rest.mode == WriteMode::kOverwrite) backend_.Run(op::Fill(Resolve(rest.view)));
+      if (rest.mode == WriteMode::kOverwrite) copies_.push_back({Resolve(rest.view)});
     }
     action.in_deriv = Clipped(action.in_deriv, {0, slots});
     deriv = deriv.Slots(0, slots);
   }
+  if (component.GetTraits().fusion != FusionRole::kGemm) RunCopies();
   BackwardPass pass{MakePass(step.vertex, action, action.out_deriv), Resolve(action.in_deriv),
                     Resolve(action.out_deriv), Resolve(action.window, Step::Direction::kBackward)};
+  pass.fusion.rectifies = action.rectifies;
+  pass.fusion.start = {copies_};
   for (const std::optional<int>& vertex : {action.dropout, action.relu}) {
     if (!vertex) continue;
     network_.flow()[*vertex].component->BackwardFused(PassWithoutViews(*vertex, action.out_deriv),
                                                       pass.fusion);
   }
-  network_.flow()[step.vertex].component->Backward(pass);
+  component.Backward(pass);
+  copies_.clear();
 }
 
 void Computer::Run(const Step& step, const step::Gradient& action) {
+  RunCopies();
   calls_.clear();
   for (const step::Gradient::Call& call : action.calls) {
     const bool is_filler = call.out_deriv.empty();
@@ -209,7 +251,7 @@ CuSubMatrix Computer::Resolve(const View& view) const {
   const PlanMatrix& matrix = current().plan().matrices[view.matrix];
   const int n = current().sequences();
   return CuSubMatrix(arena_.get(), matrix.offset * n / SizeOf(matrix.type), matrix.slots * n,
-                     matrix.cols, PaddedStride(matrix.cols), matrix.type)
+                     matrix.cols, matrix.stride, matrix.type)
       .Rows((view.first_slot + view.shift) * n, view.slots * n)
       .Cols(view.first_col, view.cols);
 }

@@ -58,7 +58,10 @@ class Computer {
   void ReleaseMemory() { arena_ = GrowingBuffer(backend_); }
 
  private:
+  void PrepareBackward();
   void RunSteps(Step::Direction direction);
+  // Fills and copies wait for the next step of another kind, so that they can share a launch.
+  void RunCopies();
   void Run(const Step& /*step*/, const step::Caller& /*action*/) {}
   void Run(const Step& step, const step::Fill& action);
   void Run(const Step& step, const step::Copy& action);
@@ -99,6 +102,7 @@ class Computer {
   std::vector<std::vector<CuTile>> tile_lists_;
   size_t tile_lists_in_use_ = 0;
   std::vector<GradientCall> calls_;
+  std::vector<op::ScaledCopy> copies_;
   Vector staging_;
 };
 

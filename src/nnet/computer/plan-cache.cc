@@ -9,10 +9,13 @@
 namespace jebena {
 namespace {
 
-PlanOptions OptionsFor(const Request& request, const Shapes& shapes) {
+PlanOptions OptionsFor(const Device& device, const Request& request, const Shapes& shapes) {
   PlanOptions options{.with_gradient = request.with_gradient,
                       .has_padded_rows = shapes.differ(),
-                      .fuse = request.fuse};
+                      .fuse = request.fuse,
+                      .is_for_gpu = device.backend.IsAsynchronous()};
+  if (request.with_gradient && device.precision == Precision::kBfloat16)
+    options.activations = ElementType::kBfloat16;
   options.deriv_times = {request.min_deriv_time.value_or(options.deriv_times.first),
                          request.max_deriv_time.value_or(options.deriv_times.last)};
   return options;
@@ -44,7 +47,7 @@ void PlanCache::Prepare(const Request& request) {
   const ProfileRange lengths(backend_, "lengths");
   const Shapes shapes(flow_, request);
   const Rows rows = shapes.Union();
-  const PlanOptions options = OptionsFor(request, shapes);
+  const PlanOptions options = OptionsFor({backend_, precision_}, request, shapes);
   if (!Lookup(
           [&](const Computation& old) { return old.Serves(rows, options, shapes.sequences()); })) {
     const ProfileRange range(backend_, "plan");

@@ -10,7 +10,8 @@ namespace jebena {
 
 class PlanCache {
  public:
-  PlanCache(Backend& backend, const Dataflow& flow) : backend_(backend), flow_(flow) {}
+  PlanCache(Device device, const Dataflow& flow)
+      : backend_(device.backend), precision_(device.precision), flow_(flow) {}
 
   // Throws as Shapes does.
   void Prepare(const Request& request);
@@ -25,6 +26,7 @@ class PlanCache {
   bool Lookup(const Predicate& matches);
 
   Backend& backend_;
+  Precision precision_;
   const Dataflow& flow_;
   std::list<Computation> computations_;  // The latest first.
   int64_t plans_made_ = 0;

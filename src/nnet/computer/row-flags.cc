@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "cudamatrix/scratch.h"
-
 namespace jebena {
 namespace {
 
@@ -23,6 +21,7 @@ Vector AllFlags(const std::vector<Layout>& layouts, const Shapes& shapes) {
 
 void RowFlags::Set(const std::vector<Layout>& layouts, const Shapes& shapes) {
   sequences_ = shapes.sequences();
+  expansion_.out = {};
   if (!shapes.differ()) return;
   std::vector<int> sorted = shapes.lengths();
   std::ranges::sort(sorted);
@@ -44,11 +43,10 @@ void RowFlags::Set(const std::vector<Layout>& layouts, const Shapes& shapes) {
   const CuSubMatrix flags(&flags_.Reserve(sizeof(float) * too_short.size() * sequences_), 0,
                           Size(too_short), sequences_, sequences_);
   if (!goes_by_length) return backend_.Upload(flags, AllFlags(layouts, shapes));
-  Scratch scratch(backend_);
-  const CuSubMatrix lengths =
-      scratch.Put(Matrix(1, sequences_, Vector(shapes.lengths().begin(), shapes.lengths().end())));
-  const CuSubMatrix limits = scratch.Put(Matrix(1, flags.rows(), std::move(too_short)));
-  backend_.Run(op::Map{Functor::kGreater, flags, {lengths, limits.AsColumn()}});
+  const CuSubMatrix lengths = lengths_.Assign(
+      Matrix(1, sequences_, Vector(shapes.lengths().begin(), shapes.lengths().end())));
+  const CuSubMatrix limits = too_short_.Assign(Matrix(1, flags.rows(), std::move(too_short)));
+  expansion_ = {Functor::kGreater, flags, {lengths, limits.AsColumn()}};
 }
 
 int RowFlags::SlotsInUse(int vertex, int first_slot, int slots) const {

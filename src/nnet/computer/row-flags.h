@@ -13,10 +13,16 @@ namespace jebena {
 
 class RowFlags {
  public:
-  explicit RowFlags(Backend& backend) : backend_(backend), flags_(backend) {}
+  explicit RowFlags(Backend& backend)
+      : backend_(backend),
+        flags_(backend),
+        lengths_(backend, Access::kReadOnly),
+        too_short_(backend, Access::kReadOnly) {}
 
   // The same layouts and number of sequences keep the same memory.
   void Set(const std::vector<Layout>& layouts, const Shapes& shapes);
+  // Queues the device's part of that, which belongs to a forward pass's graph.
+  void Expand() const { backend_.Run(expansion_); }
 
   [[nodiscard]] ValidRows Of(int vertex, int first_slot, int slots) const;
   // Of these slots, how many are left without those at the end that no sequence needs; at least 1.
@@ -29,6 +35,9 @@ class RowFlags {
   std::vector<int> first_slots_;       // Per vertex, and for the end.
   std::vector<int64_t> valid_before_;  // Per slot, and for the end.
   GrowingBuffer flags_;                // A row per slot, and a column per sequence.
+  CuMatrix lengths_;
+  CuMatrix too_short_;
+  op::Map expansion_ = op::Fill({});
 };
 
 }  // namespace jebena

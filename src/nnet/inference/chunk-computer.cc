@@ -41,6 +41,15 @@ void ChunkComputer::RequireInputDim(std::string_view input, int dim) const {
 }
 
 std::future<OutputRuns> ChunkComputer::Start(std::span<const Chunk> chunks) {
+  if (network_.backend().IsAsynchronous()) {
+    try {
+      return std::async(std::launch::deferred, main_worker_.Queue(chunks));
+    } catch (const Error&) {  // It waits for its turn too.
+      return std::async(std::launch::deferred, [error = std::current_exception()]() -> OutputRuns {
+        std::rethrow_exception(error);
+      });
+    }
+  }
   return std::async(std::launch::async, &Worker::Compute, &workers_[started_++ % workers_.size()],
                     chunks);
 }

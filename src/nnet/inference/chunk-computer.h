@@ -32,7 +32,10 @@ class ChunkComputer {
 
   // Threads gain more from separate work, where they never wait for each other. If there are
   // several workers, Start() takes them in turn; a result is valid until its worker's next turn.
-  [[nodiscard]] int num_workers() const { return std::max(1, Size(workers_)); }
+  // A GPU counts as two, so that it has the next batch while the host deals with this one.
+  [[nodiscard]] int num_workers() const {
+    return network_.backend().IsAsynchronous() ? 2 : std::max(1, Size(workers_));
+  }
   std::future<OutputRuns> Start(std::span<const Chunk> chunks);
 
  private:

@@ -1,6 +1,7 @@
 #include "nnet/inference/worker.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace jebena {
 namespace {
@@ -40,17 +41,24 @@ Worker::Worker(const DeviceNetwork& network, Backend& backend, Postprocessor pos
       postprocess_(std::move(postprocess)),
       output_dim_(network.flow()[network.flow().Output("output")].dim) {}
 
-OutputRuns Worker::Compute(std::span<const Chunk> chunks) {
-  used_ = output_dim_;
-  std::vector<std::vector<size_t>> starts(chunks.size());
-  for (const std::vector<const Chunk*>& batch : FormBatches(chunks)) {
-    std::vector<std::vector<size_t>> batch_starts = ComputeBatch(batch);
-    for (int n = 0; n < Size(batch); ++n)
-      starts[batch[n] - chunks.data()] = std::move(batch_starts[n]);
-  }
+Future<OutputRuns> Worker::Queue(std::span<const Chunk> chunks) {
+  Outputs outputs{.starts = std::vector<std::vector<size_t>>(chunks.size()),
+                  .size = static_cast<size_t>(output_dim_)};
+  for (const std::vector<const Chunk*>& batch : FormBatches(chunks))
+    QueueBatch(batch, chunks.data(), outputs);
+  return [this, outputs = std::move(outputs)] { return RunsOf(outputs); };
+}
+
+std::span<float> Worker::Values(size_t first, size_t count) {
+  values_.resize(std::max(values_.size(), first + count));
+  return std::span(values_).subspan(first, count);
+}
+
+OutputRuns Worker::RunsOf(const Outputs& outputs) {
+  for (const std::function<void()>& arrive : outputs.arrivals) arrive();
   OutputRuns runs;
   const size_t dim = output_dim_;
-  for (const std::vector<size_t>& of_chunk : starts) {
+  for (const std::vector<size_t>& of_chunk : outputs.starts) {
     for (size_t first = 0, end = 1; first < of_chunk.size(); first = end++) {
       while (end < of_chunk.size() && of_chunk[end] == of_chunk[end - 1] + dim) ++end;
       runs.emplace_back(&values_[of_chunk[first]], (end - first) * dim);
@@ -86,7 +94,8 @@ std::vector<std::vector<const Chunk*>> Worker::FormBatches(std::span<const Chunk
   return batches;
 }
 
-std::vector<std::vector<size_t>> Worker::ComputeBatch(const std::vector<const Chunk*>& batch) {
+void Worker::QueueBatch(const std::vector<const Chunk*>& batch, const Chunk* first,
+                        Outputs& outputs) {
   InputRows input;
   InputRows ivectors;
   std::vector<bool> mask;
@@ -112,16 +121,20 @@ std::vector<std::vector<size_t>> Worker::ComputeBatch(const std::vector<const Ch
   if (postprocess_) postprocess_(backend_, output.values);
 
   const size_t dim = output_dim_;
-  const size_t first = used_;
-  used_ += output.values.rows() * dim;
-  values_.resize(std::max(values_.size(), used_));
-  backend_.Download(output.values, std::span(values_).subspan(first, used_ - first));
-  std::vector<std::vector<size_t>> starts(batch.size());
-  for (size_t i = 0; i < output.rows.size(); ++i) {
-    starts[request.outputs.front().indexes[i].n].push_back(
-        output.rows[i] == OutputRows::kMasked ? 0 : first + output.rows[i] * dim);
+  const size_t size = output.values.rows() * dim;
+  const size_t start = std::exchange(outputs.size, outputs.size + size);
+  if (backend_.IsAsynchronous()) {
+    outputs.arrivals.emplace_back(
+        [this, start, size, arrival = backend_.StartDownload(output.values)] {
+          arrival(Values(start, size));
+        });
+  } else {
+    backend_.Download(output.values, Values(start, size));
   }
-  return starts;
+  for (size_t i = 0; i < output.rows.size(); ++i) {
+    outputs.starts[batch[request.outputs.front().indexes[i].n] - first].push_back(
+        output.rows[i] == OutputRows::kMasked ? 0 : start + output.rows[i] * dim);
+  }
 }
 
 }  // namespace jebena

@@ -35,22 +35,32 @@ class Worker {
   // `backend` is the network's, or a fork of it.
   Worker(const DeviceNetwork& network, Backend& backend, Postprocessor postprocess);
 
-  // The result is valid until the next call.
-  OutputRuns Compute(std::span<const Chunk> chunks);
+  // A result is valid until the next one is had.
+  OutputRuns Compute(std::span<const Chunk> chunks) { return Queue(chunks)(); }
+  // An asynchronous device can be given more meanwhile.
+  Future<OutputRuns> Queue(std::span<const Chunk> chunks);
 
  private:
+  // Where the outputs of some chunks will lie in `values_`.
+  struct Outputs {
+    std::vector<std::vector<size_t>> starts;  // Of the rows of each chunk.
+    std::vector<std::function<void()>> arrivals;
+    size_t size = 0;
+  };
+
   [[nodiscard]] std::vector<std::vector<const Chunk*>> FormBatches(
       std::span<const Chunk> chunks) const;
-  // Appends the outputs to `values_`, and returns where the rows of each chunk start there.
-  std::vector<std::vector<size_t>> ComputeBatch(const std::vector<const Chunk*>& batch);
+  // `first` is the first of all chunks.
+  void QueueBatch(const std::vector<const Chunk*>& batch, const Chunk* first, Outputs& outputs);
+  std::span<float> Values(size_t first, size_t count);
+  OutputRuns RunsOf(const Outputs& outputs);
 
   const DeviceNetwork& network_;
   Backend& backend_;
   Computer computer_;
   Postprocessor postprocess_;
   int output_dim_;
-  Vector values_;  // It only grows, and the first `used_` count. It begins with a row of zeros.
-  size_t used_ = 0;
+  Vector values_;  // It only grows. It begins with a row of zeros.
 };
 
 }  // namespace jebena

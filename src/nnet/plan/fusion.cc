@@ -11,9 +11,10 @@ class Fuser {
  public:
   Fuser(const Dataflow& flow, Plan& plan) : flow_(flow), plan_(plan), lives_(Lifetimes(plan)) {}
 
-  void FuseAll() {
+  void FuseAll(bool gemms_apply_relu) {
     while (next_ < Size(plan_.steps)) {
-      if (!FuseGemm() && !FuseBatchNorm() && !FuseBatchNormBackward() && !ShareOutput()) {
+      if (!(gemms_apply_relu && FuseGemm()) && !FuseBatchNorm() && !FuseBatchNormBackward() &&
+          !ShareOutput()) {
         fused_.push_back(plan_.steps[next_++]);
       }
     }
@@ -189,6 +190,8 @@ class Fuser {
 
 }  // namespace
 
-void Fuse(const Dataflow& flow, Plan& plan) { Fuser(flow, plan).FuseAll(); }
+void Fuse(const Dataflow& flow, Plan& plan, bool gemms_apply_relu) {
+  Fuser(flow, plan).FuseAll(gemms_apply_relu);
+}
 
 }  // namespace jebena

@@ -6,10 +6,17 @@
 
 namespace jebena {
 
-// ReLU is fused into the GEMM before it. Dropout and the bypass connection are fused into
-// batch-norm, and so are, backward, that dropout and the ReLU below. An output is its source's own
-// matrix.
-void Fuse(const Dataflow& flow, Plan& plan);
+// ReLU is fused into the GEMM before it, if that can take it. Dropout and the bypass connection are
+// fused into batch-norm, and so are, backward, that dropout and the ReLU below. An output is its
+// source's own matrix.
+void Fuse(const Dataflow& flow, Plan& plan, bool gemms_apply_relu);
+
+// A ReLU whose output only batch-norm needs is not stored: batch-norm applies it as it reads.
+void RectifyInBatchNorm(const Dataflow& flow, Plan& plan);
+
+// Backward, the copy down a bypass connection waits for the GEMM that adds to it, which can then
+// take it as an addend.
+void DelayBypasses(const Dataflow& flow, Plan& plan);
 
 // Batch-norm's input lives until the backward pass anyway, so its output need not: it is
 // recomputed.

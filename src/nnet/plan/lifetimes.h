@@ -31,6 +31,18 @@ inline std::vector<Lifetime> Lifetimes(const Plan& plan) {
   return lives;
 }
 
+// For each matrix, the steps that touch it, in order and each once.
+inline std::vector<std::vector<int>> Touches(const Plan& plan) {
+  std::vector<std::vector<int>> touches(plan.matrices.size());
+  for (int now = 0; now < Size(plan.steps); ++now) {
+    ForEachView(plan.steps[now], [&](const View& view) {
+      std::vector<int>& steps = touches[view.matrix];
+      if (steps.empty() || steps.back() != now) steps.push_back(now);
+    });
+  }
+  return touches;
+}
+
 inline bool IsWhole(const Plan& plan, const View& view) {
   const PlanMatrix& matrix = plan.matrices[view.matrix];
   return view.slots == matrix.slots && view.cols == matrix.cols;

@@ -10,6 +10,7 @@
 #include "nnet/plan/fusion.h"
 #include "nnet/plan/loop-memory.h"
 #include "nnet/plan/schedule.h"
+#include "nnet/plan/storage.h"
 #include "nnet/plan/verifier.h"
 
 namespace jebena {
@@ -29,8 +30,15 @@ Plan MakePlan(const Dataflow& flow, const Rows& rows, const PlanOptions& options
   run("the forward pass", true, [&](auto&...) { inputs = ScheduleForward(schedule); });
   run("the backward pass", options.with_gradient,
       [&](auto&...) { ScheduleBackward(schedule, inputs); });
-  run("fusion", options.fuse, Fuse);
-  run("rematerialisation", options.fuse && options.with_gradient, Rematerialize);
+  run("fusion", options.fuse, [&](auto&...) { Fuse(flow, plan, !options.is_for_gpu); });
+  run("rectifying in batch-norm", options.fuse && options.is_for_gpu, RectifyInBatchNorm);
+  run("delaying bypasses", options.fuse && options.is_for_gpu, DelayBypasses);
+  run("rematerialisation", options.fuse && options.with_gradient && !options.is_for_gpu,
+      Rematerialize);
+  run("storing in bf16", options.activations == ElementType::kBfloat16, StoreInBfloat16);
+  run("rounding derivatives once",
+      options.activations == ElementType::kBfloat16 && options.is_for_gpu, RoundDerivativesOnce);
+  run("packing rows", options.is_for_gpu, PackRows);
   run("sharing memory in loops", options.fuse, ShareMemoryInLoops);
   run("placement", true, PlaceInArena);
   return plan;

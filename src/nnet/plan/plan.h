@@ -17,13 +17,14 @@ namespace jebena {
 // Sizes and offsets are in bytes per sequence.
 struct PlanMatrix {
   [[nodiscard]] int64_t Bytes() const {
-    return static_cast<int64_t>(SizeOf(type)) * slots * PaddedStride(cols);
+    return static_cast<int64_t>(SizeOf(type)) * slots * stride;
   }
   bool operator==(const PlanMatrix&) const = default;
 
   int slots = 0;
   int cols = 0;
   ElementType type = ElementType::kFloat32;
+  int stride = PaddedStride(cols);
   int64_t offset = 0;
 };
 
@@ -108,7 +109,8 @@ struct Forward {
   std::optional<int> window;  // In Plan::gathers.
   // These become the pass's Fusion.
   bool applies_relu = false;
-  std::optional<int> dropout;  // A vertex.
+  std::optional<int> relu;  // A vertex, like the next.
+  std::optional<int> dropout;
   std::vector<Tile> bypass;
   float bypass_scale = 1;
   bool rematerializes = false;
@@ -123,6 +125,7 @@ struct Backward {
   // Vertices that are fused with it.
   std::optional<int> dropout;
   std::optional<int> relu;
+  bool rectifies = false;
 };
 
 // The gradient of a component, from all the vertices that share it.
@@ -172,6 +175,9 @@ struct PlanOptions {
   bool has_padded_rows = false;
   Interval deriv_times;  // Derivatives at other times are zero.
   bool fuse = true;
+  // A GPU has memory to spare but not bandwidth, and its GEMMs cannot apply a ReLU.
+  bool is_for_gpu = false;
+  ElementType activations = ElementType::kFloat32;
 };
 
 // `rows` is the union over the sequences. With $JEBENA_VERIFY_PLANS set, as in the tests, the plan

@@ -4,6 +4,7 @@
 
 #include "nnet/plan/arena.h"
 #include "nnet/plan/lifetimes.h"
+#include "nnet/plan/storage.h"
 
 namespace jebena {
 namespace {
@@ -22,7 +23,8 @@ class Verifier {
       Require(place >= 0 && place + view.slots <= matrix.slots && view.first_col >= 0 &&
                   view.first_col + view.cols <= matrix.cols,
               "a view lies outside matrix {}", view.matrix);
-      Require(matrix.type == plan_.matrices[ViewsOf(step).front().matrix].type, "its types differ");
+      Require(matrix.type == ElementType::kFloat32 || AllowsBfloat16(flow_, step, view),
+              "it does not take matrix {} in bf16", view.matrix);
     });
     vertex_ = step.vertex;
     std::visit([&](const auto& action) { Check(action); }, step.action);

@@ -13,21 +13,8 @@ namespace {
 constexpr double kLeastVariance = 1e-10;
 constexpr double kLeastRelativeVariance = 5e-4;
 
-// Row r is nonzero in every rank-th column from r on, so the rows are orthogonal.
-DoubleMatrix FirstDirections(int rank, int dim) {
-  constexpr double kLead = 1.1;
-  DoubleMatrix directions(rank, dim);
-  for (int row = 0; row < rank; ++row) {
-    const double length = std::sqrt(kLead * kLead + CeilDivide(dim - row, rank) - 1);
-    for (int col = row; col < dim; col += rank) {
-      directions(row, col) = (col == row ? kLead : 1) / length;
-    }
-  }
-  return directions;
-}
-
 bool IsNearlyIdentity(const DoubleMatrix& overlaps) {
-  constexpr double kTolerance = 1e-3;
+  constexpr double kTolerance = 1e-5;
   for (int i = 0; i < overlaps.rows(); ++i) {
     for (int j = 0; j <= i; ++j) {
       if (std::abs(overlaps(i, j) - (i == j ? 1 : 0)) > kTolerance) return false;
@@ -42,86 +29,113 @@ double Sum(const DoubleVector& values) {
 
 }  // namespace
 
-FisherEstimate::FisherEstimate(int dim, const Preconditioning& options) : options_(options) {
+FisherEstimate::FisherEstimate(int dim, const Preconditioning& options)
+    : dim_(dim), options_(options) {
   JEBENA_CHECK(dim >= 2 && options.rank >= 1);
-  const int rank = std::min(options.rank, dim - 1);
-  SetState(SetDirections(FirstDirections(rank, dim)), DoubleVector(rank, kLeastVariance),
-           kLeastVariance);
+  SetState({DoubleVector(std::min(options.rank, dim - 1), kLeastVariance), kLeastVariance});
 }
 
-DoubleMatrix FisherEstimate::SetDirections(const DoubleMatrix& directions) {
-  directions_ = Matrix(directions);
-  return Gram(DoubleMatrix(directions_));
-}
-
-void FisherEstimate::SetState(const DoubleMatrix& overlaps, DoubleVector excess, double floor) {
-  excess_ = std::move(excess);
-  floor_ = floor;
-  const double smoothed_floor =
-      floor_ * (1 + options_.alpha) + options_.alpha * Sum(excess_) / directions_.cols();
-  damping_.clear();
-  for (const double d : excess_) damping_.push_back(d / (d + smoothed_floor));
-
-  // |X P|^2 = |X|^2 - 2 sum_i e_i (H'H)_ii + sum_ij e_i e_j (H'H)_ij (V V')_ij. Those terms cancel,
-  // so they are regrouped until only |X|^2 - |H|^2 does, which can be taken row by row.
-  DoublePackedMatrix weights(overlaps.rows());
-  for (int i = 0; i < weights.rows(); ++i) {
-    const double e = damping_[i];
-    for (int j = 0; j < i; ++j) weights.Row(i)[j] = 2 * e * damping_[j] * overlaps(i, j);
-    weights.Row(i)[i] = e * e * (overlaps(i, i) - 1) + (1 - e) * (1 - e);
+// Row r is nonzero in every rank-th column from r on, so the rows are orthogonal.
+Matrix FisherEstimate::FirstDirections() const {
+  constexpr double kLead = 1.1;
+  Matrix directions(rank(), dim_);
+  for (int row = 0; row < rank(); ++row) {
+    const double length = std::sqrt(kLead * kLead + CeilDivide(dim_ - row, rank()) - 1);
+    for (int col = row; col < dim_; col += rank())
+      directions(row, col) = static_cast<float>((col == row ? kLead : 1) / length);
   }
-  norm_weights_ = PackedMatrix(weights);
+  return directions;
 }
 
-void FisherEstimate::Restore(const State& state) {
-  Require(state.directions.rows() == directions_.rows() &&
-              state.directions.cols() == directions_.cols() &&
-              state.excess.size() == excess_.size(),
-          "the checkpoint's estimate of natural gradient is of another network");
-  SetState(SetDirections(DoubleMatrix(state.directions)), state.excess, state.floor);
+void FisherEstimate::SetState(State state) {
+  state_ = std::move(state);
+  const double smoothed_floor =
+      state_.floor * (1 + options_.alpha) + options_.alpha * Sum(state_.excess) / dim_;
+  damping_.clear();
+  for (const double d : state_.excess) damping_.push_back(d / (d + smoothed_floor));
 }
 
-// One step of subspace iteration on T = eta * X'X / N + (1 - eta) * F.
-void FisherEstimate::Update(const Sums& sums) {
+FisherEstimate::Blend FisherEstimate::BlendFor(const Sample& sample) const {
   constexpr double kLargestEta = 0.9;
-  constexpr double kSuspectCondition = 1e6;
-  const int rank = directions_.rows();
-  const int dim = directions_.cols();
-  const auto rows = static_cast<double>(sums.rows);
+  const auto rows = static_cast<double>(sample.rows);
   const double eta = options_.num_minibatches_history > 1
                          ? 1 / options_.num_minibatches_history
                          : std::min(kLargestEta, -std::expm1(-rows / options_.num_samples_history));
+  Blend blend{eta, eta / rows, {}, (1 - eta) * state_.floor};
+  for (const double d : state_.excess)
+    blend.keep.push_back((1 - eta) * (d + state_.floor) / blend.gain);
+  return blend;
+}
 
-  DoubleMatrix image(rank, dim);  // V T.
-  for (int i = 0; i < rank; ++i) {
-    const double old_weight = (1 - eta) * (excess_[i] + floor_);
-    for (int col = 0; col < dim; ++col) {
-      image(i, col) = eta / rows * sums.h_x(i, col) + old_weight * directions_(i, col);
+std::optional<FisherEstimate::Rotation> FisherEstimate::Update(const Sample& sample,
+                                                               const Matrix& products) {
+  // A new direction that is a small difference of large rows magnifies their rounding so much.
+  constexpr double kMostMagnification = 1e3;
+  const auto is_finite = [](float value) { return std::isfinite(value); };
+  const Blend blend = BlendFor(sample);
+  Rotation rotation{{blend.keep.begin(), blend.keep.end()}, {rank(), rank()}};
+  const Vector& keep = rotation.keep;
+  if (!std::ranges::all_of(products.values(), is_finite) || !std::ranges::all_of(keep, is_finite))
+    return std::nullopt;
+
+  DoubleMatrix gram(rank(), rank());  // Of J + diag(keep) V.
+  for (int i = 0; i < rank(); ++i) {
+    for (int j = 0; j <= i; ++j) {
+      gram(i, j) = gram(j, i) = products(i, rank() + j) + double{products(i, j)} * keep[j] +
+                                double{products(j, i)} * keep[i] +
+                                (i == j ? double{keep[i]} * keep[i] : 0);
     }
   }
+  const Eigensystem eigen = SymmetricEigensystem(gram);
+  DoubleVector variances;
+  for (int i = 0; i < rank(); ++i) {
+    double terms = 0;
+    for (int j = 0; j < rank(); ++j)
+      terms += eigen.vectors(i, j) * eigen.vectors(i, j) * gram(j, j);
+    if (terms >= kMostMagnification * eigen.values[i]) return std::nullopt;
+    const double length = std::sqrt(eigen.values[i]);
+    for (int j = 0; j < rank(); ++j)
+      rotation.turn(i, j) = static_cast<float>(eigen.vectors(i, j) / length);
+    variances.push_back(std::max(blend.gain * length, blend.least_variance));
+  }
+  SetVariances(sample, blend, std::move(variances));
+  return rotation;
+}
+
+Matrix FisherEstimate::UpdateExactly(const Sample& sample, const Matrix& directions,
+                                     const Matrix& sums) {
+  constexpr double kSuspectCondition = 1e6;
+  const Blend blend = BlendFor(sample);
+  DoubleMatrix image(rank(), dim_);  // V T.
+  for (int i = 0; i < rank(); ++i) {
+    for (int col = 0; col < dim_; ++col)
+      image(i, col) = blend.gain * (sums(i, col) + blend.keep[i] * directions(i, col));
+  }
   Eigensystem eigen = SymmetricEigensystem(Gram(image));
-  const double least = std::pow((1 - eta) * floor_, 2);
+  const double least = blend.least_variance * blend.least_variance;
   const bool suspect =
       eigen.values.back() < least || eigen.values.front() > kSuspectCondition * eigen.values.back();
 
   DoubleVector variances;
-  for (int i = 0; i < rank; ++i) {
+  for (int i = 0; i < rank(); ++i) {
     variances.push_back(std::sqrt(std::max(eigen.values[i], least)));
     for (double& value : eigen.vectors.Row(i)) value /= variances.back();
   }
-  DoubleMatrix directions = Multiply(eigen.vectors, image);
-  DoubleMatrix overlaps = SetDirections(directions);
-  if (suspect && !IsNearlyIdentity(overlaps)) {
-    OrthonormalizeRows(directions);
-    overlaps = SetDirections(directions);
-  }
+  DoubleMatrix next = Multiply(eigen.vectors, image);
+  if (suspect && !IsNearlyIdentity(Gram(next))) OrthonormalizeRows(next);
+  SetVariances(sample, blend, std::move(variances));
+  return Matrix(next);
+}
 
-  // The floor takes what the directions leave of T's trace.
-  const double trace = eta / rows * sums.x_squares + (1 - eta) * (dim * floor_ + Sum(excess_));
-  const double floor = (trace - Sum(variances)) / (dim - rank);
+// The floor takes what the directions leave of T's trace.
+void FisherEstimate::SetVariances(const Sample& sample, const Blend& blend,
+                                  DoubleVector variances) {
+  const double trace =
+      blend.gain * sample.squares + (1 - blend.eta) * (dim_ * state_.floor + Sum(state_.excess));
+  const double floor = (trace - Sum(variances)) / (dim_ - rank());
   const double smallest = std::max(kLeastVariance, kLeastRelativeVariance * variances.front());
   for (double& variance : variances) variance = std::max(variance - floor, smallest);
-  SetState(overlaps, std::move(variances), std::max(floor, smallest));
+  SetState({std::move(variances), std::max(floor, smallest)});
 }
 
 }  // namespace jebena

@@ -3,13 +3,14 @@
 //
 //   F = V' diag(d) V + rho I,     V having orthonormal rows.
 //
-// Up to a scale, the inverse of F smoothed by alpha is P = I - V' diag(e) V.
+// Up to a scale, the inverse of F smoothed by alpha is P = I - V' diag(e) V. The device keeps V,
+// and for an update sums J = H'X over rows X, where H = X V'.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "matrix/matrix.h"
-#include "matrix/packed-matrix.h"
 #include "nnet/components/preconditioning.h"
 
 namespace jebena {
@@ -19,44 +20,53 @@ class FisherEstimate {
   // Needs dim >= 2. A rank of dim or more drops to dim - 1.
   FisherEstimate(int dim, const Preconditioning& options);
 
-  // V. It is held in float, so that the host and the device mean the same matrix.
-  [[nodiscard]] const Matrix& directions() const { return directions_; }
+  [[nodiscard]] int dim() const { return dim_; }
+  [[nodiscard]] int rank() const { return static_cast<int>(damping_.size()); }
+  [[nodiscard]] Matrix FirstDirections() const;
   // e.
   [[nodiscard]] const DoubleVector& damping() const { return damping_; }
 
-  // The lower triangular M with |X P|^2 = |X|^2 - |H|^2 + tr(M H'H), where H = X V'.
-  [[nodiscard]] const PackedMatrix& norm_weights() const { return norm_weights_; }
-
-  // What the device sums over rows X.
-  struct Sums {
+  struct Sample {
     int64_t rows = 0;
-    double x_squares = 0;  // |X|^2.
-    Matrix h_x;            // H'X.
+    double squares = 0;  // |X|^2.
   };
 
-  void Update(const Sums& sums);
+  // The next V is turn * (J + diag(keep) V).
+  struct Rotation {
+    Vector keep;
+    Matrix turn;
+  };
+
+  // One step of subspace iteration, from `products` = J [V; J]'. Nothing, with nothing changed, if
+  // floats hold too few of their digits for that, as in the first rounds.
+  std::optional<Rotation> Update(const Sample& sample, const Matrix& products);
+  // The same in double, from the matrices themselves. Returns the next V.
+  Matrix UpdateExactly(const Sample& sample, const Matrix& directions, const Matrix& sums);
 
   // All the rest follows from these.
   struct State {
-    Matrix directions;
-    DoubleVector excess;
-    double floor = 0;
+    DoubleVector excess;  // d.
+    double floor = 0;     // rho.
   };
-  [[nodiscard]] State state() const { return {directions_, excess_, floor_}; }
-  // Throws if it has another shape.
-  void Restore(const State& state);
+  [[nodiscard]] const State& state() const { return state_; }
+  void SetState(State state);
 
  private:
-  // Returns V V', which rounding keeps from being quite I.
-  DoubleMatrix SetDirections(const DoubleMatrix& directions);
-  void SetState(const DoubleMatrix& overlaps, DoubleVector excess, double floor);
+  // The step is on T = eta X'X / N + (1 - eta) F, and V T = gain (J + diag(keep) V).
+  struct Blend {
+    double eta;
+    double gain;
+    DoubleVector keep;
+    double least_variance;
+  };
 
+  [[nodiscard]] Blend BlendFor(const Sample& sample) const;
+  void SetVariances(const Sample& sample, const Blend& blend, DoubleVector variances);
+
+  int dim_;
   Preconditioning options_;
-  Matrix directions_;
-  DoubleVector excess_;  // d.
-  double floor_ = 0;     // rho.
+  State state_;
   DoubleVector damping_;
-  PackedMatrix norm_weights_;
 };
 
 }  // namespace jebena

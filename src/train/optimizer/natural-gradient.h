@@ -3,9 +3,10 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "nnet/computer/gradient.h"
-#include "train/optimizer/preconditioner.h"
+#include "train/optimizer/estimate-update.h"
 
 namespace jebena {
 
@@ -20,7 +21,8 @@ class NaturalGradient final : public Gradient, private Preconditioners {
 
   // Between one backward pass and the next, these update all estimates with one wait. The first
   // starts their sums on the way to the host; work that is queued before the second overlaps with
-  // it. Without them, each estimate waits by itself when it is next needed.
+  // it. Without them, each estimate waits by itself when it is next needed; but the first must be
+  // followed by the second.
   void SendSums();
   void Learn();
 
@@ -30,19 +32,20 @@ class NaturalGradient final : public Gradient, private Preconditioners {
  private:
   void AddPreconditioned(const GradientTarget& target, const CuSubMatrix& sum, const Side& in,
                          const Side& out) override;
-  CuSubMatrix Ones(int rows) override;
-  // Multiplies `scale` by what `sum` still needs.
-  void Precondition(const GradientTarget& target, const CuSubMatrix& sum, const CuSubMatrix& scale,
-                    const Side& side, Preconditioner::Side which);
+  void AddOuterProducts(const GradientTarget& target, std::span<const GradientCall> calls,
+                        const TwoSidedPreconditioning& settings, Precision precision) override;
+  // Begins a use of the estimate for that side. Null if it has one column, and so needs none.
+  Preconditioner* Begin(const GradientTarget& target, Preconditioner::Side side,
+                        const Preconditioning& settings, std::span<const RowBatch> rows);
 
   Backend& backend_;
   int settled_period_;
-  CuMatrix ones_{backend_};
   // Both by the target's offset in the flat gradient, and the side. An estimate is made on its
   // first use, and then takes its state from a checkpoint, if that had one.
   std::map<int64_t, Preconditioner> estimates_;
   std::map<int64_t, Preconditioner::State> saved_;
   Learning learning_ = Learning::kOn;
+  std::optional<EstimateUpdate> update_;  // That has been sent.
 };
 
 }  // namespace jebena

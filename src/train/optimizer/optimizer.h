@@ -27,8 +27,12 @@ class Optimizer {
   // is queued, so that work on the host overlaps with it.
   virtual Gradient& BeginStep(Learning learning) = 0;
 
-  // Updates the parameters. Returns whether the change is finite; if not, it is dropped.
-  [[nodiscard]] virtual Future<bool> Step(const StepOptions& options) = 0;
+  // Updates the parameters.
+  virtual void Step(const StepOptions& options) = 0;
+
+  // Comes after all else that the step queues, since a download ends a graph. Returns whether the
+  // change is finite; if not, it is dropped.
+  [[nodiscard]] virtual Future<bool> EndStep() = 0;
 
   // All that it keeps from one step to the next.
   virtual void Sync(StateScope scope, StateArchive& archive) = 0;

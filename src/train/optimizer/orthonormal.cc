@@ -1,6 +1,6 @@
 #include "train/optimizer/orthonormal.h"
 
-#include "cudamatrix/eager.h"
+#include "cudamatrix/strand.h"
 
 namespace jebena {
 
@@ -8,25 +8,29 @@ namespace jebena {
 // that converges, and then it does so quadratically. P W and q W nearly cancel, so all is in f32.
 void ConstrainOrthonormal(Backend& backend, const CuSubMatrix& weights, float scale) {
   using enum Functor;
-  Scratch scratch(backend);
-  const CuSubMatrix change = scratch.Matrix(weights.rows(), weights.cols());
+  Strand strand(backend);
+  const CuSubMatrix change = strand.Matrix(weights.rows(), weights.cols());
   const bool is_wide = weights.rows() <= weights.cols();
   const int size = is_wide ? weights.rows() : weights.cols();
-  const CuSubMatrix gram = scratch.Matrix(size, size);
-  backend.Run(op::Gemm{gram, weights, weights, is_wide ? Transpose::kRight : Transpose::kLeft});
+  const CuSubMatrix gram = strand.Matrix(size, size);
+  strand.Run(op::Gemm{gram, weights, weights, is_wide ? Transpose::kRight : Transpose::kLeft});
 
   Operand square = scale * scale;
   Operand rate = 1 / square.constant;
   if (scale < 0) {
-    const Eager trace = Eager(scratch, gram.Diagonal()).ColumnSums();
-    const Eager fitted =
-        Eager(scratch, gram).RowSums(kSquare).ColumnSums().Map(kSemiOrthogonalScale, {trace});
-    square = fitted;
-    rate = fitted.Map(kSemiOrthogonalRate, {trace, static_cast<float>(size)});
+    const CuSubMatrix row_squares = strand.Matrix(size, 1);
+    const CuSubMatrix trace = strand.Matrix(1, 1);
+    square = strand.Matrix(1, 1);
+    rate = strand.Matrix(1, 1);
+    strand.Run(op::RowDots(row_squares, gram, gram));
+    strand.Run(op::ColumnSums{kIdentity, trace, {gram.Diagonal()}});
+    strand.Run(op::ColumnSums{kIdentity, square.view, {row_squares}});
+    strand.Run(op::Map{kSemiOrthogonalScale, square.view, {square, trace}});
+    strand.Run(op::Map{kSemiOrthogonalRate, rate.view, {square, trace, static_cast<float>(size)}});
   }
-  backend.Run(is_wide ? op::Gemm{change, gram, weights} : op::Gemm{change, weights, gram});
-  backend.Run(op::Map{kAddScaled, change, {weights, square, -1, change}});
-  backend.Run(op::Map{kAddScaled, weights, {change, rate, -0.5F, weights}});
+  strand.Run(is_wide ? op::Gemm{change, gram, weights} : op::Gemm{change, weights, gram});
+  strand.Run(op::Map{kAddScaled, change, {weights, square, -1, change}});
+  strand.Run(op::Map{kAddScaled, weights, {change, rate, -0.5F, weights}});
 }
 
 }  // namespace jebena

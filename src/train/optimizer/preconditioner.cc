@@ -1,11 +1,24 @@
 #include "train/optimizer/preconditioner.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "cudamatrix/scratch.h"
+#include "base/integers.h"
 
 namespace jebena {
+namespace {
+
+constexpr WriteMode kAdd = WriteMode::kAccumulate;
+
+// The trainer drops a minibatch that overflows, and the estimate must outlive it.
+bool IsUsable(const FisherEstimate::Sample& sample) {
+  return sample.rows > 0 && std::isfinite(sample.squares);
+}
+
+op::SplicedRows RowsOf(const RowBatch& x) { return {x.rows, x.tiles, x.ends_with_one}; }
+
+}  // namespace
 
 Preconditioner::Preconditioner(Backend& backend, Side side, int dim,
                                const Preconditioning& settings, int settled_period)
@@ -13,171 +26,199 @@ Preconditioner::Preconditioner(Backend& backend, Side side, int dim,
       side_(side),
       update_period_(settings.update_period),
       settled_period_(settled_period),
-      directions_(backend, Access::kReadOnly),
-      damped_(backend, Access::kReadOnly),
-      norm_weights_(backend),
-      h_h_(backend),
-      last_scale_(backend),
-      sums_(backend) {
-  if (dim == 1) return;
-  estimate_.emplace(dim, settings);
-  UploadEstimate();
-  if (settled_period > 0) last_scale_.Assign({1, 1, {1}});
-  sums_.Resize((rank() + 1) * PaddedStride(dim));
+      estimate_(dim, settings),
+      memory_(backend) {
+  backend.Run(op::Fill(memory_.Resize(3 * rank() + kLines, dim)));
+  SetDirections(estimate_.FirstDirections());
+  backend.Upload(LastScale(), Vector{1});
 }
 
-void Preconditioner::Apply(const CuSubMatrix& gradient, const CuSubMatrix& scale,
-                           std::span<const RowBatch> x, Learning learning) {
+void Preconditioner::Begin(std::span<const RowBatch> x, Learning learning) {
   constexpr int kStartingRounds = 3;
-  constexpr int kEagerCalls = 10;
-  constexpr int kSettledCalls = 100;
-  if (!estimate_) return;
-  Learn();
-  for (int round = 0; calls_ == 0 && round < kStartingRounds; ++round) {
-    const int64_t rows = Measure(x, Purpose::kUpdate);
-    Learn();
-    if (rows <= rank()) break;  // One round has found all the directions that there are.
-  }
-  if (settled_period_ > 0 && calls_ >= kSettledCalls) {
-    // Backstitch's frozen pass must not use up the turn.
-    if (learning == Learning::kOn && (calls_++ - kSettledCalls) % settled_period_ == 0) {
-      backend_.Run(op::Fill(last_scale_.view(), 1));
-      Rescale(last_scale_.view(), x, Purpose::kUpdate);
+  constexpr int kEagerUses = 10;
+  constexpr int kSettledUses = 100;
+  if (HasSums()) LearnAlone();  // Several nodes share the component.
+  for (int round = 0; uses_ == 0 && round < kStartingRounds; ++round) {
+    BeginMeasuring(Purpose::kUpdate);
+    {
+      Strand strand(backend_);
+      Measure(strand, x);
     }
-    backend_.Run(op::MultiplyAdd(scale, scale, last_scale_.view()));
-  } else {
-    const bool learns = learning == Learning::kOn &&
-                        (calls_ <= kEagerCalls || (calls_ - kEagerCalls) % update_period_ == 0);
-    ++calls_;
-    Rescale(scale, x, learns ? Purpose::kUpdate : Purpose::kRescaling);
+    LearnAlone();
+    if (sample_.rows <= rank()) break;  // One round has found all the directions that there are.
   }
-
-  Scratch scratch(backend_);
-  constexpr WriteMode kAdd = WriteMode::kAccumulate;
-  if (side_ == Side::kInput) {
-    const CuSubMatrix half = scratch.Matrix(gradient.rows(), rank());
-    backend_.Run(op::Gemm{half, gradient, directions_.view(), Transpose::kRight});
-    backend_.Run(op::Gemm{gradient, half, damped_.view(), Transpose::kNeither, -1, kAdd});
-  } else {
-    const CuSubMatrix half = scratch.Matrix(rank(), gradient.cols());
-    backend_.Run(op::Gemm{half, directions_.view(), gradient});
-    backend_.Run(op::Gemm{gradient, damped_.view(), half, Transpose::kLeft, -1, kAdd});
+  const bool may_learn = learning == Learning::kOn;
+  reuses_scale_ = settled_period_ > 0 && uses_ >= kSettledUses;
+  if (reuses_scale_) {
+    // Backstitch's frozen pass must not use up the turn.
+    const bool learns = may_learn && (uses_++ - kSettledUses) % settled_period_ == 0;
+    return BeginMeasuring(learns ? Purpose::kUpdate : Purpose::kNone);
   }
+  const bool is_turn = uses_ <= kEagerUses || (uses_ - kEagerUses) % update_period_ == 0;
+  ++uses_;
+  BeginMeasuring(may_learn && is_turn ? Purpose::kUpdate : Purpose::kRescaling);
 }
 
-void Preconditioner::Rescale(const CuSubMatrix& scale, std::span<const RowBatch> x,
-                             Purpose purpose) {
-  Measure(x, purpose);
-  // H'H = (H'X) V', which is less work than a sum over the rows.
-  if (purpose == Purpose::kUpdate) h_h_.AddGemm(HX(), directions_.view(), Transpose::kRight);
-  Scratch scratch(backend_);
-  const CuSubMatrix inside = scratch.Matrix(1, 1);
-  norm_weights_.TraceOfProduct(inside, h_h_);
-  backend_.Run(op::Map{Functor::kNaturalGradientScale,
-                       scale,
-                       {scale, Squares().Cols(0, 1), Squares().Cols(1, 1), inside}});
+void Preconditioner::BeginMeasuring(Purpose purpose) {
+  purpose_ = purpose;
+  mode_ = WriteMode::kOverwrite;
+  sample_ = {};
 }
 
-CuSubMatrix Preconditioner::SumRows() const {
-  return sums_.view().AsMatrix(rank() + 1, PaddedStride(dim()));
+op::Projection Preconditioner::NewProjection(Strand& strand, const RowBatch& x) const {
+  if (purpose_ == Purpose::kNone || (x.tiles.empty() && !x.ends_with_one)) return {};
+  return {strand.Matrix(x.rows, rank()), strand.Matrix(1, x.rows), Directions()};
 }
 
-int64_t Preconditioner::Measure(std::span<const RowBatch> x, Purpose purpose) {
-  h_h_.SetZero(rank());
-  backend_.Run(op::Fill(purpose == Purpose::kUpdate ? SumRows() : Squares()));
-  int64_t rows = 0;
-  for (const RowBatch& batch : x) {
-    rows += batch.valid.count;
-    if (!batch.tiles.empty()) AddSums(batch, purpose);
+void Preconditioner::Measure(Strand& strand, const RowBatch& x, const op::Projection& projection) {
+  sample_.rows += x.valid.count;
+  if (projection.empty()) return;
+  const CuSubMatrix& h = projection.out;
+  const WriteMode mode = std::exchange(mode_, kAdd);
+  if (purpose_ == Purpose::kUpdate) {
+    if (!x.valid.flags.empty()) backend_.Run(op::ZeroRows{h, x.valid.flags});
+    backend_.Run(op::OuterProducts{Sums(), h, RowsOf(x), mode});
   }
-  if (purpose == Purpose::kUpdate) unlearned_rows_ = rows;
-  return rows;
-}
-
-void Preconditioner::AddSums(const RowBatch& x, Purpose purpose) {
-  Scratch scratch(backend_);
-  const CuSubMatrix h = scratch.Matrix(x.rows, rank());
-  const CuSubMatrix squares = scratch.Matrix(2, x.rows);
-  const CuSubMatrix of_x = squares.Row(0).AsColumn();
-  const CuSubMatrix of_h = squares.Row(1).AsColumn();
-  backend_.Run(op::Fill(h));
-  backend_.Run(op::Fill(squares.Row(0)));
-  backend_.Run(op::TdnnGemm{.out = h,
-                            .x = x.tiles,
-                            .weights = directions_.view(),
-                            .mode = WriteMode::kAccumulate,
-                            .x_squares = of_x});
-  if (!x.valid.flags.empty()) backend_.Run(op::ZeroRows{h, x.valid.flags});
   // The two nearly cancel, so they are subtracted row by row, before the long sum rounds them.
-  backend_.Run(op::RowDots(of_h, h, h));
-  backend_.Run(op::ColumnSums{Functor::kIdentity,
-                              Squares().Cols(0, 1),
-                              {of_x, of_h},
-                              WriteMode::kAccumulate,
-                              x.valid.flags,
-                              Functor::kSubtract,
-                              Squares().Cols(1, 1)});
+  const CuSubMatrix removed = strand.Matrix(x.rows, 1);
+  strand.Run(op::RowSums{Functor::kWeightedSquare, removed, {h, Shares()}});
+  strand.Run(op::ColumnSums{Functor::kIdentity,
+                            Squares().Cols(0, 1),
+                            {projection.squares.AsColumn(), removed},
+                            mode,
+                            x.valid.flags,
+                            Functor::kSubtract,
+                            Squares().Cols(1, 1)});
+}
 
-  if (purpose == Purpose::kUpdate) {
-    backend_.Run(op::TdnnGemmGradient{HX(), h, x.tiles});
+void Preconditioner::Measure(Strand& strand, std::span<const RowBatch> x) {
+  for (const RowBatch& batch : x) {
+    const op::Projection projection = NewProjection(strand, batch);
+    if (!projection.empty())
+      backend_.Run(op::OuterProducts{.x = RowsOf(batch), .of_x = projection});
+    Measure(strand, batch, projection);
+  }
+}
+
+Operand Preconditioner::Apply(Strand& strand, const CuSubMatrix& gradient, const Operand& scale) {
+  const auto rescale = [&](const CuSubMatrix& out, const Operand& factor) {
+    const double least = 1 - std::ranges::max(estimate_.damping());
+    strand.Run(op::Map{
+        Functor::kNaturalGradientScale,
+        out,
+        {factor, Squares().Cols(0, 1), Squares().Cols(1, 1), static_cast<float>(least * least)}});
+  };
+  const CuSubMatrix rescaled = strand.Matrix(1, 1);
+  if (reuses_scale_) {
+    if (purpose_ != Purpose::kNone) rescale(LastScale(), 1);
+    strand.Run(op::Map{Functor::kMultiply, rescaled, {scale, LastScale()}});
   } else {
-    h_h_.AddGemm(h, h, Transpose::kLeft);
+    rescale(rescaled, scale);
   }
-}
 
-void Preconditioner::SendSums() {
-  if (unlearned_rows_ && !sent_sums_) sent_sums_ = backend_.DownloadAsync(sums_.view());
-}
-
-void Preconditioner::Learn() {
-  const std::optional<FisherEstimate::Sums> sums = ReceiveSums();
-  if (!sums) return;
-  UpdateEstimate(*sums);
-  UploadEstimate();
-}
-
-std::optional<FisherEstimate::Sums> Preconditioner::ReceiveSums() {
-  if (!unlearned_rows_) return std::nullopt;
-  SendSums();
-  const Matrix sums(rank() + 1, PaddedStride(dim()), std::exchange(sent_sums_, nullptr)());
-  const int64_t rows = *std::exchange(unlearned_rows_, std::nullopt);
-  const float x_squares = sums(rank(), 0);
-  // The trainer drops a minibatch that overflows, and the estimate must outlive it.
-  if (rows == 0 || !std::isfinite(x_squares)) return std::nullopt;
-  return FisherEstimate::Sums{rows, x_squares, sums.Block(0, rank(), 0, dim())};
-}
-
-void Preconditioner::UploadEstimate() {
-  Matrix directions = estimate_->directions();
-  directions_.Assign(directions);
-  for (int row = 0; row < directions.rows(); ++row) {
-    for (float& value : directions.Row(row)) value *= static_cast<float>(estimate_->damping()[row]);
+  if (side_ == Side::kInput) {
+    const CuSubMatrix half = strand.Matrix(gradient.rows(), rank());
+    strand.Run(op::Gemm{half, gradient, Directions(), Transpose::kRight});
+    strand.Run(op::Gemm{gradient, half, Damped(), Transpose::kNeither, -1, kAdd});
+  } else {
+    const CuSubMatrix half = strand.Matrix(rank(), gradient.cols());
+    strand.Run(op::Gemm{half, Directions(), gradient});
+    strand.Run(op::Gemm{gradient, Damped(), half, Transpose::kLeft, -1, kAdd});
   }
-  damped_.Assign(directions);
-  norm_weights_.Assign(estimate_->norm_weights());
+  return rescaled;
+}
+
+void Preconditioner::LearnAlone() {
+  backend_.JoinStrands();
+  const Matrix all = Download(backend_, memory_.view());
+  sample_.squares = all(3 * rank() + kSquaresLine, 0);
+  purpose_ = Purpose::kNone;
+  if (!IsUsable(sample_)) return;
+  const int dim = estimate_.dim();
+  SetDirections(estimate_.UpdateExactly(sample_, all.Block(0, rank(), 0, dim),
+                                        all.Block(rank(), rank(), 0, dim)));
+}
+
+void Preconditioner::QueueProducts(const CuSubVector& products) const {
+  Strand strand(backend_);
+  const int size = SizeOfProducts() - 1;
+  strand.Run(op::Gemm{products.Range(0, size).AsMatrix(rank(), 2 * rank()), Sums(),
+                      memory_.view().Rows(0, 2 * rank()), Transpose::kRight});
+  strand.Run(op::Copy(products.Range(size, 1).AsRow(), Squares().Cols(0, 1)));
+}
+
+void Preconditioner::UpdateEstimate(std::span<const float> products) {
+  sample_.squares = products.back();
+  if (!IsUsable(sample_)) purpose_ = Purpose::kNone;
+  if (!HasSums()) return;
+  rotation_ =
+      estimate_.Update(sample_, {rank(), 2 * rank(), Vector(products.begin(), products.end() - 1)});
+}
+
+void Preconditioner::SendUpdate(Vector& message) {
+  if (!HasSums()) return;
+  if (!rotation_) return LearnAlone();
+  purpose_ = Purpose::kNone;
+  const auto append = [&](const auto& values) {
+    message.insert(message.end(), values.begin(), values.end());
+  };
+  append(rotation_->turn.values());
+  append(rotation_->keep);
+  append(estimate_.damping());
+  append(RemovedShares());
+}
+
+void Preconditioner::QueueUpdate(const CuSubVector& received) {
+  if (!std::exchange(rotation_, std::nullopt)) return;
+  const CuSubMatrix rows = received.AsMatrix(rank() + 3, rank());
+  const CuSubMatrix keep = rows.Row(rank()).AsColumn();
+  const CuSubMatrix damping = rows.Row(rank() + 1).AsColumn();
+  Strand strand(backend_);
+  strand.Run(op::MultiplyAdd(Sums(), Directions(), keep, Sums()));
+  strand.Run(op::Gemm{Directions(), rows.Rows(0, rank()), Sums()});
+  strand.Run(op::MultiplyAdd(Damped(), Directions(), damping));
+  strand.Run(op::Copy(Shares(), rows.Row(rank() + 2)));
+}
+
+Vector Preconditioner::RemovedShares() const {
+  Vector shares;
+  for (const double e : estimate_.damping()) shares.push_back(static_cast<float>(e * (2 - e)));
+  return shares;
+}
+
+void Preconditioner::SetDirections(const Matrix& directions) {
+  Matrix damped = directions;
+  for (int row = 0; row < rank(); ++row) {
+    for (float& value : damped.Row(row)) value *= static_cast<float>(estimate_.damping()[row]);
+  }
+  backend_.Upload(Directions(), directions.values());
+  backend_.Upload(Damped(), damped.values());
+  backend_.Upload(Shares(), RemovedShares());
 }
 
 void Preconditioner::State::Sync(StateArchive& archive) {
-  archive.Sync(calls);
+  archive.Sync(uses);
   archive.Sync(last_scale);
-  archive.Sync(estimate.directions);
+  archive.Sync(directions);
   archive.Sync(estimate.excess);
   archive.Sync(estimate.floor);
 }
 
-Preconditioner::State Preconditioner::Save() {
-  Learn();
-  return {calls_, Download(backend_, last_scale_.view()),
-          estimate_ ? estimate_->state() : FisherEstimate::State()};
+Preconditioner::State Preconditioner::Save() const {
+  JEBENA_CHECK(!HasSums());
+  return {uses_, Download(backend_, LastScale()), Download(backend_, Directions()),
+          estimate_.state()};
 }
 
 void Preconditioner::Restore(const State& state) {
-  if (!estimate_) return;
-  calls_ = state.calls;
-  if (settled_period_ > 0 && state.last_scale.values().size() == 1)
-    last_scale_.Assign(state.last_scale);
-  estimate_->Restore(state.estimate);
-  UploadEstimate();
+  Require(state.directions.rows() == rank() && state.directions.cols() == estimate_.dim() &&
+              Size(state.estimate.excess) == rank(),
+          "the checkpoint's estimate of natural gradient is of another network");
+  uses_ = state.uses;
+  if (state.last_scale.values().size() == 1)
+    backend_.Upload(LastScale(), state.last_scale.values());
+  estimate_.SetState(state.estimate);
+  SetDirections(state.directions);
 }
 
 }  // namespace jebena

@@ -1,15 +1,13 @@
 // The device's half of online natural gradient, for one side of a linear map.
 //
 // Kaldi multiplies the rows X by P and rescales them to their old norm. Here the gradient is
-// multiplied instead, which is the same and less work, and needs only a few sums over X. All
-// GEMMs are in f32, since P takes away nearly all of the strongest directions.
+// multiplied instead, which is the same and less work, and needs only a few sums over X. That is
+// done in f32, since P takes away nearly all of the strongest directions.
 #pragma once
 
 #include <optional>
 #include <span>
 
-#include "cudamatrix/cu-packed-matrix.h"
-#include "cudamatrix/cu-vector.h"
 #include "nnet/components/gradient-pass.h"
 #include "train/optimizer/fisher-estimate.h"
 #include "train/optimizer/optimizer.h"
@@ -20,66 +18,85 @@ class Preconditioner {
  public:
   enum class Side { kInput, kOutput };
 
-  // Measuring X is most of the cost. With a `settled_period`, from the 100th call on only one in so
-  // many does that, and the others reuse its estimate and its scale.
+  // Needs dim >= 2. Measuring X is most of the cost. With a `settled_period`, from the 100th use on
+  // only one in so many does that, and the others reuse its estimate and its scale.
   Preconditioner(Backend& backend, Side side, int dim, const Preconditioning& settings,
                  int settled_period = 0);
 
-  // Multiplies `gradient`, which has a row per output and a column per input, by P on this side,
-  // and the scalar `scale` by what it still needs. What it learns from `x` applies from the next
-  // call on.
-  void Apply(const CuSubMatrix& gradient, const CuSubMatrix& scale, std::span<const RowBatch> x,
-             Learning learning);
+  // A use has three steps. What it learns from the rows `x` applies from the next use on.
+  void Begin(std::span<const RowBatch> x, Learning learning);
+  // For each batch, the caller has op::OuterProducts make this projection, which may be empty.
+  [[nodiscard]] op::Projection NewProjection(Strand& strand, const RowBatch& x) const;
+  void Measure(Strand& strand, const RowBatch& x, const op::Projection& projection);
+  // Or both in one, for a caller that has no use for the rows itself.
+  void Measure(Strand& strand, std::span<const RowBatch> x);
+  // Multiplies `gradient`, which has a row per output and a column per input, by P on this side.
+  // Returns the scalar `scale` times what it still needs.
+  Operand Apply(Strand& strand, const CuSubMatrix& gradient, const Operand& scale);
 
-  // The steps of learning, if there is anything to learn. Only the second waits, and the third
-  // leaves the device alone. Apply() makes up for them if the caller has not received the sums.
-  void SendSums();
-  std::optional<FisherEstimate::Sums> ReceiveSums();
-  void UpdateEstimate(const FisherEstimate::Sums& sums) { estimate_->Update(sums); }
-  void UploadEstimate();
+  // The steps of learning, which an EstimateUpdate takes.
+  [[nodiscard]] bool HasSums() const { return purpose_ == Purpose::kUpdate; }
+  [[nodiscard]] int SizeOfProducts() const { return 2 * rank() * rank() + 1; }
+  void QueueProducts(const CuSubVector& products) const;
+  // It leaves the device alone, so any thread may call it.
+  void UpdateEstimate(std::span<const float> products);
+  // Appends what the last step needs on the device, which it then gets as `received`.
+  void SendUpdate(Vector& message);
+  void QueueUpdate(const CuSubVector& received);
 
   struct State {
     void Sync(StateArchive& archive);
 
-    int64_t calls = 0;
+    int64_t uses = 0;
     Matrix last_scale;
+    Matrix directions;
     FisherEstimate::State estimate;
   };
-  // It first learns what there is to learn.
-  [[nodiscard]] State Save();
+  // It must have nothing left to learn.
+  [[nodiscard]] State Save() const;
   void Restore(const State& state);
 
  private:
-  enum class Purpose { kRescaling, kUpdate };
+  enum class Purpose { kNone, kRescaling, kUpdate };
 
-  // Returns the number of rows.
-  int64_t Measure(std::span<const RowBatch> x, Purpose purpose);
-  void AddSums(const RowBatch& x, Purpose purpose);
-  void Rescale(const CuSubMatrix& scale, std::span<const RowBatch> x, Purpose purpose);
-  void Learn();
+  enum { kSharesLine, kSquaresLine, kScaleLine, kLines };
 
-  // Parts of `sums_`: H'X, and below it |X|^2 and |X|^2 - |H|^2.
-  [[nodiscard]] CuSubMatrix SumRows() const;
-  [[nodiscard]] CuSubMatrix HX() const { return SumRows().Rows(0, rank()).Cols(0, dim()); }
-  [[nodiscard]] CuSubMatrix Squares() const { return SumRows().Row(rank()).Cols(0, 2); }
-  [[nodiscard]] int rank() const { return directions_.view().rows(); }
-  [[nodiscard]] int dim() const { return directions_.view().cols(); }
+  void BeginMeasuring(Purpose purpose);
+  // On the host, in double. It waits for the device.
+  void LearnAlone();
+  void SetDirections(const Matrix& directions);
+  [[nodiscard]] Vector RemovedShares() const;
+
+  [[nodiscard]] int rank() const { return estimate_.rank(); }
+  // The parts of `memory_`.
+  [[nodiscard]] CuSubMatrix Block(int number) const {
+    return memory_.view().Rows(number * rank(), rank());
+  }
+  [[nodiscard]] CuSubMatrix Directions() const { return Block(0); }  // V.
+  [[nodiscard]] CuSubMatrix Sums() const { return Block(1); }        // J.
+  [[nodiscard]] CuSubMatrix Damped() const { return Block(2); }      // diag(e) V.
+  [[nodiscard]] CuSubMatrix Line(int number, int size) const {
+    return memory_.view().Row(3 * rank() + number).Cols(0, size);
+  }
+  // What P takes of the square of each column of H.
+  [[nodiscard]] CuSubMatrix Shares() const { return Line(kSharesLine, rank()); }
+  [[nodiscard]] CuSubMatrix Squares() const { return Line(kSquaresLine, 2); }  // |X|^2 and |X P|^2.
+  [[nodiscard]] CuSubMatrix LastScale() const { return Line(kScaleLine, 1); }
 
   Backend& backend_;
   Side side_;
   int update_period_;
   int settled_period_;
-  int64_t calls_ = 0;
-  std::optional<FisherEstimate> estimate_;  // With one column, P is the identity.
-  CuMatrix directions_;                     // V.
-  CuMatrix damped_;                         // diag(e) V.
-  CuTpMatrix norm_weights_;
-  CuSpMatrix h_h_;  // H'H.
-  CuMatrix last_scale_;
+  int64_t uses_ = 0;
+  FisherEstimate estimate_;
+  CuMatrix memory_;
 
-  CuVector sums_;
-  std::optional<int64_t> unlearned_rows_;
-  Future<Vector> sent_sums_;
+  // Of the latest use.
+  Purpose purpose_ = Purpose::kNone;
+  bool reuses_scale_ = false;
+  WriteMode mode_ = WriteMode::kOverwrite;  // For the next batch's sums.
+  FisherEstimate::Sample sample_;
+  std::optional<FisherEstimate::Rotation> rotation_;
 };
 
 }  // namespace jebena

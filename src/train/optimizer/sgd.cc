@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cudamatrix/capture-scope.h"
 #include "cudamatrix/profile-range.h"
 #include "cudamatrix/scratch.h"
 
@@ -52,11 +51,9 @@ Gradient& Sgd::BeginStep(Learning learning) {
   return gradient_;
 }
 
-Future<bool> Sgd::Step(const StepOptions& options) {
+void Sgd::Step(const StepOptions& options) {
   using enum Functor;
-  if (backend_.IsAsynchronous()) gradient_.SendSums();  // Else copies would only take memory.
   const ProfileRange range(backend_, "update");
-  const CaptureScope capture(backend_);
   // It is 0 before the first step, and after one that was dropped.
   const CuSubVector global_factor = max_change_.global_factor();
   // The statistics take the learning rate only in their L2 term.
@@ -88,7 +85,13 @@ Future<bool> Sgd::Step(const StepOptions& options) {
                                {0, group.gradient, momentum_, global_factor.AsRow()}}
                      : op::Fill(group.gradient));
   }
-  return [factor = backend_.DownloadAsync(global_factor)] { return factor().front() != 0; };
+}
+
+Future<bool> Sgd::EndStep() {
+  gradient_.SendSums();
+  return [factor = backend_.DownloadAsync(max_change_.global_factor())] {
+    return factor().front() != 0;
+  };
 }
 
 void Sgd::Sync(StateScope scope, StateArchive& archive) {

@@ -21,7 +21,8 @@ class Sgd final : public Optimizer {
   Sgd(const DeviceNetwork& network, const SgdOptions& options);
 
   Gradient& BeginStep(Learning learning) override;
-  Future<bool> Step(const StepOptions& options) override;
+  void Step(const StepOptions& options) override;
+  Future<bool> EndStep() override;
   void Sync(StateScope scope, StateArchive& archive) override;
   void LogSummary() const override { max_change_.LogSummary(); }
 

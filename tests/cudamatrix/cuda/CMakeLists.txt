@@ -36,3 +36,7 @@ foreach(name cuda cudamatrix nnet chain)
     ENVIRONMENT "LD_PRELOAD=$<TARGET_FILE:cuda-mock>;OCL_ICD_VENDORS=none"
     FAIL_REGULAR_EXPRESSION "SKIPPED| 0 tests")
 endforeach()
+
+add_test(NAME gpu-budget COMMAND gpu-budget)
+set_tests_properties(gpu-budget PROPERTIES
+  ENVIRONMENT "LD_PRELOAD=$<TARGET_FILE:cuda-mock>;OCL_ICD_VENDORS=none;MOCK_COMPUTE=0")

@@ -70,6 +70,29 @@ TEST_P(VendorPaths, EpiloguesEqualTheirDecompositionAtEveryAlignment) {
   }
 }
 
+TEST_P(VendorPaths, AnAddendEqualsItsCopyInEitherType) {
+  GrowingBuffer memory(*gpu_);
+  const CuSubMatrix narrow = memory.AsMatrix(4 * kRows, kCols, ElementType::kBfloat16);
+  for (const auto& [all, tolerance] : {std::pair(Blank(4 * kRows), 3e-6), {narrow, 0x1p-7}}) {
+    const auto put = [&, &all = all](int place, const Matrix& values) {
+      const CuSubMatrix view = all.Rows(place * kRows, values.rows());
+      gpu_->Run(op::Copy(view, Put(values)));
+      return view;
+    };
+    const op::GemmWithAddend gemm{{put(0, x_), put(1, x_), put(2, weights_)}, put(3, x_), 0.75};
+    const auto result = [&] {
+      const CuSubMatrix wide = Blank();
+      gpu_->Run(op::Copy(wide, gemm.product.out));
+      gpu_->Run(op::Fill(gemm.product.out, std::nanf("")));
+      return Get(wide);
+    };
+    gemm.Decompose(*gpu_);
+    const Matrix expected = result();
+    gpu_->Run(gemm);
+    EXPECT_TRUE(IsNear(result(), expected, tolerance));
+  }
+}
+
 TEST_P(VendorPaths, ABiasMayLieAnywhereBesideAlignedMatrices) {
   const CuSubMatrix biases = Put(RandomMatrix(random_, 1, 2 * kCols));
   for (const int first : {1, 2, 3, 4}) {

@@ -65,12 +65,13 @@ TEST(SelfRepair, AveragesOverBlocks) {
   CuMatrix push(backend);
   const CuSubMatrix sums = memory.Assign({1, 8, {0, 0, 100, 8, 50, 96, 100, 10}});
   const SelfRepair repair{sums.Cols(0, 6), sums.Cols(6, 1), sums.Cols(7, 1), 3, 0.05F, 0.95F, 2};
-  repair.Compute(backend, push.Resize(1, 6));
+  Strand strand(backend);
+  repair.Compute(strand, push.Resize(1, 6));
   EXPECT_EQ(Download(backend, push.view()), Matrix(1, 6, {2, 0, -2, 2, 0, -2}));
   EXPECT_EQ(Download(backend, repair.repaired), Matrix(1, 1, {12}));
 
   backend.Run(op::Fill(repair.count));
-  repair.Compute(backend, push.view());
+  repair.Compute(strand, push.view());
   EXPECT_EQ(Download(backend, push.view()), Matrix(1, 6));
 }
 

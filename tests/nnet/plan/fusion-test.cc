@@ -1,6 +1,8 @@
 // Fused plans against unfused ones, on random stacks of the layers that fusion looks for.
 #include <gtest/gtest.h>
 
+#include <regex>
+
 #include "nnet/components/tensors.h"
 #include "support/devices.h"
 #include "support/networks.h"
@@ -8,8 +10,9 @@
 namespace jebena {
 namespace {
 
-Plan PlanFor(const Dataflow& flow, const Request& request) {
-  PlanCache plans(*SharedBackend("cpu"), flow);
+Plan PlanFor(const Dataflow& flow, const Request& request,
+             Precision precision = Precision::kFloat) {
+  PlanCache plans({*SharedBackend("cpu"), precision}, flow);
   plans.Prepare(request);
   return plans.current().plan();
 }
@@ -56,8 +59,8 @@ std::string RandomStack(Random& random) {
 
 // The output, then the gradient and the statistics of each component.
 std::vector<Matrix> Results(Backend& backend, const Network& network, const Problem& problem,
-                            uint64_t seed) {
-  const DeviceNetwork device({backend}, network);
+                            uint64_t seed, Precision precision = Precision::kFloat) {
+  const DeviceNetwork device({backend, precision}, network);
   Computer computer(device);
   Gradient gradient(device);
   std::vector<Matrix> results = {
@@ -77,7 +80,7 @@ class FusionOn : public testing::TestWithParam<std::string> {};
 TEST_P(FusionOn, ChangesNoResult) {
   Backend* backend = SharedBackend(GetParam());
   if (backend == nullptr) GTEST_SKIP() << "there is no " << GetParam() << " device";
-  for (int seed = 0; seed < (GetParam() == "cpu" ? 200 : 6); ++seed) {
+  for (int seed = 0; seed < (GetParam() == "cpu" ? 200 : GetParam() == "opencl" ? 40 : 6); ++seed) {
     Random random(seed);
     const std::string config = RandomStack(random);
     SCOPED_TRACE(config);
@@ -94,6 +97,40 @@ TEST_P(FusionOn, ChangesNoResult) {
     const std::vector<Matrix> unfused = Results(*backend, network, problem, seed);
     for (int i = 0; i < Size(fused); ++i)
       ASSERT_TRUE(IsNear(fused[i], unfused[i], 2e-5)) << "result " << i;
+  }
+}
+
+// A rounding may flip a ReLU, so single values can be far off, but not the whole.
+TEST_P(FusionOn, StoringInBfloat16ChangesLittle) {
+  Backend* backend = SharedBackend(GetParam());
+  if (backend == nullptr) GTEST_SKIP() << "there is no " << GetParam() << " device";
+  for (int seed = 0; seed < (GetParam() == "cpu" ? 40 : 4); ++seed) {
+    Random random(seed);
+    // Batch-norm would magnify such a flip thirty times in a unit that is nearly always off.
+    const Network network = NetworkFrom(
+        std::regex_replace(RandomStack(random), std::regex("BatchNormComponent"), "$& epsilon=1"),
+        seed);
+    const std::vector<int> lengths = {60, 60, seed % 2 == 0 ? 60 : 31};
+    const Problem problem = RandomProblem(
+        random, network,
+        {{{"input", Frames(lengths, 0, 4 * kLayers)}}, {{"output", Frames(lengths)}}, true});
+    const std::vector<Matrix> exact = Results(*backend, network, problem, seed);
+    const std::vector<Matrix> rounded =
+        Results(*backend, network, problem, seed, Precision::kBfloat16);
+    const auto error = [&](int first, int end) {
+      double squares = 0;
+      double errors = 0;
+      for (int i = first; i < end; ++i) {
+        for (size_t k = 0; k < exact[i].values().size(); ++k) {
+          squares += std::pow(exact[i].values()[k], 2);
+          errors += std::pow(exact[i].values()[k] - rounded[i].values()[k], 2);
+        }
+      }
+      return std::sqrt(errors / squares);
+    };
+    EXPECT_GT(error(0, 1), 0) << seed;
+    EXPECT_LT(error(0, 1), 0.03) << "the output, " << seed;
+    EXPECT_LT(error(1, 3), 0.2) << "the first layer's gradient, " << seed;
   }
 }
 

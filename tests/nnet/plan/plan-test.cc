@@ -48,7 +48,7 @@ class Plans : public testing::Test {
  protected:
   Plan PlanFor(const Network& network, const Request& request) {
     const Dataflow flow(network);
-    PlanCache plans(*backend_, flow);
+    PlanCache plans({*backend_}, flow);
     plans.Prepare(request);
     return plans.current().plan();
   }

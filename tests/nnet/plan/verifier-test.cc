@@ -49,9 +49,9 @@ TEST_F(Verifier, FindsShapesThatDisagree) {
   EXPECT_THAT(FindFault(flow_, plan_), Optional(HasSubstr("outside matrix")));
 }
 
-TEST_F(Verifier, FindsTypesThatDisagree) {
-  plan_.matrices[Layer().out.matrix].type = ElementType::kBfloat16;
-  EXPECT_THAT(FindFault(flow_, plan_), Optional(HasSubstr("types differ")));
+TEST_F(Verifier, FindsBfloat16WhereItIsNotTaken) {
+  plan_.matrices[plan_.values[flow_.Input("input")].matrix].type = ElementType::kBfloat16;
+  EXPECT_THAT(FindFault(flow_, plan_), testing::Optional(testing::HasSubstr("in bf16")));
 }
 
 }  // namespace

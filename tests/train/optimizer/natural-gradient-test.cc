@@ -7,6 +7,7 @@
 
 #include "cudamatrix/cpu/cpu-backend.h"
 #include "matrix/linalg/linalg.h"
+#include "support/devices.h"
 #include "support/networks.h"
 
 namespace jebena {
@@ -81,10 +82,9 @@ struct Frameset {
 };
 
 // One layer on frames t - 1 and t + 1, for 20 minibatches, which is past the eager updates.
-void ExpectTheDefinition(std::string_view layer, const Frameset& set) {
+void ExpectTheDefinition(Backend* backend, std::string_view layer, const Frameset& set) {
   const std::vector<Index>& outputs = set.outputs;
   const std::vector<Index>& grid = set.seen;
-  const std::unique_ptr<Backend> backend = MakeCpuBackend(1);
   const DeviceNetwork network({*backend}, NetworkFrom(fmt::format(R"(
       input-node name=input dim=4
       component name=a output-dim=5 rank-in=3 rank-out=2 num-samples-history=100 {}
@@ -134,39 +134,79 @@ constexpr std::string_view kAffine = R"(type=NaturalGradientAffineComponent inpu
 constexpr std::string_view kTdnn = R"(type=TdnnComponent input-dim=4 time-offsets=-1,1
     component-node name=a component=a input=input)";
 
-TEST(NaturalGradient, EqualsPreconditioningTheRows) { ExpectTheDefinition(kAffine, {{9, 9}}); }
+class NaturalGradientOn : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    if (backend_ == nullptr) GTEST_SKIP() << "there is no " << GetParam() << " device";
+  }
 
-TEST(NaturalGradient, StaysAccurateWhenOneDirectionDominates) {
-  ExpectTheDefinition(kAffine, {.lengths = {40, 40}, .input_mean = 100});
+  Backend* const backend_ = SharedBackend(GetParam());
+};
+
+INSTANTIATE_TEST_SUITE_P(EveryDevice, NaturalGradientOn, testing::Values("cpu", "opencl", "cuda"),
+                         [](const auto& test) { return test.param; });
+
+TEST_P(NaturalGradientOn, EqualsPreconditioningTheRows) {
+  ExpectTheDefinition(backend_, kAffine, {{9, 9}});
 }
 
-TEST(NaturalGradient, SeesOnlyTheValidRowsOfUnequalSequences) {
-  ExpectTheDefinition(kTdnn, {{12, 3, 7}});
+TEST_P(NaturalGradientOn, StaysAccurateWhenOneDirectionDominates) {
+  ExpectTheDefinition(backend_, kAffine, {.lengths = {40, 40}, .input_mean = 100});
 }
 
-TEST(NaturalGradient, DoesNotSeeRowsWhoseDerivativeIsCutOff) {
-  ExpectTheDefinition(kAffine,
+TEST_P(NaturalGradientOn, SeesOnlyTheValidRowsOfUnequalSequences) {
+  ExpectTheDefinition(backend_, kTdnn, {{12, 3, 7}});
+}
+
+TEST_P(NaturalGradientOn, DoesNotSeeRowsWhoseDerivativeIsCutOff) {
+  ExpectTheDefinition(backend_, kAffine,
                       {.lengths = {12, 4, 7}, .seen = Frames({12, 4, 7}, -3), .min_deriv_time = 3});
 }
 
-TEST(NaturalGradient, ATdnnAlsoSeesTheRowsThatFillItsGridOfTimes) {
+TEST_P(NaturalGradientOn, ATdnnAlsoSeesTheRowsThatFillItsGridOfTimes) {
   std::vector<Index> outputs = Frames({14, 14});
   std::erase_if(outputs, [](const Index& index) { return index.t % 4 > 1; });
-  ExpectTheDefinition(kTdnn, {{14, 14}, outputs, Frames({14, 14})});
-  ExpectTheDefinition(kAffine, {{14, 14}, outputs});
+  ExpectTheDefinition(backend_, kTdnn, {{14, 14}, outputs, Frames({14, 14})});
+  ExpectTheDefinition(backend_, kAffine, {{14, 14}, outputs});
+}
+
+DoubleMatrix Identity(int size) {
+  return Tabulate(size, size, [](int r, int c) { return r == c ? 1 : 0; });
 }
 
 TEST(FisherEstimate, KeepsItsDirectionsOrthonormalWhenTheDataHasFewer) {
   FisherEstimate estimate(12, {.rank = 5});
   Random random(2);
   const DoubleMatrix x(RandomMatrix(random, 2, 12));
+  Matrix v = estimate.FirstDirections();
   for (int round = 0; round < 4; ++round) {
-    const DoubleMatrix v(estimate.directions());
-    estimate.Update({.rows = 2,
-                     .x_squares = Squares(x),
-                     .h_x = Matrix(Multiply(Multiply(v, Transposed(x)), x))});
-    EXPECT_TRUE(IsNear(Gram(DoubleMatrix(estimate.directions())),
-                       Tabulate(5, 5, [](int r, int c) { return r == c ? 1 : 0; }), 1e-3));
+    v = estimate.UpdateExactly({2, Squares(x)}, v,
+                               Matrix(Multiply(Multiply(DoubleMatrix(v), Transposed(x)), x)));
+    EXPECT_TRUE(IsNear(Gram(DoubleMatrix(v)), Identity(5), 1e-3));
+  }
+}
+
+// An update takes the directions to be orthonormal, and so could let their errors add up.
+TEST(Preconditioner, KeepsItsDirectionsOrthonormalThroughALongTraining) {
+  constexpr int kRows = 30;
+  constexpr int kDim = 24;
+  const std::unique_ptr<Backend> backend = MakeCpuBackend(1);
+  for (const float history : {10.0F, 2000.0F}) {
+    Preconditioner preconditioner(*backend, Preconditioner::Side::kInput, kDim,
+                                  {.rank = 8, .num_samples_history = history, .update_period = 1});
+    Random random(3);
+    for (int step = 0; step < 3000; ++step) {
+      Matrix x = RandomMatrix(random, kRows, kDim);
+      for (int i = 0; i < kRows * kDim; ++i)  // The strong columns move on now and then.
+        x.values()[i] *= std::pow(0.3F, static_cast<float>((i + step / 500) % kDim));
+      Scratch scratch(*backend);
+      const RowBatch rows{kRows, {kRows}, {{scratch.Put(x)}}};
+      preconditioner.Begin({&rows, 1}, Learning::kOn);
+      Strand strand(*backend);
+      preconditioner.Measure(strand, {&rows, 1});
+      EstimateUpdate(*backend, {&preconditioner}).Finish();
+    }
+    EXPECT_TRUE(IsNear(Gram(DoubleMatrix(preconditioner.Save().directions)), Identity(8), 1e-3));
   }
 }
 

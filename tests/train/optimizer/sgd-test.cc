@@ -75,7 +75,8 @@ TEST_P(SgdOn, FollowsL2MomentumAndBothLimitsAndDropsAStepThatIsNotFinite) {
       if (update.max_change > 0) rate = std::min(rate, update.max_change / Norm(velocities[c]));
       squares += std::pow(rate * Norm(velocities[c]), 2);
     }
-    EXPECT_EQ(sgd.Step({.l2_scale = 3})(), !std::isnan(size));
+    sgd.Step({.l2_scale = 3});
+    EXPECT_EQ(sgd.EndStep()(), !std::isnan(size));
     for (int c = 0; c < kLayers - 1; ++c) {
       if (std::isnan(size)) velocities[c] = DoubleMatrix(50, 50);
       const double rate =
@@ -99,7 +100,8 @@ TEST(Sgd, DropsTheWholeStepIfOneComponentsChangeOverflows) {
   const Matrix before = Download(backend, network.tensors().parameters().chunks());
   Sgd sgd(network, {});
   backend.Run(op::Fill(sgd.BeginStep(Learning::kOn).tensors().parameters().chunks(), 1));
-  EXPECT_FALSE(sgd.Step({})());
+  sgd.Step({});
+  EXPECT_FALSE(sgd.EndStep()());
   EXPECT_EQ(Download(backend, network.tensors().parameters().chunks()), before);
 }
 
@@ -114,7 +116,8 @@ TEST(Sgd, TrainedStatisticsKeepTheirMomentumInTheGradient) {
   const CuSubMatrix gathered =
       sgd.BeginStep(Learning::kOn).tensors().statistics().Segment(0).front();
   backend.Run(op::Fill(gathered, 8));
-  EXPECT_TRUE(sgd.Step({})());
+  sgd.Step({});
+  EXPECT_TRUE(sgd.EndStep()());
   EXPECT_EQ(Download(backend, network.tensors().statistics().Segment(0).front())(0, 0), 2);
   EXPECT_EQ(Download(backend, gathered)(0, 0), 6);
 }
@@ -130,7 +133,7 @@ TEST(Sgd, TakesAsManyOperationsForAnyNumberOfLayers) {
     const DeviceNetwork network({counter}, Layers(layers));
     Sgd sgd(network, {0.5, 2});
     counter.launches = 0;
-    std::ignore = sgd.Step({.l2_scale = 1});
+    sgd.Step({.l2_scale = 1});
     return counter.launches;
   };
   EXPECT_EQ(launches_for(30), launches_for(1));

@@ -3,6 +3,8 @@
 
 #include <cudnn.h>
 
+#include <set>
+
 #include "cudamatrix/cuda/stream.h"
 #include "cudamatrix/scratch.h"
 
@@ -19,11 +21,19 @@ class Cudnn {
 
   [[nodiscard]] Stream& stream() const { return stream_; }
 
-  // Ask for it anew for each call, which then comes after all that was submitted. The library takes
-  // long to start, so it does that only now.
+  // Ask for it anew for each call, which then comes after all that was submitted.
   cudnnHandle_t Handle() {
-    cudaStream_t stream = stream_.Flushed();
+    stream_.Flushed();
+    return Started();
+  }
+
+  // The kinds of call that have been made before, and so will not be refused within a graph.
+  [[nodiscard]] std::set<std::vector<int64_t>>& accepted() { return accepted_; }
+
+  // The library takes long to start, so it does that only now.
+  cudnnHandle_t Started() {
     if (!handle_) {
+      cudaStream_t stream = stream_.Flushed();
       handle_ = Create<decltype(handle_)>("start cuDNN", cudnnCreate);
       Check(cudnnSetStream(handle_.get(), stream), "start cuDNN");
     }
@@ -33,6 +43,7 @@ class Cudnn {
  private:
   Stream& stream_;
   Owned<cudnnHandle_t, cudnnDestroy> handle_;
+  std::set<std::vector<int64_t>> accepted_;
 };
 
 using TensorDescriptor = Owned<cudnnTensorDescriptor_t, cudnnDestroyTensorDescriptor>;

@@ -1,7 +1,7 @@
 #include "cudamatrix/cuda/cudnn/cudnn-convolution.h"
 
 #include <algorithm>
-#include <optional>
+#include <memory>
 
 #include "base/integers.h"
 
@@ -16,24 +16,26 @@ struct Descriptors {
   TensorDescriptor y;
   Owned<cudnnFilterDescriptor_t, cudnnDestroyFilterDescriptor> weights;
   Owned<cudnnConvolutionDescriptor_t, cudnnDestroyConvolutionDescriptor> convolution;
+  std::vector<int64_t> key;  // All that they were made from.
 };
 
 TensorDescriptor DescribeImages(const CuSubMatrix& matrix, int filters) {
   return DescribePacked(matrix.rows(), filters, matrix.cols() / filters, CUDNN_TENSOR_NHWC);
 }
 
-std::optional<Descriptors> Describe(const op::ConvolutionShape& shape, const CuSubMatrix& x,
-                                    const CuSubMatrix& y, Precision precision) {
+// Null if cuDNN has no such convolution.
+std::shared_ptr<Descriptors> Describe(const op::ConvolutionShape& shape, const CuSubMatrix& x,
+                                      const CuSubMatrix& y, Precision precision) {
   const int taps = Size(shape.offsets);
   const int dilation = taps > 1 ? shape.offsets[1] - shape.offsets[0] : 1;
   for (int k = 1; k < taps; ++k) {
-    if (shape.offsets[k] - shape.offsets[k - 1] != dilation) return std::nullopt;
+    if (shape.offsets[k] - shape.offsets[k - 1] != dilation) return nullptr;
   }
   const int padding = -shape.offsets.front();
   const int last_start = x.cols() / shape.filters_in - 1 + padding - shape.offsets.back();
   if (padding < 0 || shape.offsets.back() < 0 ||
       FloorDivide(last_start, shape.step) + 1 != y.cols() / shape.filters_out) {
-    return std::nullopt;
+    return nullptr;
   }
 
   Descriptors described{
@@ -51,7 +53,9 @@ std::optional<Descriptors> Describe(const op::ConvolutionShape& shape, const CuS
                                                                      ? CUDNN_FMA_MATH
                                                                      : CUDNN_DEFAULT_MATH),
         kDescribe);
-  return described;
+  described.key = {x.rows(),   x.cols(), y.cols(), shape.filters_in, shape.filters_out,
+                   shape.step, taps,     padding,  dilation,         static_cast<int>(precision)};
+  return std::make_shared<Descriptors>(std::move(described));
 }
 
 // A matrix without padding and on a 16-byte boundary: itself if it can be, and otherwise scratch.
@@ -74,29 +78,49 @@ struct Operand {
 // `start(result)` gives the result the values to which the call adds, or returns false to have it
 // overwritten. The shared kernels overwrite those too, so even a late refusal can be left to them.
 template <class A, class B, class C>
-bool Call(Cudnn& cudnn, Backend& backend, auto* ask_workspace, auto* call, auto algorithm,
-          const Descriptors& described, const Operand<A>& first, const Operand<B>& second,
-          const Operand<C>& result, const auto& start) {
+bool Call(Cudnn& cudnn, gpu::GpuBackend& backend, auto* ask_workspace, auto* call, auto algorithm,
+          const std::shared_ptr<Descriptors>& described, const Operand<A>& first,
+          const Operand<B>& second, const Operand<C>& result, const auto& start) {
   size_t bytes = 0;
   const cudnnStatus_t status =
-      ask_workspace(cudnn.Handle(), first.descriptor, second.descriptor,
-                    described.convolution.get(), result.descriptor, algorithm, &bytes);
+      ask_workspace(cudnn.Started(), first.descriptor, second.descriptor,
+                    described->convolution.get(), result.descriptor, algorithm, &bytes);
   if (IsRefusal(status)) return false;
   Check(status, "plan a convolution");
-  const DeviceBuffer workspace(cudnn.stream(), std::max<size_t>(bytes, 1));
   Scratch scratch(backend);
+  void* const workspace = AddressOfBuffer(scratch.Bytes(bytes));
   const CuSubMatrix a = Packed(scratch, first.matrix);
   const CuSubMatrix b = Packed(scratch, second.matrix);
   const CuSubMatrix c = Packed(scratch, result.matrix);
   backend.Run(op::Copy(a, first.matrix));
   backend.Run(op::Copy(b, second.matrix));
   const float keep = start(c) ? 1 : 0;
-  const cudnnStatus_t outcome =
-      call(cudnn.Handle(), &kOne, first.descriptor, AddressOf(a), second.descriptor, AddressOf(b),
-           described.convolution.get(), algorithm, workspace.data(), bytes, &keep,
-           result.descriptor, AddressOf(c));
-  if (IsRefusal(outcome)) return false;
-  Check(outcome, "convolve");
+  const auto convolve = [=, handle = cudnn.Started(), from = AddressOf(a), with = AddressOf(b),
+                         to = AddressOf(c)] {
+    return call(handle, &kOne, first.descriptor, from, second.descriptor, with,
+                described->convolution.get(), algorithm, workspace, bytes, &keep, result.descriptor,
+                to);
+  };
+
+  std::vector<int64_t> key = described->key;
+  key.insert(key.end(), {reinterpret_cast<intptr_t>(call), keep != 0 ? 1 : 0});
+  bool is_refused = false;
+  backend.Tallied(
+      "convolution", 0, BytesOf(a) + BytesOf(b) + BytesOf(c) * (keep != 0 ? 2 : 1), [&] {
+        if (cudnn.accepted().contains(key)) {
+          for (const void* memory : {RawAddressOf(a), RawAddressOf(b), RawAddressOf(c), workspace})
+            key.push_back(reinterpret_cast<intptr_t>(memory));
+          return cudnn.stream().Submit(
+              LibraryCall{key, [convolve] { Check(convolve(), "convolve"); }});
+        }
+        cudnn.stream().Flushed();
+        const cudnnStatus_t outcome = convolve();
+        is_refused = IsRefusal(outcome);
+        if (is_refused) return;
+        Check(outcome, "convolve");
+        cudnn.accepted().insert(key);
+      });
+  if (is_refused) return false;
   backend.Run(op::Copy(result.matrix, c));
   return true;
 }
@@ -104,8 +128,8 @@ bool Call(Cudnn& cudnn, Backend& backend, auto* ask_workspace, auto* call, auto 
 using Tensor = Operand<cudnnTensorDescriptor_t>;
 using Filter = Operand<cudnnFilterDescriptor_t>;
 
-bool Run(Cudnn& cudnn, const op::Convolve& op, Backend& backend) {
-  const std::optional<Descriptors> of = Describe(op.shape, op.x, op.out, op.precision);
+bool Run(Cudnn& cudnn, const op::Convolve& op, gpu::GpuBackend& backend) {
+  const std::shared_ptr<Descriptors> of = Describe(op.shape, op.x, op.out, op.precision);
   const auto start = [&](const CuSubMatrix& out) {
     const int filters = op.shape.filters_out;
     const CuSubMatrix pixels(out.buffer(), out.offset(), op.out.rows() * (op.out.cols() / filters),
@@ -115,37 +139,37 @@ bool Run(Cudnn& cudnn, const op::Convolve& op, Backend& backend) {
   };
   return of &&
          Call(cudnn, backend, cudnnGetConvolutionForwardWorkspaceSize, cudnnConvolutionForward,
-              CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_PRECOMP_GEMM, *of, Tensor{of->x.get(), op.x},
+              CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_PRECOMP_GEMM, of, Tensor{of->x.get(), op.x},
               Filter{of->weights.get(), op.weights}, Tensor{of->y.get(), op.out}, start);
 }
 
-bool Run(Cudnn& cudnn, const op::ConvolveBackward& op, Backend& backend) {
-  const std::optional<Descriptors> of = Describe(op.shape, op.out, op.y_deriv, op.precision);
+bool Run(Cudnn& cudnn, const op::ConvolveBackward& op, gpu::GpuBackend& backend) {
+  const std::shared_ptr<Descriptors> of = Describe(op.shape, op.out, op.y_deriv, op.precision);
   const auto start = [&](const CuSubMatrix& out) {
     if (op.mode == WriteMode::kAccumulate) backend.Run(op::Copy(out, op.out));
     return op.mode == WriteMode::kAccumulate;
   };
   return of && Call(cudnn, backend, cudnnGetConvolutionBackwardDataWorkspaceSize,
-                    cudnnConvolutionBackwardData, CUDNN_CONVOLUTION_BWD_DATA_ALGO_1, *of,
+                    cudnnConvolutionBackwardData, CUDNN_CONVOLUTION_BWD_DATA_ALGO_1, of,
                     Filter{of->weights.get(), op.weights}, Tensor{of->y.get(), op.y_deriv},
                     Tensor{of->x.get(), op.out}, start);
 }
 
-bool Run(Cudnn& cudnn, const op::AddConvolutionGradient& op, Backend& backend) {
-  const std::optional<Descriptors> of = Describe(op.shape, op.x, op.y_deriv, op.precision);
+bool Run(Cudnn& cudnn, const op::AddConvolutionGradient& op, gpu::GpuBackend& backend) {
+  const std::shared_ptr<Descriptors> of = Describe(op.shape, op.x, op.y_deriv, op.precision);
   const auto start = [&](const CuSubMatrix& out) {
     backend.Run(op::Copy(out, op.out));
     return true;
   };
   return of && Call(cudnn, backend, cudnnGetConvolutionBackwardFilterWorkspaceSize,
-                    cudnnConvolutionBackwardFilter, CUDNN_CONVOLUTION_BWD_FILTER_ALGO_1, *of,
+                    cudnnConvolutionBackwardFilter, CUDNN_CONVOLUTION_BWD_FILTER_ALGO_1, of,
                     Tensor{of->x.get(), op.x}, Tensor{of->y.get(), op.y_deriv},
                     Filter{of->weights.get(), op.out}, start);
 }
 
 }  // namespace
 
-bool ConvolveByCudnn(Cudnn& cudnn, const op::Fused& operation, Backend& backend) {
+bool ConvolveByCudnn(Cudnn& cudnn, const op::Fused& operation, gpu::GpuBackend& backend) {
   return std::visit(
       [&](const auto& op) {
         if constexpr (requires { Run(cudnn, op, backend); }) return Run(cudnn, op, backend);

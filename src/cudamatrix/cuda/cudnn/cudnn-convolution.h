@@ -8,6 +8,6 @@ namespace jebena::cuda {
 
 // False, with nothing done, for any other operation, and for a convolution that cuDNN cannot do:
 // its offsets must be evenly spaced, and its padding the same at both ends.
-bool ConvolveByCudnn(Cudnn& cudnn, const op::Fused& operation, Backend& backend);
+bool ConvolveByCudnn(Cudnn& cudnn, const op::Fused& operation, gpu::GpuBackend& backend);
 
 }  // namespace jebena::cuda

@@ -1,27 +1,14 @@
 // Kernels that copy and fill.
 
-#define BFLOAT16_AT(m, row, col) ((GLOBAL unsigned short*)m)[m##_offset + (long)(row)*m##_stride + (col)]
-
-KERNEL to_bfloat16(SHAPE, MATRIX(out), MATRIX(in)) {
-  EACH_ELEMENT();
-  const unsigned bits = (unsigned)AS_INT(AT(in, row, col));
-  const unsigned rounded = (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
-  BFLOAT16_AT(out, row, col) = (unsigned short)(isnan(AT(in, row, col)) ? 0x7fc0 : rounded);
-}
-
-KERNEL from_bfloat16(SHAPE, MATRIX(out), MATRIX(in)) {
-  EACH_ELEMENT();
-  AT(out, row, col) = AS_FLOAT((unsigned)BFLOAT16_AT(in, row, col) << 16);
-}
-
 KERNEL transposed(SHAPE, MATRIX(out), MATRIX(in)) {
   EACH_ELEMENT();
   AT(out, row, col) = AT(in, col, row);
 }
 
-KERNEL zero_rows(SHAPE, MATRIX(out), MATRIX(valid)) {
-  EACH_ELEMENT();
-  if (AT(valid, row, 0) == 0.0f) AT(out, row, col) = 0.0f;
+KERNEL zero_rows(SHAPE, VIEW(out), MATRIX(valid)) {
+  const int row = GROUP * BAND + ROW_IN_BAND;
+  const int width = row < rows && AT(valid, row, 0) == 0.0f ? cols : 0;
+  FOR_QUADS(col, count) store(VIEW_OF(out), row, col, count, quad_of(0.0f));
 }
 
 // Word number `position` of a Philox4x32-10 stream, as in base/random.h.

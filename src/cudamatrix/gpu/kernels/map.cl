@@ -21,81 +21,98 @@ enum {
 #include "cudamatrix/ops/functors.inc"
 };
 
-#define ARGUMENTS_1 (a)
-#define ARGUMENTS_2 (a, b)
-#define ARGUMENTS_3 (a, b, c)
-#define ARGUMENTS_4 (a, b, c, d)
-#define ARGUMENTS_5 (a, b, c, d, e)
-#define ARGUMENTS_6 (a, b, c, d, e, f)
-#define ARGUMENTS_7 (a, b, c, d, e, f, g)
-#define CASE(name, arity, parameters, body) case k##name: return name ARGUMENTS_##arity;
+#define ARGUMENTS_1 (a.v[k])
+#define ARGUMENTS_2 (a.v[k], b.v[k])
+#define ARGUMENTS_3 (a.v[k], b.v[k], c.v[k])
+#define ARGUMENTS_4 (a.v[k], b.v[k], c.v[k], d.v[k])
+#define ARGUMENTS_5 (a.v[k], b.v[k], c.v[k], d.v[k], e.v[k])
+#define ARGUMENTS_6 (a.v[k], b.v[k], c.v[k], d.v[k], e.v[k], f.v[k])
+#define ARGUMENTS_7 (a.v[k], b.v[k], c.v[k], d.v[k], e.v[k], f.v[k], g.v[k])
+#define CASE(name, arity, parameters, body) \
+  case k##name: FOR_QUAD(k) result.v[k] = name ARGUMENTS_##arity; break;
 
-FUNCTION float apply(int functor, float a, float b, float c, float d, float e, float f, float g) {
+FUNCTION Quad apply(int functor, Quad a, Quad b, Quad c, Quad d, Quad e, Quad f, Quad g) {
+  Quad result = a;
   switch (functor) {
 #define FUNCTOR CASE
 #include "cudamatrix/ops/functors.inc"
   }
-  return 0.0f;
+  return result;
 }
 
-FUNCTION float summand(int functor, float a, float b, float c, float d) {
+FUNCTION Quad summand(int functor, Quad a, Quad b, Quad c, Quad d) {
+  Quad result = a;
   switch (functor) {
 #define FUNCTOR(name, arity, parameters, body)
 #define SUMMAND CASE
 #include "cudamatrix/ops/functors.inc"
   }
-  return 0.0f;
+  return result;
 }
 
-// A matrix that repeats, or else a constant, whose bits are in the offset.
-#define OPERAND(m) MATRIX(m), int m##_rows, int m##_cols
-#define WRAPPED(i, size) ((i) < (size) ? (i) : (i) % (size))
-#define LOAD(m, row, col) \
-  (PRESENT(m) ? AT(m, WRAPPED(row, m##_rows), WRAPPED(col, m##_cols)) : AS_FLOAT((int)m##_offset))
-#define FOUR_OPERANDS OPERAND(a), OPERAND(b), OPERAND(c), OPERAND(d)
+// Each of the three is a function, which tasks.cl calls too, and a kernel.
+#define FOUR_VIEWS VIEW(a), VIEW(b), VIEW(c), VIEW(d)
+#define FOUR_VIEWS_OF VIEW_OF(a), VIEW_OF(b), VIEW_OF(c), VIEW_OF(d)
 
-KERNEL map(SHAPE, MATRIX(out), int functor, FOUR_OPERANDS, OPERAND(e), OPERAND(f), OPERAND(g)) {
-  EACH_ELEMENT();
-  AT(out, row, col) =
-      apply(functor, LOAD(a, row, col), LOAD(b, row, col), LOAD(c, row, col), LOAD(d, row, col),
-            LOAD(e, row, col), LOAD(f, row, col), LOAD(g, row, col));
+// The quads are numbered row after row, so that a narrow matrix leaves no lane idle.
+FUNCTION void map_quad(unsigned number, View out, int functor, View a, View b, View c, View d,
+                       View e, View f, View g) {
+  const unsigned across = (out.cols + 3) / 4;
+  if (number / across >= (unsigned)out.rows) return;
+  const int row = number / across;
+  const int col = number % across * 4;
+  const int count = min(4, out.cols - col);
+  store(out, row, col, count,
+        apply(functor, HERE(a), HERE(b), HERE(c), HERE(d), HERE(e), HERE(f), HERE(g)));
 }
 
-KERNEL row_sums(SHAPE, MATRIX(out), int functor, FOUR_OPERANDS, int accumulate) {
-  EACH_ROW();
+KERNEL map(SHAPE, VIEW(out), int functor, FOUR_VIEWS, VIEW(e), VIEW(f), VIEW(g)) {
+  map_quad((unsigned)GROUP * THREADS + THREAD, VIEW_OF(out), functor, FOUR_VIEWS_OF, VIEW_OF(e),
+           VIEW_OF(f), VIEW_OF(g));
+}
+
+FUNCTION void sum_rows(int group, View out, int functor, View a, View b, View c, View d,
+                       int accumulate, SHARED_POINTER float* scratch) {
+  const int row = group * BAND + ROW_IN_BAND;
   float sum = 0.0f;
-  FOR_COLUMNS(col) {
-    sum += summand(functor, LOAD(a, row, col), LOAD(b, row, col), LOAD(c, row, col),
-                   LOAD(d, row, col));
+  const int width = row < a.rows ? a.cols : 0;
+  FOR_QUADS(col, count) {
+    const Quad terms = summand(functor, HERE(a), HERE(b), HERE(c), HERE(d));
+    FOR_QUAD(k) sum += k < count ? terms.v[k] : 0.0f;
   }
   sum = across_lanes(SUM, sum, scratch);
-  if (IS_ROW_LEADER) put(&AT(out, row, 0), sum, accumulate);
+  if (LANE == 0 && row < a.rows) put(out.data + out.offset + (long)row * out.stride, sum, accumulate);
 }
 
-// Columns are summed in two steps, so that a tall matrix keeps the whole device busy. First each
-// thread sums one column of a strip of rows.
-KERNEL sum_strips(SHAPE, MATRIX(firsts), MATRIX(seconds), int first_functor, int second_functor,
-                  FOUR_OPERANDS, MATRIX(valid)) {
-  EACH_ELEMENT();
-  float first = 0.0f;
-  float second = 0.0f;
-  for (long next = row; next < a_rows; next += rows) {
-    const int r = (int)next;
-    if (PRESENT(valid) && AT(valid, r, 0) == 0.0f) continue;
-    const float x[4] = {LOAD(a, r, col), LOAD(b, r, col), LOAD(c, r, col), LOAD(d, r, col)};
-    first += summand(first_functor, x[0], x[1], x[2], x[3]);
-    second += summand(second_functor, x[0], x[1], x[2], x[3]);
+KERNEL row_sums(SHAPE, VIEW(out), int functor, FOUR_VIEWS, int accumulate) {
+  SHARED float scratch[THREADS];
+  sum_rows(GROUP, VIEW_OF(out), functor, FOUR_VIEWS_OF, accumulate, scratch);
+}
+
+// The results have a row for each strip. The second is optional.
+FUNCTION void sum_columns(Strip strip, View first, View second, int first_functor,
+                          int second_functor, View a, View b, View c, View d, View valid,
+                          int accumulate, SHARED_POINTER float* scratch) {
+  Quad firsts = quad_of(0.0f);
+  Quad seconds = quad_of(0.0f);
+  FOR_ROWS(row, strip, a.rows) {
+    if (!is_valid(valid, row)) continue;
+    const Quad w = LOAD_IN(strip, a, row), x = LOAD_IN(strip, b, row);
+    const Quad y = LOAD_IN(strip, c, row), z = LOAD_IN(strip, d, row);
+    const Quad first_terms = summand(first_functor, w, x, y, z);
+    const Quad second_terms = summand(second_functor, w, x, y, z);
+    FOR_QUAD(k) firsts.v[k] += first_terms.v[k];
+    FOR_QUAD(k) seconds.v[k] += second_terms.v[k];
   }
-  AT(firsts, row, col) = first;
-  AT(seconds, row, col) = second;
+  put_strip(first, strip, firsts, accumulate, scratch);
+  put_strip(second, strip, seconds, accumulate, scratch);
 }
 
-// Then a row of threads for each of the two results adds up its strips.
-KERNEL add_strips(SHAPE, MATRIX(first), MATRIX(second), MATRIX(strips), int count, int accumulate) {
-  EACH_ELEMENT();
-  float sum = 0.0f;
-  for (int strip = 0; strip < count; ++strip) sum += AT(strips, row * count + strip, col);
-  put(row == 0 ? &AT(first, 0, col) : &AT(second, 0, col), sum, accumulate);
+KERNEL column_sums(SHAPE, VIEW(first), VIEW(second), int first_functor, int second_functor,
+                   FOUR_VIEWS, VIEW(valid), int span, int accumulate) {
+  SHARED float scratch[THREADS];
+  sum_columns(strip_of(GROUP, cols, span, first_rows), VIEW_OF(first), VIEW_OF(second),
+              first_functor, second_functor, FOUR_VIEWS_OF, VIEW_OF(valid), accumulate, scratch);
 }
 
 KERNEL row_argmax(SHAPE, MATRIX(out), MATRIX(in)) {

@@ -48,6 +48,7 @@
 #define COLUMN_OF(m, i) m##_elements[2 * (long)(i)]
 #define VALUE_OF(m, i) AS_FLOAT(m##_elements[2 * (long)(i) + 1])
 
+#define THREADS (LANES * BAND)
 #define LANE (THREAD % LANES)
 #define ROW_IN_BAND (THREAD / LANES)
 
@@ -84,6 +85,17 @@ FUNCTION float across_lanes(int how, float value, SHARED_POINTER float* scratch)
   }
   BARRIER();
   return result;
+}
+
+// Sums the values of the threads that are a multiple of `span` apart, and gives each of them the
+// result.
+FUNCTION float down_group(float value, int span, SHARED_POINTER float* scratch) {
+  scratch[THREAD] = value;
+  BARRIER();
+  float sum = 0.0f;
+  for (int thread = THREAD % span; thread < THREADS; thread += span) sum += scratch[thread];
+  BARRIER();
+  return sum;
 }
 
 // Overwriting never reads the old value, which may be NaN.

@@ -1,29 +1,42 @@
 // Kernels of the softmax. They pass NaN on, so that a diverged model shows.
 
-KERNEL softmax(SHAPE, MATRIX(out), MATRIX(in), int take_log) {
+KERNEL softmax(SHAPE, VIEW(out), VIEW(in), int take_log) {
   EACH_ROW();
   float maximum = -INFINITY;
-  FOR_COLUMNS(col) maximum = fmax(maximum, AT(in, row, col));
+  FOR_QUADS(col, count) {
+    const Quad x = HERE(VIEW_OF(in));
+    FOR_QUAD(k) maximum = k < count ? fmax(maximum, x.v[k]) : maximum;
+  }
   maximum = across_lanes(MAXIMUM, maximum, scratch);
   float sum = 0.0f;
-  FOR_COLUMNS(col) sum += exp(AT(in, row, col) - maximum);
+  FOR_QUADS(col, count) {
+    const Quad x = HERE(VIEW_OF(in));
+    FOR_QUAD(k) sum += k < count ? exp(x.v[k] - maximum) : 0.0f;
+  }
   sum = across_lanes(SUM, sum, scratch);
   const float log_sum = log(sum);
-  FOR_COLUMNS(col) {
-    const float shifted = AT(in, row, col) - maximum;
-    const float y = take_log ? shifted - log_sum : exp(shifted) / sum;
-    AT(out, row, col) = !take_log && y < 1e-20f ? 1e-20f : y;
+  FOR_QUADS(col, count) {
+    Quad y = HERE(VIEW_OF(in));
+    FOR_QUAD(k) {
+      const float shifted = y.v[k] - maximum;
+      y.v[k] = take_log ? shifted - log_sum : AtLeast(exp(shifted) / sum, 1e-20f);
+    }
+    store(VIEW_OF(out), row, col, count, y);
   }
 }
 
-KERNEL softmax_backward(SHAPE, MATRIX(out), MATRIX(ys), MATRIX(y_deriv), int take_log) {
+KERNEL softmax_backward(SHAPE, VIEW(out), VIEW(ys), VIEW(y_deriv), int take_log) {
   EACH_ROW();
   float sum = 0.0f;
-  FOR_COLUMNS(col) sum += AT(y_deriv, row, col) * (take_log ? 1.0f : AT(ys, row, col));
+  FOR_QUADS(col, count) {
+    const Quad g = HERE(VIEW_OF(y_deriv)), weight = take_log ? quad_of(1.0f) : HERE(VIEW_OF(ys));
+    FOR_QUAD(k) sum += k < count ? g.v[k] * weight.v[k] : 0.0f;
+  }
   sum = across_lanes(SUM, sum, scratch);
-  FOR_COLUMNS(col) {
-    const float y = AT(ys, row, col);
-    const float g = AT(y_deriv, row, col);
-    AT(out, row, col) = take_log ? g - exp(y) * sum : y * (g - sum);
+  FOR_QUADS(col, count) {
+    const Quad y = HERE(VIEW_OF(ys));
+    Quad g = HERE(VIEW_OF(y_deriv));
+    FOR_QUAD(k) g.v[k] = take_log ? g.v[k] - exp(y.v[k]) * sum : y.v[k] * (g.v[k] - sum);
+    store(VIEW_OF(out), row, col, count, g);
   }
 }

@@ -16,6 +16,7 @@ using namespace jebena::mock;  // NOLINT(google-build-using-namespace)
 struct cublasContext {
   cudaStream_t stream = nullptr;
   void* workspace = nullptr;
+  bool sums_in_float = false;
 };
 struct cublasLtContext {};
 
@@ -38,9 +39,13 @@ struct Gemm {
   Layout of_a, of_b, of_c;
   float alpha, beta;
   cublasComputeType_t type;
-  const float* bias = nullptr;
+  const void* bias = nullptr;  // Of the type of C.
   bool applies_relu = false;
   bool is_wrong = false;
+  bool is_launch = true;  // Of a batch, only the first is.
+  // What beta multiplies.
+  const void* addend = c;
+  Layout of_addend = of_c;
 };
 
 // Keeps as many bits of each mantissa as the compute type does.
@@ -64,18 +69,28 @@ std::vector<float> Rounded(const void* data, const Layout& layout, cublasCompute
 }
 
 void Compute(const Gemm& g, int inner) {
-  auto* c = static_cast<float*>(g.c);
+  const auto [rows, cols, leading_dim, type] = g.of_c;
+  std::vector<float> c = Rounded(g.addend, g.of_addend, CUBLAS_COMPUTE_32F);
   cblas_sgemm(CblasColMajor, g.on_a == CUBLAS_OP_T ? CblasTrans : CblasNoTrans,
-              g.on_b == CUBLAS_OP_T ? CblasTrans : CblasNoTrans, g.of_c.rows, g.of_c.cols, inner,
-              g.alpha, Rounded(g.a, g.of_a, g.type).data(), g.of_a.rows,
-              Rounded(g.b, g.of_b, g.type).data(), g.of_b.rows, g.beta, c, g.of_c.leading_dim);
-  for (int col = 0; col < g.of_c.cols; ++col, c += g.of_c.leading_dim) {
-    for (int row = 0; row < g.of_c.rows; ++row) {
-      if (g.bias != nullptr) c[row] += g.bias[row];
-      if (g.applies_relu) c[row] = std::fmax(c[row], 0.0F);  // NaN may become 0.
+              g.on_b == CUBLAS_OP_T ? CblasTrans : CblasNoTrans, rows, cols, inner, g.alpha,
+              Rounded(g.a, g.of_a, g.type).data(), g.of_a.rows, Rounded(g.b, g.of_b, g.type).data(),
+              g.of_b.rows, g.beta, c.data(), rows);
+  const std::vector<float> bias = g.bias == nullptr
+                                      ? std::vector<float>(rows)
+                                      : Rounded(g.bias, {rows, 1, rows, type}, CUBLAS_COMPUTE_32F);
+  if (g.is_wrong) Spoil(c.front());
+  for (ptrdiff_t i = 0; i < std::ssize(c); ++i) {
+    float value = c[i] + bias[i % rows];
+    if (g.applies_relu) value = std::fmax(value, 0.0F);  // NaN may become 0.
+    const ptrdiff_t place = i / rows * leading_dim + i % rows;
+    if (type == CUDA_R_32F) {
+      static_cast<float*>(g.c)[place] = value;
+    } else {
+      const auto bits = std::bit_cast<uint32_t>(value);
+      static_cast<uint16_t*>(g.c)[place] =
+          std::isnan(value) ? 0x7fc0 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
     }
   }
-  if (g.is_wrong) Spoil(*static_cast<float*>(g.c));
 }
 
 void CheckOperand(const void* data, const Layout& layout) {
@@ -94,11 +109,17 @@ void Queue(std::string_view call, cudaStream_t stream, Gemm g) {
              g.of_c.cols == (turns_b ? g.of_b.rows : g.of_b.cols) &&
              inner == (turns_b ? g.of_b.cols : g.of_b.rows),
          "the shapes must agree");
+  Demand(g.of_a.type == g.of_b.type &&
+             (g.of_a.type == CUDA_R_32F ? g.of_c.type == CUDA_R_32F : g.type == CUBLAS_COMPUTE_32F),
+         "the types are among those that cuBLAS lists");
   CheckOperand(g.a, g.of_a);
   CheckOperand(g.b, g.of_b);
   CheckOperand(g.c, g.of_c);
-  if (g.bias != nullptr) OnGpu(g.bias, sizeof(float) * g.of_c.rows);
-  Submit(stream, {[g, inner] { Compute(g, inner); }, {g.a, g.b, g.c, g.bias}});
+  CheckOperand(g.addend, g.of_addend);
+  if (g.bias != nullptr) OnGpu(g.bias, g.of_c.element_bytes() * g.of_c.rows);
+  Submit(stream, {.run = [g, inner] { Compute(g, inner); },
+                  .memory = {g.a, g.b, g.c, g.bias, g.addend},
+                  .is_launch = g.is_launch});
 }
 
 cublasStatus_t Multiply(const char* call, cublasHandle_t handle, cublasOperation_t on_a,
@@ -108,26 +129,20 @@ cublasStatus_t Multiply(const char* call, cublasHandle_t handle, cublasOperation
                         const void* beta, void* c, cudaDataType c_type, int ldc, int64_t c_stride,
                         int batch, cublasComputeType_t type) {
   return CallAnyTime(call, [&] {
-    Demand(a_type == b_type && c_type == CUDA_R_32F &&
-               (a_type == CUDA_R_32F || (a_type == CUDA_R_16BF && type == CUBLAS_COMPUTE_32F)),
-           "the types are among those that cuBLAS lists");
+    Demand(c_type == CUDA_R_32F || handle->sums_in_float,
+           "by default it may sum in the result's type");
     Demand(handle->workspace != nullptr, "without a workspace, it allocates during a capture");
     Demand(batch == 1 || c_stride != 0, "the results of a batch do not overlap");
     const Layout of_a = on_a == CUBLAS_OP_T ? Layout{k, m, lda, a_type} : Layout{m, k, lda, a_type};
     const Layout of_b = on_b == CUBLAS_OP_T ? Layout{n, k, ldb, b_type} : Layout{k, n, ldb, b_type};
+    const Layout of_c{m, n, ldc, c_type};
     for (int i = 0; i < batch; ++i) {
       Queue(call, handle->stream,
-            {on_a,
-             on_b,
-             static_cast<const std::byte*>(a) + i * a_stride * of_a.element_bytes(),
+            {on_a, on_b, static_cast<const std::byte*>(a) + i * a_stride * of_a.element_bytes(),
              static_cast<const std::byte*>(b) + i * b_stride * of_b.element_bytes(),
-             static_cast<float*>(c) + i * c_stride,
-             of_a,
-             of_b,
-             {m, n, ldc},
-             *static_cast<const float*>(alpha),
-             *static_cast<const float*>(beta),
-             type});
+             static_cast<std::byte*>(c) + i * c_stride * of_c.element_bytes(), of_a, of_b, of_c,
+             *static_cast<const float*>(alpha), *static_cast<const float*>(beta), type, nullptr,
+             false, false, i == 0});
     }
   });
 }
@@ -151,7 +166,9 @@ Layout LayoutOf(cublasLtMatrixLayout_t layout) {
     return static_cast<int>(Attribute<int64_t>(cublasLtMatrixLayoutGetAttribute, layout, name));
   };
   return {get(CUBLASLT_MATRIX_LAYOUT_ROWS), get(CUBLASLT_MATRIX_LAYOUT_COLS),
-          get(CUBLASLT_MATRIX_LAYOUT_LD)};
+          get(CUBLASLT_MATRIX_LAYOUT_LD),
+          static_cast<cudaDataType>(Attribute<uint32_t>(cublasLtMatrixLayoutGetAttribute, layout,
+                                                        CUBLASLT_MATRIX_LAYOUT_TYPE))};
 }
 
 template <class T>
@@ -176,6 +193,12 @@ cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void* workspace, size_t
   return Call(__func__, [&] {
     CheckWorkspace(workspace, bytes);
     handle->workspace = workspace;
+  });
+}
+
+cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
+  return Call(__func__, [&] {
+    handle->sums_in_float = (mode & CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION) != 0;
   });
 }
 
@@ -233,16 +256,19 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t 
                               cublasLtMatrixLayout_t of_d, const cublasLtMatmulAlgo_t* algorithm,
                               void* workspace, size_t workspace_bytes, cudaStream_t stream) {
   return CallAnyTime(__func__, [&] {
-    Demand(c == d && of_c == of_d, "the mock works in place");
+    Demand(LayoutOf(of_c).type == LayoutOf(of_d).type &&
+               LayoutOf(of_c).rows == LayoutOf(of_d).rows &&
+               LayoutOf(of_c).cols == LayoutOf(of_d).cols,
+           "C and D have one type and shape");
     CheckWorkspace(workspace, workspace_bytes);
     const uint64_t* needed = algorithm->data;
     for (const auto& [data, layout] : {std::pair(a, of_a), {b, of_b}, {c, of_c}, {d, of_d}}) {
-      const size_t pitch = sizeof(float) * LayoutOf(layout).leading_dim;
+      const size_t pitch = LayoutOf(layout).element_bytes() * LayoutOf(layout).leading_dim;
       Demand((reinterpret_cast<uintptr_t>(data) | pitch) % *needed++ == 0,
              "each column is as aligned as the heuristic was told");
     }
     const auto epilogue = Described<uint32_t>(operation, CUBLASLT_MATMUL_DESC_EPILOGUE);
-    const auto* bias = Described<const float*>(operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER);
+    const auto* bias = Described<const void*>(operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER);
     const bool applies_relu = (epilogue & CUBLASLT_EPILOGUE_RELU) != 0;
     Demand(((epilogue & CUBLASLT_EPILOGUE_BIAS) != 0) == (bias != nullptr),
            "a bias goes with its epilogue");
@@ -254,7 +280,7 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t 
            LayoutOf(of_a), LayoutOf(of_b), LayoutOf(of_d), *static_cast<const float*>(alpha),
            *static_cast<const float*>(beta),
            Described<cublasComputeType_t>(operation, CUBLASLT_MATMUL_DESC_COMPUTE_TYPE), bias,
-           applies_relu});
+           applies_relu, false, true, c, LayoutOf(of_c)});
   });
 }
 

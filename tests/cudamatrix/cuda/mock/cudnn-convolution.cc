@@ -100,6 +100,7 @@ void Convolve(cudnnHandle_t handle, const Problem& problem, const void* alpha, c
   Work work{run, {OnGpu(workspace, bytes)}};
   for (int i = 0; i < 3; ++i)
     work.memory.push_back(OnGpu(problem.data[i], sizeof(float) * layouts[i].size()));
+  work.is_launch = true;
   Submit(handle->stream, work);
 }
 
@@ -131,7 +132,7 @@ cudnnStatus_t cudnnConvolutionForward(cudnnHandle_t handle, const void* alpha,
                                       cudnnConvolutionDescriptor_t convolution,
                                       cudnnConvolutionFwdAlgo_t, void* workspace, size_t bytes,
                                       const void* beta, cudnnTensorDescriptor_t of_y, void* y) {
-  return Call(__func__, [&] {
+  return CallAnyTime(__func__, [&] {
     Convolve(handle,
              {of_x, of_w, of_y, convolution, {x, w, y}, 2, IsWrong("cudnnConvolutionForward")},
              alpha, beta, workspace, bytes);
@@ -144,7 +145,7 @@ cudnnStatus_t cudnnConvolutionBackwardData(cudnnHandle_t handle, const void* alp
                                            cudnnConvolutionBwdDataAlgo_t algorithm, void* workspace,
                                            size_t bytes, const void* beta,
                                            cudnnTensorDescriptor_t of_x, void* x) {
-  return Call(__func__, [&] {
+  return CallAnyTime(__func__, [&] {
     Demand(algorithm != CUDNN_CONVOLUTION_BWD_DATA_ALGO_0, "the algorithm must repeat its results");
     Convolve(handle,
              {of_x, of_w, of_y, convolution, {x, w, y}, 0, IsWrong("cudnnConvolutionBackwardData")},
@@ -158,7 +159,7 @@ cudnnStatus_t cudnnConvolutionBackwardFilter(cudnnHandle_t handle, const void* a
                                              cudnnConvolutionBwdFilterAlgo_t algorithm,
                                              void* workspace, size_t bytes, const void* beta,
                                              cudnnFilterDescriptor_t of_w, void* w) {
-  return Call(__func__, [&] {
+  return CallAnyTime(__func__, [&] {
     Demand(algorithm != CUDNN_CONVOLUTION_BWD_FILTER_ALGO_0 &&
                algorithm != CUDNN_CONVOLUTION_BWD_FILTER_ALGO_3,
            "the algorithm must repeat its results");

@@ -68,7 +68,10 @@ void Drop(Direction direction, cudnnHandle_t handle, cudnnDropoutStruct dropout,
   };
   Submit(handle->stream, {run,
                           {OnGpu(in, sizeof(float) * count), OnGpu(out, sizeof(float) * count),
-                           OnGpu(reserve, reserve_bytes), OnGpu(dropout.states, 1)}});
+                           OnGpu(reserve, reserve_bytes), OnGpu(dropout.states, 1)},
+                          nullptr,
+                          0,
+                          true});
 }
 
 }  // namespace

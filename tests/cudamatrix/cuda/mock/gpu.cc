@@ -10,6 +10,10 @@
 
 #include "base/text.h"
 
+extern "C" {
+[[gnu::visibility("default")]] jebena::mock::Counts mock_counts;
+}
+
 namespace jebena::mock {
 namespace {
 
@@ -58,6 +62,13 @@ std::string_view Setting(std::string_view name, std::string_view otherwise) {
   return value != nullptr ? value : otherwise;
 }
 
+bool Computes() {
+  static const bool kComputes = Setting("COMPUTE") != "0";
+  return kComputes;
+}
+
+Counts& TheCounts() { return mock_counts; }
+
 Outcome CallAnyTime(std::string_view name, const std::function<void()>& body) {
   static const auto& failing = *new std::vector(Split(Setting("FAIL"), ':'));
   TheGpu().call = name;
@@ -87,6 +98,14 @@ void DestroyStream(CUstream_st* stream) {
 void Submit(CUstream_st* stream, Work work) {
   Demand(TheGpu().streams.contains(stream), "the stream must exist, and not be the legacy one");
   if (stream->capture != nullptr) return stream->capture->nodes.push_back({std::move(work)});
+  TheCounts().launches_outside_graphs += work.is_launch ? 1 : 0;
+  Enqueue(stream, std::move(work));
+}
+
+void Enqueue(CUstream_st* stream, Work work) {
+  TheCounts().launches += work.is_launch ? 1 : 0;
+  TheCounts().small_kernels += work.kernel != nullptr && work.groups < kMultiprocessors ? 1 : 0;
+  if (!Computes() && !work.memory.empty()) work.run = [] {};
   for (const void* memory : work.memory) {
     if (memory != nullptr) OnGpu(memory, 1);
   }
@@ -105,6 +124,7 @@ void Reach(CUstream_st* stream, int64_t position) {
 void Wait(CUstream_st* stream, int64_t position) {
   if (stream->queued - std::ssize(stream->waiting) >= position) return;
   Record(position == stream->queued ? "wait for everything" : "wait for earlier work");
+  ++TheCounts().waits;
   Reach(stream, position);
 }
 
@@ -112,7 +132,8 @@ void* Allocate(Memory kind, size_t bytes) {
   constexpr size_t kAlignment = 256;
   Demand(bytes > 0, "an allocation of nothing has no address");
   void* memory = std::aligned_alloc(kAlignment, (bytes / kAlignment + 1) * kAlignment);
-  if (kind == Memory::kPool || Setting("POOLS") == "0") std::memset(memory, 0xFF, bytes);
+  if (Computes() && (kind == Memory::kPool || Setting("POOLS") == "0"))
+    std::memset(memory, 0xFF, bytes);
   TheGpu().blocks[static_cast<std::byte*>(memory)] = {kind, bytes};
   return memory;
 }

@@ -3,6 +3,7 @@
 // as late as the rules allow, and new memory holds NaN, so a missing wait gives wrong numbers.
 //
 //   MOCK_LOG     a file that gets the name of each call, and "wait" when the host has to
+//   MOCK_COMPUTE 0 to count only. Nothing is computed, and every download gives zeros
 //   MOCK_FAIL    the name of a call that is to fail, perhaps with its status: cudaMalloc:2
 //   MOCK_WRONG   the name of a kernel or a call that is to give a wrong result in silence.
 //                    A kernel does so on the first GPU only
@@ -22,6 +23,8 @@
 #include <string_view>
 #include <vector>
 
+#include "cudamatrix/cuda/mock/counts.h"
+
 namespace jebena::mock {
 
 struct Kernel;
@@ -30,6 +33,8 @@ struct Work {
   std::function<void()> run;
   std::vector<const void*> memory;  // It must be on the GPU, or null, when this is launched.
   const Kernel* kernel = nullptr;
+  unsigned groups = 0;     // Of a kernel.
+  bool is_launch = false;  // A kernel, or a library's call.
 };
 
 struct Kernel {
@@ -65,6 +70,8 @@ void Demand(bool condition, std::string_view rule);
 
 // The value of the variable MOCK_`name`.
 std::string_view Setting(std::string_view name, std::string_view otherwise = "");
+bool Computes();
+Counts& TheCounts();
 inline bool IsWrong(std::string_view name) { return Setting("WRONG") == name; }
 inline void Spoil(float& value) { value += 0.05F * (1 + std::abs(value)); }
 
@@ -86,6 +93,8 @@ CUstream_st* MakeStream();
 void DestroyStream(CUstream_st* stream);
 // Queues the work, or adds it to the stream's capture.
 void Submit(CUstream_st* stream, Work work);
+// Queues the work, alone or as a node of a graph.
+void Enqueue(CUstream_st* stream, Work work);
 // Runs the first `position` pieces of work that the stream was ever given.
 void Reach(CUstream_st* stream, int64_t position);
 // The same on behalf of the host.

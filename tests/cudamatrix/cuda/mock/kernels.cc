@@ -88,12 +88,12 @@ class Group {
   bool at_barrier_ = false;
 };
 
-Group group;
+Group running;
 
 void Group::Loop() {
   while (true) {
-    (*group.body_)();
-    group.Yield();
+    (*running.body_)();
+    running.Yield();
   }
 }
 
@@ -105,14 +105,20 @@ namespace device {
 using std::abs, std::ceil, std::copysign, std::cos, std::exp, std::expm1, std::fabs, std::floor;
 using std::fmax, std::fmin, std::isfinite, std::isinf, std::isnan, std::log, std::log1p, std::max;
 using std::min, std::pow, std::sin, std::sqrt, std::tanh;
+struct alignas(16) float4 {
+  float x, y, z, w;
+};
+struct alignas(8) uint2 {
+  unsigned x, y;
+};
 #define __CUDACC__
 #define __global__
 #define __device__
 #define __shared__ static
 #define __launch_bounds__(threads)
-#define __syncthreads() group.Barrier()
-#define blockIdx group.block
-#define threadIdx group.thread
+#define __syncthreads() running.Barrier()
+#define blockIdx running.block
+#define threadIdx running.thread
 #define __umulhi(a, b) static_cast<unsigned>(uint64_t{a} * (b) >> 32)
 #define __int_as_float(bits) std::bit_cast<float>(static_cast<int>(bits))
 #define __float_as_int(value) std::bit_cast<int>(value)
@@ -128,7 +134,7 @@ namespace {
 
 Work MakeWork(unsigned groups, std::function<void()> body, std::vector<const void*> memory) {
   return {[groups, body = std::move(body)] {
-            for (unsigned number = 0; number < groups; ++number) group.Run(number, body);
+            for (unsigned number = 0; number < groups; ++number) running.Run(number, body);
           },
           std::move(memory)};
 }

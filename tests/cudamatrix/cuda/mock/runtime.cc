@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <bit>
+#include <chrono>
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
@@ -16,6 +18,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "cudamatrix/cuda/mock/gpu.h"
+#include "cudamatrix/gpu/task-table.h"
 
 // The names are NVIDIA's and the C library's.
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
@@ -24,6 +27,9 @@ using namespace jebena::mock;  // NOLINT(google-build-using-namespace)
 struct CUevent_st {
   CUstream_st* stream = nullptr;
   int64_t position = 0;
+  bool is_captured = false;
+  // When the stream came to it, unless timing is disabled.
+  std::shared_ptr<std::chrono::steady_clock::time_point> time;
 };
 
 struct CUgraphExec_st {
@@ -56,10 +62,16 @@ void Copy(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t
          "a row must fit into its pitch");
   if (kind != cudaMemcpyDeviceToHost) OnGpu(to, (height - 1) * to_pitch + width);
   if (kind != cudaMemcpyHostToDevice) OnGpu(from, (height - 1) * from_pitch + width);
+  if (kind != cudaMemcpyDeviceToDevice)
+    TheCounts().transferred_bytes += static_cast<int64_t>(width * height);
   Submit(stream, {[=] {
            for (size_t row = 0; row < height; ++row) {
-             std::memcpy(static_cast<std::byte*>(to) + row * to_pitch,
-                         static_cast<const std::byte*>(from) + row * from_pitch, width);
+             std::byte* const line = static_cast<std::byte*>(to) + row * to_pitch;
+             if (Computes()) {
+               std::memcpy(line, static_cast<const std::byte*>(from) + row * from_pitch, width);
+             } else if (kind == cudaMemcpyDeviceToHost) {
+               std::memset(line, 0, width);
+             }
            }
          }});
   const bool is_pageable =
@@ -74,14 +86,19 @@ Work KernelWork(const void* function, dim3 grid, dim3 block, void** arguments) {
   const auto* kernel = static_cast<const Kernel*>(function);
   Work work = kernel->bind(grid.x, arguments);
   work.kernel = kernel;
-  // Every kernel's parameters begin with its shape, and then the buffer and offset of a result.
-  if (kernel == FindKernel(Setting("WRONG")) && current_gpu == 0) {
-    float* result = *static_cast<float**>(arguments[2]) + *static_cast<int64_t*>(arguments[3]);
-    work.run = [run = work.run, result] {
-      run();
-      Spoil(*result);
-    };
-  }
+  work.groups = grid.x;
+  work.is_launch = true;
+  if (kernel != FindKernel(Setting("WRONG")) || current_gpu != 0) return work;
+  // After its shape a kernel has a table of tasks, or the buffer and the offset of a result.
+  void* const first = *static_cast<void**>(arguments[2]);
+  const bool has_tasks = Setting("WRONG").ends_with("_tasks");
+  work.run = [run = work.run, first, has_tasks,
+              offset = has_tasks ? 0 : *static_cast<int64_t*>(arguments[3])] {
+    run();
+    if (!has_tasks) return Spoil(static_cast<float*>(first)[offset]);
+    const jebena::gpu::TaskView& out = static_cast<jebena::gpu::TaskEntry*>(first)->views[0];
+    Spoil(std::bit_cast<float*>(out.buffer)[out.is_bf16 != 0 ? out.offset / 2 : out.offset]);
+  };
   return work;
 }
 
@@ -201,14 +218,30 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   return Call(__func__, [&] { Wait(stream, stream->queued); });
 }
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
-  return Call(__func__, [&] { *event = new CUevent_st; });
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
+  return Call(__func__, [&] {
+    *event = new CUevent_st;
+    if ((flags & cudaEventDisableTiming) == 0)
+      (*event)->time = std::make_shared<std::chrono::steady_clock::time_point>();
+  });
 }
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
   return Call(__func__, [&] { delete event; });
 }
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  return Call(__func__, [&] { *event = {stream, stream->queued}; });
+  return CallAnyTime(__func__, [&] {
+    if (event->time)
+      Submit(stream, {[time = event->time] { *time = std::chrono::steady_clock::now(); }});
+    *event = {stream, stream->queued, stream->capture != nullptr, event->time};
+  });
+}
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  return Call(__func__, [&] {
+    Demand(start->time && end->time, "both events must allow timing");
+    Demand(end->stream->queued - std::ssize(end->stream->waiting) >= end->position,
+           "both events must have been reached");
+    *milliseconds = std::chrono::duration<float, std::milli>(*end->time - *start->time).count();
+  });
 }
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   return Call(__func__, [&] {
@@ -216,8 +249,17 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   });
 }
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
-  return Call(__func__, [&] {
+  return CallAnyTime(__func__, [&] {
     Demand(event->stream != nullptr, "an event that was never recorded orders nothing");
+    // A stream forks from a capture, or rejoins it. Until it has, the capture cannot end.
+    if (event->is_captured) {
+      Demand(event->stream->capture != nullptr, "a captured event serves only within its capture");
+      const bool forks = stream->capture == nullptr;
+      stream->capture =
+          forks ? event->stream->capture : std::exchange(event->stream->capture, nullptr);
+      return;
+    }
+    Demand(stream->capture == nullptr, "a capture cannot wait for an event outside it");
     Submit(stream, {[mark = *event] { Reach(mark.stream, mark.position); }});
   });
 }
@@ -254,6 +296,7 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mo
   return Call(__func__, [&] {
     Demand(mode == cudaStreamCaptureModeThreadLocal, "a capture must leave other threads alone");
     stream->capture = new CUgraph_st;
+    ++TheCounts().captures;
   });
 }
 // Before CUDA 13 the last parameters are others.
@@ -315,7 +358,7 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t graph, cudaStream_t stream) {
   if (IsWrong(__func__)) return cudaSuccess;
   return Call(__func__, [&] {
     for (const CUgraphNode_st& node : graph->nodes) {
-      if (node.enabled) Submit(stream, node.work);
+      if (node.enabled) Enqueue(stream, node.work);
     }
   });
 }

@@ -1,0 +1,28 @@
+// Updates the estimates of any number of preconditioners with one download and one upload. The
+// device does all that is as wide as a layer, and the host only the small eigenproblems.
+#pragma once
+
+#include <vector>
+
+#include "train/optimizer/preconditioner.h"
+
+namespace jebena {
+
+class EstimateUpdate {
+ public:
+  // Starts the products of their sums on the way to the host.
+  EstimateUpdate(Backend& backend, std::vector<Preconditioner*> learners);
+
+  // Waits for those, but not for the work that was queued since, and queues the update.
+  void Finish();
+
+ private:
+  void SolveEigenproblems(const Vector& products);
+
+  Backend& backend_;
+  std::vector<Preconditioner*> learners_;
+  std::vector<int> starts_ = {0};  // Of each one's products.
+  Future<Vector> products_;
+};
+
+}  // namespace jebena
