@@ -8,10 +8,10 @@ namespace jebena {
 
 class Scratch {
  public:
-  explicit Scratch(Backend& backend) : backend_(backend), first_(backend.scratch_in_use_) {}
+  explicit Scratch(Backend& backend) : backend_(backend) {}
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() { backend_.scratch_in_use_ = first_; }
+  ~Scratch() { backend_.scratch_in_use_ -= taken_; }
 
   [[nodiscard]] Backend& backend() const { return backend_; }
 
@@ -41,11 +41,15 @@ class Scratch {
   GrowingBuffer& Next() {
     std::vector<GrowingBuffer>& stack = backend_.scratch_;
     if (backend_.scratch_in_use_ == stack.size()) stack.emplace_back(backend_);
+    if (taken_ == 0) first_ = backend_.scratch_in_use_;
+    JEBENA_CHECK(backend_.scratch_in_use_ == first_ + taken_);  // No other lies above it.
+    ++taken_;
     return stack[backend_.scratch_in_use_++];
   }
 
   Backend& backend_;
-  size_t first_;
+  size_t first_ = 0;
+  size_t taken_ = 0;
 };
 
 }  // namespace jebena

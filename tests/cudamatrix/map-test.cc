@@ -98,6 +98,9 @@ const std::map<Functor, Formula>& Formulas() {
       {kClippedSquares, {"prp", [](V v) { return v[0] * std::pow(v[1] * v[2], 2); }}},
       {kCountIfClipped, {"zp", [](V v) { return v[1] + (v[0] > 0 && v[0] < 1 ? 1 : 0); }}},
       {kMomentum, {"rrpz", [](V v) { return v[0] + (v[3] != 0 ? v[1] * v[2] : 0); }}},
+      {kSquareWithL2, {"rrzr", [](V v) { return std::pow(v[0] + v[1] * v[2] * v[3], 2); }}},
+      {kStepWithL2,
+       {"rrzrzr", [](V v) { return v[1] + (v[0] + v[1] * v[2] * v[3]) * v[4] * v[5]; }}},
       {kNaturalGradientScale,
        {"pzrz",
         [](V v) {

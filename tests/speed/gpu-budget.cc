@@ -101,7 +101,7 @@ bool PrintCounts(std::string_view network, const Shape& shape, bool shows_budget
   bool holds = true;
   const auto row = [&](std::string_view name, double count, double most) {
     holds &= count <= most;
-    fmt::print("{:52}{:9.1f}{}\n", name, count,
+    fmt::print("{:52}{:9.2f}{}\n", name, count,
                !shows_budget ? "" : fmt::format("{:9}{}", most, count <= most ? "" : "  over"));
   };
   fmt::print("{:52}{:>9}{}\n", fmt::format("Per steady minibatch of the {}", network), "counted",

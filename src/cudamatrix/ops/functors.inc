@@ -131,6 +131,11 @@ SUMMAND(ClippedSquares, 3, (Real squares, Real rate, Real factor),
         return IfThenElse(factor == K(0), K(INFINITY), Square(rate * factor) * squares))
 FUNCTOR(CountIfClipped, 2, (Real factor, Real count),
         return count + Mask(Greater(K(1), factor), factor))
+// The gradient with its L2 term, which is weight * l2 * l2_scale: its square, and a step along it.
+SUMMAND(SquareWithL2, 4, (Real gradient, Real weight, Real l2, Real l2_scale),
+        return Square(AddScaled(weight, l2, l2_scale, gradient)))
+FUNCTOR(StepWithL2, 6, (Real gradient, Real weight, Real l2, Real l2_scale, Real rate, Real scale),
+        return AddScaled(AddScaled(weight, l2, l2_scale, gradient), rate, scale, weight))
 // The velocity starts afresh where `keep` is 0.
 FUNCTOR(Momentum, 4, (Real gradient, Real velocity, Real momentum, Real keep),
         return gradient + Mask(momentum * velocity, keep))

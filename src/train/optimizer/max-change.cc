@@ -1,7 +1,7 @@
 #include "train/optimizer/max-change.h"
 
 #include "base/log.h"
-#include "cudamatrix/eager.h"
+#include "cudamatrix/scratch.h"
 
 namespace jebena {
 
@@ -31,13 +31,12 @@ MaxChange::MaxChange(const DeviceNetwork& network, float global_limit)
   }
 }
 
-void MaxChange::Clip(const CuSubMatrix& direction, float scale, float limit_scale) {
+void MaxChange::Clip(const CuSubMatrix& chunk_squares, float scale, float limit_scale) {
   using enum Functor;
   Backend& backend = network_.backend();
   Scratch scratch(backend);
   const CuSubMatrix squares = scratch.Matrix(components_, 1);
-  backend.Run(op::SparseGemm{squares, chunks_of_components_.view(),
-                             Eager(scratch, direction).RowSums(kSquare).view()});
+  backend.Run(op::SparseGemm{squares, chunks_of_components_.view(), chunk_squares});
   backend.Run(op::Map{
       kClipFactor, factors(), {squares, rates_.view(), scale, limits_.view(), limit_scale}});
 

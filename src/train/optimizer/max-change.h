@@ -18,9 +18,9 @@ class MaxChange {
   // A limit of 0 is none.
   MaxChange(const DeviceNetwork& network, float global_limit);
 
-  // For a step of `scale` times the learning rates along `direction`, a flat gradient's chunks,
-  // with all limits multiplied by `limit_scale`.
-  void Clip(const CuSubMatrix& direction, float scale, float limit_scale);
+  // For a step of `scale` times the learning rates along a direction whose chunks have the squared
+  // lengths `chunk_squares`, with all limits multiplied by `limit_scale`.
+  void Clip(const CuSubMatrix& chunk_squares, float scale, float limit_scale);
 
   // What that leaves of each component's change, as a column, and of the whole. All are 0 if the
   // change is not finite.

@@ -58,26 +58,36 @@ void Sgd::Step(const StepOptions& options) {
   const CuSubVector global_factor = max_change_.global_factor();
   // The statistics take the learning rate only in their L2 term.
   const auto is_parameters = [&](const Group& group) { return &group == groups_.data(); };
+  // Without momentum the L2 term needs no pass of its own.
+  std::vector<Operands> directions;
   for (const Group& group : groups_) {
-    if (!group.l2.view().empty() && options.l2_scale != 0) {
-      const float l2 = -2 * options.l2_scale * (is_parameters(group) ? 1 : options.rate);
+    const float l2 = -2 * options.l2_scale * (is_parameters(group) ? 1 : options.rate);
+    const Operand weights = options.l2_scale != 0 ? OrConstant(group.l2.view(), 0) : 0;
+    directions.push_back({group.direction(), group.values, momentum_ == 0 ? weights : 0, l2});
+    if (momentum_ == 0) continue;
+    if (!weights.is_constant)
       backend_.Run(
-          op::Map{kAddScaled, group.gradient, {group.values, group.l2.view(), l2, group.gradient}});
-    }
+          op::Map{kAddScaled, group.gradient, {group.values, weights, l2, group.gradient}});
     const CuSubMatrix& velocity = group.velocity.view();
     backend_.Run(
         op::Map{kMomentum, velocity, {group.gradient, velocity, momentum_, global_factor.AsRow()}});
   }
 
   const float scale = options.scale * (1 - momentum_);
-  max_change_.Clip(groups_.front().direction(), scale * options.rate, std::abs(options.scale));
+  Scratch scratch(backend_);
+  const CuSubMatrix squares = scratch.Matrix(groups_.front().values.rows(), 1);
+  const bool adds_l2 = !directions.front()[2].is_constant;
+  backend_.Run(adds_l2 ? op::RowSums{kSquareWithL2, squares, directions.front()}
+                       : op::RowSums{kSquare, squares, {directions.front()[0]}});
+  max_change_.Clip(squares, scale * options.rate, std::abs(options.scale));
 
   for (const Group& group : groups_) {
-    Scratch scratch(backend_);
     const CuSubMatrix rates = scratch.Matrix(group.values.rows(), 1);
     backend_.Run(op::SparseGemm{rates, group.rates.view(), max_change_.factors()});
-    const float step = scale * (is_parameters(group) ? options.rate : 1);
-    backend_.Run(op::Map{kAddScaled, group.values, {group.direction(), rates, step, group.values}});
+    op::Map step{kStepWithL2, group.values, directions[&group - groups_.data()]};
+    step.in.Append(rates);
+    step.in.Append(scale * (is_parameters(group) ? options.rate : 1));
+    backend_.Run(step);
     // The statistics keep their momentum in place, where a GRU's self-repair reads it.
     backend_.Run(momentum_ != 0 && group.velocity.view().empty()
                      ? op::Map{kMomentum,
