@@ -133,7 +133,8 @@ std::vector<std::string> CheckDevice(const DeviceFamily& family, int index, Devi
   }
   if (setup.precision != Precision::kFloat) {
     admit(fmt::format("precision-{}", static_cast<int>(setup.precision)), "the lower precision",
-          {passed.cuda, setup.precision}, TryTrainingStep);
+          {passed.cuda, setup.precision},
+          setup.precision == Precision::kBfloat16 ? TryBfloat16 : TryTrainingStep);
   }
   setup = passed;
   return messages;

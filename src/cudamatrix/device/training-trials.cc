@@ -86,18 +86,6 @@ struct Classifier {
   CuSubMatrix gradient = trial.Result("a gradient", kHidden, kInputs);
 };
 
-// The library's GEMMs on bf16, with a result of either type.
-void TryStoringInBfloat16(Trial& trial, const Classifier& net) {
-  Backend& backend = trial.backend();
-  const CuSubMatrix hidden(trial.Zeros(kRows, kHidden).buffer(), 0, kRows, kHidden, kHidden,
-                           ElementType::kBfloat16);
-  const CuTile x{net.x};
-  backend.Run(op::TdnnGemm{hidden, {&x, 1}, net.weights, net.bias});
-  backend.Run(op::Copy(trial.Result("a layer in bf16", kRows, kHidden), hidden));
-  backend.Run(op::TdnnGemmGradient{
-      trial.Result("a gradient from bf16", kHidden, kInputs), hidden, {&x, 1}});
-}
-
 }  // namespace
 
 void TryTrainingStep(Trial& trial) {
@@ -115,7 +103,6 @@ void TryTrainingStep(Trial& trial) {
                           .precision = trial.precision()},
                          x,
                          2});
-  if (trial.precision() == Precision::kBfloat16) TryStoringInBfloat16(trial, net);
   const CuSubMatrix sums = trial.Result("a ReLU's statistics", 2, kHidden);
   for (uint64_t minibatch = 0; minibatch < 3; ++minibatch) {
     const CaptureScope capture(trial.backend());
@@ -131,6 +118,19 @@ void TryTrainingStep(Trial& trial) {
     }
     net.Backward();
   }
+}
+
+void TryBfloat16(Trial& trial) {
+  TryTrainingStep(trial);
+  const Classifier net{trial};
+  Backend& backend = trial.backend();
+  const CuSubMatrix hidden(trial.Zeros(kRows, kHidden).buffer(), 0, kRows, kHidden, kHidden,
+                           ElementType::kBfloat16);
+  const CuTile x{net.x};
+  backend.Run(op::TdnnGemm{hidden, {&x, 1}, net.weights, net.bias});
+  backend.Run(op::Copy(trial.Result("a layer in bf16", kRows, kHidden), hidden));
+  backend.Run(op::TdnnGemmGradient{
+      trial.Result("a gradient from bf16", kHidden, kInputs), hidden, {&x, 1}});
 }
 
 void TryConvolution(Trial& trial) {

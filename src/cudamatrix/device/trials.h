@@ -9,6 +9,8 @@ namespace jebena {
 // Three minibatches of a small classifier, forward and backward. They differ in their seeds and
 // kernels, so a CUDA graph is captured, updated and replayed.
 void TryTrainingStep(Trial& trial);
+// The same, and GEMMs on matrices of bf16, with a result of either type.
+void TryBfloat16(Trial& trial);
 
 void TryConvolution(Trial& trial);
 void TryRandomNumbers(Trial& trial);
