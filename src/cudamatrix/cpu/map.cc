@@ -94,6 +94,7 @@ class InputRow {
   }
 
   void SeekBfloat16(int i, const uint16_t* values, int cols) {
+    PrefetchAhead(values, begin_, end_);
     cols >= width_ ? Widen(OwnRow(i), values, begin_, end_)
                    : Spread(i, std::bit_cast<float>(uint32_t{*values} << kBfloat16Shift));
   }

@@ -17,6 +17,14 @@ HWY_INLINE auto RoundedToBfloat16(Tag /*d*/, auto x) {
                         hn::Set(d, kNan));
 }
 
+// For a pass over all rows. It leaves memory alone while it computes on a row, so the processor's
+// own prefetching falls behind.
+HWY_INLINE void PrefetchAhead(const void* row, int begin, int end) {
+  constexpr int kAhead = 2048;
+  for (int col = begin; col < end; col += 2 * kCacheLineFloats)
+    __builtin_prefetch(static_cast<const uint16_t*>(row) + col + kAhead);
+}
+
 // The columns from `begin` to `end`, of both.
 inline void Widen(float* out, const void* in, int begin, int end) {
   ForEachVector(begin, end, [=]<class Tag>(Tag d, int col) HWY_ATTR {
@@ -50,6 +58,7 @@ class FloatRows {
 
   const float* Read(int row) const {
     if (!floats_) return ToWrite(row);
+    PrefetchAhead(data_ + row * pitch_, begin_, end_);
     Widen(ToWrite(row), data_ + row * pitch_, begin_, end_);
     return ToWrite(row);
   }
@@ -59,7 +68,9 @@ class FloatRows {
     return static_cast<float*>(floats_ ? floats_->data() : data_ + row * pitch_);
   }
   void Finish(int row) const {
-    if (floats_) Narrow(data_ + row * pitch_, ToWrite(row), begin_, end_);
+    if (!floats_) return;
+    PrefetchAhead(data_ + row * pitch_, begin_, end_);
+    Narrow(data_ + row * pitch_, ToWrite(row), begin_, end_);
   }
 
  private:

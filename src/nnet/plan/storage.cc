@@ -52,6 +52,10 @@ void StoreInBfloat16(const Dataflow& flow, Plan& plan) {
     plan.matrices[matrix].type = ElementType::kFloat32;
     std::ranges::copy(std::exchange(copies[matrix], {}), std::back_inserter(floats));
   }
+  for (PlanMatrix& matrix : plan.matrices) {
+    if (matrix.type == ElementType::kBfloat16)
+      matrix.stride = 2 * PaddedStride(CeilDivide(matrix.cols, 2));
+  }
 }
 
 void RoundDerivativesOnce(const Dataflow& flow, Plan& plan) {
