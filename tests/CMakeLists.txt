@@ -51,7 +51,8 @@ find_program(OCLGRIND oclgrind)
 if(OCLGRIND AND TARGET jebena-opencl)
   function(jebena_find_races name filter)
     add_test(NAME ${name}-races COMMAND ${OCLGRIND} --data-races --uniform-writes --check-api
-      --build-options -cl-opt-disable  # Optimised, Philox is simulated wrongly, and accesses may go.
+      # Optimised, Philox is simulated wrongly, and accesses may go.
+      --build-options "-cl-opt-disable -DNO_INLINING"
       $<TARGET_FILE:${name}-test> --gtest_filter=${filter})
     set_tests_properties(${name}-races PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}
       FAIL_REGULAR_EXPRESSION "data race|Invalid |divergence|Oclgrind - OpenCL runtime error|SKIPPED")

@@ -61,8 +61,8 @@ def test_graphs_and_epilogues_give_the_model_of_the_cpu(shell):
     seen = Counter(calls(shell))
     assert weights(shell) == pytest.approx(expected, abs=1e-4)
     assert seen["with bias"] > 0
-    # Forward, backward and update, but for those that had something new in them.
-    assert seen["cudaGraphLaunch"] > 2.5 * MINIBATCHES
+    # Forward, and backward with the update, but for the first few. The objective is one kernel.
+    assert seen["cudaGraphLaunch"] > 1.8 * MINIBATCHES
     assert seen["cudaGraphInstantiate"] < 10
     assert seen["cudaGraphNodeSetEnabled"] > 0
     assert seen["cudaGraphExecKernelNodeSetParams"] > MINIBATCHES / 2
@@ -82,7 +82,7 @@ def test_mixed_lengths_of_one_bucket_replay_graphs_and_give_the_model_of_the_cpu
     log = shell.run(f"nnet-train --use-gpu=no {FILES}").stderr
     assert f"{MINIBATCHES} minibatches took 1 plan;" in log
     expected = weights(shell)
-    assert Counter(calls(shell))["cudaGraphLaunch"] > 2.5 * MINIBATCHES
+    assert Counter(calls(shell))["cudaGraphLaunch"] > 1.8 * MINIBATCHES
     assert weights(shell) == pytest.approx(expected, abs=1e-4)
 
 
@@ -105,10 +105,23 @@ def test_some_options_bypass_capture(shell, option):
 def test_a_settled_minibatch_neither_allocates_nor_drains_the_queue(shell):
     log = calls(shell)
     launches = [i for i, call in enumerate(log) if call == "cudaGraphLaunch"]
-    last_ten = Counter(log[launches[-33] : launches[-3]])
+    last_ten = Counter(log[launches[-22] : launches[-2]])
     assert not [call for call in last_ten if "Malloc" in call or "Free" in call]
     assert last_ten["wait for everything"] == 0
     assert 0 < last_ten["wait for earlier work"] <= 2 * 10
+
+
+def test_inference_queues_the_next_batch_before_it_awaits_one(shell):
+    rows = [" ".join(str((n * t + c) % 5) for c in range(16)) for n in range(6) for t in range(4)]
+    blocks = ("\n".join(rows[4 * n : 4 * n + 4]) for n in range(6))
+    shell.write("frames", "".join(f"u{n} [\n{block} ]\n" for n, block in enumerate(blocks)))
+    command = "nnet-compute --frames-per-batch=4 1.raw ark:frames ark,t:out"
+    shell.run(f"JEBENA_DEVICE=cpu {command}")
+    expected = numbers(re.sub(r"u\d", "", shell.read("out").decode()))
+    calls(shell)
+    log = Counter(shell.run(f"{GPU}cuda {command}").stdout.splitlines())
+    assert numbers(re.sub(r"u\d", "", shell.read("out").decode())) == pytest.approx(expected, abs=1e-5)
+    assert log["wait for earlier work"] == 5  # All but the last.
 
 
 @pytest.mark.parametrize("count", [2, 3])

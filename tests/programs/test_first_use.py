@@ -100,7 +100,7 @@ def by_cudnn(*values):
 @pytest.mark.parametrize(
     ("wrong", "path", "options"),
     [
-        ("cublasLtMatmul", "bias epilogue", ""),
+        ("cublasLtMatmul", "epilogues", ""),
         ("cudaGraphLaunch", "CUDA graphs", ""),
         ("cudaGraphNodeSetEnabled", "CUDA graphs", ""),
         ("cudaGraphExecKernelNodeSetParams", "CUDA graphs", ""),
@@ -159,7 +159,7 @@ def test_jobs_may_check_together_and_a_damaged_verdict_is_replaced(shell):
 @pytest.mark.parametrize("home", ["env -u XDG_CACHE_HOME -u HOME", "XDG_CACHE_HOME=$PWD/frames"])
 def test_without_a_place_for_verdicts_the_check_still_guards(shell, home):
     result = shell.run(f"{home} MOCK_WRONG=cublasLtMatmul {compute()}")
-    assert "not using cuBLASLt's bias epilogue" in result.stderr
+    assert "not using cuBLASLt's epilogues" in result.stderr
     assert_is_right(shell, result)
 
 

@@ -25,6 +25,7 @@ TRAINING_RANGES = {
     (*STEP, "backward", "softmax backward"),
     (*STEP, "backward", "affine backward"),
     (*STEP, "backward", "affine backward", "natural gradient"),
+    (*STEP, "backward", "affine backward", "projection"),
     (*STEP, "update"),
 }
 

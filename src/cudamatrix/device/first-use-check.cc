@@ -28,7 +28,7 @@ void TryGraphs(Trial& trial) {
 
 // Each is checked beside those before it that have passed.
 constexpr std::array<VendorPath, 5> kCudaPaths = {{
-    {"epilogue", "cuBLASLt's bias epilogue", &CudaOptions::bias_epilogue, TryTrainingStep},
+    {"epilogue", "cuBLASLt's epilogues", &CudaOptions::bias_epilogue, TryTrainingStep},
     {"graphs", "CUDA graphs", &CudaOptions::graphs, TryGraphs},
     {"curand", "cuRAND", &CudaOptions::curand, TryRandomNumbers},
     {"convolution", "cuDNN's convolution", &CudaOptions::cudnn_convolution, TryConvolution},

@@ -22,7 +22,7 @@ bool CanProject(const Projection& projection, const SplicedRows& x) {
 
 void Project(Backend& backend, const Projection& projection, const SplicedRows& x) {
   if (projection.empty()) return;
-  const ProfileRange range(backend, "natural gradient");
+  const ProfileRange range(backend, "projection");
   Scratch scratch(backend);
   const CuSubVector bias = scratch.Vector(x.ends_with_one ? projection.out.cols() : 0);
   backend.Run(Copy(bias.AsColumn(), LastCol(projection.directions)));

@@ -32,7 +32,6 @@ void NaturalGradient::Sync(StateArchive& archive) {
 Preconditioner* NaturalGradient::Begin(const GradientTarget& target, Preconditioner::Side side,
                                        const Preconditioning& settings,
                                        std::span<const RowBatch> rows) {
-  const ProfileRange range(backend_, "natural gradient");
   const bool is_input = side == Preconditioner::Side::kInput;
   const int dim = is_input ? target.cols() : target.weights.rows();
   if (dim == 1) return nullptr;
@@ -66,6 +65,7 @@ void NaturalGradient::AddOuterProducts(const GradientTarget& target,
   Strand strand(backend_);
   const CuSubMatrix sum = strand.Matrix(target.weights.rows(), target.cols());
   WriteMode mode = WriteMode::kOverwrite;
+  std::vector<op::OuterProducts> all;
   for (size_t i = 0; i < calls.size(); ++i) {
     const GradientCall& call = calls[i];
     op::OuterProducts products{
@@ -77,11 +77,13 @@ void NaturalGradient::AddOuterProducts(const GradientTarget& target,
     if (in != nullptr) products.of_x = in->NewProjection(strand, x[i]);
     if (out != nullptr) products.of_y_deriv = out->NewProjection(strand, d[i]);
     backend_.Run(products);
-    const ProfileRange range(backend_, "natural gradient");
-    if (in != nullptr) in->Measure(strand, x[i], products.of_x);
-    if (out != nullptr) out->Measure(strand, d[i], products.of_y_deriv);
+    all.push_back(products);
   }
   const ProfileRange range(backend_, "natural gradient");
+  for (size_t i = 0; i < calls.size(); ++i) {
+    if (in != nullptr) in->Measure(strand, x[i], all[i].of_x);
+    if (out != nullptr) out->Measure(strand, d[i], all[i].of_y_deriv);
+  }
   Operand scale = 1;
   for (Preconditioner* side : {in, out}) {
     if (side != nullptr) scale = side->Apply(strand, sum, scale);

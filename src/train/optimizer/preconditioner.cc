@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/integers.h"
+#include "base/log.h"
 
 namespace jebena {
 namespace {
@@ -157,7 +158,11 @@ void Preconditioner::UpdateEstimate(std::span<const float> products) {
 
 void Preconditioner::SendUpdate(Vector& message) {
   if (!HasSums()) return;
-  if (!rotation_) return LearnAlone();
+  if (!rotation_) {
+    LogVerbose(2, "Natural gradient's estimate of rank {} in {} dimensions needs double", rank(),
+               estimate_.dim());
+    return LearnAlone();
+  }
   purpose_ = Purpose::kNone;
   const auto append = [&](const auto& values) {
     message.insert(message.end(), values.begin(), values.end());

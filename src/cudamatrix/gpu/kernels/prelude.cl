@@ -22,8 +22,13 @@
 #else
 #define KERNEL __kernel __attribute__((reqd_work_group_size(LANES * BAND, 1, 1))) void
 // Inlined before optimisation: in a function that stays apart, PoCL turns a SHARED array that is
-// always its argument into one for all groups.
+// always its argument into one for all groups. Oclgrind cannot run what inlining makes of a struct
+// that is returned.
+#ifdef NO_INLINING
+#define FUNCTION static
+#else
 #define FUNCTION static inline __attribute__((always_inline))
+#endif
 #define GLOBAL __global
 #define SHARED __local
 #define SHARED_POINTER __local
