@@ -115,8 +115,10 @@ bool PrintCounts(std::string_view network, const Shape& shape, bool shows_budget
   row("Transfers, MB", worse(&Counts::transferred_bytes) / kMega, 8);
   row("Minibatches of mixed lengths that do not replay, %",
       100.0 * (mixed.minibatches - mixed.replayed) / mixed.minibatches, 10);
+  fmt::print("{:52}{:9.2f}\n", "Their kernels and GEMMs", mixed.Mean(&Counts::launches));
   PrintContributors("Largest contributors in f32", f32);
   PrintContributors("Largest contributors in bf16", bf16);
+  PrintContributors("... and with mixed lengths", mixed);
   return holds;
 }
 

@@ -1,6 +1,7 @@
 #include "cudamatrix/gpu/tdnn.h"
 
 #include "cudamatrix/gpu/assembly.h"
+#include "cudamatrix/gpu/taps.h"
 #include "cudamatrix/gpu/tasks.h"
 #include "cudamatrix/scratch.h"
 
@@ -9,82 +10,6 @@ namespace {
 
 constexpr WriteMode kSet = WriteMode::kOverwrite;
 constexpr WriteMode kAdd = WriteMode::kAccumulate;
-
-// Tiles that together have all rows of one matrix, the source. A tap is the tiles of one column.
-struct Taps {
-  [[nodiscard]] int count() const { return Size(first_cols); }
-
-  // A tile's part of a matrix that has the source's rows, and a block of columns for each tap.
-  [[nodiscard]] CuSubMatrix PartOf(const CuTile& tile, const CuSubMatrix& matrix) const {
-    const auto tap = std::ranges::find(first_cols, tile.first_col) - first_cols.begin();
-    return matrix.Rows(FirstRowIn(source, tile), tile.view.rows())
-        .ColumnBlocks(count())
-        .Item(static_cast<int>(tap));
-  }
-
-  CuTiledMatrix tiles;
-  CuSubMatrix source;
-  std::vector<int> first_cols;
-};
-
-// Rows between the tiles may hold anything.
-bool CoverSource(const Taps& taps) {
-  std::vector<std::pair<int, int>> ranges;
-  for (const CuTile& tile : taps.tiles)
-    ranges.emplace_back(FirstRowIn(taps.source, tile), tile.view.rows());
-  std::ranges::sort(ranges);
-  int covered = 0;
-  for (const auto& [first, count] : ranges) {
-    if (first > covered) return false;
-    covered = std::max(covered, first + count);
-  }
-  return true;
-}
-
-// Whether x is a matrix as it stands.
-bool IsOneTile(const op::SplicedRows& x, int cols) {
-  return x.tiles.size() == 1 && !x.ends_with_one && op::HasSize(x.tiles.front().view, x.rows, cols);
-}
-
-// Nothing if they cannot be stacked, or if splicing moves fewer elements.
-std::optional<Taps> TapsToStack(const op::SplicedRows& x, int other_cols) {
-  if (x.tiles.empty() || IsOneTile(x, x.tiles.front().view.cols())) return std::nullopt;
-  Taps taps{x.tiles};
-  for (const CuTile& tile : x.tiles) {
-    if (!ShareRows(x.tiles.front().view, tile.view)) return std::nullopt;
-    if (taps.first_cols.empty() || taps.first_cols.back() != tile.first_col)
-      taps.first_cols.push_back(tile.first_col);
-  }
-  taps.source = HullOf(x.tiles);
-  constexpr int64_t kPassesOverACopy = 3;
-  const int64_t width = taps.source.cols();
-  const int64_t stacked =
-      taps.source.rows() * (width + kPassesOverACopy * taps.count() * other_cols);
-  const int64_t spliced = x.rows * (kPassesOverACopy * taps.count() * width + other_cols);
-  return stacked < spliced && CoverSource(taps) ? std::optional(taps) : std::nullopt;
-}
-
-// Whether the copies only share out the rows that the tiles accumulate onto, as zeros or from
-// elsewhere. The tiles must be rows of one matrix.
-bool CanStartInGemms(const op::TdnnGemmBackward& op) {
-  const CuSubMatrix hull = HullOf(op.x_deriv);
-  const auto is_plain = [&](const op::ScaledCopy& copy) {
-    const CuSubMatrix& from = copy.from.view;
-    const auto meets_it = [&](const op::ScaledCopy& other) {
-      return Overlap(other.to, copy.to).exists;
-    };
-    return copy.mode == kSet && ShareRows(copy.to, hull) &&
-           Overlap(hull, copy.to).in_a.rows == copy.to.rows() &&
-           std::ranges::count_if(op.start.copies, meets_it) == 1 &&
-           (copy.from.is_constant
-                ? copy.from.constant == 0
-                : op::SameSize(from, copy.to) && (from == copy.to || !Overlap(from, hull).exists));
-  };
-  int rows = 0;
-  for (const op::ScaledCopy& copy : op.start.copies) rows += copy.to.rows();
-  return rows == hull.rows() && std::ranges::all_of(op.start.copies, is_plain) &&
-         std::ranges::all_of(op.x_deriv, [](const CuTile& tile) { return tile.mode == kAdd; });
-}
 
 // The columns of x from its first tile to its last.
 struct Extent {
@@ -255,19 +180,6 @@ class Launches {
     for (const CuTile& tile : taps.tiles)
       before_.Write(taps.PartOf(tile, copy), RowsBeside(tile, y_deriv), kAdd);
     return copy;
-  }
-
-  // Whether a tile overwrites rows that an earlier one has written.
-  static bool Rewrites(const Taps& taps) {
-    for (size_t i = 0; i < taps.tiles.size(); ++i) {
-      const CuTile& tile = taps.tiles[i];
-      const auto overlaps = [&](const CuTile& earlier) {
-        const int shift = FirstRowIn(taps.source, tile) - FirstRowIn(taps.source, earlier);
-        return shift < earlier.view.rows() && -shift < tile.view.rows();
-      };
-      if (tile.mode == kSet && std::ranges::any_of(taps.tiles.first(i), overlaps)) return true;
-    }
-    return false;
   }
 
   // out += x * weights'.

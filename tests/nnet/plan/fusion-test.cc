@@ -24,9 +24,10 @@ constexpr int kLayers = 5;
 std::string RandomStack(Random& random) {
   std::string config = fmt::format("input-node name=input dim={}\n", kDim);
   std::string top = "input";
-  std::vector<std::string> nodes;
+  std::vector<std::string> nodes;  // Those of dimension kDim.
+  int count = 0;
   const auto add = [&](const std::string& component, const std::string& input) {
-    top = nodes.emplace_back(fmt::format("n{}", nodes.size()));
+    top = nodes.emplace_back(fmt::format("n{}", count++));
     config += fmt::format(
         "component name={0} type={1}\ncomponent-node name={0} component={0} input={2}\n", top,
         component, input);
@@ -37,9 +38,16 @@ std::string RandomStack(Random& random) {
   };
   for (int layer = 0; layer < kLayers; ++layer) {
     const std::string below = top;
-    add(fmt::format("TdnnComponent input-dim={0} output-dim={0} time-offsets=0,{1}", kDim,
+    const int bottleneck = random.Chance(0.5) ? kDim : 4;
+    if (bottleneck < kDim) {
+      add(fmt::format("TdnnComponent input-dim={} output-dim={} time-offsets=0,1", kDim,
+                      bottleneck),
+          below);
+      nodes.pop_back();
+    }
+    add(fmt::format("TdnnComponent input-dim={} output-dim={} time-offsets=0,{}", bottleneck, kDim,
                     random.Integer(1, 3)),
-        below);
+        std::string(top));
     maybe("RectifiedLinear", "self-repair-scale=0.05 self-repair-lower-threshold=0.5");
     maybe("BatchNorm", random.Chance(0.7)   ? ""
                        : random.Chance(0.5) ? "block-dim=5"
@@ -87,7 +95,7 @@ TEST_P(FusionOn, ChangesNoResult) {
     const Network network = NetworkFrom(config, seed);
     const std::vector<int> lengths =
         seed % 2 == 0 ? std::vector{21, 21, 21} : std::vector{18, 27, 12};
-    Request request{.inputs = {{"input", Frames(lengths, 0, 4 * kLayers)}},
+    Request request{.inputs = {{"input", Frames(lengths, 0, 5 * kLayers)}},
                     .outputs = {{"output", Frames(lengths, 0, 0, 1 + seed % 3)}},
                     .with_gradient = true};
     if (seed % 5 == 0) request.min_deriv_time = 4;
@@ -113,7 +121,7 @@ TEST_P(FusionOn, StoringInBfloat16ChangesLittle) {
     const std::vector<int> lengths = {60, 60, seed % 2 == 0 ? 60 : 31};
     const Problem problem = RandomProblem(
         random, network,
-        {{{"input", Frames(lengths, 0, 4 * kLayers)}}, {{"output", Frames(lengths)}}, true});
+        {{{"input", Frames(lengths, 0, 5 * kLayers)}}, {{"output", Frames(lengths)}}, true});
     const std::vector<Matrix> exact = Results(*backend, network, problem, seed);
     const std::vector<Matrix> rounded =
         Results(*backend, network, problem, seed, Precision::kBfloat16);
