@@ -4,15 +4,17 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "base/integers.h"
+#include "fst/hash-index.h"
 
 namespace jebena {
 
-template <class Key, class Map = std::map<Key, int>>
+template <class Key>
 class Numbering {
  public:
   int Number(const Key& key) {
@@ -26,19 +28,41 @@ class Numbering {
   [[nodiscard]] int size() const { return Size(keys_); }
 
  private:
-  Map numbers_;
+  std::map<Key, int> numbers_;
   std::vector<Key> keys_;
 };
 
 struct PairHash {
   size_t operator()(const std::pair<int, int>& pair) const noexcept {
-    constexpr uint64_t kOddMultiplier = 0x9E3779B97F4A7C15;
-    return pair.first + pair.second * kOddMultiplier;
+    return Hash(uint64_t{static_cast<uint32_t>(pair.first)} << 32 |
+                static_cast<uint32_t>(pair.second));
   }
 };
 
 template <class Value>
 using PairMap = std::unordered_map<std::pair<int, int>, Value, PairHash>;
-using PairNumbering = Numbering<std::pair<int, int>, PairMap<int>>;
+
+class PairNumbering {
+ public:
+  using Key = std::pair<int, int>;
+
+  int Number(const Key& key) {
+    const int number = index_.FindOrAdd(
+        PairHash()(key), [&](int i) { return keys_[i] == key; }, size());
+    if (number == size()) keys_.push_back(key);
+    return number;
+  }
+
+  [[nodiscard]] std::optional<int> Find(const Key& key) const {
+    return index_.Find(PairHash()(key), [&](int i) { return keys_[i] == key; });
+  }
+
+  [[nodiscard]] Key KeyOf(int number) const { return keys_[number]; }
+  [[nodiscard]] int size() const { return Size(keys_); }
+
+ private:
+  HashIndex index_;
+  std::vector<Key> keys_;
+};
 
 }  // namespace jebena

@@ -1,6 +1,7 @@
 #include "lang/decoding-graph.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.h"
 #include "base/log.h"
@@ -43,17 +44,17 @@ void BypassEpsilons(Wfst& graph) {
 }  // namespace
 
 // Here and below, each stage takes the place of the last, since one alone can be gigabytes.
-Wfst MakeLg(const Wfst& lexicon, const Wfst& grammar) {
+Wfst MakeLg(const Wfst& lexicon, Wfst grammar) {
   LogSize("G", grammar);
-  Wfst graph = Compose(RemoveEpsilons(lexicon, Semiring::kLog), grammar);
+  Wfst graph = Compose(RemoveEpsilons(lexicon, Semiring::kLog), std::exchange(grammar, {}));
   Require(!graph.empty(), "it can spell no sentence of the grammar");
   try {
-    graph = DeterminizeTransducer(graph);
+    graph = DeterminizeTransducer(std::move(graph));
   } catch (const Error& error) {
     throw Error("some words sound alike, and lack disambiguation symbols ({})", error.what());
   }
-  graph = MinimizeEncoded(graph);
-  graph = PushSpecial(graph);
+  graph = MinimizeEncoded(std::move(graph));
+  graph = PushSpecial(std::move(graph));
   LogSize("LG", graph);
   return graph;
 }
@@ -62,13 +63,14 @@ Wfst MakeDecodingGraph(Wfst lg, const std::set<int>& disambig_symbols, const Tre
                        const TransitionModel& model, const TransitionScales& scales) {
   Wfst graph = ExpandWithoutSelfLoops(std::exchange(lg, {}), tree, model, scales.transition,
                                       disambig_symbols);
-  if (!IsDeterministic(graph)) graph = DeterminizeTransducer(graph);  // As with right context.
+  if (!IsDeterministic(graph))
+    graph = DeterminizeTransducer(std::move(graph));  // As with right context.
   ForEachArc(graph, [&](Wfst::Arc& arc) {
     if (arc.input > model.num_ids()) arc.input = kEpsilon;
   });
   BypassEpsilons(graph);
-  graph = Connect(graph);
-  graph = MinimizeEncoded(graph);
+  graph = Connect(std::move(graph));
+  graph = MinimizeEncoded(std::move(graph));
   graph = AddSelfLoops(graph, model, scales.self_loop, kMaxCopiedArcs);
   LogSize("HCLG", graph);
   return graph;

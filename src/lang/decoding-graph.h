@@ -8,7 +8,7 @@
 namespace jebena {
 
 // LG, deterministic and minimal. The lexicon must have disambiguation symbols, which stay.
-Wfst MakeLg(const Wfst& lexicon, const Wfst& grammar);
+Wfst MakeLg(const Wfst& lexicon, Wfst grammar);
 
 // HCLG, the graph whose input labels are transition ids or epsilons.
 Wfst MakeDecodingGraph(Wfst lg, const std::set<int>& disambig_symbols, const Tree& tree,

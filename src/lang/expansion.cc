@@ -120,6 +120,7 @@ Wfst AddContext(const Wfst& phones, Contexts& contexts, int delay,
       finish(from - end, 0);
       continue;
     }
+    state.arcs.reserve(phones.states[from].arcs.size());
     for (const Wfst::Arc& arc : phones.states[from].arcs) {
       if (arc.input != kEpsilon && !disambig_symbols.contains(arc.input)) {
         add_phone(arc);
@@ -148,10 +149,12 @@ void ReplaceByHmms(Wfst& graph, const Contexts& contexts) {
       arcs.push_back({arc.input, whole.output, whole.cost + arc.cost, to});
     }
   };
+  std::vector<Wfst::Arc> replaced;
   for (Wfst::State& state : graph.states) {
-    for (const Wfst::Arc& arc : std::exchange(state.arcs, {})) {
-      arc.input < 0 ? add_arcs(state.arcs, 0, arc) : state.arcs.push_back(arc);
-    }
+    replaced.clear();
+    for (const Wfst::Arc& arc : state.arcs)
+      arc.input < 0 ? add_arcs(replaced, 0, arc) : replaced.push_back(arc);
+    state.arcs = replaced;
   }
   for (int inner = 0; inner < inner_states.size(); ++inner) {
     const auto [copy, hmm_state] = inner_states.KeyOf(inner);
@@ -198,6 +201,9 @@ Wfst AddSelfLoops(const Wfst& graph, const TransitionModel& model, float self_lo
     const auto [from, tuple] = states.KeyOf(number);
     const Wfst::State& original = graph.states[from];
     Wfst::State& state = result.states.emplace_back();
+    const bool shares_arcs =
+        tuple != kNone && is_split[from] && Size(original.arcs) > max_copied_arcs;
+    state.arcs.reserve(1 + (shares_arcs ? 1 : original.arcs.size()));
     float non_self_loop_cost = 0;
     if (tuple != kNone) {
       const TransitionState view(model, tuple);
@@ -205,7 +211,7 @@ Wfst AddSelfLoops(const Wfst& graph, const TransitionModel& model, float self_lo
       if (const int id = view.loop_id(); id != TransitionState::kNoLoop) {
         state.arcs.push_back({id, kEpsilon, self_loop_scale * view.Cost(id), number});
       }
-      if (is_split[from] && Size(original.arcs) > max_copied_arcs) {
+      if (shares_arcs) {
         state.arcs.push_back({.cost = non_self_loop_cost, .to = states.Number({from, kNone})});
         continue;
       }

@@ -5,24 +5,24 @@
 namespace jebena {
 
 NgramModel::NgramModel() : ngrams_(1), by_order_({{kEmpty}}) {
+  numbers_.Number({ngrams_[kEmpty].history, ngrams_[kEmpty].word});
   words_.Add(kSentenceStart);
   words_.Add(kSentenceEnd);
 }
 
 int NgramModel::Extend(int history, int word) {
-  const auto [found, is_new] = numbers_.try_emplace({history, word}, size());
-  if (is_new) {
+  const int number = numbers_.Number({history, word});
+  if (number == size()) {
     const int length = ngrams_[history].order + 1;
     ngrams_.push_back({history, word, length});
     if (length > order()) by_order_.emplace_back();
-    by_order_[length].push_back(found->second);
+    by_order_[length].push_back(number);
   }
-  return found->second;
+  return number;
 }
 
 std::optional<int> NgramModel::Find(int history, int word) const {
-  const auto found = numbers_.find({history, word});
-  return found == numbers_.end() ? std::nullopt : std::optional(found->second);
+  return numbers_.Find({history, word});
 }
 
 std::vector<int> NgramModel::Suffixes() const {

@@ -51,7 +51,7 @@ class NgramModel {
   SymbolTable words_;
   std::vector<Ngram> ngrams_;
   std::vector<std::vector<int>> by_order_;
-  PairMap<int> numbers_;
+  PairNumbering numbers_;  // Of history and word.
 };
 
 }  // namespace jebena

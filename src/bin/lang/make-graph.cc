@@ -49,7 +49,7 @@ int main(int argc, char** argv) {
       if (letters_arpa.empty()) return GrammarFromArpa(arpa, words);
       return GrammarWithSpelling(arpa, letters_arpa, words);
     }();
-    WithContext(lexicon_name, [&] { graph = MakeLg(lexicon, graph); });
+    WithContext(lexicon_name, [&] { graph = MakeLg(lexicon, std::move(graph)); });
     WithContext(fmt::format("{}, {} and {} disagree", folder, tree_name, model_name), [&] {
       graph = MakeDecodingGraph(std::move(graph), disambig_symbols, tree, model, scales);
     });

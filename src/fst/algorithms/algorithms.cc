@@ -22,7 +22,6 @@ struct FstFault {
 #include <fst/compose.h>
 #include <fst/connect.h>
 #include <fst/determinize.h>
-#include <fst/factor-weight.h>
 #include <fst/reverse.h>
 #include <fst/reweight.h>
 #include <fst/rmepsilon.h>
@@ -37,10 +36,8 @@ using fst::StdArc;
 
 constexpr int kNoLimit = std::numeric_limits<int>::max();
 
-// Determinisation quantises residual weights to multiples of these. Sums in the log
-// semiring leave a remainder on every arc, and so need the finer one.
+// Determinisation quantises residual weights to multiples of this.
 constexpr float kTropicalDelta = 0x1p-10F;
-constexpr float kLogDelta = 0x1p-16F;
 
 // Each state is read once, so a lazy graph need keep none.
 const fst::CacheOptions kNoCache(/*gc=*/true, /*gc_limit=*/0);
@@ -102,15 +99,7 @@ Wfst RemoveEpsilonsIn(const Wfst& graph) {
   return FromFst(result);
 }
 
-// This constructor takes acceptors only, and so spares compiling three kinds of transducer.
-template <class Arc, class Divisor = fst::DefaultCommonDivisor<typename Arc::Weight>>
-fst::DeterminizeFst<Arc> DeterminizeLazily(const fst::Fst<Arc>& acceptor, float delta) {
-  return {acceptor, nullptr, nullptr, fst::DeterminizeFstOptions<Arc, Divisor>(kNoCache, delta)};
-}
-
 }  // namespace
-
-Wfst Connect(const Wfst& graph) { return FromFst(ToConnectedFst<StdArc>(graph)); }
 
 Wfst Reverse(const Wfst& graph) {
   fst::StdVectorFst result;
@@ -140,9 +129,7 @@ Wfst Compose(const ArcSortedWfst<Side::kOutput>& left, const ArcSortedWfst<Side:
   // Named options pick one filter at compile time, where fst::Compose would compile them all.
   using Matcher = fst::SortedMatcher<fst::StdFst>;
   const fst::ComposeFstOptions<StdArc, Matcher> options(kNoCache);
-  fst::StdVectorFst result(fst::ComposeFst<StdArc>(left.arcs->graph, right.arcs->graph, options));
-  fst::Connect(&result);
-  return FromFst(result);
+  return Connect(FromFst(fst::ComposeFst<StdArc>(left.arcs->graph, right.arcs->graph, options)));
 }
 
 Wfst RemoveEpsilons(const Wfst& graph, Semiring semiring) {
@@ -151,24 +138,11 @@ Wfst RemoveEpsilons(const Wfst& graph, Semiring semiring) {
 }
 
 std::optional<Wfst> DeterminizeAcceptor(const Wfst& acceptor, int max_states) {
-  return FromFstWithin(DeterminizeLazily(ToConnectedFst<StdArc>(acceptor), kTropicalDelta),
-                       max_states);
-}
-
-// In the Gallic semiring, where outputs are part of the weights. Factoring then puts one on an arc.
-Wfst DeterminizeTransducer(const Wfst& graph) {
-  constexpr fst::GallicType kType = fst::GALLIC_RESTRICT;
-  using Arc = fst::GallicArc<LogArc, kType>;
-  using ToWeights = fst::ToGallicMapper<LogArc, kType>;
-  using FromWeights = fst::FromGallicMapper<LogArc, kType>;
-  using Divisor = fst::GallicCommonDivisor<int, fst::LogWeight, kType>;
-  using Factor = fst::GallicFactor<int, fst::LogWeight, kType>;
-
-  const fst::ArcMapFst<LogArc, Arc, ToWeights> acceptor(ToConnectedFst<LogArc>(graph), ToWeights());
-  const fst::FactorWeightFst<Arc, Factor> factored(
-      DeterminizeLazily<Arc, Divisor>(acceptor, kLogDelta),
-      fst::FactorWeightOptions<Arc>(kNoCache, kLogDelta, fst::kFactorFinalWeights));
-  return FromFst(fst::ArcMapFst<Arc, LogArc, FromWeights>(factored, FromWeights()));
+  // This constructor takes acceptors only, and so spares compiling three kinds of transducer.
+  const fst::DeterminizeFst<StdArc> lazy(
+      ToConnectedFst<StdArc>(acceptor), nullptr, nullptr,
+      fst::DeterminizeFstOptions<StdArc>(kNoCache, kTropicalDelta));
+  return FromFstWithin(lazy, max_states);
 }
 
 Wfst PushWeights(const Wfst& graph) {

@@ -5,86 +5,102 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
-#include <unordered_map>
+#include <numeric>
 #include <utility>
 
 #include "fst/algorithms/algorithms.h"
+#include "fst/hash-index.h"
 
 namespace jebena {
 namespace {
 
-using Colours = std::vector<uint64_t>;
-
-// Counting the colours costs more than refining them.
-constexpr int kRoundsPerCount = 4;
-
-// The finaliser of SplitMix64.
-uint64_t Hash(uint64_t value) {
-  value = (value ^ (value >> 30)) * 0xBF58476D1CE4E5B9;
-  value = (value ^ (value >> 27)) * 0x94D049BB133111EB;
-  return value ^ (value >> 31);
-}
-
-uint64_t Hash(uint64_t seed, uint64_t value) { return Hash(Hash(seed + 1) + value); }
-
 // Adding 0 turns -0 into 0.
 float Round(float cost, float delta) { return std::round(cost / delta) * delta + 0.0F; }
 
-int64_t CountDistinct(Colours colours) {
-  std::sort(colours.begin(), colours.end());
-  return std::unique(colours.begin(), colours.end()) - colours.begin();
-}
+// A state that is alone in its colour stays so, and so drops out of the refinement.
+class Colouring {
+ public:
+  explicit Colouring(const Wfst& graph) : open_(graph.states.size()), leaders_(open_.size()) {
+    std::iota(open_.begin(), open_.end(), 0);
+    colours_.reserve(graph.states.size());
+    edges_.reserve(graph.NumArcs());
+    for (const Wfst::State& state : graph.states) {
+      for (const Wfst::Arc& arc : state.arcs) {
+        edges_.push_back({Hash(Hash(arc.input, arc.output), std::bit_cast<uint32_t>(arc.cost)),
+                          Size(colours_), arc.to});
+      }
+      colours_.push_back(Hash(0, std::bit_cast<uint32_t>(state.final_cost)));
+    }
+  }
 
-// Two states get one colour if they are equivalent.
-Colours ColourStates(const Wfst& graph, float delta) {
+  // For each state, the first that is equivalent to it.
+  std::vector<int> Leaders() && {
+    constexpr int kRoundsPerCount = 3;  // Counting the colours costs more than refining them.
+    for (int before = Size(open_) + 1, followers = Size(open_); followers < before;) {
+      for (int round = 0; round < kRoundsPerCount; ++round) Refine();
+      before = std::exchange(followers, FindLeaders());
+    }
+    return std::move(leaders_);
+  }
+
+ private:
   struct Edge {
     uint64_t symbol;
     int from;
     int to;
   };
-  const auto bits = [&](float cost) { return std::bit_cast<uint32_t>(Round(cost, delta)); };
-  Colours colours;
-  std::vector<Edge> edges;
-  for (const Wfst::State& state : graph.states) {
-    for (const Wfst::Arc& arc : state.arcs) {
-      edges.push_back({Hash(Hash(arc.input, arc.output), bits(arc.cost)), Size(colours), arc.to});
+
+  void Refine() {
+    next_.clear();
+    auto edge = edges_.begin();
+    for (const int state : open_) {
+      uint64_t colour = Hash(colours_[state]);
+      for (; edge != edges_.end() && edge->from == state; ++edge)
+        colour += Hash(edge->symbol + colours_[edge->to]);
+      next_.push_back(colour);
     }
-    colours.push_back(Hash(0, bits(state.final_cost)));
+    for (int i = 0; i < Size(open_); ++i) colours_[open_[i]] = next_[i];
   }
-  Colours next(colours.size());
-  for (int64_t before = 0, count = 1; count > before;) {
-    for (int round = 0; round < kRoundsPerCount; ++round) {
-      for (int state = 0; state < Size(colours); ++state) next[state] = Hash(colours[state]);
-      for (const Edge& edge : edges) next[edge.from] += Hash(edge.symbol + colours[edge.to]);
-      colours.swap(next);
+
+  // Returns how many states follow another.
+  int FindLeaders() {
+    HashIndex index;
+    std::vector<bool> has_peer(colours_.size());
+    int followers = 0;
+    for (const int state : open_) {
+      const uint64_t colour = colours_[state];
+      leaders_[state] = index.FindOrAdd(
+          colour, [&](int other) { return colours_[other] == colour; }, state);
+      if (leaders_[state] == state) continue;
+      has_peer[state] = has_peer[leaders_[state]] = true;
+      ++followers;
     }
-    before = std::exchange(count, CountDistinct(colours));
+    std::erase_if(open_, [&](int state) { return !has_peer[state]; });
+    std::erase_if(edges_, [&](const Edge& edge) { return !has_peer[edge.from]; });
+    return followers;
   }
-  return colours;
-}
+
+  std::vector<int> open_;
+  std::vector<Edge> edges_;     // Out of those.
+  std::vector<uint64_t> next_;  // Their next colours.
+  // Per state.
+  std::vector<uint64_t> colours_;
+  std::vector<int> leaders_;
+};
 
 }  // namespace
 
-Wfst MinimizeEncoded(const Wfst& graph, float delta) {
+Wfst MinimizeEncoded(Wfst graph, float delta) {
   if (graph.empty()) return {};
-  const Colours colours = ColourStates(graph, delta);
-  Wfst result;
-  std::unordered_map<uint64_t, int> state_of_colour(colours.size());
-  std::vector<int> merged;
-  for (int state = 0; state < Size(colours); ++state) {
-    const auto [found, is_new] = state_of_colour.try_emplace(colours[state], Size(result.states));
-    if (is_new) result.states.push_back(graph.states[state]);
-    merged.push_back(found->second);
-  }
-  result.start = merged[graph.start];
-  for (Wfst::State& state : result.states) {
+  for (Wfst::State& state : graph.states) {
     state.final_cost = Round(state.final_cost, delta);
-    for (Wfst::Arc& arc : state.arcs) {
-      arc.cost = Round(arc.cost, delta);
-      arc.to = merged[arc.to];
-    }
+    for (Wfst::Arc& arc : state.arcs) arc.cost = Round(arc.cost, delta);
   }
-  return result;
+  std::vector<int> numbers = Colouring(graph).Leaders();
+  for (int state = 0, count = 0; state < Size(numbers); ++state)
+    numbers[state] = numbers[state] == state ? count++ : numbers[numbers[state]];
+  Renumber(graph, numbers);
+  return graph;
 }
 
 }  // namespace jebena

@@ -22,6 +22,7 @@ std::vector<double> LeadingEigenvector(const Wfst& graph) {
   };
   const int size = Size(graph.states);
   std::vector<Element> matrix;
+  matrix.reserve(graph.NumArcs() + size);
   for (int from = 0; from < size; ++from) {
     const Wfst::State& state = graph.states[from];
     const auto add = [&](int to, double cost) {
@@ -51,19 +52,18 @@ std::vector<double> LeadingEigenvector(const Wfst& graph) {
 
 }  // namespace
 
-Wfst PushSpecial(const Wfst& graph) {
+Wfst PushSpecial(Wfst graph) {
   if (graph.empty()) return {};
   const std::vector<double> scales = LeadingEigenvector(graph);
-  Wfst result = graph;
-  for (int from = 0; from < Size(result.states); ++from) {
+  for (int from = 0; from < Size(graph.states); ++from) {
     const auto change = [&](int to) {
       return static_cast<float>(std::log(scales[from] / scales[to]));
     };
-    Wfst::State& state = result.states[from];
+    Wfst::State& state = graph.states[from];
     for (Wfst::Arc& arc : state.arcs) arc.cost += change(arc.to);
-    state.final_cost += change(result.start);
+    state.final_cost += change(graph.start);
   }
-  return result;
+  return graph;
 }
 
 }  // namespace jebena

@@ -86,10 +86,32 @@ TEST(Algorithms, DeterminizeTransducerDelaysOutputs) {
   ExpectSame(Paths(result), Paths(graph));
 }
 
+TEST(Algorithms, DeterminizeTransducerKeepsEachPathOrFindsTwoOutputs) {
+  Random random(5);
+  int refused = 0;
+  for (int trial = 0; trial < 5 * kTrials; ++trial) {
+    Wfst graph = RandomGraph(random);
+    ForEachArc(graph, [&](Wfst::Arc& arc) { arc.input = random.Integer(1, 6); });
+    std::set<std::vector<int>> inputs;
+    for (const auto& [labels, cost] : Paths(graph)) inputs.insert(labels.first);
+    if (inputs.size() < Paths(graph).size()) {
+      EXPECT_THROW(DeterminizeTransducer(graph), Error);
+      ++refused;
+      continue;
+    }
+    const Wfst result = DeterminizeTransducer(graph);
+    EXPECT_FALSE(HasRepeats(result, [](const auto& arc) { return std::pair(arc.input, 0); }));
+    ExpectSame(Paths(result), Paths(graph));
+    EXPECT_EQ(Connect(result), result);
+  }
+  EXPECT_GT(refused, 0);
+  EXPECT_LT(refused, 4 * kTrials);
+}
+
 TEST(Algorithms, AFaultInOpenFstIsAnErrorAndPrintsNothing) {
-  const Wfst homophones{0, {{{{1, 7, 0, 1}, {1, 8, 0, 1}}}, {{}, 0}}};
+  const Wfst no_acceptor{0, {{{{1, 7, 0, 1}}}, {{}, 0}}};
   testing::internal::CaptureStderr();
-  EXPECT_THROW(DeterminizeTransducer(homophones), Error);
+  EXPECT_THROW(DeterminizeAcceptor(no_acceptor, kManyStates), Error);
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
 }
 
