@@ -6,4 +6,4 @@ set -euo pipefail
 
 network=$1 part=$2
 nnet-compute "${@:3}" --config=model/compute.conf "$network" "scp:$part" ark:- |
-  choose-class ark:- "$part.classes"
+  choose-class --join-pieces=true ark:- "$part.classes"

@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Makes the features of the folder model/: PART.ark, PART.scp, and their lengths in PART.frames.
 #
-# Usage: make-features.sh mfcc|fbank PART, where PART is an scp file of audio
+# Usage: make-features.sh mfcc|fbank PART [option of compute-*-feats...], where PART is an scp file
 set -euo pipefail
 
 kind=$1 part=$2
 cmvn=(cat)
 [[ ! -s model/cmvn.conf ]] || cmvn=(apply-cmvn-sliding --config=model/cmvn.conf ark:- ark:-)
 
-"compute-$kind-feats" --config="model/$kind.conf" --mix-channels=true "scp:$part" ark:- |
+"compute-$kind-feats" --config="model/$kind.conf" --mix-channels=true "${@:3}" "scp:$part" ark:- |
   "${cmvn[@]}" |
   copy-feats --write-num-frames="ark,t:$part.frames" ark:- "ark,scp:$part.ark,$part.scp"

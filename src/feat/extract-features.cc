@@ -13,12 +13,12 @@
 #include "base/text.h"
 #include "feat/channel-mixer.h"
 #include "feat/htk-features.h"
+#include "feat/pause-cutter.h"
 #include "feat/resampler.h"
 #include "feat/transform/cmvn.h"
 #include "feat/transform/speaker-lookup.h"
-#include "feat/wave.h"
+#include "feat/utterances.h"
 #include "io/optional-table.h"
-#include "io/tally.h"
 #include "matrix/matrix-codec.h"
 
 namespace jebena {
@@ -30,6 +30,11 @@ void Validate(const ExtractionOptions& options) {
   Require(options.channel >= -1, "--channel must be -1 or more, found {}", options.channel);
   Require(options.speed >= 0.5 && options.speed <= 2, "--speed must be from 0.5 to 2, found {}",
           options.speed);
+  Require(options.cut_after == 0 || options.cut_after >= PauseCutter::kLeastMaxSeconds,
+          "--cut-after must be 0, or {} or more, found {}", PauseCutter::kLeastMaxSeconds,
+          options.cut_after);
+  Require(options.cut_after == 0 || options.min_duration == 0,
+          "--cut-after and --min-duration exclude each other");
   Require(options.utt2spk.empty() || !options.vtln_map.empty(),
           "--utt2spk is of use only with --vtln-map");
 }
@@ -42,7 +47,9 @@ class FrontEnd {
     if (!options.vtln_map.empty()) warps_.emplace(options.vtln_map, options.utt2spk);
   }
 
-  Matrix Compute(const std::string& key, const Wave& wave) {
+  Matrix Compute(const Utterance& utterance) {
+    const std::string& key = utterance.key;
+    const Wave& wave = utterance.wave;
     const auto seconds = static_cast<float>(wave.length().Seconds());
     if (seconds < options_.min_duration) {
       throw ItemError("{} s is shorter than --min-duration={}", seconds, options_.min_duration);
@@ -50,10 +57,11 @@ class FrontEnd {
     const std::span<const float> channel = ChooseChannel(key, wave);
     const std::span<const float> signal = AtOurRate(channel, wave.sample_rate);
     WarnOfMissingBand(key, wave.sample_rate);
-    if (std::ranges::adjacent_find(channel, std::not_equal_to()) == channel.end()) {
+    if (utterance.is_whole &&
+        std::ranges::adjacent_find(channel, std::not_equal_to()) == channel.end()) {
       Warn("Key {}: the audio is digital silence: all its samples are equal", Quote(key));
     }
-    if (warps_) extractor_.SetWarp(warps_->At(key));
+    if (warps_) extractor_.SetWarp(warps_->At(utterance.recording));
     Matrix features = extractor_.Compute(signal, DeriveSeed(options_.seed, key));
     RequireFinite(features);
     if (features.empty()) {
@@ -134,12 +142,12 @@ template <class Stored, class Conversion>
 void Extract(const ExtractionOptions& options, std::string_view input, std::string_view output,
              Conversion as_stored) {
   FrontEnd front_end(options);
-  TableReader<Wave> waves(input);
+  UtteranceTable waves(input, options.cut_after);
   TableWriter<Stored> features(output);
   OptionalTable<float> durations(options.write_utt2dur);
-  ForEachEntry(waves, [&](const std::string& key, const Wave& wave) {
-    features.Write(key, as_stored(front_end.Compute(key, wave)));
-    durations.Write(key, static_cast<float>(wave.length().Seconds()));
+  waves.ForEach([&](const Utterance& utterance) {
+    features.Write(utterance.key, as_stored(front_end.Compute(utterance)));
+    durations.Write(utterance.key, static_cast<float>(utterance.wave.length().Seconds()));
   });
   front_end.Close();
   CommitTogether(features, durations);
@@ -158,6 +166,10 @@ void ExtractionOptions::Bind(Options& options) {
   options.Bind("speed", speed,
                "Play the audio this much faster, and higher, to vary training data");
   options.Bind("min-duration", min_duration, "Skip audio shorter than this, in seconds");
+  options.Bind(
+      "cut-after", cut_after,
+      "If not 0, cut audio at pauses into pieces of at most this many seconds. Those after "
+      "the first have the key KEY.START, with the start in milliseconds");
   options.Bind("subtract-mean", subtract_mean, "Subtract each utterance's mean from its features");
   options.Bind("vtln-map", vtln_map, "Table of VTLN warp factors, by utterance or speaker");
   options.Bind("utt2spk", utt2spk, "Table of speakers, if --vtln-map is by speaker");

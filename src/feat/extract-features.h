@@ -21,6 +21,7 @@ struct ExtractionOptions {
   bool allow_upsample = false;
   double speed = 1;
   float min_duration = 0;
+  float cut_after = 0;
   bool subtract_mean = false;
   std::string vtln_map;
   std::string utt2spk;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
 #include "feat/audio/flaws.h"
 #include "io/codec.h"
@@ -26,14 +27,17 @@ struct Wave {
   Matrix samples;  // A row per channel. Full scale is 32768, whatever the file's format.
 };
 
-// Gives what can be decoded. Audio without samples is an error.
-Wave ReadAudio(Reader& reader, AudioFlaws& flaws);
+using WaveSink = std::function<void(Wave)>;
+
+// Gives what can be decoded. Audio without samples is an error. With a `drain`, that gets the
+// recording some seconds at a time, but for the last, so that little of it is in memory at once.
+Wave ReadAudio(Reader& reader, AudioFlaws& flaws, const WaveSink& drain = {});
 
 template <>
 struct Codec<Wave> {
   static constexpr bool kUnmarked = true;
   // Each flaw is a warning.
-  static Wave Read(Reader& reader);
+  static Wave Read(Reader& reader, const WaveSink& drain = {});
   // Samples are truncated toward zero and clipped.
   static void Write(Writer& writer, const Wave& wave);
 };

@@ -31,6 +31,8 @@ class Input {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] int64_t offset() const { return buffer_offset_ + static_cast<int64_t>(next_); }
 
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+
   // Known for regular files only.
   [[nodiscard]] std::optional<int64_t> BytesLeft() const;
 

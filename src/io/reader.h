@@ -25,6 +25,7 @@ class Reader {
 
   // `file:line` in a text file and `file: byte N` in any other, then the key if there is one.
   [[nodiscard]] std::string Place() const;
+  [[nodiscard]] const std::string& key() const { return key_; }
   void set_key(std::string key) { key_ = std::move(key); }
 
   // The reading functions throw only the cause. This calls `function`, and adds the place.

@@ -71,6 +71,14 @@ def test_classify_labels_new_audio_of_any_rate_and_name(user):
     assert user.snapshot() == before
 
 
+def test_a_long_recording_gets_one_label_from_all_its_pieces(user):
+    user.write("first.wav", tone(400, seconds=60))
+    user.write("rest.wav", tone(900, seconds=20))
+    user.write("long.wav", user.read("first.wav") + 7 * user.read("rest.wav"))
+    lines = user.run(f"{CLASSIFY} --data-jobs=3 model long.wav rest.wav").stdout.splitlines()
+    assert [line.split("\t")[:2] for line in lines] == [["long.wav", "1"], ["rest.wav", "1"]]
+
+
 def test_classify_passes_on_a_warning_under_the_name_of_the_file(user):
     user.write("cut.wav", tone(900)[:4000])
     result = user.run(f"{CLASSIFY} model 'clips/400 5.wav' cut.wav")

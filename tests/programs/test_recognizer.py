@@ -99,6 +99,18 @@ def test_each_word_has_its_time(user):
     assert middles == pytest.approx([0.39, 0.90, 1.41], abs=0.15)
 
 
+def test_a_long_recording_is_cut_at_pauses_and_joined_again(user):
+    words = random.Random(2).choices(WORDS, k=250)
+    user.write("long.wav", speech(words))
+    user.write("test.txt", f"long.wav\t{' '.join(words)}\n")
+    assert user.run(f"{TRANSCRIBE} model long.wav").stdout == f"long.wav\t{' '.join(words)}\n"
+    assert user.run(f"{EVALUATE} model test.txt").stdout.startswith("%WER 0.00 [ 0 / 250,")
+    lines = user.run(f"{TRANSCRIBE} --times=true model long.wav").stdout.splitlines()
+    ends = [float(start) + float(length) for _, start, length, _ in map(str.split, lines)]
+    expected = itertools.accumulate(PAUSE + LETTER * len(word) for word in words)
+    assert ends == pytest.approx(list(expected), abs=0.25)
+
+
 def test_evaluate_counts_errors_in_a_list_saved_on_windows(user):
     user.write("test.txt", "\ufeffa|b $(new).wav\t'é' unknown $a'\u00a0aé\r\n\r\n")
     assert user.run(f"{EVALUATE} model test.txt").stdout.startswith("%WER 50.00 [ 2 / 4,")

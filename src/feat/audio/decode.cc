@@ -10,47 +10,47 @@
 #include "feat/audio/declared-size.h"
 #include "feat/audio/fields.h"
 #include "feat/audio/format.h"
-#include "feat/audio/full-scale.h"
 #include "feat/audio/mpeg.h"
 #include "feat/audio/ogg.h"
 #include "feat/audio/plug-in.h"
 #include "feat/audio/sndfile.h"
-#include "feat/audio/track.h"
 
 namespace jebena {
 namespace {
 
 using enum Container;
 
-Wave DecodeWithFfmpeg(std::string_view file, const AudioFormat& format, AudioFlaws& flaws) {
+void DecodeWithFfmpeg(std::string_view file, const AudioFormat& format, Track& track,
+                      AudioFlaws& flaws) {
   static const auto decode = WithContext("it needs the FFmpeg plug-in", [] {
     return reinterpret_cast<decltype(&JebenaDecodeWithFfmpeg)>(
         LoadPlugIn("ffmpeg", "JebenaDecodeWithFfmpeg"));
   });
-  std::vector<Wave> tracks;
-  decode(file, format.demuxer, tracks, flaws);
-  return StackChannels(std::move(tracks), flaws);
+  decode(file, format.demuxer, track, flaws);
 }
 
 // For containers that both know. FFmpeg has more codecs, such as AAC in CAF and FLAC in Ogg.
-Wave DecodeWithEither(std::string_view file, const AudioFormat& format, AudioFlaws& flaws) {
+void DecodeWithEither(std::string_view file, const AudioFormat& format, Track& track,
+                      AudioFlaws& flaws) {
   try {
-    return DecodeWithSndfile(file, flaws);
+    return DecodeWithSndfile({file}, track, flaws);
   } catch (const UnknownEncoding&) {
-    return DecodeWithFfmpeg(file, format, flaws);
+    return DecodeWithFfmpeg(file, format, track, flaws);
   }
 }
 
-Wave DecodeOgg(std::string_view file, const AudioFormat& format, AudioFlaws& flaws) {
-  std::vector<Wave> links;
-  for (const OggLink& link : SplitOgg(file, flaws)) {
-    std::vector<Wave> tracks;
-    for (const std::string& stream : link)
-      tracks.push_back(DecodeWithEither(stream, format, flaws));
-    links.push_back(StackChannels(std::move(tracks), flaws));
-  }
+void DecodeOgg(std::string_view file, const AudioFormat& format, Track& track, AudioFlaws& flaws) {
+  const std::vector<OggLink> links = SplitOgg(file, flaws);
   Require(!links.empty(), "it has no audio track");
-  return Concatenate(std::move(links));
+  for (const OggLink& link : links) {
+    std::vector<Wave> apart;
+    for (const OggStream& stream : link) {
+      Track own;
+      DecodeWithEither(stream.file(), format, link.size() == 1 ? track : own, flaws);
+      if (link.size() > 1) apart.push_back(std::move(own).Finish());
+    }
+    if (!apart.empty()) track.Append(StackChannels(std::move(apart), flaws));
+  }
 }
 
 // As RiffReader gives it: the format chunk comes first.
@@ -59,36 +59,36 @@ uint64_t WavEncoding(std::string_view file) {
   return file.starts_with("RIFX") ? BigEndian(file, kOffset, 2) : LittleEndian(file, kOffset, 2);
 }
 
-Wave DecodeWav(std::string_view file, const AudioFormat& format, AudioFlaws& flaws) {
-  if (IsPlainWav(file)) return DecodeWithSndfile(file, flaws);
+void DecodeWav(std::string_view file, const AudioFormat& format, Track& track, AudioFlaws& flaws) {
+  if (IsPlainWav(file)) return DecodeWithSndfile({file}, track, flaws);
   const uint64_t encoding = WavEncoding(file);
   return WithContext(fmt::format("encoding {:#x}", encoding), [&] {
     const bool is_mpeg = encoding == 0x50 || encoding == 0x55;
-    if (!is_mpeg) return DecodeWithFfmpeg(file, format, flaws);
-    return DecodeMpeg(Field(Field(file, file.find("data")), 8), flaws);
+    if (!is_mpeg) return DecodeWithFfmpeg(file, format, track, flaws);
+    return DecodeMpeg(Field(Field(file, file.find("data")), 8), track, flaws);
   });
 }
 
-Wave DecodeOne(std::string_view file, const AudioFormat& format, AudioFlaws& flaws) {
+void DecodeOne(std::string_view file, const AudioFormat& format, Track& track, AudioFlaws& flaws) {
   switch (format.container) {
     case kWav:
-      return DecodeWav(file, format, flaws);
+      return DecodeWav(file, format, track, flaws);
     case kFlac:
-      return DecodeFlac(file, flaws);
+      return DecodeFlac(file, track, flaws);
     case kMpeg:
-      return DecodeMpeg(file, flaws);
+      return DecodeMpeg(file, track, flaws);
     case kOgg:
-      return DecodeOgg(file, format, flaws);
+      return DecodeOgg(file, format, track, flaws);
     case kAdts:
     case kAmr:
     case kAsf:
     case kMatroska:
     case kMp4:
-      return DecodeWithFfmpeg(file, format, flaws);
+      return DecodeWithFfmpeg(file, format, track, flaws);
     case kUnknown:
-      return DecodeWithSndfile(file, flaws);
+      return DecodeWithSndfile({file}, track, flaws);
     default:
-      return DecodeWithEither(file, format, flaws);
+      return DecodeWithEither(file, format, track, flaws);
   }
 }
 
@@ -112,17 +112,9 @@ std::string_view TakeFile(std::string_view& bytes, Container container, AudioFla
   return all.substr(0, declared + (rest.empty() || !bytes.empty() ? 0 : rest.size()));
 }
 
-Wave DecodeAll(std::string_view bytes, const AudioFormat& format, AudioFlaws& flaws) {
-  std::vector<Wave> parts;
-  while (!bytes.empty()) {
-    parts.push_back(DecodeOne(TakeFile(bytes, format.container, flaws), format, flaws));
-  }
-  return Concatenate(std::move(parts));
-}
-
 }  // namespace
 
-Wave DecodeAudio(std::string_view file, AudioFlaws& flaws) {
+void DecodeAudio(std::string_view file, Track& track, AudioFlaws& flaws) {
   std::string_view bytes = SkipTags(file);
   if (IdentifyAudio(bytes).container == kUnknown) bytes = FromFirstMp3Frame(bytes).value_or(bytes);
   AudioFormat format = IdentifyAudio(bytes);
@@ -131,9 +123,9 @@ Wave DecodeAudio(std::string_view file, AudioFlaws& flaws) {
   Require(!bytes.empty(), "cannot read audio: the file holds only tags or zeros");
   Require(format.container != kUnsupported, "cannot read audio in this format: the file is {}",
           format.name);
-  Wave wave;
   try {
-    wave = DecodeAll(bytes, format, flaws);
+    for (std::string_view rest = bytes; !rest.empty();)
+      DecodeOne(TakeFile(rest, format.container, flaws), format, track, flaws);
   } catch (const Error& error) {
     const std::string_view cause = flaws.loss.empty() ? error.what() : flaws.loss.c_str();
     if (format.container == kUnknown) {
@@ -142,8 +134,6 @@ Wave DecodeAudio(std::string_view file, AudioFlaws& flaws) {
     throw Error("cannot read audio in {}: {}", format.name, cause);
   }
   if (format.container == kMatroska) NoteZerosAtEnd(file, flaws);
-  ScaleTo16Bits(wave.samples.values(), flaws);
-  return wave;
 }
 
 bool IsPlainWav(std::string_view file) {

@@ -5,12 +5,13 @@
 #include <string_view>
 
 #include "feat/audio/flaws.h"
-#include "feat/wave.h"
+#include "feat/audio/track.h"
 
 namespace jebena {
 
-// Audio without samples is an error. An error names the format, if that can be told.
-Wave DecodeAudio(std::string_view file, AudioFlaws& flaws);
+// Full scale should be 1. Audio without samples is an error. An error names the format, if that can
+// be told.
+void DecodeAudio(std::string_view file, Track& track, AudioFlaws& flaws);
 
 // Whether the header of a WAV file tells its length, and libsndfile can read it.
 bool IsPlainWav(std::string_view file);

@@ -45,8 +45,12 @@ float InferScale(std::span<const float> samples, AudioFlaws& flaws) {
 
 }  // namespace
 
-void ScaleTo16Bits(std::span<float> samples, AudioFlaws& flaws) {
+void FullScale::ScaleTo16Bits(std::span<float> samples, AudioFlaws& flaws) {
+  if (scale_ == 0 && AllWithin(samples, 0)) return;
+  if (scale_ == 1 && AllWithin(samples, kOvershoot * kFullScale)) return;
   const float scale = AllWithin(samples, kOvershoot) ? kFullScale : InferScale(samples, flaws);
+  Require(scale_ == 0 || scale == scale_, "the audio has samples far out of range");
+  scale_ = scale;
   for (float& sample : samples) sample *= scale;
 }
 

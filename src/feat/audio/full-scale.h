@@ -8,7 +8,14 @@
 
 namespace jebena {
 
-// Throws if a sample is not finite, or if the scale is neither of the two.
-void ScaleTo16Bits(std::span<float> samples, AudioFlaws& flaws);
+class FullScale {
+ public:
+  // For the parts of one recording in turn. Throws if a sample is not finite, or if the scale is
+  // neither of the two.
+  void ScaleTo16Bits(std::span<float> samples, AudioFlaws& flaws);
+
+ private:
+  float scale_ = 0;  // Until there is a sample that is not 0.
+};
 
 }  // namespace jebena

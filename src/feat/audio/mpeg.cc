@@ -9,7 +9,6 @@
 #include "feat/audio/declared-size.h"
 #include "feat/audio/fields.h"
 #include "feat/audio/format.h"
-#include "feat/audio/track.h"
 
 namespace jebena {
 namespace {
@@ -50,7 +49,7 @@ class MpegDecoder {
       Check(status);
       PassFrame();
       const auto* samples = reinterpret_cast<const float*>(audio);
-      track.Append(static_cast<int>(rate), channels, {samples, samples + size / sizeof(float)});
+      track.Append(static_cast<int>(rate), channels, {samples, size / sizeof(float)});
       found += static_cast<int64_t>(size / sizeof(float)) / channels;
     }
     if (end_ == 0) return {};
@@ -134,15 +133,15 @@ std::optional<std::string_view> FromFirstMp3Frame(std::string_view file) {
   return std::nullopt;
 }
 
-Wave DecodeMpeg(std::string_view file, AudioFlaws& flaws) {
-  Track track;
+void DecodeMpeg(std::string_view file, Track& track, AudioFlaws& flaws) {
+  const int64_t before = track.length();
   do {
     file = MpegDecoder(file, flaws).Decode(track);
   } while (IdentifyAudio(file).container == Container::kMpeg);
   if (file.size() >= kNegligibleBytes) {
     flaws.ReportWarning("{} bytes after the last MP3 frame are left out", file.size());
   }
-  return std::move(track).Finish();
+  Require(track.length() > before, "the audio has no samples");
 }
 
 }  // namespace jebena

@@ -6,12 +6,12 @@
 #include <string_view>
 
 #include "feat/audio/flaws.h"
-#include "feat/wave.h"
+#include "feat/audio/track.h"
 
 namespace jebena {
 
 // Full scale is 1.
-Wave DecodeMpeg(std::string_view file, AudioFlaws& flaws);
+void DecodeMpeg(std::string_view file, Track& track, AudioFlaws& flaws);
 
 // A recording of a stream starts inside a frame. Gives it from its first whole one, if it is MP3.
 std::optional<std::string_view> FromFirstMp3Frame(std::string_view file);

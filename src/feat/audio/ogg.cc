@@ -63,7 +63,7 @@ class Splitter {
         flaws_.ReportLoss("the audio is damaged: page {} of an Ogg stream is missing",
                           latest.number + 1);
       }
-      links_.back()[index] += page.bytes;
+      links_.back()[index].Append(page.bytes);
       latest = page;
     }
   }
@@ -95,6 +95,15 @@ class Splitter {
 };
 
 }  // namespace
+
+void OggStream::Append(std::string_view page) {
+  if (gathered_.empty() && page.data() == adjacent_.data() + adjacent_.size()) {
+    adjacent_ = {adjacent_.data(), adjacent_.size() + page.size()};
+    return;
+  }
+  if (gathered_.empty()) gathered_ = adjacent_;
+  gathered_ += page;
+}
 
 std::vector<OggLink> SplitOgg(std::string_view file, AudioFlaws& flaws) {
   Splitter splitter(flaws);

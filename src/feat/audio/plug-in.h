@@ -3,13 +3,11 @@
 #pragma once
 
 #include <string_view>
-#include <vector>
 
 #include "feat/audio/flaws.h"
-#include "feat/wave.h"
+#include "feat/audio/track.h"
 
-// Gives each audio track of a file in memory. Full scale is 1. It opens nothing, and prints
+// Appends the audio of a file in memory. Full scale is 1. It opens nothing, and prints
 // nothing.
 extern "C" void JebenaDecodeWithFfmpeg(std::string_view file, const char* demuxer,
-                                       std::vector<jebena::Wave>& tracks,
-                                       jebena::AudioFlaws& flaws);
+                                       jebena::Track& track, jebena::AudioFlaws& flaws);

@@ -3,7 +3,6 @@
 #include <sndfile.h>
 
 #include <algorithm>
-#include <climits>
 #include <memory>
 #include <string>
 #include <utility>
@@ -11,12 +10,12 @@
 
 #include "base/integers.h"
 #include "feat/audio/fields.h"
-#include "feat/audio/track.h"
 
 namespace jebena {
 namespace {
 
-// libsndfile's view of bytes in memory. Those between the end of `bytes` and `size` read as zeros.
+// libsndfile's view of bytes in memory. Those between the end of the parts and `size` read as
+// zeros.
 struct MemoryFile {
   static MemoryFile& From(void* self) { return *static_cast<MemoryFile*>(self); }
 
@@ -34,22 +33,26 @@ struct MemoryFile {
   static sf_count_t Read(void* destination, sf_count_t wanted, void* self) {
     MemoryFile& file = From(self);
     const sf_count_t count = std::clamp<sf_count_t>(wanted, 0, file.size - file.position);
-    const std::string_view rest =
-        file.bytes.substr(std::min(file.position, std::ssize(file.bytes)));
+    const auto& [head, rest] = file.parts;
     char* const out = static_cast<char*>(destination);
-    std::fill(out + rest.copy(out, count), out + count, 0);
+    size_t done = Field(head, file.position).copy(out, count);
+    if (const size_t next = file.position + done; next >= head.size())
+      done += Field(rest, next - head.size()).copy(out + done, count - done);
+    std::fill(out + done, out + count, 0);
     file.position += count;
     return count;
   }
 
-  std::string_view bytes;
+  FileParts parts;
   sf_count_t size;
   sf_count_t position = 0;
 };
 
 class Decoder {
  public:
-  Decoder(std::string_view bytes, int64_t size) : file_{.bytes = bytes, .size = size} {
+  explicit Decoder(FileParts parts)
+      : Decoder(parts, std::ssize(parts.head) + std::ssize(parts.rest)) {}
+  Decoder(FileParts parts, int64_t size) : file_{.parts = parts, .size = size} {
     SF_VIRTUAL_IO io = {.get_filelen = MemoryFile::Size,
                         .seek = MemoryFile::Seek,
                         .read = MemoryFile::Read,
@@ -63,25 +66,23 @@ class Decoder {
   // What ended the reading; empty if nothing went wrong.
   [[nodiscard]] const std::string& error() const { return error_; }
 
-  Wave Read() {
+  // Returns the number of samples per channel.
+  int64_t Read(Track& track) {
     constexpr sf_count_t kBlockValues = 1 << 12;
-    const auto block = RoundUp<sf_count_t>(kBlockValues, info_.channels);
+    std::vector<float> block(RoundUp<sf_count_t>(kBlockValues, info_.channels));
     // The header's count is trusted only as far as the file's size bears it out.
-    const auto frames = std::clamp<sf_count_t>(info_.frames, 0, file_.size / info_.channels);
-    std::vector<float> samples;
-    samples.reserve(frames * info_.channels + block);
-    for (sf_count_t count = block; count > 0 && error_.empty();) {
-      const size_t done = samples.size();
-      if (done / info_.channels > INT_MAX) break;  // The track refuses it.
-      samples.resize(done + block);
-      count = sf_read_float(handle_.get(), &samples[done], block);
-      samples.resize(done + std::max<sf_count_t>(count, 0));
+    track.Expect(std::clamp<sf_count_t>(info_.frames, 0, file_.size / info_.channels) *
+                 info_.channels);
+    const int64_t before = track.length();
+    for (sf_count_t count = 1; count > 0 && error_.empty();) {
+      count = std::max<sf_count_t>(sf_read_float(handle_.get(), block.data(), Size(block)), 0);
       if (sf_error(handle_.get()) != SF_ERR_NO_ERROR) error_ = sf_strerror(handle_.get());
+      track.Append(info_.samplerate, info_.channels, std::span(block).first(count));
     }
-    Track track;
-    track.Append(info_.samplerate, info_.channels, std::move(samples));
-    Require(!track.empty() || error_.empty(), "the audio is cut short or damaged: {}", error_);
-    return std::move(track).Finish();
+    Require(track.length() > before || error_.empty(), "the audio is cut short or damaged: {}",
+            error_);
+    Require(track.length() > before, "the audio has no samples");
+    return track.length() - before;
   }
 
  private:
@@ -108,44 +109,38 @@ bool HasWholeFlacFrames(std::string_view file) {
 
 }  // namespace
 
-Wave DecodeWithSndfile(std::string_view file, AudioFlaws& flaws) {
-  Decoder decoder(file, std::ssize(file));
-  Wave wave = decoder.Read();
+void DecodeWithSndfile(FileParts file, Track& track, AudioFlaws& flaws) {
+  Decoder decoder(file);
+  const int64_t found = decoder.Read(track);
   Require(decoder.error().empty(), "the audio is cut short or damaged: {}", decoder.error());
   // A codec may miss its count by a part of a block.
   const sf_count_t declared = decoder.info().frames;
-  if (declared != SF_COUNT_MAX && wave.samples.cols() < declared - wave.sample_rate / 20) {
-    flaws.ReportLoss("the audio is damaged: {} of {} samples are there", wave.samples.cols(),
-                     declared);
-  }
-  return wave;
+  if (declared != SF_COUNT_MAX && found < declared - decoder.info().samplerate / 20)
+    flaws.ReportLoss("the audio is damaged: {} of {} samples are there", found, declared);
 }
 
-Wave DecodeFlac(std::string_view file, AudioFlaws& flaws) {
+void DecodeFlac(std::string_view file, Track& track, AudioFlaws& flaws) {
   // The total has 36 bits, and decoders stop at it unless it is 0, which means unknown.
   constexpr size_t kTotal = 21;
   Require(file.size() > kTotal + 5, "the file ends inside its header");
   const auto declared = static_cast<int64_t>(BigEndian(file, kTotal, 5) & 0xfffffffff);
-  std::string endless(file);
+  std::string endless(file.substr(0, kTotal + 5));
   endless[kTotal] = static_cast<char>(endless[kTotal] & 0xf0);
   endless.replace(kTotal + 1, 4, 4, '\0');
 
-  Decoder decoder(endless, std::ssize(endless));
-  Wave wave = decoder.Read();
-  const int64_t found = wave.samples.cols();
-  if (found == declared) return wave;  // Any error is about a tag after the last frame.
+  const int64_t found = Decoder({endless, file.substr(endless.size())}).Read(track);
+  if (found == declared) return;  // Any error is about a tag after the last frame.
   if (found < declared) {
     flaws.ReportLoss("the audio is cut short or damaged: {} of {} samples are there", found,
                      declared);
   } else if (!HasWholeFlacFrames(file)) {
     flaws.ReportLoss("the audio is cut short or damaged: a FLAC frame is not whole");
   }
-  return wave;
 }
 
 WaveLength MeasureWav(std::string_view header, int64_t file_bytes) {
   const Decoder decoder =
-      WithContext("cannot read audio in WAV", [&] { return Decoder(header, file_bytes); });
+      WithContext("cannot read audio in WAV", [&] { return Decoder({header}, file_bytes); });
   Require(decoder.info().frames > 0, "the audio has no samples");
   return {.sample_rate = decoder.info().samplerate, .samples = decoder.info().frames};
 }

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "feat/audio/flaws.h"
-#include "feat/wave.h"
+#include "feat/audio/track.h"
 
 namespace jebena {
 
@@ -14,10 +14,16 @@ class UnknownEncoding : public Error {
   using Error::Error;
 };
 
-Wave DecodeWithSndfile(std::string_view file, AudioFlaws& flaws);
+// A file whose header has been mended lies in two places.
+struct FileParts {
+  std::string_view head;
+  std::string_view rest;
+};
+
+void DecodeWithSndfile(FileParts file, Track& track, AudioFlaws& flaws);
 
 // Reads all frames, whatever total the header gives.
-Wave DecodeFlac(std::string_view file, AudioFlaws& flaws);
+void DecodeFlac(std::string_view file, Track& track, AudioFlaws& flaws);
 
 // The length of a WAV file of `file_bytes` that starts with `header`.
 WaveLength MeasureWav(std::string_view header, int64_t file_bytes);

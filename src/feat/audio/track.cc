@@ -50,25 +50,42 @@ int ResampleToHighestRate(std::span<Wave> waves) {
 
 }  // namespace
 
-void Track::Append(int sample_rate, int channels, std::vector<float> interleaved) {
+void Track::Append(int sample_rate, int channels, std::span<const float> interleaved) {
+  constexpr size_t kMostHeld = 1 << 18;
   if (interleaved.empty()) return;
   Require(sample_rate > 0 && channels > 0, "the audio has {} channels at {} Hz", channels,
           sample_rate);
-  if (empty() || parts_.back().sample_rate != sample_rate || parts_.back().channels != channels) {
-    parts_.push_back({sample_rate, channels, std::move(interleaved)});
-    return;
-  }
+  if (drain_ && held_ >= kMostHeld) drain_(TakeParts());
+  if (parts_.empty() || parts_.back().sample_rate != sample_rate ||
+      parts_.back().channels != channels)
+    parts_.push_back({sample_rate, channels});
   std::vector<float>& samples = parts_.back().interleaved;
   CheckedLength((samples.size() + interleaved.size()) / channels);
+  if (samples.empty()) samples.reserve(expected_);
+  expected_ = 0;
   samples.insert(samples.end(), interleaved.begin(), interleaved.end());
+  held_ += interleaved.size();
+  length_ += std::ssize(interleaved) / channels;
 }
 
-Wave Track::Finish() && {
-  Require(!empty(), "the audio has no samples");
+void Track::Append(const Wave& wave) {
+  std::vector<float> frame(wave.channels());
+  Expect(wave.samples.values().size());
+  for (int i = 0; i < wave.samples.cols(); ++i) {
+    for (int channel = 0; channel < wave.channels(); ++channel)
+      frame[channel] = wave.samples(channel, i);
+    Append(wave.sample_rate, wave.channels(), frame);
+  }
+}
+
+Wave Track::Finish() && { return TakeParts(); }
+
+Wave Track::TakeParts() {
   std::vector<Wave> waves;
-  for (Part& part : parts_) {
+  for (Part& part : std::exchange(parts_, {})) {
     waves.push_back({part.sample_rate, SplitChannels(std::move(part.interleaved), part.channels)});
   }
+  held_ = 0;
   return Concatenate(std::move(waves));
 }
 

@@ -1,5 +1,9 @@
 #include "feat/ffmpeg/demuxer.h"
 
+extern "C" {
+#include <libavcodec/avcodec.h>
+}
+
 #include <algorithm>
 #include <array>
 #include <span>
@@ -38,9 +42,15 @@ Demuxer::Demuxer(std::string_view file, const char* format) : file_(file) {
   const int status = avformat_open_input(&context, "", input_format, nullptr);  // Or frees it.
   Require(status >= 0, "{}", ErrorText(status));
   context_.reset(context);
+  int tracks = 0;
   for (AVStream* stream : std::span(context->streams, context->nb_streams)) {
-    if (stream->codecpar->codec_type != AVMEDIA_TYPE_AUDIO) stream->discard = AVDISCARD_ALL;
+    if (stream->codecpar->codec_type != AVMEDIA_TYPE_AUDIO) {
+      stream->discard = AVDISCARD_ALL;
+    } else if (avcodec_find_decoder(stream->codecpar->codec_id) != nullptr) {
+      ++tracks;
+    }
   }
+  has_one_track_ = tracks == 1 && (context->ctx_flags & AVFMTCTX_NOHEADER) == 0;
 }
 
 std::optional<double> Demuxer::DeclaredSeconds() const {

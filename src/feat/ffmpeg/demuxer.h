@@ -41,6 +41,9 @@ class Demuxer {
     return *context_->streams[packet.stream_index];
   }
 
+  // Whether the header promises that no more than one audio stream can be decoded.
+  [[nodiscard]] bool HasOneTrack() const { return has_one_track_; }
+
   // What the header says. Nothing if there is video too, which may well outlast the sound.
   [[nodiscard]] std::optional<double> DeclaredSeconds() const;
 
@@ -51,6 +54,7 @@ class Demuxer {
 
   std::string_view file_;
   int64_t position_ = 0;
+  bool has_one_track_ = false;
   Owner<AVIOContext, FreeIo> io_;
   Owner<AVFormatContext, avformat_close_input> context_;
 };

@@ -21,10 +21,11 @@ void CheckDuration(const Demuxer& packets, double end_time, AudioFlaws& flaws) {
   }
 }
 
-std::vector<Wave> DecodeTracks(std::string_view file, const char* demuxer, AudioFlaws& flaws) {
+void DecodeTracks(std::string_view file, const char* demuxer, Track& out, AudioFlaws& flaws) {
   Demuxer packets(file, demuxer);
   const Owner<AVPacket, av_packet_free> packet(Allocated(av_packet_alloc()));
   std::map<int, std::optional<TrackDecoder>> decoders;  // By stream.
+  std::map<int, Track> apart;  // Several tracks are decoded whole, and then stacked.
   // An iPhone's video has a track of spatial audio beside the plain one, so one may fail.
   std::string failure;
   const auto attempt = [&](const auto& step) {
@@ -41,33 +42,38 @@ std::vector<Wave> DecodeTracks(std::string_view file, const char* demuxer, Audio
     if (stream.codecpar->codec_type != AVMEDIA_TYPE_AUDIO) continue;
     const auto [entry, is_new] = decoders.try_emplace(stream.index);
     std::optional<TrackDecoder>& decoder = entry->second;
-    if (is_new) attempt([&] { decoder.emplace(stream, flaws); });
+    if (is_new)
+      attempt([&] {
+        decoder.emplace(stream, packets.HasOneTrack() ? out : apart[stream.index], flaws);
+      });
     if (decoder) decoder->Decode(*packet);
   }
   if (status != AVERROR_EOF)
     flaws.ReportLoss("the audio is cut short or damaged: {}", ErrorText(status));
 
+  bool has_audio = false;
   std::vector<Wave> tracks;
   double end_time = 0;
   for (auto& entry : decoders) {
     if (!entry.second) continue;
     end_time = std::max(end_time, entry.second->end_time().value_or(0));
-    attempt([&] { tracks.push_back(std::move(*entry.second).Finish()); });
+    attempt([&] {
+      entry.second->Finish();
+      has_audio = true;
+      if (!packets.HasOneTrack()) tracks.push_back(std::move(apart[entry.first]).Finish());
+    });
   }
-  if (failure.empty()) {
-    CheckDuration(packets, end_time, flaws);
-    return tracks;
-  }
-  Require(!tracks.empty(), "{}", failure);
-  flaws.ReportWarning("one of the audio tracks is left out: {}", failure);
-  return tracks;
+  Require(has_audio, "{}", failure.empty() ? "it has no audio track" : failure);
+  failure.empty() ? CheckDuration(packets, end_time, flaws)
+                  : flaws.ReportWarning("one of the audio tracks is left out: {}", failure);
+  if (!tracks.empty()) out.Append(StackChannels(std::move(tracks), flaws));
 }
 
 }  // namespace
 }  // namespace jebena::ffmpeg
 
-void JebenaDecodeWithFfmpeg(std::string_view file, const char* demuxer,
-                            std::vector<jebena::Wave>& tracks, jebena::AudioFlaws& flaws) {
+void JebenaDecodeWithFfmpeg(std::string_view file, const char* demuxer, jebena::Track& track,
+                            jebena::AudioFlaws& flaws) {
   av_log_set_level(AV_LOG_QUIET);
-  tracks = jebena::ffmpeg::DecodeTracks(file, demuxer, flaws);
+  jebena::ffmpeg::DecodeTracks(file, demuxer, track, flaws);
 }

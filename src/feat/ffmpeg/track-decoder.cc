@@ -3,6 +3,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/integers.h"
+
 namespace jebena::ffmpeg {
 namespace {
 
@@ -40,8 +42,8 @@ std::vector<float> SamplesOf(const AVFrame& frame) {
 
 }  // namespace
 
-TrackDecoder::TrackDecoder(const AVStream& stream, AudioFlaws& flaws)
-    : stream_(stream), flaws_(flaws) {
+TrackDecoder::TrackDecoder(const AVStream& stream, Track& track, AudioFlaws& flaws)
+    : stream_(stream), flaws_(flaws), track_(track) {
   const char* name = avcodec_get_name(stream.codecpar->codec_id);
   // FFmpeg 7.1 decodes wideband Speex to twice its length.
   Require(stream.codecpar->codec_id != AV_CODEC_ID_SPEEX, "the codec Speex is not supported");
@@ -67,22 +69,21 @@ void TrackDecoder::Decode(const AVPacket& packet) {
   }
 }
 
-Wave TrackDecoder::Finish() && {
+void TrackDecoder::Finish() {
   Send(nullptr);
-  Wave wave = std::move(track_).Finish();
-  if (stream_.duration <= 0) return wave;
-  const int64_t declared = av_rescale_q(stream_.duration, stream_.time_base, {1, wave.sample_rate});
-  const int found = wave.samples.cols();
+  Require(found_ > 0, "the audio has no samples");
+  const int64_t declared =
+      stream_.duration > 0 ? av_rescale_q(stream_.duration, stream_.time_base, {1, rate_}) : 0;
   // Its container cannot show a cut, as it does not give the compressed size.
-  if (context_->codec_id == AV_CODEC_ID_SHORTEN && found < declared) {
-    flaws_.ReportLoss("the audio is cut short: {} of {} samples are there", found, declared);
+  if (context_->codec_id == AV_CODEC_ID_SHORTEN && found_ < declared) {
+    flaws_.ReportLoss("the audio is cut short: {} of {} samples are there", found_, declared);
   }
   // The encoder filled the last frame, and older versions of FFmpeg leave that in.
-  if (context_->codec_id == AV_CODEC_ID_AAC && declared > 0 && found > declared &&
-      found < declared + context_->frame_size) {
-    wave.samples = wave.samples.Block(0, wave.channels(), 0, static_cast<int>(declared));
-  }
-  return wave;
+  const int64_t padding = (found_ - declared) * channels_;
+  if (context_->codec_id == AV_CODEC_ID_AAC && declared > 0 && padding > 0 &&
+      padding < Size(latest_))
+    latest_.resize(latest_.size() - padding);
+  track_.Append(rate_, channels_, latest_);
 }
 
 int TrackDecoder::Send(const AVPacket* packet) {
@@ -95,8 +96,12 @@ int TrackDecoder::Send(const AVPacket* packet) {
 }
 
 void TrackDecoder::Take(const AVFrame& frame) {
-  track_.Append(frame.sample_rate, frame.ch_layout.nb_channels, SamplesOf(frame));
-  if (frame.pts == AV_NOPTS_VALUE || frame.nb_samples == 0) return;
+  if (frame.nb_samples == 0) return;
+  track_.Append(rate_, channels_, std::exchange(latest_, SamplesOf(frame)));
+  rate_ = frame.sample_rate;
+  channels_ = frame.ch_layout.nb_channels;
+  found_ += frame.nb_samples;
+  if (frame.pts == AV_NOPTS_VALUE) return;
   constexpr double kMaxJitter = 0.5;
   const double time = static_cast<double>(frame.pts) * av_q2d(stream_.time_base);
   if (next_time_ && time > *next_time_ + kMaxJitter) {

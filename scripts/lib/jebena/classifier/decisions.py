@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from jebena.command import Failure
 from jebena.lists import entries
-from jebena.model.features import make_features
+from jebena.model.features import by_recording, make_features
 from jebena.model.work import MODEL, ModelKind, Work
 from jebena.script.files import read_lines
 from jebena.script.jobs import PART
@@ -52,4 +52,6 @@ def classify_features(work: Work, features: Sequence[str]) -> dict[int, Decision
 
 
 def classify_audio(work: Work) -> dict[int, Decision]:
-    return classify_features(work, make_features(work, "mfcc", read_lines(entries.SCRIPT)))
+    features = make_features(work, "mfcc", read_lines(entries.SCRIPT), cuts=True)
+    # The pieces of a recording must go to one job.
+    return classify_features(work, ["\n".join(lines) for lines in by_recording(features).values()])

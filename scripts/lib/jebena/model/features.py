@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from jebena.command import Failure
@@ -14,6 +14,7 @@ from jebena.script.jobs import PART
 SUBSAMPLING = 3
 FRAME_SHIFT = 0.01 * SUBSAMPLING  # Seconds from one output of a network to the next.
 FEATURES = Path("feats.scp")
+PIECE_SECONDS = 60  # Longer recordings are cut at pauses, which bounds the memory.
 
 
 def write_config(path: Path, *settings: str) -> None:
@@ -43,9 +44,26 @@ def gather_archives(name: str, parts: Sequence[Path]) -> None:
     files.write_lines(Path(f"{name}.scp"), lines)
 
 
-def make_features(work: Work, kind: str, audio: Sequence[str], *, warns: bool = True) -> list[str]:
+def split_piece(key: str) -> tuple[str, float]:
+    """The key of its recording, and its start there in seconds."""
+    recording, _, milliseconds = key.partition(".")
+    return recording, int(milliseconds or 0) / 1000
+
+
+def by_recording(table: Iterable[str]) -> dict[str, list[str]]:
+    """The lines of each recording's pieces."""
+    recordings: dict[str, list[str]] = {}
+    for line in table:
+        recordings.setdefault(split_piece(line.partition(" ")[0])[0], []).append(line)
+    return recordings
+
+
+def make_features(
+    work: Work, kind: str, audio: Sequence[str], *, warns: bool = True, cuts: bool = False
+) -> list[str]:
     """Takes the lines of an scp file. Writes FEATURES, and returns its lines."""
-    parts = work.jobs.launch_parts("feats", audio, "make-features.sh", kind, PART)
+    cutting = f"--cut-after={PIECE_SECONDS if cuts else 0}"
+    parts = work.jobs.launch_parts("feats", audio, "make-features.sh", kind, PART, cutting)
     lengths = (line for part in parts for line in files.read_lines(part.with_suffix(".frames")))
     good = {key for key, frames in map(str.split, lengths) if int(frames) > 0}
     gather_archives(FEATURES.stem, parts)

@@ -7,7 +7,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from jebena.lists import entries
-from jebena.model.features import FRAME_SHIFT, SUBSAMPLING, make_features, write_config
+from jebena.model.features import (
+    FRAME_SHIFT,
+    SUBSAMPLING,
+    by_recording,
+    make_features,
+    split_piece,
+    write_config,
+)
 from jebena.model.work import MODEL, ModelKind, Work
 from jebena.recognizer.verdict import Score
 from jebena.script import files
@@ -37,8 +44,8 @@ def write_decoder_settings(folder: Path, weight: float, lattice_beam: int = 8) -
     )
 
 
-def features_of_audio(work: Work) -> list[str]:
-    return make_features(work, "fbank", files.read_lines(entries.SCRIPT))
+def features_of_audio(work: Work, *, cuts: bool = False) -> list[str]:
+    return make_features(work, "fbank", files.read_lines(entries.SCRIPT), cuts=cuts)
 
 
 def decode(work: Work, features: Sequence[str], folder: Path = MODEL) -> None:
@@ -59,13 +66,26 @@ def word_times(work: Work) -> list[list[str]]:
     lexicon = f"{MODEL}/lang/phones/align_lexicon.int"
     tables = "ark:alignments.ark", "ark:words.ark", "-"
     ctm = work.jobs.run("ali-to-ctm", *options, lexicon, ACOUSTIC_MODEL, *tables)
-    return [[key, *rest[:3]] for key, _, *rest in (x.split(" ") for x in files.split_lines(ctm))]
+    rows = []
+    for piece, _, start, *rest in (line.split(" ") for line in files.split_lines(ctm)):
+        key, offset = split_piece(piece)
+        rows.append([key, f"{offset + float(start):.2f}" if offset else start, *rest[:2]])
+    return rows
+
+
+def word_ids(work: Work) -> bytes:
+    """Of words.ark, as a table with a line for each recording."""
+    pieces = files.split_lines(work.jobs.run("copy-int-vector", "ark:words.ark", "ark,t:-"))
+    return "".join(
+        " ".join([key, *(word for line in lines for word in line.split()[1:])]) + "\n"
+        for key, lines in by_recording(pieces).items()
+    ).encode()
 
 
 def as_scored(work: Work, table: bytes) -> bytes:
     return work.jobs.run("normalize.sh", "--keep-all=true", data=table)
 
 
-def score(work: Work, word_ids: bytes, references: Path) -> Score:
-    counts = work.jobs.run("score.sh", str(references), "--json=true", data=word_ids)
+def score(work: Work, heard: bytes, references: Path) -> Score:
+    counts = work.jobs.run("score.sh", str(references), "--json=true", data=heard)
     return Score.from_counts(json.loads(counts))

@@ -39,8 +39,8 @@ def main() -> None:
     decoding.RECOGNIZER.check(model)
     with using_model(model, Jobs(options), read_test_list(name, Kind.TRANSCRIPTS)) as work:
         write_bytes(Path("text"), decoding.as_scored(work, entries.TEXT.read_bytes()))
-        decoding.decode(work, decoding.features_of_audio(work))
+        decoding.decode(work, decoding.features_of_audio(work, cuts=True))
         write_bytes(Path("vocabulary.txt"), vocabulary(work))
-        heard = Path("words.ark").read_bytes()
+        heard = decoding.word_ids(work)
         rates = work.jobs.run("score.sh", "text", "--vocabulary=vocabulary.txt", data=heard)
         sys.stdout.buffer.write(rates)

@@ -27,7 +27,8 @@ class TranscribeOptions(RunOptions):
 
 def transcripts(work: Work) -> list[list[str]]:
     """The key and the words of each file."""
-    table = work.jobs.run("ids-to-words", decoding.WORDS, "ark:words.ark", "ark,t:-")
+    ids = decoding.word_ids(work)
+    table = work.jobs.run("ids-to-words", decoding.WORDS, "ark:-", "ark,t:-", data=ids)
     if decoding.has_letters():
         table = work.jobs.run("join-unspaced", "ark:-", "ark,t:-", data=table)
     return [list(line.rstrip(" ").partition(" ")[::2]) for line in split_lines(table)]
@@ -38,6 +39,6 @@ def main() -> None:
     model, audio = options.model_and_audio()
     decoding.RECOGNIZER.check(model)
     with using_model(model, Jobs(options), gather(audio, options.given["--list"])) as work:
-        decoding.decode(work, decoding.features_of_audio(work))
+        decoding.decode(work, decoding.features_of_audio(work, cuts=True))
         rows = decoding.word_times(work) if options.times else transcripts(work)
         print_lines("\t".join([work.entries[int(key)].name, *rest]) for key, *rest in rows)
