@@ -48,6 +48,11 @@ class Backend {
   [[nodiscard]] virtual Arrival StartDownload(const CuSubMatrix& in);
   [[nodiscard]] Future<std::vector<float>> DownloadAsync(const CuSubVector& in);
 
+  // Where the host can read a view's first row with no download; null if the memory is a device's.
+  [[nodiscard]] virtual const float* HostAddress(const CuSubMatrix& /*in*/) const {
+    return nullptr;
+  }
+
   // These check the shapes, once for all back ends, and queue the operation unless its result is
   // empty.
   void Run(const op::Primitive& primitive);

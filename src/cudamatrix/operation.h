@@ -42,10 +42,11 @@ using Primitive = std::variant<
 using Fused =
     std::variant<Copies, BatchedGemm, Affine, GemmWithAddend, TdnnGemm, TdnnGemmBackward,
                  TdnnGemmGradient, OuterProducts, Convolve, ConvolveBackward,
-                 AddConvolutionGradient, ZeroRows, RandomUniform, Dropout, DropoutBackward,
-                 SoftmaxBackward, Normalize, NormalizeBackward, BatchNormMoments, BatchNorm,
-                 BatchNormDerivMoments, BatchNormBackward, Lstm, LstmBackward, LstmSums, ClipRows,
-                 Attend, AttendBackward, ChainForwardBackward, ChainDerivatives>;
+                 AddConvolutionGradient, Convolve2d, Convolve2dBackward, Convolve2dGradient,
+                 ZeroRows, RandomUniform, Dropout, DropoutBackward, SoftmaxBackward, Normalize,
+                 NormalizeBackward, BatchNormMoments, BatchNorm, BatchNormDerivMoments,
+                 BatchNormBackward, Lstm, LstmBackward, LstmSums, ClipRows, Attend, AttendBackward,
+                 ChainForwardBackward, ChainDerivatives>;
 
 // The primitives of which a GPU can run many, of any shapes, in one launch. See Strand.
 using Task = std::variant<Map, RowSums, ColumnSums, Gemm>;

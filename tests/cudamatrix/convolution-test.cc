@@ -1,5 +1,5 @@
 #include "base/integers.h"
-#include "cudamatrix/operations-test.h"
+#include "cudamatrix/tdnn-problems.h"
 
 namespace jebena {
 namespace {
@@ -47,6 +47,49 @@ TEST_P(Operations, ConvolutionAndItsGemms) {
                       [&](int r, int c) { return dx(r, c) + x(r, c); }));
     EXPECT_TRUE(Gives(op::AddConvolutionGradient{Put(w), Put(x), Put(d), shape},
                       [&](int r, int c) { return dw(r, c) + w(r, c); }));
+  }
+}
+
+// Against the same convolution as a TDNN GEMM, whose weights have a band for each frame.
+TEST_P(Operations, ConvolutionOverTimeAndHeight) {
+  for (const Geometry& g : {Geometry{17, 35, 3, 3, 1, {-1, 0, 1}},
+                            {20, 16, 5, 2, 2, {-1, 1}},
+                            {2, 3, 4, 4, 1, {0, 1}}}) {
+    for (const Reads& reads : Arrangements(std::min(rows_, 61))) {
+      const int taps = Size(reads);
+      const int width = g.filters_in * Size(g.offsets);
+      const std::vector frames(
+          taps, op::ConvolutionShape{g.filters_in, g.filters_out, g.step, g.offsets});
+      TdnnProblem s(random_, reads, g.height_in * g.filters_in, g.height_out * g.filters_out);
+      const Matrix w = RandomMatrix(random_, g.filters_out, taps * width);
+      const Matrix b = RandomMatrix(random_, 1, g.filters_out);
+      DoubleMatrix dw(w);
+      s.weights = Matrix(s.weights.rows(), s.weights.cols());
+      for (int out = 0; out < s.y.cols(); ++out) {
+        for (int k = 0; k < w.cols(); ++k) {
+          const int height = out / g.filters_out * g.step + g.offsets[k % width / g.filters_in];
+          if (height < 0 || height >= g.height_in) continue;
+          const int in = k / width * s.source.cols() + height * g.filters_in + k % g.filters_in;
+          s.weights(out, in) = w(out % g.filters_out, k);
+          dw(out % g.filters_out, k) +=
+              Sum(s.rows, [&](int r) { return s.x(r, in) * s.y(r, out); });
+        }
+      }
+      const CuSubMatrix source = Put(s.source);
+      const std::vector<CuTile> x = TilesOf(reads, source, WriteMode::kAccumulate);
+      EXPECT_TRUE(
+          Gives(op::Convolve2d{Blank(s.rows, s.y.cols()), x, Put(w), Put(b), frames},
+                [&, y = s.Product()](int r, int c) { return y(r, c) + b(0, c % g.filters_out); }));
+      EXPECT_TRUE(Gives(op::Convolve2dGradient{Put(w), Put(s.y), x, frames}, dw));
+
+      std::vector<CuTile> x_deriv = x;
+      x_deriv.front().mode = WriteMode::kOverwrite;
+      backend_->Run(op::Convolve2dBackward{x_deriv, Put(s.y), Put(w), frames});
+      EXPECT_TRUE(Holds(source, [&, dx = s.Derivative()](int r, int c) {
+        const bool is_overwritten = r >= reads[0][0] && r < reads[0][0] + x.front().view.rows();
+        return dx(r, c) + (is_overwritten ? 0 : s.source(r, c));
+      }));
+    }
   }
 }
 

@@ -178,6 +178,25 @@ TEST_P(Operations, TwoColumnSumsShareAPassAndLeaveOutPaddedRows) {
   EXPECT_TRUE(Holds(sums.second_out, [&](int, int c) { return vector_(0, c) * (1 + sum(c)); }));
 }
 
+TEST_P(Operations, ExpAndTanhKeepTheirDigitsOverTheWholeRange) {
+  constexpr int kPoints = 4001;
+  Matrix x(2, kPoints);
+  for (int i = 0; i < kPoints; ++i) {
+    x(0, i) = std::lerp(-86.0F, 88.5F, static_cast<float>(i) / kPoints);
+    x(1, i) = (i % 2 == 0 ? 1.0F : -1.0F) *
+              std::exp(std::lerp(-40.0F, 3.0F, static_cast<float>(i) / kPoints));
+  }
+  for (const Functor functor : {kExp, kTanh}) {
+    const CuSubMatrix y = Blank(2, kPoints);
+    backend_->Run(op::Map{functor, y, {Put(x)}});
+    const Matrix found = Get(y);
+    for (int i = 0; i < 2 * kPoints; ++i) {
+      const float argument = x.values()[i];
+      ASSERT_NEAR(found.values()[i] / Formulas().at(functor).of({argument}), 1, 6e-7) << argument;
+    }
+  }
+}
+
 TEST_P(Operations, FunctorsAtTheExtremes) {
   constexpr float kInfinity = std::numeric_limits<float>::infinity();
   const auto applied = [&](Functor functor, const Operands& in) {

@@ -1,211 +1,199 @@
-// Direct convolution. Nothing is copied into patches: a block of sums stays in registers while it
-// runs over the pieces of the input where they lie.
+// Convolution along the height, a band of rows at a time.
 
-// A run of the inner dimension, as offsets into the two operands.
-struct Segment {
-  ptrdiff_t left;
-  ptrdiff_t right;
-  int length;
+// Rows of floats, in a view or in a kernel's own memory.
+struct FloatMatrix {
+  static FloatMatrix Of(const CuSubMatrix& view) { return {RowData(view), view.stride()}; }
+
+  [[nodiscard]] float* Row(int row) const { return data + row * stride; }
+  [[nodiscard]] FloatMatrix From(int row) const { return {Row(row), stride}; }
+
+  float* data;
+  ptrdiff_t stride;
 };
 
-// sums(i, j) += left[i * left_stride + k * left_step] * right[k * right_step + j], for the k of all
-// segments.
-struct SegmentedGemm {
-  float* sums;
-  ptrdiff_t sums_stride;
-  const float* start;  // If not null, each row of sums begins as this one.
-  const float* left;
-  ptrdiff_t left_stride;
-  ptrdiff_t left_step;
-  const float* right;
-  ptrdiff_t right_step;
-  std::span<const Segment> segments;
-};
+// Matrices of one shape, whose rows are aligned to cache lines.
+class MatrixStack {
+ public:
+  MatrixStack(int count, int rows, int cols)
+      : stride_(PaddedStride(cols)),
+        step_(rows * stride_),
+        memory_(std::make_unique<HostBuffer>(sizeof(float) * count * step_)) {}
 
-// A block fills three quarters of the registers.
-inline constexpr int kBlockRows = 6;
-inline constexpr int kBlockVectors = HWY_TARGET == HWY_AVX3 ? 4 : 2;
-// With one vector, a block needs so many rows to hide the latency of its additions.
-inline constexpr int kNarrowBlockRows = 8;
-
-// Columns that one block spans. Its last vector may overlap the one before, and then both compute
-// the same sums there.
-struct Panel {
-  int col;
-  int width;
-};
-
-// Does the whole blocks from `row` on, and returns the next row. The sums are parameters, so that
-// they stay in registers.
-template <int kVectors, class Tag, int... kSum>
-HWY_NOINLINE int AddBlocks(Tag d, const SegmentedGemm& gemm, Panel panel, int row, int rows,
-                           std::integer_sequence<int, kSum...>) {
-  constexpr int kRows = sizeof...(kSum) / kVectors;
-  constexpr ptrdiff_t kLanes = hn::MaxLanes(Tag());
-  const SegmentedGemm p = gemm;  // No store can change a copy.
-  const auto col_of = [last = kVectors == 1 ? 0 : panel.width - kLanes](int i) {
-    return i % kVectors == kVectors - 1 ? last : i % kVectors * kLanes;
-  };
-  for (; row + kRows <= rows; row += kRows) {
-    float* out = p.sums + row * p.sums_stride + panel.col;
-    const float* start = p.start != nullptr ? p.start + panel.col : out;
-    const ptrdiff_t start_stride = p.start != nullptr ? 0 : p.sums_stride;
-    [&](auto... sums) HWY_ATTR {
-      for (const Segment& segment : p.segments) {
-        const float* left = p.left + row * p.left_stride + segment.left;
-        const float* right = p.right + panel.col + segment.right;
-        for (int k = 0; k < segment.length; ++k, left += p.left_step, right += p.right_step) {
-          ((sums = hn::MulAdd(hn::Set(d, left[kSum / kVectors * p.left_stride]),
-                              hn::LoadU(d, right + col_of(kSum)), sums)),
-           ...);
-        }
-      }
-      (hn::StoreU(sums, d, out + kSum / kVectors * p.sums_stride + col_of(kSum)), ...);
-    }(hn::LoadU(d, start + kSum / kVectors * start_stride + col_of(kSum))...);
+  FloatMatrix operator[](int i) const {
+    return {static_cast<float*>(memory_->data()) + i * step_, stride_};
   }
-  return row;
-}
+  [[nodiscard]] ptrdiff_t step() const { return step_; }
 
-template <int kVectors, class Tag>
-void AddPanel(Tag d, const SegmentedGemm& p, Panel panel, int rows) {
-  int row = 0;
-  const auto add_blocks = [&](auto height) HWY_ATTR {
-    if (row + height > rows) return;
-    row =
-        AddBlocks<kVectors>(d, p, panel, row, rows,
-                            std::make_integer_sequence<int, decltype(height)::value * kVectors>());
-  };
-  add_blocks(std::integral_constant<int, (kVectors == 1 ? kNarrowBlockRows : kBlockRows)>());
-  add_blocks(std::integral_constant<int, 4>());
-  add_blocks(std::integral_constant<int, 1>());
-}
+ private:
+  ptrdiff_t stride_;
+  ptrdiff_t step_;
+  std::unique_ptr<HostBuffer> memory_;
+};
 
-// Panels of the most vectors, then of fewer, and then of shorter ones.
-template <int kVectors = kBlockVectors, class Tag = Whole>
-void Add(const SegmentedGemm& p, int rows, int cols, int col = 0) {
-  constexpr int kLanes = hn::MaxLanes(Tag());
-  while (cols - col >= std::max(kLanes, (kVectors - 1) * kLanes + 1)) {
-    const Panel panel{col, std::min(cols - col, kVectors * kLanes)};
-    AddPanel<kVectors>(Tag(), p, panel, rows);
-    col += panel.width;
-  }
-  if (col == cols) return;
-  if constexpr (kVectors > 1) {
-    Add<kVectors - 1, Tag>(p, rows, cols, col);
-  } else if constexpr (kLanes > 1) {
-    Add<1, hn::CappedTag<float, (kLanes > 4 ? kLanes / 2 : 1)>>(p, rows, cols, col);
+inline void Transpose(FloatMatrix out, FloatMatrix in, int rows, int cols) {
+  for (int row = 0; row < rows; ++row) {
+    for (int col = 0; col < cols; ++col) out.Row(col)[row] = in.Row(row)[col];
   }
 }
 
-// Each height of `out` gets the product of its segments of `in` and `weights`. It starts from the
-// vector `start`, or from what it holds if that is null.
-inline void ConvolveRows(const CuSubMatrix& out, const CuSubMatrix& in, const float* weights,
-                         int weights_stride, const std::vector<std::vector<Segment>>& by_height,
-                         const float* start, const Threads& threads) {
-  const int filters = out.cols() / Size(by_height);
-  const int band =
-      std::cmp_less_equal(filters, hn::MaxLanes(Whole())) ? kNarrowBlockRows : kBlockRows;
-  threads.Split(out.rows(), band, int64_t{out.cols()} * filters, [&](int begin, int end) HWY_ATTR {
-    for (int top = begin; top < end; top += band) {
-      float* sums = RowData(out, top);
-      for (const std::vector<Segment>& segments : by_height) {
-        Add({sums, out.stride(), start, RowData(in, top), in.stride(), 1, weights, weights_stride,
-             segments},
-            std::min(band, end - top), filters);
-        sums += filters;
-      }
+// Each height of the result is the product of some segments of the input and the weights.
+class HeightConvolution {
+ public:
+  // The weights have a column per filter, so that the filters lie along the vectors.
+  static HeightConvolution Forward(const op::ConvolutionShape& shape, int x_cols, int y_cols,
+                                   ptrdiff_t weights_stride) {
+    HeightConvolution forward(shape.filters_out, y_cols);
+    for (int height = 0; height < Size(forward.by_height_); ++height) {
+      shape.ForEachOverlap(height, x_cols, [&](const auto& overlap) {
+        forward.by_height_[height].push_back(
+            {overlap.x_col, overlap.weights_col * weights_stride, overlap.cols});
+      });
     }
-  });
-}
-
-inline void Run(const op::Convolve& op, const Threads& threads) {
-  const int filters = op.shape.filters_out;
-  std::vector<float> transposed;  // The filters must lie along the vectors.
-  transposed.reserve(size_t{1} * filters * op.weights.cols());
-  for (int col = 0; col < op.weights.cols(); ++col) {
-    for (int filter = 0; filter < filters; ++filter)
-      transposed.push_back(RowData(op.weights, filter)[col]);
+    return forward;
   }
-  std::vector<std::vector<Segment>> by_height(op.out.cols() / filters);
-  for (int height = 0; height < Size(by_height); ++height) {
-    op.shape.ForEachOverlap(height, op.x.cols(), [&](const auto& overlap) {
-      by_height[height].push_back(
-          {overlap.x_col, ptrdiff_t{overlap.weights_col} * filters, overlap.cols});
-    });
-  }
-  ConvolveRows(op.out, op.x, transposed.data(), filters, by_height,
-               op.bias.empty() ? nullptr : RowData(op.bias), threads);
-}
 
-inline void Run(const op::ConvolveBackward& op, const Threads& threads) {
-  const op::ConvolutionShape& shape = op.shape;
-  std::vector<std::vector<Segment>> by_height(op.out.cols() / shape.filters_in);
-  for (int col = 0; col < op.y_deriv.cols(); col += shape.filters_out) {
-    shape.ForEachOverlap(col / shape.filters_out, op.out.cols(), [&](const auto& overlap) {
-      for (int i = 0; i < overlap.cols; i += shape.filters_in) {
-        by_height[(overlap.x_col + i) / shape.filters_in].push_back(
-            {col, overlap.weights_col + i, shape.filters_out});
+  // The weights have a row per filter.
+  static HeightConvolution Backward(const op::ConvolutionShape& shape, int x_cols, int y_cols) {
+    HeightConvolution backward(shape.filters_in, x_cols);
+    for (int col = 0; col < y_cols; col += shape.filters_out) {
+      shape.ForEachOverlap(col / shape.filters_out, x_cols, [&](const auto& overlap) {
+        for (int i = 0; i < overlap.cols; i += shape.filters_in) {
+          backward.by_height_[(overlap.x_col + i) / shape.filters_in].push_back(
+              {col, overlap.weights_col + i, shape.filters_out});
+        }
+      });
+    }
+    return backward;
+  }
+
+  // The rows that are best taken together.
+  [[nodiscard]] int band() const { return filters_ <= kLanes ? kNarrowBlockRows : kBlockRows; }
+  [[nodiscard]] int filters() const { return filters_; }
+  [[nodiscard]] int cols() const { return filters_ * Size(by_height_); }
+
+  // Each height starts from the vector `start`, or from what it holds if that is null.
+  void Apply(FloatMatrix out, FloatMatrix in, int rows, FloatMatrix weights, const float* start,
+             Prefetcher& prefetcher) const {
+    for (const std::vector<Segment>& segments : by_height_) {
+      Add({out.data, out.stride, start, in.data, in.stride, 1, weights.data, weights.stride,
+           segments},
+          rows, filters_);
+      out.data += filters_;
+      prefetcher.AskForShare();
+    }
+  }
+
+  void Apply(const CuSubMatrix& out, const CuSubMatrix& in, FloatMatrix weights, const float* start,
+             const Threads& threads) const {
+    threads.Split(out.rows(), band(), int64_t{cols()} * filters_, [&](int begin, int end) HWY_ATTR {
+      Prefetcher prefetcher;
+      for (int top = begin; top < end; top += band()) {
+        Apply(FloatMatrix::Of(out).From(top), FloatMatrix::Of(in).From(top),
+              std::min(band(), end - top), weights, start, prefetcher);
       }
     });
   }
-  const std::vector<float> zeros(shape.filters_in);
-  ConvolveRows(op.out, op.y_deriv, RowData(op.weights), op.weights.stride(), by_height,
-               op.mode == WriteMode::kOverwrite ? zeros.data() : nullptr, threads);
-}
 
-// Consecutive output heights that all meet the same columns of the weights.
-struct HeightRun {
-  op::ConvolutionShape::Overlap overlap;  // That of the first.
-  int first;
-  int count;
+ private:
+  HeightConvolution(int filters, int cols) : filters_(filters), by_height_(cols / filters) {}
+
+  int filters_;
+  std::vector<std::vector<Segment>> by_height_;
 };
 
-inline std::vector<HeightRun> HeightRunsOf(const op::AddConvolutionGradient& op) {
-  std::vector<HeightRun> runs;
-  for (int height = 0; height < op.y_deriv.cols() / op.shape.filters_out; ++height) {
-    op.shape.ForEachOverlap(height, op.x.cols(), [&](const auto& overlap) {
-      const auto run = std::ranges::find_if(runs, [&](const HeightRun& each) {
-        return each.first + each.count == height && each.overlap.cols == overlap.cols &&
-               each.overlap.weights_col == overlap.weights_col;
-      });
-      if (run == runs.end()) return runs.push_back({overlap, height, 1});
-      ++run->count;
-    });
-  }
-  return runs;
+inline bool Run(const op::Convolve& op, const Threads& threads) {
+  const MatrixStack weights(1, op.weights.cols(), op.weights.rows());
+  Transpose(weights[0], FloatMatrix::Of(op.weights), op.weights.rows(), op.weights.cols());
+  HeightConvolution::Forward(op.shape, op.x.cols(), op.out.cols(), weights[0].stride)
+      .Apply(op.out, op.x, weights[0], op.bias.empty() ? nullptr : RowData(op.bias), threads);
+  return true;
 }
 
-// Here the inner dimension is the heights of a few rows. Threads split the filters, so their
-// number does not change the order of any sum.
-inline void Run(const op::AddConvolutionGradient& op, const Threads& threads) {
-  constexpr int kRowsInCache = 8;
-  constexpr int kFilterGrain = 16;
-  const op::ConvolutionShape& shape = op.shape;
-  const std::vector<HeightRun> runs = HeightRunsOf(op);
-  threads.Split(
-      shape.filters_out, kFilterGrain, int64_t{op.x.rows()} * op.x.cols(),
-      [&](int begin, int end) HWY_ATTR {
-        const ptrdiff_t filters = end - begin;
-        std::vector<float> transposed(op.out.cols() * filters);
-        std::array<Segment, kRowsInCache> segments{};
-        for (int top = 0; top < op.x.rows(); top += kRowsInCache) {
-          const int rows = std::min(kRowsInCache, op.x.rows() - top);
-          for (const auto& [overlap, first, count] : runs) {
-            for (ptrdiff_t row = 0; row < rows; ++row) {
-              segments[row] = {row * op.x.stride() + overlap.x_col,
-                               row * op.y_deriv.stride() + ptrdiff_t{first} * shape.filters_out,
-                               count};
-            }
-            Add({&transposed[overlap.weights_col * filters], filters, nullptr, RowData(op.x, top),
-                 1, ptrdiff_t{shape.step} * shape.filters_in, RowData(op.y_deriv, top) + begin,
-                 shape.filters_out, std::span(segments).first(rows)},
-                overlap.cols, end - begin);
-          }
-        }
-        for (int filter = begin; filter < end; ++filter) {
-          float* out = RowData(op.out, filter);
-          for (int col = 0; col < op.out.cols(); ++col)
-            out[col] += transposed[col * filters + filter - begin];
-        }
+inline bool Run(const op::ConvolveBackward& op, const Threads& threads) {
+  const std::vector<float> zeros(op.shape.filters_in);
+  HeightConvolution::Backward(op.shape, op.out.cols(), op.y_deriv.cols())
+      .Apply(op.out, op.y_deriv, FloatMatrix::Of(op.weights),
+             op.mode == WriteMode::kOverwrite ? zeros.data() : nullptr, threads);
+  return true;
+}
+
+// The gradient of some filters, with a column for each. The inner dimension is the heights of a few
+// rows.
+class FilterGradient {
+ public:
+  static constexpr int kBand = 8;
+  // Threads split the filters, so their number does not change the order of any sum.
+  static constexpr int kFilterGrain = 16;
+
+  FilterGradient(const op::ConvolutionShape& shape, int x_cols, int y_cols, int first_filter,
+                 int filters)
+      : shape_(shape), first_filter_(first_filter), filters_(filters) {
+    for (int height = 0; height < y_cols / shape.filters_out; ++height) {
+      shape.ForEachOverlap(height, x_cols, [&](const auto& overlap) {
+        const auto run = std::ranges::find_if(runs_, [&](const HeightRun& each) {
+          return each.first + each.count == height && each.overlap.cols == overlap.cols &&
+                 each.overlap.weights_col == overlap.weights_col;
+        });
+        if (run == runs_.end()) return runs_.push_back({overlap, height, 1});
+        ++run->count;
       });
+    }
+  }
+
+  [[nodiscard]] MatrixStack ZeroSums(int count) const {
+    MatrixStack sums(count, shape_.filters_in * Size(shape_.offsets), filters_);
+    std::fill_n(sums[0].data, count * sums.step(), 0.0F);
+    return sums;
+  }
+
+  void AddBand(FloatMatrix sums, FloatMatrix x, FloatMatrix y_deriv, int rows) const {
+    std::array<Segment, kBand> segments{};
+    for (const auto& [overlap, first, count] : runs_) {
+      for (int row = 0; row < rows; ++row) {
+        segments[row] = {row * x.stride + overlap.x_col,
+                         row * y_deriv.stride + ptrdiff_t{first} * shape_.filters_out, count};
+      }
+      Add({sums.Row(overlap.weights_col), sums.stride, nullptr, x.data, 1,
+           ptrdiff_t{shape_.step} * shape_.filters_in, y_deriv.data + first_filter_,
+           shape_.filters_out, std::span(segments).first(rows)},
+          overlap.cols, filters_);
+    }
+  }
+
+  // `out` has a row for every filter.
+  void AddTo(const CuSubMatrix& out, FloatMatrix sums) const {
+    for (int filter = 0; filter < filters_; ++filter) {
+      float* row = RowData(out, first_filter_ + filter);
+      for (int col = 0; col < out.cols(); ++col) row[col] += sums.Row(col)[filter];
+    }
+  }
+
+ private:
+  // Consecutive output heights that all meet the same columns of the weights.
+  struct HeightRun {
+    op::ConvolutionShape::Overlap overlap;  // That of the first.
+    int first;
+    int count;
+  };
+
+  const op::ConvolutionShape& shape_;
+  int first_filter_;
+  int filters_;
+  std::vector<HeightRun> runs_;
+};
+
+inline bool Run(const op::AddConvolutionGradient& op, const Threads& threads) {
+  const auto add = [&](int begin, int end) HWY_ATTR {
+    const FilterGradient gradient(op.shape, op.x.cols(), op.y_deriv.cols(), begin, end - begin);
+    const MatrixStack sums = gradient.ZeroSums(1);
+    for (int top = 0; top < op.x.rows(); top += FilterGradient::kBand) {
+      gradient.AddBand(sums[0], FloatMatrix::Of(op.x).From(top),
+                       FloatMatrix::Of(op.y_deriv).From(top),
+                       std::min(FilterGradient::kBand, op.x.rows() - top));
+    }
+    gradient.AddTo(op.out, sums[0]);
+  };
+  threads.Split(op.shape.filters_out, FilterGradient::kFilterGrain,
+                int64_t{op.x.rows()} * op.x.cols(), add);
+  return true;
 }

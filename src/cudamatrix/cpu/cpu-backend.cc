@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/overloaded.h"
 #include "cudamatrix/cpu/bfloat16-gemm.h"
+#include "cudamatrix/cpu/convolution.h"
 #include "cudamatrix/cpu/gemm.h"
 #include "cudamatrix/cpu/host-buffer.h"
 #include "cudamatrix/cpu/int8-gemm.h"
@@ -21,11 +22,20 @@ void WillWrite(Buffer* buffer) { static_cast<HostBuffer*>(buffer)->ForgetDerived
 // What was derived from a result, such as packed weights, is stale from now on.
 template <class Op>
 void WillWrite(const Op& op) {
-  if constexpr (std::is_same_v<Op, op::TdnnGemmBackward>) {
+  if constexpr (requires { op.x_deriv.begin(); }) {
     for (const CuTile& tile : op.x_deriv) WillWrite(tile.view.buffer());
   } else if constexpr (requires { op.out; }) {
     WillWrite(op.out.buffer());
   }
+}
+
+// Such a GEMM may round its other operand too, as natural gradient's do in a training in bf16.
+// With several taps, Winograd's algorithm would round the rows a second time.
+template <class Op>
+bool ReadsBfloat16(const Op& op) {
+  if constexpr (std::is_same_v<Op, op::TdnnGemm> || std::is_same_v<Op, op::TdnnGemmGradient>)
+    return !op.x.empty() && op.x.front().view.IsBfloat16() && op.x.back().first_col == 0;
+  return false;
 }
 
 class CpuBackend final : public Backend {
@@ -44,6 +54,10 @@ class CpuBackend final : public Backend {
   void UploadBytes(Buffer& out, std::span<const std::byte> bytes) override {
     WillWrite(&out);
     std::copy(bytes.begin(), bytes.end(), Data<std::byte>(&out));
+  }
+
+  [[nodiscard]] const float* HostAddress(const CuSubMatrix& in) const override {
+    return RowData(in);
   }
 
   void Freeze(Buffer& buffer) override { static_cast<HostBuffer&>(buffer).Freeze(); }
@@ -94,9 +108,11 @@ class CpuBackend final : public Backend {
     const auto inspect = [&](const auto& op) {
       WillWrite(op);
       if constexpr (requires { op.precision; }) precision = op.precision;
+      if (ReadsBfloat16(op)) precision = Precision::kBfloat16;
     };
     std::visit(inspect, fused);
-    return RunKernel(fused, threads_) || LaunchTdnnGemm(fused, precision);
+    return RunKernel(fused, threads_) || RunConvolution(fused, threads_) ||
+           LaunchTdnnGemm(fused, precision);
   }
 
   bool LaunchTdnnGemm(const op::Fused& fused, Precision precision) {

@@ -8,7 +8,7 @@ class LeakyLanes {
   LeakyLanes(const op::LeakyForwardBackward& op, int first)
       : op_(op),
         first_(first),
-        count_(std::min(kLanes, op.sequences.count - first)),
+        count_(std::min(kWidth, op.sequences.count - first)),
         starts_(Data<int>(op.sequences.starts) + first),
         longest_(Longest()),
         alphas_(Allocate(int64_t{longest_ + 1} * op.graph.states)),
@@ -19,7 +19,7 @@ class LeakyLanes {
 
   void Forward() {
     const float* initial = RowData(op_.initial);
-    std::array<double, kLanes> totals{};
+    std::array<double, kWidth> totals{};
     for (int t = 0; t <= longest_; ++t) {
       float* alpha = Alpha(t);
       if (t > 0) LoadLikelihoods(t - 1);
@@ -37,7 +37,7 @@ class LeakyLanes {
             state);
       }
       for (int lane = 0; lane < count_; ++lane) {
-        if (t <= Length(lane)) totals[lane] -= std::log(double{inverse_sums_[t * kLanes + lane]});
+        if (t <= Length(lane)) totals[lane] -= std::log(double{inverse_sums_[t * kWidth + lane]});
       }
     }
     for (int lane = 0; lane < count_; ++lane) {
@@ -50,12 +50,12 @@ class LeakyLanes {
     Values later = Allocate(op_.graph.states);
     Values beta = Allocate(op_.graph.states);
     const Values posteriors = Allocate(op_.in.cols());
-    std::fill_n(beta.get(), int64_t{op_.graph.states} * kLanes, 0.0F);
+    std::fill_n(beta.get(), int64_t{op_.graph.states} * kWidth, 0.0F);
     for (int t = longest_ - 1; t >= 0; --t) {
       std::swap(beta, later);
       AddLeak(t + 1, later.get());
       LoadLikelihoods(t);
-      std::fill_n(posteriors.get(), int64_t{op_.in.cols()} * kLanes, 0.0F);
+      std::fill_n(posteriors.get(), int64_t{op_.in.cols()} * kWidth, 0.0F);
       StepBack(t, later.get(), beta.get(), posteriors.get());
       StorePosteriors(t, posteriors.get());
     }
@@ -66,21 +66,21 @@ class LeakyLanes {
     }
   }
 
-  static constexpr int kLanes = hn::MaxLanes(Tag());
+  static constexpr int kWidth = hn::MaxLanes(Tag());
 
  private:
   using Values = hwy::AlignedFreeUniquePtr<float[]>;  // NOLINT(modernize-avoid-c-arrays)
 
   static Values Allocate(int64_t vectors) {
-    Values values = hwy::AllocateAligned<float>(vectors * kLanes);
+    Values values = hwy::AllocateAligned<float>(vectors * kWidth);
     if (!values) throw std::bad_alloc();
     return values;
   }
   static HWY_INLINE auto Get(const float* values, ptrdiff_t i) {
-    return hn::Load(Tag(), values + i * kLanes);
+    return hn::Load(Tag(), values + i * kWidth);
   }
   static HWY_INLINE void Put(hn::Vec<Tag> value, float* values, ptrdiff_t i) {
-    hn::Store(value, Tag(), values + i * kLanes);
+    hn::Store(value, Tag(), values + i * kWidth);
   }
 
   [[nodiscard]] int Length(int lane) const {
@@ -95,13 +95,13 @@ class LeakyLanes {
     return Data<int>(op_.sequences.rows)[starts_[lane] + t];
   }
   [[nodiscard]] auto RowsAt(const CuSubMatrix& matrix, int t, std::span<float> past_the_end) const {
-    std::array<float*, kLanes> rows;
-    for (int lane = 0; lane < kLanes; ++lane)
+    std::array<float*, kWidth> rows;
+    for (int lane = 0; lane < kWidth; ++lane)
       rows[lane] = t < Length(lane) ? RowData(matrix, Row(lane, t)) : past_the_end.data();
     return rows;
   }
   [[nodiscard]] float* Alpha(int t) const {
-    return alphas_.get() + int64_t{t} * op_.graph.states * kLanes;
+    return alphas_.get() + int64_t{t} * op_.graph.states * kWidth;
   }
 
   // A lane past the end of its sequence goes on with y = 0, which keeps it finite.
@@ -110,7 +110,7 @@ class LeakyLanes {
     const ptrdiff_t pdfs = op_.in.cols();
     const auto rows = RowsAt(op_.in, t, zeros_);
     for (ptrdiff_t pdf = 0; pdf < pdfs; ++pdf) {
-      for (int lane = 0; lane < kLanes; ++lane) x[pdf * kLanes + lane] = rows[lane][pdf];
+      for (int lane = 0; lane < kWidth; ++lane) x[pdf * kWidth + lane] = rows[lane][pdf];
     }
     for (ptrdiff_t pdf = 0; pdf < pdfs; ++pdf)
       Put(hn::Exp(d_, WithinLimit(d_, Get(x, pdf))), x, pdf);
@@ -129,9 +129,9 @@ class LeakyLanes {
   // From beta' to beta. A lane is zero until its sequence's last frame, and starts there.
   void AddLeak(int t, float* beta) const {
     const float* initial = RowData(op_.initial);
-    HWY_ALIGN std::array<float, kLanes> start{};
+    HWY_ALIGN std::array<float, kWidth> start{};
     for (int lane = 0; lane < count_; ++lane) {
-      if (t == Length(lane)) start[lane] = inverse_sums_[t * kLanes + lane];
+      if (t == Length(lane)) start[lane] = inverse_sums_[t * kWidth + lane];
     }
     auto sum = hn::Zero(d_);
     for (int state = 0; state < op_.graph.states; ++state) {
@@ -163,7 +163,7 @@ class LeakyLanes {
   void StorePosteriors(int t, const float* posteriors) {
     const auto rows = RowsAt(op_.posteriors, t, unwanted_);
     for (ptrdiff_t pdf = 0, pdfs = op_.in.cols(); pdf < pdfs; ++pdf) {
-      for (int lane = 0; lane < kLanes; ++lane) rows[lane][pdf] = posteriors[pdf * kLanes + lane];
+      for (int lane = 0; lane < kWidth; ++lane) rows[lane][pdf] = posteriors[pdf * kWidth + lane];
     }
   }
 
@@ -182,10 +182,10 @@ class LeakyLanes {
 
 template <class Tag>
 void RunInLanes(const op::LeakyForwardBackward& op, const Threads& threads) {
-  constexpr int kLanes = LeakyLanes<Tag>::kLanes;
+  constexpr int kWidth = LeakyLanes<Tag>::kWidth;
   const int64_t cost = int64_t{op.graph.states} * op.sequences.frames / op.sequences.count;
-  threads.Split(op.sequences.count, kLanes, cost, [&](int begin, int end) HWY_ATTR {
-    for (int first = begin; first < end; first += kLanes) {
+  threads.Split(op.sequences.count, kWidth, cost, [&](int begin, int end) HWY_ATTR {
+    for (int first = begin; first < end; first += kWidth) {
       LeakyLanes<Tag> lanes(op, first);
       lanes.Forward();
       if (!op.posteriors.empty()) lanes.Backward();

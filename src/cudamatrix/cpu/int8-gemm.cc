@@ -9,11 +9,14 @@
 #include <deque>
 #include <limits>
 #include <memory>
+#include <numeric>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "base/integers.h"
 #include "cudamatrix/cpu/host-buffer.h"
+#include "cudamatrix/cpu/tap-groups.h"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
@@ -39,7 +42,6 @@ bool Run(const op::TdnnGemm& /*op*/, const Threads& /*threads*/) { return false;
 // With two vectors per row, half the registers hold sums.
 constexpr int kTall = HWY_TARGET == HWY_AVX3 ? 8 : 4;
 constexpr int kBlockBytes = kTall * 40 << 10;  // Of weights, which stay in the second-level cache.
-constexpr int kMostBlockCols = 1024;
 
 // Narrower taps gain little, and are mostly features, whose columns differ too much in scale.
 constexpr int kLeastDepth = 64;
@@ -51,7 +53,7 @@ using Quads = hn::Vec<Integers>;
 // Highway has no products of bytes. Both add to each lane the products of a run, given as two
 // unsigned quads and two signed ones.
 struct ByNarrowSums {
-  static HWY_INLINE void Add(Quads& sum, Quads x0, Quads x1, Quads w0, Quads w1) {
+  static HWY_INLINE Quads Add(Quads sum, Quads x0, Quads x1, Quads w0, Quads w1) {
     const hn::Repartition<int16_t, Integers> narrow;
     const auto pairs = [](Quads x, Quads w) HWY_ATTR -> hn::Vec<decltype(narrow)> {
 #if HWY_TARGET == HWY_SSE4
@@ -66,20 +68,23 @@ struct ByNarrowSums {
     sum = hn::ReorderWidenMulAccumulate(Integers(), hn::Add(pairs(x0, w0), pairs(x1, w1)),
                                         hn::Set(narrow, 1), sum, unused);
     asm volatile("" : "+v"(sum.raw));  // Else GCC puts all products first, and spills them.
+    return sum;
   }
 };
 
 // In assembly, which spares compiling every kernel for one more instruction set.
 struct ByVnni {
-  static HWY_INLINE void Add(Quads& sum, Quads x0, Quads x1, Quads w0, Quads w1) {
+  static HWY_INLINE Quads Add(Quads sum, Quads x0, Quads x1, Quads w0, Quads w1) {
     asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(x0.raw), "v"(w0.raw));
     asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(x1.raw), "v"(w1.raw));
+    return sum;
   }
 };
 
-// What kTall rows of the result have gathered, for a block of columns.
-struct alignas(Quads) Strip {
-  std::array<std::array<float, kMostBlockCols>, kTall> rows;
+// Where kTall rows of a panel are read or written.
+struct Patch {
+  float* data;
+  ptrdiff_t stride;
 };
 
 HWY_INLINE Quads Broadcast(const uint8_t* quad) {
@@ -88,74 +93,89 @@ HWY_INLINE Quads Broadcast(const uint8_t* quad) {
   return hn::Set(Integers(), bits);
 }
 
-// The strip's panel at `col` = or += the sources times the weights.
+// out = max(addend + the sources times the weights, floor).
 template <class Products>
-HWY_INLINE void MultiplyPanel(Strip& strip, int col, WriteMode mode,
-                              const QuantizedRow* const* sources, Panel& panel, int depth) {
+HWY_NOINLINE void MultiplyPanel(Patch out, Patch addend, float floor,
+                                const QuantizedRow* const* sources, Panel& panel, int depth) {
   const Whole d;
-  std::array<Quads, size_t{2} * kTall> sums;
-  sums.fill(hn::Zero(Integers()));
-  const auto* weights = reinterpret_cast<const int32_t*>(panel.levels());
-  for (ptrdiff_t k = 0; k < depth; k += kRun, weights += ptrdiff_t{2} * kPanel) {
-    const auto load = [=](ptrdiff_t i)
-                          HWY_ATTR { return hn::Load(Integers(), weights + i * kLanes); };
-    const std::array w = {load(0), load(1), load(2), load(3)};
-#pragma GCC unroll kTall
-    for (size_t row = 0; row < kTall; ++row) {
-      const Quads x0 = Broadcast(sources[row]->levels + k);
-      const Quads x1 = Broadcast(sources[row]->levels + k + kQuad);
-      Products::Add(sums[2 * row], x0, x1, w[0], w[2]);
-      Products::Add(sums[2 * row + 1], x0, x1, w[1], w[3]);
-    }
-  }
-#pragma GCC unroll 2 * kTall
-  for (size_t i = 0; i < sums.size(); ++i) {
-    const QuantizedRow& source = *sources[i / 2];
-    const size_t lane = i % 2 * kLanes;
-    float* out = &strip.rows[i / 2][col + lane];
-    auto y = mode == WriteMode::kAccumulate ? hn::Load(d, out) : hn::Zero(d);
+  const auto finish = [&](ptrdiff_t row, ptrdiff_t lane, Quads sum) HWY_ATTR
+      __attribute__((always_inline)) {
+    const QuantizedRow& source = *sources[row];
+    auto y = hn::LoadU(d, addend.data + row * addend.stride + lane);
     y = hn::MulAdd(hn::Set(d, source.least), hn::Load(d, &panel.sums[lane]), y);
     y = hn::MulAdd(hn::Set(d, source.mean), hn::Load(d, &panel.shortfalls[lane]), y);
     const auto step = hn::Mul(hn::Set(d, source.step), hn::Load(d, &panel.steps[lane]));
-    hn::Store(hn::MulAdd(hn::ConvertTo(d, sums[i]), step, y), d, out);
-  }
-}
-
-// `out` is where the strip will go, and meanwhile comes into the cache.
-template <class Products>
-HWY_NOINLINE void MultiplyStrip(Strip& strip, const std::deque<Tap>& taps, int top, int left,
-                                const CuSubMatrix& out) {
-  WriteMode mode = WriteMode::kOverwrite;
-  for (const Tap& tap : taps) {
-    for (int col = 0; col < out.cols(); col += kPanel) {
-      for (int row = 0; mode == WriteMode::kOverwrite && row < out.rows(); ++row) {
-        __builtin_prefetch(RowData(out, row) + col);
+    y = hn::MulAdd(hn::ConvertTo(d, sum), step, y);
+    hn::StoreU(hn::IfThenZeroElse(hn::Lt(y, hn::Set(d, floor)), y), d,
+               out.data + row * out.stride + lane);
+  };
+  // The sums are parameters, which unlike an array stay in registers.
+  [&]<ptrdiff_t... kSum>(std::integer_sequence<ptrdiff_t, kSum...>) HWY_ATTR {
+    [&](auto... sum) HWY_ATTR {
+      const auto* weights = reinterpret_cast<const int32_t*>(panel.levels());
+      for (ptrdiff_t k = 0; k < depth; k += kRun, weights += ptrdiff_t{2} * kPanel) {
+        const auto w = [=](ptrdiff_t i)
+                           HWY_ATTR { return hn::Load(Integers(), weights + i * kLanes); };
+        ((sum = Products::Add(sum, Broadcast(sources[kSum / 2]->levels + k),
+                              Broadcast(sources[kSum / 2]->levels + k + kQuad), w(kSum % 2),
+                              w(2 + kSum % 2))),
+         ...);
       }
-      MultiplyPanel<Products>(strip, col, mode, &tap.sources[top], tap.weights.PanelOf(left + col),
-                              tap.weights.depth());
-    }
-    mode = WriteMode::kAccumulate;
+      (finish(kSum / 2, kSum % 2 * kLanes, sum), ...);
+    }((void(kSum), hn::Zero(Integers()))...);
   }
+  (std::make_integer_sequence<ptrdiff_t, ptrdiff_t{2} * kTall>());
 }
 
-auto BestMultiplyStrip() {
+auto BestMultiplyPanel() {
 #if HWY_TARGET <= HWY_AVX3
-  if (__builtin_cpu_supports("avx512vnni")) return &MultiplyStrip<ByVnni>;
+  if (__builtin_cpu_supports("avx512vnni")) return &MultiplyPanel<ByVnni>;
 #endif
-  return &MultiplyStrip<ByNarrowSums>;
+  return &MultiplyPanel<ByNarrowSums>;
 }
 
-void Finish(const op::TdnnGemm& op, const float* product, int row, int left, int cols) {
-  float* out = RowData(op.out, row) + left;
-  const float* addend = op.mode == WriteMode::kAccumulate ? out
-                        : op.bias.empty()                 ? nullptr
-                                                          : RowData(op.bias) + left;
-  ForEachVector(0, cols, [=, applies_relu = op.applies_relu](auto d, int col) HWY_ATTR {
-    auto y = hn::LoadU(d, product + col);
-    if (addend != nullptr) y = hn::Add(y, hn::LoadU(d, addend + col));
-    hn::StoreU(applies_relu ? hn::IfThenZeroElse(hn::Lt(y, hn::Zero(d)), y) : y, d, out + col);
-  });
-}
+// One thread's patches of the result. A whole one is read and written in place.
+class PatchMultiplier {
+ public:
+  PatchMultiplier(const op::TdnnGemm& op, const std::vector<Tap>& taps)
+      : op_(op), taps_(taps), bias_(RoundUp(op.out.cols(), kPanel)) {
+    if (!op.bias.empty()) std::copy_n(RowData(op.bias), op.bias.cols(), bias_.begin());
+  }
+
+  void Multiply(int top, int rows, int left, int cols) {
+    constexpr float kNoFloor = -std::numeric_limits<float>::infinity();
+    const Patch place{RowData(op_.out, top) + left, op_.out.stride()};
+    const Patch own{own_.data(), kPanel};
+    const bool is_whole = rows == kTall && cols == kPanel;
+    for (int row = 0; row < rows; ++row) {
+      for (int col = kPanel; col < 2 * kPanel; col += kCacheLineFloats)
+        __builtin_prefetch(place.data + row * place.stride + col);
+    }
+    Patch addend{&bias_[left], 0};
+    if (op_.mode == WriteMode::kAccumulate)
+      addend = is_whole ? place : Copy(own, place, rows, cols);
+    for (const Tap& tap : taps_) {
+      const bool is_last = &tap == &taps_.back();
+      multiply_(is_last && is_whole ? place : own, std::exchange(addend, own),
+                is_last && op_.applies_relu ? 0 : kNoFloor, &tap.sources[top],
+                tap.weights.PanelOf(left), tap.weights.depth());
+    }
+    if (!is_whole) Copy(place, own, rows, cols);
+  }
+
+ private:
+  static Patch Copy(Patch to, Patch from, int rows, int cols) {
+    for (int row = 0; row < rows; ++row)
+      std::copy_n(from.data + row * from.stride, cols, to.data + row * to.stride);
+    return to;
+  }
+
+  const op::TdnnGemm& op_;
+  const std::vector<Tap>& taps_;
+  const decltype(BestMultiplyPanel()) multiply_ = BestMultiplyPanel();
+  std::vector<float> bias_;
+  alignas(Quads) std::array<float, size_t{kTall} * kPanel> own_{};
+};
 
 bool Suits(const op::TdnnGemm& op) {
   return !op.x.empty() && op.x_squares.empty() && op.out.cols() >= kLeastCols &&
@@ -171,21 +191,19 @@ bool Run(const op::TdnnGemm& op, const Threads& threads) {
   const QuantizedOperands operands(op, RoundUp(op.out.rows(), kTall), threads);
   int depth = 0;
   for (const Tap& tap : operands.taps()) depth += tap.weights.depth();
-  const int block_cols = std::clamp(kBlockBytes / depth / kPanel * kPanel, kPanel, kMostBlockCols);
-  const auto multiply = BestMultiplyStrip();
-  const int64_t cost = int64_t{depth} * op.out.cols() / kPanel;
-  threads.Split(op.out.rows(), kTall, cost, [&](int begin, int end) HWY_ATTR {
-    Strip strip;
-    for (int left = 0; left < op.out.cols(); left += block_cols) {
-      const int cols = std::min(block_cols, op.out.cols() - left);
-      for (int top = begin; top < end; top += kTall) {
-        const int rows = std::min(kTall, end - top);
-        multiply(strip, operands.taps(), top, left, op.out.Rows(top, rows).Cols(left, cols));
-        for (int row = 0; row < rows; ++row)
-          Finish(op, strip.rows[row].data(), top + row, left, cols);
-      }
-    }
-  });
+  const int block_cols = std::max(kBlockBytes / depth / kPanel * kPanel, kPanel);
+  const int cols = op.out.cols();
+  threads.Split(
+      op.out.rows(), kTall, int64_t{depth} * cols / kPanel, [&](int begin, int end) HWY_ATTR {
+        PatchMultiplier patches(op, operands.taps());
+        for (int block = 0; block < cols; block += block_cols) {
+          for (int top = begin; top < end; top += kTall) {
+            for (int left = block; left < std::min(block + block_cols, cols); left += kPanel)
+              patches.Multiply(top, std::min(kTall, end - top), left,
+                               std::min(kPanel, cols - left));
+          }
+        }
+      });
   return true;
 }
 #endif

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <numbers>
 #include <numeric>
 #include <optional>
 #include <type_traits>
@@ -36,9 +37,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "cudamatrix/cpu/loops-inl.h"
 #include "cudamatrix/cpu/storage-inl.h"
 // The rest use those.
+#include "cudamatrix/cpu/batch-norm-inl.h"
 #include "cudamatrix/cpu/clipping-inl.h"
 #include "cudamatrix/cpu/columns-inl.h"
-#include "cudamatrix/cpu/convolution-inl.h"
 #include "cudamatrix/cpu/copies-inl.h"
 #include "cudamatrix/cpu/lstm-inl.h"
 #include "cudamatrix/cpu/normalization-inl.h"

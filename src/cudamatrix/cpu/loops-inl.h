@@ -5,7 +5,18 @@
 using Whole = hn::ScalableTag<float>;
 using Single = hn::CappedTag<float, 1>;
 
+inline constexpr int kLanes = hn::MaxLanes(Whole());
 inline constexpr int kCacheLineFloats = 16;
+
+// Processors with AVX-512 have twice the registers, and twice the second-level cache or more.
+inline constexpr bool kIsWide = HWY_TARGET == HWY_AVX3;
+
+// For a loop that streams through a large matrix and waits for memory: the processor's own
+// prefetching does not run far enough ahead.
+HWY_INLINE void PrefetchStream(const float* now) {
+  constexpr int kAhead = 1024;
+  __builtin_prefetch(now + kAhead);
+}
 
 // Calls `body(row)`; the rows are shared among the threads.
 template <class Body>

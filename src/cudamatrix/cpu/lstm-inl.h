@@ -34,8 +34,8 @@ struct Tanh {
   static HWY_INLINE auto Backward(auto... operands) { return functor::TanhBackward(operands...); }
 };
 
-// One row of an LSTM after another. Each function has a loop of its own: in one long loop, the
-// processor would wait for each in turn.
+// One row of an LSTM after another. The functions of the new cell have a loop of their own: in one
+// long loop, the processor would wait for that.
 class LstmRow {
  public:
   explicit LstmRow(const op::LstmInput& in)
@@ -50,20 +50,32 @@ class LstmRow {
       std::copy_n(RowData(in_.x, row) + in_.x.cols() - Size(dropout_), dropout_.size(),
                   dropout_.begin());
     }
-    const auto gate = [](auto, auto a, auto w, auto c)
-                          HWY_ATTR { return functor::Sigmoid(hn::MulAdd(w, c, a)); };
-    const auto squash = [](auto, auto x) HWY_ATTR { return functor::Tanh(x); };
-    const auto cell = [dropout = dropout_](auto d, auto i, auto f, auto g, auto c_prev) HWY_ATTR {
-      return hn::MulAdd(hn::Mul(hn::Set(d, dropout[1]), f), c_prev,
-                        hn::Mul(hn::Mul(hn::Set(d, dropout[0]), i), g));
-    };
-    const int cells = in_.cells();
-    Map(values_[kI], cells, gate, x_[0], w_[0], x_[4]);
-    Map(values_[kF], cells, gate, x_[1], w_[1], x_[4]);
-    Map(values_[kG], cells, squash, x_[2]);
-    Map(values_[kC], cells, cell, values_[kI], values_[kF], values_[kG], x_[4]);
-    Map(values_[kO], cells, gate, x_[3], w_[2], values_[kC]);
-    Map(values_[kH], cells, squash, values_[kC]);
+    ForEachVector(0, in_.cells(),
+                  [x = x_, w = w_, values = values_, dropout = dropout_, stride = in_.x.stride()](
+                      auto d, int col) HWY_ATTR {
+                    for (int block = 0; block < op::LstmInput::kFunctions; ++block)
+                      __builtin_prefetch(x[block] + col + stride);
+                    const auto c_prev = x.Load(d, 4, col);
+                    const auto gate = [&](int block) HWY_ATTR {
+                      return functor::Sigmoid(
+                          hn::MulAdd(w.Load(d, block, col), c_prev, x.Load(d, block, col)));
+                    };
+                    const auto i = gate(0);
+                    const auto f = gate(1);
+                    const auto g = functor::Tanh(x.Load(d, 2, col));
+                    values.Store(d, kI, col, i);
+                    values.Store(d, kF, col, f);
+                    values.Store(d, kG, col, g);
+                    values.Store(d, kC, col,
+                                 hn::MulAdd(hn::Mul(hn::Set(d, dropout[1]), f), c_prev,
+                                            hn::Mul(hn::Mul(hn::Set(d, dropout[0]), i), g)));
+                  });
+    ForEachVector(0, in_.cells(), [x = x_, w = w_, values = values_](auto d, int col) HWY_ATTR {
+      const auto c = values.Load(d, kC, col);
+      values.Store(d, kO, col,
+                   functor::Sigmoid(hn::MulAdd(w.Load(d, 2, col), c, x.Load(d, 3, col))));
+      values.Store(d, kH, col, functor::Tanh(c));
+    });
   }
 
   // Calls use(c, m, i, f, tanh(a_c), o, tanh(c)). A vector of unknown size cannot be a member of a

@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <numbers>
 #include <optional>
 #include <span>
 #include <type_traits>
@@ -135,6 +136,8 @@ HWY_INLINE auto Evaluate(const Inputs& in, auto d, int col) {
 template <Functor kFunctor>
 void MapRow(float* out, int cols, const Inputs& in) {
   ForEachVector(0, cols, [=](auto d, int col) HWY_ATTR {
+    PrefetchStream(in[0] + col);
+    PrefetchStream(out + col);
     hn::StoreU(Evaluate<kFunctor>(in, d, col), d, out + col);
   });
 }
@@ -147,12 +150,9 @@ float SumRow(int cols, const Inputs& in) {
 // Each functor has a row of `sums`.
 template <Functor... kFunctor>
 void AddRow(float* sums, size_t stride, int begin, int end, const Inputs& in) {
-  // The loop waits for memory, and the processor's own prefetching does not run far enough ahead.
   // Every other operand tends to be a whole matrix.
-  constexpr int kAhead = 1024;
   ForEachVector(begin, end, [=](auto d, int col) HWY_ATTR {
-    for (int i = 0; i < std::max({InfoOf(kFunctor).arity...}); i += 2)
-      __builtin_prefetch(in[i] + col + kAhead);
+    for (int i = 0; i < std::max({InfoOf(kFunctor).arity...}); i += 2) PrefetchStream(in[i] + col);
     float* sum = sums + col;
     for (const auto& term : {Evaluate<kFunctor>(in, d, col)...}) {
       hn::StoreU(hn::Add(term, hn::LoadU(d, sum)), d, sum);

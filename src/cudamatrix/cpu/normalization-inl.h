@@ -1,4 +1,4 @@
-// Kernels that normalise rows, and batch-norm's backward pass.
+// Kernels that normalise rows.
 
 using op::kMeanSquareFloor;
 
@@ -44,52 +44,6 @@ inline void Run(const op::NormalizeBackward& op, const Threads& threads) {
       }
       Combine(RowData(op.out, row) + col, block, scale, g, along_x, x);
       if (with_log) ++g;
-    }
-  });
-}
-
-// Threads split the columns, so their number does not change the order of the sum of squares.
-inline void Run(const op::BatchNormBackward& op, const Threads& threads) {
-  const int cols = op.out.cols();
-  const float floor = op.x.rectifies ? 0 : -std::numeric_limits<float>::infinity();
-  // For the vectors that are absent.
-  const std::vector<float> zeros(cols);
-  const std::vector<float> ones(cols, 1);
-  std::vector<float> unwanted(cols);
-  const op::FusedRelu relu = op.relu.value_or(op::FusedRelu());
-  const float* repair = relu.repair.empty() ? zeros.data() : RowData(relu.repair);
-  float* squares = relu.deriv_squares.empty() ? unwanted.data() : RowData(relu.deriv_squares);
-  threads.Split(cols, kCacheLineFloats, op.out.rows(), [&](int begin, int end) HWY_ATTR {
-    const FloatRows x(op.x.values, begin, end);
-    const FloatRows y_deriv(op.y_deriv, begin, end);
-    const FloatRows results(op.out, begin, end);
-    for (int row = 0; row < op.out.rows(); results.Finish(row++)) {
-      float* out = results.ToWrite(row);
-      if (!op.valid.empty() && *RowData(op.valid, row) == 0) {
-        std::copy(repair + begin, repair + end, out + begin);
-        continue;
-      }
-      const CuSubMatrix& masks = op.dropout_mask;
-      const std::array<const float*, 7> in = {
-          y_deriv.Read(row),
-          masks.empty() ? ones.data() : RowData(masks, row % masks.rows()),
-          x.Read(row),
-          RowData(op.mean),
-          RowData(op.scale),
-          RowData(op.deriv_mean),
-          RowData(op.deriv_slope)};
-      ForEachVector(begin, end, [=, has_relu = op.relu.has_value()](auto d, int col) HWY_ATTR {
-        const auto at = [d, col](const float* values)
-                            HWY_ATTR { return hn::LoadU(d, values + col); };
-        const auto input = functor::AtLeast(at(in[2]), hn::Set(d, floor));
-        auto deriv = functor::BatchNormBackward(at(in[0]), at(in[1]), input, at(in[3]), at(in[4]),
-                                                at(in[5]), at(in[6]));
-        if (has_relu) {
-          hn::StoreU(hn::MulAdd(deriv, deriv, at(squares)), d, squares + col);
-          deriv = functor::ReluBackward(input, deriv, at(repair));
-        }
-        hn::StoreU(deriv, d, out + col);
-      });
     }
   });
 }

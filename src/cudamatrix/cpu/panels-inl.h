@@ -1,51 +1,15 @@
 // What the TDNN GEMMs are made of. A *panel* is two vectors' worth of a matrix's columns,
 // stored row after row, so that the innermost loop reads it straight through.
 
-inline constexpr int kLanes = hn::MaxLanes(Whole());
 inline constexpr int kPanel = 2 * kLanes;
 
 inline constexpr int kMostDepth = 768;  // Of a block, over all products.
+static_assert(kMostDepth <= Prefetcher::kMostSteps);
 
-// Processors with AVX-512 have twice the registers, and twice the second-level cache or more.
-inline constexpr bool kIsWide = HWY_TARGET == HWY_AVX3;
 inline constexpr int kMostBlockFloats = (kIsWide ? 576 : 288) * 1024 / sizeof(float);
 
 inline constexpr int kTall = kIsWide ? 8 : 6;  // With two vectors per row, six fill AVX2.
 inline constexpr int kShort = 4;  // The fewest whose sums hide the latency of an addition.
-
-// Pieces of rows that are needed soon. They are too short and too many for the hardware
-// prefetcher, so the innermost loop asks for them, a cache line every few steps: in a burst they
-// would stall it.
-class Prefetcher {
- public:
-  static constexpr int kStepsPerLine = kIsWide ? 4 : 2;
-
-  void Clear() {
-    size_ = 0;
-    next_ = 0;
-  }
-
-  void Add(const std::byte* row, ElementType type, int first_col, int cols) {
-    constexpr int kLine = sizeof(float) * kCacheLineFloats;
-    const auto size = static_cast<int>(SizeOf(type));
-    if (row == nullptr || size_ + cols * size / kLine >= kMost) return;
-    for (int byte = 0; byte < cols * size; byte += kLine)
-      lines_[size_++] = row + ptrdiff_t{first_col} * size + byte;
-  }
-
-  // The lines for a loop of this many steps. Null when all have been asked for.
-  const void* const* Take(int steps) {
-    if (next_ >= size_) return nullptr;
-    return &lines_[std::exchange(next_, next_ + steps / kStepsPerLine)];
-  }
-
- private:
-  static constexpr int kMost = 4096;
-
-  std::vector<const void*> lines_ = std::vector<const void*>(kMost + kMostDepth);
-  int size_ = 0;
-  int next_ = 0;
-};
 
 // sums(i, j) = or += the sum over k of left[i * kLeftStride + k * kLeftStep] * panel(k, j), for the
 // first kVectors of the panel.
@@ -53,7 +17,7 @@ template <class In, int kRows, int kVectors, int kLeftStride, int kLeftStep, Wri
 HWY_NOINLINE void MultiplyPanel(float* sums, ptrdiff_t sums_stride, const float* left,
                                 const float* panel, int depth, Prefetcher& prefetcher) {
   const Whole d;
-  const void* const* lines = prefetcher.Take(depth);
+  const uint64_t* lines = prefetcher.Take(depth);
   // The sums are parameters, which unlike an array stay in registers.
   [&]<ptrdiff_t... kSum>(std::integer_sequence<ptrdiff_t, kSum...>) HWY_ATTR {
     const auto place = [=](ptrdiff_t i) {
@@ -71,7 +35,7 @@ HWY_NOINLINE void MultiplyPanel(float* sums, ptrdiff_t sums_stride, const float*
       const int prefetching = lines != nullptr ? depth - depth % Prefetcher::kStepsPerLine : 0;
 #pragma GCC unroll 2
       for (; k < prefetching; k += Prefetcher::kStepsPerLine) {
-        __builtin_prefetch(*lines++, 0, kIsWide ? 3 : 2);
+        Prefetcher::AskFor(*lines++);
 #pragma GCC unroll 4
         for (int i = 0; i < Prefetcher::kStepsPerLine; ++i) step();
       }

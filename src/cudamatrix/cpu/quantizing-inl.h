@@ -5,7 +5,6 @@
 // two narrow sums of four products, and the weights get the finest step with which no such sum can
 // overflow, whatever the rows hold. VNNI gets the same integers, and so gives the same results.
 
-inline constexpr int kLanes = hn::MaxLanes(Whole());
 inline constexpr int kPanel = 2 * kLanes;
 inline constexpr int kQuad = 4;  // The bytes of a lane.
 inline constexpr int kRun = 2 * kQuad;
@@ -17,12 +16,8 @@ inline constexpr int kMostWeightSum = INT16_MAX / kTopLevel;
 inline constexpr int kMostDepth = INT32_MAX / INT16_MAX * kQuad - kRun;
 inline constexpr float kLeastStep = std::numeric_limits<float>::min();
 
-// NaN if a value is not finite. Minima, maxima and integers lose that, and this hands it on.
-inline float SumOf(std::span<const float> row) {
-  const float sum =
-      SumOver(Size(row), [=](auto d, int col) HWY_ATTR { return hn::LoadU(d, &row[col]); });
-  return sum + 0 * sum;
-}
+// Minima, maxima and integers lose a value that is not finite, and a sum hands it on.
+inline float NanUnlessFinite(float sum) { return sum + 0 * sum; }
 
 // The values are about least + step * level. The levels fill whole runs.
 struct QuantizedRow {
@@ -32,29 +27,36 @@ struct QuantizedRow {
   const uint8_t* levels = nullptr;
 };
 
-inline QuantizedRow Quantize(std::span<const float> row, uint8_t* levels) {
+// `next` is a row that comes into the cache meanwhile.
+inline QuantizedRow Quantize(std::span<const float> row, uint8_t* levels, const float* next) {
   const Whole d;
   const hn::Rebind<uint8_t, Whole> bytes;
-  // The last vector overlaps the one before.
-  const auto for_each_vector = [in = row.data(), last = Size(row) - kLanes, d](auto use) HWY_ATTR {
-    for (int col = 0; col < last; col += kLanes) use(col, hn::LoadU(d, in + col));
-    use(last, hn::LoadU(d, in + last));
-  };
-  auto least = hn::Set(d, row[0]);
+  const float* in = row.data();
+  const int last = Size(row) - kLanes;  // That vector overlaps the one before.
+  auto least = hn::LoadU(d, in + last);
   auto most = least;
-  for_each_vector([&](int, auto x) HWY_ATTR {
+  auto sums = hn::IfThenZeroElse(hn::FirstN(d, -Size(row) & (kLanes - 1)), least);
+  for (int col = 0; col < last; col += kLanes) {
+    const auto x = hn::LoadU(d, in + col);
     least = hn::Min(least, x);
     most = hn::Max(most, x);
-  });
+    sums = hn::Add(sums, x);
+  }
   least = hn::MinOfLanes(d, least);
   const float range = hn::GetLane(hn::MaxOfLanes(d, most)) - hn::GetLane(least);
   const float step = std::max(range / kTopLevel, kLeastStep);
-  for_each_vector([=, per_step = 1 / step](int col, auto x) HWY_ATTR {
-    const auto level = hn::NearestInt(hn::Mul(hn::Sub(x, least), hn::Set(d, per_step)));
-    hn::StoreU(hn::DemoteTo(bytes, level), bytes, levels + col);
-  });
+  const auto quantize = [=, per_step = 1 / step](int col) HWY_ATTR {
+    __builtin_prefetch(next + col);
+    const auto level =
+        hn::NearestInt(hn::Mul(hn::Sub(hn::LoadU(d, in + col), least), hn::Set(d, per_step)));
+    hn::StoreU(hn::TruncateTo(bytes, hn::BitCast(hn::RebindToUnsigned<Whole>(), level)), bytes,
+               levels + col);
+  };
+  for (int col = 0; col < last; col += kLanes) quantize(col);
+  quantize(last);
   std::fill(levels + Size(row), levels + RoundUp(Size(row), kRun), 0);
-  return {hn::GetLane(least), step, SumOf(row) / static_cast<float>(row.size()), levels};
+  const float sum = NanUnlessFinite(hn::GetLane(hn::SumOfLanes(d, sums)));
+  return {hn::GetLane(least), step, sum / static_cast<float>(row.size()), levels};
 }
 
 // For a row of weights that fills whole runs.
@@ -121,7 +123,8 @@ class QuantizedWeights {
     }
     panel.steps[lane] = step;
     panel.sums[lane] = step * static_cast<float>(sum);
-    panel.shortfalls[lane] = SumOf(row) - panel.sums[lane];
+    panel.shortfalls[lane] =
+        NanUnlessFinite(std::reduce(row.begin(), row.end())) - panel.sums[lane];
   }
 
   int depth_;
@@ -134,61 +137,67 @@ struct Tap {
   std::vector<const QuantizedRow*> sources;
 };
 
-// A source row is quantised once, however many taps read it.
+// A source row is quantised once for all taps of a set.
 class QuantizedOperands {
  public:
   // Rows of zeros fill the taps up to `rows`.
-  QuantizedOperands(const op::TdnnGemm& op, int rows, const Threads& threads) {
-    std::vector<Read> reads = MakeTaps(op, rows);
-    std::stable_sort(reads.begin(), reads.end(), [](const Read& a, const Read& b) {
-      return std::less()(a.row.data(), b.row.data());
-    });
-    std::vector<std::span<const float>> distinct;
-    rows_.resize(reads.size());
-    for (const auto& [row, reader] : reads) {
-      if (distinct.empty() || row.data() != distinct.back().data() ||
-          row.size() != distinct.back().size()) {
-        distinct.push_back(row);
+  QuantizedOperands(const op::TdnnGemm& op, int rows, const Threads& threads)
+      : zero_levels_(RoundUp(op.weights.cols(), kRun)), zeros_{.levels = zero_levels_.data()} {
+    for (const TapSet& set : TapSetsOf(op.x)) {
+      const size_t first_tap = taps_.size();
+      for (int tap = 0; tap < set.taps; ++tap) {
+        taps_.push_back(
+            {QuantizedWeights(op.weights.Cols(set.first_col + tap * set.width, set.width)),
+             {static_cast<size_t>(rows), &zeros_}});
       }
-      *reader = &rows_[distinct.size() - 1];
+      const CuSubMatrix hull = HullOf(set.tiles);
+      Sources& sources = sources_.emplace_back(hull);
+      for (const CuTile& tile : set.tiles) {
+        Tap& tap = taps_[first_tap + (tile.first_col - set.first_col) / set.width];
+        for (int row = 0, first = FirstRowIn(hull, tile); row < tile.view.rows(); ++row)
+          tap.sources[tile.first_row + row] = sources.Want(first + row);
+      }
+      sources.QuantizeWanted(threads);
     }
-    size_t stride = 0;
-    for (const Tap& tap : taps_) stride = std::max<size_t>(stride, tap.weights.depth());
-    levels_ = std::make_unique_for_overwrite<uint8_t[]>((distinct.size() + 1) * stride);
-    zeros_.levels = &levels_[distinct.size() * stride];
-    std::fill_n(&levels_[distinct.size() * stride], stride, 0);
-    threads.Split(Size(distinct), 1, op.weights.cols(), [&](int begin, int end) HWY_ATTR {
-      for (int i = begin; i < end; ++i) rows_[i] = Quantize(distinct[i], &levels_[i * stride]);
-    });
   }
 
-  [[nodiscard]] const std::deque<Tap>& taps() const { return taps_; }
+  [[nodiscard]] const std::vector<Tap>& taps() const { return taps_; }
 
  private:
-  struct Read {
-    std::span<const float> row;
-    const QuantizedRow** reader;
+  class Sources {
+   public:
+    explicit Sources(const CuSubMatrix& values)
+        : values_(values),
+          stride_(RoundUp(values.cols(), kRun)),
+          rows_(values.rows()),
+          levels_(stride_ * values.rows()) {}
+
+    const QuantizedRow* Want(int row) {
+      rows_[row].levels = LevelsOf(row);
+      return &rows_[row];
+    }
+
+    void QuantizeWanted(const Threads& threads) {
+      ForEachRow(threads, values_, [&](int row) HWY_ATTR {
+        if (rows_[row].levels == nullptr) return;
+        rows_[row] = Quantize(std::span(RowData(values_, row), values_.cols()), LevelsOf(row),
+                              RowData(values_, std::min(row + 2, values_.rows() - 1)));
+      });
+    }
+
+   private:
+    [[nodiscard]] uint8_t* LevelsOf(int row) const {
+      return static_cast<uint8_t*>(levels_.data()) + row * stride_;
+    }
+
+    CuSubMatrix values_;
+    size_t stride_;
+    std::vector<QuantizedRow> rows_;
+    HostBuffer levels_;
   };
 
-  std::vector<Read> MakeTaps(const op::TdnnGemm& op, int rows) {
-    std::vector<Read> reads;
-    reads.reserve(rows);
-    CuSubMatrix weights;
-    for (const CuTile& tile : op.x) {
-      if (ColsBelow(tile, op.weights) != weights) {
-        weights = ColsBelow(tile, op.weights);
-        taps_.push_back({QuantizedWeights(weights), {static_cast<size_t>(rows), &zeros_}});
-      }
-      for (int row = 0; row < tile.view.rows(); ++row) {
-        reads.push_back({std::span(RowData(tile.view, row), tile.view.cols()),
-                         &taps_.back().sources[tile.first_row + row]});
-      }
-    }
-    return reads;
-  }
-
-  std::deque<Tap> taps_;
-  std::vector<QuantizedRow> rows_;
+  std::vector<uint8_t> zero_levels_;
   QuantizedRow zeros_;
-  std::unique_ptr<uint8_t[]> levels_;
+  std::deque<Sources> sources_;
+  std::vector<Tap> taps_;
 };

@@ -1,6 +1,7 @@
 #include "cudamatrix/cpu/tap-groups.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "base/integers.h"
@@ -12,7 +13,16 @@ namespace {
 constexpr int kMostTaps = 3;
 constexpr int kNone = -1;
 
-// A row of the result, and the number of the source row that each tap gives it.
+// The rows of a minibatch's sequences lie together and behave alike, so the pattern is sought among
+// blocks of this many rows.
+int BlockRows(CuTiledMatrix tiles, const CuSubMatrix& hull, int rows) {
+  for (const CuTile& tile : tiles)
+    rows = std::gcd(std::gcd(rows, tile.view.rows()),
+                    std::gcd(tile.first_row, FirstRowIn(hull, tile)));
+  return rows;
+}
+
+// A block of the result, and the number of the source block that each tap gives it.
 struct Result {
   std::byte* row = nullptr;
   bool accumulates = false;
@@ -73,17 +83,38 @@ class Chains {
   std::vector<int> counts_;    // Of the results at each position.
 };
 
-Groups FormGroups(std::span<const Result> results, ElementType result_type, int taps,
-                  const CuSubMatrix& sources) {
-  const Chains chains(results, taps, sources.rows());
+// Appends the like of the last group for the other rows of its blocks.
+void RepeatLast(std::vector<Group>& groups, int block, const CuSubMatrix& sources,
+                const CuSubMatrix& out) {
+  const auto steps_of = [](const auto& rows, const CuSubMatrix& matrix) {
+    std::array<size_t, Scheme::kMost> steps{};
+    for (int i = 0; i < Scheme::kMost; ++i)
+      steps[i] = rows[i] == nullptr ? 0 : SizeOf(matrix.type()) * matrix.stride();
+    return steps;
+  };
+  const Group first = groups.back();
+  const auto source_steps = steps_of(first.sources, sources);
+  const auto result_steps = steps_of(first.results, out);
+  for (int row = 1; row < block; ++row) {
+    Group& group = groups.emplace_back(first);
+    for (int i = 0; i < Scheme::kMost; ++i) {
+      group.sources[i] = first.sources[i] + row * source_steps[i];
+      group.results[i] = first.results[i] + row * result_steps[i];
+    }
+  }
+}
+
+Groups FormGroups(std::span<const Result> results, const CuSubMatrix& out, int taps,
+                  const CuSubMatrix& sources, int block) {
+  const Chains chains(results, taps, sources.rows() / block);
   const Scheme* best = &kSchemes[taps - 1];
   for (const Scheme& scheme : kSchemes) {
     if (scheme.taps == taps && chains.Products(scheme) < chains.Products(*best)) best = &scheme;
   }
   std::vector<char> starts_group(chains.longest());  // A division per row would cost too much.
   for (int at = 0; at < chains.longest(); at += best->results()) starts_group[at] = 1;
-  Groups grouped{best, sources.type(), result_type};
-  grouped.groups.reserve(chains.Products(*best) / best->products);
+  Groups grouped{best, sources.type(), out.type()};
+  grouped.groups.reserve(chains.Products(*best) / best->products * block);
   for (int first = 0; first < Size(results); ++first) {
     if (starts_group[chains.PositionOf(first)] == 0) continue;
     Group& group = grouped.groups.emplace_back();
@@ -92,9 +123,10 @@ Groups FormGroups(std::span<const Result> results, ElementType result_type, int 
       group.accumulates[i] = results[r].accumulates;
       for (int tap = 0; tap < taps; ++tap) {
         const int source = results[r].sources[tap];
-        group.sources[i + tap] = source == kNone ? nullptr : RowBytes(sources, source);
+        group.sources[i + tap] = source == kNone ? nullptr : RowBytes(sources, source * block);
       }
     }
+    if (block > 1) RepeatLast(grouped.groups, block, sources, out);
   }
   return grouped;
 }
@@ -121,37 +153,39 @@ std::vector<TapSet> TapSetsOf(CuTiledMatrix tiles) {
 
 Groups GroupReaders(const TapSet& set, const CuSubMatrix& out, WriteMode mode) {
   const CuSubMatrix hull = HullOf(set.tiles);
-  std::vector<Result> results(out.rows());
-  for (int row = 0; row < out.rows(); ++row) {
-    results[row] = {RowBytes(out, row), mode == WriteMode::kAccumulate};
-  }
+  const int block = BlockRows(set.tiles, hull, out.rows());
+  std::vector<Result> results(out.rows() / block);
+  for (int i = 0; i < Size(results); ++i)
+    results[i] = {RowBytes(out, i * block), mode == WriteMode::kAccumulate};
   for (const CuTile& tile : set.tiles) {
     const int tap = (tile.first_col - set.first_col) / set.width;
-    const int first = FirstRowIn(hull, tile);
-    for (int row = 0; row < tile.view.rows(); ++row) {
-      results[tile.first_row + row].sources[tap] = first + row;
-    }
+    const int source = FirstRowIn(hull, tile) / block;
+    const int result = tile.first_row / block;
+    for (int i = 0; i * block < tile.view.rows(); ++i)
+      results[result + i].sources[tap] = source + i;
   }
-  return FormGroups(results, out.type(), set.taps, hull);
+  return FormGroups(results, out, set.taps, hull, block);
 }
 
 std::optional<Groups> GroupWriters(const TapSet& set, const CuSubMatrix& in) {
   const CuSubMatrix hull = HullOf(set.tiles);
-  std::vector<Result> results(hull.rows());
+  const int block = BlockRows(set.tiles, hull, in.rows());
+  std::vector<Result> results(hull.rows() / block);
   for (const CuTile& tile : set.tiles) {
     const int tap = (tile.first_col - set.first_col) / set.width;
-    const int first = FirstRowIn(hull, tile);
-    for (int row = 0; row < tile.view.rows(); ++row) {
-      Result& result = results[first + row];
+    const int source = tile.first_row / block;
+    const int first = FirstRowIn(hull, tile) / block;
+    for (int i = 0; i * block < tile.view.rows(); ++i) {
+      Result& result = results[first + i];
       if (result.row == nullptr || tile.mode == WriteMode::kOverwrite) {
-        result = {RowBytes(tile.view, row), tile.mode == WriteMode::kAccumulate};
+        result = {RowBytes(tile.view, i * block), tile.mode == WriteMode::kAccumulate};
       }
       if (result.sources[tap] != kNone) return std::nullopt;
-      result.sources[tap] = tile.first_row + row;
+      result.sources[tap] = source + i;
     }
   }
   std::erase_if(results, [](const Result& result) { return result.row == nullptr; });
-  return FormGroups(results, hull.type(), set.taps, in);
+  return FormGroups(results, hull, set.taps, in, block);
 }
 
 }  // namespace jebena::cpu

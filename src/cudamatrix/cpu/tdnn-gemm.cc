@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <limits>
 #include <memory>
 #include <numeric>
@@ -39,8 +40,10 @@ bool RunAny(const op::Fused& /*op*/, Arithmetic /*arithmetic*/, const Threads& /
 #include "cudamatrix/cpu/loops-inl.h"
 #include "cudamatrix/cpu/storage-inl.h"
 #include "cudamatrix/cpu/arithmetic-inl.h"
+#include "cudamatrix/cpu/prefetcher-inl.h"
 #include "cudamatrix/cpu/panels-inl.h"
 #include "cudamatrix/cpu/winograd-transforms-inl.h"
+#include "cudamatrix/cpu/pieces-inl.h"
 #include "cudamatrix/cpu/transposing-inl.h"
 #include "cudamatrix/cpu/winograd-gradient-inl.h"
 #include "cudamatrix/cpu/winograd-inl.h"

@@ -1,25 +1,49 @@
 // Kernels of statistics, pooling and attention.
 
-inline void Run(const op::SumWindow& op, const Threads& threads) {
-  const int cols = op.out.cols();
-  const auto add_square = [](auto, auto x, auto sum) HWY_ATTR { return hn::MulAdd(x, x, sum); };
-  const auto add_scaled = [scale = op.scale](auto d, auto x, auto sum)
-                              HWY_ATTR { return hn::MulAdd(x, hn::Set(d, scale), sum); };
-  const std::vector<float> zeros(cols);
-  ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
-    const std::span<const SparseElement> frames = SparseRow(op.window, row);
-    const auto sum_up = [&](float* out, const auto& add) HWY_ATTR {
-      const float* so_far = zeros.data();
-      for (const SparseElement& frame : frames) {
-        if (op.place != op::SumWindow::kEveryPlace && frame.value != static_cast<float>(op.place))
-          continue;
-        Map(out, cols, add, RowData(op.in, frame.index), std::exchange(so_far, out));
-      }
-      if (so_far != out) std::fill_n(out, cols, 0.0F);
+// Several rows are added in one pass over the sums.
+template <bool kWithSquares, size_t... kRow>
+void AddRows(const op::SumWindow& op, int row, bool starts, const float* const* rows,
+             std::index_sequence<kRow...>) {
+  float* sums = RowData(op.out, row);
+  float* squares = kWithSquares ? RowData(op.squares, row) : nullptr;
+  const std::array<const float*, sizeof...(kRow)> in = {rows[kRow]...};
+  ForEachVector(0, op.out.cols(), [=, scale = op.scale](auto d, int col) HWY_ATTR {
+    const auto add_up = [&](float* out, const auto& factor) HWY_ATTR {
+      auto sum = starts ? hn::Zero(d) : hn::LoadU(d, out + col);
+      ((sum = hn::MulAdd(hn::LoadU(d, in[kRow] + col), factor(in[kRow]), sum)), ...);
+      hn::StoreU(sum, d, out + col);
     };
-    sum_up(RowData(op.out, row), add_scaled);
-    if (!op.squares.empty()) sum_up(RowData(op.squares, row), add_square);
+    add_up(sums, [&](const float*) HWY_ATTR { return hn::Set(d, scale); });
+    if (kWithSquares)
+      add_up(squares, [&](const float* x) HWY_ATTR { return hn::LoadU(d, x + col); });
+  });
+}
+
+template <bool kWithSquares>
+void SumWindows(const op::SumWindow& op, int begin, int end) {
+  constexpr int kAtOnce = 8;
+  std::vector<const float*> rows;
+  for (int row = begin; row < end; ++row) {
+    const std::span<const SparseElement> frames = SparseRow(op.window, row);
+    rows.clear();
+    for (const SparseElement& frame : frames) {
+      if (op.place == op::SumWindow::kEveryPlace || frame.value == static_cast<float>(op.place))
+        rows.push_back(RowData(op.in, frame.index));
+    }
+    int i = 0;
+    for (; i + kAtOnce <= Size(rows); i += kAtOnce)
+      AddRows<kWithSquares>(op, row, i == 0, &rows[i], std::make_index_sequence<kAtOnce>());
+    for (; i < Size(rows); ++i)
+      AddRows<kWithSquares>(op, row, i == 0, &rows[i], std::make_index_sequence<1>());
+    if (rows.empty()) std::fill_n(RowData(op.out, row), op.out.cols(), 0.0F);
+    if (rows.empty() && kWithSquares) std::fill_n(RowData(op.squares, row), op.out.cols(), 0.0F);
     if (!op.counts.empty()) *RowData(op.counts, row) = static_cast<float>(frames.size());
+  }
+}
+
+inline void Run(const op::SumWindow& op, const Threads& threads) {
+  threads.Split(op.out.rows(), 1, op.out.cols(), [&](int begin, int end) HWY_ATTR {
+    op.squares.empty() ? SumWindows<false>(op, begin, end) : SumWindows<true>(op, begin, end);
   });
 }
 

@@ -29,9 +29,11 @@ struct Factor {
       for (const Group& group : groups) {
         into.Pad(scheme.products, count);
         is_source ? Transform<number, Stage::kSources>::Run(
-                        pieces.Read(group.sources, first_col, count), count, into)
+                        pieces.Read<kSchemes[number].products>(group.sources, first_col, count),
+                        count, into)
                   : Transform<number, Stage::kResultsBackward>::Run(
-                        pieces.Read(group.results, first_col, count), count, into);
+                        pieces.Read<kSchemes[number].results()>(group.results, first_col, count),
+                        count, into);
         into.row += kPanel;
       }
     });

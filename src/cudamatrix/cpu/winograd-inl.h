@@ -117,7 +117,9 @@ struct Epilogue {
   CuSubMatrix results, squares;
 };
 
-// One thread's part of the groups.
+// One thread's part of the groups, a *strip* of a few at a time. The transforms wait for the
+// caches, and the products do not. So between the panels of one strip, the next is loaded and the
+// last is finished, group by group, and the processor overlaps the two kinds of work.
 class Filter {
  public:
   Filter(const Groups& grouped, const PackedTaps& taps, const Epilogue& epilogue)
@@ -128,9 +130,14 @@ class Filter {
         scheme_(*grouped.scheme),
         taps_(taps),
         epilogue_(epilogue),
-        memory_(sizeof(float) * kTall * (kSourceStride + scheme_.products * taps.block_cols)),
-        sources_(static_cast<float*>(memory_.data())),
-        products_(sources_ + ptrdiff_t{kTall} * kSourceStride) {}
+        product_stride_(PaddedStride(taps.block_cols)),
+        strip_size_(ptrdiff_t{kTall} * (kSourceStride + scheme_.products * product_stride_)),
+        memory_(sizeof(float) * 2 * strip_size_) {
+    WithScheme(scheme_, [&](auto scheme) HWY_ATTR {
+      load_ = &Filter::Load<scheme>;
+      finish_ = &Filter::Finish<scheme>;
+    });
+  }
 
   void Run(std::span<const Group> groups) {
     first_group_ = groups.data();
@@ -141,17 +148,7 @@ class Filter {
       for (left_ = 0; left_ < taps_.cols; left_ += taps_.block_cols) {
         depth_ = taps_.DepthAt(top_);
         cols_ = std::min(taps_.block_cols, taps_.cols - left_);
-        for (std::span<const Group> rest = groups; !rest.empty();) {
-          const std::span<const Group> now =
-              rest.first(std::min(NextHeight(Size(rest)), Size(rest)));
-          rest = rest.subspan(now.size());
-          Prefetch(now, rest.first(std::min(kTall, Size(rest))));
-          WithScheme(scheme_, [&](auto scheme) HWY_ATTR {
-            Load<scheme>(now);
-            Multiply(Size(now));
-            Finish<scheme>(now);
-          });
-        }
+        RunBlock(groups);
       }
     }
   }
@@ -159,9 +156,43 @@ class Filter {
  private:
   static constexpr int kSourceStride = kMostDepth + kCacheLineFloats;
 
-  void Prefetch(std::span<const Group> now, std::span<const Group> next) {
+  struct Strip {
+    [[nodiscard]] int size() const { return Size(groups); }
+    // The rows that are multiplied.
+    [[nodiscard]] int height() const {
+      return groups.empty() ? 0 : size() > kShort ? kTall : kShort;
+    }
+
+    std::span<const Group> groups;
+    float* memory = nullptr;  // Two strips take turns in it.
+  };
+
+  void RunBlock(std::span<const Group> rest) {
+    int count = 0;
+    const auto take = [&]() -> Strip {
+      const std::span<const Group> groups =
+          rest.first(std::min(NextHeight(Size(rest)), Size(rest)));
+      rest = rest.subspan(groups.size());
+      return {groups, static_cast<float*>(memory_.data()) + count++ % 2 * strip_size_};
+    };
+    Strip last;
+    Strip now = take();
+    for (int g = 0; g < now.height(); ++g) (this->*load_)(now, g);
+    while (!now.groups.empty()) {
+      const Strip next = take();
+      Prefetch(now.groups, rest.first(std::min(kTall, Size(rest))));
+      WithArithmetic(taps_.arithmetic, [&]<class In>(In) HWY_ATTR {
+        now.height() == kTall ? Multiply<In, kTall>(last, now, next)
+                              : Multiply<In, kShort>(last, now, next);
+      });
+      last = std::exchange(now, next);
+    }
+    for (int g = 0; g < last.size(); ++g) (this->*finish_)(last, g);
+  }
+
+  void Prefetch(std::span<const Group> writers, std::span<const Group> readers) {
     prefetcher_.Clear();
-    for (const Group& group : now) {
+    for (const Group& group : writers) {
       for (int i = 0; i < scheme_.results(); ++i) {
         if (partial_sums_)
           prefetcher_.Add(reinterpret_cast<std::byte*>(PartialSum(group, i)), ElementType::kFloat32,
@@ -170,27 +201,32 @@ class Filter {
           prefetcher_.Add(group.results[i], result_type_, left_, cols_);
       }
     }
-    for (const Group& group : next) {
-      for (const std::byte* row : group.sources) prefetcher_.Add(row, source_type_, top_, depth_);
+    for (const Group& group : readers) {
+      for (int i = 0; i < scheme_.products; ++i)
+        prefetcher_.Add(group.sources[i], source_type_, top_, depth_);
     }
-  }
-
-  [[nodiscard]] float* Product(int product, int group) const {
-    return products_ + (ptrdiff_t{product} * kTall + group) * taps_.block_cols;
   }
 
   // A group's transformed sources lie side by side in one row.
+  [[nodiscard]] float* Source(const Strip& strip, int product, ptrdiff_t group) const {
+    return strip.memory + group * kSourceStride + ptrdiff_t{product} * RoundUp(depth_, kLanes);
+  }
+  [[nodiscard]] float* Product(const Strip& strip, ptrdiff_t product, int group) const {
+    return strip.memory + ptrdiff_t{kTall} * kSourceStride +
+           (product * kTall + group) * product_stride_;
+  }
+
   template <int kScheme>
-  void Load(std::span<const Group> groups) {
-    for (int g = 0; g < kTall; ++g) {
-      const Rows sources =
-          source_pieces_.Read((g < Size(groups) ? groups[g] : Group()).sources, top_, depth_);
-      Transform<kScheme, Stage::kSources>::Run(
-          sources, depth_,
-          IntoRows{sources_ + ptrdiff_t{g} * kSourceStride, RoundUp(depth_, kLanes)});
-      if (g < Size(groups) && left_ == 0 && !epilogue_.squares.empty())
-        AddSquares<kScheme>(groups[g], sources);
-    }
+  void Load(const Strip& strip, int g) {
+    static constexpr Group kAbsent;
+    constexpr int kProducts = kSchemes[kScheme].products;
+    const Group& group = g < strip.size() ? strip.groups[g] : kAbsent;
+    const Rows sources = source_pieces_.Read<kProducts>(group.sources, top_, depth_);
+    Transform<kScheme, Stage::kSources>::Run(
+        sources, depth_, IntoRows{Source(strip, 0, g), RoundUp(depth_, kLanes)});
+    if (left_ == 0 && !epilogue_.squares.empty()) AddSquares<kScheme>(group, sources);
+    for (int p = 0; taps_.arithmetic != Arithmetic::kFloat && p < kProducts; ++p)
+      Prepare(taps_.arithmetic, Source(strip, p, g), depth_, 1);
   }
 
   template <int kScheme>
@@ -207,26 +243,28 @@ class Filter {
     }
   }
 
-  HWY_NOINLINE void Multiply(int groups) {
-    WithArithmetic(taps_.arithmetic, [&]<class In>(In) HWY_ATTR {
-      groups > kShort ? Multiply<In, kTall>() : Multiply<In, kShort>();
-    });
-  }
-
   template <class In, int kRows>
-  void Multiply() {
+  HWY_NOINLINE void Multiply(const Strip& last, const Strip& now, const Strip& next) {
     constexpr WriteMode kSet = WriteMode::kOverwrite;
     const int steps = StepsFor(taps_.arithmetic, depth_);
+    const int panels = scheme_.products * CeilDivide(cols_, kPanel);
+    prefetcher_.DivideRest(panels * steps, panels);
+    int done = 0;
+    int transformed = 0;  // Loads and finishes alternate.
     for (int p = 0; p < scheme_.products; ++p) {
-      float* sources = sources_ + ptrdiff_t{p} * RoundUp(depth_, kLanes);
-      for (ptrdiff_t g = 0; !std::is_same_v<In, InFloat> && g < kRows; ++g)
-        Prepare(taps_.arithmetic, sources + g * kSourceStride, depth_, 1);
       const float* panel = taps_.Panel(top_, p, left_);
       for (int col = 0; col < cols_; col += kPanel, panel += ptrdiff_t{depth_} * kPanel) {
         const auto multiply = cols_ - col > kLanes
                                   ? MultiplyPanel<In, kRows, 2, kSourceStride, 1, kSet>
                                   : MultiplyPanel<In, kRows, 1, kSourceStride, 1, kSet>;
-        multiply(Product(p, 0) + col, taps_.block_cols, sources, panel, steps, prefetcher_);
+        multiply(Product(now, p, 0) + col, product_stride_, Source(now, p, 0), panel, steps,
+                 prefetcher_);
+        prefetcher_.AskForShare();
+        for (++done; transformed * panels < 2 * kTall * done; ++transformed) {
+          const int g = transformed / 2;
+          if (transformed % 2 == 0 && g < next.height()) (this->*load_)(next, g);
+          if (transformed % 2 == 1 && g < last.size()) (this->*finish_)(last, g);
+        }
       }
     }
   }
@@ -240,39 +278,38 @@ class Filter {
 
   // Where a result's block is summed.
   float* PlaceOf(const Group& group, int i) {
-    if (group.results[i] == nullptr) return sources_;  // Which are free now.
+    if (group.results[i] == nullptr) return result_pieces_.Own(i);
     if (result_type_ == ElementType::kFloat32)
       return reinterpret_cast<float*>(group.results[i]) + left_;
     return partial_sums_ ? PartialSum(group, i) : result_pieces_.Own(i);
   }
 
   template <int kScheme>
-  void Finish(std::span<const Group> groups) {
+  void Finish(const Strip& strip, int g) {
+    constexpr const Scheme& kOf = kSchemes[kScheme];
     const bool applies_relu = epilogue_.applies_relu && IsLastBlock();
     const float floor = applies_relu ? 0 : -std::numeric_limits<float>::infinity();
     const float* start = epilogue_.bias != nullptr ? epilogue_.bias + left_ : kZeros.data();
-    for (int g = 0; g < Size(groups); ++g) {
-      const Group& group = groups[g];
-      Rows products{};
-      Rows addends{};
-      std::array<float*, Scheme::kMost> results{};
-      for (int i = 0; i < kSchemes[kScheme].products; ++i) {
-        products[i] = Product(i, g);
-        results[i] = PlaceOf(group, i);
-        addends[i] = top_ > 0               ? results[i]
-                     : group.accumulates[i] ? result_pieces_.Read(i, group.results[i], left_, cols_)
-                                            : start;
-      }
-      Transform<kScheme, Stage::kResults>::Run(
-          products, cols_, [=](auto d, int r, int col, auto value) HWY_ATTR {
-            const auto sum = hn::Add(value, hn::LoadU(d, addends[r] + col));
-            hn::StoreU(hn::IfThenZeroElse(hn::Lt(sum, hn::Set(d, floor)), sum), d,
-                       results[r] + col);
-          });
-      if (result_type_ == ElementType::kFloat32 || !IsLastBlock()) continue;
-      for (int i = 0; i < kSchemes[kScheme].results() && group.results[i] != nullptr; ++i)
-        Narrow(group.results[i] + sizeof(uint16_t) * left_, results[i], 0, cols_);
+    const Group& group = strip.groups[g];
+    Rows products{};
+    for (int p = 0; p < kOf.products; ++p) products[p] = Product(strip, p, g);
+    std::array<float*, kOf.results()> results{};
+    std::array<const float*, kOf.results()> addends{};
+    for (int i = 0; i < kOf.results(); ++i) {
+      results[i] = PlaceOf(group, i);
+      addends[i] = group.results[i] == nullptr ? start
+                   : top_ > 0                  ? results[i]
+                   : group.accumulates[i] ? result_pieces_.Read(i, group.results[i], left_, cols_)
+                                          : start;
     }
+    Transform<kScheme, Stage::kResults>::Run(
+        products, cols_, [=](auto d, int r, int col, auto value) HWY_ATTR {
+          const auto sum = hn::Add(value, hn::LoadU(d, addends[r] + col));
+          hn::StoreU(hn::IfThenZeroElse(hn::Lt(sum, hn::Set(d, floor)), sum), d, results[r] + col);
+        });
+    if (result_type_ == ElementType::kFloat32 || !IsLastBlock()) return;
+    for (int i = 0; i < kOf.results() && group.results[i] != nullptr; ++i)
+      Narrow(group.results[i] + sizeof(uint16_t) * left_, results[i], 0, cols_);
   }
 
   Pieces source_pieces_;
@@ -282,9 +319,11 @@ class Filter {
   const Scheme& scheme_;
   const PackedTaps& taps_;
   Epilogue epilogue_;
+  void (Filter::*load_)(const Strip&, int) = nullptr;
+  void (Filter::*finish_)(const Strip&, int) = nullptr;
+  int product_stride_;
+  ptrdiff_t strip_size_;
   HostBuffer memory_;
-  float* sources_;
-  float* products_;
   Prefetcher prefetcher_;
   // Results in bf16 are rounded only once, after the last block of the depth.
   std::optional<HostBuffer> partial_sums_;

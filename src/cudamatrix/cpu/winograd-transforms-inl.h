@@ -61,26 +61,7 @@ class Transform {
   }
 };
 
-// A place for Transform::Run(): for each output, the same row of some panels, which lie `step`
-// apart.
-struct IntoPanels {
-  // Zeros fill up the last panel.
-  void Pad(int outputs, int cols) const {
-    for (int out = 0; out < outputs && cols % kPanel != 0; ++out) {
-      std::fill_n(row + out * output_step + cols / kPanel * step, kPanel, 0.0F);
-    }
-  }
-
-  HWY_INLINE void operator()(auto d, int out, unsigned col, auto value) const {
-    hn::StoreU(value, d, row + out * output_step + col / kPanel * step + col % kPanel);
-  }
-
-  float* row;
-  ptrdiff_t step;
-  ptrdiff_t output_step;
-};
-
-// Another: a plain row for each output.
+// A place for Transform::Run(): a plain row for each output.
 struct IntoRows {
   HWY_INLINE void operator()(auto d, int out, int col, auto value) const {
     hn::StoreU(value, d, row + out * output_step + col);
@@ -88,38 +69,6 @@ struct IntoRows {
 
   float* row;
   ptrdiff_t output_step;
-};
-
-// Stands in for the rows that a group lacks. No piece of a row is longer.
-inline constexpr std::array<float, kMostDepth> kZeros{};
-
-// Pieces of a group's rows, as floats.
-class Pieces {
- public:
-  explicit Pieces(ElementType type) : is_bfloat16_(type == ElementType::kBfloat16) {}
-
-  // Valid until the next call for the same `place` in the group.
-  const float* Read(int place, const std::byte* row, int first_col, int cols) {
-    if (row == nullptr) return kZeros.data();
-    if (!is_bfloat16_) return reinterpret_cast<const float*>(row) + first_col;
-    Widen(Own(place), row + sizeof(uint16_t) * first_col, 0, cols);
-    return Own(place);
-  }
-
-  template <class Byte>
-  Rows Read(const std::array<Byte*, Scheme::kMost>& rows, int first_col, int cols) {
-    Rows pieces;
-    for (int i = 0; i < Scheme::kMost; ++i) pieces[i] = Read(i, rows[i], first_col, cols);
-    return pieces;
-  }
-
-  float* Own(int place) { return floats_[place].data(); }
-
- private:
-  bool is_bfloat16_;
-  // The spare line keeps the rows out of each other's cache sets.
-  alignas(sizeof(float) * kCacheLineFloats)
-      std::array<std::array<float, kMostDepth + kCacheLineFloats>, Scheme::kMost> floats_;
 };
 
 // Calls `body` with the scheme's number as a constant.

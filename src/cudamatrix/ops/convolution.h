@@ -7,6 +7,7 @@
 #include <span>
 #include <utility>
 
+#include "cudamatrix/cu-tiled-matrix.h"
 #include "cudamatrix/ops/gemm.h"
 
 namespace jebena::op {
@@ -76,6 +77,45 @@ struct AddConvolutionGradient {
   Precision precision = Precision::kFloat;
 
   [[nodiscard]] bool Fits() const { return x.rows() > 0 && shape.Fits(x, y_deriv, out); }
+  void Decompose(Backend& backend) const;
+};
+
+// Convolution over time too: the sum of such convolutions over the frames of a spliced input. Each
+// frame has a shape, and their weights lie side by side. As with a TdnnGemm, a back end that takes
+// all frames at once can save work.
+using FrameShapes = std::span<const ConvolutionShape>;
+
+// Fused. out = y + `bias` at every height. The tiles of some frame must cover all rows.
+struct Convolve2d {
+  CuSubMatrix out;
+  CuTiledMatrix x;
+  CuSubMatrix weights, bias;
+  FrameShapes frames;
+  Precision precision = Precision::kFloat;
+
+  [[nodiscard]] bool Fits() const;
+  void Decompose(Backend& backend) const;
+};
+
+// Fused. The derivative of x.
+struct Convolve2dBackward {
+  CuTiledMatrix x_deriv;
+  CuSubMatrix y_deriv, weights;
+  FrameShapes frames;
+  Precision precision = Precision::kFloat;
+
+  [[nodiscard]] bool Fits() const;
+  void Decompose(Backend& backend) const;
+};
+
+// Fused. out += the derivative of the weights.
+struct Convolve2dGradient {
+  CuSubMatrix out, y_deriv;
+  CuTiledMatrix x;
+  FrameShapes frames;
+  Precision precision = Precision::kFloat;
+
+  [[nodiscard]] bool Fits() const;
   void Decompose(Backend& backend) const;
 };
 

@@ -5,7 +5,7 @@
 // A SUMMAND is a functor that op::RowSums and op::ColumnSums take too.
 //
 // `Real` is a SIMD vector on the CPU and a float on a GPU. A body may use + - * /, comparisons,
-// constants as K(1), the functors above it, and IfThenElse, MulAdd, Abs, Sqrt, ExpOf (up to 104),
+// constants as K(1), the functors above it, and IfThenElse, MulAdd, Abs, Sqrt, ExpOf (up to 89),
 // LogOf, CosOf and TanhOf. One that others call must not be named like an operation of Highway's.
 //
 // Activations pass NaN on, so that a diverged model shows.

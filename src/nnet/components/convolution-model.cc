@@ -80,11 +80,10 @@ void ConvolutionModel::Validate() {
           kMaxDim);
 
   frames_.clear();
-  for (int k = 0; k < Size(offsets_); ++k) {
-    const auto [time, height] = offsets_[k];
+  for (const auto [time, height] : offsets_) {
     Require(std::min(time, height) >= -kMaxTime && std::max(time, height) <= kMaxTime,
             "an offset is beyond the limit of {}", kMaxTime);
-    if (frames_.empty() || frames_.back().time != time) frames_.push_back({time, k * filters_in_});
+    if (frames_.empty() || frames_.back().time != time) frames_.push_back({time});
     frames_.back().heights.push_back(height);
   }
   for (const int time : required_times_) {
@@ -115,8 +114,12 @@ bool ConvolutionModel::Requires(int time) const {
   return std::binary_search(required_times_.begin(), required_times_.end(), time);
 }
 
-CuSubMatrix ConvolutionModel::WeightsOf(const Frame& frame, const CuSubMatrix& weights) const {
-  return weights.Cols(frame.first_col, Size(frame.heights) * filters_in_);
+std::vector<op::ConvolutionShape> ConvolutionModel::FrameShapes() const {
+  std::vector<op::ConvolutionShape> shapes;
+  shapes.reserve(frames_.size());
+  for (const Frame& frame : frames_)
+    shapes.push_back({filters_in_, filters_out_, step_, frame.heights});
+  return shapes;
 }
 
 }  // namespace jebena

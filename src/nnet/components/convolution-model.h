@@ -11,10 +11,9 @@ namespace jebena {
 
 class ConvolutionModel {
  public:
-  // The offsets of one frame, whose weights begin at `first_col`.
+  // The offsets of one frame.
   struct Frame {
     int time = 0;
-    int first_col = 0;
     std::vector<int> heights;
   };
 
@@ -33,10 +32,8 @@ class ConvolutionModel {
   [[nodiscard]] const std::vector<Frame>& frames() const { return frames_; }
   [[nodiscard]] bool Requires(int time) const;
 
-  [[nodiscard]] op::ConvolutionShape ShapeOf(const Frame& frame) const {
-    return {filters_in_, filters_out_, step_, frame.heights};
-  }
-  [[nodiscard]] CuSubMatrix WeightsOf(const Frame& frame, const CuSubMatrix& weights) const;
+  // They refer to this object.
+  [[nodiscard]] std::vector<op::ConvolutionShape> FrameShapes() const;
 
  private:
   void ValidateHeights() const;

@@ -11,7 +11,6 @@
 namespace jebena {
 
 // y(t, h) = b + the sum over k of W_k x(t + time_k, h * step + height_k), with W = [W_0 W_1 ...].
-// The frames arrive as tiles, and each is convolved along its height where it lies.
 class TimeHeightConvolution final : public ComponentOf<TimeHeightConvolution, Trainable<>> {
  public:
   static constexpr std::string_view kType = "TimeHeightConvolutionComponent";
@@ -75,28 +74,15 @@ class TimeHeightConvolution final : public ComponentOf<TimeHeightConvolution, Tr
     return times;
   }
 
-  // A frame that is required covers all rows, so it goes first and brings the bias.
   void Forward(const ForwardPass& pass) const override {
-    const auto lead = std::ranges::find_if(
-        pass.in_tiles, [this](const CuTile& tile) { return model_.Requires(FrameOf(tile).time); });
-    for (const bool leads : {true, false}) {
-      for (const CuTile& tile : pass.in_tiles) {
-        if ((tile.first_col == lead->first_col) != leads) continue;
-        pass.backend.Run(op::Convolve{RowsBeside(tile, pass.out), tile.view,
-                                      model_.WeightsOf(FrameOf(tile), pass.model.Of(weights_)),
-                                      leads ? pass.model.Of(bias_) : CuSubMatrix(),
-                                      model_.ShapeOf(FrameOf(tile)), pass.precision});
-      }
-    }
+    pass.backend.Run(op::Convolve2d{pass.out, pass.in_tiles, pass.model.Of(weights_),
+                                    pass.model.Of(bias_), model_.FrameShapes(), pass.precision});
   }
 
   void Backward(const BackwardPass& pass) const override {
-    for (const CuTile& tile : pass.in_deriv_tiles) {
-      pass.backend.Run(
-          op::ConvolveBackward{tile.view, RowsBeside(tile, pass.out_deriv),
-                               model_.WeightsOf(FrameOf(tile), pass.model.Of(weights_)),
-                               model_.ShapeOf(FrameOf(tile)), tile.mode, pass.precision});
-    }
+    pass.backend.Run(op::Convolve2dBackward{pass.in_deriv_tiles, pass.out_deriv,
+                                            pass.model.Of(weights_), model_.FrameShapes(),
+                                            pass.precision});
   }
 
   void AddGradient(const GradientPass& pass) const override {
@@ -109,11 +95,8 @@ class TimeHeightConvolution final : public ComponentOf<TimeHeightConvolution, Tr
     pass.backend.Run(op::Fill(sum));
     pass.backend.Run(op::Fill(bias_sums));
     for (const GradientCall& call : pass.calls) {
-      for (const CuTile& tile : call.in_tiles) {
-        pass.backend.Run(op::AddConvolutionGradient{model_.WeightsOf(FrameOf(tile), sum), tile.view,
-                                                    RowsBeside(tile, call.out_deriv),
-                                                    model_.ShapeOf(FrameOf(tile)), pass.precision});
-      }
+      pass.backend.Run(op::Convolve2dGradient{sum.Cols(0, weights_.cols()), call.out_deriv,
+                                              call.in_tiles, model_.FrameShapes(), pass.precision});
       pass.backend.Run(op::AddColumnSums(by_height, call.out_deriv));
     }
     pass.backend.Run(op::AddColumnSums(bias, by_height.Reshaped(model_.height_out(), filters)));
@@ -125,10 +108,6 @@ class TimeHeightConvolution final : public ComponentOf<TimeHeightConvolution, Tr
   }
 
  private:
-  [[nodiscard]] const ConvolutionModel::Frame& FrameOf(const CuTile& tile) const {
-    return model_.frames()[tile.first_col / InputDim()];
-  }
-
   void InitializeAsIdentity() {
     const IntPairs& offsets = model_.offsets();
     const auto centre = std::find(offsets.begin(), offsets.end(), std::array{0, 0});

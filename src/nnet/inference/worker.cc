@@ -28,10 +28,11 @@ class InputRows {
 }  // namespace
 
 // A GPU needs much work per step. A loop has one frame of each chunk per step, and so needs many
-// chunks. Otherwise a processor is fastest while the matrices fit its cache.
+// chunks. Otherwise a processor is fastest while the matrices fit its cache, if they are tall
+// enough to be worth fetching the weights.
 int EfficientFrames(const DeviceNetwork& network) {
   if (network.backend().IsAsynchronous()) return 1 << 14;
-  return network.flow().HasLoop() ? 1 << 13 : 1 << 10;
+  return network.flow().HasLoop() ? 1 << 13 : 1 << 11;
 }
 
 Worker::Worker(const DeviceNetwork& network, Backend& backend, Postprocessor postprocess)
@@ -39,14 +40,38 @@ Worker::Worker(const DeviceNetwork& network, Backend& backend, Postprocessor pos
       backend_(backend),
       computer_(network, backend),
       postprocess_(std::move(postprocess)),
-      output_dim_(network.flow()[network.flow().Output("output")].dim) {}
+      output_dim_(network.flow()[network.flow().Output("output")].dim),
+      values_(output_dim_) {}
 
 Future<OutputRuns> Worker::Queue(std::span<const Chunk> chunks) {
   Outputs outputs{.starts = std::vector<std::vector<size_t>>(chunks.size()),
                   .size = static_cast<size_t>(output_dim_)};
-  for (const std::vector<const Chunk*>& batch : FormBatches(chunks))
-    QueueBatch(batch, chunks.data(), outputs);
+  const std::vector<std::vector<const Chunk*>> batches = FormBatches(chunks);
+  for (const std::vector<const Chunk*>& batch : batches) {
+    const OutputRows output = Forward(batch);
+    const size_t start = outputs.size;
+    if (&batch == &batches.back() && !output.values.empty())
+      outputs.in_place = backend_.HostAddress(output.values);
+    if (outputs.in_place == nullptr) Download(output.values, outputs);
+    const size_t stride = outputs.in_place != nullptr ? output.values.stride() : output_dim_;
+    auto row = output.rows.begin();
+    for (const Chunk* chunk : batch) {
+      for (int i = 0; i < chunk->outputs; ++i, ++row) {
+        outputs.starts[chunk - chunks.data()].push_back(
+            *row == OutputRows::kMasked ? 0 : start + *row * stride);
+      }
+    }
+  }
   return [this, outputs = std::move(outputs)] { return RunsOf(outputs); };
+}
+
+void Worker::Download(const CuSubMatrix& values, Outputs& outputs) {
+  const size_t size = Area(values);
+  const size_t start = std::exchange(outputs.size, outputs.size + size);
+  if (!backend_.IsAsynchronous()) return backend_.Download(values, Values(start, size));
+  outputs.arrivals.emplace_back([this, start, size, arrival = backend_.StartDownload(values)] {
+    arrival(Values(start, size));
+  });
 }
 
 std::span<float> Worker::Values(size_t first, size_t count) {
@@ -58,10 +83,13 @@ OutputRuns Worker::RunsOf(const Outputs& outputs) {
   for (const std::function<void()>& arrive : outputs.arrivals) arrive();
   OutputRuns runs;
   const size_t dim = output_dim_;
+  const auto at = [&](size_t start) {
+    return start < outputs.size ? &values_[start] : outputs.in_place + (start - outputs.size);
+  };
   for (const std::vector<size_t>& of_chunk : outputs.starts) {
     for (size_t first = 0, end = 1; first < of_chunk.size(); first = end++) {
-      while (end < of_chunk.size() && of_chunk[end] == of_chunk[end - 1] + dim) ++end;
-      runs.emplace_back(&values_[of_chunk[first]], (end - first) * dim);
+      while (end < of_chunk.size() && at(of_chunk[end]) == at(of_chunk[end - 1]) + dim) ++end;
+      runs.emplace_back(at(of_chunk[first]), (end - first) * dim);
     }
   }
   return runs;
@@ -94,8 +122,7 @@ std::vector<std::vector<const Chunk*>> Worker::FormBatches(std::span<const Chunk
   return batches;
 }
 
-void Worker::QueueBatch(const std::vector<const Chunk*>& batch, const Chunk* first,
-                        Outputs& outputs) {
+OutputRows Worker::Forward(const std::vector<const Chunk*>& batch) {
   InputRows input;
   InputRows ivectors;
   std::vector<bool> mask;
@@ -119,22 +146,7 @@ void Worker::QueueBatch(const std::vector<const Chunk*>& batch, const Chunk* fir
   computer_.Forward({});
   const OutputRows output = computer_.Output(0);
   if (postprocess_) postprocess_(backend_, output.values);
-
-  const size_t dim = output_dim_;
-  const size_t size = output.values.rows() * dim;
-  const size_t start = std::exchange(outputs.size, outputs.size + size);
-  if (backend_.IsAsynchronous()) {
-    outputs.arrivals.emplace_back(
-        [this, start, size, arrival = backend_.StartDownload(output.values)] {
-          arrival(Values(start, size));
-        });
-  } else {
-    backend_.Download(output.values, Values(start, size));
-  }
-  for (size_t i = 0; i < output.rows.size(); ++i) {
-    outputs.starts[batch[request.outputs.front().indexes[i].n] - first].push_back(
-        output.rows[i] == OutputRows::kMasked ? 0 : start + output.rows[i] * dim);
-  }
+  return output;
 }
 
 }  // namespace jebena

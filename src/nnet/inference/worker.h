@@ -41,17 +41,20 @@ class Worker {
   Future<OutputRuns> Queue(std::span<const Chunk> chunks);
 
  private:
-  // Where the outputs of some chunks will lie in `values_`.
+  // Where the outputs of some chunks will lie in `values_`. If the host can read the last batch's
+  // where they are, those count as lying after its first `size`.
   struct Outputs {
     std::vector<std::vector<size_t>> starts;  // Of the rows of each chunk.
     std::vector<std::function<void()>> arrivals;
     size_t size = 0;
+    const float* in_place = nullptr;
   };
 
   [[nodiscard]] std::vector<std::vector<const Chunk*>> FormBatches(
       std::span<const Chunk> chunks) const;
-  // `first` is the first of all chunks.
-  void QueueBatch(const std::vector<const Chunk*>& batch, const Chunk* first, Outputs& outputs);
+  // The rows of the result are those of one chunk after another.
+  OutputRows Forward(const std::vector<const Chunk*>& batch);
+  void Download(const CuSubMatrix& values, Outputs& outputs);
   std::span<float> Values(size_t first, size_t count);
   OutputRuns RunsOf(const Outputs& outputs);
 
