@@ -24,7 +24,8 @@ class HashIndex {
   template <class HasKey>
   [[nodiscard]] std::optional<int> Find(uint64_t hash, const HasKey& has_key) const {
     const int number = slots_[PlaceOf(hash, has_key)].number;
-    return number == kFree ? std::nullopt : std::optional(number);
+    if (number == kFree) return std::nullopt;
+    return number;
   }
 
   // The key's number, which becomes `next` if the key is new.

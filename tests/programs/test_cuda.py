@@ -120,7 +120,9 @@ def test_inference_queues_the_next_batch_before_it_awaits_one(shell):
     expected = numbers(re.sub(r"u\d", "", shell.read("out").decode()))
     calls(shell)
     log = Counter(shell.run(f"{GPU}cuda {command}").stdout.splitlines())
-    assert numbers(re.sub(r"u\d", "", shell.read("out").decode())) == pytest.approx(expected, abs=1e-5)
+    assert numbers(re.sub(r"u\d", "", shell.read("out").decode())) == pytest.approx(
+        expected, abs=1e-5
+    )
     assert log["wait for earlier work"] == 5  # All but the last.
 
 
