@@ -39,14 +39,13 @@ using Primitive = std::variant<
     ForwardBackward, LeakyForwardBackward>;
 
 // Each has a Decompose() into primitives, which defines it. A back end may have a faster way.
-using Fused =
-    std::variant<Copies, BatchedGemm, Affine, GemmWithAddend, TdnnGemm, TdnnGemmBackward,
-                 TdnnGemmGradient, OuterProducts, Convolve, ConvolveBackward,
-                 AddConvolutionGradient, Convolve2d, Convolve2dBackward, Convolve2dGradient,
-                 ZeroRows, RandomUniform, Dropout, DropoutBackward, SoftmaxBackward, Normalize,
-                 NormalizeBackward, BatchNormMoments, BatchNorm, BatchNormDerivMoments,
-                 BatchNormBackward, Lstm, LstmBackward, LstmSums, ClipRows, Attend, AttendBackward,
-                 ChainForwardBackward, ChainDerivatives>;
+using Fused = std::variant<
+    Copies, BatchedGemm, Affine, GemmWithAddend, TdnnGemm, TdnnGemmBackward, TdnnGemmGradient,
+    OuterProducts, Convolve, ConvolveBackward, AddConvolutionGradient, Convolve2d,
+    Convolve2dBackward, Convolve2dGradient, ZeroRows, RandomUniform, Dropout, DropoutBackward,
+    SoftmaxBackward, CrossEntropyBackward, Normalize, NormalizeBackward, BatchNormMoments,
+    BatchNorm, BatchNormDerivMoments, BatchNormBackward, Lstm, LstmBackward, LstmSums,
+    LstmBackwardAndSums, ClipRows, Attend, AttendBackward, ChainForwardBackward, ChainDerivatives>;
 
 // The primitives of which a GPU can run many, of any shapes, in one launch. See Strand.
 using Task = std::variant<Map, RowSums, ColumnSums, Gemm>;

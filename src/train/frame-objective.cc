@@ -26,6 +26,17 @@ Matrix InPlanOrder(const Matrix& targets, const OutputRows& output) {
   return ordered;
 }
 
+SparseMatrix TimesRowWeights(const SparseMatrix& targets, const Matrix& weights) {
+  SparseMatrix weighted(targets.cols());
+  std::vector<SparseElement> elements;
+  for (int row = 0; row < targets.rows(); ++row) {
+    elements.assign(targets.Row(row).begin(), targets.Row(row).end());
+    for (SparseElement& element : elements) element.value *= weights(row, 0);
+    weighted.AppendRow(elements);
+  }
+  return weighted;
+}
+
 struct RowSummary {
   int largest = 0;  // The first of them.
   double sum = 0;
@@ -81,6 +92,8 @@ bool FrameObjective::HasWeight(const Computer& computer) const {
 Future<Evaluation> FrameObjective::Evaluate(const Computer& computer, uint64_t /*seed*/) const {
   const OutputRows output = computer.Output(output_);
   if (std::ranges::count(output.rows, OutputRows::kMasked) == Size(output.rows)) {
+    if (output.sparse_deriv != nullptr)
+      output.sparse_deriv->Assign(InPlanOrder(*targets_.sparse(), output));
     return [] { return Evaluation(); };
   }
   Backend& backend = computer.backend();
@@ -91,6 +104,8 @@ Future<Evaluation> FrameObjective::Evaluate(const Computer& computer, uint64_t /
     if (output.rows[row] != OutputRows::kMasked)
       weights(output.rows[row], 0) = MaskedWeight(output, row);
   }
+  if (output.sparse_deriv != nullptr)
+    output.sparse_deriv->Assign(TimesRowWeights(InPlanOrder(*targets_.sparse(), output), weights));
   // Uploads come first, since each would end a graph.
   const CuSubMatrix factors =
       weights_.empty() || output.deriv.empty() ? CuSubMatrix() : scratch.Put(weights);

@@ -50,7 +50,7 @@ class Trainer {
 
   [[nodiscard]] Workers& workers() { return workers_; }
 
-  // The network as it was given.
+  // Without the values of its parameters.
   [[nodiscard]] const Network& network() const { return network_.network(); }
 
   // An asynchronous device must not run out of work, so there the results of a minibatch are

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/integers.h"
 #include "base/options.h"
+#include "base/pages.h"
 #include "base/random.h"
 #include "base/read-ahead.h"
 #include "base/text.h"
@@ -109,6 +110,14 @@ TEST(Random, EveryOrderIsEquallyLikely) {
   }
   EXPECT_EQ(counts.size(), 6);
   for (const auto& entry : counts) EXPECT_NEAR(entry.second, 1000, 120);
+}
+
+TEST(Pages, ReleasingLeavesTheNeighboursAlone) {
+  for (const int count : {0, 5, 1023, 1024, 50001}) {
+    std::vector<float> values(count + 6000, 1);
+    ZeroAndRelease(std::span(values).subspan(3000, count));
+    for (int i = 0; i < Size(values); ++i) ASSERT_EQ(values[i], i < 3000 || i >= 3000 + count);
+  }
 }
 
 TEST(ReadAhead, AnErrorComesAfterTheItemsBeforeIt) {

@@ -23,6 +23,24 @@ TEST_P(Operations, Softmaxes) {
                     [&](int r, int c) { return g_(r, c) - y(r, c) * sums(r, 0); }));
 }
 
+TEST_P(Operations, CrossEntropyBackwardWorksInPlace) {
+  const SparseMatrix labels = RandomSparse(rows_, cols_);
+  DoubleMatrix dense(rows_, cols_);
+  DoubleMatrix sums(rows_, 1);
+  for (int r = 0; r < rows_; ++r) {
+    for (const SparseElement& label : labels.Row(r))
+      sums(r, 0) += dense(r, label.index) = label.value;
+  }
+  CuSparseMatrix device(*backend_);
+  const CuSubMatrix y = Put(g_);
+  const CuSubMatrix squares = Put(vector_);
+  EXPECT_TRUE(Gives(op::CrossEntropyBackward{y, y, device.Assign(labels), squares},
+                    [&](int r, int c) { return dense(r, c) - std::exp(g_(r, c)) * sums(r, 0); }));
+  EXPECT_TRUE(Holds(squares, [&](int, int c) {
+    return vector_(0, c) + Sum(rows_, [&](int r) { return dense(r, c) * dense(r, c); });
+  }));
+}
+
 TEST_P(Operations, SoftmaxesAreFlooredAndPassNanOn) {
   for (const auto kind : {op::SoftmaxKind::kPlain, op::SoftmaxKind::kLog}) {
     const CuSubMatrix row = Blank(1, cols_);

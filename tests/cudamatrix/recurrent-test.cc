@@ -91,19 +91,29 @@ TEST_P(Operations, LstmAndItsDerivatives) {
       const ScalarLstm::Values values = lstm.At(r, lstm.PointOf(r, c % cells));
       return c < cells ? values.c : values.m;
     }));
+    const DoubleMatrix x_deriv = Tabulate(rows_, lstm.x.cols(), [&](int r, int c) {
+      return c < 5 * cells ? lstm.Derivative(r, c % cells, c / cells) : 0;
+    });
     EXPECT_TRUE(Gives(op::LstmBackward{Blank(rows_, lstm.x.cols()), in, Put(lstm.y_deriv), repair},
-                      [&](int r, int c) {
-                        return c < 5 * cells ? lstm.Derivative(r, c % cells, c / cells) : 0;
-                      }));
+                      x_deriv));
 
     const bool masked = dropout_factors > 0;
     const op::LstmSums sums{Blank(3, op::LstmSums::kBlocks * cells), in,
                             Put(masked ? WithPaddedRows(lstm.y_deriv, kNan) : lstm.y_deriv), repair,
                             masked ? ValidColumn() : CuSubMatrix()};
-    EXPECT_TRUE(Gives(sums, [&](int part, int c) {
+    const DoubleMatrix parts = Tabulate(3, sums.out.cols(), [&](int part, int c) {
       return Sum(rows_, [&](int r) {
         return r % 3 == part && (!masked || IsValid(r)) ? lstm.Term(r, c / cells, c % cells) : 0;
       });
+    });
+    EXPECT_TRUE(Gives(sums, parts));
+
+    const Matrix before = RandomMatrix(random_, 1, parts.cols());
+    const op::LstmBackwardAndSums in_place{in.x,   Put(before), in, Put(lstm.y_deriv),
+                                           repair, sums.valid};
+    EXPECT_TRUE(Gives(in_place, x_deriv));
+    EXPECT_TRUE(Holds(in_place.sums, [&](int, int c) {
+      return before(0, c) + Sum(3, [&](int part) { return parts(part, c); });
     }));
   }
 }

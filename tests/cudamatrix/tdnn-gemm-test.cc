@@ -1,11 +1,14 @@
 // TDNN GEMMs against sums in double.
+#include <array>
+
+#include "cudamatrix/scratch.h"
 #include "cudamatrix/tdnn-problems.h"
 
 namespace jebena {
 namespace {
 
 TEST_P(Operations, TdnnGemm) {
-  for (const TdnnProblem& s : Problems(random_, rows_, cols_)) {
+  for (const TdnnProblem& s : DenseAndSparseProblems(random_, rows_, cols_)) {
     const DoubleMatrix product = s.Product();
     const std::vector<CuTile> x = TilesOf(s.reads, Put(s.source), WriteMode::kOverwrite);
     const Matrix bias = RandomMatrix(random_, 1, s.y.cols());
@@ -41,7 +44,7 @@ TEST_P(Operations, TdnnGemmsSeeChangesToWeightsThatAreNotFrozen) {
 }
 
 TEST_P(Operations, TdnnGemmBackward) {
-  for (const TdnnProblem& s : Problems(random_, rows_, cols_)) {
+  for (const TdnnProblem& s : DenseAndSparseProblems(random_, rows_, cols_)) {
     const DoubleMatrix deriv = s.Derivative();
     const CuSubMatrix out = Put(s.source);
     std::vector<CuTile> tiles = TilesOf(s.reads, out, WriteMode::kAccumulate);
@@ -79,11 +82,52 @@ TEST_P(Operations, TdnnGemmBackwardStartsFromABypass) {
 }
 
 TEST_P(Operations, TdnnGemmGradient) {
-  for (const TdnnProblem& s : Problems(random_, rows_, cols_)) {
+  for (const TdnnProblem& s : DenseAndSparseProblems(random_, rows_, cols_)) {
     const std::vector<CuTile> x = TilesOf(s.reads, Put(s.source), WriteMode::kOverwrite);
     EXPECT_TRUE(Gives(op::TdnnGemmGradient{Put(s.weights), Put(s.y), x}, [&](int r, int c) {
       return s.weights(r, c) + Sum(s.rows, [&](int k) { return s.y(k, r) * s.x(k, c); });
     }));
+  }
+}
+
+TEST_P(Operations, NanAmongZerosReachesTheResult) {
+  for (const bool normalizes : {false, true}) {
+    TdnnProblem s(random_, Arrangements(70)[0], 96, 96);
+    s.Rectify(random_, normalizes, false);
+    const int row = normalizes ? 0 : 33;  // The first is among those that the zeros are judged by.
+    s.source(row, 50) = kNan;
+    const std::vector<CuTile> x = TilesOf(s.reads, Put(s.source), WriteMode::kOverwrite);
+    const op::TdnnGemm forward{Put(s.y), x, Put(s.weights), {}, WriteMode::kOverwrite, true};
+    const op::TdnnGemmGradient gradient{Put(s.weights), Put(s.y), x};
+    backend_->Run(forward);
+    backend_->Run(gradient);
+    const auto nans = [&](const CuSubMatrix& view) {
+      const Matrix all = Get(view);
+      return std::ranges::count_if(all.values(), [](float value) { return std::isnan(value); });
+    };
+    for (const CuSubMatrix& view :
+         {forward.out, forward.out.Rows(row, 1), gradient.out, gradient.out.Cols(50, 1)})
+      EXPECT_EQ(nans(view), 96);
+  }
+}
+
+TEST(TdnnGemms, GiveTheSameBitsOnAnyNumberOfThreads) {
+  Random random(1);
+  for (const TdnnProblem& s : SparseProblems(random)) {
+    const auto results = [&](int threads) {
+      Backend& backend = *SharedBackend("cpu", threads);
+      Scratch scratch(backend);
+      const CuSubMatrix source = scratch.Put(s.source);
+      const CuSubMatrix weights = scratch.Put(s.weights);
+      const CuSubMatrix y = scratch.Put(s.y);
+      const CuSubMatrix product = scratch.Put(s.y);
+      const std::vector<CuTile> x = TilesOf(s.reads, source, WriteMode::kAccumulate);
+      backend.Run(op::TdnnGemm{product, x, weights});
+      backend.Run(op::TdnnGemmGradient{weights, y, x});
+      backend.Run(op::TdnnGemmBackward{x, y, weights});
+      return std::array{Download(backend, product), Download(backend, source)};
+    };
+    EXPECT_TRUE(results(1) == results(3));
   }
 }
 

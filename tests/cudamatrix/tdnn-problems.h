@@ -63,10 +63,17 @@ class TdnnProblem {
         source(RandomMatrix(random, 2 * rows + 20, width)),
         weights(RandomMatrix(random, outputs, Size(reads) * width)),
         y(RandomMatrix(random, rows, outputs)),
-        x(Tabulate(rows, weights.cols(), [&](int row, int col) {
-          const int from = reads[col / width][row];
-          return from < 0 ? 0 : source(from, col % width);
-        })) {}
+        x(Spliced()) {}
+
+  // As if the source had come from a ReLU and maybe a batch-norm, and y from a ReLU's derivative.
+  void Rectify(Random& random, bool normalizes, bool rectifies_y) {
+    const Matrix shifts = RandomMatrix(random, 1, source.cols(), normalizes ? 1 : 0);
+    source = Matrix(Tabulate(source.rows(), source.cols(), [&](int r, int c) {
+      return std::max(source(r, c) - 1, 0.0F) + shifts(0, c);
+    }));
+    for (float& value : y.values()) value = rectifies_y && random.Chance(0.85) ? 0 : value;
+    x = Spliced();
+  }
 
   void RoundToBfloat16() {
     for (Matrix* matrix : {&source, &weights, &y}) *matrix = RoundedToBfloat16(*matrix);
@@ -99,9 +106,28 @@ class TdnnProblem {
   Matrix weights;
   Matrix y;
   DoubleMatrix x;
+
+ private:
+  [[nodiscard]] DoubleMatrix Spliced() const {
+    return Tabulate(rows, weights.cols(), [&](int row, int col) {
+      const int from = reads[col / source.cols()][row];
+      return from < 0 ? 0 : source(from, col % source.cols());
+    });
+  }
 };
 
-// The last three take more than one block, on either side.
+// The CPU skips their zeros. The last three take several batches, slabs and parts of the depth.
+inline std::vector<TdnnProblem> SparseProblems(Random& random) {
+  std::vector<TdnnProblem> problems;
+  for (Reads& reads : Arrangements(215))
+    problems.emplace_back(random, std::move(reads), random.Integer(91, 99), random.Integer(91, 99));
+  problems.emplace_back(random, Arrangements(270)[0], 275, 203);
+  problems.emplace_back(random, Arrangements(70)[1], 203, 275);
+  problems.emplace_back(random, Arrangements(2100)[0], 80, 80);
+  for (int i = 0; i < Size(problems); ++i) problems[i].Rectify(random, i % 3 != 1, i % 2 == 1);
+  return problems;
+}
+
 inline std::vector<TdnnProblem> Problems(Random& random, int rows, int cols) {
   std::vector<TdnnProblem> problems;
   for (Reads& reads : Arrangements(rows))
@@ -112,9 +138,16 @@ inline std::vector<TdnnProblem> Problems(Random& random, int rows, int cols) {
   for (Reads& reads : Arrangements(std::min(rows, 30)))
     problems.emplace_back(random, std::move(reads), 40, 3);
   if (rows < 100) return problems;
+  // These take more than one block, on either side.
   problems.emplace_back(random, Arrangements(40)[1], 1030, 135);
   problems.emplace_back(random, Arrangements(40)[2], 20, 800);
   problems.emplace_back(random, Arrangements(230)[0], 561, 545);
+  return problems;
+}
+
+inline std::vector<TdnnProblem> DenseAndSparseProblems(Random& random, int rows, int cols) {
+  std::vector<TdnnProblem> problems = Problems(random, rows, cols);
+  if (rows >= 100) std::ranges::move(SparseProblems(random), std::back_inserter(problems));
   return problems;
 }
 

@@ -60,10 +60,25 @@ inline Matrix Forward(Computer& computer, const Problem& problem, const RunOptio
   return computer.DownloadOutput(0);
 }
 
+inline SparseMatrix SparseInPlanOrder(const Matrix& values, const OutputRows& output) {
+  std::vector<std::vector<SparseElement>> rows(output.values.rows());
+  for (int row = 0; row < values.rows(); ++row) {
+    for (int col = 0; output.rows[row] != OutputRows::kMasked && col < values.cols(); ++col)
+      rows[output.rows[row]].push_back({col, values(row, col)});
+  }
+  SparseMatrix sparse(values.cols());
+  for (const std::vector<SparseElement>& row : rows) sparse.AppendRow(row);
+  return sparse;
+}
+
 // Padded rows get NaN, which must not matter.
 inline void Backward(Backend& backend, Computer& computer, const Problem& problem,
                      Gradient& gradient) {
   const OutputRows output = computer.Output(0);
+  if (output.sparse_deriv != nullptr) {
+    output.sparse_deriv->Assign(SparseInPlanOrder(problem.output_deriv, output));
+    return computer.Backward(gradient);
+  }
   backend.Run(op::Fill(output.deriv, std::nanf("")));
   for (int row = 0; row < problem.output_deriv.rows(); ++row) {
     if (output.rows[row] == OutputRows::kMasked) continue;

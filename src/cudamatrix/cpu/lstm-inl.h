@@ -38,11 +38,17 @@ struct Tanh {
 // long loop, the processor would wait for that.
 class LstmRow {
  public:
-  explicit LstmRow(const op::LstmInput& in)
+  explicit LstmRow(const op::LstmInput& in) : LstmRow(in, 0, in.cells()) {}
+  // Only some of the cells.
+  LstmRow(const op::LstmInput& in, int begin, int end)
       : in_(in),
+        begin_(begin),
+        end_(end),
         storage_(size_t{1} * kValues * (in.cells() + kCacheLineFloats)),
         values_(storage_.data(), in.cells() + kCacheLineFloats),
         w_(RowData(in.peepholes), in.peepholes.stride()) {}
+
+  HWY_INLINE void ForEachCell(const auto& body) const { ForEachVector(begin_, end_, body); }
 
   void Compute(int row) {
     x_ = {RowData(in_.x, row), in_.cells()};
@@ -50,27 +56,25 @@ class LstmRow {
       std::copy_n(RowData(in_.x, row) + in_.x.cols() - Size(dropout_), dropout_.size(),
                   dropout_.begin());
     }
-    ForEachVector(0, in_.cells(),
-                  [x = x_, w = w_, values = values_, dropout = dropout_, stride = in_.x.stride()](
-                      auto d, int col) HWY_ATTR {
-                    for (int block = 0; block < op::LstmInput::kFunctions; ++block)
-                      __builtin_prefetch(x[block] + col + stride);
-                    const auto c_prev = x.Load(d, 4, col);
-                    const auto gate = [&](int block) HWY_ATTR {
-                      return functor::Sigmoid(
-                          hn::MulAdd(w.Load(d, block, col), c_prev, x.Load(d, block, col)));
-                    };
-                    const auto i = gate(0);
-                    const auto f = gate(1);
-                    const auto g = functor::Tanh(x.Load(d, 2, col));
-                    values.Store(d, kI, col, i);
-                    values.Store(d, kF, col, f);
-                    values.Store(d, kG, col, g);
-                    values.Store(d, kC, col,
-                                 hn::MulAdd(hn::Mul(hn::Set(d, dropout[1]), f), c_prev,
-                                            hn::Mul(hn::Mul(hn::Set(d, dropout[0]), i), g)));
-                  });
-    ForEachVector(0, in_.cells(), [x = x_, w = w_, values = values_](auto d, int col) HWY_ATTR {
+    ForEachCell([x = x_, w = w_, values = values_, dropout = dropout_, stride = in_.x.stride()](
+                    auto d, int col) HWY_ATTR {
+      for (int block = 0; block < op::LstmInput::kFunctions; ++block)
+        __builtin_prefetch(x[block] + col + stride);
+      const auto c_prev = x.Load(d, 4, col);
+      const auto gate = [&](int block) HWY_ATTR {
+        return functor::Sigmoid(hn::MulAdd(w.Load(d, block, col), c_prev, x.Load(d, block, col)));
+      };
+      const auto i = gate(0);
+      const auto f = gate(1);
+      const auto g = functor::Tanh(x.Load(d, 2, col));
+      values.Store(d, kI, col, i);
+      values.Store(d, kF, col, f);
+      values.Store(d, kG, col, g);
+      values.Store(d, kC, col,
+                   hn::MulAdd(hn::Mul(hn::Set(d, dropout[1]), f), c_prev,
+                              hn::Mul(hn::Mul(hn::Set(d, dropout[0]), i), g)));
+    });
+    ForEachCell([x = x_, w = w_, values = values_](auto d, int col) HWY_ATTR {
       const auto c = values.Load(d, kC, col);
       values.Store(d, kO, col,
                    functor::Sigmoid(hn::MulAdd(w.Load(d, 2, col), c, x.Load(d, 3, col))));
@@ -111,6 +115,8 @@ class LstmRow {
   }
 
   const op::LstmInput& in_;
+  int begin_;
+  int end_;
   std::vector<float> storage_;
   Blocks values_;
   Blocks w_;
@@ -169,60 +175,111 @@ inline void Run(const op::Lstm& op, const Threads& threads) {
   });
 }
 
+// For LstmRow::Backward(). `out` may lie on x.
+HWY_INLINE auto StoringInto(const Blocks out, auto d, int col) {
+  return [=](auto da_i, auto da_f, auto da_c, auto da_o, auto dc_prev, auto...) HWY_ATTR {
+    out.Store(d, 0, col, da_i);
+    out.Store(d, 1, col, da_f);
+    out.Store(d, 2, col, da_c);
+    out.Store(d, 3, col, da_o);
+    out.Store(d, 4, col, dc_prev);
+  };
+}
+
+inline void ZeroMaskDerivatives(const CuSubMatrix& out, const op::LstmInput& in) {
+  for (int row = 0; in.has_dropout() && row < out.rows(); ++row) {
+    float* end = RowData(out, row) + out.cols();
+    std::fill(end - op::LstmInput::kDropoutMasks, end, 0.0F);
+  }
+}
+
+HWY_NOINLINE inline void DeriveLstmRow(const Blocks out, const LstmRow& lstm, const Blocks y_deriv,
+                                       const LstmRepairer repairer) {
+  lstm.ForEachCell([&](auto d, int col) HWY_ATTR {
+    const auto through = [&](auto... arguments)
+                             HWY_ATTR { return repairer.Through(d, col, arguments...); };
+    lstm.Backward(d, col, y_deriv, through, StoringInto(out, d, col));
+  });
+}
+
+// Adds a row's terms, but for the repairs, and also derives it if there is an `out`.
+HWY_NOINLINE inline void AddLstmTerms(const Blocks sums, const std::optional<Blocks> out,
+                                      const LstmRow& lstm, const Blocks y_deriv,
+                                      const LstmRepairer repairer) {
+  lstm.ForEachCell([&](auto d, int col) HWY_ATTR {
+    const auto through = [&](auto function, int number, auto y, auto deriv) HWY_ATTR {
+      sums.Add(d, op::LstmSums::kFirstValue + number, col, y);
+      sums.Add(d, op::LstmSums::kFirstSlope + number, col, function.Slope(y));
+      return repairer.Through(d, col, function, number, y, deriv);
+    };
+    const auto add = [&](auto da_i, auto da_f, auto da_c, auto da_o, auto dc_prev, auto c_prev,
+                         auto c) HWY_ATTR {
+      sums.Add(d, 0, col, hn::Mul(da_i, c_prev));
+      sums.Add(d, 1, col, hn::Mul(da_f, c_prev));
+      sums.Add(d, 2, col, hn::Mul(da_o, c));
+      if (out) StoringInto(*out, d, col)(da_i, da_f, da_c, da_o, dc_prev);
+    };
+    lstm.Backward(d, col, y_deriv, through, add);
+  });
+}
+
+// They are the same in all rows.
+inline void AddLstmRepairs(const Blocks sums, const LstmRow& lstm, const LstmRepairer& repairer,
+                           int rows) {
+  lstm.ForEachCell([&](auto d, int col) HWY_ATTR {
+    for (int number = 0; number < op::LstmInput::kFunctions; ++number) {
+      sums.Add(d, op::LstmSums::kFirstRepaired + number, col,
+               hn::Mul(repairer.Flags(d, number, col), hn::Set(d, static_cast<float>(rows))));
+    }
+  });
+}
+
 inline void Run(const op::LstmBackward& op, const Threads& threads) {
   const int cells = op.in.cells();
   const LstmRepairer repairer(op.repair, cells);
   ForEachLstmRow(threads, op.in, [&](int row, const LstmRow& lstm) HWY_ATTR {
-    const Blocks y_deriv(RowData(op.y_deriv, row), cells);
-    const Blocks out(RowData(op.out, row), cells);
-    ForEachVector(0, cells, [=, &lstm](auto d, int col) HWY_ATTR {
-      const auto through = [&](auto... arguments)
-                               HWY_ATTR { return repairer.Through(d, col, arguments...); };
-      const auto store = [&](auto da_i, auto da_f, auto da_c, auto da_o, auto dc_prev, auto...)
-                             HWY_ATTR {
-                               out.Store(d, 0, col, da_i);
-                               out.Store(d, 1, col, da_f);
-                               out.Store(d, 2, col, da_c);
-                               out.Store(d, 3, col, da_o);
-                               out.Store(d, 4, col, dc_prev);
-                             };
-      lstm.Backward(d, col, y_deriv, through, store);
-    });
-    float* end = RowData(op.out, row) + op.out.cols();
-    if (op.in.has_dropout()) std::fill(end - op::LstmInput::kDropoutMasks, end, 0.0F);
+    DeriveLstmRow({RowData(op.out, row), cells}, lstm, {RowData(op.y_deriv, row), cells}, repairer);
   });
-}
-
-inline void AddLstmTerms(const Blocks sums, const LstmRow& lstm, const Blocks y_deriv,
-                         const LstmRepairer repairer, int cells) {
-  ForEachVector(0, cells, [&](auto d, int col) HWY_ATTR {
-    const auto through = [&](auto function, int number, auto y, auto deriv) HWY_ATTR {
-      sums.Add(d, op::LstmSums::kFirstValue + number, col, y);
-      sums.Add(d, op::LstmSums::kFirstSlope + number, col, function.Slope(y));
-      sums.Add(d, op::LstmSums::kFirstRepaired + number, col, repairer.Flags(d, number, col));
-      return repairer.Through(d, col, function, number, y, deriv);
-    };
-    const auto add = [&](auto da_i, auto da_f, auto, auto da_o, auto, auto c_prev, auto c)
-                         HWY_ATTR {
-                           sums.Add(d, 0, col, hn::Mul(da_i, c_prev));
-                           sums.Add(d, 1, col, hn::Mul(da_f, c_prev));
-                           sums.Add(d, 2, col, hn::Mul(da_o, c));
-                         };
-    lstm.Backward(d, col, y_deriv, through, add);
-  });
+  ZeroMaskDerivatives(op.out, op.in);
 }
 
 inline void Run(const op::LstmSums& op, const Threads& threads) {
   const int cells = op.in.cells();
   const LstmRepairer repairer(op.repair, cells);
   ForEachRow(threads, op.out, [&](int first) HWY_ATTR {
-    std::fill_n(RowData(op.out, first), op.out.cols(), 0.0F);
+    const Blocks sums(RowData(op.out, first), cells);
+    std::fill_n(sums[0], op.out.cols(), 0.0F);
     LstmRow lstm(op.in);
+    int count = 0;
     for (int row = first; row < op.y_deriv.rows(); row += op.out.rows()) {
       if (!op.valid.empty() && *RowData(op.valid, row) == 0) continue;
       lstm.Compute(row);
-      AddLstmTerms({RowData(op.out, first), cells}, lstm, {RowData(op.y_deriv, row), cells},
-                   repairer, cells);
+      AddLstmTerms(sums, std::nullopt, lstm, {RowData(op.y_deriv, row), cells}, repairer);
+      ++count;
     }
+    AddLstmRepairs(sums, lstm, repairer, count);
   });
+}
+
+// Threads split the cells, so their number does not change the order of the sums.
+inline void Run(const op::LstmBackwardAndSums& op, const Threads& threads) {
+  const int cells = op.in.cells();
+  const LstmRepairer repairer(op.repair, cells);
+  const Blocks sums(RowData(op.sums), cells);
+  const int64_t cost = int64_t{op.out.rows()} * op::LstmSums::kBlocks;
+  threads.Split(cells, kCacheLineFloats, cost, [&](int begin, int end) HWY_ATTR {
+    LstmRow lstm(op.in, begin, end);
+    int count = 0;
+    for (int row = 0; row < op.out.rows(); ++row) {
+      const Blocks out(RowData(op.out, row), cells);
+      const Blocks y_deriv(RowData(op.y_deriv, row), cells);
+      const bool is_valid = op.valid.empty() || *RowData(op.valid, row) != 0;
+      lstm.Compute(row);
+      is_valid ? AddLstmTerms(sums, out, lstm, y_deriv, repairer)
+               : DeriveLstmRow(out, lstm, y_deriv, repairer);
+      count += is_valid ? 1 : 0;
+    }
+    AddLstmRepairs(sums, lstm, repairer, count);
+  });
+  ZeroMaskDerivatives(op.out, op.in);
 }

@@ -43,7 +43,10 @@ class Prefetcher {
     share_ = CeilDivide(std::max(size_ - steps / kStepsPerLine, 0), shares);
   }
   void AskForShare() {
-    for (int i = 0; i < share_ && next_ < size_; ++i) AskFor(lines_[next_++]);
+    const int count = std::min(share_, size_ - next_);
+    if (count <= 0) return;
+    for (const uint64_t line : std::span(&lines_[std::exchange(next_, next_ + count)], count))
+      AskFor(line);
   }
 
  private:

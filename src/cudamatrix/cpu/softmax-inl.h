@@ -57,6 +57,26 @@ inline void Run(const op::SoftmaxBackward& op, const Threads& threads) {
   });
 }
 
+inline void Run(const op::CrossEntropyBackward& op, const Threads& threads) {
+  const int cols = op.out.cols();
+  threads.Split(op.out.rows(), 1, cols, [&](int begin, int end) HWY_ATTR {
+    const FloatRows out(op.out, 0, cols);
+    for (int row = begin; row < end; out.Finish(row++)) {
+      float sum = 0;
+      for (const SparseElement& label : SparseRow(op.y_deriv, row)) sum += label.value;
+      const auto deriv = [sum](auto d, auto value)
+                             HWY_ATTR { return hn::Mul(ExpOf(value), hn::Set(d, -sum)); };
+      Map(out.ToWrite(row), cols, deriv, RowData(op.y, row));
+      for (const SparseElement& label : SparseRow(op.y_deriv, row))
+        out.ToWrite(row)[label.index] += label.value;
+    }
+  });
+  for (int row = 0; !op.deriv_squares.empty() && row < op.out.rows(); ++row) {
+    for (const SparseElement& label : SparseRow(op.y_deriv, row))
+      RowData(op.deriv_squares)[label.index] += label.value * label.value;
+  }
+}
+
 inline void Run(const op::RowArgmax& op, const Threads& threads) {
   ForEachRow(threads, op.in, [&](int row) HWY_ATTR {
     const float* in = RowData(op.in, row);

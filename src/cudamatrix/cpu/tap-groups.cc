@@ -105,11 +105,13 @@ void RepeatLast(std::vector<Group>& groups, int block, const CuSubMatrix& source
 }
 
 Groups FormGroups(std::span<const Result> results, const CuSubMatrix& out, int taps,
-                  const CuSubMatrix& sources, int block) {
+                  const CuSubMatrix& sources, int block, Grouping grouping) {
   const Chains chains(results, taps, sources.rows() / block);
   const Scheme* best = &kSchemes[taps - 1];
   for (const Scheme& scheme : kSchemes) {
-    if (scheme.taps == taps && chains.Products(scheme) < chains.Products(*best)) best = &scheme;
+    if (grouping == Grouping::kCheapest && scheme.taps == taps &&
+        chains.Products(scheme) < chains.Products(*best))
+      best = &scheme;
   }
   std::vector<char> starts_group(chains.longest());  // A division per row would cost too much.
   for (int at = 0; at < chains.longest(); at += best->results()) starts_group[at] = 1;
@@ -151,7 +153,7 @@ std::vector<TapSet> TapSetsOf(CuTiledMatrix tiles) {
   return sets;
 }
 
-Groups GroupReaders(const TapSet& set, const CuSubMatrix& out, WriteMode mode) {
+Groups GroupReaders(const TapSet& set, const CuSubMatrix& out, WriteMode mode, Grouping grouping) {
   const CuSubMatrix hull = HullOf(set.tiles);
   const int block = BlockRows(set.tiles, hull, out.rows());
   std::vector<Result> results(out.rows() / block);
@@ -164,10 +166,10 @@ Groups GroupReaders(const TapSet& set, const CuSubMatrix& out, WriteMode mode) {
     for (int i = 0; i * block < tile.view.rows(); ++i)
       results[result + i].sources[tap] = source + i;
   }
-  return FormGroups(results, out, set.taps, hull, block);
+  return FormGroups(results, out, set.taps, hull, block, grouping);
 }
 
-std::optional<Groups> GroupWriters(const TapSet& set, const CuSubMatrix& in) {
+std::optional<Groups> GroupWriters(const TapSet& set, const CuSubMatrix& in, Grouping grouping) {
   const CuSubMatrix hull = HullOf(set.tiles);
   const int block = BlockRows(set.tiles, hull, in.rows());
   std::vector<Result> results(hull.rows() / block);
@@ -185,7 +187,7 @@ std::optional<Groups> GroupWriters(const TapSet& set, const CuSubMatrix& in) {
     }
   }
   std::erase_if(results, [](const Result& result) { return result.row == nullptr; });
-  return FormGroups(results, hull, set.taps, in, block);
+  return FormGroups(results, hull, set.taps, in, block, grouping);
 }
 
 }  // namespace jebena::cpu

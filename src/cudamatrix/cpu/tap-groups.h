@@ -34,17 +34,19 @@ struct Group {
 };
 
 struct Groups {
-  const Scheme* scheme;  // The cheapest for these rows.
+  const Scheme* scheme;
   ElementType source_type;
   ElementType result_type;
   std::vector<Group> groups;
 };
 
+enum class Grouping { kCheapest, kPlain };
+
 // The results are all rows of `out`, and the sources those of the tiles.
-Groups GroupReaders(const TapSet& set, const CuSubMatrix& out, WriteMode mode);
+Groups GroupReaders(const TapSet& set, const CuSubMatrix& out, WriteMode mode, Grouping grouping);
 
 // The results are the rows of the tiles, and the sources those of `in`. Nothing if one tap has a
 // row twice.
-std::optional<Groups> GroupWriters(const TapSet& set, const CuSubMatrix& in);
+std::optional<Groups> GroupWriters(const TapSet& set, const CuSubMatrix& in, Grouping grouping);
 
 }  // namespace jebena::cpu

@@ -111,7 +111,7 @@ inline void ConvolveGroups(const Groups& grouped, const RowTransforms& transform
 inline bool Run(const op::Convolve2d& op, const Threads& threads) {
   const std::optional<TapSet> set = TapsOf(op.x, op.frames);
   if (!set) return false;
-  const Groups grouped = GroupReaders(*set, op.out, WriteMode::kOverwrite);
+  const Groups grouped = GroupReaders(*set, op.out, WriteMode::kOverwrite, Grouping::kCheapest);
   if (grouped.scheme->results() == 1) return false;
   const RowTransforms transforms(*grouped.scheme, std::max(set->width, op.out.cols()));
   const int filters = op.weights.rows();
@@ -132,7 +132,8 @@ inline bool Run(const op::Convolve2d& op, const Threads& threads) {
 
 inline bool Run(const op::Convolve2dBackward& op, const Threads& threads) {
   const std::optional<TapSet> set = TapsOf(op.x_deriv, op.frames);
-  const std::optional<Groups> grouped = set ? GroupWriters(*set, op.y_deriv) : std::nullopt;
+  const std::optional<Groups> grouped =
+      set ? GroupWriters(*set, op.y_deriv, Grouping::kCheapest) : std::nullopt;
   if (!set || !grouped || grouped->scheme->results() == 1) return false;
   const RowTransforms transforms(*grouped->scheme, std::max(set->width, op.y_deriv.cols()));
   ConvolveGroups(*grouped, transforms, op.y_deriv.cols(),
@@ -144,7 +145,8 @@ inline bool Run(const op::Convolve2dBackward& op, const Threads& threads) {
 inline bool Run(const op::Convolve2dGradient& op, const Threads& threads) {
   const std::optional<TapSet> set = TapsOf(op.x, op.frames);
   if (!set) return false;
-  const Groups grouped = GroupReaders(*set, op.y_deriv, WriteMode::kAccumulate);
+  const Groups grouped =
+      GroupReaders(*set, op.y_deriv, WriteMode::kAccumulate, Grouping::kCheapest);
   const Scheme& scheme = *grouped.scheme;
   if (scheme.results() == 1) return false;
   const int x_cols = set->width;

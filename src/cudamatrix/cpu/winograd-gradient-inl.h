@@ -12,6 +12,13 @@ inline int GroupsPerBatch(const Scheme& scheme) {
 
 inline constexpr int kMostStrip = 4 * kPanel;
 
+inline void AddRows(const CuSubMatrix& out, const float* in, int stride) {
+  const auto add = [](auto, auto a, auto b) HWY_ATTR { return hn::Add(a, b); };
+  for (int row = 0; row < out.rows(); ++row, in += stride) {
+    Map(RowData(out, row), out.cols(), add, RowData(out, row), in);
+  }
+}
+
 // The sources of the groups, or their results.
 struct Factor {
   [[nodiscard]] const std::byte* Row(const Group& group, int i) const {
@@ -121,13 +128,6 @@ class Correlator {
   }
 
  private:
-  static void AddRows(const CuSubMatrix& out, const float* in, int stride) {
-    const auto add = [](auto, auto a, auto b) HWY_ATTR { return hn::Add(a, b); };
-    for (int row = 0; row < out.rows(); ++row, in += stride) {
-      Map(RowData(out, row), out.cols(), add, RowData(out, row), in);
-    }
-  }
-
   [[nodiscard]] int StripCols(int left) const {
     return std::min(strip_cols_, streamed_.count - left);
   }

@@ -110,6 +110,16 @@ class PackedTaps {
 
 // What is fused into the GEMM.
 struct Epilogue {
+  static constexpr float kNoFloor = -std::numeric_limits<float>::infinity();
+
+  // Results below it become 0.
+  [[nodiscard]] float Floor() const { return applies_relu ? 0 : kNoFloor; }
+  [[nodiscard]] float& SquaresOf(const std::byte* result) const {
+    const auto pitch = static_cast<ptrdiff_t>(SizeOf(results.type())) * results.stride();
+    const ptrdiff_t row = (result - static_cast<std::byte*>(RowAddress(results))) / pitch;
+    return *RowData(squares, static_cast<int>(row));
+  }
+
   const float* bias = nullptr;  // Of those that do not accumulate.
   bool applies_relu = false;
   // The optional column `squares` has a row for each of `results`, which grows by the squared
@@ -234,11 +244,8 @@ class Filter {
     constexpr const Scheme& kOf = kSchemes[kScheme];
     std::array<float, kOf.products> squares;
     for (int i = 0; i < kOf.products; ++i) squares[i] = Dot(sources[i], sources[i], depth_);
-    const auto pitch = static_cast<ptrdiff_t>(SizeOf(result_type_)) * epilogue_.results.stride();
     for (int r = 0; r < kOf.results() && group.results[r] != nullptr; ++r) {
-      const auto row =
-          (group.results[r] - static_cast<std::byte*>(RowAddress(epilogue_.results))) / pitch;
-      *RowData(epilogue_.squares, static_cast<int>(row)) +=
+      epilogue_.SquaresOf(group.results[r]) +=
           std::accumulate(&squares[r], &squares[r] + kOf.taps, 0.0F);
     }
   }
@@ -287,8 +294,7 @@ class Filter {
   template <int kScheme>
   void Finish(const Strip& strip, int g) {
     constexpr const Scheme& kOf = kSchemes[kScheme];
-    const bool applies_relu = epilogue_.applies_relu && IsLastBlock();
-    const float floor = applies_relu ? 0 : -std::numeric_limits<float>::infinity();
+    const float floor = IsLastBlock() ? epilogue_.Floor() : Epilogue::kNoFloor;
     const float* start = epilogue_.bias != nullptr ? epilogue_.bias + left_ : kZeros.data();
     const Group& group = strip.groups[g];
     Rows products{};

@@ -107,6 +107,16 @@ void LstmSums::Decompose(Backend& backend) const {
   }
 }
 
+void LstmBackwardAndSums::Decompose(Backend& backend) const {
+  Scratch scratch(backend);
+  const CuSubMatrix parts = scratch.Matrix(LstmSums::RowsFor(out.rows()), sums.cols());
+  const CuSubMatrix x_deriv = scratch.Matrix(out.rows(), out.cols());  // `out` may lie on x.
+  backend.Run(LstmSums{parts, in, y_deriv, repair, valid});
+  backend.Run(AddColumnSums(sums, parts));
+  backend.Run(LstmBackward{x_deriv, in, y_deriv, repair});
+  backend.Run(Copy(out, x_deriv));
+}
+
 bool Boundaries::Contains(int row) const {
   return FloorModulo(first_t + row / sequences * t_step - row % sequences, interval) < width;
 }

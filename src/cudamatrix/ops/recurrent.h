@@ -90,6 +90,21 @@ struct LstmSums {
   void Decompose(Backend& backend) const;
 };
 
+// Fused. Both from one evaluation of the cell. The vector `sums` grows by those of all rows.
+struct LstmBackwardAndSums {
+  CuSubMatrix out, sums;
+  LstmInput in;
+  CuSubMatrix y_deriv;
+  LstmRepair repair;
+  CuSubMatrix valid;
+
+  [[nodiscard]] bool Fits() const {
+    return LstmBackward{out, in, y_deriv, repair}.Fits() && sums.rows() == 1 &&
+           LstmSums{sums, in, y_deriv, repair, valid}.Fits();
+  }
+  void Decompose(Backend& backend) const;
+};
+
 // Row r belongs to sequence n = r % sequences at t = first_t + r / sequences * t_step. It lies on a
 // boundary if (t - n) mod interval < width.
 struct Boundaries {

@@ -14,4 +14,12 @@ void SoftmaxBackward::Decompose(Backend& backend) const {
   }
 }
 
+void CrossEntropyBackward::Decompose(Backend& backend) const {
+  Scratch scratch(backend);
+  const CuSubMatrix dense = scratch.Matrix(y.rows(), y.cols());
+  backend.Run(Densify{dense, y_deriv});
+  backend.Run(AddColumnSums(deriv_squares, dense, Functor::kSquare));
+  backend.Run(SoftmaxBackward{SoftmaxKind::kLog, out, y, dense});
+}
+
 }  // namespace jebena::op

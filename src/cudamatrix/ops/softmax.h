@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cudamatrix/ops/common.h"
+#include "cudamatrix/ops/sparse.h"
 
 namespace jebena::op {
 
@@ -21,6 +22,20 @@ struct SoftmaxBackward {
   CuSubMatrix out, y, y_deriv;
 
   [[nodiscard]] bool Fits() const { return SameSize(out, y) && SameShape(y, y_deriv); }
+  void Decompose(Backend& backend) const;
+};
+
+// Fused. The same for a log-softmax whose y_deriv is sparse, as labels are. The optional vector
+// `deriv_squares` grows by the squares of each column of that.
+struct CrossEntropyBackward {
+  CuSubMatrix out, y;
+  CuSparseView y_deriv;
+  CuSubMatrix deriv_squares;
+
+  [[nodiscard]] bool Fits() const {
+    return SameSize(out, y) && HasShape(y, y_deriv.rows, y_deriv.cols) &&
+           (deriv_squares.empty() || HasShape(deriv_squares, 1, y.cols()));
+  }
   void Decompose(Backend& backend) const;
 };
 

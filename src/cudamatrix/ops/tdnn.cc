@@ -61,11 +61,18 @@ void TdnnGemmBackward::Decompose(Backend& backend) const {
   }
 }
 
+Gemm TdnnGemmGradient::PartOf(const CuTile& tile) const {
+  return {ColsBelow(tile, out),
+          RowsBeside(tile, y_deriv),
+          tile.view,
+          Transpose::kLeft,
+          1,
+          WriteMode::kAccumulate,
+          precision};
+}
+
 void TdnnGemmGradient::Decompose(Backend& backend) const {
-  for (const CuTile& tile : x) {
-    backend.Run(Gemm{ColsBelow(tile, out), RowsBeside(tile, y_deriv), tile.view, Transpose::kLeft,
-                     1, WriteMode::kAccumulate, precision});
-  }
+  for (const CuTile& tile : x) backend.Run(PartOf(tile));
 }
 
 bool OuterProducts::Fits() const {

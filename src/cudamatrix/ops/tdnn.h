@@ -55,6 +55,7 @@ struct TdnnGemmGradient {
   [[nodiscard]] bool Fits() const {
     return out.rows() == y_deriv.cols() && TilesFit(x, y_deriv.rows(), out.cols());
   }
+  [[nodiscard]] Gemm PartOf(const CuTile& tile) const;
   void Decompose(Backend& backend) const;
 };
 

@@ -43,6 +43,7 @@ enum class FusionRole {
   kBatchNorm,
   kDropout,  // It multiplies by a mask that is the same for all frames of a sequence.
   kIdentity,
+  kLogSoftmax,
 };
 
 // What the planner and the trainer need to know of a component.
@@ -62,6 +63,9 @@ struct Traits {
   bool takes_bfloat16 = false;
   bool gives_bfloat16 = false;  // Or at least the derivative at its input may be that.
   bool prepares_backward = false;
+  // Its gradient follows from so many sums over the rows, which the backward pass can take. Then
+  // that pass can also write the input's derivative over the input.
+  int gradient_sums = 0;
   // Its forward pass is only a copy, times this.
   std::optional<float> copies_forward;
   // The output at x is block x mod K of the input at x / K. The plan does that, without passes.

@@ -95,6 +95,8 @@ struct GradientPass {
   uint64_t seed;
   Preconditioners* preconditioners;  // Null for the plain gradient.
   Precision precision = Precision::kFloat;
+  // If the backward passes took Traits::gradient_sums. The calls then have no views.
+  CuSubMatrix sums;
 };
 
 }  // namespace jebena

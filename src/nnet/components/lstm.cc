@@ -73,17 +73,21 @@ class LstmNonlinearity final : public ComponentOf<LstmNonlinearity, Trainable<>>
     return op::LstmInput::kBlocks * Cells() + (use_dropout_ ? op::LstmInput::kDropoutMasks : 0);
   }
   [[nodiscard]] int OutputDim() const override { return 2 * Cells(); }
-  [[nodiscard]] Traits GetTraits() const override { return {.backward_reads_input = true}; }
+  [[nodiscard]] Traits GetTraits() const override {
+    return {.backward_reads_input = true, .gradient_sums = op::LstmSums::kBlocks * Cells()};
+  }
 
   void Forward(const ForwardPass& pass) const override {
     pass.backend.Run(op::Lstm{pass.out, {pass.in(), pass.model.Of(peepholes_)}});
   }
 
   void Backward(const BackwardPass& pass) const override {
-    pass.backend.Run(op::LstmBackward{pass.in_deriv(),
-                                      {pass.in(), pass.model.Of(peepholes_)},
-                                      pass.out_deriv,
-                                      Repair(pass.model)});
+    const op::LstmInput in{pass.in(), pass.model.Of(peepholes_)};
+    const op::LstmRepair repair = Repair(pass.model);
+    const CuSubMatrix& sums = pass.fusion.gradient_sums;
+    sums.empty() ? pass.backend.Run(op::LstmBackward{pass.in_deriv(), in, pass.out_deriv, repair})
+                 : pass.backend.Run(op::LstmBackwardAndSums{
+                       pass.in_deriv(), sums, in, pass.out_deriv, repair, pass.valid.flags});
     // Repair pushes padded rows too.
     if (!pass.valid.flags.empty())
       pass.backend.Run(op::ZeroRows{pass.in_deriv(), pass.valid.flags});
@@ -93,7 +97,7 @@ class LstmNonlinearity final : public ComponentOf<LstmNonlinearity, Trainable<>>
     using Sums = op::LstmSums;
     Backend& backend = pass.backend;
     Scratch scratch(backend);
-    const CuSubMatrix sums = SumOverCalls(pass, scratch);
+    const CuSubMatrix sums = pass.sums.empty() ? SumOverCalls(pass, scratch) : pass.sums;
     const auto blocks = [&](int first, int count) {
       return sums.Cols(first * Cells(), count * Cells());
     };

@@ -57,7 +57,9 @@ class Nonlinearity : public WithDim {
             .takes_bfloat16 = kIsRelu,  // The others' slopes would lose their digits.
             .gives_bfloat16 = true,
             .prepares_backward = kElementWise,
-            .fusion = kIsRelu ? FusionRole::kRelu : FusionRole::kNone};
+            .fusion = kIsRelu                                ? FusionRole::kRelu
+                      : kFunction == Activation::kLogSoftmax ? FusionRole::kLogSoftmax
+                                                             : FusionRole::kNone};
   }
 
   void Forward(const ForwardPass& pass) const final {
@@ -94,6 +96,10 @@ class Nonlinearity : public WithDim {
   }
 
   void Backward(const BackwardPass& pass) const final {
+    if (const std::optional<CuSparseView>& labels = pass.fusion.sparse_deriv) {
+      return pass.backend.Run(
+          op::CrossEntropyBackward{pass.in_deriv(), pass.out, *labels, DerivSquares(pass)});
+    }
     pass.backend.Run(op::AddColumnSums(DerivSquares(pass), pass.out_deriv, Functor::kSquare));
     if (kElementWise) {
       pass.backend.Run(op::Map{kMaps.backward,

@@ -35,6 +35,10 @@ struct Fusion {
   std::optional<op::FusedRelu> relu;
   // Backward, a GEMM does the copies that the plan has just before it.
   op::Copies start;
+  // A log-softmax has this in place of `out_deriv`.
+  std::optional<CuSparseView> sparse_deriv;
+  // The backward pass adds Traits::gradient_sums to this vector.
+  CuSubMatrix gradient_sums;
 };
 
 struct Pass {

@@ -26,6 +26,10 @@ Computer::Computer(const DeviceNetwork& network, Backend& backend)
 void Computer::Prepare(const Request& request) {
   plans_.Prepare(request);
   arena_.Reserve(current().plan().arena_bytes * current().sequences());
+  for (const int output : current().plan().sparse_derivs) {
+    if (!sparse_derivs_[output])
+      sparse_derivs_[output] = std::make_unique<CuSparseMatrix>(backend_);
+  }
 }
 
 void Computer::SetInput(int input, const Matrix& values) {
@@ -50,7 +54,9 @@ void Computer::SetInput(int input, const Matrix& values) {
 OutputRows Computer::Output(int output) const {
   const Computation::Port& port = current().outputs()[output];
   const Plan& plan = current().plan();
-  return {Resolve(plan.values[port.vertex]), Resolve(plan.derivs[port.vertex]), port.rows};
+  const bool is_sparse = std::ranges::count(plan.sparse_derivs, port.vertex) > 0;
+  return {Resolve(plan.values[port.vertex]), Resolve(plan.derivs[port.vertex]), port.rows,
+          is_sparse ? sparse_derivs_.at(port.vertex).get() : nullptr};
 }
 
 Matrix Computer::DownloadOutput(int output) const {
@@ -88,6 +94,12 @@ void Computer::Backward(Gradient& gradient) {
 void Computer::PrepareBackward() {
   const StrandScope strands(backend_);
   for (const Step& step : current().plan().steps) {
+    const auto* gradient = std::get_if<step::Gradient>(&step.action);
+    if (gradient != nullptr && gradient->is_summed) {
+      CuMatrix& sums = gradient_sums_.try_emplace(step.vertex, backend_).first->second;
+      const int size = network_.flow()[step.vertex].component->GetTraits().gradient_sums;
+      backend_.Run(op::Fill(sums.Resize(1, size)));
+    }
     const auto* action = std::get_if<step::Backward>(&step.action);
     if (action == nullptr) continue;
     const int vertex = action->relu.value_or(step.vertex);
@@ -186,6 +198,9 @@ void Computer::Run(const Step& step, step::Backward action) {
                     Resolve(action.out_deriv), Resolve(action.window, Step::Direction::kBackward)};
   pass.fusion.rectifies = action.rectifies;
   pass.fusion.start = {copies_};
+  if (action.sparse_deriv)
+    pass.fusion.sparse_deriv = sparse_derivs_.at(*action.sparse_deriv)->view();
+  if (action.sums_gradient) pass.fusion.gradient_sums = gradient_sums_.at(step.vertex).view();
   for (const std::optional<int>& vertex : {action.dropout, action.relu}) {
     if (!vertex) continue;
     network_.flow()[*vertex].component->BackwardFused(PassWithoutViews(*vertex, action.out_deriv),
@@ -199,7 +214,7 @@ void Computer::Run(const Step& step, const step::Gradient& action) {
   RunCopies();
   calls_.clear();
   for (const step::Gradient::Call& call : action.calls) {
-    const bool is_filler = call.out_deriv.empty();
+    const bool is_filler = call.out_deriv.empty() && !action.is_summed;
     const int slots =
         is_filler ? call.slots : SlotsToMultiply(call.vertex, call.first_slot, call.slots);
     const int rows = slots * current().sequences();
@@ -207,7 +222,7 @@ void Computer::Run(const Step& step, const step::Gradient& action) {
         {rows,
          is_filler ? ValidRows{rows} : current().flags().Of(call.vertex, call.first_slot, slots),
          Resolve(Clipped(call.in, {0, slots})), Resolve(call.out),
-         Resolve(is_filler ? View() : call.out_deriv.Slots(0, slots))});
+         Resolve(call.out_deriv.empty() ? View() : call.out_deriv.Slots(0, slots))});
   }
   const Component& component = *network_.flow()[step.vertex].component;
   component.AddGradient(
@@ -217,7 +232,8 @@ void Computer::Run(const Step& step, const step::Gradient& action) {
        .calls = calls_,
        .seed = DeriveSeed(options_.seed, stream_numbers_[step.vertex]),
        .preconditioners = component.update()->is_gradient ? nullptr : gradient_->preconditioners(),
-       .precision = network_.precision()});
+       .precision = network_.precision(),
+       .sums = action.is_summed ? gradient_sums_.at(step.vertex).view() : CuSubMatrix()});
 }
 
 template <class Action>

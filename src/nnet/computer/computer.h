@@ -33,6 +33,8 @@ struct OutputRows {
   CuSubMatrix deriv;  // For the caller to overwrite. Empty without a gradient.
   // For each index of the request, its row, or kMasked.
   std::span<const int> rows;
+  // If the request allows it, the caller may have to assign this in place of `deriv`.
+  CuSparseMatrix* sparse_deriv = nullptr;
 };
 
 class Computer {
@@ -92,6 +94,9 @@ class Computer {
   Gradient* gradient_ = nullptr;
 
   std::map<std::pair<int, int>, CuMatrix> memos_;  // By vertex and first slot.
+  // By vertex.
+  std::map<int, std::unique_ptr<CuSparseMatrix>> sparse_derivs_;
+  std::map<int, CuMatrix> gradient_sums_;
 
   // Per vertex.
   std::vector<uint64_t> stream_numbers_;

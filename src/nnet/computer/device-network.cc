@@ -1,5 +1,7 @@
 #include "nnet/computer/device-network.h"
 
+#include "base/pages.h"
+#include "nnet/components/tensors.h"
 #include "nnet/network/edits.h"
 
 namespace jebena {
@@ -23,7 +25,12 @@ DeviceNetwork::DeviceNetwork(Device device, Network network)
     : device_(device),
       network_(PreparedToRun(std::move(network))),
       flow_(network_),
-      tensors_(device.backend, ComponentsOf(network_), DeviceTensors::Contents::kValues) {}
+      tensors_(device.backend, ComponentsOf(network_), DeviceTensors::Contents::kValues) {
+  for (Component* component : ComponentsOf(network_)) {
+    for (const HostTensor& tensor : TensorsOf(*component, Field::Role::kParameter))
+      ZeroAndRelease(tensor.values);
+  }
+}
 
 void DeviceNetwork::SetDropoutProportion(float proportion) {
   jebena::SetDropoutProportion(network_, proportion);

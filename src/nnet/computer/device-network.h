@@ -16,7 +16,7 @@ class DeviceNetwork {
 
   [[nodiscard]] Backend& backend() const { return device_.backend; }
   [[nodiscard]] Precision precision() const { return device_.precision; }
-  // Its tensors are those from before any training.
+  // Its parameters have their shapes, but not their values, which are on the device.
   [[nodiscard]] const Network& network() const { return network_; }
   [[nodiscard]] const Dataflow& flow() const { return flow_; }
   [[nodiscard]] const DeviceTensors& tensors() const { return tensors_; }

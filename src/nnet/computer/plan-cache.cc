@@ -9,7 +9,8 @@
 namespace jebena {
 namespace {
 
-PlanOptions OptionsFor(const Device& device, const Request& request, const Shapes& shapes) {
+PlanOptions OptionsFor(const Device& device, const Dataflow& flow, const Request& request,
+                       const Shapes& shapes) {
   PlanOptions options{.with_gradient = request.with_gradient,
                       .has_padded_rows = shapes.differ(),
                       .fuse = request.fuse,
@@ -18,6 +19,9 @@ PlanOptions OptionsFor(const Device& device, const Request& request, const Shape
     options.activations = ElementType::kBfloat16;
   options.deriv_times = {request.min_deriv_time.value_or(options.deriv_times.first),
                          request.max_deriv_time.value_or(options.deriv_times.last)};
+  for (const NodeIndexes& output : request.outputs) {
+    if (output.has_sparse_deriv) options.sparse_derivs.push_back(flow.Output(output.name));
+  }
   return options;
 }
 
@@ -47,7 +51,7 @@ void PlanCache::Prepare(const Request& request) {
   const ProfileRange lengths(backend_, "lengths");
   const Shapes shapes(flow_, request);
   const Rows rows = shapes.Union();
-  const PlanOptions options = OptionsFor({backend_, precision_}, request, shapes);
+  const PlanOptions options = OptionsFor({backend_, precision_}, flow_, request, shapes);
   if (!Lookup(
           [&](const Computation& old) { return old.Serves(rows, options, shapes.sequences()); })) {
     const ProfileRange range(backend_, "plan");

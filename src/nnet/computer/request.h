@@ -13,6 +13,7 @@ struct NodeIndexes {
   std::vector<Index> indexes;  // In any order. Sequences may differ in which they have.
   // Whether each row of an input is on, or of an output is wanted. Empty if all are.
   std::vector<bool> mask;
+  bool has_sparse_deriv = false;  // The caller can give an output's derivative in that form.
 
   bool operator==(const NodeIndexes&) const = default;
 };

@@ -48,6 +48,18 @@ class LoopMemory {
     }
   }
 
+  void NestDerivatives() {
+    std::set<int> tried;
+    for (const Step& step : plan_.steps) {
+      const auto* backward = std::get_if<step::Backward>(&step.action);
+      if (backward == nullptr || !backward->sums_gradient || !tried.insert(step.vertex).second)
+        continue;
+      const View inner = backward->in_deriv.front().view;
+      const View outer = backward->in.front().view;
+      if (inner.first_slot == outer.first_slot && CanNest(inner, outer)) Nest(inner.matrix, outer);
+    }
+  }
+
   void FoldSlots() {
     for (int matrix = 0; matrix < Size(touches_); ++matrix) {
       if (is_pinned_[matrix] || touches_[matrix].empty()) continue;
@@ -77,16 +89,19 @@ class LoopMemory {
     return lives;
   }
 
-  // Whether the step leaves every element of `inner` at its place in `outer`, or the other way.
+  // Whether the step can turn `inner` into its place in `outer` in place, or the other way.
   [[nodiscard]] bool IsHandover(int now, const View& inner, const View& outer) const {
-    const auto* copy = std::get_if<step::Copy>(&plan_.steps[now].action);
-    if (copy == nullptr) return false;
-    const SlotRange slots{copy->in.first_slot, copy->in.slots};
-    const auto is = [&](const View& operand, const View& part) {
-      return operand == View{part.matrix, slots.first, slots.count, part.first_col, part.cols};
+    const auto turns = [&](const View& from, const View& to) {
+      const auto is = [&](const View& operand, const View& part) {
+        return operand == View{part.matrix, from.first_slot, from.slots, part.first_col, part.cols};
+      };
+      return (is(from, inner) && is(to, outer)) || (is(from, outer) && is(to, inner));
     };
-    return (is(copy->in, inner) && is(copy->out, outer)) ||
-           (is(copy->in, outer) && is(copy->out, inner));
+    const Step::Action& action = plan_.steps[now].action;
+    if (const auto* copy = std::get_if<step::Copy>(&action)) return turns(copy->in, copy->out);
+    const auto* backward = std::get_if<step::Backward>(&action);
+    return backward != nullptr && backward->sums_gradient &&
+           turns(backward->in.front().view, backward->in_deriv.front().view);
   }
 
   // In each slot, the one must be done with before the other begins, or be handed over to it.
@@ -164,6 +179,7 @@ void ShareMemoryInLoops(const Dataflow& flow, Plan& plan) {
   if (!flow.HasLoop()) return;
   LoopMemory memory(flow, plan);
   memory.NestCopies();
+  memory.NestDerivatives();
   memory.FoldSlots();
 }
 

@@ -7,7 +7,8 @@
 namespace jebena {
 
 // A matrix that is only copied into or out of some columns of another becomes those columns, as an
-// LSTM's gates do in its cell's input. Then slots that are never alive together take one place.
+// LSTM's gates do in its cell's input, and that input's derivative overwrites it. Then slots that
+// are never alive together take one place.
 void ShareMemoryInLoops(const Dataflow& flow, Plan& plan);
 
 }  // namespace jebena

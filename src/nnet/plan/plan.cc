@@ -33,8 +33,11 @@ Plan MakePlan(const Dataflow& flow, const Rows& rows, const PlanOptions& options
   run("fusion", options.fuse, [&](auto&...) { Fuse(flow, plan, !options.is_for_gpu); });
   run("rectifying in batch-norm", options.fuse && options.is_for_gpu, RectifyInBatchNorm);
   run("delaying bypasses", options.fuse && options.is_for_gpu, DelayBypasses);
-  run("rematerialisation", options.fuse && options.with_gradient && !options.is_for_gpu,
-      Rematerialize);
+  const bool saves_memory = options.fuse && options.with_gradient && !options.is_for_gpu;
+  run("keeping derivatives sparse", saves_memory,
+      [&](auto&...) { KeepDerivativesSparse(flow, plan, options.sparse_derivs); });
+  run("summing gradients backward", saves_memory, SumGradientsBackward);
+  run("rematerialisation", saves_memory, Rematerialize);
   run("storing in bf16", options.activations == ElementType::kBfloat16, StoreInBfloat16);
   run("rounding derivatives once",
       options.activations == ElementType::kBfloat16 && options.is_for_gpu, RoundDerivativesOnce);

@@ -126,6 +126,9 @@ struct Backward {
   std::optional<int> dropout;
   std::optional<int> relu;
   bool rectifies = false;
+  // The output whose derivative this is. It has no matrix, and `out_deriv` is `out`.
+  std::optional<int> sparse_deriv;
+  bool sums_gradient = false;
 };
 
 // The gradient of a component, from all the vertices that share it.
@@ -140,6 +143,7 @@ struct Gradient {
     View out_deriv;
   };
   std::vector<Call> calls;
+  bool is_summed = false;  // By the backward steps. The calls then have no views.
 };
 
 }  // namespace step
@@ -160,6 +164,7 @@ struct Plan {
   std::vector<Layout> layouts;
   std::vector<View> values;
   std::vector<View> derivs;
+  std::vector<int> sparse_derivs;  // The outputs whose derivative the caller gives as that.
 
   std::vector<PlanMatrix> matrices;
   std::vector<Gather> gathers;
@@ -178,6 +183,7 @@ struct PlanOptions {
   // A GPU has memory to spare but not bandwidth, and its GEMMs cannot apply a ReLU.
   bool is_for_gpu = false;
   ElementType activations = ElementType::kFloat32;
+  std::vector<int> sparse_derivs;  // The outputs for which the caller can give one.
 };
 
 // `rows` is the union over the sequences. With $JEBENA_VERIFY_PLANS set, as in the tests, the plan

@@ -65,6 +65,41 @@ std::string RandomStack(Random& random) {
   return config + fmt::format("output-node name=output input={}\n", top);
 }
 
+// Its cells may share a component, lack a delay's loop, or have their input read by the output.
+std::string RandomLstms(Random& random) {
+  std::string config =
+      "input-node name=input dim=20\ndim-range-node name=m0 input-node=input dim-offset=0 dim=20\n";
+  const bool shares = random.Chance(0.2);
+  for (int layer = 1; layer <= 2; ++layer) {
+    const int delay = random.Integer(1, 3) * (random.Chance(0.7) ? -1 : 1);
+    if (layer == 1 || !shares) {
+      config += fmt::format(
+          "component name=cell{} type=LstmNonlinearityComponent cell-dim=20 "
+          "sigmoid-self-repair-threshold=0.3 self-repair-scale=0.05\n",
+          layer);
+    }
+    config += fmt::format(
+        R"(
+        component name=gates{0} type=AffineComponent input-dim=40 output-dim=80
+        component-node name=gates{0} component=gates{0} input=Append(m{1}, IfDefined(Offset(m{4}, {2})))
+        component-node name=cell{0} component=cell{3} input=Append(gates{0}, IfDefined(Offset({5}, {2})))
+        component name=kept{0} type=BackpropTruncationComponent dim=40
+        component-node name=kept{0} component=kept{0} input=cell{0}
+        dim-range-node name=c{0} input-node=kept{0} dim-offset=0 dim=20
+        dim-range-node name=m{0} input-node=kept{0} dim-offset=20 dim=20
+        dim-range-node name=gate{0} input-node=gates{0} dim-offset=20 dim=20
+        )",
+        layer, layer - 1, delay, shares ? 1 : layer, random.Chance(0.8) ? layer : layer - 1,
+        random.Chance(0.8) ? fmt::format("c{}", layer) : fmt::format("m{}", layer - 1));
+  }
+  return config + fmt::format(R"(
+      component name=top type=LogSoftmaxComponent dim=20
+      component-node name=top component=top input={}
+      output-node name=output input={})",
+                              random.Chance(0.7) ? "m2" : "Sum(m2, gate1)",
+                              random.Chance(0.7) ? "top" : "Sum(top, m1)");
+}
+
 // The output, then the gradient and the statistics of each component.
 std::vector<Matrix> Results(Backend& backend, const Network& network, const Problem& problem,
                             uint64_t seed, Precision precision = Precision::kFloat) {
@@ -88,9 +123,10 @@ class FusionOn : public testing::TestWithParam<std::string> {};
 TEST_P(FusionOn, ChangesNoResult) {
   Backend* backend = SharedBackend(GetParam());
   if (backend == nullptr) GTEST_SKIP() << "there is no " << GetParam() << " device";
-  for (int seed = 0; seed < (GetParam() == "cpu" ? 200 : GetParam() == "opencl" ? 40 : 6); ++seed) {
+  for (int seed = 0; seed < (GetParam() == "cpu" ? 300 : GetParam() == "opencl" ? 40 : 6); ++seed) {
     Random random(seed);
-    const std::string config = RandomStack(random);
+    const bool is_recurrent = seed % 7 > 4;
+    const std::string config = is_recurrent ? RandomLstms(random) : RandomStack(random);
     SCOPED_TRACE(config);
     const Network network = NetworkFrom(config, seed);
     const std::vector<int> lengths =
@@ -98,6 +134,7 @@ TEST_P(FusionOn, ChangesNoResult) {
     Request request{.inputs = {{"input", Frames(lengths, 0, 5 * kLayers)}},
                     .outputs = {{"output", Frames(lengths, 0, 0, 1 + seed % 3)}},
                     .with_gradient = true};
+    request.outputs.front().has_sparse_deriv = random.Chance(0.5);
     if (seed % 5 == 0) request.min_deriv_time = 4;
     Problem problem = RandomProblem(random, network, request);
     const std::vector<Matrix> fused = Results(*backend, network, problem, seed);
@@ -186,15 +223,32 @@ TEST(Fusion, LeavesALoopLittleMemoryBeyondWhatIsMadeForAllFrames) {
       dim-range-node name=m input-node=kept dim-offset=64 dim=64
       output-node name=output input=m)");
   const Dataflow flow(network);
-  const auto floats_per_frame = [&](bool fuse) {
+  const auto floats_per_frame = [&](bool fuse, bool with_gradient = false) {
     const Request request{.inputs = {{"input", Frames({1000})}},
                           .outputs = {{"output", Frames({1000})}},
+                          .with_gradient = with_gradient,
                           .fuse = fuse};
     return PlanFor(flow, request).arena_bytes / int64_t{sizeof(float)} / 1000;
   };
   EXPECT_GT(floats_per_frame(false), 256 + 320 + 128 + 128);
   EXPECT_LT(floats_per_frame(true),
             320 + 128 + 16);  // The cell's input, and what the output reads.
+  // The derivative of the cell's input lies on that input.
+  EXPECT_LT(floats_per_frame(true, true), 2 * 320);
+}
+
+TEST(Fusion, GivesSparseLabelsNoMatrix) {
+  const Network network = NetworkFrom(R"(
+      input-node name=input dim=8
+      component name=affine type=AffineComponent input-dim=8 output-dim=512
+      component-node name=affine component=affine input=input
+      component name=top type=LogSoftmaxComponent dim=512
+      component-node name=top component=top input=affine
+      output-node name=output input=top)");
+  const Request request{.inputs = {{"input", Frames({100})}},
+                        .outputs = {{"output", Frames({100}), {}, true}},
+                        .with_gradient = true};
+  EXPECT_LT(PlanFor(Dataflow(network), request).arena_bytes / sizeof(float) / 100, 512 + 32);
 }
 
 }  // namespace
