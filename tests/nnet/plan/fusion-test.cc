@@ -32,27 +32,31 @@ std::string RandomStack(Random& random) {
         "component name={0} type={1}\ncomponent-node name={0} component={0} input={2}\n", top,
         component, input);
   };
-  const auto maybe = [&](std::string_view type, std::string_view options) {
-    if (random.Chance(0.85))
-      add(fmt::format("{}Component dim={} {}", type, kDim, options), std::string(top));
+  const auto add_if = [&](bool is_wanted, std::string_view type, std::string_view options) {
+    if (is_wanted) add(fmt::format("{}Component dim={} {}", type, kDim, options), std::string(top));
   };
   for (int layer = 0; layer < kLayers; ++layer) {
     const std::string below = top;
+    const bool has_relu = random.Chance(0.85);
+    const bool has_batch_norm = random.Chance(0.85);
+    // Directly below batch-norm a bias has no gradient, and only rounding would be compared.
+    const bool has_bias = has_relu || !has_batch_norm;
     const int bottleneck = random.Chance(0.5) ? kDim : 4;
     if (bottleneck < kDim) {
-      add(fmt::format("TdnnComponent input-dim={} output-dim={} time-offsets=0,1", kDim,
-                      bottleneck),
+      add(fmt::format("TdnnComponent input-dim={} output-dim={} time-offsets=0,1 use-bias={}", kDim,
+                      bottleneck, has_bias),
           below);
       nodes.pop_back();
     }
-    add(fmt::format("TdnnComponent input-dim={} output-dim={} time-offsets=0,{}", bottleneck, kDim,
-                    random.Integer(1, 3)),
+    add(fmt::format("TdnnComponent input-dim={} output-dim={} time-offsets=0,{} use-bias={}",
+                    bottleneck, kDim, random.Integer(1, 3), has_bias),
         std::string(top));
-    maybe("RectifiedLinear", "self-repair-scale=0.05 self-repair-lower-threshold=0.5");
-    maybe("BatchNorm", random.Chance(0.7)   ? ""
-                       : random.Chance(0.5) ? "block-dim=5"
-                                            : "test-mode=true");
-    maybe("GeneralDropout",
+    add_if(has_relu, "RectifiedLinear", "self-repair-scale=0.05 self-repair-lower-threshold=0.5");
+    add_if(has_batch_norm, "BatchNorm",
+           random.Chance(0.7)   ? ""
+           : random.Chance(0.5) ? "block-dim=5"
+                                : "test-mode=true");
+    add_if(random.Chance(0.85), "GeneralDropout",
           random.Chance(0.8) ? "continuous=true dropout-proportion=0.2" : "time-period=4");
     const std::vector<std::string> sums = {
         fmt::format("Sum(Scale(0.66, {}), {})", below, top),

@@ -254,13 +254,14 @@ TEST(Computer, AShapeThatWasSeenBeforeAllocatesNothing) {
 }
 
 TEST_F(Plans, DerivativesAreZeroOutsideTheirTimes) {
-  const DeviceNetwork network({*backend_}, NetworkFrom(R"(
+  const Network on_host = NetworkFrom(R"(
       input-node name=input dim=1
       component name=a type=AffineComponent input-dim=1 output-dim=1
       component-node name=a component=a input=input
       component name=b type=TdnnComponent input-dim=1 output-dim=1 time-offsets=1
       component-node name=b component=b input=Offset(a, -2)
-      output-node name=output input=b)"));
+      output-node name=output input=b)");
+  const DeviceNetwork network({*backend_}, on_host);
   Computer computer(network);
   Gradient gradient(network);
   Problem problem{{{{"input", Frames({6}, 1)}}, {{"output", Frames({6})}}, true, 1, 4},
@@ -270,7 +271,7 @@ TEST_F(Plans, DerivativesAreZeroOutsideTheirTimes) {
   Backward(*backend_, computer, problem, gradient);
   // Three times must lie from 1 to 4: the output's t, the Tdnn's input at t + 1, and `a` at t - 1.
   EXPECT_FLOAT_EQ(Download(*backend_, gradient.tensors().parameters().Segment(0).back())(0, 0),
-                  (4 + 8) * MapNamed(network.network(), "b").weights()(0, 0));
+                  (4 + 8) * MapNamed(on_host, "b").weights()(0, 0));
 }
 
 TEST_F(Plans, AnIndexThatComesTwiceIsRefused) {
