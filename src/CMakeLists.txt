@@ -42,6 +42,7 @@ jebena_library(hmm FOLDERS hmm PUBLIC jebena-base)
 jebena_library(examples FOLDERS examples PUBLIC jebena-base)
 jebena_library(linalg FOLDERS matrix/linalg
   PUBLIC jebena-base PRIVATE PkgConfig::LAPACKE PkgConfig::OpenBLAS)
+jebena_library(ivector FOLDERS feat/ivector PUBLIC jebena-feat-transform PRIVATE jebena-linalg)
 
 jebena_library(cudamatrix FOLDERS cudamatrix cudamatrix/ops PUBLIC jebena-base
   PRIVATE ${CMAKE_DL_LIBS})
@@ -85,7 +86,7 @@ jebena_library(chain-prepare FOLDERS chain/prepare
   PUBLIC jebena-chain-examples jebena-lang jebena-decode)
 jebena_library(chain FOLDERS chain/objective PUBLIC jebena-chain-examples jebena-train)
 jebena_library(fit FOLDERS train/loader train/fit chain/loader
-  PUBLIC jebena-chain jebena-chain-prepare jebena-feat)
+  PUBLIC jebena-chain jebena-chain-prepare jebena-feat jebena-ivector)
 if(OpenMPI_FOUND)
   jebena_library(mpi FOLDERS train/mpi PUBLIC jebena-base PRIVATE PkgConfig::OpenMPI)
   target_compile_definitions(jebena-mpi PRIVATE OMPI_SKIP_MPICXX)
@@ -97,9 +98,13 @@ if(TARGET jebena-cuda AND TARGET nccl)
 endif()
 jebena_library(decode FOLDERS decode PUBLIC jebena-fst jebena-hmm)
 jebena_library(search FOLDERS decode/search PUBLIC jebena-decode jebena-nnet)
+jebena_library(rescoring FOLDERS decode/rescoring PUBLIC jebena-decode jebena-lang)
+jebena_library(vosk FOLDERS exchange/vosk
+  PUBLIC jebena-search jebena-rescoring jebena-feat jebena-ivector)
 
 if(ONNX_INCLUDE_DIR AND ONNX_LIBRARY AND Protobuf_FOUND)
-  jebena_library(exchange FOLDERS exchange/onnx PUBLIC jebena-nnet PRIVATE ${ONNX_LIBRARY} PkgConfig::Protobuf)
+  jebena_library(exchange FOLDERS exchange/onnx PUBLIC jebena-nnet jebena-feat
+    PRIVATE ${ONNX_LIBRARY} PkgConfig::Protobuf)
   target_include_directories(jebena-exchange SYSTEM PRIVATE ${ONNX_INCLUDE_DIR})
   set_source_files_properties(exchange/onnx/onnx-file.cc PROPERTIES
     COMPILE_DEFINITIONS "ONNX_NAMESPACE=onnx;ONNX_ML=1" SKIP_PRECOMPILE_HEADERS ON)
@@ -107,7 +112,7 @@ if(ONNX_INCLUDE_DIR AND ONNX_LIBRARY AND Protobuf_FOUND)
 endif()
 
 jebena_programs(table jebena-base)
-jebena_programs(feat jebena-feat)
+jebena_programs(feat jebena-feat jebena-ivector jebena-linalg)
 jebena_programs(hmm jebena-hmm)
 jebena_programs(egs jebena-examples jebena-text)
 jebena_programs(model jebena-train jebena-device)
@@ -120,5 +125,7 @@ jebena_programs(chain jebena-chain jebena-device)
 jebena_programs(fit jebena-fit jebena-device)
 jebena_programs(score jebena-decode jebena-text)
 jebena_programs(decode jebena-search jebena-device)
+jebena_programs(rescore jebena-rescoring)
+jebena_programs(vosk jebena-vosk jebena-device)
 
 include(${PROJECT_SOURCE_DIR}/cmake/front.cmake)  # Last, since it lists the programs.

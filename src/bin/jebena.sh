@@ -8,8 +8,10 @@
 #
 # Commands:
 #   train [classifier|recognizer] LIST MODEL  Learn labels, or else transcripts, from a list of audio
+#   fine-tune MODEL LIST NEW-MODEL            Adapt a model, ours or Vosk's, to a list of audio
 #   run MODEL AUDIO...                        Label or transcribe files, folders or a --list
 #   evaluate MODEL LIST                       Measure a model on a list of audio
+#   export vosk|onnx MODEL OUT                Write a model for Vosk or for ONNX Runtime
 #   demo                                      Learn to tell five spoken languages apart
 #   path [kaldi]                              Print the folder of the programs, or of Kaldi's names
 #
@@ -70,6 +72,12 @@ train() {
   start train-classifier "$@"
 }
 
+# Whether a folder without "format" is meant as a Vosk model, as in vosk/folder.py.
+is_vosk() {
+  [[ -e $1/am || -e $1/conf/model.conf || -e $1/ivector || -e $1/word_boundary.int || -e $1/Gr.fst ]] ||
+    [[ -e $1/mfcc.conf && ! -e $1/final.raw ]]
+}
+
 # by_model FOR-CLASSIFIER FOR-RECOGNIZER WORD... starts the script that fits the first argument.
 by_model() {
   local words=("${@:3}") i=0 format=
@@ -80,7 +88,7 @@ by_model() {
       *=*) i=$((i + 1)) ;;
       *) # A switch needs no value.
         i=$((i + 1))
-        [[ -f ${words[i]-}/format || ${words[i]-} == --* ]] || i=$((i + 1))
+        [[ -f ${words[i]-}/format || ${words[i]-} == --* ]] || is_vosk "${words[i]-}" || i=$((i + 1))
         ;;
     esac
   done
@@ -91,8 +99,9 @@ by_model() {
   case $format in
     jebena-classifier*) start "$1" "${words[@]}" ;;
     jebena-recognizer*) start "$2" "${words[@]}" ;;
+    "") ! is_vosk "$model" || start "$2" "${words[@]}" ;;
   esac
-  refuse "$model: not a model folder of jebena train: no file \"format\" in it says so"
+  refuse "$model: not a model folder of jebena train: no file \"format\" in it says so; nor is it Vosk's"
 }
 
 print_path() {
@@ -121,6 +130,7 @@ case ${1-} in
   train) train "${@:2}" ;;
   run) by_model classify transcribe "${@:2}" ;;
   evaluate) by_model evaluate-{classifier,recognizer} "${@:2}" ;;
+  fine-tune | export) start "$1-model" "${@:2}" ;;
   demo) start recipe-langid "${@:2}" ;;
   path) print_path "${@:2}" ;;
   *) start "$@" ;;

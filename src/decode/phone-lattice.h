@@ -17,7 +17,7 @@ struct PhoneLattice {
   bool has_broken_phone = false;  // One ends before its last state, as in a partial decoding.
 };
 
-PhoneLattice AlignPhones(const Lattice& lattice, const TransitionModel& model,
+PhoneLattice AlignPhones(Lattice lattice, const TransitionModel& model,
                          const PhoneLatticeOptions& options);
 
 }  // namespace jebena

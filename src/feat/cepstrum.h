@@ -23,6 +23,8 @@ class Cepstrum {
 
   [[nodiscard]] int dim() const { return basis_.rows(); }
 
+  [[nodiscard]] const Matrix& basis() const { return basis_; }
+
   void Apply(std::span<const Lanes> log_energies, std::span<Lanes> coefficients) const;
 
  private:

@@ -18,6 +18,7 @@
 #include "feat/transform/cmvn.h"
 #include "feat/transform/speaker-lookup.h"
 #include "feat/utterances.h"
+#include "io/lines.h"
 #include "io/optional-table.h"
 #include "matrix/matrix-codec.h"
 
@@ -57,7 +58,7 @@ class FrontEnd {
     const std::span<const float> channel = ChooseChannel(key, wave);
     const std::span<const float> signal = AtOurRate(channel, wave.sample_rate);
     WarnOfMissingBand(key, wave.sample_rate);
-    if (utterance.is_whole &&
+    if (utterance.is_first && utterance.is_last &&
         std::ranges::adjacent_find(channel, std::not_equal_to()) == channel.end()) {
       Warn("Key {}: the audio is digital silence: all its samples are equal", Quote(key));
     }
@@ -175,6 +176,19 @@ void ExtractionOptions::Bind(Options& options) {
   options.Bind("utt2spk", utt2spk, "Table of speakers, if --vtln-map is by speaker");
   options.Bind("write-utt2dur", write_utt2dur, "Table to write durations to, in seconds");
   options.Bind("output-format", output_format, "kaldi or htk");
+}
+
+FeatureOptions ReadFeatureConfig(const std::string& mfcc_config, const std::string& fbank_config) {
+  Require(fbank_config.empty() || mfcc_config.empty(),
+          "give --fbank-config or --mfcc-config, not both");
+  const bool is_mfcc = !mfcc_config.empty();
+  const std::string& file = is_mfcc ? mfcc_config : fbank_config;
+  const auto all = FromConfig(
+      file,
+      ExtractionOptions{.features = is_mfcc ? FeatureOptions::Mfcc() : FeatureOptions::Fbank()});
+  Require(!all.subtract_mean && all.speed == 1 && all.vtln_map.empty(),
+          "{}: only compute-*-feats can apply --subtract-mean, --speed or --vtln-map", file);
+  return all.features;
 }
 
 void ExtractFeatures(const ExtractionOptions& options, std::string_view input,

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <numeric>
 #include <utility>
 
 #include "base/log.h"
@@ -76,6 +77,27 @@ FeatureExtractor::FeatureExtractor(const FeatureOptions& options)
     Warn("{} of the {} mel filters cover no bin of the FFT and stay constant; lower --num-mel-bins",
          empty, options.mel.bins);
   }
+}
+
+// Each row goes back through the window, the pre-emphasis and the removal of the mean.
+LinearStages FeatureExtractor::ToMatrices() const {
+  const int bins = fft_size_ / 2;
+  const int length = framer_.length();
+  Matrix spectrum(2 * bins, length);
+  for (int row = 0; row < spectrum.rows(); ++row) {
+    DoubleVector weights(length);
+    for (int i = 0; i < length; ++i) {
+      const double angle = 2 * std::numbers::pi * (row % bins) * i / fft_size_;
+      const double weight = window_.weights()[i] * (row < bins ? std::cos(angle) : std::sin(angle));
+      weights[i] += weight;
+      weights[std::max(i - 1, 0)] -= options_.window.preemphasis * weight;
+    }
+    const double mean =
+        options_.remove_dc_offset ? std::reduce(weights.begin(), weights.end()) / length : 0;
+    for (int i = 0; i < length; ++i) spectrum(row, i) = static_cast<float>(weights[i] - mean);
+  }
+  return {std::move(spectrum), mel_banks_.ToMatrix(bins),
+          cepstrum_ ? cepstrum_->basis() : Matrix()};
 }
 
 void FeatureExtractor::SetWarp(float warp) {

@@ -45,12 +45,21 @@ struct FeatureOptions {
   float vtln_warp = 1;
 };
 
+// The steps that are linear, each as a matrix with a row for each of its outputs.
+struct LinearStages {
+  Matrix spectrum;  // From a frame's samples to the real parts of its bins, and the imaginary ones.
+  Matrix mel_banks;
+  Matrix cepstrum;  // Empty for filter banks.
+};
+
 class FeatureExtractor {
  public:
   // Throws if the options make no sense.
   explicit FeatureExtractor(const FeatureOptions& options);
 
   [[nodiscard]] int Dim() const;
+
+  [[nodiscard]] LinearStages ToMatrices() const;
 
   // Replaces the warp of the options.
   void SetWarp(float warp);

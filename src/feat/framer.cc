@@ -20,12 +20,12 @@ int ToSamples(std::string_view option, float milliseconds, float rate, int minim
   return static_cast<int>(samples);
 }
 
+}  // namespace
+
 int64_t Mirror(int64_t index, int64_t size) {
   const int64_t folded = (index < 0 ? -index - 1 : index) % (2 * size);
   return folded < size ? folded : 2 * size - 1 - folded;
 }
-
-}  // namespace
 
 void FramingOptions::Bind(Options& options) {
   options.Bind("sample-frequency", sample_frequency, "Sample rate of the audio, in Hz");

@@ -17,6 +17,9 @@ struct FramingOptions {
   bool snip_edges = true;
 };
 
+// The sample that stands at `index` when a signal is mirrored at its ends.
+int64_t Mirror(int64_t index, int64_t size);
+
 class Framer {
  public:
   explicit Framer(const FramingOptions& options);
@@ -34,11 +37,11 @@ class Framer {
   // Fills `frame`. Beyond its ends the signal is mirrored, with the edge sample repeated.
   void Cut(std::span<const float> signal, int frame_index, std::span<float> frame) const;
 
- private:
   [[nodiscard]] int64_t StartOf(int frame_index) const {
     return int64_t{frame_index} * shift_ + (snip_edges_ ? 0 : shift_ / 2 - length_ / 2);
   }
 
+ private:
   int length_;
   int shift_;
   bool snip_edges_;

@@ -106,6 +106,14 @@ MelBanks::MelBanks(const MelOptions& options, const SpectrumShape& shape, float 
   }
 }
 
+Matrix MelBanks::ToMatrix(int bins) const {
+  Matrix matrix(Size(filters_), bins);
+  for (int i = 0; i < matrix.rows(); ++i) {
+    std::ranges::copy(filters_[i].weights, matrix.Row(i).begin() + filters_[i].first_bin);
+  }
+  return matrix;
+}
+
 int MelBanks::CountEmptyFilters() const {
   return static_cast<int>(std::count_if(filters_.begin(), filters_.end(),
                                         [](const Filter& f) { return f.weights.empty(); }));

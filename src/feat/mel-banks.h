@@ -7,6 +7,7 @@
 
 #include "base/options.h"
 #include "feat/lanes.h"
+#include "matrix/matrix.h"
 
 namespace jebena {
 
@@ -33,6 +34,9 @@ class MelBanks {
 
   // The number of filters so narrow that they fall between two bins of the spectrum.
   [[nodiscard]] int CountEmptyFilters() const;
+
+  // A row for each filter, and a column for each of so many bins.
+  [[nodiscard]] Matrix ToMatrix(int bins) const;
 
   // `spectrum` holds at least fft_size / 2 bins.
   void Apply(std::span<const Lanes> spectrum, std::span<Lanes> energies) const;

@@ -13,7 +13,6 @@ namespace {
 
 using std::numbers::pi;
 
-constexpr double kCutoffFraction = 0.495;
 constexpr double kCyclesEachSide = 3;
 // Inputs: many more than a filter has, but few enough for the cache.
 constexpr int kMinBlock = 256;
@@ -27,13 +26,13 @@ double ImpulseResponse(double time, double cutoff) {
 
 }  // namespace
 
-Resampler::Resampler(int from_rate, int to_rate) : from_rate_(from_rate) {
+Resampler::Resampler(int from_rate, int to_rate, double cutoff_fraction) : from_rate_(from_rate) {
   const auto [lower, higher] = std::minmax(from_rate, to_rate);
   if (higher > int64_t{lower} * kMaxRatio) {
     throw ItemError("cannot resample from {} Hz to {} Hz: the limit is a factor of {}", from_rate,
                     to_rate, kMaxRatio);
   }
-  const double cutoff = kCutoffFraction * lower;
+  const double cutoff = cutoff_fraction * lower;
   const int common = std::gcd(from_rate, to_rate);
   period_ = from_rate / common;
   reach_ = static_cast<int>(kCyclesEachSide / cutoff * from_rate);
@@ -76,6 +75,26 @@ std::vector<float> Resampler::Apply(std::span<const float> samples) const {
     LanesToRows(out, std::span(output).subspan(first * out.size()));
   }
   output.resize(CeilDivide<size_t>(samples.size() * filters_.rows(), period_));
+  return output;
+}
+
+std::vector<float> ResamplerStream::Append(std::span<const float> samples) {
+  samples_.insert(samples_.end(), samples.begin(), samples.end());
+  const int margin = CeilDivide(resampler_.filters_.cols(), resampler_.period_);
+  const int ready = Size(samples_) / resampler_.period_ - margin;
+  if (ready <= periods_done_) return {};
+  std::vector<float> output = Finish();
+  output.resize(static_cast<size_t>(ready - periods_done_) * resampler_.filters_.rows());
+  periods_done_ = std::min(ready, margin);
+  samples_.erase(samples_.begin(),
+                 samples_.begin() + ptrdiff_t{ready - periods_done_} * resampler_.period_);
+  return output;
+}
+
+std::vector<float> ResamplerStream::Finish() const {
+  std::vector<float> output = resampler_.Apply(samples_);
+  output.erase(output.begin(),
+               output.begin() + ptrdiff_t{periods_done_} * resampler_.filters_.rows());
   return output;
 }
 

@@ -1,4 +1,5 @@
-// Changes the sample rate with a windowed sinc filter. With the cutoff fc = 0.495 * min(rates):
+// Changes the sample rate with a windowed sinc filter. The cutoff fc is a fraction of the lower
+// rate:
 //
 //   y[j] = sum over i of x[i] * h(i / from - j / to) / from
 //   h(t) = sin(2 pi fc t) / (pi t) * (1 + cos(pi fc t / 3)) / 2     for |t| < 3 / fc
@@ -19,7 +20,7 @@ class Resampler {
   static constexpr int kMaxRate = 1'000'000;  // Of the output.
 
   // Throws an ItemError if the rates differ by more than kMaxRatio.
-  Resampler(int from_rate, int to_rate);
+  Resampler(int from_rate, int to_rate, double cutoff_fraction = 0.495);
 
   [[nodiscard]] int from_rate() const { return from_rate_; }
 
@@ -27,6 +28,8 @@ class Resampler {
   [[nodiscard]] std::vector<float> Apply(std::span<const float> samples) const;
 
  private:
+  friend class ResamplerStream;
+
   // Each lane of `in` starts at the beginning of a period.
   void Filter(std::span<const Lanes> in, std::span<Lanes> out) const;
 
@@ -35,6 +38,22 @@ class Resampler {
   int period_ = 0;
   int reach_ = 0;  // Filters start this many inputs before their output's time.
   Matrix filters_;
+};
+
+// Gives the samples that the whole signal would.
+class ResamplerStream {
+ public:
+  explicit ResamplerStream(Resampler resampler) : resampler_(std::move(resampler)) {}
+
+  [[nodiscard]] int from_rate() const { return resampler_.from_rate(); }
+
+  std::vector<float> Append(std::span<const float> samples);
+  std::vector<float> Finish() const;
+
+ private:
+  Resampler resampler_;
+  std::vector<float> samples_;  // They begin with a period.
+  int periods_done_ = 0;        // Of those.
 };
 
 }  // namespace jebena

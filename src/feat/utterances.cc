@@ -43,7 +43,7 @@ void UtteranceTable::ForEachPiece(TableScanner& table, const Work& work) const {
                                 ? recording
                                 : fmt::format("{}.{}", recording, std::llround(1000 * piece.start));
     try {
-      tally.Process(key, [&] { work({key, recording, piece.wave, is_last && piece.start == 0}); });
+      tally.Process(key, [&] { work({key, recording, piece.wave, piece.start == 0, is_last}); });
     } catch (const Error&) {
       throw WorkFailure{std::current_exception()};
     }

@@ -15,7 +15,8 @@ struct Utterance {
   const std::string& key;
   const std::string& recording;  // Its key, which is also that of its first piece.
   const Wave& wave;
-  bool is_whole = true;
+  bool is_first = true;
+  bool is_last = true;
 };
 
 class UtteranceTable {

@@ -22,6 +22,8 @@ class FrameWindow {
  public:
   FrameWindow(const WindowOptions& options, int length);
 
+  [[nodiscard]] const std::vector<float>& weights() const { return weights_; }
+
   // What `windowed` has beyond the frame's length becomes zero.
   void Apply(std::span<const Lanes> frame, std::span<Lanes> windowed) const;
 

@@ -8,7 +8,6 @@ namespace {
 
 constexpr std::string_view kMagic = "\xd6\xfd\xb2\x7e";
 constexpr int32_t kSymbolTableMagic = 2125658996;
-constexpr int32_t kVersion = 2;
 constexpr int32_t kAlignedVersion = 1;  // Of const and compact FSTs.
 enum Flag : uint32_t { kInputSymbols = 1, kOutputSymbols = 2, kAligned = 4 };
 
@@ -32,13 +31,38 @@ int ReadStateNumber(Reader& reader) {
   return static_cast<int>(number);
 }
 
-void SkipSymbolTable(Reader& reader) {
+template <class Visit>
+void ForEachSymbol(Reader& reader, const Visit& visit) {
   Require(reader.Raw<int32_t>() == kSymbolTableMagic, "expected a symbol table");
   ReadString(reader);
   reader.Raw<int64_t>();  // The next free number.
   for (auto left = reader.Raw<int64_t>(); left > 0; --left) {
-    ReadString(reader);
-    reader.Raw<int64_t>();
+    const std::string symbol = ReadString(reader);
+    visit(symbol, reader.Raw<int64_t>());
+  }
+}
+
+// Relabelling for look-ahead gives all unused symbols one number. The first of them keeps it.
+SymbolTable ReadSymbolTable(Reader& reader) {
+  SymbolTable table(reader.input().name());
+  ForEachSymbol(reader, [&](const std::string& symbol, int64_t number) {
+    if (number < 0 || number >= std::numeric_limits<int>::max()) return;
+    if (!table.Has(static_cast<int>(number)) && !table.Find(symbol)) {
+      table.Insert(symbol, static_cast<int>(number));
+    }
+  });
+  table.Sort();
+  return table;
+}
+
+void WriteSymbolTable(Writer& writer, const SymbolTable& table) {
+  writer.Raw(kSymbolTableMagic);
+  WriteString(writer, "words");
+  writer.Raw<int64_t>(table.next_number());
+  writer.Raw<int64_t>(Size(table.symbols()));
+  for (const auto& [number, symbol] : table.symbols()) {
+    WriteString(writer, symbol);
+    writer.Raw<int64_t>(number);
   }
 }
 
@@ -47,26 +71,27 @@ void SkipSymbolTable(Reader& reader) {
 FstHeader FstHeader::Read(Reader& reader) {
   reader.Raw<int32_t>();  // BeginFst has seen the magic number.
   FstHeader header{.type = ReadString(reader), .arc_type = ReadString(reader)};
-  const auto version = reader.Raw<int32_t>();
+  header.version = reader.Raw<int32_t>();
   const auto flags = reader.Raw<uint32_t>();
-  header.is_aligned = (flags & kAligned) != 0 || version == kAlignedVersion;
+  header.is_aligned = (flags & kAligned) != 0 || header.version == kAlignedVersion;
   header.properties = reader.Raw<uint64_t>();
   header.start = ReadStateNumber(reader);
   header.num_states = ReadStateNumber(reader);
   header.num_arcs = reader.Raw<int64_t>();
-  if ((flags & kInputSymbols) != 0) SkipSymbolTable(reader);
-  if ((flags & kOutputSymbols) != 0) SkipSymbolTable(reader);
+  if ((flags & kInputSymbols) != 0) ForEachSymbol(reader, [](const std::string&, int64_t) {});
+  if ((flags & kOutputSymbols) != 0) header.output_symbols = ReadSymbolTable(reader);
   return header;
 }
 
-void FstHeader::Write(Writer& writer) const {
+void FstHeader::Write(Writer& writer, const SymbolTable* words) const {
   writer.Bytes(kMagic);
   WriteString(writer, type);
   WriteString(writer, arc_type);
-  writer.Raw(kVersion);
-  writer.Raw<uint32_t>(0);  // No flags.
+  writer.Raw<int32_t>(version);
+  writer.Raw(words != nullptr ? uint32_t{kOutputSymbols} : uint32_t{0});
   writer.Raw(properties);
   for (const int64_t number : {int64_t{start}, int64_t{num_states}, num_arcs}) writer.Raw(number);
+  if (words != nullptr) WriteSymbolTable(writer, *words);
 }
 
 Encoding BeginFst(Reader& reader, std::string_view what) {

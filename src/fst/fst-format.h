@@ -6,11 +6,13 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
 #include "base/text.h"
+#include "fst/symbol-map.h"
 #include "fst/wfst.h"
 #include "io/reader.h"
 #include "io/writer.h"
@@ -24,9 +26,9 @@ struct FstHeader {
   // A vector FST that was written to a pipe may run to the end of the data.
   static constexpr int kUnknownCount = -1;
 
-  // Also passes over the symbol tables that follow.
+  // With the symbol tables that follow. That of the input is passed over.
   static FstHeader Read(Reader& reader);
-  void Write(Writer& writer) const;
+  void Write(Writer& writer, const SymbolTable* words = nullptr) const;
 
   // Whether a vector FST has another state, once `done` have been read.
   [[nodiscard]] bool HasMoreStates(Reader& reader, int done) const {
@@ -40,6 +42,8 @@ struct FstHeader {
   int start = Wfst::kNoState;
   int num_states = 0;
   int64_t num_arcs = 0;
+  int version = 2;
+  std::optional<SymbolTable> output_symbols;  // Only of a header that has been read.
 };
 
 // Says which form comes next, and sets the reader to it. Throws if it is neither, naming `what`.

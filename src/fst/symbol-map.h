@@ -1,16 +1,23 @@
 // The names of labels, as in words.txt and phones.txt: one `symbol number` per line.
 #pragma once
 
-#include <map>
+#include <deque>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
+#include <utility>
+
+#include "fst/hash-index.h"
 
 namespace jebena {
 
 class SymbolTable {
  public:
+  using Entry = std::pair<int, std::string>;
+
+  // The name is for messages.
+  explicit SymbolTable(std::string name = "the symbol table") : name_(std::move(name)) {}
+
   // Takes an extended file name.
   static SymbolTable Read(std::string_view name);
 
@@ -21,19 +28,28 @@ class SymbolTable {
   void Insert(std::string_view symbol, int number);
 
   [[nodiscard]] std::optional<int> Find(std::string_view symbol) const;
+  [[nodiscard]] bool Has(int number) const { return PlaceOf(number).has_value(); }
 
   // Throws if no symbol has that number, and names the file.
   [[nodiscard]] const std::string& SymbolOf(int number) const;
 
-  [[nodiscard]] const std::map<int, std::string>& symbols() const { return symbols_; }
+  // In the order of their insertion, or after Read() or Sort() in that of their numbers.
+  [[nodiscard]] const std::deque<Entry>& symbols() const { return entries_; }
+  void Sort();
+
+  [[nodiscard]] int next_number() const { return next_number_; }
 
   // The content of a file.
   [[nodiscard]] std::string ToText() const;
 
  private:
-  std::string name_ = "the symbol table";
-  std::map<int, std::string> symbols_;
-  std::unordered_map<std::string, int> numbers_;
+  [[nodiscard]] std::optional<int> PlaceOf(int number) const;
+
+  std::string name_;
+  std::deque<Entry> entries_;
+  HashIndex by_symbol_;
+  HashIndex by_number_;
+  int next_number_ = 0;
 };
 
 }  // namespace jebena

@@ -1,15 +1,22 @@
 #include "fst/wfst-codec.h"
 
 #include <algorithm>
+#include <array>
 
-#include "fst/flat-wfst.h"
 #include "fst/fst-format.h"
+#include "fst/label-reach.h"
+#include "fst/ngram-fst.h"
+#include "fst/stored-graph.h"
 
 namespace jebena {
 namespace {
 
 constexpr const char* kArcType = "standard";
 constexpr const char* kAcceptorType = "compact_acceptor";
+constexpr const char* kLookaheadType = "olabel_lookahead";
+constexpr int32_t kLookaheadMagic = 446681434;
+// It has tables: none for the input, and one for the output, which does not look at inputs.
+constexpr auto kLookaheadFlags = std::to_array<char>({1, 0, 1, 0});
 
 static_assert(sizeof(Wfst::Arc) == 16, "arcs are read and written as they lie in memory");
 
@@ -72,12 +79,30 @@ void ReadCompactAcceptor(Reader& reader, const FstHeader& header, FlatWfst& grap
         graph.arcs.push_back({label, label, cost, to});
       }
     }
-    graph.AddState(final_cost, std::ssize(graph.arcs) - graph.first_arcs.back());
+    graph.EndState(final_cost);
   }
 }
 
-FlatWfst ReadBinary(Reader& reader) {
-  const FstHeader header = FstHeader::Read(reader);
+// A const FST, and then its LabelReach. That is quicker made anew than checked.
+void ReadLookahead(Reader& reader, FstHeader& header, FlatWfst& graph) {
+  Require(reader.Raw<int32_t>() == kLookaheadMagic, "expected the mark of a look-ahead FST");
+  header = FstHeader::Read(reader);
+  Require(header.type == "const", "expected a const FST within the look-ahead FST");
+  graph.start = header.start;
+  ReadConst(reader, header, graph);
+  Require(reader.Raw<std::array<char, 4>>() == kLookaheadFlags, "expected the look-ahead tables");
+  if (const bool has_old_labels = reader.Raw<char>() != 0; has_old_labels) {
+    reader.RawArray<std::array<int, 2>>(reader.Raw<int64_t>());
+  }
+  reader.Raw<int32_t>();
+  for (auto sets = reader.Raw<int64_t>(); sets > 0; --sets) {
+    for (auto left = reader.Raw<int64_t>(); left > 0; --left) reader.Raw<LabelReach::Interval>();
+    reader.Raw<int32_t>();
+  }
+}
+
+StoredGraph ReadBinary(Reader& reader) {
+  FstHeader header = FstHeader::Read(reader);
   Require(header.arc_type == kArcType, R"(expected an FST with arcs of type "{}", found {})",
           kArcType, Quote(header.arc_type));
   FlatWfst graph{.start = header.start};
@@ -87,9 +112,13 @@ FlatWfst ReadBinary(Reader& reader) {
     ReadConst(reader, header, graph);
   } else if (header.type == kAcceptorType) {
     ReadCompactAcceptor(reader, header, graph);
+  } else if (header.type == "ngram") {
+    graph = ReadNgramFst(reader);
+  } else if (header.type == kLookaheadType) {
+    ReadLookahead(reader, header, graph);
   } else {
-    throw Error("expected an FST of type vector, const or {}, found {}", kAcceptorType,
-                Quote(header.type));
+    throw Error("expected an FST of type vector, const, {}, ngram or {}, found {}", kAcceptorType,
+                kLookaheadType, Quote(header.type));
   }
   if (graph.start != Wfst::kNoState) RequireKnownState(graph.start, graph.num_states());
   for (const float cost : graph.final_costs) CheckedCost(cost);
@@ -98,7 +127,7 @@ FlatWfst ReadBinary(Reader& reader) {
     CheckedCost(arc.cost);
     RequireKnownState(arc.to, graph.num_states());
   }
-  return graph;
+  return {std::move(graph), std::move(header.output_symbols)};
 }
 
 Wfst ReadText(Reader& reader) {
@@ -127,7 +156,8 @@ void WriteAsText(Writer& writer, const Wfst& graph) {
 }
 
 // The properties that one look at each arc decides. The others are left unknown.
-uint64_t LocalProperties(const Wfst& graph) {
+template <class Graph>
+uint64_t LocalProperties(const Graph& graph) {
   bool is_acceptor = true;
   bool has_epsilons = false;
   bool has_input_epsilons = false;
@@ -137,10 +167,10 @@ uint64_t LocalProperties(const Wfst& graph) {
   bool is_weighted = false;
   bool is_top_sorted = true;
   const auto weighs = [](float cost) { return cost != 0 && cost != kInfiniteCost; };
-  for (int from = 0; from < Size(graph.states); ++from) {
-    is_weighted |= weighs(graph.states[from].final_cost);
+  for (int from = 0; from < graph.num_states(); ++from) {
+    is_weighted |= weighs(graph.FinalCostOf(from));
     Wfst::Arc previous;
-    for (const Wfst::Arc& arc : graph.states[from].arcs) {
+    for (const Wfst::Arc& arc : graph.ArcsOf(from)) {
       is_acceptor &= arc.input == arc.output;
       has_epsilons |= arc.input == kEpsilon && arc.output == kEpsilon;
       has_input_epsilons |= arc.input == kEpsilon;
@@ -164,16 +194,70 @@ FstHeader HeaderOf(const Wfst& graph) {
   return header;
 }
 
+void WriteConst(Writer& writer, const FlatWfst& graph, const SymbolTable* words) {
+  FstHeader{.type = "const",
+            .arc_type = kArcType,
+            .properties = FstHeader::kExpanded | LocalProperties(graph),
+            .start = graph.start,
+            .num_states = graph.num_states(),
+            .num_arcs = Size(graph.arcs)}
+      .Write(writer, words);
+  for (int state = 0; state < graph.num_states(); ++state) {
+    const std::span<const Wfst::Arc> arcs = graph.ArcsOf(state);
+    const auto epsilons = [&](int Wfst::Arc::*label) {
+      return static_cast<uint32_t>(std::ranges::count(arcs, kEpsilon, label));
+    };
+    writer.Raw(ConstState{graph.final_costs[state], static_cast<uint32_t>(graph.first_arcs[state]),
+                          static_cast<uint32_t>(arcs.size()), epsilons(&Wfst::Arc::input),
+                          epsilons(&Wfst::Arc::output)});
+  }
+  writer.RawArray(std::span(graph.arcs));
+}
+
 }  // namespace
 
 Wfst Codec<Wfst>::Read(Reader& reader) {
   return BeginFst(reader, "an FST") == Encoding::kText ? ReadText(reader)
-                                                       : ReadBinary(reader).Unflattened();
+                                                       : ReadBinary(reader).graph.Unflattened();
 }
 
-FlatWfst Codec<FlatWfst>::Read(Reader& reader) {
-  return BeginFst(reader, "an FST") == Encoding::kText ? FlatWfst::From(ReadText(reader))
-                                                       : ReadBinary(reader);
+StoredGraph Codec<StoredGraph>::Read(Reader& reader) {
+  if (BeginFst(reader, "an FST") == Encoding::kText) return {FlatWfst::From(ReadText(reader))};
+  return ReadBinary(reader);
+}
+
+FlatWfst Codec<FlatWfst>::Read(Reader& reader) { return Codec<StoredGraph>::Read(reader).graph; }
+
+void WriteConstFst(std::string_view name, const FlatWfst& graph, const SymbolTable* words) {
+  Output output(name);
+  Writer writer(output, Encoding::kBinary);
+  WriteConst(writer, graph, words);
+  output.Commit();
+}
+
+void WriteLookaheadFst(std::string_view name, const FlatWfst& graph) {
+  Output output(name);
+  Writer writer(output, Encoding::kBinary);
+  FstHeader{.type = kLookaheadType,
+            .arc_type = kArcType,
+            .properties = FstHeader::kExpanded | LocalProperties(graph),
+            .version = 1}
+      .Write(writer);
+  writer.Raw(kLookaheadMagic);
+  WriteConst(writer, graph, nullptr);
+  writer.Raw(kLookaheadFlags);
+  writer.Raw<char>(0);  // The old labels are not kept.
+  const LabelReach reach(graph);
+  writer.Raw<int32_t>(reach.final_label());
+  writer.Raw<int64_t>(graph.num_states());
+  for (int state = 0; state < graph.num_states(); ++state) {
+    int32_t labels = 0;
+    for (const auto [begin, end] : reach.Of(state)) labels += end - begin;
+    writer.Raw<int64_t>(Size(reach.Of(state)));
+    writer.RawArray(reach.Of(state));
+    writer.Raw(labels);
+  }
+  output.Commit();
 }
 
 void Codec<Wfst>::Write(Writer& writer, const Wfst& graph) {

@@ -8,7 +8,8 @@
 
 namespace jebena {
 
-// Reads the types vector, const and compact_acceptor, and the text form. Writes vector or text.
+// Reads the types vector, const, compact_acceptor, ngram and olabel_lookahead, and the text form.
+// Writes vector or text.
 template <>
 struct Codec<Wfst> {
   static constexpr bool kUnmarked = true;

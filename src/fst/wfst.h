@@ -42,6 +42,11 @@ struct Wfst {
 
   [[nodiscard]] bool empty() const { return start == kNoState; }
 
+  // As in a FlatWfst.
+  [[nodiscard]] int num_states() const { return Size(states); }
+  [[nodiscard]] float FinalCostOf(int state) const { return states[state].final_cost; }
+  [[nodiscard]] const std::vector<Arc>& ArcsOf(int state) const { return states[state].arcs; }
+
   [[nodiscard]] size_t NumArcs() const {
     size_t count = 0;
     for (const State& state : states) count += state.arcs.size();

@@ -15,6 +15,11 @@ struct TransitionScales {
   float self_loop = 1;
 };
 
+// Those of a decoding graph. Only a chain model's self-loops count in full.
+inline TransitionScales DefaultScales(const TransitionModel& model) {
+  return {.self_loop = model.topology().HasSelfLoopClasses() ? 1 : 0.1F};
+}
+
 // The transitions of one tuple, which is an HMM state with its pdfs.
 class TransitionState {
  public:

@@ -34,6 +34,15 @@ void ForEachLine(std::string_view name, const std::function<void(std::string_vie
 // Sets options from a file with a `--name=value` on each line.
 void ReadOptions(std::string_view name, Options& options);
 
+// The same for a struct of options that binds itself.
+template <class Settings>
+Settings FromConfig(std::string_view name, Settings settings = {}) {
+  Options options;
+  settings.Bind(options);
+  ReadOptions(name, options);
+  return settings;
+}
+
 // `line` up to its first #, trimmed.
 std::string_view WithoutComment(std::string_view line);
 

@@ -22,8 +22,7 @@ namespace {
 // The lines that are not blank, trimmed. zlib passes a plain file through.
 class Lines {
  public:
-  explicit Lines(const std::string& path)
-      : path_(path), file_(gzopen(path.c_str(), "rbe"), gzclose) {
+  Lines(const std::string& path, gzFile file) : path_(path), file_(file, gzclose) {
     if (!file_) throw SystemError(path);
   }
 
@@ -37,9 +36,8 @@ class Lines {
       if (!line_.empty()) return line_;
     }
     int code = Z_OK;
-    const std::string_view cause = gzerror(file_.get(), &code);  // It may begin with the path.
-    Require(code == Z_OK, "cannot read: {}",
-            cause.starts_with(path_) ? cause.substr(path_.size() + 2) : cause);
+    const std::string_view cause = gzerror(file_.get(), &code);  // It may begin with a name.
+    Require(code == Z_OK, "cannot read: {}", Trim(cause.substr(cause.rfind(':') + 1)));
     return {};
   }
 
@@ -212,16 +210,25 @@ class ArpaParser {
   NgramModel model_;
 };
 
-}  // namespace
-
-NgramModel ReadArpa(const std::string& path, const Vocabulary& vocabulary) {
-  Lines lines(path);
+NgramModel ParseLines(Lines lines, const Vocabulary& vocabulary) {
   try {
     return ArpaParser(lines, vocabulary).Parse();
   } catch (Error& error) {
     error.AddContext(lines.Place());
     throw;
   }
+}
+
+}  // namespace
+
+NgramModel ReadArpa(const std::string& path, const Vocabulary& vocabulary) {
+  return ParseLines({path, gzopen(path.c_str(), "rbe")}, vocabulary);
+}
+
+NgramModel ReadArpa(Input& input) {
+  NgramModel model = ParseLines({input.name(), gzdopen(dup(input.descriptor()), "rb")}, {});
+  input.PeekByte();  // At its end, a command that has failed throws.
+  return model;
 }
 
 void WriteArpa(std::string_view name, const NgramModel& model) {

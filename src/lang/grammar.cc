@@ -40,10 +40,7 @@ float ToCost(float log10) { return -std::numbers::ln10_v<float> * log10; }
 class GrammarBuilder {
  public:
   GrammarBuilder(const NgramModel& model, std::vector<int> labels, int backoff_label)
-      : model_(model),
-        suffixes_(model.Suffixes()),
-        labels_(std::move(labels)),
-        backoff_label_(backoff_label) {}
+      : model_(model), scorer_(model), labels_(std::move(labels)), backoff_label_(backoff_label) {}
 
   Wfst Build() && {
     const int start = model_.Find(NgramModel::kEmpty, NgramModel::kStartWord).value_or(0);
@@ -60,7 +57,7 @@ class GrammarBuilder {
         AddArc(ngram.history, {label, label, Cost(number)}, number);
       }
       if (states_[number] != Wfst::kNoState) {
-        AddArc(number, {backoff_label_, kEpsilon, ToCost(ngram.backoff)}, suffixes_[number]);
+        AddArc(number, {backoff_label_, kEpsilon, ToCost(ngram.backoff)}, scorer_.SuffixOf(number));
       }
     }
     return std::move(graph_);
@@ -69,20 +66,12 @@ class GrammarBuilder {
  private:
   // Of an n-gram's last word. If it is only there as a history, that is what backing off gives.
   [[nodiscard]] float Cost(int number) const {
-    float log10 = 0;
-    for (int history = model_[number].history;; history = suffixes_[history]) {
-      const std::optional<int> found = model_.Find(history, model_[number].word);
-      if (const auto probability = found ? model_[*found].probability : std::nullopt) {
-        return ToCost(log10 + *probability);
-      }
-      if (history == NgramModel::kEmpty) return kInfiniteCost;
-      log10 += model_[history].backoff;
-    }
+    return ToCost(scorer_.LogProbability(model_[number].history, model_[number].word));
   }
 
   // An n-gram that nothing follows has no state, so the arc backs off at once.
   void AddArc(int from, Wfst::Arc arc, int to) {
-    for (; states_[to] == Wfst::kNoState; to = suffixes_[to]) {
+    for (; states_[to] == Wfst::kNoState; to = scorer_.SuffixOf(to)) {
       arc.cost += ToCost(model_[to].backoff);
     }
     arc.to = states_[to];
@@ -90,7 +79,7 @@ class GrammarBuilder {
   }
 
   const NgramModel& model_;
-  std::vector<int> suffixes_;
+  NgramScorer scorer_;
   std::vector<int> labels_;
   int backoff_label_;
   std::vector<int> states_;  // By n-gram.
@@ -98,6 +87,56 @@ class GrammarBuilder {
 };
 
 }  // namespace
+
+Wfst GrammarFromNgrams(const NgramModel& model, const SymbolTable& words, int backoff_label) {
+  std::vector<int> labels;
+  for (const auto& [number, word] : model.words().symbols()) {
+    labels.push_back(FindWord(words, word).value_or(kEpsilon));
+  }
+  return GrammarBuilder(model, std::move(labels), backoff_label).Build();
+}
+
+// Level by level, each state is first reached from the history that is its own without the last
+// word.
+std::optional<NgramModel> NgramsOfGrammar(const FlatWfst& grammar, const SymbolTable& words) {
+  std::vector<int> roots;
+  for (int state = 0; state < grammar.num_states(); ++state) {
+    const auto backoffs = std::ranges::count(grammar.ArcsOf(state), kEpsilon, &Wfst::Arc::output);
+    if (backoffs > 1) return std::nullopt;
+    if (backoffs == 0) roots.push_back(state);
+  }
+  if (roots.size() != 1) return std::nullopt;
+
+  NgramModel model;
+  std::vector<bool> is_reached(grammar.num_states());
+  std::vector<std::pair<int, int>> queue;  // States, with their histories.
+  const auto reach = [&](int state, int history) {
+    if (!is_reached[state]) queue.emplace_back(state, history);
+    is_reached[state] = true;
+  };
+  const auto add = [&](int history, int word, float cost) {
+    const int number = model.Extend(history, word);
+    model[number].probability = -cost / std::numbers::ln10_v<float>;
+    return number;
+  };
+  reach(roots.front(), NgramModel::kEmpty);
+  const int start = model.Extend(NgramModel::kEmpty, NgramModel::kStartWord);
+  model[start].probability = NgramModel::kLogOfZero;
+  reach(grammar.start, start);
+  for (size_t i = 0; i < queue.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows.
+    const auto [state, history] = queue[i];
+    for (const Wfst::Arc& arc : grammar.ArcsOf(state)) {
+      if (arc.output == kEpsilon) {
+        model[history].backoff = -arc.cost / std::numbers::ln10_v<float>;
+      } else {
+        reach(arc.to, add(history, model.words().Add(words.SymbolOf(arc.output)), arc.cost));
+      }
+    }
+    const float final_cost = grammar.final_costs[state];
+    if (final_cost != kInfiniteCost) add(history, NgramModel::kEndWord, final_cost);
+  }
+  return model;
+}
 
 Wfst GrammarFromArpa(const std::string& path, const SymbolTable& words,
                      std::optional<int> unknown_label) {

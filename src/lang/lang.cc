@@ -1,13 +1,12 @@
 #include "lang/lang.h"
 
-#include <list>
-
 #include "base/limits.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "fst/pronunciations.h"
 #include "fst/wfst-codec.h"
 #include "hmm/topology.h"
+#include "io/folder-writer.h"
 #include "io/lines.h"
 #include "lang/lexicon-graph.h"
 #include "lang/symbols.h"
@@ -91,39 +90,6 @@ std::string Lines(int first, int last) {
   return text;
 }
 
-// Files that take their names together.
-class Folder {
- public:
-  explicit Folder(std::filesystem::path path) : path_(std::move(path)) {}
-
-  void WriteText(std::string_view name, std::string_view text) { Open(name).Write(text); }
-
-  template <class T>
-  void Write(std::string_view name, const T& value, Encoding encoding) {
-    Writer writer(Open(name), encoding);
-    Encode(writer, value);
-  }
-
-  // Files with `obsolete` names would not agree with the new ones.
-  void Commit(std::initializer_list<std::string_view> obsolete) {
-    for (Output& file : files_) file.Close();
-    for (const std::string_view name : obsolete) Output((path_ / name).string()).RemoveOld();
-    for (Output& file : files_) file.Commit();
-  }
-
- private:
-  Output& Open(std::string_view name) {
-    const std::filesystem::path file = path_ / name;
-    std::error_code error;
-    std::filesystem::create_directories(file.parent_path(), error);
-    Require(!error, "{}: cannot make the folder: {}", file.parent_path().string(), error.message());
-    return files_.emplace_back(file.string());
-  }
-
-  std::filesystem::path path_;
-  std::list<Output> files_;
-};
-
 void Validate(const LangOptions& options, const Lexicon& lexicon) {
   Require(options.silence_probability >= 0 && options.silence_probability < 1,
           "--silence-probability must be at least 0 and below 1, found {}",
@@ -152,10 +118,10 @@ void WriteLang(Lexicon lexicon, const LangOptions& options, const std::filesyste
   const Wfst disambiguated =
       DisambiguatedLexiconGraph(entries, words, options.silence_probability, phones);
 
-  Folder files(folder);
+  FolderWriter files(folder);
   files.WriteText(lang::kWords, words.ToText());
-  files.WriteText("phones.txt", phones.ToText());
-  files.Write("L.fst", LexiconGraph(entries, words, options.silence_probability),
+  files.WriteText(lang::kPhones, phones.ToText());
+  files.Write(lang::kLexicon, LexiconGraph(entries, words, options.silence_probability),
               Encoding::kBinary);
   files.Write(lang::kDisambiguatedLexicon, disambiguated, Encoding::kBinary);
   files.Write("topo", topology, Encoding::kText);

@@ -13,6 +13,8 @@ namespace jebena {
 
 namespace lang {
 inline constexpr std::string_view kWords = "words.txt";
+inline constexpr std::string_view kPhones = "phones.txt";
+inline constexpr std::string_view kLexicon = "L.fst";
 inline constexpr std::string_view kDisambiguatedLexicon = "L_disambig.fst";
 inline constexpr std::string_view kDisambigSymbols = "phones/disambig.int";
 inline constexpr std::string_view kOptionalSilence = "phones/optional_silence.int";

@@ -1,6 +1,7 @@
 #include "lang/lexicon.h"
 
 #include <algorithm>
+#include <array>
 #include <span>
 
 #include "base/error.h"
@@ -151,11 +152,24 @@ Lexicon ReadLexicon(std::string_view name) {
   return lexicon;
 }
 
-std::string LetterLexiconToText(const Lexicon& lexicon) {
+std::string LexiconToText(const Lexicon& lexicon) {
+  int numbers = 0;
+  for (const auto& [word, pronunciations] : lexicon) {
+    for (const auto& [phones, weights] : pronunciations) {
+      numbers = std::max(numbers, weights.silence_after      ? kWithSilence
+                                  : weights.probability != 1 ? 1
+                                                             : 0);
+    }
+  }
   std::string text;
-  for (const auto& [word, spellings] : lexicon) {
-    for (const auto& [letters, weights] : spellings) {
-      text += fmt::format("{} {}\n", word, Join(letters, " "));
+  for (const auto& [word, pronunciations] : lexicon) {
+    for (const auto& [phones, weights] : pronunciations) {
+      const std::array columns = {weights.probability, weights.silence_after.value_or(0.5F),
+                                  weights.after_silence, weights.after_word};
+      text += word == "#" ? "#(1)" : word;  // Or the line would be a comment.
+      for (const float number : std::span(columns).first(numbers))
+        text += fmt::format(" {:#.7g}", number);
+      text += fmt::format(" {}\n", Join(phones, " "));
     }
   }
   return text;

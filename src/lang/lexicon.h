@@ -25,7 +25,7 @@ using Lexicon = std::map<std::string, std::map<Phones, PronunciationWeights>>;
 // Words and phones come in NFC. A warning names the entries that are left out.
 Lexicon ReadLexicon(std::string_view name);
 
-// For a lexicon of letters, which has no weights.
-std::string LetterLexiconToText(const Lexicon& lexicon);
+// It has numbers only if some pronunciation has weights.
+std::string LexiconToText(const Lexicon& lexicon);
 
 }  // namespace jebena

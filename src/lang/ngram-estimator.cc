@@ -11,7 +11,6 @@ namespace jebena {
 namespace {
 
 constexpr int kMaxOrder = 20;
-constexpr float kArpaLogOfZero = -99;
 
 // Of the words that follow a history.
 struct HistoryCounts {
@@ -98,7 +97,7 @@ NgramModel NgramEstimator::Estimate(Smoothing smoothing) && {
       if (order == 1 && unknown_word_) lower_order = ngram.word == *unknown_word_ ? 1 : 0;
       probabilities[number] = own + backoff * lower_order;
       ngram.probability = ngram.word == NgramModel::kStartWord
-                              ? kArpaLogOfZero
+                              ? NgramModel::kLogOfZero
                               : static_cast<float>(std::log10(probabilities[number]));
       model_[ngram.history].backoff = static_cast<float>(std::log10(backoff));
     }

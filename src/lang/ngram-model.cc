@@ -46,4 +46,22 @@ std::vector<bool> NgramModel::AreHistories() const {
   return flags;
 }
 
+float NgramScorer::LogProbability(int history, int word) const {
+  for (float backoff = 0;; history = suffixes_[history]) {
+    const std::optional<int> found = model_.Find(history, word);
+    if (const auto probability = found ? model_[*found].probability : std::nullopt) {
+      return backoff + *probability;
+    }
+    if (history == NgramModel::kEmpty) return -kInfiniteCost;
+    backoff += model_[history].backoff;
+  }
+}
+
+int NgramScorer::After(int history, int word) const {
+  for (;; history = suffixes_[history]) {
+    if (const std::optional<int> found = model_.Find(history, word)) return *found;
+    if (history == NgramModel::kEmpty) return history;
+  }
+}
+
 }  // namespace jebena

@@ -16,6 +16,7 @@ class NgramModel {
   static constexpr int kEmpty = 0;  // The history of the unigrams.
   static constexpr int kStartWord = 0;
   static constexpr int kEndWord = 1;
+  static constexpr float kLogOfZero = -99;  // As ARPA files write it.
 
   // Weights are logs to base 10.
   struct Ngram {
@@ -52,6 +53,22 @@ class NgramModel {
   std::vector<Ngram> ngrams_;
   std::vector<std::vector<int>> by_order_;
   PairNumbering numbers_;  // Of history and word.
+};
+
+// The probabilities that a model gives, with backing off. The model must not grow meanwhile.
+class NgramScorer {
+ public:
+  explicit NgramScorer(const NgramModel& model) : model_(model), suffixes_(model.Suffixes()) {}
+
+  [[nodiscard]] int SuffixOf(int ngram) const { return suffixes_[ngram]; }
+  // To base 10. It is minus infinity for a word that the model lacks.
+  [[nodiscard]] float LogProbability(int history, int word) const;
+  // The longest n-gram that the history and the word end with.
+  [[nodiscard]] int After(int history, int word) const;
+
+ private:
+  const NgramModel& model_;
+  std::vector<int> suffixes_;
 };
 
 }  // namespace jebena

@@ -109,4 +109,10 @@ std::u32string LowerCase(std::u32string_view word) {
   return Nfc(lower);
 }
 
+bool IsAlphanumeric(char32_t character) { return u_isalnum(static_cast<UChar32>(character)) != 0; }
+
+std::u32string UpperCase(std::u32string_view word) {
+  return Nfc(FromIcu(ToIcu(word).toUpper(icu::Locale::getRoot())));
+}
+
 }  // namespace jebena

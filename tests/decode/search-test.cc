@@ -3,9 +3,9 @@
 #include <map>
 
 #include "base/random.h"
+#include "decode/determinize.h"
 #include "decode/paths.h"
 #include "decode/search/decoder.h"
-#include "decode/search/determinize.h"
 #include "matrix/matrix.h"
 
 namespace jebena {

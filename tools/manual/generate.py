@@ -40,6 +40,8 @@ SUBJECTS = {
     "chain": "LF-MMI: training",
     "decode": "Decoding and alignment",
     "score": "Lattices, alignments and scores",
+    "rescore": "Rescoring lattices",
+    "vosk": "Vosk models",
     "exchange": "Other toolkits",
 }
 # The commands of jebena itself, and those whose options they take.
@@ -49,6 +51,8 @@ FRONTS = {
     "train recognizer": ["train-recognizer"],
     "run": ["classify", "transcribe"],
     "evaluate": ["evaluate-classifier", "evaluate-recognizer"],
+    "fine-tune": ["fine-tune-model"],
+    "export": ["export-model"],
     "demo": ["recipe-langid"],
 }
 

@@ -1,6 +1,5 @@
 #include "cli/program.h"
-#include "feat/transform/cmvn.h"
-#include "feat/transform/sliding-cmvn.h"
+#include "feat/transform/online-cmvn.h"
 #include "feat/transform/usable-features.h"
 #include "io/table-lookup.h"
 #include "io/tally.h"
@@ -27,7 +26,7 @@ int main(int argc, char** argv) {
     const auto normalise = [&](const Matrix& features, const DoubleMatrix& speaker) {
       RequireUsable(features);
       return WithContext(statistics,
-                         [&] { return ApplyOnlineCmvn(features, speaker, global, options); });
+                         [&] { return OnlineCmvn(options, global, speaker).Apply(features); });
     };
     if (spk2utt.empty()) {
       return TransformTable<Matrix>(input, output, [&](const std::string&, const Matrix& features) {

@@ -5,8 +5,8 @@
 namespace jebena {
 
 inline int InputDim(const Network& network) {
-  Require(IsSimple(network) && !TakesIvectors(network),
-          R"(the network needs the nodes "input" and "output", and no other input)");
+  Require(IsSimple(network),
+          R"(the network needs the nodes "input" and "output", and no other input but "ivector")");
   return network.Dim(network.nodes[network.FindNode("input")]);
 }
 

@@ -36,10 +36,13 @@ int main(int argc, char** argv) {
     const Network network = ReadModel(model);
     if (!chain_folder.empty()) input.chunk_sizes = "-1";
     const auto inputs = MakeInputs(input, WithContext(model, [&] { return InputDim(network); }));
-    const auto targets =
+    Require(TakesIvectors(network) != input.ivector_folder.empty(),
+            R"({}: a network has the input "ivector" exactly if --ivector-dir is given)", model);
+    const auto targets = WithDistillation(
         chain_folder.empty()
             ? MakeLabelTargets(network, input)
-            : MakeFlatStartTargets(device.backend, network, chain_folder, input.subsampling, chain);
+            : MakeFlatStartTargets(device.backend, network, chain_folder, input.subsampling, chain),
+        network, input);
     const Dataset train(train_index, *inputs, *targets);
     std::optional<Dataset> valid;
     if (!valid_index.empty()) valid.emplace(valid_index, *inputs, *targets);

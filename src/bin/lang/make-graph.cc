@@ -32,7 +32,7 @@ int main(int argc, char** argv) {
     RequireWritable(output);
     const auto tree = ReadObject<Tree>(tree_name);
     const auto model = ReadObject<TransitionModel>(model_name);
-    scales.self_loop = model.topology().HasSelfLoopClasses() ? 1 : 0.1F;
+    scales.self_loop = DefaultScales(model).self_loop;
     if (self_loop_scale) {
       WithContext("--self-loop-scale", [&] { scales.self_loop = Parse<float>(*self_loop_scale); });
     }

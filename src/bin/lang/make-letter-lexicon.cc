@@ -84,6 +84,6 @@ int main(int argc, char** argv) {
     Require(!lexicon.empty(), "{}: the transcripts have no words", input);
     if (!extra_text.empty()) AddSpellableWords(extra_text, spell, lexicon, reserved);
     if (!reserved.empty()) Warn("Left out the symbols that are reserved: {}", QuoteSome(reserved));
-    WriteText(output, LetterLexiconToText(lexicon));
+    WriteText(output, LexiconToText(lexicon));
   });
 }

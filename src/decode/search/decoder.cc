@@ -49,6 +49,15 @@ Decoder::Decoder(const SearchGraph& graph, const SearchOptions& options)
       unexpanded_(graph.max_depth() + 1) {}
 
 std::optional<RawLattice> Decoder::Decode(const StreamedMatrix& scores) {
+  for (Begin(); frames() < scores.rows;) {
+    std::span<const float> rows = scores.next_rows();
+    for (; !rows.empty(); rows = rows.subspan(scores.cols)) Advance(rows.first(scores.cols));
+  }
+  return Finish();
+}
+
+void Decoder::Begin() {
+  if (lazy_ != nullptr) lazy_->LimitMemory();
   history_.Clear();
   TokenHistory::Frame& frame = history_.AddFrame();
   if (graph_.start() != Wfst::kNoState) {
@@ -56,16 +65,28 @@ std::optional<RawLattice> Decoder::Decode(const StreamedMatrix& scores) {
     token_of_state_[graph_.start()] = 0;
   }
   ProcessNonemitting(options_.beam, frame);
-  while (Size(history_.frames()) <= scores.rows) {
-    std::span<const float> rows = scores.next_rows();
-    RequireUsable(rows);
-    for (; !rows.empty(); rows = rows.subspan(scores.cols)) Advance(rows.first(scores.cols));
+}
+
+float Decoder::FinalRelativeCost() const {
+  float best = kInfiniteCost;
+  float best_final = kInfiniteCost;
+  for (const Token& token : history_.frames().back().tokens) {
+    best = std::min(best, token.cost);
+    best_final = std::min(best_final, token.cost + graph_.final_costs()[token.state]);
   }
-  return Finish();
+  return best_final == kInfiniteCost ? best_final : best_final - best;
+}
+
+inline SearchGraph::State Decoder::Expanded(int state) {
+  if (!graph_.states()[state].has_its_arcs()) [[unlikely]] {
+    lazy_->Expand(state);
+    token_of_state_.resize(graph_.states().size(), kNoToken);
+  }
+  return graph_.states()[state];
 }
 
 void Decoder::ThrowNoPath(std::string_view advice) const {
-  const int frames = Size(history_.frames()) - 1;
+  const int frames = this->frames();
   const std::optional<int> fewest = graph_.FewestFrames();
   if (!fewest) throw ItemError("the graph is empty");
   if (*fewest > frames) {
@@ -78,6 +99,7 @@ void Decoder::ThrowNoPath(std::string_view advice) const {
 }
 
 void Decoder::Advance(std::span<const float> scores) {
+  RequireUsable(scores);
   const int time = Size(history_.frames());
   if (time % kPruneInterval == 0) history_.Prune();
   TokenHistory::Frame& frame = history_.AddFrame();
@@ -133,21 +155,20 @@ inline float Decoder::AddLink(int state, Link link, std::vector<Token>& tokens,
 float Decoder::ProcessEmitting(const std::vector<Token>& tokens, std::span<const float> scores,
                                TokenHistory::Frame& frame) {
   const Cutoff pruning = GetCutoff(tokens);
-  const std::span states(graph_.states());
+  active_.clear();
+  for (int from = 0; from < Size(tokens); ++from) {
+    if (tokens[from].cost > pruning.cutoff) continue;
+    const SearchGraph::State state = Expanded(tokens[from].state);
+    active_.push_back({from, state.first_emitting, state.first_epsilon});
+  }
   const std::span arcs(graph_.arcs());
   const std::span pdfs(graph_.pdfs());
   // The best token's arcs give a bound to start with. Costs count from that token, so that they
   // stay small and exact in a long recording.
   float cutoff = kInfiniteCost;
-  const SearchGraph::State& best = states[pruning.best.state];
+  const SearchGraph::State& best = graph_.states()[pruning.best.state];
   for (int arc = best.first_emitting; arc < best.first_epsilon; ++arc) {
     cutoff = std::min(cutoff, arcs[arc].cost - scores[pdfs[arcs[arc].input]] + pruning.beam);
-  }
-  active_.clear();
-  for (int from = 0; from < Size(tokens); ++from) {
-    if (tokens[from].cost > pruning.cutoff) continue;
-    const SearchGraph::State& state = states[tokens[from].state];
-    active_.push_back({from, state.first_emitting, state.first_epsilon});
   }
   frame.tokens.reserve(2 * tokens.size());
   for (int i = 0; i < Size(active_); ++i) {
@@ -169,9 +190,9 @@ float Decoder::ProcessEmitting(const std::vector<Token>& tokens, std::span<const
 
 // In the order of depth a token's cost is settled before it is used, so each is expanded once.
 void Decoder::ProcessNonemitting(float cutoff, TokenHistory::Frame& frame) {
-  const std::span arcs(graph_.arcs());
+  const std::vector<Wfst::Arc>& arcs = graph_.arcs();
   const auto enqueue = [&](int token) {
-    const SearchGraph::State& state = graph_.states()[frame.tokens[token].state];
+    const SearchGraph::State state = Expanded(frame.tokens[token].state);
     if (state.first_epsilon == state.end) return;
     __builtin_prefetch(&arcs[state.first_epsilon]);
     unexpanded_[state.depth].push_back({token, state.first_epsilon, state.end});

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/options.h"
+#include "decode/search/lazy-composition.h"
 #include "decode/search/token-history.h"
 #include "matrix/streamed-matrix.h"
 
@@ -28,6 +29,9 @@ class Decoder {
  public:
   // `graph` must outlive this object.
   Decoder(const SearchGraph& graph, const SearchOptions& options);
+  Decoder(LazyComposition& graph, const SearchOptions& options) : Decoder(graph.graph(), options) {
+    lazy_ = &graph;
+  }
 
   // Takes every row of `scores`, which has a scaled log-likelihood for each frame and pdf. Gives
   // nothing if no path reaches a final state and none may be partial.
@@ -35,6 +39,20 @@ class Decoder {
 
   // After Decode() has failed: throws an ItemError that says why.
   [[noreturn]] void ThrowNoPath(std::string_view advice) const;
+
+  // The same, a frame at a time.
+  void Begin();
+  void Advance(std::span<const float> scores);
+  std::optional<RawLattice> Finish();
+
+  // Between those calls.
+  [[nodiscard]] int frames() const { return Size(history_.frames()) - 1; }
+  // The transition ids of the best path so far, for at most the last `count` frames.
+  [[nodiscard]] std::vector<int> LatestIds(int count) const {
+    return history_.LatestIds(graph_, count);
+  }
+  // What the best path that may end here costs above the best of all.
+  [[nodiscard]] float FinalRelativeCost() const;
 
  private:
   // The cutoff for the current tokens, and the adaptive beam for the next ones.
@@ -51,8 +69,8 @@ class Decoder {
     int end_arc;
   };
 
-  void Advance(std::span<const float> scores);
-  std::optional<RawLattice> Finish();
+  // Makes sure that it has its arcs, which may move those of all states.
+  SearchGraph::State Expanded(int state);
   Cutoff GetCutoff(const std::vector<Token>& tokens);
   // Returns the cutoff of the new frame.
   float ProcessEmitting(const std::vector<Token>& tokens, std::span<const float> scores,
@@ -63,6 +81,7 @@ class Decoder {
   float AddLink(int state, Link link, std::vector<Token>& tokens, std::vector<Link>& links);
 
   const SearchGraph& graph_;
+  LazyComposition* lazy_ = nullptr;
   SearchOptions options_;
   TokenHistory history_;
   std::vector<int> token_of_state_;  // In the current frame.

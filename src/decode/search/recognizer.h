@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "decode/best-path.h"
+#include "decode/determinize.h"
 #include "decode/search/decoder.h"
-#include "decode/search/determinize.h"
 #include "decode/search/scorer.h"
 
 namespace jebena {

@@ -5,43 +5,43 @@
 
 namespace jebena {
 
-SearchGraph::SearchGraph(FlatWfst graph, const TransitionModel& model)
-    : start_(graph.start),
-      arcs_(std::move(graph.arcs)),
-      final_costs_(std::move(graph.final_costs)) {
+SearchGraph::SearchGraph(const TransitionModel& model, int max_depth) : max_depth_(max_depth) {
   for (int id = 1; id <= model.num_ids(); ++id) pdfs_.push_back(model.TransitionOf(id).pdf);
-  states_.reserve(final_costs_.size());
-  for (int state = 0; state < Size(final_costs_); ++state) {
-    const int first = graph.first_arcs[state];
-    const int end = graph.first_arcs[state + 1];
-    const auto epsilons =
-        std::partition(arcs_.begin() + first, arcs_.begin() + end,
-                       [](const Wfst::Arc& arc) { return arc.input != kEpsilon; });
-    states_.push_back({first, static_cast<int>(epsilons - arcs_.begin()), end, 0});
-  }
-  ComputeEpsilonDepths();
 }
 
-void SearchGraph::ComputeEpsilonDepths() {
-  std::vector<int> arcs_in(states_.size());
-  for (const State& state : states_) {
-    for (int arc = state.first_epsilon; arc < state.end; ++arc) ++arcs_in[arcs_[arc].to];
+SearchGraph::SearchGraph(FlatWfst graph, const TransitionModel& model) : SearchGraph(model, 0) {
+  const std::vector<int> depths = EpsilonDepths(graph);
+  start_ = graph.start;
+  arcs_ = std::move(graph.arcs);
+  final_costs_ = std::move(graph.final_costs);
+  states_.reserve(depths.size());
+  for (int state = 0; state < Size(depths); ++state) {
+    states_.push_back({.depth = depths[state]});
+    max_depth_ = std::max(max_depth_, depths[state]);
+    AssignArcs(state, graph.first_arcs[state], graph.first_arcs[state + 1]);
   }
-  std::vector<int> order;
-  order.reserve(states_.size());
-  for (int state = 0; state < Size(states_); ++state) {
-    if (arcs_in[state] == 0) order.push_back(state);
-  }
-  for (size_t i = 0; i < order.size(); ++i) {
-    const State& state = states_[order[i]];
-    max_depth_ = std::max(max_depth_, state.depth);
-    for (int arc = state.first_epsilon; arc < state.end; ++arc) {
-      const int to = arcs_[arc].to;
-      states_[to].depth = std::max(states_[to].depth, state.depth + 1);
-      if (--arcs_in[to] == 0) order.push_back(to);
-    }
-  }
-  Require(order.size() == states_.size(), "the graph has a cycle of arcs that take no frame");
+}
+
+void SearchGraph::AddState(float final_cost, int depth) {
+  states_.push_back({.end = -1, .depth = depth});
+  final_costs_.push_back(final_cost);
+}
+
+void SearchGraph::SetArcs(int state, std::span<const Wfst::Arc> arcs) {
+  arcs_.insert(arcs_.end(), arcs.begin(), arcs.end());
+  AssignArcs(state, Size(arcs_) - Size(arcs), Size(arcs_));
+}
+
+void SearchGraph::Clear() {
+  states_.clear();
+  arcs_.clear();
+  final_costs_.clear();
+}
+
+void SearchGraph::AssignArcs(int state, int first, int end) {
+  const auto epsilons = std::partition(arcs_.begin() + first, arcs_.begin() + end,
+                                       [](const Wfst::Arc& arc) { return arc.input != kEpsilon; });
+  states_[state] = {first, static_cast<int>(epsilons - arcs_.begin()), end, states_[state].depth};
 }
 
 std::optional<int> SearchGraph::FewestFrames() const {

@@ -13,6 +13,8 @@ namespace jebena {
 class SearchGraph {
  public:
   struct State {
+    [[nodiscard]] bool has_its_arcs() const { return end >= 0; }
+
     int first_emitting;
     int first_epsilon;
     int end;
@@ -33,10 +35,17 @@ class SearchGraph {
   // The frames of the shortest path, if there is a path.
   [[nodiscard]] std::optional<int> FewestFrames() const;
 
- private:
-  void ComputeEpsilonDepths();
+  // These build a graph as it is searched. It starts at state 0.
+  SearchGraph(const TransitionModel& model, int max_depth);
+  void AddState(float final_cost, int depth);
+  void SetArcs(int state, std::span<const Wfst::Arc> arcs);
+  void Clear();
 
-  int start_;
+ private:
+  // Those of the array from `first` to `end`.
+  void AssignArcs(int state, int first, int end);
+
+  int start_ = 0;
   int max_depth_ = 0;
   std::vector<State> states_;
   std::vector<Wfst::Arc> arcs_;

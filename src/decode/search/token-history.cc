@@ -112,6 +112,29 @@ void TokenHistory::PruneBackward(std::vector<float> extra_costs, float tolerance
   }
 }
 
+std::vector<int> TokenHistory::LatestIds(const SearchGraph& graph, int count) const {
+  const std::vector<Token>& last = frames_.back().tokens;
+  if (last.empty()) return {};
+  std::vector<int> ids;
+  auto token = static_cast<int>(std::ranges::min_element(last, {}, &Token::cost) - last.begin());
+  for (int time = Size(frames_) - 1; time > 0 && Size(ids) < count;) {
+    const Frame& frame = frames_[time];
+    const auto is_best = [&](const Link& link) {
+      return link.to == token && link.cost == frame.tokens[token].cost;
+    };
+    auto link = std::ranges::find_if(frame.epsilon, is_best);
+    if (link == frame.epsilon.end()) {
+      link = std::ranges::find_if(frame.emitting, is_best);
+      JEBENA_CHECK(link != frame.emitting.end());
+      ids.push_back(graph.arcs()[link->arc].input);
+      --time;
+    }
+    token = link->from;
+  }
+  std::reverse(ids.begin(), ids.end());
+  return ids;
+}
+
 RawLattice TokenHistory::Finish(const SearchGraph& graph, const std::vector<float>& final_costs) {
   std::vector<float> final_extra_costs = final_costs;
   for (int token = 0; token < Size(final_extra_costs); ++token) {

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "decode/search/raw-lattice.h"
+#include "decode/raw-lattice.h"
 #include "decode/search/search-graph.h"
 
 namespace jebena {
@@ -43,6 +43,9 @@ class TokenHistory {
   // stay apart for long, pruning goes far back. It then waits until there are as many new tokens as
   // it last had to revisit, which keeps its time linear in the length of the utterance.
   void Prune();
+
+  // The inputs of the best path to the last frame, for at most `count` frames before that.
+  [[nodiscard]] std::vector<int> LatestIds(const SearchGraph& graph, int count) const;
 
   // `final_costs` has one per token of the last frame, and not all are infinite.
   RawLattice Finish(const SearchGraph& graph, const std::vector<float>& final_costs);

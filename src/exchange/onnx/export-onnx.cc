@@ -4,8 +4,11 @@
 
 #include "base/integers.h"
 #include "base/text.h"
+#include "exchange/onnx/features.h"
 #include "exchange/onnx/frame-layout.h"
 #include "exchange/onnx/translate.h"
+#include "feat/extract-features.h"
+#include "io/lines.h"
 
 namespace jebena::exporting {
 namespace {
@@ -44,10 +47,20 @@ void RequireKnownInputs(const Network& network) {
 // Users put the batch first. Inside, time is first, so that a shift is a slice of whole rows.
 Value SwapBatchAndTime(const Value& x) { return Op("Transpose", {x}, {{"perm", Ints{1, 0, 2}}}); }
 
+std::optional<FrontEndOptions> ReadFrontEnd(const ExportOptions& options) {
+  if (options.fbank_config.empty() && options.mfcc_config.empty()) return std::nullopt;
+  FrontEndOptions front_end{ReadFeatureConfig(options.mfcc_config, options.fbank_config)};
+  if (!options.cmvn_config.empty()) {
+    front_end.cmvn.emplace(FromConfig<SlidingCmvnOptions>(options.cmvn_config)).Validate();
+  }
+  return front_end;
+}
+
 class Exporter {
  public:
-  Exporter(const Network& network, const FrameLayout& layout)
-      : nodes_(network), layout_(layout), timeline_(AddFrames()) {
+  Exporter(const Network& network, const FrameLayout& layout,
+           const std::optional<FrontEndOptions>& front_end)
+      : nodes_(network), layout_(layout), timeline_(AddFrames(front_end)) {
     if (!TakesIvectors(network)) return;
     const int node = nodes_.Find("ivector");
     graph_.SetScope("ivector");
@@ -79,11 +92,18 @@ class Exporter {
   [[nodiscard]] OnnxGraph& graph() { return graph_; }
 
  private:
-  Timeline AddFrames() {
+  Value AddInput(int dim, const std::optional<FrontEndOptions>& front_end) {
+    if (!front_end) return graph_.AddInput({"input", Type::kFloat, {"batch", "frames", dim}});
+    const int given = FeatureExtractor(front_end->features).Dim();
+    Require(given == dim, "the features have dim {}, but the network's input has dim {}", given,
+            dim);
+    return FeaturesOf(graph_.AddInput({"samples", Type::kFloat, {"batch", "samples"}}), *front_end);
+  }
+
+  Timeline AddFrames(const std::optional<FrontEndOptions>& front_end) {
     const int node = nodes_.Find("input");
     graph_.SetScope("input");
-    const Value input =
-        graph_.AddInput({"input", Type::kFloat, {"batch", "frames", nodes_.Dim(node)}});
+    const Value input = AddInput(nodes_.Dim(node), front_end);
     const Value frames = SizeOf(input, 1);
     Timeline timeline(nodes_, SizeOf(input, 0), layout_.Growth(frames), layout_.step());
     const TimeRange& times = supplied_[node] = layout_.input_times();
@@ -147,6 +167,10 @@ Metadata MetadataOf(const FrameLayout& layout, const ExportOptions& options) {
                        {"frame_subsampling_factor", text(layout.step())},
                        {"pad_input", text(options.pad_input)}};
   if (options.xvector) metadata["min_chunk_size"] = text(options.min_chunk_size);
+  if (!options.labels.empty()) {
+    Input labels(options.labels);
+    for (; labels.PeekByte() != Input::kEnd; labels.Skip(1)) metadata["labels"] += labels.Peek(1);
+  }
   return metadata;
 }
 
@@ -168,6 +192,12 @@ void ExportOptions::Bind(Options& options) {
                "With --xvector, pad an utterance to this many frames");
   options.Bind("acoustic-scale", acoustic_scale, "Multiply the outputs by this");
   options.Bind("apply-exp", apply_exp, "Take exp of the outputs, last");
+  options.Bind("fbank-config", fbank_config,
+               "The input is samples from -1 to 1, for compute-fbank-feats with this config");
+  options.Bind("mfcc-config", mfcc_config, "The same, for compute-mfcc-feats");
+  options.Bind("cmvn-config", cmvn_config, "With either: a config of apply-cmvn-sliding");
+  options.Bind("labels", labels,
+               "A file with a line for each output, which goes into the metadata");
 }
 
 void ExportOptions::Validate() const {
@@ -180,6 +210,8 @@ void ExportOptions::Validate() const {
   check("extra-left-context", extra_left_context, 0);
   check("extra-right-context", extra_right_context, 0);
   check("min-chunk-size", min_chunk_size, 1);
+  Require(cmvn_config.empty() || !fbank_config.empty() || !mfcc_config.empty(),
+          "--cmvn-config needs --fbank-config or --mfcc-config");
   Require(std::isfinite(acoustic_scale), "--acoustic-scale must be finite");
   Require(
       !xvector || (frame_subsampling_factor == 1 && extra_left_context + extra_right_context == 0),
@@ -193,7 +225,8 @@ std::string ExportOnnx(Network network, const Vector& priors, const ExportOption
   const std::vector<std::string> outputs = ChooseOutputs(network, options.outputs);
   const FrameLayout layout(network, outputs, options);
 
-  Exporter exporter(network, layout);
+  const std::optional<FrontEndOptions> front_end = ReadFrontEnd(options);
+  Exporter exporter(network, layout, front_end);
   const std::map<std::string, Value> results = exporter.Translate(outputs);
   OnnxGraph& graph = exporter.graph();
   for (const std::string& output : outputs) {
@@ -206,7 +239,10 @@ std::string ExportOnnx(Network network, const Vector& priors, const ExportOption
     graph.AddOutput(info, Postprocess(results.at(output), priors, options));
   }
   graph.Prune();
-  return OnnxBytes(graph, MetadataOf(layout, options));
+  Metadata metadata = MetadataOf(layout, options);
+  if (front_end)
+    metadata["sample_rate"] = fmt::format("{}", front_end->features.frame.sample_frequency);
+  return OnnxBytes(graph, metadata);
 }
 
 }  // namespace jebena::exporting

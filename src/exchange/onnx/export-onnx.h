@@ -21,6 +21,10 @@ struct ExportOptions {
   int min_chunk_size = 100;
   float acoustic_scale = 1;
   bool apply_exp = false;
+  std::string fbank_config;
+  std::string mfcc_config;
+  std::string cmvn_config;
+  std::string labels;
 };
 
 // The bytes of the file. The logarithms of `priors`, if there are any, are subtracted.

@@ -5,8 +5,6 @@
 #include <span>
 
 #include "base/also-for-avx2.h"
-#include "base/text.h"
-#include "feat/transform/cmvn.h"
 
 namespace jebena {
 namespace {
@@ -58,14 +56,6 @@ class RunningSums {
   DoubleVector squares_;
 };
 
-// Adds up to `most` frames' worth of `prior` to `stats`, as far as the window has room.
-void FillWindow(const DoubleMatrix& prior, double most, int window, DoubleMatrix& stats) {
-  if (prior.empty()) return;
-  const int dim = stats.cols() - 1;
-  const double scale = std::min(window - stats(0, dim), most) / prior(0, dim);
-  for (size_t i = 0; i < prior.values().size(); ++i) stats.values()[i] += scale * prior.values()[i];
-}
-
 }  // namespace
 
 void SlidingCmvnOptions::Bind(Options& options) {
@@ -102,51 +92,6 @@ JEBENA_ALSO_FOR_AVX2 Matrix ApplySlidingCmvn(const Matrix& features,
       }
       out[d] = static_cast<float>(value);
     }
-  }
-  return normalised;
-}
-
-void OnlineCmvnOptions::Bind(Options& options) {
-  options.Bind("cmn-window", window, "Frames in the window");
-  options.Bind("speaker-frames", speaker_frames, "The most frames that the speaker stands in for");
-  options.Bind("global-frames", global_frames, "The same for the global statistics");
-  options.Bind("norm-means", norm_means, "If false, only copy the features");
-  options.Bind("norm-vars", norm_vars, "Also scale to a variance of 1");
-  options.Bind("skip-dims", skip_dims, "Columns to leave alone, such as 0:13");
-}
-
-void OnlineCmvnOptions::Validate() const {
-  Require(window > 0, "--cmn-window must be positive, found {}", window);
-  Require(speaker_frames >= 0 && global_frames >= 0,
-          "--speaker-frames and --global-frames cannot be negative");
-  Require(norm_means || !norm_vars, "--norm-vars=true needs --norm-means=true");
-  WithContext("--skip-dims", [&] { ParseList<int>(skip_dims, ':'); });
-}
-
-Matrix ApplyOnlineCmvn(const Matrix& features, const DoubleMatrix& speaker,
-                       const DoubleMatrix& global, const OnlineCmvnOptions& options) {
-  if (!options.norm_means) return features;
-  const int dim = features.cols();
-  const CmvnOptions cmvn{.norm_vars = options.norm_vars,
-                         .skip_dims = ParseList<int>(options.skip_dims, ':')};
-  CheckCmvnStats(global, cmvn, dim);
-  const double speaker_frames =
-      speaker.empty() ? 0 : std::min<double>(options.speaker_frames, speaker(0, dim));
-
-  Matrix normalised(features.rows(), dim);
-  RunningSums running(features);
-  DoubleMatrix stats(2, dim + 1);
-  for (int t = 0; t < features.rows(); ++t) {
-    const int count = std::min(t + 1, options.window);
-    running.MoveTo({t + 1 - count, t + 1});
-    std::copy_n(running.sums().begin(), dim, stats.Row(0).begin());
-    std::copy_n(running.squares().begin(), dim, stats.Row(1).begin());
-    stats(0, dim) = count;
-    FillWindow(speaker, speaker_frames, options.window, stats);
-    FillWindow(global, options.global_frames, options.window, stats);
-    Matrix frame = features.Block(t, 1, 0, dim);
-    ApplyCmvn(stats, cmvn, frame);
-    std::copy_n(frame.values().begin(), dim, normalised.Row(t).begin());
   }
   return normalised;
 }

@@ -1,8 +1,6 @@
 // Normalises each frame by the mean, and perhaps the variance, of a window of frames around it.
 #pragma once
 
-#include <string>
-
 #include "base/options.h"
 #include "matrix/matrix.h"
 
@@ -19,22 +17,5 @@ struct SlidingCmvnOptions {
 };
 
 Matrix ApplySlidingCmvn(const Matrix& features, const SlidingCmvnOptions& options);
-
-struct OnlineCmvnOptions {
-  void Bind(Options& options);
-  void Validate() const;
-
-  int window = 600;
-  int speaker_frames = 600;
-  int global_frames = 200;
-  bool norm_means = true;
-  bool norm_vars = false;
-  std::string skip_dims;
-};
-
-// The window ends at its frame. Until it is full, the statistics of the speaker's earlier
-// utterances, which may be empty, and then the global ones stand in for the missing frames.
-Matrix ApplyOnlineCmvn(const Matrix& features, const DoubleMatrix& speaker,
-                       const DoubleMatrix& global, const OnlineCmvnOptions& options);
 
 }  // namespace jebena

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "base/integers.h"
+#include "base/limits.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "io/lines.h"
 #include "nnet/components/linear-map.h"
+#include "nnet/network/config.h"
 #include "nnet/network/freezing.h"
 #include "nnet/network/low-rank.h"
 #include "nnet/network/validate.h"
@@ -189,6 +192,44 @@ void ApplySvd(Network& network, ConfigLine& edit) {
   RemoveOrphans(network, keeping_inputs);
 }
 
+// A new class starts as the mean of the others, and less likely, so that it is never the best.
+void AddClasses(Network& network, ConfigLine& edit) {
+  constexpr float kHandicap = 2;
+  const auto count = edit.Get<int>("count");
+  Require(count > 0 && count < kMaxDim, "count must be positive, found {}", count);
+  const auto below = [&](int node) {
+    const bool is_plain = node != Network::kNone && network.nodes[node].input.operands.empty();
+    const int source = is_plain ? network.FindNode(network.nodes[node].input.node) : Network::kNone;
+    Require(source != Network::kNone && network.nodes[source].kind == Node::Kind::kComponent,
+            "the output must read a log-softmax, and that an affine component");
+    return source;
+  };
+  const int softmax = below(network.FindNode("output"));
+  const int affine = below(softmax);
+  auto* map = dynamic_cast<LinearMap*>(
+      network.components[network.FindComponent(network.nodes[affine].component)].component.get());
+  Require(map != nullptr && !map->bias().empty() &&
+              network.ComponentAt(network.nodes[softmax]).Type() == "LogSoftmaxComponent",
+          "the output must read a log-softmax, and that an affine component");
+
+  const int old = map->OutputDim();
+  Matrix weights(old + count, map->weights().cols());
+  std::ranges::copy(map->weights().values(), weights.values().begin());
+  Vector bias = map->bias();
+  bias.resize(
+      old + count,
+      std::accumulate(bias.begin(), bias.end(), 0.0F) / static_cast<float>(old) - kHandicap);
+  for (int col = 0; col < weights.cols(); ++col) {
+    float mean = 0;
+    for (int row = 0; row < old; ++row) mean += weights(row, col) / static_cast<float>(old);
+    for (int row = old; row < old + count; ++row) weights(row, col) = mean;
+  }
+  map->SetParameters(std::move(weights), std::move(bias));
+  const std::string statement = fmt::format("component name={} type=LogSoftmaxComponent dim={}",
+                                            network.nodes[softmax].component, old + count);
+  ApplyConfig(network, {edit.keyword(), {{statement, edit.keyword()}}}, 0);
+}
+
 using Directive = std::pair<std::string_view, void (*)(Network&, ConfigLine&)>;
 constexpr auto kDirectives = std::to_array<Directive>({
     {"set-learning-rate", EditLearningRate},
@@ -204,6 +245,7 @@ constexpr auto kDirectives = std::to_array<Directive>({
     {"remove-orphans", RemoveOrphans},
     {"reduce-rank", ReduceRank},
     {"apply-svd", ApplySvd},
+    {"add-classes", AddClasses},
 });
 
 void ApplyEdit(Network& network, std::string_view line) {

@@ -2,31 +2,10 @@
 // every pass.
 #include "feat/augment/stored-clip.h"
 #include "feat/extract-features.h"
-#include "feat/transform/sliding-cmvn.h"
-#include "io/lines.h"
-#include "train/loader/inputs.h"
+#include "train/loader/front-end.h"
 
 namespace jebena {
 namespace {
-
-template <class Settings>
-Settings FromConfig(const std::string& file, Settings settings) {
-  Options options;
-  settings.Bind(options);
-  ReadOptions(file, options);
-  return settings;
-}
-
-FeatureOptions ReadFeatureOptions(const InputOptions& options) {
-  const bool is_mfcc = !options.mfcc_config.empty();
-  const std::string& file = is_mfcc ? options.mfcc_config : options.fbank_config;
-  const ExtractionOptions all = FromConfig(
-      file,
-      ExtractionOptions{.features = is_mfcc ? FeatureOptions::Mfcc() : FeatureOptions::Fbank()});
-  Require(!all.subtract_mean && all.speed == 1 && all.vtln_map.empty(),
-          "{}: a training cannot apply --subtract-mean, --speed or --vtln-map", file);
-  return all.features;
-}
 
 FeatureOptions WithoutDither(FeatureOptions options) {
   options.dither = 0;
@@ -37,16 +16,14 @@ class AudioInputs final : public Inputs {
  public:
   AudioInputs(const InputOptions& options, int dim)
       : subsampling_(options.subsampling),
-        features_(ReadFeatureOptions(options)),
+        features_(ReadFeatureConfig(options.mfcc_config, options.fbank_config)),
         sample_rate_(static_cast<int>(features_.frame.sample_frequency)),
         framer_(features_.frame),
         extractor_(WithoutDither(features_)),
-        augmenter_(options.augment, sample_rate_) {
+        augmenter_(options.augment, sample_rate_),
+        front_end_(options, features_, extractor_.Dim()) {
     Require(extractor_.Dim() == dim, "the features have dim {}, but the network's input has dim {}",
             extractor_.Dim(), dim);
-    if (options.cmvn_config.empty()) return;
-    cmvn_ = FromConfig(options.cmvn_config, SlidingCmvnOptions());
-    cmvn_->Validate();
   }
 
   [[nodiscard]] int Measure(const std::string& location) const override {
@@ -88,10 +65,10 @@ class AudioInputs final : public Inputs {
       signal = augmenter_.Apply(std::move(signal), timing, draw.seed);
     }
     augmenter_.Dither(signal, features_.dither, draw.seed);
-    Matrix features = FeatureExtractor(extractor_).Compute(signal, 0);
-    if (cmvn_) features = ApplySlidingCmvn(features, *cmvn_);
-    return {std::make_shared<const GeneralMatrix>(std::move(features)), Frames(timing.lead),
-            Frames(timing.lead + timing.Stretched())};
+    LoadedInput input = front_end_.Prepare(FeatureExtractor(extractor_).Compute(signal, 0), draw);
+    input.first_own_frame = Frames(timing.lead);
+    input.end_own_frame = Frames(timing.lead + timing.Stretched());
+    return input;
   }
 
  private:
@@ -100,8 +77,8 @@ class AudioInputs final : public Inputs {
   int sample_rate_;
   Framer framer_;
   FeatureExtractor extractor_;  // Each clip gets a copy, for its buffers.
-  std::optional<SlidingCmvnOptions> cmvn_;
   Augmenter augmenter_;
+  ClipFrontEnd front_end_;
 };
 
 }  // namespace

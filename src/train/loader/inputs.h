@@ -24,6 +24,9 @@ struct InputOptions {
   std::string mfcc_config;
   int subsampling = 1;
   std::string cmvn_config;
+  std::string global_cmvn;
+  std::string ivector_folder;
+  float distillation = 0;
   std::string chunk_sizes = "48";
   AugmentOptions augment;
 };
@@ -34,6 +37,9 @@ struct LoadedInput {
   // The frames of the utterance itself. Around them is silence that augmentation has added.
   int first_own_frame = 0;
   int end_own_frame = 0;
+  Vector ivector;
+  // For distillation: an input of the same length, that has no targets.
+  std::shared_ptr<const LoadedInput> scrambled;
 };
 
 class Inputs {

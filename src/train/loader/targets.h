@@ -28,7 +28,8 @@ class TargetIndexer {
 
 // An example that lacks only its targets.
 struct Piece {
-  // Appends the io `input`. With a shift, the outputs fall that many frames earlier.
+  // Appends the io `input`, and `ivector` if there is one. With a shift, the outputs fall that many
+  // frames earlier.
   void AppendInput(std::vector<ExampleIo>& ios, const Context& context, int shift = 0) const;
 
   const Draw& draw;
@@ -50,5 +51,10 @@ std::unique_ptr<TargetIndexer> MakeLabelIndexer(const Network& network, const In
                                                 const std::string& table);
 // The network must outlive the result.
 std::unique_ptr<Targets> MakeLabelTargets(const Network& network, const InputOptions& options);
+
+// Each scrambled input joins the minibatch as one more sequence, whose output is to stay the
+// teacher's. The network must outlive the result.
+std::unique_ptr<Targets> WithDistillation(std::unique_ptr<Targets> targets, const Network& network,
+                                          const InputOptions& options);
 
 }  // namespace jebena

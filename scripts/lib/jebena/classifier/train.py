@@ -111,7 +111,7 @@ def train(model: ModelFromAudio, options: ClassifierOptions, training: Training)
 
 def main() -> None:
     options = ClassifierOptions(__doc__)
-    model = ModelFromAudio(options, CLASSIFIER)
+    model = ModelFromAudio(options, CLASSIFIER, *options.take_arguments(2))
 
     # 1. Read the list, in a folder beside the model's place.
     with model.begun(Kind.LABELS), model.entered():

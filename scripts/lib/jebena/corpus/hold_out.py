@@ -109,6 +109,11 @@ def hold_out_speakers(utterances: Group, percent: int) -> set[int]:
     return (fewer if fewer.is_near() and not several.is_near() else several).complete_with_files()
 
 
+def hold_out_files(utterances: Group, percent: int) -> set[int]:
+    """Of all speakers, for a model that is to learn those very speakers."""
+    return Selection(utterances, capped_fraction(utterances, percent)).complete_with_files()
+
+
 def hold_out_labels(utterances: Group, percent: int) -> set[int]:
     if percent == 0:
         return set()

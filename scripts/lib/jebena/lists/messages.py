@@ -9,6 +9,7 @@ from jebena.lists.entries import Entry
 
 # A key may go on with the number of a segment.
 KEY = re.compile(r'(?:[Kk]ey|utterance|the minibatch of) "([0-9]+)[0-9.]*": (.*)')
+MODEL_FILE = re.compile(r" (?:model|original)/")
 
 
 def explain(message: str, entries: Sequence[Entry], imported: Mapping[str, str], model: str) -> str:
@@ -19,5 +20,5 @@ def explain(message: str, entries: Sequence[Entry], imported: Mapping[str, str],
             return f"{original}:{rest}"
     if (match := KEY.search(message)) and int(match[1]) < len(entries):
         return f"{entries[int(match[1])].place}: {match[2]}"
-    _, found, rest = message.partition(" model/")
-    return f"{model}/{rest}" if found else message
+    _, *after_folder = MODEL_FILE.split(f" {message}")
+    return " ".join(f"{model}/{rest}" for rest in after_folder) or message

@@ -59,14 +59,19 @@ def index_options(kind: str) -> list[str]:
     return [f"--{kind}-config={MODEL}/{kind}.conf", f"--frame-subsampling-factor={SUBSAMPLING}"]
 
 
-def fit_options(kind: str, options: AudioTrainingOptions) -> list[str]:
-    cmvn = MODEL / "cmvn.conf"
+def augmentation_options(options: AudioTrainingOptions) -> list[str]:
     return [
-        *index_options(kind),
-        f"--cmvn-config={cmvn if files.has_content(cmvn) else ''}",
         f"--augment={options.texts['--augment']}",
         f"--noise={'noise.scp' if options.noise else ''}",
         f"--reverb={'reverb.scp' if options.reverb else ''}",
-        # The scale of l2-regularize that these scripts have, whatever their number of jobs.
-        "--l2-regularize-factor=0.5",
     ]
+
+
+def cmvn_option() -> str:
+    return f"--cmvn-config={MODEL / 'cmvn.conf' if files.has_content(MODEL / 'cmvn.conf') else ''}"
+
+
+def fit_options(kind: str, options: AudioTrainingOptions) -> list[str]:
+    # The last is the scale of l2-regularize that these scripts have, whatever their number of jobs.
+    own = cmvn_option(), *augmentation_options(options), "--l2-regularize-factor=0.5"
+    return [*index_options(kind), *own]

@@ -23,8 +23,10 @@ HoldOut = Callable[[list[hold_out.Utterance], int], set[int]]
 
 
 class ModelFromAudio(NewModel):
-    def __init__(self, options: AudioTrainingOptions, kind: ModelKind) -> None:
-        self.list_name, name = options.take_arguments(2)
+    def __init__(
+        self, options: AudioTrainingOptions, kind: ModelKind, list_name: str, name: str
+    ) -> None:
+        self.list_name = list_name
         super().__init__(name, kind, Jobs(options), overwrite=options.overwrite)
         self.options = options
         self.sounds = audio.find_sounds(options)

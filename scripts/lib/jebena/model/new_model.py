@@ -6,13 +6,14 @@ import contextlib
 import hashlib
 import os
 import re
+import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from jebena import command
 from jebena.command import Failure
-from jebena.model.work import MODEL, ModelKind, Work
+from jebena.model.work import MODEL, ORIGINAL, ModelKind, Work
 from jebena.script import files
 from jebena.script.jobs import Jobs
 from jebena.script.options import Options
@@ -28,6 +29,12 @@ class Hopeless(Failure):
     """A check has given up on a training. Its folder would only refuse a mended list."""
 
 
+def files_in(folder: str | Path) -> Iterator[str]:
+    for parent, _, names in os.walk(folder, followlinks=True):
+        paths = (os.path.join(parent, name) for name in names)
+        yield from (os.path.relpath(path, folder) for path in paths if os.path.isfile(path))
+
+
 class NewModel(Work):
     def __init__(self, name: str, kind: ModelKind, jobs: Jobs, *, overwrite: bool) -> None:
         self.name, self.kind, self.overwrite = name, kind, overwrite
@@ -38,10 +45,7 @@ class NewModel(Work):
     def check_places(self) -> None:
         if not self.name:
             raise Failure("the name of the model folder is empty")
-        path, family = self.destination / "format", self.kind.format.split()[0].encode()
-        if self.destination.exists() and not (
-            path.is_file() and path.read_bytes().split()[:1] == [family]
-        ):
+        if self.destination.exists() and not self.kind.holds(self.destination):
             raise Failure(f"{self.name} exists and is not a model folder; choose another name")
         is_ours = any((self.folder / name).exists() for name in ("lock", "settings.json"))
         if (
@@ -81,7 +85,29 @@ class NewModel(Work):
         has_work = any(is_trained(self.folder / name) for name in TRAININGS)
         settings.adopt(self.folder, is_trained=has_work, clear=self.empty)
         (self.folder / MODEL / "log").mkdir(parents=True, exist_ok=True)
-        files.write_lines(self.folder / MODEL / "format", [self.kind.format])
+        self.kind.mark(self.folder / MODEL)
+
+    def begin_from(self, old: str, settings: Settings) -> None:
+        """The same for a model that is made from another, which becomes ORIGINAL."""
+        if self.folder.is_relative_to(os.path.realpath(old)):
+            raise Failure(f"{self.name}: it would lie within {old}; choose another place")
+        for name in sorted(files_in(old)):
+            settings.add_file(name, f"{old}/{name}")
+        self.begin(settings)
+        self.model_name = old
+        files.remove(self.folder / ORIGINAL)
+        (self.folder / ORIGINAL).symlink_to(os.path.realpath(old))
+
+    def copy_original(self) -> None:
+        """The copies can be written to, whatever the originals' modes."""
+        files.remove(self.folder / MODEL)
+        (self.folder / MODEL / "log").mkdir(parents=True)
+        for name in files_in(self.folder / ORIGINAL):
+            copy = self.folder / MODEL / name
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(self.folder / ORIGINAL / name, copy)
+        if (options := self.folder / MODEL / "options.txt").exists():
+            self.write_options(files.read_lines(options))
 
     def record_options(self, options: Options) -> None:
         lines = (

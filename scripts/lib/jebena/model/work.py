@@ -11,8 +11,8 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from jebena.command import Failure
 from jebena.lists import entries, messages
@@ -23,12 +23,27 @@ from jebena.script.launcher_choice import LaunchOptions
 from jebena.script.options import TEXT, Option, check_readable
 
 MODEL = Path("model")
+ORIGINAL = Path("original")  # The user's model, where model/ is made from one.
 
 
-class ModelKind(NamedTuple):
+def forbid_commands() -> None:
+    """A model may come from a stranger."""
+    os.environ["JEBENA_ALLOW_COMMANDS"] = "0"
+
+
+@dataclass(frozen=True)
+class ModelKind:
     format: str
     trainer: str
     needed: Sequence[str]
+
+    def holds(self, folder: Path) -> bool:
+        """Whether the folder is a model of this kind, of any version."""
+        path, family = folder / "format", self.format.split()[0].encode()
+        return path.is_file() and path.read_bytes().split()[:1] == [family]
+
+    def mark(self, folder: Path) -> None:
+        files.write_lines(folder / "format", [self.format])
 
     def check(self, folder: str) -> None:
         """Says what is wrong with a trained model, if anything."""
@@ -40,7 +55,7 @@ class ModelKind(NamedTuple):
             raise Failure(f'{path}: found "{found}", and this version reads "{self.format}"')
         for name in self.needed:
             check_readable(f"{folder}/{name}")
-        os.environ["JEBENA_ALLOW_COMMANDS"] = "0"  # A model may come from a stranger.
+        forbid_commands()
 
 
 class RunOptions(LaunchOptions):

@@ -1,14 +1,16 @@
-"""Copies a model from train-recognizer.sh with another language model, and chooses its weight on
-the files that the training held out, which MODEL.held-out.txt lists.
+"""Copies a recognizer or a Vosk model, with more sentences or with another language model.
 
-Usage: change-language-model.sh [options] MODEL ARPA NEW-MODEL
+Usage: change-language-model.sh [options] MODEL [ARPA] NEW-MODEL
+
+With --text, those sentences are mixed into the model's own language model, and their new words
+join its lexicon. Otherwise ARPA takes that model's place. A recognizer of ours then chooses its
+weight on the files that the training held out, which MODEL.held-out.txt lists.
 """
 
 from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Iterator
 from pathlib import Path
 
 from jebena.command import Failure, warn
@@ -16,18 +18,21 @@ from jebena.lists import entries
 from jebena.lists.reading import Kind
 from jebena.lists.sources import read_test_list
 from jebena.model.new_model import NewModel
-from jebena.model.work import MODEL, Work
-from jebena.recognizer import decoding, language, tuning
+from jebena.model.work import MODEL, ORIGINAL, Work
+from jebena.recognizer import additions, decoding, language, tuning
 from jebena.script import files
 from jebena.script.jobs import Jobs
 from jebena.script.launcher_choice import LaunchOptions
 from jebena.script.options import FILE, SWITCH, Option, check_readable
 from jebena.script.settings import Settings
+from jebena.vosk.folder import VOSK, is_vosk, read_info
+from jebena.vosk.language import change_language
 
 LANGUAGE_MODEL_FILES = "lm.arpa", "lm.words", "letters.arpa"
 
 
-class ChangeOptions(LaunchOptions):
+class ChangeOptions(additions.AdditionOptions, LaunchOptions):
+    text = Option(FILE, "", "Sentences to add, one on each line; there is then no ARPA")
     word_list = Option(
         SWITCH,
         "false",
@@ -43,11 +48,10 @@ class ChangeOptions(LaunchOptions):
         matters=False,
     )
 
-
-def files_in(folder: str) -> Iterator[str]:
-    for parent, _, names in os.walk(folder, followlinks=True):
-        paths = (os.path.join(parent, name) for name in names)
-        yield from (os.path.relpath(path, folder) for path in paths if os.path.isfile(path))
+    def check(self) -> None:
+        if self.text and (self.word_list or self.valid):
+            raise Failure("--text adds to the language model as it is, without --word-list or --valid")
+        super().check()
 
 
 def read_held_out(model: NewModel, old: str, given: str) -> str:
@@ -65,26 +69,13 @@ def read_held_out(model: NewModel, old: str, given: str) -> str:
     return name
 
 
-def copy_model(model: NewModel, old: str) -> None:
-    """The copies can be written to, whatever the originals' modes."""
-    for name in files_in(old):
-        copy = model.folder / MODEL / name
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(Path(old, name), copy)
-    files.remove(*(model.folder / MODEL / name for name in LANGUAGE_MODEL_FILES))
-    if (options := model.folder / MODEL / "options.txt").exists():
-        model.write_options(files.read_lines(options))
-
-
 def learn_words(work: Work, name: str) -> None:
-    """Where the units are letters, any word of them can be added. The phones stay the same."""
+    """Of the language model, where the units are letters."""
     if name == "lm.words":
         shutil.copyfile(MODEL / name, language.MORE_WORDS)
     else:
         work.jobs.run("arpa-to-words", f"{MODEL}/{name}", str(language.MORE_WORDS), warns=True)
-    known = (line.partition(" ")[0] for line in files.read_lines(Path(language.LEXICON)))
-    files.write_lines(Path("known.text"), (f"{n} {word}" for n, word in enumerate(known)))
-    language.make_letter_lang(work, "known.text", language.can_spell())
+    additions.learn_letter_words(work)
 
 
 def held_out_features(work: Work, old: str) -> list[str]:
@@ -104,32 +95,52 @@ def held_out_features(work: Work, old: str) -> list[str]:
     return features
 
 
+def change_ours(model: NewModel, options: ChangeOptions, name: str) -> None:
+    if options.text:
+        additions.add_text(model, options)
+        return
+    files.remove(*(MODEL / old for old in LANGUAGE_MODEL_FILES))
+    Path(name).rename(MODEL / name)
+    if decoding.has_letters():
+        learn_words(model, name)
+    language.offer(model, name)
+    tuning.adopt_best_candidate(model, held_out_features(model, model.model_name))
+    if not decoding.has_letters():
+        language.tell_of_missing_words(model)
+
+
+def change_vosk(model: NewModel, options: ChangeOptions, name: str) -> None:
+    source = f"--word-list={name}" if options.word_list else f"--arpa={name}"
+    words = options.for_vosk() if options.text else [source, options.lexicon_option()]
+    change_language(model, read_info(model, ORIGINAL), *words)
+
+
 def main() -> None:
     options = ChangeOptions(__doc__)
-    old, source, new = options.take_arguments(3)
-    decoding.RECOGNIZER.check(old)
-    check_readable(source)
-    model = NewModel(new, decoding.RECOGNIZER, Jobs(options), overwrite=options.overwrite)
-    model.model_name = old
-    name = "lm.words" if options.word_list else "lm.arpa"
+    old, *arpa, new = options.take_arguments(2 if options.text else 3)
+    kind = VOSK if is_vosk(old) else decoding.RECOGNIZER
+    kind.check(old)
+    if kind is VOSK and options.valid:
+        raise Failure("--valid: a Vosk model keeps the weight of its language model")
+    if kind is not VOSK and options.lexicon and not options.text:
+        raise Failure("--lexicon needs --text, unless the model is Vosk's")
+    check_readable(source := options.text or arpa[0])
+    model = NewModel(new, kind, Jobs(options), overwrite=options.overwrite)
+    name = str(additions.TEXT) if options.text else "lm.words" if options.word_list else "lm.arpa"
 
     with model.claimed():
         settings = Settings(options)
-        if held_out := read_held_out(model, old, options.valid):
+        if kind is not VOSK and (held_out := read_held_out(model, old, options.valid)):
             model.add_list(settings, held_out)
         settings.add_file("ARPA", source)
-        for file in sorted(files_in(old)):
-            settings.add_file(file, f"{old}/{file}")
-        model.begin(settings)
-        copy_model(model, old)
-        model.import_file(source, f"{MODEL}/{name}")
-        model.imported |= dict.fromkeys(["lm.words", f"open/{name}", f"closed/{name}"], source)
+        model.begin_from(old, settings)
+        model.copy_original()
+        model.import_file(source, name)
+        copies = f"{MODEL}/{name}", "lm.words", f"open/{name}", f"closed/{name}"
+        model.imported |= dict.fromkeys(copies, source)
+        options.import_lexicon(model)
 
         with model.entered():
-            if decoding.has_letters():
-                learn_words(model, name)
-            language.offer(model, name)
-            tuning.adopt_best_candidate(model, held_out_features(model, old))
-            if not decoding.has_letters():
-                language.tell_of_missing_words(model)
+            (change_vosk if kind is VOSK else change_ours)(model, options, name)
+            additions.publish_guesses(model)
             tuning.publish_recognizer(model, range(len(model.entries)))

@@ -1,5 +1,5 @@
-"""Prints the word, sentence and character error rates of a model from train-recognizer.sh, and the
-percentage of the true words that are outside its vocabulary.
+"""Prints the word, sentence and character error rates of a model from train-recognizer.sh or a Vosk
+model, and the percentage of the true words that are outside its vocabulary.
 
 Usage: evaluate-recognizer.sh [options] MODEL LIST
 
@@ -20,6 +20,10 @@ from jebena.recognizer import decoding
 from jebena.script.files import write_bytes
 from jebena.script.jobs import Jobs
 from jebena.script.launcher_choice import LaunchOptions
+from jebena.vosk import decoding as vosk
+from jebena.vosk.folder import VOSK, WORDS, is_vosk, read_info
+
+REFERENCES = Path("text")
 
 
 def vocabulary(work: Work) -> bytes:
@@ -33,14 +37,25 @@ def vocabulary(work: Work) -> bytes:
     return b"".join(b"%s %d\n" % (word, number) for number, word in enumerate(found, 1))
 
 
+def rates_of_ours(work: Work) -> bytes:
+    write_bytes(REFERENCES, decoding.as_scored(work, entries.TEXT.read_bytes()))
+    decoding.decode(work, decoding.features_of_audio(work, cuts=True))
+    write_bytes(Path("vocabulary.txt"), vocabulary(work))
+    heard = decoding.word_ids(work)
+    return work.jobs.run("score.sh", str(REFERENCES), "--vocabulary=vocabulary.txt", data=heard)
+
+
+def rates_of_vosk(work: Work) -> bytes:
+    read_info(work)
+    write_bytes(REFERENCES, vosk.normalize(work, entries.TEXT.read_bytes(), "--keep-all=true"))
+    vosk.decode_list(work)
+    return vosk.error_rates(work, REFERENCES, f"--vocabulary={WORDS}")
+
+
 def main() -> None:
     options = LaunchOptions(__doc__)
     model, name = options.take_arguments(2)
-    decoding.RECOGNIZER.check(model)
+    kind = VOSK if is_vosk(model) else decoding.RECOGNIZER
+    kind.check(model)
     with using_model(model, Jobs(options), read_test_list(name, Kind.TRANSCRIPTS)) as work:
-        write_bytes(Path("text"), decoding.as_scored(work, entries.TEXT.read_bytes()))
-        decoding.decode(work, decoding.features_of_audio(work, cuts=True))
-        write_bytes(Path("vocabulary.txt"), vocabulary(work))
-        heard = decoding.word_ids(work)
-        rates = work.jobs.run("score.sh", "text", "--vocabulary=vocabulary.txt", data=heard)
-        sys.stdout.buffer.write(rates)
+        sys.stdout.buffer.write(rates_of_vosk(work) if kind is VOSK else rates_of_ours(work))

@@ -11,12 +11,12 @@ from pathlib import Path
 
 from jebena.corpus import tables
 from jebena.model import audio
-from jebena.model.features import FRAME_SHIFT, SUBSAMPLING
+from jebena.model.features import FEATURES, FRAME_SHIFT, SUBSAMPLING
 from jebena.model.work import Work
 from jebena.programs import as_name
 from jebena.recognizer import language
 from jebena.recognizer.tables import read_utterances
-from jebena.recognizer.utterances import Segment
+from jebena.recognizer.utterances import Segment, Utterance
 from jebena.script import files, logs
 from jebena.script.jobs import PART
 from jebena.training.training import Training
@@ -30,12 +30,18 @@ def word_ids(segments: Sequence[Segment]) -> list[str]:
 
 
 def make_denominator(
-    work: Work, stage: Path, segments: Sequence[Segment], order: int, seed: int, *tree: object
+    work: Work,
+    stage: Path,
+    sentences: Sequence[str],
+    order: int,
+    seed: int,
+    *tree: object,
+    lang: str = language.LANG,
 ) -> None:
-    """`tree` has the last words of make-denominator.sh."""
+    """Takes a table of word ids. `tree` has the last words of make-denominator.sh."""
     (folder := work.jobs.scratch / stage).mkdir()
-    files.write_lines(transcripts := folder / "transcripts.int", word_ids(segments))
-    words = transcripts, order, seed, folder, *tree
+    files.write_lines(transcripts := folder / "transcripts.int", sentences)
+    words = lang, transcripts, order, seed, folder, *tree
     work.jobs.launch(stage.name, "make-denominator.sh", *map(str, words))
     files.remove(stage)
     folder.rename(stage)
@@ -50,7 +56,13 @@ def count_pdfs(work: Work, stage: Path) -> int:
 
 
 def index(
-    training: Training, name: str, stage: Path, segments: Sequence[Segment], sample_rate: int
+    training: Training,
+    name: str,
+    stage: Path,
+    segments: Sequence[Segment],
+    sample_rate: int,
+    options: Sequence[str] = tuple(audio.index_options("fbank")),
+    lang: str = language.LANG,
 ) -> list[str]:
     """Returns the warnings about segments that cannot be used."""
 
@@ -59,22 +71,35 @@ def index(
         for each in segments:
             part = "" if each.is_whole() else audio.sample_range(each.start, each.end, sample_rate)
             clips.append(f"{each.name} {locations[each.utterance.key]}{part}")
-        command = "index-transcripts.sh", str(stage), as_name(training.initial), PART
-        options, words = audio.index_options("fbank"), {".words": word_ids(segments)}
+        command = "index-transcripts.sh", lang, str(stage), as_name(training.initial), PART
+        words = {".words": word_ids(segments)}
         return training.jobs.launch_parts(job, clips, *command, *options, beside=words)
 
     return training.index(name, launch)
 
 
-def align(work: Work, network: Path) -> None:
-    """Writes alignments.ark, words.ctm and phones.ctm for the training files."""
-    jobs = work.jobs
-    jobs.run("nnet-am-init", f"{FLAT}/0.mdl", str(network), f"{FLAT}/final.mdl")
-    lines = [" ".join((str(u.key), *u.words)) for u in read_utterances(tables.TRAIN)]
-    options = "--use-gpu=no", *jobs.device, f"--frame-subsampling-factor={SUBSAMPLING}"
-    command = "align.sh", f"{FRAME_SHIFT:g}", PART, *options
+def feature_aligner(work: Work, model: str) -> list[str]:
+    """The last words of align.sh, for the features of a recognizer of ours."""
+    options = f"--frame-subsampling-factor={SUBSAMPLING}", "--frames-per-chunk=1500"
+    device = "--use-gpu=no", *work.jobs.device
+    return [f"scp:{FEATURES}", "nnet-align-compiled", *device, *options, "--acoustic-scale=1", model]
+
+
+def align_flat_start(work: Work, network: Path) -> None:
+    model = f"{FLAT}/final.mdl"
+    work.jobs.run("nnet-am-init", f"{FLAT}/0.mdl", str(network), model)
+    sources = language.LANG, f"{FLAT}/tree", model
+    align(work, read_utterances(tables.TRAIN), sources, feature_aligner(work, model))
+
+
+def align(
+    work: Work, utterances: Sequence[Utterance], sources: Sequence[str], aligner: Sequence[str]
+) -> None:
+    """Writes alignments.ark, words.ctm and phones.ctm. `sources` are the first words of align.sh."""
+    jobs, lines = work.jobs, [" ".join((str(u.key), *u.words)) for u in utterances]
+    command = "align.sh", *sources, f"{FRAME_SHIFT:g}", PART, *aligner
     parts = jobs.launch_parts("align", lines, *command, on_device=True)
-    jobs.pass_on(logs.warnings_of(jobs.logs_of("align"), "nnet-align-compiled"))
+    jobs.pass_on(logs.warnings_of(jobs.logs_of("align"), aligner[1]))
     for suffix, name in (
         (".ali", "alignments.ark"),
         (".words", "words.ctm"),

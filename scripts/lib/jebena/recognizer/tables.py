@@ -5,10 +5,10 @@ from __future__ import annotations
 import bisect
 import os
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 
-from jebena.corpus.tables import AUDIO, TRAIN, read_audio
+from jebena.corpus.tables import AUDIO, read_audio
 from jebena.recognizer.utterances import (
     MAX_SECONDS,
     SECONDS_PER_UNIT,
@@ -65,8 +65,7 @@ def read_aligned_words(keys: Container[int]) -> dict[int, list[AlignedWord]]:
     return words
 
 
-def read_segments() -> list[Segment]:
-    """Of the training files, after their alignment."""
-    train = read_utterances(TRAIN)
+def read_segments(train: Sequence[Utterance]) -> list[Segment]:
+    """After the alignment of the long ones."""
     alignments = read_aligned_words({each.key for each in train if each.seconds > MAX_SECONDS})
     return [part for each in train for part in segments_of(each, alignments.get(each.key, []))]

@@ -139,9 +139,8 @@ class RecognizerTraining:
         model, sizes, rate = self.model, self.sizes, self.options.learning_rate
         chosen = [*map(utterances.whole, utterances.for_flat_start(read_utterances(tables.TRAIN)))]
         seed = self.options.srand
-        model.once(
-            "flat", lambda: stages.make_denominator(model, FLAT, chosen, 2, seed, "monophones")
-        )
+        text = stages.word_ids(chosen)
+        model.once("flat", lambda: stages.make_denominator(model, FLAT, text, 2, seed, "monophones"))
         model.once("flat-graph", lambda: stages.make_graph(model, FLAT))
         if self.options.lexicon:
             language.tell_of_missing_words(model)
@@ -160,14 +159,15 @@ class RecognizerTraining:
 
     def make_tree(self, flat_start: Training) -> None:
         model, count = self.model, self.options.min_biphone_count
-        model.once("alignments", lambda: stages.align(model, flat_start.final))
+        model.once("alignments", lambda: stages.align_flat_start(model, flat_start.final))
         tree = (
             ["clustered", self.sizes.pdfs, features.SUBSAMPLING]
             if count is None
             else ["biphones", count]
         )
+        text = stages.word_ids(read_segments(read_utterances(tables.TRAIN)))
         stages.make_denominator(
-            model, CHAIN, read_segments(), self.sizes.phone_order, self.options.srand, *tree
+            model, CHAIN, text, self.sizes.phone_order, self.options.srand, *tree
         )
         pdfs = stages.count_pdfs(model, CHAIN)
         files.write_lines(CHAIN / "xconfig", layers.output_layers(pdfs))
@@ -203,7 +203,7 @@ class RecognizerTraining:
             )
             shutil.copytree(flat_start.log, MODEL / "log/flat-start", dirs_exist_ok=True)
             training.initialize(f"{CHAIN}/xconfig", str(flat_start.final))
-            segments = read_segments()
+            segments = read_segments(read_utterances(tables.TRAIN))
         model.once("chain-graph", lambda: stages.make_graph(model, CHAIN))
         if not training.final.exists():
             tell("Stage 2 of 2: the main training")
@@ -222,7 +222,7 @@ class RecognizerTraining:
 
 def main() -> None:
     options = RecognizerOptions(__doc__)
-    model = ModelFromAudio(options, decoding.RECOGNIZER)
+    model = ModelFromAudio(options, decoding.RECOGNIZER, *options.take_arguments(2))
     with model.begun(Kind.TRANSCRIPTS):
         texts.import_files(model, options)
         with model.entered():

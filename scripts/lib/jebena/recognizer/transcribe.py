@@ -1,4 +1,4 @@
-"""Prints what was said in audio files, with a model from train-recognizer.sh.
+"""Prints what was said in audio files, with a model from train-recognizer.sh or a Vosk model.
 
 Usage: transcribe.sh [options] MODEL AUDIO...
 
@@ -15,6 +15,8 @@ from jebena.recognizer import decoding
 from jebena.script.files import split_lines
 from jebena.script.jobs import Jobs
 from jebena.script.options import SWITCH, Option
+from jebena.vosk import decoding as vosk
+from jebena.vosk.folder import VOSK, is_vosk
 
 
 class TranscribeOptions(RunOptions):
@@ -37,8 +39,13 @@ def transcripts(work: Work) -> list[list[str]]:
 def main() -> None:
     options = TranscribeOptions(__doc__)
     model, audio = options.model_and_audio()
-    decoding.RECOGNIZER.check(model)
+    kind = VOSK if is_vosk(model) else decoding.RECOGNIZER
+    kind.check(model)
     with using_model(model, Jobs(options), gather(audio, options.given["--list"])) as work:
-        decoding.decode(work, decoding.features_of_audio(work, cuts=True))
-        rows = decoding.word_times(work) if options.times else transcripts(work)
+        if kind is VOSK:
+            vosk.decode_list(work)
+            rows = vosk.word_times() if options.times else vosk.transcripts()
+        else:
+            decoding.decode(work, decoding.features_of_audio(work, cuts=True))
+            rows = decoding.word_times(work) if options.times else transcripts(work)
         print_lines("\t".join([work.entries[int(key)].name, *rest]) for key, *rest in rows)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/options.h"
-#include "decode/search/raw-lattice.h"
+#include "decode/raw-lattice.h"
 #include "hmm/transition-model.h"
 
 namespace jebena {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "decode/lattice.h"
+#include "decode/lattice-paths.h"
 
 namespace jebena {
 
@@ -20,6 +20,9 @@ struct RawLattice {
     float extra_cost = 0;
     int to = 0;
   };
+
+  // Of a lattice that is connected and sorted. The scales decide the extra costs.
+  static RawLattice From(const Lattice& lattice, const PathScales& scales);
 
   [[nodiscard]] int last_state() const { return Size(first_arcs) - 2; }
   [[nodiscard]] std::span<const Arc> ArcsOf(int state) const {

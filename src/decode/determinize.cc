@@ -1,7 +1,7 @@
 // An output state is a subset: the raw states that one word sequence reaches, each with its
 // residual costs and transition ids. An arc always leads to a subset whose first state is later. In
 // that order a subset's forward cost is final when it is expanded, and it can then be freed.
-#include "decode/search/determinize.h"
+#include "decode/determinize.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,0 +1,96 @@
+"""Writes a model of ours for another runtime.
+
+Usage: export-model.sh [options] vosk|onnx MODEL OUT
+
+For vosk, MODEL is a recognizer, and OUT becomes the folder of a Vosk model. For onnx, it is a
+recognizer or a classifier, and OUT is a file that maps samples to the network's scores.
+"""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from jebena.classifier.decisions import CLASSIFIER, LABELS, NETWORK
+from jebena.command import Failure, warn
+from jebena.model import audio
+from jebena.model.new_model import NewModel
+from jebena.model.work import MODEL, ORIGINAL, using_model
+from jebena.recognizer.decoding import ACOUSTIC_MODEL, RECOGNIZER
+from jebena.script import files
+from jebena.script.jobs import Jobs
+from jebena.script.launcher_choice import LaunchOptions
+from jebena.script.options import NUMBER, RATE, SWITCH, Option, optional
+from jebena.script.settings import Settings
+from jebena.script.status import tell
+from jebena.vosk.folder import VOSK, is_vosk, read_info
+
+
+class ExportOptions(LaunchOptions):
+    lookahead = Option(
+        optional(NUMBER),
+        "",
+        "Seconds that Vosk waits for the features' running mean; by default 1.5, as in training",
+    )
+    overwrite = Option(
+        SWITCH, "false", "Replace OUT if it is a Vosk model, once the new one is ready", matters=False
+    )
+
+
+def language_model_weight() -> float:
+    settings = (ORIGINAL / "decode.conf").read_text(errors="replace")
+    scale = re.search(rf"^--acoustic-scale=({RATE.pattern})\s*$", settings, re.MULTILINE)
+    return 1 / float(scale[1]) if scale else 1
+
+
+def vosk_options(options: ExportOptions) -> list[str]:
+    has_list, cmvn = (ORIGINAL / "lm.words").exists(), ORIGINAL / "cmvn.conf"
+    return [
+        f"--word-list={ORIGINAL}/lm.words" if has_list else f"--arpa={ORIGINAL}/lm.arpa",
+        f"--lm-weight={language_model_weight():g}",
+        f"--fbank-config={ORIGINAL}/fbank.conf",
+        f"--cmvn-config={cmvn if files.has_content(cmvn) else ''}",
+        *([] if options.lookahead is None else [f"--lookahead={round(100 * options.lookahead)}"]),
+    ]
+
+
+def export_vosk(options: ExportOptions, old: str, new: str) -> None:
+    if CLASSIFIER.holds(Path(old)):
+        raise Failure(f"{old}: Vosk runs speech recognizers, and this is a classifier")
+    RECOGNIZER.check(old)
+    model = NewModel(new, VOSK, Jobs(options), overwrite=options.overwrite)
+    with model.claimed():
+        model.begin_from(old, Settings(options))
+        with model.entered():
+            names = "lexicon.txt", "lang/phones.txt", "tree", "final.mdl"
+            sources = (f"{ORIGINAL}/{name}" for name in names)
+            model.jobs.launch("export", "vosk-export", *vosk_options(options), *sources, str(MODEL))
+            read_info(model)
+            if (ORIGINAL / "letters.arpa").exists():
+                warn("Vosk cannot spell new words, and so has only those of the language model")
+            model.publish()
+
+
+def export_onnx(options: ExportOptions, old: str, new: str) -> None:
+    kind = CLASSIFIER if CLASSIFIER.holds(Path(old)) else RECOGNIZER
+    kind.check(old)
+    output = Path(new).absolute()
+    with using_model(old, Jobs(options), []) as work:
+        words = (
+            [*audio.index_options("mfcc"), f"--labels={LABELS}", str(NETWORK)]
+            if kind is CLASSIFIER
+            else [*audio.index_options("fbank"), ACOUSTIC_MODEL]
+        )
+        exported = work.jobs.run("nnet-export-onnx", audio.cmvn_option(), *words, "-")
+    files.write_bytes(output, exported)
+    tell(f"Wrote {new}")
+
+
+def main() -> None:
+    options = ExportOptions(__doc__)
+    runtime, old, new = options.take_arguments(3)
+    if runtime not in ("vosk", "onnx"):
+        raise Failure(f'expected vosk or onnx before the model, found "{runtime}"')
+    if is_vosk(old):
+        raise Failure(f"{old}: this is a Vosk model, and only ours can be exported")
+    (export_vosk if runtime == "vosk" else export_onnx)(options, old, new)

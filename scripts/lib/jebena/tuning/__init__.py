@@ -1,0 +1,1 @@
+"""Fine-tuning: a further training of a finished model, on the user's own audio."""

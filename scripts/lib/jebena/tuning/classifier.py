@@ -1,0 +1,69 @@
+"""Fine-tunes a classifier. A label that it lacks becomes one more class."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from jebena.classifier.clips import Clips
+from jebena.classifier.decisions import LABELS, NETWORK, classify_features, read_labels
+from jebena.classifier.train import AUGMENTATION
+from jebena.corpus import tables
+from jebena.corpus.hold_out import hold_out_labels
+from jebena.labels import match_labels
+from jebena.model import audio, features
+from jebena.model.from_audio import ModelFromAudio
+from jebena.model.work import MODEL
+from jebena.script import files
+from jebena.script.status import tell
+from jebena.text import quote, some_of
+from jebena.training.training import Training
+from jebena.tuning.options import TuningOptions
+from jebena.tuning.task import Errors, Task, sample_rate_in
+
+CLIP_SECONDS = 3
+
+
+class ClassifierTask(Task):
+    measure = "error rate"
+
+    def __init__(self, model: ModelFromAudio, options: TuningOptions, own_files: int) -> None:
+        super().__init__(model, options, own_files)
+        labels = match_labels([entry.label for entry in model.entries], read_labels())
+        model.entries = [entry._replace(label=label) for entry, label in zip(model.entries, labels)]
+
+    def sample_rate(self) -> int:
+        return sample_rate_in(MODEL / "mfcc.conf")
+
+    def select_files(self) -> None:
+        self.model.select_files(hold_out_labels, self.options.valid_percent, labelled=False)
+
+    def prepare_audio(self) -> None:
+        super().prepare_audio()
+        lines = tables.script_lines(tables.read_script(audio.SCRIPT), tables.read_keys(tables.VALID))
+        features.make_features(self.model, "mfcc", lines, warns=False)
+
+    def errors(self, keys: Sequence[int]) -> Errors:
+        lines = tables.script_lines(tables.read_script(features.FEATURES), keys)
+        chosen = classify_features(self.model, lines)
+        return Errors(sum(chosen[k].label != self.model.entries[k].label for k in keys), len(keys))
+
+    def extend(self, network: Path) -> None:
+        labels = read_labels()
+        listed = {self.model.entries[key].label for key in tables.read_keys(tables.USABLE)}
+        edits = ""
+        if new := sorted(listed - set(labels)):
+            tell(f"New labels: {some_of(list(map(quote, new)))}")
+            edits = f"add-classes count={len(new)}"
+        self.jobs.run("nnet-copy", f"--edits={edits}", str(NETWORK), str(network))
+        files.write_lines(LABELS, labels + new)
+
+    def train(self, training: Training) -> None:
+        clips = Clips(self.model, self.sample_rate(), CLIP_SECONDS)
+        clips.index(training, "train", tables.TRAIN)
+        clips.index(training, "valid", tables.VALID)
+        self.fit(training, *audio.index_options("mfcc"), audio.cmvn_option(), *AUGMENTATION)
+
+    def install(self, network: Path) -> None:
+        shutil.copyfile(network, NETWORK)

@@ -1,0 +1,89 @@
+"""What fine-tuning needs of each kind of model. All works on model/, a copy of the original."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from jebena.corpus import tables
+from jebena.model import audio
+from jebena.model.from_audio import ModelFromAudio
+from jebena.training.training import Schedule, Training
+from jebena.tuning.options import TuningOptions
+
+SPEEDS = 0.9, 1, 1.1
+MOST_EPOCHS, FEWEST_EPOCHS = 20, 2
+
+
+class Errors(NamedTuple):
+    errors: int
+    total: int
+
+    def __str__(self) -> str:
+        return f"{100 * self.errors / max(self.total, 1):.2f}% ({self.errors} of {self.total})"
+
+
+def default_epochs(minutes: float) -> int:
+    """The steps grow with the square root of the audio."""
+    return min(max(round(24 / math.sqrt(minutes)), FEWEST_EPOCHS), MOST_EPOCHS)
+
+
+class Task(ABC):
+    measure: str  # The name of the error rate.
+
+    def __init__(self, model: ModelFromAudio, options: TuningOptions, own_files: int) -> None:
+        """The first `own_files` entries are of the list, and the others of --keep."""
+        self.model, self.options, self.own_files = model, options, own_files
+        self.jobs = model.jobs
+
+    @abstractmethod
+    def sample_rate(self) -> int: ...
+
+    @abstractmethod
+    def select_files(self) -> None:
+        """Leaves out the bad ones, and holds out some of the others."""
+
+    def prepare_audio(self) -> None:
+        self.model.store_audio(self.sample_rate())
+
+    @abstractmethod
+    def errors(self, keys: Sequence[int]) -> Errors: ...
+
+    @abstractmethod
+    def extend(self, network: Path) -> None:
+        """Gives the model the new words or labels, and writes its network to that file."""
+
+    @abstractmethod
+    def train(self, training: Training) -> None: ...
+
+    @abstractmethod
+    def install(self, network: Path) -> None: ...
+
+    def finish(self) -> None:  # noqa: B027
+        """After the last measurement."""
+
+    def fit(self, training: Training, *words: str) -> None:
+        """The words are for nnet-fit."""
+        options, probed = self.options, tables.read_audio(tables.AUDIO)
+        minutes = sum(probed[key].seconds for key in tables.read_keys(tables.TRAIN)) / 60
+        epochs, rate = options.epochs or default_epochs(minutes), options.learning_rate
+        training.fit(
+            Schedule(epochs, options.minibatch_size, rate, rate / 10),
+            [
+                *words,
+                *audio.augmentation_options(options),
+                f"--speeds={','.join(map(str, SPEEDS))}",
+                f"--distillation={options.distillation:g}",
+            ],
+            title=self.model.destination.name,
+            settings=self.model.shown_settings,
+        )
+
+
+def sample_rate_in(config: Path) -> int:
+    """Of the features of a model of ours."""
+    settings = dict(line.partition("=")[::2] for line in config.read_text().split())
+    return int(float(settings.get("--sample-frequency", 16000)))

@@ -1,0 +1,1 @@
+"""The folders of Vosk models. The programs vosk-* know their files."""

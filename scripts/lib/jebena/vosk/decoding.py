@@ -1,0 +1,52 @@
+"""From audio to words with a Vosk model."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from jebena.lists import entries
+from jebena.model.work import MODEL, Work
+from jebena.script import files, logs
+from jebena.script.jobs import PART
+from jebena.vosk.folder import WORDS
+
+HEARD, TIMES = Path("heard.text"), Path("heard.ctm")
+
+
+def decode(work: Work, audio: Sequence[str]) -> None:
+    """Takes the lines of an scp file. Writes HEARD and TIMES."""
+    tables = f"scp:{PART}", f"ark,t:{PART}.text", f"{PART}.ctm"
+    command = "vosk-decode", *work.jobs.device, str(MODEL), *tables
+    parts = work.jobs.launch_parts("decode", audio, *command, on_device=True)
+    for result in HEARD, TIMES:
+        files.join_files(result, (part.with_suffix(result.suffix) for part in parts))
+
+
+def decode_list(work: Work) -> None:
+    """Each job has the same to say of the model, and that is told once."""
+    decode(work, files.read_lines(entries.SCRIPT))
+    warnings = logs.warnings_of(work.jobs.logs_of("decode"))
+    work.jobs.pass_on(list({warning.partition(": ")[2]: warning for warning in warnings}.values()))
+
+
+def transcripts() -> list[list[str]]:
+    """The key and the words of each file."""
+    return [list(line.rstrip(" ").partition(" ")[::2]) for line in files.read_lines(HEARD)]
+
+
+def word_times() -> list[list[str]]:
+    """The key, start, duration and word of each."""
+    return [[key, *rest[:3]] for key, _, *rest in (x.split(" ") for x in files.read_lines(TIMES))]
+
+
+def normalize(work: Work, table: bytes, *options: str) -> bytes:
+    """As WORDS spells them."""
+    rule = "--rule=lexicon", f"--words={WORDS}"
+    return work.jobs.run("normalize-text", *rule, *options, "ark:-", "ark,t:-", data=table)
+
+
+def error_rates(work: Work, references: Path, *options: str) -> bytes:
+    """Of HEARD. The options are for compute-wer."""
+    tables = f"ark:{references}", f"ark:{HEARD}"
+    return work.jobs.run("compute-wer", "--mode=all", "--characters=true", *options, *tables)

@@ -1,0 +1,52 @@
+#include "cli/program.h"
+#include "cudamatrix/device/run-on-device.h"
+#include "decode/ctm-writer.h"
+#include "exchange/vosk/recognizer.h"
+#include "feat/utterances.h"
+#include "io/table-writer.h"
+
+using namespace jebena;
+
+int main(int argc, char** argv) {
+  Program program(
+      "Recognise audio with the folder of a Vosk model, as a stream, as Vosk does.\n"
+      "The CTM file has lines `utt 1 start duration word confidence`.",
+      "vosk-decode vosk scp:wav.scp ark,t:- words.ctm");
+  ComputeOptions compute{.device = {.prefers_gpu = false}};
+  compute.Bind(program.options());
+  const auto& folder = program.Argument("vosk-dir");
+  const auto& input = program.Argument("wav-rspecifier");
+  const auto& output = program.Argument("text-wspecifier");
+  const auto& ctm_name = program.OptionalArgument("ctm-out");
+
+  const auto decode = [&](Device device) {
+    constexpr double kSecondsInMemory = 60;
+    VoskRecognizer recognizer(device, VoskFolder::Open(folder));
+    UtteranceTable audio(input, kSecondsInMemory);
+    TableWriter<std::vector<std::string>> writer(output);
+    std::optional<CtmWriter> ctm;
+    if (ctm_name) ctm.emplace(*ctm_name, recognizer.frame_shift());
+    std::vector<std::string> text;
+    audio.ForEach([&](const Utterance& piece) {
+      const auto consume = [&](const std::vector<TimedWord>& words) {
+        for (const auto& [word, confidence, time] : words) {
+          text.push_back(recognizer.words().SymbolOf(word));
+          if (ctm)
+            ctm->Write(piece.recording, time.begin, time.end - time.begin, text.back(), confidence);
+        }
+      };
+      if (piece.is_first) {
+        recognizer.Restart(piece.recording);
+        text.clear();
+      }
+      recognizer.Accept(piece.wave, consume);
+      if (!piece.is_last) return;
+      recognizer.Finish(consume);
+      writer.Write(piece.recording, text);
+    });
+    writer.Close();
+    if (ctm) ctm->Commit();
+    writer.Commit();
+  };
+  return program.Run(argc, argv, [&] { RunOnDevice(compute, decode); });
+}

@@ -1,0 +1,86 @@
+#include "exchange/vosk/language.h"
+
+#include "base/log.h"
+#include "lang/graph-recovery.h"
+#include "lang/symbols.h"
+
+namespace jebena {
+namespace {
+
+using enum VoskFile;
+
+// Nothing unless each form of each phone has the name of the phone with the suffix of that form.
+std::optional<SymbolTable> PlainNames(const SymbolTable& names, const WordBoundaries& boundaries) {
+  SymbolTable plain;
+  plain.Add(kEpsilonSymbol);
+  for (const int phone : boundaries.Phones()) {
+    const std::string_view suffix = SuffixOf(boundaries.PositionOf(phone));
+    if (!names.Has(phone) || !names.SymbolOf(phone).ends_with(suffix)) return std::nullopt;
+    const std::string& name = names.SymbolOf(phone);
+    if (plain.Add(name.substr(0, name.size() - suffix.size())) != boundaries.PlainPhoneOf(phone)) {
+      return std::nullopt;
+    }
+  }
+  return plain;
+}
+
+}  // namespace
+
+VoskLanguage::VoskLanguage(const VoskFolder& source)
+    : folder(source),
+      model(ReadObject<TransitionModel>(folder.ToRead(kModel))),
+      graphs(VoskGraphs::Read(folder, model)) {
+  if (!graphs.boundaries) {
+    throw Error("{}: no such file, and the lexicon cannot be recovered without it",
+                folder.PathOf(kWordBoundaries));
+  }
+  boundaries = *graphs.boundaries;
+  graphs.UseNumbersOfWords();
+  lexicon = WithContext(folder.PathOf(graphs.graph_file),
+                        [&] { return RecoverLexicon(graphs.graph, model, boundaries); });
+}
+
+Tree VoskLanguage::ReadTree() const {
+  if (!folder.Has(kTree)) {
+    return WithContext(fmt::format("{}: no such file, and it cannot be recovered from {}", folder.PathOf(kTree),
+                                   folder.PathOf(graphs.graph_file)),
+                       [&] { return RecoverTree(graphs.graph, model, boundaries); });
+  }
+  auto tree = ReadObject<Tree>(folder.ToRead(kTree));
+  Require(tree.NumPdfs() == model.NumPdfs(),
+          "{}: it has {} pdfs, and {} has {}; is one of them from another model?",
+          folder.PathOf(kTree), tree.NumPdfs(), folder.PathOf(kModel), model.NumPdfs());
+  return tree;
+}
+
+SymbolTable VoskLanguage::PlainPhoneNames() const {
+  if (folder.Has(kPhones)) {
+    if (auto names = PlainNames(SymbolTable::Read(folder.ToRead(kPhones)), boundaries))
+      return *names;
+    Warn("{}: it does not fit the model, so phones go by their numbers", folder.PathOf(kPhones));
+  }
+  SymbolTable numbered;
+  numbered.Add(kEpsilonSymbol);
+  for (int phone = 1; phone <= boundaries.num_plain_phones(); ++phone)
+    numbered.Add(fmt::format("p{}", phone));
+  return numbered;
+}
+
+std::vector<Pronunciation> VoskLanguage::PlainLexicon() const {
+  std::vector<Pronunciation> plain = lexicon;
+  std::erase_if(plain, [](const Pronunciation& entry) { return entry.word == kEpsilon; });
+  for (Pronunciation& entry : plain) {
+    for (int& phone : entry.phones) phone = boundaries.PlainPhoneOf(phone);
+  }
+  return plain;
+}
+
+std::set<int> VoskLanguage::PlainSilencePhones() const {
+  std::set<int> silences;
+  for (int phone = 1; phone <= boundaries.num_plain_phones(); ++phone) {
+    if (boundaries.FormsOf(phone).contains(PhonePosition::kNonword)) silences.insert(phone);
+  }
+  return silences;
+}
+
+}  // namespace jebena
