@@ -28,16 +28,16 @@ jebena_tests(feat FOLDERS feat LIBRARIES jebena-feat)
 jebena_tests(hmm FOLDERS hmm LIBRARIES jebena-hmm)
 jebena_tests(examples FOLDERS examples LIBRARIES jebena-examples)
 jebena_tests(cudamatrix FOLDERS cudamatrix LIBRARIES jebena-device PkgConfig::Highway PkgConfig::OpenBLAS)
-jebena_tests(nnet FOLDERS nnet/components nnet/plan train train/optimizer
+jebena_tests(nnet FOLDERS nnet/components nnet/plan nnet/inference train train/optimizer
   LIBRARIES jebena-train jebena-device jebena-linalg)
 jebena_tests(loader FOLDERS train/loader LIBRARIES jebena-fit)
 jebena_tests(xconfig FOLDERS nnet/xconfig LIBRARIES jebena-nnet)
-jebena_tests(lang FOLDERS fst fst/algorithms lang LIBRARIES jebena-lang OpenFst)
+jebena_tests(lang FOLDERS fst fst/algorithms lang LIBRARIES jebena-lang OpenFst fstngram)
 set_source_files_properties(fst/openfst-files.cc PROPERTIES
   COMPILE_OPTIONS "-std=c++17;-O0" SKIP_PRECOMPILE_HEADERS ON)
 jebena_tests(chain-prepare FOLDERS chain/prepare LIBRARIES jebena-chain-prepare)
 jebena_tests(chain FOLDERS chain/objective LIBRARIES jebena-chain jebena-device PkgConfig::Highway)
-jebena_tests(decode FOLDERS decode LIBRARIES jebena-search)
+jebena_tests(decode FOLDERS decode LIBRARIES jebena-search jebena-rescoring)
 
 # tests/programs/test_profile.py injects this into the programs.
 if(NVTX_INCLUDE_DIR)

@@ -2,6 +2,7 @@
 
 #include <fst/compact-fst.h>
 #include <fst/const-fst.h>
+#include <fst/extensions/ngram/ngram-fst.h>
 #include <fst/test-properties.h>
 #include <fst/vector-fst.h>
 
@@ -34,6 +35,7 @@ std::string WrittenByOpenFst(const Wfst& graph, const FstFileOptions& options) {
   if (options.type == FstType::kCompactAcceptor) {
     fst::StdCompactAcceptorFst(vector).Write(stream, write);
   }
+  if (options.type == FstType::kNgram) fst::NGramFst<fst::StdArc>(vector).Write(stream, write);
   return stream.str();
 }
 

@@ -8,7 +8,7 @@
 
 namespace jebena {
 
-enum class FstType { kVector, kConst, kCompactAcceptor };
+enum class FstType { kVector, kConst, kCompactAcceptor, kNgram };
 
 struct FstFileOptions {
   FstType type = FstType::kVector;

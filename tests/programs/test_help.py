@@ -9,6 +9,7 @@ import pytest
 from conftest import BIN, Shell
 from hmm_files import write_hmm_files
 from networks import chain, init
+from tone_language import write_extractor
 
 PROGRAMS = sorted(path.name for path in BIN.iterdir() if path.name != "jebena")
 every_program = pytest.mark.parametrize("program", PROGRAMS)
@@ -56,6 +57,32 @@ def write_decoding_files(shell):
     )
 
 
+def write_online_files(shell):
+    shell.write("fbank.conf", "--num-mel-bins=13\n")
+    shell.write("G.fst", "0 0 1 1\n0 0 2 2\n0\n")
+    shell.write(
+        "numbers.arpa", "\\data\\\nngram 1=4\n\\1-grams:\n-1 1\n-1 2\n-99 4\n-1 5\n\\end\\\n"
+    )
+    write_extractor(shell.folder / "ivector", 13, level=0)
+    names = {
+        "global-cmvn-stats": "global_cmvn.stats",
+        "cmvn-config": "online_cmvn.conf",
+        "splice-config": "splice.conf",
+        "lda-matrix": "final.mat",
+        "diag-ubm": "final.dubm",
+        "ivector-extractor": "final.ie",
+    }
+    shell.write("ivector_extractor.conf", "".join(f"--{o}=ivector/{n}\n" for o, n in names.items()))
+    shell.run(
+        "arpa-to-const-arpa --bos-symbol=4 --eos-symbol=5 numbers.arpa G.carpa"
+        " && lattice-align-words-lexicon lang/phones/align_lexicon.int 1.mdl ark:lat.ark ark:aligned.ark"
+        " && vosk-export --arpa=lm.arpa --fbank-config=fbank.conf lexicon.txt lang/phones.txt tree 1.mdl vosk"
+        " && vosk-to-lang vosk recovered && words-to-ids recovered/words.txt ark:text ark:-"
+        " | compile-train-graphs vosk/am/{tree,final.mdl} recovered/L.fst ark:- ark:vosk-graphs.ark"
+        " && nnet-latgen-faster vosk/am/final.mdl ark:vosk-graphs.ark scp:feats.scp ark:vosk-lat.ark"
+    )
+
+
 @pytest.fixture(scope="module")
 def conventional_files(tmp_path_factory):
     """A folder with the files that the examples name: two utterances, ten classes, two models."""
@@ -95,6 +122,7 @@ def conventional_files(tmp_path_factory):
     write_graph_files(shell)
     write_decoding_files(shell)
     write_chain_files(shell)
+    write_online_files(shell)
     return shell.folder
 
 

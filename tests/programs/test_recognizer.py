@@ -1,19 +1,18 @@
 """The scripts for speech recognition, on a language in which each letter is a tone."""
 
-import io
+import functools
 import itertools
 import json
-import math
 import random
 import re
 import shlex
 import shutil
-import struct
-import wave
 
 import pytest
+import tone_language
 from conftest import ROOT, shared_folder
 from processes import Family, wait_until
+from tone_language import LETTER, PAUSE
 from tones import ODD_FOLDER
 from training_data import PLAIN_LAUNCHER, write_program
 
@@ -32,24 +31,7 @@ SMALL = "--normalize=false --subtract-mean=false --dim=32 --strides=3 --minibatc
 QUICK = f"{TRAIN} {SMALL} --epochs=1 --speeds=1"
 PITCHES = {"a": 400, "é": 800, "$": 1500, "'": 2600}
 WORDS = ["aé", "$a'", "é$", "'é'"]
-LETTER, PAUSE = 0.12, 0.21  # Seconds.
-
-
-def speech(words, seed=0, pitches=PITCHES):
-    noise = random.Random(seed)
-    parts = [(0, PAUSE)]
-    for word in words:
-        parts += [(pitches[letter], LETTER) for letter in word] + [(0, PAUSE)]
-    samples = [
-        round(8000 * math.sin(2 * math.pi * pitch * i / 8000) + noise.gauss(0, 300))
-        for pitch, seconds in parts
-        for i in range(round(seconds * 8000))
-    ]
-    data = io.BytesIO()
-    with wave.open(data, "wb") as file:
-        file.setparams((1, 2, 8000, 0, "NONE", ""))
-        file.writeframes(struct.pack(f"<{len(samples)}h", *samples))
-    return data.getvalue()
+speech = functools.partial(tone_language.speech, pitches=PITCHES)
 
 
 @shared_folder

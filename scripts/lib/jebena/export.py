@@ -33,7 +33,10 @@ class ExportOptions(LaunchOptions):
         "Seconds that Vosk waits for the features' running mean; by default 1.5, as in training",
     )
     overwrite = Option(
-        SWITCH, "false", "Replace OUT if it is a Vosk model, once the new one is ready", matters=False
+        SWITCH,
+        "false",
+        "Replace OUT if it is a Vosk model, once the new one is ready",
+        matters=False,
     )
 
 

@@ -6,7 +6,8 @@ using namespace jebena;
 int main(int argc, char** argv) {
   Program program(
       "Give each word of a lattice exactly its own frames, by the positions of the phones.",
-      "lattice-align-words word_boundary.int 1.mdl ark:lat.ark ark:aligned.ark");
+      "lattice-align-words vosk/graph/phones/word_boundary.int vosk/am/final.mdl "
+      "ark:vosk-lat.ark ark:aligned.ark");
   WordAlignmentRun run;
   run.Bind(program.options());
   program.options().Bind("silence-label", run.options.silence_label, "The label of a pause");

@@ -110,12 +110,14 @@ std::string FeatureConfig(const std::string& name) {
   return text;
 }
 
-// The scale makes up for the one that Vosk gives the graph.
+// The scale makes up for the one that Vosk gives the graph. If an utterance ends in the very last
+// piece of a recording, Vosk drops what it has not yet decoded. Longer pauses make that rare.
 std::string ModelConfig(float lm_weight) {
   const float scale = kVoskGraphScale / lm_weight;
   return fmt::format(
       "--acoustic-scale={:g}\n--frame-subsampling-factor=3\n--beam={:g}\n--lattice-beam=4\n"
-      "--max-active=7000\n--endpoint.silence-phones=1:2:3:4:5\n",
+      "--max-active=7000\n--endpoint.silence-phones=1:2:3:4:5\n"
+      "--endpoint.rule2.min-trailing-silence=1\n--endpoint.rule3.min-trailing-silence=1.5\n",
       scale, 15 * std::max(scale, 1.0F));
 }
 

@@ -51,7 +51,15 @@ def learn_words(work: Work, options: AdditionOptions) -> None:
         return learn_letter_words(work)
     how = f"--normalize={str(decoding.TEXT_RULE.exists()).lower()}", f"--guesses={GUESSES}"
     inputs = f"{ORIGINAL}/lang", f"{ORIGINAL}/lexicon.txt", str(TEXT)
-    run("extend-lexicon", options.lexicon_option(), *how, *inputs, LEXICON, str(MORE_WORDS), warns=True)
+    run(
+        "extend-lexicon",
+        options.lexicon_option(),
+        *how,
+        *inputs,
+        LEXICON,
+        str(MORE_WORDS),
+        warns=True,
+    )
     run("make-lang", LEXICON, LANG)
 
 
@@ -60,7 +68,8 @@ def add_text(work: Work, options: AdditionOptions) -> None:
     learn_words(work, options)
     if (ORIGINAL / "lm.words").exists():
         files.write_lines(
-            MODEL / "lm.words", [*files.read_lines(ORIGINAL / "lm.words"), *files.read_lines(MORE_WORDS)]
+            MODEL / "lm.words",
+            [*files.read_lines(ORIGINAL / "lm.words"), *files.read_lines(MORE_WORDS)],
         )
     else:
         work.jobs.run("estimate-arpa", str(MORE_WORDS), "added.arpa")

@@ -50,7 +50,9 @@ class ChangeOptions(additions.AdditionOptions, LaunchOptions):
 
     def check(self) -> None:
         if self.text and (self.word_list or self.valid):
-            raise Failure("--text adds to the language model as it is, without --word-list or --valid")
+            raise Failure(
+                "--text adds to the language model as it is, without --word-list or --valid"
+            )
         super().check()
 
 

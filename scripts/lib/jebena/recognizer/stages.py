@@ -82,7 +82,14 @@ def feature_aligner(work: Work, model: str) -> list[str]:
     """The last words of align.sh, for the features of a recognizer of ours."""
     options = f"--frame-subsampling-factor={SUBSAMPLING}", "--frames-per-chunk=1500"
     device = "--use-gpu=no", *work.jobs.device
-    return [f"scp:{FEATURES}", "nnet-align-compiled", *device, *options, "--acoustic-scale=1", model]
+    return [
+        f"scp:{FEATURES}",
+        "nnet-align-compiled",
+        *device,
+        *options,
+        "--acoustic-scale=1",
+        model,
+    ]
 
 
 def align_flat_start(work: Work, network: Path) -> None:

@@ -140,7 +140,9 @@ class RecognizerTraining:
         chosen = [*map(utterances.whole, utterances.for_flat_start(read_utterances(tables.TRAIN)))]
         seed = self.options.srand
         text = stages.word_ids(chosen)
-        model.once("flat", lambda: stages.make_denominator(model, FLAT, text, 2, seed, "monophones"))
+        model.once(
+            "flat", lambda: stages.make_denominator(model, FLAT, text, 2, seed, "monophones")
+        )
         model.once("flat-graph", lambda: stages.make_graph(model, FLAT))
         if self.options.lexicon:
             language.tell_of_missing_words(model)

@@ -41,7 +41,9 @@ class ClassifierTask(Task):
 
     def prepare_audio(self) -> None:
         super().prepare_audio()
-        lines = tables.script_lines(tables.read_script(audio.SCRIPT), tables.read_keys(tables.VALID))
+        lines = tables.script_lines(
+            tables.read_script(audio.SCRIPT), tables.read_keys(tables.VALID)
+        )
         features.make_features(self.model, "mfcc", lines, warns=False)
 
     def errors(self, keys: Sequence[int]) -> Errors:

@@ -112,7 +112,9 @@ def install_best(task: Task, trained: Path, before: Sequence[Errors]) -> list[Er
         return None
     install(task, trained, best[0])
     if best[0] < 1:
-        tell(f"The weights do best at {best[0]:.0%} of the way from the original to the trained ones")
+        tell(
+            f"The weights do best at {best[0]:.0%} of the way from the original to the trained ones"
+        )
     return best[1]
 
 
@@ -160,7 +162,9 @@ def main() -> None:
             training = model.training_in("train")
             if not training.initial.exists():
                 teacher = f"--teacher={str(options.distillation > 0).lower()}"
-                model.jobs.run("nnet-prepare-tuning", teacher, str(EXTENDED), as_name(training.initial))
+                model.jobs.run(
+                    "nnet-prepare-tuning", teacher, str(EXTENDED), as_name(training.initial)
+                )
             if not training.final.exists():
                 task.train(training)
 

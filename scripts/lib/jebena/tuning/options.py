@@ -16,9 +16,13 @@ class TuningOptions(AdditionOptions, AudioTrainingOptions):
     epochs = Option(
         optional(COUNT), "", "Passes over the data at all speeds; by default fewer for more data"
     )
-    learning_rate = Option(RATE, "0.001", "At the start; it falls to a tenth of this")
-    distillation = Option(NUMBER, "1", "How firmly the model is held to what it knew; 0 lets it forget")
-    minibatch_size = Option(COUNT, "8", "Files, or segments of long ones, in the minibatch of each job")
+    learning_rate = Option(RATE, "0.002", "At the start; it falls to a tenth of this")
+    distillation = Option(
+        NUMBER, "2", "How firmly the model is held to what it knew; 0 lets it forget"
+    )
+    minibatch_size = Option(
+        COUNT, "8", "Files, or segments of long ones, in the minibatch of each job"
+    )
     valid_percent = Option(
         PERCENT, "10", "Percentage of the audio that is held out to measure the model"
     )

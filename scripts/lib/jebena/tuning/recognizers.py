@@ -43,7 +43,9 @@ class RecognizerTask(SpeechTask):
         return self.jobs.run("normalize.sh", *options, data=table)
 
     def score(self, keys: Sequence[int], references: Path) -> Score:
-        decoding.decode(self.model, tables.script_lines(tables.read_script(features.FEATURES), keys))
+        decoding.decode(
+            self.model, tables.script_lines(tables.read_script(features.FEATURES), keys)
+        )
         return decoding.score(self.model, decoding.word_ids(self.model), references)
 
     def add_text(self) -> None:
@@ -66,7 +68,10 @@ class VoskTask(SpeechTask):
         super().__init__(model, options, own_files)
         self.info = read_info(model)
         self.acoustic_model, self.grammar = self.info.acoustic_model, self.info.grammar
-        if (self.info.frame_subsampling_factor, self.info.frame_shift_ms) != (features.SUBSAMPLING, 10):
+        if (self.info.frame_subsampling_factor, self.info.frame_shift_ms) != (
+            features.SUBSAMPLING,
+            10,
+        ):
             raise Failure(
                 f"{model.model_name}: only a chain model can be fine-tuned, with an output for every"
                 " third frame of 10 ms"
@@ -80,7 +85,9 @@ class VoskTask(SpeechTask):
 
     def score(self, keys: Sequence[int], references: Path) -> Score:
         vosk.decode(self.model, tables.script_lines(tables.read_script(entries.SCRIPT), keys))
-        return Score.from_counts(json.loads(vosk.error_rates(self.model, references, "--json=true")))
+        return Score.from_counts(
+            json.loads(vosk.error_rates(self.model, references, "--json=true"))
+        )
 
     def add_text(self) -> None:
         change_language(self.model, self.info, *self.options.for_vosk())
@@ -98,5 +105,8 @@ class VoskTask(SpeechTask):
         return [config, f"--frame-subsampling-factor={features.SUBSAMPLING}"]
 
     def front_end_options(self) -> list[str]:
-        names = {"--global-cmvn-stats": self.info.global_cmvn, "--ivector-dir": self.info.ivector_folder}
+        names = {
+            "--global-cmvn-stats": self.info.global_cmvn,
+            "--ivector-dir": self.info.ivector_folder,
+        }
         return [f"{flag}={ORIGINAL}/{name}" for flag, name in names.items() if name]

@@ -134,7 +134,9 @@ class SpeechTask(Task):
         own = stages.word_ids(read_segments(train))
         # Each copy gets other pauses and pronunciations.
         copies = range(1 + DENOMINATOR_SENTENCES // max(len(own), 1))
-        sentences = [f"{copy}-{line}" for copy in copies for line in own] + files.read_lines(SAMPLES)
+        sentences = [f"{copy}-{line}" for copy in copies for line in own] + files.read_lines(
+            SAMPLES
+        )
         how = PHONE_ORDER, self.options.srand, "given", self.tree, model
         stages.make_denominator(self.model, CHAIN, sentences, *how, lang=self.lang)
 
