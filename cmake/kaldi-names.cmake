@@ -3,13 +3,17 @@
 # there is a program for older networks, and no gmm-init-*, since ours estimate no Gaussians.
 set(same_names
   add-deltas ali-to-pdf ali-to-phones ali-to-post am-info apply-cmvn apply-cmvn-online
-  apply-cmvn-sliding chain-est-phone-lm chain-get-supervision chain-make-den-fst
+  apply-cmvn-sliding arpa-to-const-arpa chain-est-phone-lm chain-get-supervision chain-make-den-fst
   compile-train-graphs compute-cmvn-stats compute-fbank-feats compute-gop compute-mfcc-feats
   compute-vad compute-wer copy-feats copy-int-vector copy-matrix copy-post copy-transition-model
-  copy-vector cuda-compiled extract-segments feat-to-dim feat-to-len hmm-info lattice-add-penalty
-  lattice-align-phones lattice-best-path lattice-copy lattice-scale matrix-dim matrix-sum
-  matrix-sum-rows nnet-get-feature-transform post-to-tacc select-voiced-frames splice-feats
-  sum-lda-accs tree-info vector-sum wav-copy wav-to-duration)
+  copy-vector cuda-compiled extract-segments feat-to-dim feat-to-len hmm-info
+  ivector-extract-online2 lattice-add-penalty lattice-1best
+  lattice-align-phones lattice-align-words lattice-align-words-lexicon
+  lattice-best-path lattice-copy lattice-lmrescore lattice-lmrescore-const-arpa lattice-mbr-decode
+  lattice-prune lattice-scale lattice-to-ctm-conf lattice-to-nbest matrix-dim matrix-sum
+  matrix-sum-rows nbest-to-ctm nbest-to-linear nnet-get-feature-transform paste-feats post-to-tacc
+  select-voiced-frames splice-feats subsample-feats sum-lda-accs transform-feats tree-info
+  vector-sum wav-copy wav-to-duration)
 # Our nnet-X is Kaldi's nnet3-X.
 set(nnet3_names
   acc-lda-stats align-compiled am-adjust-priors am-copy am-info am-init am-train-transitions

@@ -5,6 +5,7 @@
 set -euo pipefail
 recipe=$(dirname "$(realpath "$0")")
 source "$recipe/../../scripts/lib/recipe.sh"
+source "$recipe/corpus.sh"
 
 # Options
 corpus=         # The folder that holds etc/ and wav/, or an4/ with those; by default downloaded
@@ -16,34 +17,20 @@ srand=0         # Seed of everything random
 
 parse_options "$@"
 begin_recipe "$dir"
-if [[ -z $corpus ]]; then
-  corpus=$dir/an4
-  [[ -d $corpus ]] || download https://github.com/cmusphinx/an4/archive/b567d132.tar.gz "$corpus"
-fi
-[[ ! -d $corpus/an4 ]] || corpus=$corpus/an4
-[[ -d $corpus/etc && -d $corpus/wav ]] || fail "$corpus: it has no folders \"etc\" and \"wav\""
-corpus=$(realpath -- "$corpus")
 
 # 1. List each utterance's file, words and speaker. The split is the corpus's own.
-for part in train test; do
-  sed -E 's/<\/?s>|\(.*\)//g' "$corpus/etc/an4_$part.transcription" |
-    paste "$corpus/etc/an4_$part.fileids" - |
-    while IFS=$'\t' read -r file words; do
-      speaker=${file%/*}
-      printf '%s\t%s\t%s\n' "$corpus/wav/$file.wav" "$words" "${speaker##*/}"
-    done >"$dir/$part.txt"
-done
+list_an4 "$corpus" "$dir"
 
 # 2. Train, with a bigram from the training text.
 run_script train-recognizer --jobs="$jobs" --precision="$precision" \
-  --lexicon="$corpus/etc/an4.dic" --order=2 --phone-order=2 \
+  --lexicon="$an4/etc/an4.dic" --order=2 --phone-order=2 \
   --dim=192 --strides=3,3,3,3 --speeds=0.86,0.93,1,1.07,1.14 --epochs="$epochs" \
   --min-biphone-count=30 --minibatch-size=16 --learning-rate=0.004 \
   --srand="$srand" --overwrite=true -- "$dir/train.txt" "$dir/bigram"
 
 # 3. The same network with the corpus's language model, in which all words are equally likely.
 run_script change-language-model --overwrite=true -- \
-  "$dir/bigram" "$corpus/etc/an4.lm" "$dir/unigram"
+  "$dir/bigram" "$an4/etc/an4.lm" "$dir/unigram"
 
 # 4. Test.
 for model in bigram unigram; do

@@ -40,6 +40,7 @@ struct GlobalStep {
   int sequences = 0;  // Of all shards.
   float rate = 1;     // Multiplies the learning rates.
   std::optional<float> dropout;
+  float limits = 1;  // Multiplies those of max-change.
 };
 
 class Trainer {

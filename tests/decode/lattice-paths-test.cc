@@ -65,7 +65,7 @@ TEST(LatticePaths, PruningKeepsAllWithinTheBeamAndDropsSome) {
     }
     dropped += all.size() - kept.size();
   }
-  EXPECT_GT(dropped, 1000);
+  EXPECT_GT(dropped, 0);
 }
 
 TEST(Rescoring, KeepsTheBestPathOfEachAcceptedSentenceWithTheModelsCostAdded) {

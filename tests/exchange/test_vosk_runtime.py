@@ -10,10 +10,9 @@ import onnxruntime
 import pytest
 import vosk
 from programs.conftest import shared_folder
-from programs.tone_language import NEW_WORD, WORDS, make_models, speech, write_list
+from programs.tone_language import LEARN, NEW_WORD, VOICE, WORDS, make_models, speech, write_list
 
 vosk.SetLogLevel(-1)
-VOICE = {"a": 1100, "b": 2000, "c": 3200, "d": 570}
 
 
 @shared_folder
@@ -83,7 +82,7 @@ def test_a_runtime_grammar_works_also_with_a_new_word(user):
 @pytest.mark.parametrize("model", ["ivectors", "old"])
 def test_vosk_understands_a_voice_after_fine_tuning(user, model):
     write_list(user, "voice", 30, WORDS, VOICE)
-    user.run(f"jebena fine-tune --epochs=8 {model} voice.txt tuned")
+    user.run(f"{LEARN} {model} voice.txt tuned")
     audio = speech(WORDS, 99, VOICE)
     assert words_of(user, model, audio) != WORDS
     assert words_of(user, "tuned", audio) == WORDS

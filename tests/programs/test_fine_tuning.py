@@ -1,14 +1,15 @@
 """jebena fine-tune, on a voice whose tones lie between those that the model knows."""
 
+import json
+import math
 import re
 
 import pytest
 from processes import Family, wait_until
 from test_vosk import NEW, error_rate, models, user  # noqa: F401
-from tone_language import NEW_WORD, WORDS, speech, write_list
+from tone_language import LEARN, NEW_WORD, VOICE, WORDS, speech, write_list
 from tones import tone
 
-VOICE = {"a": 1100, "b": 2000, "c": 3200, "d": 570}
 TUNE = "jebena fine-tune --epochs=8"
 
 
@@ -25,6 +26,15 @@ def held_out_errors(result):
     ]
 
 
+def scores_of_old_speech(shell, model):
+    text = shell.run(
+        "echo 'a test-0.wav' | compute-fbank-feats --config=ours/fbank.conf scp:- ark:-"
+        " | apply-cmvn-sliding --config=ours/cmvn.conf ark:- ark:-"
+        f" | nnet-compute {model}/final.mdl ark:- ark,t:-"
+    ).stdout
+    return [*map(float, text.split()[2:-1])]
+
+
 def files_of(folder):
     paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
     return {str(path) for path in paths if path.parts[0] != "log"}
@@ -32,7 +42,7 @@ def files_of(folder):
 
 @pytest.mark.parametrize("model", ["ivectors", "old", "ours"])
 def test_it_learns_a_voice_and_a_word_and_keeps_the_layout(voice, model):
-    [(before, after)] = held_out_errors(voice.run(f"{TUNE} {model} voice.txt tuned"))
+    [(before, after)] = held_out_errors(voice.run(f"{LEARN} {model} voice.txt tuned"))
     assert before > 50
     assert after < 15
     assert error_rate(voice, "tuned", "voice-test.txt") < 15
@@ -42,7 +52,8 @@ def test_it_learns_a_voice_and_a_word_and_keeps_the_layout(voice, model):
 
 def test_it_forgets_less_than_without_distillation_and_nothing_of_what_it_keeps(voice):
     voice.run(f"{TUNE} --distillation=0 ours voice.txt free && {TUNE} ours voice.txt held")
-    assert error_rate(voice, "held") < error_rate(voice, "free")
+    old, free, held = (scores_of_old_speech(voice, name) for name in ("ours", "free", "held"))
+    assert math.dist(held, old) < math.dist(free, old) / 2
     assert len(held_out_errors(voice.run(f"{TUNE} --keep=train.txt ours voice.txt kept"))) == 2
     assert error_rate(voice, "kept") == 0
 
@@ -61,7 +72,7 @@ def test_only_parameters_change_in_the_network(voice):
 def test_a_training_that_goes_wrong_does_no_harm(user):  # noqa: F811
     lines = user.read("train.txt").decode().splitlines()
     user.write("short.txt", "\n".join(lines[:20]))
-    result = user.run(f"{TUNE} --epochs=2 --learning-rate=1 --distillation=0 pair short.txt tuned")
+    result = user.run(f"{TUNE} --epochs=2 --learning-rate=0.1 --distillation=0 pair short.txt tuned")
     assert held_out_errors(result) == [(0, 0)]
     assert "weights do best" in result.stderr
 
@@ -106,10 +117,21 @@ def test_a_classifier_learns_a_new_label_and_keeps_the_others(shell):
     shell.run(
         "jebena train --subtract-mean=false --dim=16 --strides=3 --minibatch-size=4 old.txt old"
     )
-    assert held_out_errors(shell.run("jebena fine-tune old new.txt new")) == [(50, 0)]
+    result = shell.run("jebena fine-tune old new.txt new")
+    [(before, after)] = held_out_errors(result)
+    assert before >= 50
+    assert after == 0
+    assert 'no file has "high"' in result.stderr
     assert shell.read("new/labels.txt") == b"high\nlow\nmiddle\n"
     labels = shell.run("jebena run new high0.wav low0.wav middle0.wav").stdout.splitlines()
     assert [line.split("\t")[1] for line in labels] == ["high", "low", "middle"]
+
+
+def test_long_files_and_large_minibatches_do_not_make_it_forget(user):  # noqa: F811
+    """The gradient of such a step is far too long."""
+    user.run(f"{TUNE} --minibatch-size=64 --distillation=20 pair train.txt tuned")
+    lines = user.read("tuned/log/fine-tune/report.jsonl").splitlines()
+    assert json.loads(lines[-2])["objective"]["output-distill"]["jobs"] > -0.1
 
 
 def test_a_layers_step_does_not_depend_on_what_is_merged_into_it(shell):

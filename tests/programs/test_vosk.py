@@ -1,5 +1,6 @@
 """Running and changing the folders of Vosk models. tests/exchange has the real Vosk judge them."""
 
+import itertools
 import json
 import os
 import re
@@ -40,18 +41,17 @@ def test_a_folder_of_any_form_is_a_model(user, model):
 
 
 def test_a_long_recording_keeps_its_times_across_utterances(user):
-    said = WORDS * 20
+    said = [*WORDS, *[""] * 16] * 12  # An empty word is one more pause.
     user.write("long.wav", speech(said))
     rows = [
         line.split("\t")
         for line in user.run("jebena run --times ivectors long.wav").stdout.splitlines()
     ]
-    assert [row[3] for row in rows] == [word.upper() for word in said]
+    assert [row[3] for row in rows] == [word.upper() for word in said if word]
     assert float(rows[-1][1]) > 60
-    start = PAUSE
-    for word, (_, begin, *_) in zip(said, rows, strict=False):
-        assert float(begin) == pytest.approx(start, abs=0.15)
-        start += LETTER * len(word) + PAUSE
+    starts = itertools.accumulate((LETTER * len(word) + PAUSE for word in said), initial=PAUSE)
+    expected = [start for word, start in zip(said, starts) if word]
+    assert [float(row[1]) for row in rows] == pytest.approx(expected, abs=0.15)
 
 
 def test_rescoring_has_the_last_word(user):

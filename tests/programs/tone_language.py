@@ -9,6 +9,9 @@ import struct
 import wave
 
 PITCHES = {"a": 400, "b": 800, "c": 1500, "d": 2600}
+VOICE = {"a": 1100, "b": 2000, "c": 3200, "d": 570}
+# Scrambled tones are tones too, so full distillation would hold the model back.
+LEARN = "jebena fine-tune --epochs=20 --distillation=0.2"
 WORDS = ["ab", "cad", "bc", "dbd", "da", "acb"]
 NEW_WORD = "cdab"
 LETTER, PAUSE = 0.12, 0.21  # Seconds.

@@ -14,7 +14,9 @@
 namespace jebena {
 namespace {
 
-constexpr float kMaxChange = 0.75F;
+// Of all layers together, if their weights had the size of new ones. Distillation's objective is
+// steep, and longer steps make it oscillate.
+constexpr float kMaxChange = 0.6F;
 constexpr std::string_view kTeacherPrefix = "teacher.";
 
 // The mean squared length of a row of the weights. A new layer has 1.
@@ -26,7 +28,7 @@ float WeightPower(Component& component) {
   return squares > 0 ? static_cast<float>(squares / tensors.front().rows) : 1;
 }
 
-void PrepareComponent(std::unique_ptr<Component>& component) {
+void PrepareComponent(std::unique_ptr<Component>& component, float max_change) {
   for (const char* option : {"self-repair-scale", "orthonormal-constraint"})
     SetOption(*component, option, 0);
   if (!component->update() || component->update()->learning_rate_factor == 0) return;
@@ -38,7 +40,7 @@ void PrepareComponent(std::unique_ptr<Component>& component) {
   SetOption(*component, "use-natural-gradient", 1);
   const float power = WeightPower(*component);
   component->update() = {.learning_rate_factor = power,
-                         .max_change = kMaxChange * std::sqrt(power)};
+                         .max_change = max_change * std::sqrt(power)};
 }
 
 }  // namespace
@@ -50,7 +52,11 @@ Network ForFineTuning(Network network) {
   Require(network.FindNode("output") != Network::kNone, R"(the network has no node "output")");
   ApplyEdits(network, "remove-orphans");
   SetTestMode(network);
-  for (NamedComponent& named : network.components) PrepareComponent(named.component);
+  const auto layers = std::ranges::count_if(network.components, [](const NamedComponent& named) {
+    return named.component->update().has_value();
+  });
+  for (NamedComponent& named : network.components)
+    PrepareComponent(named.component, kMaxChange / std::sqrt(static_cast<float>(layers)));
   return network;
 }
 

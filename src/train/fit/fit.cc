@@ -157,9 +157,9 @@ class Training {
     totals_.frames += shard.frames;
     const double progress = sampler_.Progress(step_++);
     step_cpu_seconds_ -= CpuSeconds(CLOCK_THREAD_CPUTIME_ID);
-    trainer_.TrainShard(
-        shard.minibatch ? &*shard.minibatch : nullptr,
-        {shard.sequences, schedule_.LearningRate(progress), schedule_.Dropout(progress)});
+    trainer_.TrainShard(shard.minibatch ? &*shard.minibatch : nullptr,
+                        {shard.sequences, schedule_.LearningRate(progress),
+                         schedule_.Dropout(progress), schedule_.MaxChangeScale(progress)});
     step_cpu_seconds_ += CpuSeconds(CLOCK_THREAD_CPUTIME_ID);
   }
 

@@ -22,6 +22,8 @@ void ScheduleOptions::Bind(Options& options) {
   options.Bind("initial-learning-rate", initial_learning_rate,
                "Of the first step, on the sum of the minibatch's gradients");
   options.Bind("final-learning-rate", final_learning_rate, "Of the last; it falls geometrically");
+  options.Bind("max-change-rate", max_change_rate,
+               "If above 0, max-change follows the learning rate, and is as stated at this one");
   options.Bind("dropout-schedule", dropout,
                "Such as 0,0@0.2,0.3@0.5,0; by default as in the model");
 }
@@ -56,6 +58,11 @@ std::vector<Schedule::Point> Schedule::ParsePoints(const std::string& text) {
 float Schedule::LearningRate(double progress) const {
   const double first = options_.initial_learning_rate;
   return static_cast<float>(first * std::pow(options_.final_learning_rate / first, progress));
+}
+
+float Schedule::MaxChangeScale(double progress) const {
+  const double reference = options_.max_change_rate;
+  return reference > 0 ? static_cast<float>(LearningRate(progress) / reference) : 1;
 }
 
 std::optional<float> Schedule::Dropout(double progress) const {

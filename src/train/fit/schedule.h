@@ -15,6 +15,7 @@ struct ScheduleOptions {
   double initial_learning_rate = 0.002;
   double final_learning_rate = 0.0002;
   std::string dropout;
+  double max_change_rate = 0;
 };
 
 class Schedule {
@@ -24,6 +25,7 @@ class Schedule {
 
   // It falls geometrically.
   [[nodiscard]] float LearningRate(double progress) const;
+  [[nodiscard]] float MaxChangeScale(double progress) const;
   // Nothing if there is no schedule for it.
   [[nodiscard]] std::optional<float> Dropout(double progress) const;
 

@@ -79,7 +79,7 @@ void Sgd::Step(const StepOptions& options) {
   const bool adds_l2 = !directions.front()[2].is_constant;
   backend_.Run(adds_l2 ? op::RowSums{kSquareWithL2, squares, directions.front()}
                        : op::RowSums{kSquare, squares, {directions.front()[0]}});
-  max_change_.Clip(squares, scale * options.rate, std::abs(options.scale));
+  max_change_.Clip(squares, scale * options.rate, options.limits * std::abs(options.scale));
 
   for (const Group& group : groups_) {
     const CuSubMatrix rates = scratch.Matrix(group.values.rows(), 1);

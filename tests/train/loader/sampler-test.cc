@@ -119,6 +119,8 @@ TEST(Schedule, TheRateFallsGeometricallyAndDropoutFollowsItsLine) {
        {std::pair{0.0, 0.0}, {0.1, 0}, {0.35, 0.2}, {0.75, 0.25}, {1, 0.1}}) {
     EXPECT_NEAR(schedule.Dropout(progress).value_or(-1), proportion, 1e-6);
   }
+  EXPECT_EQ(schedule.MaxChangeScale(0.5), 1);
+  EXPECT_FLOAT_EQ(Schedule({0.1, 0.001, "", 0.05}).MaxChangeScale(0.5), 0.2F);
   EXPECT_EQ(Schedule({}).Dropout(0.5), std::nullopt);
   for (const char* text : {"0,2,0", "0@0,1", "0,0.1@0.6,0.2@0.5,0", "0,,0", "nan"}) {
     EXPECT_THROW(Schedule({.dropout = text}), Error) << text;

@@ -9,6 +9,7 @@ from pathlib import Path
 from jebena.classifier.clips import Clips
 from jebena.classifier.decisions import LABELS, NETWORK, classify_features, read_labels
 from jebena.classifier.train import AUGMENTATION
+from jebena.command import warn
 from jebena.corpus import tables
 from jebena.corpus.hold_out import hold_out_labels
 from jebena.labels import match_labels
@@ -22,11 +23,11 @@ from jebena.training.training import Training
 from jebena.tuning.options import TuningOptions
 from jebena.tuning.task import Errors, Task, sample_rate_in
 
-CLIP_SECONDS = 3
-
 
 class ClassifierTask(Task):
     measure = "error rate"
+    example_seconds = 3
+    learning_rate, distillation = 0.00025, 0.5
 
     def __init__(self, model: ModelFromAudio, options: TuningOptions, own_files: int) -> None:
         super().__init__(model, options, own_files)
@@ -58,11 +59,16 @@ class ClassifierTask(Task):
         if new := sorted(listed - set(labels)):
             tell(f"New labels: {some_of(list(map(quote, new)))}")
             edits = f"add-classes count={len(new)}"
+            if absent := [label for label in labels if label not in listed]:
+                warn(
+                    f"no file has {some_of(list(map(quote, absent)))}, so a new label may take some"
+                    " of their audio; a few files of each, in --keep, prevent that"
+                )
         self.jobs.run("nnet-copy", f"--edits={edits}", str(NETWORK), str(network))
         files.write_lines(LABELS, labels + new)
 
     def train(self, training: Training) -> None:
-        clips = Clips(self.model, self.sample_rate(), CLIP_SECONDS)
+        clips = Clips(self.model, self.sample_rate(), self.example_seconds)
         clips.index(training, "train", tables.TRAIN)
         clips.index(training, "valid", tables.VALID)
         self.fit(training, *audio.index_options("mfcc"), audio.cmvn_option(), *AUGMENTATION)

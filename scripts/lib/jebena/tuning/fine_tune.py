@@ -161,7 +161,7 @@ def main() -> None:
             # 4. Train, beside a frozen copy of the network.
             training = model.training_in("train")
             if not training.initial.exists():
-                teacher = f"--teacher={str(options.distillation > 0).lower()}"
+                teacher = f"--teacher={str(task.distillation > 0).lower()}"
                 model.jobs.run(
                     "nnet-prepare-tuning", teacher, str(EXTENDED), as_name(training.initial)
                 )

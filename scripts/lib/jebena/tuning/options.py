@@ -16,12 +16,16 @@ class TuningOptions(AdditionOptions, AudioTrainingOptions):
     epochs = Option(
         optional(COUNT), "", "Passes over the data at all speeds; by default fewer for more data"
     )
-    learning_rate = Option(RATE, "0.002", "At the start; it falls to a tenth of this")
+    learning_rate = Option(
+        optional(RATE), "", "At the start; by default 0.002, and 0.00025 for a classifier"
+    )
     distillation = Option(
-        NUMBER, "2", "How firmly the model is held to what it knew; 0 lets it forget"
+        optional(NUMBER),
+        "",
+        "How firmly the model is held to what it knew; by default 4, and 0.5 for a classifier",
     )
     minibatch_size = Option(
-        COUNT, "8", "Files, or segments of long ones, in the minibatch of each job"
+        optional(COUNT), "", "Files or segments in each job's minibatch; by default by their length"
     )
     valid_percent = Option(
         PERCENT, "10", "Percentage of the audio that is held out to measure the model"

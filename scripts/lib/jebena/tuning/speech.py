@@ -29,6 +29,8 @@ DENOMINATOR_SENTENCES = 1000  # At least so many of the list, and half as many o
 
 class SpeechTask(Task):
     measure = "word error rate"
+    example_seconds = utterances.MAX_SECONDS
+    learning_rate, distillation = 0.002, 4
     # Paths within a model's folder.
     acoustic_model: str
     grammar: str

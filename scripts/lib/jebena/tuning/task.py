@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import statistics
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,6 +17,7 @@ from jebena.tuning.options import TuningOptions
 
 SPEEDS = 0.9, 1, 1.1
 MOST_EPOCHS, FEWEST_EPOCHS = 20, 2
+LARGEST_MINIBATCH = 64
 
 
 class Errors(NamedTuple):
@@ -27,17 +29,27 @@ class Errors(NamedTuple):
 
 
 def default_epochs(minutes: float) -> int:
-    """The steps grow with the square root of the audio."""
     return min(max(round(24 / math.sqrt(minutes)), FEWEST_EPOCHS), MOST_EPOCHS)
+
+
+def default_minibatch_size(minutes: float, example_seconds: float) -> int:
+    """It goes by the audio in a step, so that long files give as many steps as short ones."""
+    return min(max(round(1.8 * math.sqrt(minutes) / example_seconds), 1), LARGEST_MINIBATCH)
 
 
 class Task(ABC):
     measure: str  # The name of the error rate.
+    example_seconds: float  # Longer files are cut to this.
+    # The options replace these.
+    learning_rate: float
+    distillation: float
 
     def __init__(self, model: ModelFromAudio, options: TuningOptions, own_files: int) -> None:
         """The first `own_files` entries are of the list, and the others of --keep."""
         self.model, self.options, self.own_files = model, options, own_files
         self.jobs = model.jobs
+        if options.distillation is not None:
+            self.distillation = options.distillation
 
     @abstractmethod
     def sample_rate(self) -> int: ...
@@ -68,15 +80,19 @@ class Task(ABC):
     def fit(self, training: Training, *words: str) -> None:
         """The words are for nnet-fit."""
         options, probed = self.options, tables.read_audio(tables.AUDIO)
-        minutes = sum(probed[key].seconds for key in tables.read_keys(tables.TRAIN)) / 60
-        epochs, rate = options.epochs or default_epochs(minutes), options.learning_rate
+        seconds = [probed[key].seconds for key in tables.read_keys(tables.TRAIN)]
+        minutes = sum(seconds) / 60
+        example = statistics.fmean(min(each, self.example_seconds) for each in seconds)
+        size = options.minibatch_size or default_minibatch_size(minutes, example)
+        epochs, rate = options.epochs or default_epochs(minutes), options.learning_rate or self.learning_rate
         training.fit(
-            Schedule(epochs, options.minibatch_size, rate, rate / 10),
+            Schedule(epochs, size, rate, rate / 10),
             [
                 *words,
                 *audio.augmentation_options(options),
                 f"--speeds={','.join(map(str, SPEEDS))}",
-                f"--distillation={options.distillation:g}",
+                f"--max-change-rate={self.learning_rate:g}",
+                f"--distillation={self.distillation:g}",
             ],
             title=self.model.destination.name,
             settings=self.model.shown_settings,
