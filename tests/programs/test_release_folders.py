@@ -51,6 +51,22 @@ def test_a_changed_copy_of_a_recognizer_has_no_held_out_speech_and_no_paths(shel
     assert (shell.folder / "lexicon-arpa/log/weights.txt").exists()
 
 
+@pytest.mark.parametrize("model", COMMANDS)
+def test_a_model_can_be_fine_tuned_and_exported(shell, model):
+    def results(folder):
+        lines = shell.run(COMMANDS[model]["run"].format(model=folder)).stdout.splitlines()
+        return [line.split("\t")[:2] for line in lines]
+
+    output_of(shell, model, "run")
+    write_training_inputs(shell)
+    name = "labels.txt" if model == "classifier" else "sentences.txt"
+    shell.run(f"jebena fine-tune --epochs=1 {model} {name} tuned && jebena export onnx tuned x.onnx")
+    assert results("tuned") == results(model)
+    if model != "classifier":
+        shell.run(f"jebena export vosk {model} vosk")
+        assert results("vosk") == results(model)
+
+
 @pytest.fixture
 def experiments(shell):
     shutil.copytree(RELEASE / "experiments", shell.folder, dirs_exist_ok=True)

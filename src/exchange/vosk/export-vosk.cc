@@ -105,7 +105,8 @@ std::string PhoneNames(const SymbolTable& plain, const WordBoundaries& boundarie
 std::string FeatureConfig(const std::string& name) {
   std::string text;
   ForEachLine(name, [&](std::string_view line) {
-    if (!line.starts_with("--mix-channels")) text += fmt::format("{}\n", line);
+    const bool is_of_channels = line.starts_with("--mix-channels") || line.starts_with("--channel");
+    if (!is_of_channels) text += fmt::format("{}\n", line);
   });
   return text;
 }
