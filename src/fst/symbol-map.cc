@@ -11,19 +11,25 @@ namespace {
 
 uint64_t HashOf(std::string_view symbol) { return std::hash<std::string_view>()(symbol); }
 
-}  // namespace
-
-SymbolTable SymbolTable::Read(std::string_view name) {
+SymbolTable ReadTable(std::string_view name, bool allows_repeats) {
   SymbolTable table{std::string(name)};
   ForEachLine(name, [&](std::string_view line) {
     const std::vector<std::string_view> fields = Words(line);
     Require(fields.size() == 2, "expected a symbol and its number, found {}", Quote(line));
-    table.Insert(fields[0], CheckedLabel(Parse<int>(fields[1])));
+    const int number = CheckedLabel(Parse<int>(fields[1]));
+    if (allows_repeats && (table.Has(number) || table.Find(fields[0]))) return;
+    table.Insert(fields[0], number);
   });
-  Require(!table.entries_.empty(), "{}: expected a symbol table, but the file is empty", name);
+  Require(!table.symbols().empty(), "{}: expected a symbol table, but the file is empty", name);
   table.Sort();
   return table;
 }
+
+}  // namespace
+
+SymbolTable SymbolTable::Read(std::string_view name) { return ReadTable(name, false); }
+
+SymbolTable SymbolTable::ReadRelabelled(std::string_view name) { return ReadTable(name, true); }
 
 void SymbolTable::Insert(std::string_view symbol, int number) {
   if (Find(symbol)) throw Error("the symbol {} is repeated", Quote(symbol));

@@ -20,6 +20,9 @@ class SymbolTable {
 
   // Takes an extended file name.
   static SymbolTable Read(std::string_view name);
+  // The same for a table that may have been relabelled for look-ahead, which gives all unused
+  // symbols one number. The first of them keeps it.
+  static SymbolTable ReadRelabelled(std::string_view name);
 
   // The symbol's number. A new symbol gets the one after the largest, or 0 if it is the first.
   int Add(std::string_view symbol);

@@ -16,6 +16,7 @@ void RequireWholeWords(const FlatWfst& graph, const TransitionModel& model,
                        const WordBoundaries& boundaries);
 
 // Optional silence comes first, if there is any, and the words in order. Probabilities are lost.
+// A word with a loop in it is left out, with a warning.
 std::vector<Pronunciation> RecoverLexicon(const FlatWfst& graph, const TransitionModel& model,
                                           const WordBoundaries& boundaries);
 

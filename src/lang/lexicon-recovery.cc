@@ -1,7 +1,10 @@
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
+#include "base/integers.h"
+#include "base/log.h"
 #include "fst/numbering.h"
 #include "lang/graph-recovery.h"
 
@@ -26,6 +29,7 @@ class LexiconSearch {
 
   void Run(const FlatWfst& graph) {
     PairNumbering words;  // A prefix, and a label.
+    std::vector<bool> is_refused = {false};
     PairNumbering visits;
     visits.Number({graph.start, words.Number({kNoPhones, kEpsilon})});
     for (int visit = 0; visit < visits.size(); ++visit) {
@@ -33,7 +37,11 @@ class LexiconSearch {
       for (const Wfst::Arc& arc : graph.ArcsOf(state)) {
         Word word;
         std::tie(word.prefix, word.label) = words.KeyOf(number);
-        if (Follow(arc, word)) visits.Number({arc.to, words.Number({word.prefix, word.label})});
+        if (!Follow(arc, word) || endless_.contains(word.label)) continue;
+        const int known_words = words.size();
+        const int next = words.Number({word.prefix, word.label});
+        if (next == known_words) is_refused.push_back(IsOneTooMany(word, arc.to));
+        if (!is_refused[next]) visits.Number({arc.to, next});
       }
     }
   }
@@ -47,11 +55,15 @@ class LexiconSearch {
     }
     for (int i = 0; i < found_.size(); ++i) {
       auto [prefix, label] = found_.KeyOf(i);
+      if (endless_.contains(label)) continue;
       std::vector<int> phones;
       for (; prefix != kNoPhones; prefix = prefixes_.KeyOf(prefix).first) {
         phones.push_back(prefixes_.KeyOf(prefix).second);
       }
       lexicon.push_back({label, label, {phones.rbegin(), phones.rend()}});
+    }
+    for (const int label : endless_) {
+      Warn("The word with the number {} has no end of pronunciations, and is left out", label);
     }
     std::ranges::stable_sort(lexicon, {}, &Pronunciation::word);
     return lexicon;
@@ -64,6 +76,18 @@ class LexiconSearch {
     int prefix = kNoPhones;
     int label = kEpsilon;
   };
+
+  // A model of unknown words may be a loop over all phones, within one word.
+  bool IsOneTooMany(const Word& word, int state) {
+    constexpr int kMaxPrefixes = 10'000;
+    const bool has_label = word.label != kEpsilon;
+    std::vector<int>& counts = has_label ? prefixes_of_label_ : unlabelled_prefixes_of_state_;
+    const int key = has_label ? word.label : state;
+    counts.resize(std::max(Size(counts), key + 1));
+    if (++counts[key] <= kMaxPrefixes) return false;
+    if (has_label) endless_.insert(word.label);
+    return true;
+  }
 
   // False if the path makes no sense.
   bool Follow(const Wfst::Arc& arc, Word& word) {
@@ -84,17 +108,13 @@ class LexiconSearch {
   }
 
   bool Append(int phone, Word& word) {
-    constexpr int kMaxPhones = 200;  // A loop within a word would never end.
     const PhonePosition position = boundaries_.PositionOf(phone);
     if (position == PhonePosition::kNonword) {
       ++pauses_[phone];
       return word.prefix == kNoPhones || IsWhole(word.prefix);
     }
     if (BeginsUnit(position) != (word.prefix == kNoPhones) || IsWhole(word.prefix)) return false;
-    const int length = lengths_[word.prefix] + 1;
-    Require(length <= kMaxPhones, "a word has over {} phones", kMaxPhones);
     word.prefix = prefixes_.Number({word.prefix, phone});
-    lengths_.resize(prefixes_.size(), length);
     is_whole_.resize(prefixes_.size(), EndsUnit(position));
     return true;
   }
@@ -104,9 +124,11 @@ class LexiconSearch {
   const TransitionModel& model_;
   const WordBoundaries& boundaries_;
   PairNumbering prefixes_;  // A shorter one, and a phone.
-  std::vector<uint8_t> lengths_ = {0};
   std::vector<bool> is_whole_ = {false};
   PairNumbering found_;
+  std::vector<int> prefixes_of_label_;
+  std::vector<int> unlabelled_prefixes_of_state_;
+  std::set<int> endless_;  // Labels.
   std::map<int, int64_t> pauses_;
 };
 

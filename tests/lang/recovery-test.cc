@@ -113,6 +113,26 @@ TEST(Recovery, FindsTheLexiconAndATreeThatMakesTheSameGraph) {
   }
 }
 
+TEST(Recovery, LeavesOutAWordThatIsALoopOverPhones) {
+  Random random(0);
+  const Language language(random, 2);
+  const auto& [boundaries, tree, model, words, lexicon] = language;
+  Wfst graph = MakeHcl(lexicon, tree, model).Unflattened();
+  const int loop = Size(graph.states);
+  graph.states.emplace_back();
+  for (int id = 1; id <= model.num_ids(); ++id) {
+    if (model.TransitionOf(id).is_self_loop) continue;
+    const PhonePosition position = boundaries.PositionOf(model.TupleOf(id).phone);
+    if (position == PhonePosition::kBegin) {
+      graph.states[graph.start].arcs.push_back({id, kWords + 5, 0, loop});
+    } else if (!BeginsUnit(position)) {
+      graph.states[loop].arcs.push_back({id, kEpsilon, 0, EndsUnit(position) ? graph.start : loop});
+    }
+  }
+  EXPECT_EQ(EntriesOf(RecoverLexicon(FlatWfst::From(graph), model, boundaries)),
+            EntriesOf(lexicon));
+}
+
 TEST(Recovery, GuessesAnUnseenContextFromTheSamePhonesElsewhereInAWord) {
   Random random(0);
   Language language(random, 2);

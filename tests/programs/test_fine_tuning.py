@@ -51,7 +51,7 @@ def test_it_learns_a_voice_and_a_word_and_keeps_the_layout(voice, model):
 
 
 def test_it_forgets_less_than_without_distillation_and_nothing_of_what_it_keeps(voice):
-    voice.run(f"{TUNE} --distillation=0 ours voice.txt free && {TUNE} ours voice.txt held")
+    voice.run(f"{TUNE} --distillation=0 ours voice.txt free && {TUNE} --distillation=4 ours voice.txt held")
     old, free, held = (scores_of_old_speech(voice, name) for name in ("ours", "free", "held"))
     assert math.dist(held, old) < math.dist(free, old) / 2
     assert len(held_out_errors(voice.run(f"{TUNE} --keep=train.txt ours voice.txt kept"))) == 2
@@ -100,9 +100,29 @@ def test_it_resumes_with_the_bytes_of_an_undisturbed_run(voice):
         assert voice.read(f"resumed/{name}") == voice.read(f"whole/{name}")
 
 
+@pytest.mark.parametrize("model", ["pair", "ours"])
+def test_a_word_with_digits_is_learnt_if_the_lexicon_has_it(user, model):  # noqa: F811
+    write_list(user, "robot", 20, [*WORDS, NEW_WORD])
+    user.write("robot.txt", user.read("robot.txt").decode().replace(NEW_WORD, "r2-d2"))
+    user.write("words.txt", f"R2-D2 {' '.join(NEW)}\n")
+    assert "warning" not in user.run(f"{TUNE} --lexicon words.txt {model} robot.txt tuned").stderr
+    assert error_rate(user, "tuned", "robot.txt") == 0
+
+
 def test_one_file_is_too_few(voice):
     voice.write("one.txt", voice.read("voice.txt").splitlines()[0])
     voice.stops("jebena fine-tune pair one.txt tuned", "one.txt", "too few")
+
+
+def test_a_model_without_word_boundaries_is_refused_at_once(voice):
+    voice.run("rm old/word_boundary.int")
+    voice.stops("jebena fine-tune old voice.txt tuned", "old", "word_boundary.int")
+
+
+def test_an_lstms_peepholes_keep_the_common_learning_rate(shell):
+    shell.write("x", "input name=input dim=4\nfast-lstm-layer name=a cell-dim=64\noutput-layer name=output dim=2\n")
+    text = shell.run("nnet-init x - | nnet-prepare-tuning --teacher=false --binary=false - -").stdout
+    assert all(float(factor) < 3 for factor in re.findall(r"<LearningRateFactor> (\S+)", text))
 
 
 def test_a_classifier_learns_a_new_label_and_keeps_the_others(shell):

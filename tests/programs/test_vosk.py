@@ -137,6 +137,23 @@ def test_a_changed_model_can_be_changed_again_and_a_word_may_sound_like_others(u
     assert not (user.folder / "newer.guesses.txt").exists()
 
 
+def test_words_may_share_a_number(user):
+    user.run("echo '<unused> 1' >>old/words.txt")
+    assert error_rate(user, "old") == 0
+
+
+@pytest.mark.parametrize("text", ["", "shifted"])
+def test_wrong_names_of_phones_are_not_used(user, text):
+    if text:
+        names = [line.split()[0] for line in user.read("pair/graph/phones.txt").decode().splitlines()]
+        names[6:6] = ["X_B", "X_E", "X_I", "X_S"]
+        text = "".join(f"{name} {number}\n" for number, name in enumerate(names))
+    user.write("pair/graph/phones.txt", text)
+    result = user.run("jebena change-language-model --text more.txt pair new")
+    assert "go by their numbers" in result.stderr
+    assert user.read("new.guesses.txt").decode() == f"{NEW} p4 p5 p2 p3\n"
+
+
 def test_what_cannot_be_pronounced_is_named(user):
     user.write("words.txt", "ZED Z EH D\n")
     user.write("zed.txt", "zed\n")

@@ -35,6 +35,7 @@ int main(int argc, char** argv) {
         {"ivector_folder", name_if(kIvectorFolder, kIvectorExtractor)},
         {"acoustic_model", folder.NameOf(kModel)},
         {"grammar", folder.NameOf(folder.Has(kHclg) ? kHclg : kGrammar)},
+        {"has_word_boundaries", folder.Has(kWordBoundaries)},
         {"const_arpa", name_if(kConstArpa, kConstArpa)},
         {"rnnlm", name_if(kRnnlm, kRnnlm)}};
     WriteText("-", JsonText(info, 2) + '\n');

@@ -76,7 +76,7 @@ void VoskGraphs::ReadWhole(const VoskFolder& folder) {
 void VoskGraphs::TakeWords(const VoskFolder& folder, VoskFile file, std::optional<SymbolTable> own,
                            const FlatWfst& labelled) {
   graph_has_words = own.has_value();
-  words = own ? std::move(*own) : SymbolTable::Read(folder.ToRead(kWords));
+  words = own ? std::move(*own) : SymbolTable::ReadRelabelled(folder.ToRead(kWords));
   const std::vector<bool> is_used =
       WithContext(folder.PathOf(file), [&] { return UsedOutputs(labelled); });
   for (int label = 0; label < Size(is_used); ++label) {

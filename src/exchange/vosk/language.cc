@@ -9,18 +9,21 @@ namespace {
 
 using enum VoskFile;
 
-// Nothing unless each form of each phone has the name of the phone with the suffix of that form.
-std::optional<SymbolTable> PlainNames(const SymbolTable& names, const WordBoundaries& boundaries) {
+// Throws unless the file has the model's phones and no others, each with the suffix of its form.
+SymbolTable ReadPlainNames(const std::string& file, const WordBoundaries& boundaries) {
+  const SymbolTable names = SymbolTable::Read(file);
+  const std::vector<int> phones = boundaries.Phones();
+  const int next = phones.back() + 1;
+  bool fits = !names.Has(next) || names.SymbolOf(next).starts_with('#');
   SymbolTable plain;
   plain.Add(kEpsilonSymbol);
-  for (const int phone : boundaries.Phones()) {
+  for (const int phone : phones) {
     const std::string_view suffix = SuffixOf(boundaries.PositionOf(phone));
-    if (!names.Has(phone) || !names.SymbolOf(phone).ends_with(suffix)) return std::nullopt;
     const std::string& name = names.SymbolOf(phone);
-    if (plain.Add(name.substr(0, name.size() - suffix.size())) != boundaries.PlainPhoneOf(phone)) {
-      return std::nullopt;
-    }
+    fits = fits && name.ends_with(suffix) &&
+           plain.Add(name.substr(0, name.size() - suffix.size())) == boundaries.PlainPhoneOf(phone);
   }
+  Require(fits, "{}: it does not fit the model", file);
   return plain;
 }
 
@@ -42,8 +45,8 @@ VoskLanguage::VoskLanguage(const VoskFolder& source)
 
 Tree VoskLanguage::ReadTree() const {
   if (!folder.Has(kTree)) {
-    return WithContext(fmt::format("{}: no such file, and it cannot be recovered from {}", folder.PathOf(kTree),
-                                   folder.PathOf(graphs.graph_file)),
+    return WithContext(fmt::format("{}: no such file, and it cannot be recovered from {}",
+                                   folder.PathOf(kTree), folder.PathOf(graphs.graph_file)),
                        [&] { return RecoverTree(graphs.graph, model, boundaries); });
   }
   auto tree = ReadObject<Tree>(folder.ToRead(kTree));
@@ -54,10 +57,10 @@ Tree VoskLanguage::ReadTree() const {
 }
 
 SymbolTable VoskLanguage::PlainPhoneNames() const {
-  if (folder.Has(kPhones)) {
-    if (auto names = PlainNames(SymbolTable::Read(folder.ToRead(kPhones)), boundaries))
-      return *names;
-    Warn("{}: it does not fit the model, so phones go by their numbers", folder.PathOf(kPhones));
+  try {
+    if (folder.Has(kPhones)) return ReadPlainNames(folder.ToRead(kPhones), boundaries);
+  } catch (const Error& error) {  // Vosk never reads it, so published ones may be wrong.
+    Warn("{}, so phones go by their numbers", error.what());
   }
   SymbolTable numbered;
   numbered.Add(kEpsilonSymbol);

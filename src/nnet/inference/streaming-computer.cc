@@ -6,8 +6,25 @@
 namespace jebena {
 namespace {
 
-// Recipes train a recurrence from 40 frames before a chunk.
-constexpr int kRecurrenceFrames = 100;
+// Recipes train a recurrence from 40 frames before a chunk, and pool over about as many as this.
+constexpr int kHistoryFrames = 100;
+
+bool ReadsOptionalPast(const Descriptor& descriptor, bool is_optional = false) {
+  using enum Descriptor::Kind;
+  if (is_optional && descriptor.kind == kOffset && descriptor.number < 0) return true;
+  is_optional |= descriptor.kind == kIfDefined || descriptor.kind == kFailover;
+  return std::ranges::any_of(descriptor.operands, [&](const Descriptor& operand) {
+    return ReadsOptionalPast(operand, is_optional);
+  });
+}
+
+// Whether it uses more earlier frames than it needs, as a recurrence does.
+bool UsesHistory(const Network& network) {
+  return std::ranges::any_of(network.nodes, [&](const Node& node) {
+    return ReadsOptionalPast(node.input) ||
+           (node.kind == Node::Kind::kComponent && network.ComponentAt(node).InputWindow());
+  });
+}
 
 void RoundReplacedTimes(Descriptor& descriptor, int modulus) {
   for (Descriptor& operand : descriptor.operands) RoundReplacedTimes(operand, modulus);
@@ -48,6 +65,7 @@ StreamingComputer::StreamingComputer(Device device, Network network,
                                      const StreamingOptions& options)
     : options_(options),
       context_(ContextOf(network)),
+      history_(UsesHistory(network) ? kHistoryFrames : 0),
       chunk_frames_(RoundUp(options.frames_per_chunk,
                             std::lcm(options.frame_subsampling_factor, ModulusOf(network)))),
       network_(device, ForStreaming(std::move(network), chunk_frames_)),
@@ -70,8 +88,8 @@ bool StreamingComputer::HasChunk() const {
 Matrix StreamingComputer::ComputeChunk(const Vector& ivector) {
   const int start = stream_.done;
   const int step = options_.frame_subsampling_factor;
-  const int history = network_.flow().HasLoop() ? kRecurrenceFrames : 0;
-  const int first = -context_.left - std::min(history, start + options_.extra_left_context_initial);
+  const int first =
+      -context_.left - std::min(history_, start + options_.extra_left_context_initial);
   const int last = chunk_frames_ - 1 + context_.right;
   Request request{.inputs = {Times("input", first, last, 1)},
                   .outputs = {Times("output", 0, chunk_frames_ - 1, step)}};
@@ -80,7 +98,8 @@ Matrix StreamingComputer::ComputeChunk(const Vector& ivector) {
     request.inputs.push_back(Times("ivector", first_block * chunk_frames_, last, chunk_frames_));
   }
   computer_.Prepare(request);
-  computer_.SetInput(0, PaddedRows(stream_.features, stream_.first_frame, start + first, start + last));
+  computer_.SetInput(
+      0, PaddedRows(stream_.features, stream_.first_frame, start + first, start + last));
   DiscardBefore(start + first, stream_.features, stream_.first_frame);
   if (!ivector.empty()) {
     const int block = start / chunk_frames_;

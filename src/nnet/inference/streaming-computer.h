@@ -48,6 +48,7 @@ class StreamingComputer {
 
   StreamingOptions options_;
   Context context_;
+  int history_;  // The optional frames before a chunk's context.
   int chunk_frames_;
   DeviceNetwork network_;
   Computer computer_;

@@ -64,6 +64,17 @@ TEST_P(StreamingOn, ARecurrenceRemembersEarlierChunks) {
   EXPECT_THAT(outputs, testing::ElementsAre(0, 3, 9, 18, 30, 45, 63));
 }
 
+TEST_P(StreamingOn, OptionalContextReachesIntoEarlierChunks) {
+  Backend* backend = SharedBackend(GetParam());
+  if (backend == nullptr) GTEST_SKIP() << "there is no " << GetParam() << " device";
+  const std::vector<float> outputs = Stream(*backend, R"(
+      input-node name=input dim=1
+      input-node name=ivector dim=1
+      output-node name=output input=Sum(input, IfDefined(Offset(input, -9))))",
+                                            20);
+  EXPECT_THAT(outputs, testing::ElementsAre(0, 3, 6, 9, 15, 21, 27));
+}
+
 INSTANTIATE_TEST_SUITE_P(EveryDevice, StreamingOn, testing::Values("cpu", "opencl", "cuda"),
                          [](const auto& each) { return each.param; });
 

@@ -22,7 +22,7 @@ class TuningOptions(AdditionOptions, AudioTrainingOptions):
     distillation = Option(
         optional(NUMBER),
         "",
-        "How firmly the model is held to what it knew; by default 4, and 0.5 for a classifier",
+        "How firmly the model is held to what it knew; by default from 0.5 to 4, by its kind",
     )
     minibatch_size = Option(
         optional(COUNT), "", "Files or segments in each job's minibatch; by default by their length"

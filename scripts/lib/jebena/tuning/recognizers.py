@@ -68,6 +68,14 @@ class VoskTask(SpeechTask):
         super().__init__(model, options, own_files)
         self.info = read_info(model)
         self.acoustic_model, self.grammar = self.info.acoustic_model, self.info.grammar
+        # With the statistics of its own data, scrambled features lie far from the new speech.
+        if options.distillation is None and (self.info.ivector_folder or self.info.global_cmvn):
+            self.distillation = 4
+        if not self.info.has_word_boundaries:
+            raise Failure(
+                f"{model.model_name}: it has no word_boundary.int, and the lexicon cannot be"
+                " recovered without that"
+            )
         if (self.info.frame_subsampling_factor, self.info.frame_shift_ms) != (
             features.SUBSAMPLING,
             10,

@@ -30,7 +30,7 @@ DENOMINATOR_SENTENCES = 1000  # At least so many of the list, and half as many o
 class SpeechTask(Task):
     measure = "word error rate"
     example_seconds = utterances.MAX_SECONDS
-    learning_rate, distillation = 0.002, 4
+    learning_rate, distillation = 0.002, 1
     # Paths within a model's folder.
     acoustic_model: str
     grammar: str
@@ -65,7 +65,9 @@ class SpeechTask(Task):
         """Those that only nnet-fit takes."""
 
     def select_files(self) -> None:
-        self.normalize(entries.TEXT.read_bytes(), f"--rejects={TEXT_FAULTS}")
+        # --lexicon may have words with digits. If not, number_words() leaves those files out.
+        keep_all = f"--keep-all={str(bool(self.options.lexicon)).lower()}"
+        self.normalize(entries.TEXT.read_bytes(), keep_all, f"--rejects={TEXT_FAULTS}")
 
         def choose(listed: hold_out.Group, percent: int) -> set[int]:
             lists = hold_out.group_by(listed, lambda each: each.key < self.own_files)

@@ -53,6 +53,7 @@ class Info:
     ivector_folder: str | None
     acoustic_model: str
     grammar: str
+    has_word_boundaries: bool
     const_arpa: str | None
     rnnlm: str | None
 
