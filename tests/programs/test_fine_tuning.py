@@ -51,7 +51,9 @@ def test_it_learns_a_voice_and_a_word_and_keeps_the_layout(voice, model):
 
 
 def test_it_forgets_less_than_without_distillation_and_nothing_of_what_it_keeps(voice):
-    voice.run(f"{TUNE} --distillation=0 ours voice.txt free && {TUNE} --distillation=4 ours voice.txt held")
+    voice.run(
+        f"{TUNE} --distillation=0 ours voice.txt free && {TUNE} --distillation=4 ours voice.txt held"
+    )
     old, free, held = (scores_of_old_speech(voice, name) for name in ("ours", "free", "held"))
     assert math.dist(held, old) < math.dist(free, old) / 2
     assert len(held_out_errors(voice.run(f"{TUNE} --keep=train.txt ours voice.txt kept"))) == 2
@@ -72,7 +74,9 @@ def test_only_parameters_change_in_the_network(voice):
 def test_a_training_that_goes_wrong_does_no_harm(user):  # noqa: F811
     lines = user.read("train.txt").decode().splitlines()
     user.write("short.txt", "\n".join(lines[:20]))
-    result = user.run(f"{TUNE} --epochs=2 --learning-rate=0.1 --distillation=0 pair short.txt tuned")
+    result = user.run(
+        f"{TUNE} --epochs=2 --learning-rate=0.1 --distillation=0 pair short.txt tuned"
+    )
     assert held_out_errors(result) == [(0, 0)]
     assert "weights do best" in result.stderr
 
@@ -120,8 +124,13 @@ def test_a_model_without_word_boundaries_is_refused_at_once(voice):
 
 
 def test_an_lstms_peepholes_keep_the_common_learning_rate(shell):
-    shell.write("x", "input name=input dim=4\nfast-lstm-layer name=a cell-dim=64\noutput-layer name=output dim=2\n")
-    text = shell.run("nnet-init x - | nnet-prepare-tuning --teacher=false --binary=false - -").stdout
+    shell.write(
+        "x",
+        "input name=input dim=4\nfast-lstm-layer name=a cell-dim=64\noutput-layer name=output dim=2\n",
+    )
+    text = shell.run(
+        "nnet-init x - | nnet-prepare-tuning --teacher=false --binary=false - -"
+    ).stdout
     assert all(float(factor) < 3 for factor in re.findall(r"<LearningRateFactor> (\S+)", text))
 
 

@@ -60,7 +60,9 @@ def test_a_model_can_be_fine_tuned_and_exported(shell, model):
     output_of(shell, model, "run")
     write_training_inputs(shell)
     name = "labels.txt" if model == "classifier" else "sentences.txt"
-    shell.run(f"jebena fine-tune --epochs=1 {model} {name} tuned && jebena export onnx tuned x.onnx")
+    shell.run(
+        f"jebena fine-tune --epochs=1 {model} {name} tuned && jebena export onnx tuned x.onnx"
+    )
     assert results("tuned") == results(model)
     if model != "classifier":
         shell.run(f"jebena export vosk {model} vosk")

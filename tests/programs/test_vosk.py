@@ -50,7 +50,7 @@ def test_a_long_recording_keeps_its_times_across_utterances(user):
     assert [row[3] for row in rows] == [word.upper() for word in said if word]
     assert float(rows[-1][1]) > 60
     starts = itertools.accumulate((LETTER * len(word) + PAUSE for word in said), initial=PAUSE)
-    expected = [start for word, start in zip(said, starts) if word]
+    expected = [start for word, start in zip(said, starts, strict=False) if word]
     assert [float(row[1]) for row in rows] == pytest.approx(expected, abs=0.15)
 
 
@@ -145,7 +145,9 @@ def test_words_may_share_a_number(user):
 @pytest.mark.parametrize("text", ["", "shifted"])
 def test_wrong_names_of_phones_are_not_used(user, text):
     if text:
-        names = [line.split()[0] for line in user.read("pair/graph/phones.txt").decode().splitlines()]
+        names = [
+            line.split()[0] for line in user.read("pair/graph/phones.txt").decode().splitlines()
+        ]
         names[6:6] = ["X_B", "X_E", "X_I", "X_S"]
         text = "".join(f"{name} {number}\n" for number, name in enumerate(names))
     user.write("pair/graph/phones.txt", text)

@@ -84,7 +84,10 @@ class Task(ABC):
         minutes = sum(seconds) / 60
         example = statistics.fmean(min(each, self.example_seconds) for each in seconds)
         size = options.minibatch_size or default_minibatch_size(minutes, example)
-        epochs, rate = options.epochs or default_epochs(minutes), options.learning_rate or self.learning_rate
+        epochs, rate = (
+            options.epochs or default_epochs(minutes),
+            options.learning_rate or self.learning_rate,
+        )
         training.fit(
             Schedule(epochs, size, rate, rate / 10),
             [
