@@ -10,7 +10,7 @@ import sys
 import wave
 from collections.abc import Iterator
 
-import vosk
+import vosk  # type: ignore[import-not-found]
 
 PIECES_PER_SECOND = 5
 

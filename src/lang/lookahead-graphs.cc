@@ -22,7 +22,7 @@ class PrefixTree {
     AddBranches(kAfterSilence, sorted, 0, {});
   }
 
-  // Silence, unless it is an epsilon, has the probability of a half at the start and after each word.
+  // Silence, unless it is an epsilon, has the probability 0.5 at the start and after each word.
   Wfst WithSilence(int phone) && {
     const float cost = phone != kEpsilon ? std::numbers::ln2_v<float> : 0;
     graph_.states[kAfterSilence].final_cost = 0;

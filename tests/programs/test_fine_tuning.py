@@ -51,9 +51,8 @@ def test_it_learns_a_voice_and_a_word_and_keeps_the_layout(voice, model):
 
 
 def test_it_forgets_less_than_without_distillation_and_nothing_of_what_it_keeps(voice):
-    voice.run(
-        f"{TUNE} --distillation=0 ours voice.txt free && {TUNE} --distillation=4 ours voice.txt held"
-    )
+    for name, weight in ("free", 0), ("held", 4):
+        voice.run(f"{TUNE} --distillation={weight} ours voice.txt {name}")
     old, free, held = (scores_of_old_speech(voice, name) for name in ("ours", "free", "held"))
     assert math.dist(held, old) < math.dist(free, old) / 2
     assert len(held_out_errors(voice.run(f"{TUNE} --keep=train.txt ours voice.txt kept"))) == 2
@@ -109,7 +108,10 @@ def test_a_word_with_digits_is_learnt_if_the_lexicon_has_it(user, model):  # noq
     write_list(user, "robot", 20, [*WORDS, NEW_WORD])
     user.write("robot.txt", user.read("robot.txt").decode().replace(NEW_WORD, "r2-d2"))
     user.write("words.txt", f"R2-D2 {' '.join(NEW)}\n")
-    assert "warning" not in user.run(f"{TUNE} --lexicon words.txt {model} robot.txt tuned").stderr
+    user.write("list.txt", user.read("robot.txt") + b"test-0.wav\t...\n")
+    result = user.run(f"{TUNE} --lexicon words.txt {model} list.txt tuned")
+    assert result.stderr.count("warning") == 1
+    assert "list.txt:21" in result.stderr
     assert error_rate(user, "tuned", "robot.txt") == 0
 
 
@@ -126,7 +128,8 @@ def test_a_model_without_word_boundaries_is_refused_at_once(voice):
 def test_an_lstms_peepholes_keep_the_common_learning_rate(shell):
     shell.write(
         "x",
-        "input name=input dim=4\nfast-lstm-layer name=a cell-dim=64\noutput-layer name=output dim=2\n",
+        "input name=input dim=4\nfast-lstm-layer name=a cell-dim=64\n"
+        "output-layer name=output dim=2\n",
     )
     text = shell.run(
         "nnet-init x - | nnet-prepare-tuning --teacher=false --binary=false - -"

@@ -75,11 +75,14 @@ def write_online_files(shell):
     shell.write("ivector_extractor.conf", "".join(f"--{o}=ivector/{n}\n" for o, n in names.items()))
     shell.run(
         "arpa-to-const-arpa --bos-symbol=4 --eos-symbol=5 numbers.arpa G.carpa"
-        " && lattice-align-words-lexicon lang/phones/align_lexicon.int 1.mdl ark:lat.ark ark:aligned.ark"
-        " && vosk-export --arpa=lm.arpa --fbank-config=fbank.conf lexicon.txt lang/phones.txt tree 1.mdl vosk"
+        " && lattice-align-words-lexicon lang/phones/align_lexicon.int 1.mdl"
+        " ark:lat.ark ark:aligned.ark"
+        " && vosk-export --arpa=lm.arpa --fbank-config=fbank.conf"
+        " lexicon.txt lang/phones.txt tree 1.mdl vosk"
         " && vosk-to-lang vosk recovered && words-to-ids recovered/words.txt ark:text ark:-"
         " | compile-train-graphs vosk/am/{tree,final.mdl} recovered/L.fst ark:- ark:vosk-graphs.ark"
-        " && nnet-latgen-faster vosk/am/final.mdl ark:vosk-graphs.ark scp:feats.scp ark:vosk-lat.ark"
+        " && nnet-latgen-faster vosk/am/final.mdl ark:vosk-graphs.ark"
+        " scp:feats.scp ark:vosk-lat.ark"
     )
 
 

@@ -74,7 +74,8 @@ def write_extractor(folder, dim, level):
         "online_cmvn.conf": "# None.\n",
         "splice.conf": "--left-context=0\n--right-context=0\n",
         "final.mat": matrix(transform),
-        "final.dubm": f"<DiagGMM>\n<WEIGHTS> [ 0.5 0.5 ]\n<MEANS_INVVARS> {matrix([[-1, 0], [1, 0]])}"
+        "final.dubm": "<DiagGMM>\n<WEIGHTS> [ 0.5 0.5 ]\n"
+        f"<MEANS_INVVARS> {matrix([[-1, 0], [1, 0]])}"
         f"<INV_VARS> {matrix([[1, 1], [1, 1]])}</DiagGMM>\n",
         "final.ie": f"<IvectorExtractor> <w> [ ]\n<w_vec> [ 0.5 0.5 ]\n<M> 2 {means}"
         f"<SigmaInv> {matrix([[1], [0, 1]]) * 2}<IvectorOffset> 10 </IvectorExtractor>\n",

@@ -57,7 +57,7 @@ std::string RandomStack(Random& random) {
            : random.Chance(0.5) ? "block-dim=5"
                                 : "test-mode=true");
     add_if(random.Chance(0.85), "GeneralDropout",
-          random.Chance(0.8) ? "continuous=true dropout-proportion=0.2" : "time-period=4");
+           random.Chance(0.8) ? "continuous=true dropout-proportion=0.2" : "time-period=4");
     const std::vector<std::string> sums = {
         fmt::format("Sum(Scale(0.66, {}), {})", below, top),
         fmt::format("Sum(Scale(0.66, {}), {})", below, top),

@@ -102,7 +102,7 @@ def align_flat_start(work: Work, network: Path) -> None:
 def align(
     work: Work, utterances: Sequence[Utterance], sources: Sequence[str], aligner: Sequence[str]
 ) -> None:
-    """Writes alignments.ark, words.ctm and phones.ctm. `sources` are the first words of align.sh."""
+    """Writes alignments.ark, words.ctm and phones.ctm. align.sh takes `sources` first."""
     jobs, lines = work.jobs, [" ".join((str(u.key), *u.words)) for u in utterances]
     command = "align.sh", *sources, f"{FRAME_SHIFT:g}", PART, *aligner
     parts = jobs.launch_parts("align", lines, *command, on_device=True)

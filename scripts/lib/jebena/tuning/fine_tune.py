@@ -99,7 +99,7 @@ def install(task: Task, trained: Path, weight: float) -> None:
 
 
 def install_best(task: Task, trained: Path, before: Sequence[Errors]) -> list[Errors] | None:
-    """Goes back toward the original for as long as that is no worse. None if all are worse than it."""
+    """Goes back toward the original while that is better. None if all are worse than it."""
     best: tuple[float, list[Errors]] | None = None
     for weight in WEIGHTS:
         install(task, trained, weight)

@@ -81,8 +81,8 @@ class VoskTask(SpeechTask):
             10,
         ):
             raise Failure(
-                f"{model.model_name}: only a chain model can be fine-tuned, with an output for every"
-                " third frame of 10 ms"
+                f"{model.model_name}: only a chain model can be fine-tuned, with an output for"
+                " every third frame of 10 ms"
             )
 
     def sample_rate(self) -> int:

@@ -65,15 +65,21 @@ class SpeechTask(Task):
         """Those that only nnet-fit takes."""
 
     def select_files(self) -> None:
-        # --lexicon may have words with digits. If not, number_words() leaves those files out.
-        keep_all = f"--keep-all={str(bool(self.options.lexicon)).lower()}"
-        self.normalize(entries.TEXT.read_bytes(), keep_all, f"--rejects={TEXT_FAULTS}")
+        self.normalize(entries.TEXT.read_bytes(), f"--rejects={TEXT_FAULTS}")
+        if self.options.lexicon:
+            self.pardon_unspelt_words()
 
         def choose(listed: hold_out.Group, percent: int) -> set[int]:
             lists = hold_out.group_by(listed, lambda each: each.key < self.own_files)
             return {key for one in lists for key in hold_out.hold_out_files(one, percent)}
 
         self.model.select_files(choose, self.options.valid_percent, labelled=False)
+
+    def pardon_unspelt_words(self) -> None:
+        """--lexicon may have words with digits. If not, number_words() leaves those files out."""
+        files.write_bytes(TEXT, self.normalize(entries.TEXT.read_bytes(), "--keep-all=true"))
+        words, faults = read_table(TEXT), files.read_lines(TEXT_FAULTS)
+        files.write_lines(TEXT_FAULTS, [line for line in faults if not words[line.split()[0]]])
 
     def transcripts(self, keys: Sequence[int]) -> bytes:
         """As the model now writes their words."""
