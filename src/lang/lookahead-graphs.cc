@@ -89,7 +89,10 @@ FlatWfst MakeHcl(std::vector<LexiconEntry> lexicon, const Tree& tree,
   std::erase_if(lexicon, [](const LexiconEntry& entry) { return entry.word == kEpsilon; });
   const auto key = [](const LexiconEntry& entry) { return std::tie(entry.phones, entry.word); };
   std::ranges::stable_sort(lexicon, {}, key);
-  lexicon.erase(std::ranges::unique(lexicon, {}, key).begin(), lexicon.end());
+  const auto is_same = [&](const LexiconEntry& a, const LexiconEntry& b) {
+    return key(a) == key(b);
+  };
+  lexicon.erase(std::unique(lexicon.begin(), lexicon.end(), is_same), lexicon.end());
 
   PrefixTree prefixes(std::exchange(lexicon, {}), model.topology().Phones().back() + 1);
   const std::set<int> disambig_symbols = prefixes.disambig_symbols;

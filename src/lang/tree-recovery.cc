@@ -84,17 +84,17 @@ class ContextGuesser {
 
   // Only the model's own tuples have transition ids.
   Pdfs Guess(const std::array<Window, 5>& likenesses, int phone) {
-    const auto tuples =
-        std::ranges::equal_range(model_.tuples(), phone, {}, &TransitionModel::Tuple::phone);
-    Require(!tuples.empty(), "the transition model has no pdf for phone {}", phone);
-    Pdfs best(tuples.front().forward_pdf, tuples.front().self_loop_pdf);
+    const auto& tuples = model_.tuples();
+    const auto first = std::ranges::lower_bound(tuples, phone, {}, &TransitionModel::Tuple::phone);
+    Require(first != tuples.end() && first->phone == phone,
+            "the transition model has no pdf for phone {}", phone);
+    Pdfs best(first->forward_pdf, first->self_loop_pdf);
     int most_votes = 0;
     for (const auto* likeness = likenesses.begin(); most_votes == 0 && likeness != likenesses.end();
          ++likeness) {
       for (const auto& [pdfs, votes] : votes_[*likeness]) {
         const TransitionModel::Tuple tuple{phone, 0, pdfs.first, pdfs.second};
-        if (votes <= most_votes || !std::binary_search(tuples.begin(), tuples.end(), tuple))
-          continue;
+        if (votes <= most_votes || !std::binary_search(first, tuples.end(), tuple)) continue;
         std::tie(best, most_votes) = std::tie(pdfs, votes);
       }
     }

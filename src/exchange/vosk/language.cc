@@ -29,8 +29,8 @@ SymbolTable ReadPlainNames(const std::string& file, const WordBoundaries& bounda
 
 }  // namespace
 
-VoskLanguage::VoskLanguage(const VoskFolder& source)
-    : folder(source),
+VoskLanguage::VoskLanguage(VoskFolder source)
+    : folder(std::move(source)),
       model(ReadObject<TransitionModel>(folder.ToRead(kModel))),
       graphs(VoskGraphs::Read(folder, model)) {
   if (!graphs.boundaries) {

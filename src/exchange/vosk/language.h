@@ -10,7 +10,7 @@ namespace jebena {
 
 struct VoskLanguage {
   // It needs word_boundary.int.
-  explicit VoskLanguage(const VoskFolder& source);
+  explicit VoskLanguage(VoskFolder source);
 
   // The file's, or else one that the graph shows.
   [[nodiscard]] Tree ReadTree() const;

@@ -19,7 +19,7 @@ class Layers {
  public:
   // The component has the node's name, and is left out if there is one already.
   std::string Add(std::string_view name, std::string_view component, std::string_view input) {
-    const std::string node = fmt::format("cmvn.{}", name);
+    std::string node = fmt::format("cmvn.{}", name);
     if (!component.empty()) Append(fmt::format("component name={} type={}", node, component));
     Append(fmt::format("component-node name={0} component={0} input={1}", node, input));
     return node;
