@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Trains a recognizer on AN4, exports it to Vosk, and fine-tunes that on spoken digits.
+# Exports a recognizer of AN4 to Vosk and fine-tunes it on spoken digits.
 #
 # Usage: run.sh [options]
 set -euo pipefail

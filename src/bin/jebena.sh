@@ -55,7 +55,7 @@ list_commands() {
   local name subject summary last=
   while IFS=$'\t' read -r name subject summary; do
     [[ $subject == "$last" ]] || printf '\n%s\n' "$subject"
-    printf '  %-28s%s\n' "$name" "$summary"
+    printf '  %-29s %s\n' "$name" "$summary"
     last=$subject
   done < <(cut -f 1,3- "$root/commands.tsv")
 }

@@ -100,7 +100,8 @@ def test_a_switch_alone_is_true(shell, switch, replaces):
 
 def test_each_command_has_a_manual_page_with_all_of_its_options(shell):
     pages = {path.name: path for path in (BUILD / "share/man/man1").iterdir()}
-    commands = listed(shell).keys() - {"train", "run", "evaluate", "demo", "path"}
+    fronts = {"train", "fine-tune", "run", "evaluate", "export", "demo", "path"}
+    commands = listed(shell).keys() - fronts
     assert pages.keys() == {"jebena.1.gz", *(f"jebena-{name}.1.gz" for name in commands)}
     for name in "nnet-train", "compute-mfcc-feats", "train-recognizer", "data-dir subset":
         page = gzip.decompress(pages[f"jebena-{name.split()[0]}.1.gz"].read_bytes()).decode()

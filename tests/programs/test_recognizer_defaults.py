@@ -8,7 +8,8 @@ import shutil
 
 import pytest
 from conftest import shared_folder
-from test_recognizer import CHANGE, EVALUATE, LETTER, PAUSE, TRAIN, TRANSCRIBE, held_out, speech
+from test_recognizer import CHANGE, EVALUATE, TRAIN, TRANSCRIBE, held_out
+from tone_language import LETTER, PAUSE, speech
 
 PITCHES = {"a": 400, "é": 800, "ж": 1500, "k": 2600}
 WORDS = [
