@@ -5,12 +5,12 @@
 #include <cmath>
 #include <functional>
 #include <optional>
-#include <set>
 #include <span>
 
 #include "base/log.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "feat/band-check.h"
 #include "feat/channel-mixer.h"
 #include "feat/htk-features.h"
 #include "feat/pause-cutter.h"
@@ -57,7 +57,7 @@ class FrontEnd {
     }
     const std::span<const float> channel = ChooseChannel(key, wave);
     const std::span<const float> signal = AtOurRate(channel, wave.sample_rate);
-    WarnOfMissingBand(key, wave.sample_rate);
+    band_check_.WarnIfNarrow(key, wave.sample_rate);
     if (utterance.is_first && utterance.is_last &&
         std::ranges::adjacent_find(channel, std::not_equal_to()) == channel.end()) {
       Warn("Key {}: the audio is digital silence: all its samples are equal", Quote(key));
@@ -117,23 +117,11 @@ class FrontEnd {
     return resampled_;
   }
 
-  // Once for each rate, as a whole corpus may have it.
-  void WarnOfMissingBand(const std::string& key, int rate) {
-    const double ours = options_.features.frame.sample_frequency;
-    if (rate >= kNearlyOurRate * ours || !low_rates_.insert(rate).second) return;
-    Warn(
-        "Key {}: the audio is sampled at {} Hz, so it lacks the upper band of features at {} Hz; "
-        "further files at that rate are not named",
-        Quote(key), rate, ours);
-  }
-
-  static constexpr double kNearlyOurRate = 0.85;
-
   const ExtractionOptions& options_;
   FeatureExtractor extractor_;
   std::optional<SpeakerLookup<float>> warps_;
   Wave mixed_;
-  std::set<int> low_rates_;
+  BandCheck band_check_{options_.features.frame.sample_frequency};
   std::optional<Resampler> resampler_;
   std::vector<float> resampled_;
 };

@@ -45,8 +45,6 @@ class ResamplerStream {
  public:
   explicit ResamplerStream(Resampler resampler) : resampler_(std::move(resampler)) {}
 
-  [[nodiscard]] int from_rate() const { return resampler_.from_rate(); }
-
   std::vector<float> Append(std::span<const float> samples);
   std::vector<float> Finish() const;
 

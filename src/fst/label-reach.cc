@@ -7,13 +7,6 @@
 namespace jebena {
 namespace {
 
-int LargestOutput(const FlatWfst& graph) {
-  int largest = kEpsilon;
-  for (const Wfst::Arc& arc : graph.arcs) largest = std::max(largest, arc.output);
-  Require(largest < kMaxDim, "the graph has the word {}; the limit is {}", largest, kMaxDim - 1);
-  return largest;
-}
-
 // Depth first along the arcs without an output, from the start and then from all other states.
 // Returns whether such arcs form a cycle of several states.
 template <class VisitLabel, class LeaveState>
@@ -63,6 +56,13 @@ void MergeOverlaps(std::vector<LabelReach::Interval>& intervals) {
 }
 
 }  // namespace
+
+int LargestOutput(const FlatWfst& graph) {
+  int largest = kEpsilon;
+  for (const Wfst::Arc& arc : graph.arcs) largest = std::max(largest, arc.output);
+  Require(largest < kMaxDim, "the graph has the word {}; the limit is {}", largest, kMaxDim - 1);
+  return largest;
+}
 
 LabelReach::LabelReach(const FlatWfst& graph)
     : final_label_(LargestOutput(graph) + 1), sets_(graph.num_states()) {

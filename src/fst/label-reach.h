@@ -9,6 +9,9 @@
 
 namespace jebena {
 
+// Throws if it is too large to index a table with.
+int LargestOutput(const FlatWfst& graph);
+
 class LabelReach {
  public:
   struct Interval {

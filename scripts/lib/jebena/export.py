@@ -47,12 +47,12 @@ def language_model_weight() -> float:
 
 
 def vosk_options(options: ExportOptions) -> list[str]:
-    has_list, cmvn = (ORIGINAL / "lm.words").exists(), ORIGINAL / "cmvn.conf"
+    has_list = (ORIGINAL / "lm.words").exists()
     return [
         f"--word-list={ORIGINAL}/lm.words" if has_list else f"--arpa={ORIGINAL}/lm.arpa",
         f"--lm-weight={language_model_weight():g}",
         f"--fbank-config={ORIGINAL}/fbank.conf",
-        f"--cmvn-config={cmvn if files.has_content(cmvn) else ''}",
+        audio.cmvn_option(ORIGINAL),
         *([] if options.lookahead is None else [f"--lookahead={round(100 * options.lookahead)}"]),
     ]
 

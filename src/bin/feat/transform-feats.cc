@@ -14,10 +14,8 @@ Matrix Transformed(const Matrix& features, const Matrix& transform) {
     throw ItemError("the transform has {} columns, and the features have dim {}", transform.cols(),
                     dim);
   }
-  DoubleMatrix linear(dim, transform.rows());
-  for (int i = 0; i < transform.rows(); ++i) {
-    for (int j = 0; j < dim; ++j) linear(j, i) = transform(i, j);
-  }
+  const DoubleMatrix linear =
+      Transposed(DoubleMatrix(transform.Block(0, transform.rows(), 0, dim)));
   DoubleMatrix result = Multiply(DoubleMatrix(features), linear);
   for (int t = 0; t < result.rows() && transform.cols() > dim; ++t) {
     for (int i = 0; i < result.cols(); ++i) result(t, i) += transform(i, dim);

@@ -18,7 +18,7 @@ int main(int argc, char** argv) {
     using enum VoskFile;
     const VoskFolder folder = VoskFolder::Open(path);
     const VoskRecognizer recognizer(device, folder);
-    const VoskSettings settings = VoskSettings::Read(folder);
+    const VoskSettings& settings = recognizer.settings();
     const auto name_if = [&](VoskFile file, VoskFile sign) {
       return folder.Has(sign) ? JsonValue(folder.NameOf(file)) : JsonValue();
     };

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/limits.h"
+#include "fst/label-reach.h"
 #include "fst/stored-graph.h"
 #include "lang/graph-recovery.h"
 #include "lang/lang.h"
@@ -23,13 +23,8 @@ StoredGraph ReadGraph(const std::string& name) {
 
 // By label.
 std::vector<bool> UsedOutputs(const FlatWfst& graph) {
-  std::vector<bool> is_used(1);
-  for (const Wfst::Arc& arc : graph.arcs) {
-    Require(arc.output < kMaxDim, "the graph has the word {}; the limit is {}", arc.output,
-            kMaxDim - 1);
-    if (arc.output >= Size(is_used)) is_used.resize(arc.output + 1);
-    is_used[arc.output] = true;
-  }
+  std::vector<bool> is_used(LargestOutput(graph) + 1);
+  for (const Wfst::Arc& arc : graph.arcs) is_used[arc.output] = true;
   is_used[kEpsilon] = false;
   return is_used;
 }

@@ -109,9 +109,8 @@ void VoskRecognizer::EndUtterance(const UtteranceSink& consume) {
 }
 
 std::vector<TimedWord> VoskRecognizer::ChooseWords(const RawLattice& raw) {
-  const VoskSettings& settings = scorer_.settings();
   Lattice lattice =
-      Determinize(raw, settings.search.lattice_beam, settings.determinization).lattice;
+      Determinize(raw, settings().search.lattice_beam, settings().determinization).lattice;
   if (new_model_) {
     Lattice rescored = Rescored(Rescored(lattice, *old_model_, -1), *new_model_, 1);
     if (!rescored.empty()) lattice = std::move(rescored);

@@ -22,7 +22,8 @@ class VoskRecognizer {
 
   // Those that it can put out.
   [[nodiscard]] const SymbolTable& words() const { return words_; }
-  [[nodiscard]] float frame_shift() const { return scorer_.settings().FrameShift(); }
+  [[nodiscard]] const VoskSettings& settings() const { return scorer_.settings(); }
+  [[nodiscard]] float frame_shift() const { return settings().FrameShift(); }
 
   // A recording is one call of the first, any number of the second, and one of the last.
   void Restart(std::string_view key);

@@ -3,9 +3,7 @@
 #include <array>
 #include <cmath>
 
-#include "base/log.h"
 #include "base/random.h"
-#include "base/text.h"
 #include "feat/channel-mixer.h"
 #include "matrix/matrix-codec.h"
 
@@ -16,7 +14,6 @@ using enum VoskFile;
 
 constexpr int kPiecesPerSecond = 5;
 constexpr double kResamplingCutoff = 0.5;
-constexpr double kNearlyTheRate = 0.85;
 
 int InputDim(const Network& network, std::string_view name) {
   return network.Dim(network.nodes[network.FindNode(name)]);
@@ -86,12 +83,7 @@ void VoskScorer::Restart(std::string_view key) {
 void VoskScorer::Accept(const Wave& wave, const std::function<void()>& after_piece) {
   if (wave.channels() > 1) return Accept(MixChannels(wave), after_piece);
   const auto rate = static_cast<int>(settings_.features.frame.sample_frequency);
-  if (wave.sample_rate < kNearlyTheRate * rate && low_rates_.insert(wave.sample_rate).second) {
-    Warn(
-        "Key {}: the audio is sampled at {} Hz, so it lacks the upper band of features at {} Hz; "
-        "further files at that rate are not named",
-        Quote(key_), wave.sample_rate, rate);
-  }
+  band_check_.WarnIfNarrow(key_, wave.sample_rate);
   if (wave.sample_rate != rate && !resampler_) {
     resampler_.emplace(Resampler(wave.sample_rate, rate, kResamplingCutoff));
   }

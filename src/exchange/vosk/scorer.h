@@ -3,9 +3,9 @@
 
 #include <deque>
 #include <functional>
-#include <set>
 
 #include "exchange/vosk/settings.h"
+#include "feat/band-check.h"
 #include "feat/feature-stream.h"
 #include "feat/ivector/ivector-stream.h"
 #include "feat/resampler.h"
@@ -48,7 +48,7 @@ class VoskScorer {
   DoubleMatrix global_cmvn_;
   std::optional<IvectorExtractor> extractor_;
   std::optional<StreamingComputer> computer_;
-  std::set<int> low_rates_;  // Those that have had their warning.
+  BandCheck band_check_{settings_.features.frame.sample_frequency};
 
   // Of the recording.
   std::string key_;

@@ -12,14 +12,6 @@
 namespace jebena {
 namespace {
 
-DoubleMatrix Transposed(const DoubleMatrix& matrix) {
-  DoubleMatrix result(matrix.cols(), matrix.rows());
-  for (int i = 0; i < matrix.rows(); ++i) {
-    for (int j = 0; j < matrix.cols(); ++j) result(j, i) = matrix(i, j);
-  }
-  return result;
-}
-
 void RequireFinite(std::span<const double> values) {
   Require(std::ranges::all_of(values, [](double value) { return std::isfinite(value); }),
           "it holds a NaN or infinity");

@@ -25,6 +25,14 @@ void RequireSuccess(int status, std::string_view what) {
 
 }  // namespace
 
+DoubleMatrix Transposed(const DoubleMatrix& matrix) {
+  DoubleMatrix result(matrix.cols(), matrix.rows());
+  for (int i = 0; i < matrix.rows(); ++i) {
+    for (int j = 0; j < matrix.cols(); ++j) result(j, i) = matrix(i, j);
+  }
+  return result;
+}
+
 DoubleMatrix Multiply(const DoubleMatrix& a, const DoubleMatrix& b) {
   JEBENA_CHECK(a.cols() == b.rows());
   DoubleMatrix product(a.rows(), b.cols());

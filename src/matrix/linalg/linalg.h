@@ -8,6 +8,8 @@
 
 namespace jebena {
 
+DoubleMatrix Transposed(const DoubleMatrix& matrix);
+
 // a * b.
 DoubleMatrix Multiply(const DoubleMatrix& a, const DoubleMatrix& b);
 

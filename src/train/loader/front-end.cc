@@ -31,24 +31,26 @@ ClipFrontEnd::ClipFrontEnd(const InputOptions& options, const FeatureOptions& fe
   }
 }
 
-LoadedInput ClipFrontEnd::Prepare(const Matrix& features, const Draw& draw) const {
-  LoadedInput input = Normalize(features, draw.variation, DeriveSeed(draw.seed, "ivector"));
+LoadedInput ClipFrontEnd::Prepare(Matrix features, const Draw& draw) const {
+  std::shared_ptr<const LoadedInput> scrambled;
   if (scrambler_ && draw.variation == Variation::kAugmented) {
     const uint64_t seed = DeriveSeed(draw.seed, "scrambled");
-    input.scrambled = std::make_shared<const LoadedInput>(
+    scrambled = std::make_shared<const LoadedInput>(
         Normalize(scrambler_->Apply(features, seed), draw.variation, DeriveSeed(seed, "ivector")));
   }
+  LoadedInput input =
+      Normalize(std::move(features), draw.variation, DeriveSeed(draw.seed, "ivector"));
+  input.scrambled = std::move(scrambled);
   return input;
 }
 
-LoadedInput ClipFrontEnd::Normalize(const Matrix& features, Variation variation,
-                                    uint64_t seed) const {
-  Matrix normalised = features;
-  if (sliding_cmvn_) normalised = ApplySlidingCmvn(features, *sliding_cmvn_);
+LoadedInput ClipFrontEnd::Normalize(Matrix features, Variation variation, uint64_t seed) const {
+  Vector ivector = extractor_ ? IvectorOf(features, variation, seed) : Vector();
+  if (sliding_cmvn_) features = ApplySlidingCmvn(features, *sliding_cmvn_);
   if (!global_cmvn_.empty())
-    normalised = OnlineCmvn(OnlineCmvnOptions::AsInVosk(), global_cmvn_).Apply(features);
-  return {.features = std::make_shared<const GeneralMatrix>(std::move(normalised)),
-          .ivector = extractor_ ? IvectorOf(features, variation, seed) : Vector()};
+    features = OnlineCmvn(OnlineCmvnOptions::AsInVosk(), global_cmvn_).Apply(features);
+  return {.features = std::make_shared<const GeneralMatrix>(std::move(features)),
+          .ivector = std::move(ivector)};
 }
 
 // A recognizer's i-vector has seen anything from nothing, as a stream begins, to minutes of the

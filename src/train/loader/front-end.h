@@ -16,11 +16,10 @@ class ClipFrontEnd {
   ClipFrontEnd(const InputOptions& options, const FeatureOptions& features, int dim);
 
   // Several threads may call it.
-  [[nodiscard]] LoadedInput Prepare(const Matrix& features, const Draw& draw) const;
+  [[nodiscard]] LoadedInput Prepare(Matrix features, const Draw& draw) const;
 
  private:
-  [[nodiscard]] LoadedInput Normalize(const Matrix& features, Variation variation,
-                                      uint64_t seed) const;
+  [[nodiscard]] LoadedInput Normalize(Matrix features, Variation variation, uint64_t seed) const;
   [[nodiscard]] Vector IvectorOf(const Matrix& features, Variation variation, uint64_t seed) const;
 
   std::optional<SlidingCmvnOptions> sliding_cmvn_;

@@ -8,7 +8,14 @@
 namespace jebena {
 namespace {
 
-class StreamingOn : public testing::TestWithParam<std::string> {};
+class StreamingOn : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    if (backend_ == nullptr) GTEST_SKIP() << "there is no " << GetParam() << " device";
+  }
+
+  Backend* backend_ = SharedBackend(GetParam());
+};
 
 // Frame t is t, and each chunk's i-vector is 1000 times its number, counted from 1.
 std::vector<float> Stream(Backend& backend, const std::string& config, int frames) {
@@ -31,9 +38,7 @@ std::vector<float> Stream(Backend& backend, const std::string& config, int frame
 }
 
 TEST_P(StreamingOn, ANodeReadsTheIvectorOfTheChunkThatFirstReachedItsTime) {
-  Backend* backend = SharedBackend(GetParam());
-  if (backend == nullptr) GTEST_SKIP() << "there is no " << GetParam() << " device";
-  const std::vector<float> outputs = Stream(*backend, R"(
+  const std::vector<float> outputs = Stream(*backend_, R"(
       input-node name=input dim=1
       input-node name=ivector dim=1
       component name=sum type=NoOpComponent dim=1
@@ -52,9 +57,7 @@ TEST_P(StreamingOn, ANodeReadsTheIvectorOfTheChunkThatFirstReachedItsTime) {
 }
 
 TEST_P(StreamingOn, ARecurrenceRemembersEarlierChunks) {
-  Backend* backend = SharedBackend(GetParam());
-  if (backend == nullptr) GTEST_SKIP() << "there is no " << GetParam() << " device";
-  const std::vector<float> outputs = Stream(*backend, R"(
+  const std::vector<float> outputs = Stream(*backend_, R"(
       input-node name=input dim=1
       input-node name=ivector dim=1
       component name=sum type=NoOpComponent dim=1
@@ -65,9 +68,7 @@ TEST_P(StreamingOn, ARecurrenceRemembersEarlierChunks) {
 }
 
 TEST_P(StreamingOn, OptionalContextReachesIntoEarlierChunks) {
-  Backend* backend = SharedBackend(GetParam());
-  if (backend == nullptr) GTEST_SKIP() << "there is no " << GetParam() << " device";
-  const std::vector<float> outputs = Stream(*backend, R"(
+  const std::vector<float> outputs = Stream(*backend_, R"(
       input-node name=input dim=1
       input-node name=ivector dim=1
       output-node name=output input=Sum(input, IfDefined(Offset(input, -9))))",

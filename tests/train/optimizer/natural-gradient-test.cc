@@ -13,10 +13,6 @@
 namespace jebena {
 namespace {
 
-DoubleMatrix Transposed(const DoubleMatrix& m) {
-  return Tabulate(m.cols(), m.rows(), [&](int r, int c) { return m(c, r); });
-}
-
 double Squares(const DoubleMatrix& m) {
   return std::inner_product(m.values().begin(), m.values().end(), m.values().begin(), 0.0);
 }

@@ -31,7 +31,7 @@ def make_judged_features(work: Work) -> None:
     train, keys = tables.read_keys(tables.TRAIN), tables.read_keys(tables.VALID)
     if len(keys) < FEW_FILES:
         keys += train[:: 1 + len(train) // TRAINING_SAMPLE]
-    lines = tables.script_lines(tables.read_script(audio.SCRIPT), keys)
+    lines = tables.select_lines(audio.SCRIPT, keys)
     make_features(work, "mfcc", lines, warns=False)
 
 

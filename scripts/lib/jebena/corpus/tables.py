@@ -42,5 +42,9 @@ def read_script(path: Path) -> dict[int, str]:
     return {int(key): location for key, location in rows}
 
 
+def select_lines(script: Path, keys: Iterable[int]) -> list[str]:
+    return script_lines(read_script(script), keys)
+
+
 def script_lines(locations: Mapping[int, str], keys: Iterable[int]) -> list[str]:
     return [f"{key} {locations[key]}" for key in keys]

@@ -46,7 +46,7 @@ def store_sounds(work: Work, sounds: Mapping[str, Sequence[Entry]], rate: int) -
 
 def store_speech(work: Work, rate: int) -> None:
     """Writes SCRIPT, of the usable files."""
-    lines = tables.script_lines(tables.read_script(entries.SCRIPT), tables.read_keys(tables.USABLE))
+    lines = tables.select_lines(entries.SCRIPT, tables.read_keys(tables.USABLE))
     resample(work, SCRIPT.stem, lines, rate)
 
 
@@ -67,8 +67,9 @@ def augmentation_options(options: AudioTrainingOptions) -> list[str]:
     ]
 
 
-def cmvn_option() -> str:
-    return f"--cmvn-config={MODEL / 'cmvn.conf' if files.has_content(MODEL / 'cmvn.conf') else ''}"
+def cmvn_option(folder: Path = MODEL) -> str:
+    config = folder / "cmvn.conf"
+    return f"--cmvn-config={config if files.has_content(config) else ''}"
 
 
 def fit_options(kind: str, options: AudioTrainingOptions) -> list[str]:

@@ -29,7 +29,7 @@ def prepare() -> None:
     chosen = utterances.thin_out(candidates, seconds)
     keys, control, text = [u.key for u in chosen], verdict.control_keys(chosen), read_transcripts()
     FOLDER.mkdir(exist_ok=True)
-    files.write_lines(SCRIPT, tables.script_lines(tables.read_script(FEATURES), keys))
+    files.write_lines(SCRIPT, tables.select_lines(FEATURES, keys))
     files.write_lines(REFERENCES, tables.script_lines(text, keys))
     files.write_lines(CONTROL, (f"{key} {text[control[key]]}" for key in keys))
     decoding.write_decoder_settings(FOLDER, 1)

@@ -242,7 +242,7 @@ def main() -> None:
 
             # 4. Choose the language model and its weight, and then let it learn all transcripts.
             held_out = tables.read_keys(tables.VALID)
-            lines = tables.script_lines(tables.read_script(features.FEATURES), held_out)
+            lines = tables.select_lines(features.FEATURES, held_out)
             chosen = tuning.adopt_best_candidate(model, lines)
             if not options.arpa:
                 texts.learn_all_text(model, options, chosen)

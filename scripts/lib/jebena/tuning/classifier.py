@@ -42,13 +42,11 @@ class ClassifierTask(Task):
 
     def prepare_audio(self) -> None:
         super().prepare_audio()
-        lines = tables.script_lines(
-            tables.read_script(audio.SCRIPT), tables.read_keys(tables.VALID)
-        )
+        lines = tables.select_lines(audio.SCRIPT, tables.read_keys(tables.VALID))
         features.make_features(self.model, "mfcc", lines, warns=False)
 
     def errors(self, keys: Sequence[int]) -> Errors:
-        lines = tables.script_lines(tables.read_script(features.FEATURES), keys)
+        lines = tables.select_lines(features.FEATURES, keys)
         chosen = classify_features(self.model, lines)
         return Errors(sum(chosen[k].label != self.model.entries[k].label for k in keys), len(keys))
 

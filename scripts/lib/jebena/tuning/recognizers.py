@@ -36,16 +36,14 @@ class RecognizerTask(SpeechTask):
         probed, held_out = tables.read_audio(tables.AUDIO), set(tables.read_keys(tables.VALID))
         usable = tables.read_keys(tables.USABLE)
         keys = (key for key in usable if key in held_out or probed[key].seconds > MAX_SECONDS)
-        lines = tables.script_lines(tables.read_script(audio.SCRIPT), keys)
+        lines = tables.select_lines(audio.SCRIPT, keys)
         features.make_features(self.model, "fbank", lines, warns=False)
 
     def normalize(self, table: bytes, *options: str) -> bytes:
         return self.jobs.run("normalize.sh", *options, data=table)
 
     def score(self, keys: Sequence[int], references: Path) -> Score:
-        decoding.decode(
-            self.model, tables.script_lines(tables.read_script(features.FEATURES), keys)
-        )
+        decoding.decode(self.model, tables.select_lines(features.FEATURES, keys))
         return decoding.score(self.model, decoding.word_ids(self.model), references)
 
     def add_text(self) -> None:
@@ -92,7 +90,7 @@ class VoskTask(SpeechTask):
         return vosk.normalize(self.model, table, *options)
 
     def score(self, keys: Sequence[int], references: Path) -> Score:
-        vosk.decode(self.model, tables.script_lines(tables.read_script(entries.SCRIPT), keys))
+        vosk.decode(self.model, tables.select_lines(entries.SCRIPT, keys))
         return Score.from_counts(
             json.loads(vosk.error_rates(self.model, references, "--json=true"))
         )
