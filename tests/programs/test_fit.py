@@ -218,6 +218,25 @@ def test_workers_on_opencl_give_the_model_of_the_cpu(user):
     assert weights(user, "ope/final.raw") == pytest.approx(weights(user, "cpu/final.raw"), abs=1e-5)
 
 
+@needs_mpi
+def test_a_signal_that_meets_a_thread_of_the_driver_reaches_the_workers(gated):
+    if "opencl:0" not in gated.run("nnet-devices").stdout:
+        pytest.skip("there is no OpenCL device")
+    with Family(gated, f"{FIT} --device=opencl:0 --workers=2 0.raw index run") as family:
+        await_stall(gated)
+        for thread in Path(f"/proc/{family.process.pid}/task").iterdir():
+            status = (thread / "status").read_text()
+            blocked = int(re.search(r"SigBlk:\s*(\w+)", status)[1], 16)
+            if int(thread.name) != family.process.pid and not blocked >> (signal.SIGTERM - 1) & 1:
+                os.kill(int(thread.name), signal.SIGTERM)  # Linux offers it to that thread first.
+                break
+        else:
+            pytest.skip("the driver has no thread that takes signals")
+        gated.run("sleep 0.3; rm hold")
+        status, messages = family.finish()
+    assert (status, "with a checkpoint" in messages) == (255, True)
+
+
 # Two hosts, each with its own name and network, and a cable between them.
 TWO_HOSTS = """set -e
 hostname first && ip link set lo up

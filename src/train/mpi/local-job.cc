@@ -174,6 +174,41 @@ std::vector<char*> AsArray(const std::vector<std::string>& words) {
   return array;
 }
 
+// They all reach the thread that makes this. A GPU's driver may have started threads that do not
+// block them, and there one would be lost, or fatal.
+class AwaitedSignals {
+ public:
+  AwaitedSignals() {
+    waiter = pthread_self();
+    sigemptyset(&awaited_);
+    for (const int number : kNumbers) sigaddset(&awaited_, number);
+    pthread_sigmask(SIG_BLOCK, &awaited_, &old_mask_);
+    std::signal(SIGCHLD, SIG_DFL);
+    for (size_t i = 0; i < kNumbers.size(); ++i) {
+      old_handlers_[i] = std::signal(kNumbers[i], [](int number) { pthread_kill(waiter, number); });
+    }
+  }
+
+  [[nodiscard]] int Next() const {
+    int number = 0;
+    if (sigwait(&awaited_, &number) != 0) throw SystemError("cannot wait for the workers");
+    return number;
+  }
+
+  void RestoreInChild() const {
+    for (size_t i = 0; i < kNumbers.size(); ++i) std::signal(kNumbers[i], old_handlers_[i]);
+    sigprocmask(SIG_SETMASK, &old_mask_, nullptr);
+  }
+
+ private:
+  static constexpr std::array kNumbers = {SIGCHLD, SIGTERM, SIGINT, SIGHUP};
+  static inline pthread_t waiter;
+
+  sigset_t awaited_{};
+  sigset_t old_mask_{};
+  std::array<sighandler_t, kNumbers.size()> old_handlers_{};
+};
+
 // None outlives this object, or this process.
 class Children {
  public:
@@ -186,7 +221,7 @@ class Children {
   }
 
   void Start(const std::vector<std::string>& command, const std::vector<std::string>& environment,
-             const sigset_t& mask) {
+             const AwaitedSignals& signals) {
     const std::string program = fs::read_symlink("/proc/self/exe");
     const std::vector<char*> arguments = AsArray(command);
     const std::vector<char*> settings = AsArray(environment);
@@ -195,7 +230,7 @@ class Children {
     if (child < 0) throw SystemError("cannot start a worker");
     if (child == 0) {
       prctl(PR_SET_PDEATHSIG, SIGKILL);
-      sigprocmask(SIG_SETMASK, &mask, nullptr);
+      signals.RestoreInChild();
       if (getppid() == parent) execve(program.c_str(), arguments.data(), settings.data());
       _exit(EXIT_FAILURE);
     }
@@ -226,21 +261,14 @@ class Children {
 }  // namespace
 
 int RunLocalJob(int workers, const std::vector<std::string>& command) {
-  sigset_t awaited;
-  sigset_t before;
-  sigemptyset(&awaited);
-  for (const int number : {SIGCHLD, SIGTERM, SIGINT, SIGHUP}) sigaddset(&awaited, number);
-  std::signal(SIGCHLD, SIG_DFL);
-  pthread_sigmask(SIG_BLOCK, &awaited, &before);  // Before PMIx starts its threads.
-
+  const AwaitedSignals signals;
   Server server(workers);
   Children children;
-  for (int rank = 0; rank < workers; ++rank) children.Start(command, server.Admit(rank), before);
-  for (int number = 0; sigwait(&awaited, &number) == 0;) {
-    if (number != SIGCHLD) children.Signal(number);
+  for (int rank = 0; rank < workers; ++rank) children.Start(command, server.Admit(rank), signals);
+  while (true) {
+    if (const int number = signals.Next(); number != SIGCHLD) children.Signal(number);
     if (const std::optional<int> status = children.Reap()) return *status;
   }
-  throw SystemError("cannot wait for the workers");
 }
 
 }  // namespace jebena::mpi
