@@ -101,6 +101,7 @@ jebena_library(search FOLDERS decode/search PUBLIC jebena-decode jebena-nnet)
 jebena_library(rescoring FOLDERS decode/rescoring PUBLIC jebena-decode jebena-lang)
 jebena_library(vosk FOLDERS exchange/vosk
   PUBLIC jebena-search jebena-rescoring jebena-feat jebena-ivector)
+jebena_library(hugging-face FOLDERS exchange/hugging-face PUBLIC jebena-nnet PRIVATE jebena-text)
 
 if(ONNX_INCLUDE_DIR AND ONNX_LIBRARY AND Protobuf_FOUND)
   jebena_library(exchange FOLDERS exchange/onnx PUBLIC jebena-nnet jebena-feat
@@ -127,5 +128,6 @@ jebena_programs(score jebena-decode jebena-text)
 jebena_programs(decode jebena-search jebena-device)
 jebena_programs(rescore jebena-rescoring)
 jebena_programs(vosk jebena-vosk jebena-device)
+jebena_programs(hugging-face jebena-hugging-face)
 
 include(${PROJECT_SOURCE_DIR}/cmake/front.cmake)  # Last, since it lists the programs.

@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
 # Makes the features of the folder model/: PART.ark, PART.scp, and their lengths in PART.frames.
 #
-# Usage: make-features.sh mfcc|fbank PART [option of compute-*-feats...], where PART is an scp file
+# Usage: make-features.sh mfcc|fbank|waveform PART [option of compute-*-feats...]
+#
+# PART is an scp file.
 set -euo pipefail
 
 kind=$1 part=$2

@@ -11,6 +11,7 @@
 #   fine-tune MODEL LIST NEW-MODEL            Adapt a model, ours or Vosk's, to a list of audio
 #   run MODEL AUDIO...                        Label or transcribe files, folders or a --list
 #   evaluate MODEL LIST                       Measure a model on a list of audio
+#   import FOLDER MODEL                       Read wav2vec 2.0 from a Hugging Face folder or name
 #   export vosk|onnx MODEL OUT                Write a model for Vosk or for ONNX Runtime
 #   demo                                      Learn to tell five spoken languages apart
 #   path [kaldi]                              Print the folder of the programs, or of Kaldi's names
@@ -67,7 +68,7 @@ train() {
   esac
   local word
   for word; do
-    [[ ! $word =~ ^--(lexicon|arpa|text)(=|$) ]] || start train-recognizer "$@"
+    [[ ! $word =~ ^--(lexicon|arpa|text|model)(=|$) ]] || start train-recognizer "$@"
   done
   start train-classifier "$@"
 }
@@ -98,7 +99,7 @@ by_model() {
   [[ ! -f $model/format ]] || format=$(<"$model/format")
   case $format in
     jebena-classifier*) start "$1" "${words[@]}" ;;
-    jebena-recognizer*) start "$2" "${words[@]}" ;;
+    jebena-recognizer* | jebena-encoder*) start "$2" "${words[@]}" ;;
     "") ! is_vosk "$model" || start "$2" "${words[@]}" ;;
   esac
   refuse "$model: not a model folder of jebena train: no file \"format\" in it says so; nor is it Vosk's"
@@ -130,7 +131,7 @@ case ${1-} in
   train) train "${@:2}" ;;
   run) by_model classify transcribe "${@:2}" ;;
   evaluate) by_model evaluate-{classifier,recognizer} "${@:2}" ;;
-  fine-tune | export) start "$1-model" "${@:2}" ;;
+  fine-tune | import | export) start "$1-model" "${@:2}" ;;
   demo) start recipe-langid "${@:2}" ;;
   path) print_path "${@:2}" ;;
   *) start "$@" ;;

@@ -8,6 +8,7 @@
 
 #include <variant>
 
+#include "cudamatrix/ops/adamw.h"
 #include "cudamatrix/ops/attention.h"
 #include "cudamatrix/ops/batch-norm.h"
 #include "cudamatrix/ops/chain.h"
@@ -19,9 +20,11 @@
 #include "cudamatrix/ops/normalization.h"
 #include "cudamatrix/ops/random.h"
 #include "cudamatrix/ops/recurrent.h"
+#include "cudamatrix/ops/self-attention.h"
 #include "cudamatrix/ops/softmax.h"
 #include "cudamatrix/ops/sparse.h"
 #include "cudamatrix/ops/tdnn.h"
+#include "cudamatrix/ops/time-convolution.h"
 #include "cudamatrix/ops/windows.h"
 
 namespace jebena::op {
@@ -35,17 +38,22 @@ using Primitive = std::variant<
     // Gather and scatter.
     SparseGemm, Densify, SparseRowDots, SumWindow, PoolFrames, PoolFramesBackward, PoolColumns,
     PoolColumnsBackward,
+    // Treat frames by their positions.
+    MaskScores, SumByDistance, Rotate,
     // Scan an FST.
     ForwardBackward, LeakyForwardBackward>;
 
 // Each has a Decompose() into primitives, which defines it. A back end may have a faster way.
-using Fused = std::variant<
-    Copies, BatchedGemm, Affine, GemmWithAddend, TdnnGemm, TdnnGemmBackward, TdnnGemmGradient,
-    OuterProducts, Convolve, ConvolveBackward, AddConvolutionGradient, Convolve2d,
-    Convolve2dBackward, Convolve2dGradient, ZeroRows, RandomUniform, Dropout, DropoutBackward,
-    SoftmaxBackward, CrossEntropyBackward, Normalize, NormalizeBackward, BatchNormMoments,
-    BatchNorm, BatchNormDerivMoments, BatchNormBackward, Lstm, LstmBackward, LstmSums,
-    LstmBackwardAndSums, ClipRows, Attend, AttendBackward, ChainForwardBackward, ChainDerivatives>;
+using Fused =
+    std::variant<Copies, BatchedGemm, Affine, GemmWithAddend, TdnnGemm, TdnnGemmBackward,
+                 TdnnGemmGradient, OuterProducts, Convolve, ConvolveBackward,
+                 AddConvolutionGradient, Convolve2d, Convolve2dBackward, Convolve2dGradient,
+                 ZeroRows, RandomUniform, Dropout, DropoutBackward, SoftmaxBackward,
+                 CrossEntropyBackward, Normalize, NormalizeBackward, BatchNormMoments, BatchNorm,
+                 BatchNormDerivMoments, BatchNormBackward, Lstm, LstmBackward, LstmSums,
+                 LstmBackwardAndSums, ClipRows, Attend, AttendBackward, ChainForwardBackward,
+                 ChainDerivatives, LayerNorm, LayerNormBackward, SelfAttention,
+                 SelfAttentionBackward, GroupedConvolution, DepthwiseConvolution, AdamwStep>;
 
 // The primitives of which a GPU can run many, of any shapes, in one launch. See Strand.
 using Task = std::variant<Map, RowSums, ColumnSums, Gemm>;

@@ -7,7 +7,7 @@ set(functors ${CMAKE_CURRENT_LIST_DIR}/ops/functors.inc)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${functors})
 file(READ ${functors} functors)
 foreach(name prelude views map tasks copies sparse softmax normalization batch-norm columns
-    recurrent windows chain numerator denominator)
+    recurrent windows sequences chain numerator denominator)
   set(file ${CMAKE_CURRENT_LIST_DIR}/gpu/kernels/${name}.cl)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
   file(READ ${file} text)

@@ -166,19 +166,6 @@ void ExtractionOptions::Bind(Options& options) {
   options.Bind("output-format", output_format, "kaldi or htk");
 }
 
-FeatureOptions ReadFeatureConfig(const std::string& mfcc_config, const std::string& fbank_config) {
-  Require(fbank_config.empty() || mfcc_config.empty(),
-          "give --fbank-config or --mfcc-config, not both");
-  const bool is_mfcc = !mfcc_config.empty();
-  const std::string& file = is_mfcc ? mfcc_config : fbank_config;
-  const auto all = FromConfig(
-      file,
-      ExtractionOptions{.features = is_mfcc ? FeatureOptions::Mfcc() : FeatureOptions::Fbank()});
-  Require(!all.subtract_mean && all.speed == 1 && all.vtln_map.empty(),
-          "{}: only compute-*-feats can apply --subtract-mean, --speed or --vtln-map", file);
-  return all.features;
-}
-
 void ExtractFeatures(const ExtractionOptions& options, std::string_view input,
                      std::string_view output) {
   Validate(options);

@@ -29,10 +29,6 @@ struct ExtractionOptions {
   std::string output_format = "kaldi";
 };
 
-// The config of compute-mfcc-feats or compute-fbank-feats, whichever is named, for those who make
-// the features themselves. Throws if it does more than that.
-FeatureOptions ReadFeatureConfig(const std::string& mfcc_config, const std::string& fbank_config);
-
 // Takes table specifiers.
 void ExtractFeatures(const ExtractionOptions& options, std::string_view input,
                      std::string_view output);

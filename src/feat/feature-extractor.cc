@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/log.h"
+#include "feat/audio/full-scale.h"
 
 namespace jebena {
 namespace {
@@ -39,6 +40,10 @@ int FftSize(const FeatureOptions& options, int frame_length) {
 
 void FeatureOptions::Bind(Options& options) {
   frame.Bind(options);
+  if (is_waveform) {
+    return options.Bind("normalize", normalize_waveform,
+                        "Give each utterance the mean 0 and the variance 1");
+  }
   options.Bind("dither", dither, "Standard deviation of the noise to add; 0 for none");
   options.Bind("remove-dc-offset", remove_dc_offset, "Subtract each frame's mean");
   window.Bind(options);
@@ -73,7 +78,7 @@ FeatureExtractor::FeatureExtractor(const FeatureOptions& options)
       mel_energies_(options.mel.bins) {
   if (options.cepstrum) cepstrum_.emplace(*options.cepstrum, options.mel.bins);
   row_.resize(Dim());
-  if (const int empty = mel_banks_.CountEmptyFilters(); empty > 0) {
+  if (const int empty = mel_banks_.CountEmptyFilters(); empty > 0 && !options.is_waveform) {
     Warn("{} of the {} mel filters cover no bin of the FFT and stay constant; lower --num-mel-bins",
          empty, options.mel.bins);
   }
@@ -107,6 +112,7 @@ void FeatureExtractor::SetWarp(float warp) {
 Matrix FeatureExtractor::Compute(std::span<const float> signal, uint64_t seed) {
   const int frames = framer_.CountFrames(std::ssize(signal));
   if (frames == 0) return {};
+  if (options_.is_waveform) return Waveform(signal, frames);
   Vector values(RoundUp<size_t>(frames, kLanes) * row_.size());
   for (int64_t first = 0; first < frames; first += kLanes) {
     LoadFrames(signal, static_cast<int>(first), frames, seed);
@@ -115,6 +121,22 @@ Matrix FeatureExtractor::Compute(std::span<const float> signal, uint64_t seed) {
   }
   values.resize(frames * row_.size());
   return {frames, Dim(), std::move(values)};
+}
+
+Matrix FeatureExtractor::Waveform(std::span<const float> signal, int frames) const {
+  double mean = 0;
+  double scale = 1 / kFullScale;
+  if (options_.normalize_waveform) {
+    const auto size = static_cast<double>(signal.size());
+    mean = std::accumulate(signal.begin(), signal.end(), 0.0) / size;
+    const double squares = std::transform_reduce(signal.begin(), signal.end(), 0.0, std::plus(),
+                                                 [=](float x) { return (x - mean) * (x - mean); });
+    scale /= std::sqrt(squares / size * scale * scale + kWaveformEpsilon);
+  }
+  Matrix rows(frames, framer_.length());
+  for (int frame = 0; frame < frames; ++frame) framer_.Cut(signal, frame, rows.Row(frame));
+  for (float& sample : rows.values()) sample = static_cast<float>((sample - mean) * scale);
+  return rows;
 }
 
 void FeatureExtractor::LoadFrames(std::span<const float> signal, int first, int frames,
@@ -135,6 +157,7 @@ SpectrumShape FeatureExtractor::Shape() const {
 }
 
 int FeatureExtractor::Dim() const {
+  if (options_.is_waveform) return framer_.length();
   return cepstrum_ ? cepstrum_->dim() : options_.mel.bins + (options_.use_energy ? 1 : 0);
 }
 

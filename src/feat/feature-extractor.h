@@ -26,6 +26,10 @@ struct FeatureOptions {
   static FeatureOptions Fbank() { return {}; }
   static FeatureOptions Mfcc() { return {.cepstrum = CepstrumOptions(), .use_energy = true}; }
 
+  static FeatureOptions Waveform() {
+    return {.frame = {.length_ms = 0.3125, .shift_ms = 0.3125}, .is_waveform = true, .dither = 0};
+  }
+
   void Bind(Options& options);
 
   FramingOptions frame;
@@ -33,6 +37,9 @@ struct FeatureOptions {
   MelOptions mel;
   std::optional<CepstrumOptions> cepstrum;  // Makes MFCCs of filter banks.
 
+  // A frame is then its samples, from -1 to 1, or at the mean 0 and the variance 1 over the signal.
+  bool is_waveform = false;
+  bool normalize_waveform = true;
   float dither = 1;
   bool remove_dc_offset = true;
   bool round_to_power_of_two = true;
@@ -52,6 +59,8 @@ struct LinearStages {
   Matrix cepstrum;  // Empty for filter banks.
 };
 
+inline constexpr float kWaveformEpsilon = 1e-7F;  // Added to the variance.
+
 class FeatureExtractor {
  public:
   // Throws if the options make no sense.
@@ -69,6 +78,7 @@ class FeatureExtractor {
 
  private:
   [[nodiscard]] SpectrumShape Shape() const;
+  [[nodiscard]] Matrix Waveform(std::span<const float> signal, int frames) const;
   void LoadFrames(std::span<const float> signal, int first, int frames, uint64_t seed);
   void ComputeRows();
   void ComputeMelEnergies();

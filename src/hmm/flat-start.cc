@@ -122,6 +122,21 @@ Tree BlankTree(const Topology& topology, const PhoneSets& sets) {
   return {1, 0, std::move(root)};
 }
 
+Tree CtcTree(std::span<const int> outputs, int silence) {
+  const Node blank{.kind = Node::Kind::kLeaf, .pdf = outputs.front()};
+  Node root{.kind = Node::Kind::kTable, .key = 1, .children = {Node()}};
+  for (int phone = 1; phone < std::ssize(outputs); ++phone) {
+    const Node token{.kind = Node::Kind::kLeaf, .pdf = outputs[phone]};
+    const Node entry{.kind = Node::Kind::kSplit,
+                     .key = 0,
+                     .yes = phone == silence ? std::vector{0, phone} : std::vector{phone},
+                     .children = {blank, token}};
+    root.children.push_back(
+        {.kind = Node::Kind::kTable, .key = Node::kPdfClassKey, .children = {entry, token, blank}});
+  }
+  return {2, 1, std::move(root)};
+}
+
 Tree BiphoneTree(const Topology& topology, PhoneSets sets, const BiphoneOptions& options) {
   PdfAllocator pdfs(topology);
   Node root = PhoneTable(topology, 1);

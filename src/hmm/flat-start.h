@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,10 @@ Tree MonophoneTree(const Topology& topology, const PhoneSets& sets);
 // wherever those fall. LF-MMI from a flat start often does that, and never recovers. A blank gains
 // nothing by crowding the phones together.
 Tree BlankTree(const Topology& topology, const PhoneSets& sets);
+
+// For the topology of CTC. Phone p is the network's output `outputs[p]`, and `outputs[0]` is the
+// blank. Silence is the token between words, but at the start of an utterance only blanks.
+Tree CtcTree(std::span<const int> outputs, int silence);
 
 struct BiphoneOptions {
   // Each has pdfs of its own, whatever precedes it. To the next phone it is like a beginning.

@@ -32,6 +32,23 @@ void ValidateState(const Hmm& hmm, int number) {
 
 }  // namespace
 
+Hmm CtcHmm() {
+  constexpr int kEnd = kCtcBlank + 1;
+  return {{kCtcEntry,
+           kCtcEntry,
+           {{kCtcEntry, 0.25}, {kCtcRepeatedToken, 0.25}, {kCtcBlank, 0.25}, {kEnd, 0.25}}},
+          {kCtcRepeatedToken,
+           kCtcRepeatedToken,
+           {{kCtcRepeatedToken, 0.5}, {kCtcBlank, 0.25}, {kEnd, 0.25}}},
+          {kCtcBlank, kCtcBlank, {{kCtcBlank, 0.5}, {kEnd, 0.5}}},
+          {}};
+}
+
+bool Topology::IsCtc() const {
+  static const Hmm ctc = CtcHmm();
+  return hmms_.size() == 1 && hmms_.front() == ctc;
+}
+
 Topology::Topology(std::vector<Hmm> hmms, std::map<int, int> hmm_numbers)
     : hmms_(std::move(hmms)), hmm_numbers_(std::move(hmm_numbers)) {
   Require(!hmm_numbers_.empty(), "the topology has no phones");

@@ -11,6 +11,8 @@ namespace jebena {
 struct HmmTransition {
   int destination = 0;
   float probability = 0;
+
+  bool operator==(const HmmTransition&) const = default;
 };
 
 struct HmmState {
@@ -22,9 +24,16 @@ struct HmmState {
   int forward_class = kNoClass;
   int self_loop_class = kNoClass;
   std::vector<HmmTransition> transitions;
+
+  bool operator==(const HmmState&) const = default;
 };
 
 using Hmm = std::vector<HmmState>;
+
+// A token of CTC: one or more frames of it, and any number of blanks. The first state is the token
+// too, unless the phone before is the same: then it is the blank that must part the two.
+enum CtcState { kCtcEntry, kCtcRepeatedToken, kCtcBlank };
+Hmm CtcHmm();
 
 class Topology {
  public:
@@ -40,6 +49,8 @@ class Topology {
 
   // Whether some self-loop has a class of its own. Files then have a longer form.
   [[nodiscard]] bool HasSelfLoopClasses() const;
+  // Whether all phones have CtcHmm(). Its transitions cost nothing.
+  [[nodiscard]] bool IsCtc() const;
 
   [[nodiscard]] const std::vector<Hmm>& hmms() const { return hmms_; }
   [[nodiscard]] const std::map<int, int>& hmm_numbers() const { return hmm_numbers_; }

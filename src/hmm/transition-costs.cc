@@ -28,10 +28,12 @@ TransitionState::TransitionState(const TransitionModel& model, const TransitionM
   }
 }
 
-float TransitionState::Cost(int id) const { return std::min(-model_.log_probs()[id], kMaxCost); }
+float TransitionState::Cost(int id) const {
+  return model_.topology().IsCtc() ? 0 : std::min(-model_.log_probs()[id], kMaxCost);
+}
 
 float TransitionState::NonSelfLoopCost() const {
-  if (loop_id_ == kNoLoop) return 0;
+  if (loop_id_ == kNoLoop || model_.topology().IsCtc()) return 0;
   return std::min(-std::log(-std::expm1(-std::max(Cost(loop_id_), 0.0F))), kMaxCost);
 }
 

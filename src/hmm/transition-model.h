@@ -46,6 +46,10 @@ class TransitionModel {
 
   [[nodiscard]] int num_ids() const { return static_cast<int>(transitions_.size()); }
   [[nodiscard]] int NumPdfs() const;
+  // Of a network. With CTC its last ones may be tokens that no phone has.
+  [[nodiscard]] bool FitsOutputs(int outputs) const {
+    return topology_.IsCtc() ? outputs >= NumPdfs() : outputs == NumPdfs();
+  }
 
   // These throw if there is no such id, or no such state.
   [[nodiscard]] const Transition& TransitionOf(int id) const {

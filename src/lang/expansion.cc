@@ -61,6 +61,12 @@ class Contexts {
       }
       arcs.push_back(ArcsOf(hmm, state, tuple));
     }
+    if (model_.topology().IsCtc()) {
+      const bool repeats = window.size() > 1 && window.front() == window.back();
+      std::erase_if(arcs[kCtcEntry],
+                    [&](const Wfst::Arc& arc) { return (arc.to == kCtcRepeatedToken) != repeats; });
+      key.push_back(repeats ? 1 : 0);
+    }
     const int number = hmm_numbers_.Number(key);
     if (number == Size(hmms_)) hmms_.push_back(std::move(arcs));
     return number;

@@ -71,13 +71,16 @@ Topology MakeTopology(std::string_view kind, int num_phones) {
   Hmm hmm;
   if (kind == "chain") {
     hmm.push_back({0, 1, {{0, 0.5}, {1, 0.5}}});
+    hmm.emplace_back();
+  } else if (kind == "ctc") {
+    hmm = CtcHmm();
   } else {
-    Require(kind == "hmm", "--topology must be chain or hmm, found {}", Quote(kind));
+    Require(kind == "hmm", "--topology must be chain, ctc or hmm, found {}", Quote(kind));
     for (const int state : {0, 1, 2}) {
       hmm.push_back({state, state, {{state, 0.75}, {state + 1, 0.25}}});
     }
+    hmm.emplace_back();
   }
-  hmm.emplace_back();
   std::map<int, int> hmm_numbers;
   for (int phone = 1; phone <= num_phones; ++phone) hmm_numbers[phone] = 0;
   return {{hmm}, hmm_numbers};

@@ -38,11 +38,7 @@ void AskForCompanions(const Network& network, std::string_view suffix, Request& 
 
 Network WithFreshStatistics(Device device, Network network,
                             const std::vector<Minibatch>& minibatches, int srand) {
-  if (std::ranges::none_of(network.components, [](const auto& named) {
-        return named.component->GetTraits().is_batch_norm;
-      })) {
-    return network;
-  }
+  if (!HasBatchNorm(network)) return network;
   ZeroStatistics(network);
   Diagnostics diagnostics(device, std::move(network), {.store_statistics = true, .srand = srand});
   AddAll(diagnostics, minibatches);

@@ -21,6 +21,11 @@ namespace jebena {
 namespace {
 
 const TrainerOptions& Checked(const TrainerOptions& options) {
+  Require(options.optimizer == "sgd" || options.optimizer == "adamw",
+          "--optimizer: expected sgd or adamw, found {}", Quote(options.optimizer));
+  Require(options.optimizer == "sgd" || (options.momentum == 0 && options.backstitch_scale == 0),
+          "--momentum and --backstitch-training-scale need --optimizer=sgd");
+  options.adamw.Validate();
   Require(options.momentum >= 0 && options.momentum < 1,
           "--momentum must be at least 0 and below 1");
   Require(options.max_param_change >= 0, "--max-param-change cannot be negative");
@@ -33,6 +38,13 @@ const TrainerOptions& Checked(const TrainerOptions& options) {
   Require(options.backstitch_interval > 0, "--backstitch-training-interval must be positive");
   Require(options.print_interval > 0, "--print-interval must be positive");
   return options;
+}
+
+std::unique_ptr<Optimizer> MakeOptimizer(const DeviceNetwork& network,
+                                         const TrainerOptions& options) {
+  if (options.optimizer == "adamw") return std::make_unique<Adamw>(network, options.adamw);
+  return std::make_unique<Sgd>(network, SgdOptions{options.momentum, options.max_param_change,
+                                                   options.natural_gradient_period});
 }
 
 Network Prepared(Network network, const TrainerOptions& options) {
@@ -60,6 +72,10 @@ bool HasTrainedStatistics(const DeviceNetwork& network) {
 }  // namespace
 
 void TrainerOptions::Bind(Options& options) {
+  options.Bind("optimizer", optimizer, "sgd, with natural gradient and max-change; or adamw");
+  adamw.Bind(options);
+  options.Bind("rematerialize", rematerialize,
+               "Keep few activations, and compute the others again in the backward pass");
   options.Bind("momentum", momentum, "The fraction of each change that carries over to the next");
   options.Bind("max-param-change", max_param_change,
                "The largest change of all parameters per minibatch; 0 for no limit");
@@ -87,9 +103,7 @@ Trainer::Trainer(Device device, Network network, const TrainerOptions& options, 
       workers_(device.backend, hosts),
       network_(device, Prepared(std::move(network), options)),
       computer_(network_),
-      optimizer_(std::make_unique<Sgd>(
-          network_,
-          SgdOptions{options.momentum, options.max_param_change, options.natural_gradient_period})),
+      optimizer_(MakeOptimizer(network_, options)),
       statistics_decay_(device.backend, Access::kReadOnly),
       log_(options.print_interval),
       backstitch_phase_(Random(DeriveSeed(options.srand, "backstitch"))
@@ -156,6 +170,7 @@ void Trainer::ComputeGradient(const Minibatch* shard, Learning learning, std::st
 
 void Trainer::AskForGradient(Request& request) const {
   request.with_gradient = true;
+  request.rematerializes = options_.rematerialize;
   request.min_deriv_time = options_.min_deriv_time;
   request.max_deriv_time = options_.max_deriv_time;
   if (!options_.max_deriv_time_relative) return;

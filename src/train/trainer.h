@@ -9,7 +9,7 @@
 #include "base/options.h"
 #include "train/minibatch-table.h"
 #include "train/objective-log.h"
-#include "train/optimizer/optimizer.h"
+#include "train/optimizer/adamw.h"
 #include "train/padding-tally.h"
 #include "train/workers/workers.h"
 
@@ -18,6 +18,9 @@ namespace jebena {
 struct TrainerOptions {
   void Bind(Options& options);
 
+  std::string optimizer = "sgd";
+  AdamwOptions adamw;
+  bool rematerialize = false;
   float momentum = 0;
   float max_param_change = 2;
   int natural_gradient_period = 0;  // See Preconditioner.

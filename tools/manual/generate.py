@@ -42,6 +42,7 @@ SUBJECTS = {
     "score": "Lattices, alignments and scores",
     "rescore": "Rescoring lattices",
     "vosk": "Vosk models",
+    "hugging-face": "Hugging Face models",
     "exchange": "Other toolkits",
 }
 # The commands of jebena itself, and those whose options they take.
@@ -52,6 +53,7 @@ FRONTS = {
     "run": ["classify", "transcribe"],
     "evaluate": ["evaluate-classifier", "evaluate-recognizer"],
     "fine-tune": ["fine-tune-model"],
+    "import": ["import-model"],
     "export": ["export-model"],
     "demo": ["recipe-langid"],
 }

@@ -2,25 +2,24 @@
 
 Usage: export-model.sh [options] vosk|onnx MODEL OUT
 
-For vosk, MODEL is a recognizer, and OUT becomes the folder of a Vosk model. For onnx, it is a
-recognizer or a classifier, and OUT is a file that maps samples to the network's scores.
+For vosk, MODEL is a recognizer, and OUT becomes the folder of a Vosk model. For onnx, it may be
+any of ours, and OUT is a file that maps samples to the network's scores.
 """
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 
 from jebena.classifier.decisions import CLASSIFIER, LABELS, NETWORK
 from jebena.command import Failure, warn
-from jebena.model import audio
+from jebena.model import audio, front_end
 from jebena.model.new_model import NewModel
-from jebena.model.work import MODEL, ORIGINAL, using_model
-from jebena.recognizer.decoding import ACOUSTIC_MODEL, RECOGNIZER
+from jebena.model.work import ENCODER, MODEL, ORIGINAL, using_model
+from jebena.recognizer.decoding import ACOUSTIC_MODEL, RECOGNIZER, TOKENS
 from jebena.script import files
 from jebena.script.jobs import Jobs
 from jebena.script.launcher_choice import LaunchOptions
-from jebena.script.options import NUMBER, RATE, SWITCH, Option, optional
+from jebena.script.options import NUMBER, SWITCH, Option, optional
 from jebena.script.settings import Settings
 from jebena.script.status import tell
 from jebena.vosk.folder import VOSK, is_vosk, read_info
@@ -41,9 +40,7 @@ class ExportOptions(LaunchOptions):
 
 
 def language_model_weight() -> float:
-    settings = (ORIGINAL / "decode.conf").read_text(errors="replace")
-    scale = re.search(rf"^--acoustic-scale=({RATE.pattern})\s*$", settings, re.MULTILINE)
-    return 1 / float(scale[1]) if scale else 1
+    return 1 / front_end.number_in(ORIGINAL / "decode.conf", "--acoustic-scale", 1)
 
 
 def vosk_options(options: ExportOptions) -> list[str]:
@@ -61,6 +58,8 @@ def export_vosk(options: ExportOptions, old: str, new: str) -> None:
     if CLASSIFIER.holds(Path(old)):
         raise Failure(f"{old}: Vosk runs speech recognizers, and this is a classifier")
     RECOGNIZER.check(old)
+    if front_end.is_waveform(Path(old)):
+        raise Failure(f"{old}: Vosk cannot run a pretrained encoder; it can be exported for onnx")
     model = NewModel(new, VOSK, Jobs(options), overwrite=options.overwrite)
     with model.claimed():
         model.begin_from(old, Settings(options))
@@ -75,16 +74,18 @@ def export_vosk(options: ExportOptions, old: str, new: str) -> None:
 
 
 def export_onnx(options: ExportOptions, old: str, new: str) -> None:
-    kind = CLASSIFIER if CLASSIFIER.holds(Path(old)) else RECOGNIZER
+    kind = next((each for each in (CLASSIFIER, ENCODER) if each.holds(Path(old))), RECOGNIZER)
     kind.check(old)
     output = Path(new).absolute()
     with using_model(old, Jobs(options), []) as work:
-        words = (
-            [*audio.index_options("mfcc"), f"--labels={LABELS}", str(NETWORK)]
-            if kind is CLASSIFIER
-            else [*audio.index_options("fbank"), ACOUSTIC_MODEL]
-        )
-        exported = work.jobs.run("nnet-export-onnx", audio.cmvn_option(), *words, "-")
+        words = [
+            audio.cmvn_option(),
+            *front_end.index_options(),
+            f"--pad-input={str(not front_end.is_waveform()).lower()}",
+            *(f"--labels={names}" for names in (LABELS, TOKENS) if names.exists()),
+            ACOUSTIC_MODEL if kind is RECOGNIZER else str(NETWORK),
+        ]
+        exported = work.jobs.run("nnet-export-onnx", *words, "-")
     files.write_bytes(output, exported)
     tell(f"Wrote {new}")
 

@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
                          "Of a pause at the start, and after each word");
   program.options().Bind("oov", options.oov, "The word of the lexicon that stands for all others");
   program.options().Bind("topology", options.topology,
-                         "chain (one state to a phone) or hmm (three states)");
+                         "chain (one state to a phone), ctc, or hmm (three states)");
   program.options().Bind(
       "spelling", options.spelling,
       "The phones are letters: add the pieces in which a decoder spells new words");

@@ -10,17 +10,20 @@
 #include "text/normalizer.h"
 #include "text/sentences.h"
 #include "text/spelling.h"
+#include "text/tokens.h"
 
 using namespace jebena;
 
 namespace {
 
-using Speller = Phones (*)(std::string_view word);
+using Speller = std::function<Phones(std::string_view word)>;
 
 // Of its normal form, so that a language model in capitals can be used. None if it has digits.
-Phones SpellAsSpoken(std::string_view word) {
-  const NormalizedText normal = Normalizer().Normalize(word);
-  return normal.Fault() ? Phones() : SoundingLetters(Join(normal.words, ""));
+Speller OfNormalForm(const Speller& spell) {
+  return [spell](std::string_view word) {
+    const NormalizedText normal = Normalizer().Normalize(word);
+    return normal.Fault() ? Phones() : spell(Join(normal.words, ""));
+  };
 }
 
 bool IsNewWord(const std::string& word, const Lexicon& lexicon, std::set<std::string>& reserved) {
@@ -29,7 +32,7 @@ bool IsNewWord(const std::string& word, const Lexicon& lexicon, std::set<std::st
 }
 
 // A letter that no transcript has would be a phone that is never trained.
-void AddSpellableWords(std::string_view text, Speller spell, Lexicon& lexicon,
+void AddSpellableWords(std::string_view text, const Speller& spell, Lexicon& lexicon,
                        std::set<std::string>& reserved) {
   std::set<std::string> known;
   for (const auto& [word, spellings] : lexicon) {
@@ -66,12 +69,19 @@ int main(int argc, char** argv) {
       "Spell the normal form, without apostrophes, hyphens and joiners; Hangul is in jamo");
   const auto& extra_text = program.Option(
       "extra-text", "", "Plain text, whose words are added if the transcripts have their letters");
+  const auto& tokens_name = program.Option(
+      "tokens", "", "Spell the normal form in a CTC model's tokens, each of which is a word too");
   const auto& input = program.Argument("text-in");
   const auto& output = program.Argument("lexicon-out");
 
   return program.Run(argc, argv, [&] {
-    const Speller spell = sounding_only ? SpellAsSpoken : CodePoints;
+    Speller spell = sounding_only ? OfNormalForm(SoundingLetters) : CodePoints;
     Lexicon lexicon;
+    if (!tokens_name.empty()) {
+      const Tokens tokens(tokens_name);
+      spell = OfNormalForm(std::bind_front(&Tokens::Spell, tokens));
+      for (const std::string& letter : tokens.Letters()) lexicon[letter].try_emplace({letter});
+    }
     std::set<std::string> reserved;
     ForEachSentence(input, {}, [&](const Sentence& words) {
       for (const std::string& word : words) {

@@ -41,31 +41,36 @@ class FlatStartTargets final : public Targets {
         minibatches_(backend, network, folder + "/den.fst", options) {}
 
   [[nodiscard]] Minibatch MakeMinibatch(std::span<const Piece> pieces) override {
-    std::vector<ChainExample> examples(pieces.size());
-    for (size_t i = 0; i < pieces.size(); ++i) {
-      const Draw& draw = pieces[i].draw;
-      auto supervision = ReadObject<Supervision>(pieces[i].entry.targets);
-      supervision.frames = Size(draw.chunk.weights);
-      pieces[i].AppendInput(examples[i].inputs, context_, ShiftOf(draw));
-      examples[i].outputs.push_back(MakeOutput(std::move(supervision), draw.chunk.weights, step_));
-    }
-    return minibatches_.Make(network_, MergeExamples(examples));
+    return minibatches_.Make(network_, WithStoredSupervision(pieces, context_, step_));
   }
 
  private:
-  // With no alignment, the outputs may fall on other frames of the input each time.
-  [[nodiscard]] int ShiftOf(const Draw& draw) const {
-    if (draw.variation == Variation::kPlain) return 0;
-    return static_cast<int>(draw.seed % step_) - step_ / 2;
-  }
-
   const Network& network_;
   Context context_;
   int step_;
   ChainMinibatches minibatches_;
 };
 
+// With no alignment, the outputs may fall on other frames of the input each time.
+int ShiftOf(const Draw& draw, int step) {
+  return draw.variation == Variation::kPlain ? 0 : static_cast<int>(draw.seed % step) - step / 2;
+}
+
 }  // namespace
+
+ChainExample WithStoredSupervision(std::span<const Piece> pieces, const Context& context,
+                                   int subsampling) {
+  std::vector<ChainExample> examples(pieces.size());
+  for (size_t i = 0; i < pieces.size(); ++i) {
+    const Draw& draw = pieces[i].draw;
+    auto supervision = ReadObject<Supervision>(pieces[i].entry.targets);
+    supervision.frames = Size(draw.chunk.weights);
+    pieces[i].AppendInput(examples[i].inputs, context, ShiftOf(draw, subsampling));
+    examples[i].outputs.push_back(
+        MakeOutput(std::move(supervision), draw.chunk.weights, subsampling));
+  }
+  return MergeExamples(examples);
+}
 
 std::unique_ptr<TargetIndexer> MakeFlatStartIndexer(const std::string& folder, int subsampling,
                                                     const std::string& table) {

@@ -10,6 +10,10 @@
 
 namespace jebena {
 
+// Whole utterances, each with the Supervision that the index has for it.
+ChainExample WithStoredSupervision(std::span<const Piece> pieces, const Context& context,
+                                   int subsampling);
+
 // It stores each graph composed with normalization.fst, which takes longer than a clip's features.
 std::unique_ptr<TargetIndexer> MakeFlatStartIndexer(const std::string& folder, int subsampling,
                                                     const std::string& table);

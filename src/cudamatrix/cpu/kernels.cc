@@ -17,6 +17,7 @@
 #include "base/integers.h"
 #include "base/random.h"
 #include "cudamatrix/cpu/host-buffer.h"
+#include "cudamatrix/growing-buffer.h"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
@@ -35,20 +36,27 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 #include "cudamatrix/cpu/functors-inl.h"
 #include "cudamatrix/cpu/loops-inl.h"
+#include "cudamatrix/cpu/segmented-gemm-inl.h"
 #include "cudamatrix/cpu/storage-inl.h"
+#include "cudamatrix/cpu/transposing-inl.h"
 // The rest use those.
+#include "cudamatrix/cpu/adamw-inl.h"
 #include "cudamatrix/cpu/batch-norm-inl.h"
 #include "cudamatrix/cpu/clipping-inl.h"
 #include "cudamatrix/cpu/columns-inl.h"
 #include "cudamatrix/cpu/copies-inl.h"
+#include "cudamatrix/cpu/local-gemm-inl.h"
 #include "cudamatrix/cpu/lstm-inl.h"
 #include "cudamatrix/cpu/normalization-inl.h"
+#include "cudamatrix/cpu/positions-inl.h"
 #include "cudamatrix/cpu/softmax-inl.h"
 #include "cudamatrix/cpu/sparse-inl.h"
 #include "cudamatrix/cpu/windows-inl.h"
 // And these use those above.
 #include "cudamatrix/cpu/chain-inl.h"
 #include "cudamatrix/cpu/denominator-inl.h"
+#include "cudamatrix/cpu/self-attention-inl.h"
+#include "cudamatrix/cpu/time-convolution-inl.h"
 
 template <class Variant>
 bool RunIfHere(const Variant& operation, const Threads& threads) {

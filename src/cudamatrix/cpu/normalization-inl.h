@@ -47,3 +47,56 @@ inline void Run(const op::NormalizeBackward& op, const Threads& threads) {
     }
   });
 }
+
+struct RowMoments {
+  float mean;
+  float scale;  // 1 / sqrt(variance + epsilon).
+};
+
+HWY_INLINE RowMoments MomentsOfRow(const float* x, int cols, float epsilon) {
+  const auto size = static_cast<float>(cols);
+  const float mean =
+      SumOver(cols, [=](auto d, int col) HWY_ATTR { return hn::LoadU(d, x + col); }) / size;
+  const float squares = SumOver(cols, [=](auto d, int col) HWY_ATTR {
+    return functor::SquaredDifference(hn::LoadU(d, x + col), hn::Set(d, mean));
+  });
+  return {mean, 1 / std::sqrt(squares / size + epsilon)};
+}
+
+inline void Run(const op::LayerNorm& op, const Threads& threads) {
+  const int cols = op.in.cols();
+  ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
+    const float* x = RowData(op.in, row);
+    const RowMoments moments = MomentsOfRow(x, cols, op.epsilon);
+    const auto standardized = [moments](auto d, auto value) HWY_ATTR {
+      return hn::Mul(hn::Sub(value, hn::Set(d, moments.mean)), hn::Set(d, moments.scale));
+    };
+    if (op.scales.empty()) return Map(RowData(op.out, row), cols, standardized, x);
+    const auto scaled = [=](auto d, auto value, auto scale, auto offset)
+                            HWY_ATTR { return hn::MulAdd(standardized(d, value), scale, offset); };
+    Map(RowData(op.out, row), cols, scaled, x, RowData(op.scales), RowData(op.offsets));
+  });
+}
+
+inline void Run(const op::LayerNormBackward& op, const Threads& threads) {
+  const int cols = op.x.cols();
+  const auto size = static_cast<float>(cols);
+  const float* scales = RowData(op.scales);
+  ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
+    const float* x = RowData(op.x, row);
+    const float* dy = RowData(op.y_deriv, row);
+    const RowMoments moments = MomentsOfRow(x, cols, op.epsilon);
+    const float covariance = SumOver(cols, [=](auto d, int col) HWY_ATTR {
+      return functor::BatchNormCovariance(hn::LoadU(d, dy + col), hn::LoadU(d, scales + col),
+                                          hn::LoadU(d, x + col), hn::Set(d, moments.mean));
+    });
+    const float slope = covariance / size * moments.scale * moments.scale;
+    const float dy_mean = Dot(dy, scales, cols) / size;
+    const auto deriv = [=](auto d, auto g, auto scale, auto value) HWY_ATTR {
+      return functor::BatchNormBackward(g, scale, value, hn::Set(d, moments.mean),
+                                        hn::Set(d, moments.scale), hn::Set(d, dy_mean),
+                                        hn::Set(d, slope));
+    };
+    Map(RowData(op.out, row), cols, deriv, dy, scales, x);
+  });
+}

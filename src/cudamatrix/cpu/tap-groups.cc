@@ -133,6 +133,34 @@ Groups FormGroups(std::span<const Result> results, const CuSubMatrix& out, int t
   return grouped;
 }
 
+// Whether a row is read by both taps.
+bool Overlap(const TapSet& set, int tap, int other) {
+  const auto end = [](const CuSubMatrix& view) {
+    return view.offset() + size_t{1} * view.rows() * view.stride();
+  };
+  for (const CuTile& a : set.tiles) {
+    for (const CuTile& b : set.tiles) {
+      if (a.first_col == set.first_col + tap * set.width &&
+          b.first_col == set.first_col + other * set.width && a.view.offset() < end(b.view) &&
+          b.view.offset() < end(a.view))
+        return true;
+    }
+  }
+  return false;
+}
+
+// Of three taps at a stride of two, only the outer ones share rows. If those come first, Winograd's
+// algorithm can have them by themselves.
+std::optional<TapSet> SplitOffLoneTap(TapSet& set) {
+  if (set.taps != 3 || !Overlap(set, 0, 1) || Overlap(set, 1, 2) || Overlap(set, 0, 2))
+    return std::nullopt;
+  const int col = set.first_col + 2 * set.width;
+  const auto first = std::ranges::find(set.tiles, col, &CuTile::first_col);
+  const TapSet lone{{first, set.tiles.end()}, col, set.width, 1};
+  set = {{set.tiles.begin(), first}, set.first_col, set.width, 2};
+  return lone;
+}
+
 }  // namespace
 
 std::vector<TapSet> TapSetsOf(CuTiledMatrix tiles) {
@@ -149,6 +177,10 @@ std::vector<TapSet> TapSetsOf(CuTiledMatrix tiles) {
     } else {
       sets.push_back({{&tile, 1}, tile.first_col, cols, 1});
     }
+  }
+  for (size_t i = 0; i < sets.size(); ++i) {
+    if (const std::optional<TapSet> rest = SplitOffLoneTap(sets[i]))
+      sets.insert(sets.begin() + static_cast<ptrdiff_t>(i) + 1, *rest);
   }
   return sets;
 }

@@ -45,6 +45,23 @@ void TryElementWise(Trial& trial, Backend& backend) {
   backend.Run(op::Unpack{trial.Result("a triangle", kRows, kRows), packed});
 }
 
+void TryTransformer(Trial& trial, Backend& backend) {
+  const op::AttentionHeads heads{.count = 2, .head_dim = 4, .max_distance = 1, .left = 3};
+  const op::SequenceRows sequences{2};
+  const CuSubMatrix x = trial.Input(kRows, heads.input_dim());
+  const CuSubMatrix deriv = trial.Input(kRows, x.cols());
+  const CuSubMatrix weights = trial.Input(3, x.cols());
+  const auto result = [&](const char* name) { return trial.Result(name, kRows, x.cols()); };
+  backend.Run(op::LayerNorm{result("layer norm"), x, weights.Row(0), weights.Row(1), 0.5F});
+  backend.Run(
+      op::LayerNormBackward{result("layer norm's derivative"), x, deriv, weights.Row(0), 0.5F});
+  backend.Run(op::DepthwiseConvolution{
+      result("depthwise convolution"), x, weights, weights.Row(0), {3, 1, sequences.count}});
+  backend.Run(op::Rotate{result("rotary positions"), x, trial.Input(1, 2), sequences.count, 4});
+  backend.Run(op::SelfAttentionBackward{result("self-attention's derivative"), x,
+                                        deriv.Cols(0, heads.dim()), sequences, heads});
+}
+
 void TryRowWise(Trial& trial, Backend& backend) {
   const CuSubMatrix x = trial.Input(kRows, kCols);
   const CuSubMatrix deriv = trial.Input(kRows, kCols);
@@ -194,8 +211,8 @@ void TryChain(Trial& trial) {
 }
 
 void TryOtherKernels(Trial& trial) {
-  for (const auto family :
-       {TryElementWise, TryRowWise, TryClipping, TryLstm, TryWindows, TryBatchNorm, TryStrands}) {
+  for (const auto family : {TryElementWise, TryRowWise, TryClipping, TryLstm, TryWindows,
+                            TryTransformer, TryBatchNorm, TryStrands}) {
     family(trial, trial.backend());
   }
 }

@@ -26,6 +26,20 @@ inline void Enqueue(Launcher& gpu, const op::NormalizeBackward& op) {
              op.y_deriv, blocks, op.y_deriv.cols() / blocks, op.target_rms);
 }
 
+inline void Enqueue(Launcher& gpu, const op::LayerNorm& op) {
+  gpu.Kernel("layer_norm", EachRow(op.out), op.out, op.in, op.scales, op.offsets, op.epsilon);
+}
+
+inline void Enqueue(Launcher& gpu, const op::LayerNormBackward& op) {
+  gpu.Kernel("layer_norm_backward", EachRow(op.out), op.out, op.x, op.y_deriv, op.scales,
+             op.epsilon);
+}
+
+inline void Enqueue(Launcher& gpu, const op::DepthwiseConvolution& op) {
+  gpu.Kernel("convolve_depthwise", EachElement(op.out), op.out, op.in, op.weights, op.bias,
+             op.taps.count, op.taps.left, op.taps.sequences, op.is_backward);
+}
+
 inline void Enqueue(Launcher& gpu, const op::Lstm& op) {
   gpu.Kernel("lstm", EachElement(op.out.rows(), op.in.cells()), op.out, op.in.x, op.in.peepholes,
              op.in.has_dropout());

@@ -13,6 +13,25 @@ inline void Enqueue(Launcher& gpu, const op::Softmax& op) {
   gpu.Kernel("softmax", EachRow(op.out), Operand(op.out), Operand(op.in), op.kind);
 }
 
+inline void Enqueue(Launcher& gpu, const op::MaskScores& op) {
+  const op::SequenceRows& sequences = op.sequences;
+  gpu.Kernel("mask_scores", EachElement(op.out), op.out, op.terms,
+             sequences.At(sequences.valid, op.tile.first_key, op.tile.keys), sequences.count,
+             op.heads.count, op.tile.first_key - op.tile.first_query, op.heads.max_distance,
+             op.heads.left, op.heads.right);
+}
+
+inline void Enqueue(Launcher& gpu, const op::SumByDistance& op) {
+  gpu.Kernel("sum_by_distance", EachElement(op.out), op.out, op.scores, op.sequences,
+             op.heads.count, op.tile.first_key - op.tile.first_query, op.heads.max_distance,
+             op.tile.keys);
+}
+
+inline void Enqueue(Launcher& gpu, const op::Rotate& op) {
+  gpu.Kernel("rotate_pairs", EachElement(op.out), op.out, op.in, op.frequencies, op.sequences,
+             op.frequencies.cols(), op.blocks, op.turns_back);
+}
+
 inline void Enqueue(Launcher& gpu, const op::RandomMask& op) {
   gpu.Kernel("random_mask", EachElement(op.out), op.out, op.seed, op.threshold, op.base, op.slope);
 }

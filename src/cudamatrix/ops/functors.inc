@@ -23,6 +23,7 @@ FUNCTOR(Add, 2, (Real x, Real y), return x + y)
 FUNCTOR(WeightedSum, 7, (Real x, Real a, Real y, Real b, Real z, Real c, Real offset),
         return MulAdd(z, c, MulAdd(y, b, MulAdd(x, a, offset))))
 SUMMAND(WeightedSquare, 2, (Real x, Real weight), return x * x * weight)
+SUMMAND(SquaredDifference, 2, (Real x, Real y), return Square(x - y))
 FUNCTOR(Divide, 2, (Real x, Real y), return x / y)
 FUNCTOR(MultiplyAdd, 3, (Real x, Real y, Real z), return MulAdd(x, y, z))
 FUNCTOR(SquareRoot, 1, (Real x), return Sqrt(x))
@@ -68,6 +69,20 @@ FUNCTOR(Silu, 1, (Real x), return x * Sigmoid(x))
 FUNCTOR(SiluBackward, 2, (Real x, Real dy),
         const Real s = Sigmoid(x);
         return dy * MulAdd(x, SigmoidSlope(s), s))
+// The standard normal distribution function, to 1e-7: Abramowitz and Stegun's formula 7.1.26.
+FUNCTOR(NormalCdf, 1, (Real x),
+        const Real t = K(1) / MulAdd(Abs(x), K(0.23164189f), K(1));
+        const Real high = MulAdd(MulAdd(t, K(0.53070271f), K(-0.72657601f)), t, K(0.71070687f));
+        const Real series = MulAdd(MulAdd(high, t, K(-0.14224837f)), t, K(0.12741480f));
+        const Real tail = series * t * ExpOf(K(-0.5f) * x * x);
+        return IfThenElse(x < K(0), tail, K(1) - tail))
+FUNCTOR(Gelu, 1, (Real x), return x * NormalCdf(x))
+FUNCTOR(GeluBackward, 2, (Real x, Real dy),
+        return dy * MulAdd(x * K(0.39894228f), ExpOf(K(-0.5f) * x * x), NormalCdf(x)))
+// The derivative at its first operand is Glu(dy, gate).
+FUNCTOR(Glu, 2, (Real x, Real gate), return x * Sigmoid(gate))
+FUNCTOR(GluGateBackward, 3, (Real x, Real gate, Real dy),
+        return dy * x * SigmoidSlope(Sigmoid(gate)))
 
 // Layers.
 
@@ -139,6 +154,16 @@ FUNCTOR(StepWithL2, 6, (Real gradient, Real weight, Real l2, Real l2_scale, Real
 // The velocity starts afresh where `keep` is 0.
 FUNCTOR(Momentum, 4, (Real gradient, Real velocity, Real momentum, Real keep),
         return gradient + Mask(momentum * velocity, keep))
+// Adam's two moments, of a gradient that is clipped by `factor`. With 0 they stay as they are.
+FUNCTOR(MovingMean, 4, (Real mean, Real gradient, Real factor, Real beta),
+        return IfThenElse(factor == K(0), mean,
+                          MulAdd(beta, mean, (K(1) - beta) * factor * gradient)))
+FUNCTOR(MovingSquare, 4, (Real square, Real gradient, Real factor, Real beta),
+        return IfThenElse(factor == K(0), square,
+                          MulAdd(beta, square, (K(1) - beta) * Square(factor * gradient))))
+FUNCTOR(AdamwStep, 7,
+        (Real weight, Real mean, Real square, Real rate, Real correction, Real epsilon, Real decay),
+        return MulAdd(rate, correction * mean / (Sqrt(square) + epsilon) - decay * weight, weight))
 // scale * |X| / |X P|, from their squares. The second comes of a difference, so it is held to the
 // least share of the first that it can be.
 FUNCTOR(NaturalGradientScale, 4, (Real scale, Real squares, Real remaining, Real least_share),

@@ -41,4 +41,24 @@ void NormalizeBackward::Decompose(Backend& backend) const {
   }
 }
 
+void LayerNorm::Decompose(Backend& backend) const {
+  Scratch scratch(backend);
+  const auto size = static_cast<float>(in.cols());
+  const Eager x(scratch, in);
+  const Eager centred = x - x.RowSums() / size;
+  const Eager deviation = (centred.RowSums(kSquare) / size + epsilon).Map(kSquareRoot);
+  (centred / deviation * OrConstant(scales, 1) + OrConstant(offsets, 0)).CopyTo(out);
+}
+
+void LayerNormBackward::Decompose(Backend& backend) const {
+  Scratch scratch(backend);
+  const auto size = static_cast<float>(x.cols());
+  const Eager in(scratch, x);
+  const Eager centred = in - in.RowSums() / size;
+  const Eager variance = centred.RowSums(kSquare) / size + epsilon;
+  const Eager g = Eager(scratch, y_deriv) * scales;
+  const Eager slope = g.RowSums(kMultiply, {centred}) / size / variance;
+  ((g - g.RowSums() / size - centred * slope) / variance.Map(kSquareRoot)).CopyTo(out);
+}
+
 }  // namespace jebena::op

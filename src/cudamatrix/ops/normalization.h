@@ -35,4 +35,28 @@ struct NormalizeBackward {
   void Decompose(Backend& backend) const;
 };
 
+// Fused. out = (in - its row's mean) / sqrt(the row's variance + epsilon) * scales + offsets. The
+// two vectors are optional, together.
+struct LayerNorm {
+  CuSubMatrix out, in, scales, offsets;
+  float epsilon = 0;
+
+  [[nodiscard]] bool Fits() const {
+    return SameShape(out, in) &&
+           (scales.empty() || (IsVectorFor(scales, in) && IsVectorFor(offsets, in)));
+  }
+  void Decompose(Backend& backend) const;
+};
+
+// Fused. out = the derivative of x.
+struct LayerNormBackward {
+  CuSubMatrix out, x, y_deriv, scales;
+  float epsilon = 0;
+
+  [[nodiscard]] bool Fits() const {
+    return SameShape(out, x) && SameShape(y_deriv, x) && IsVectorFor(scales, x);
+  }
+  void Decompose(Backend& backend) const;
+};
+
 }  // namespace jebena::op

@@ -15,7 +15,7 @@ FrameComputer MakeComputer(Device device, AcousticModel& model, std::string_view
           options.acoustic_scale);
   return WithContext(name, [&] {
     const int outputs = AcousticDim(model.network);
-    Require(outputs == model.transitions.NumPdfs(),
+    Require(model.transitions.FitsOutputs(outputs),
             "the network has {} outputs, but the transition model has {} pdfs", outputs,
             model.transitions.NumPdfs());
     return FrameComputer(device, std::move(model.network), model.priors, options);

@@ -7,7 +7,6 @@
 #include "exchange/onnx/features.h"
 #include "exchange/onnx/frame-layout.h"
 #include "exchange/onnx/translate.h"
-#include "feat/extract-features.h"
 #include "io/lines.h"
 
 namespace jebena::exporting {
@@ -48,8 +47,8 @@ void RequireKnownInputs(const Network& network) {
 Value SwapBatchAndTime(const Value& x) { return Op("Transpose", {x}, {{"perm", Ints{1, 0, 2}}}); }
 
 std::optional<FrontEndOptions> ReadFrontEnd(const ExportOptions& options) {
-  if (options.fbank_config.empty() && options.mfcc_config.empty()) return std::nullopt;
-  FrontEndOptions front_end{ReadFeatureConfig(options.mfcc_config, options.fbank_config)};
+  if (!options.features.IsGiven()) return std::nullopt;
+  FrontEndOptions front_end{options.features.Read()};
   if (!options.cmvn_config.empty()) {
     front_end.cmvn.emplace(FromConfig<SlidingCmvnOptions>(options.cmvn_config)).Validate();
   }
@@ -74,7 +73,7 @@ class Exporter {
     NodeTimes wanted;
     for (const std::string& name : outputs) wanted[nodes_.Find(name)] = layout_.TimesOf(name);
     std::map<std::string, Value> results;
-    for (const Stage& stage : ScheduleStages(nodes_, supplied_, wanted, layout_.step())) {
+    for (const Stage& stage : ScheduleStages(nodes_, supplied_, wanted, layout_.growth_step())) {
       const int node = stage.members.front();
       if (supplied_.contains(node)) continue;
       if (stage.IsLoop()) {
@@ -105,7 +104,7 @@ class Exporter {
     graph_.SetScope("input");
     const Value input = AddInput(nodes_.Dim(node), front_end);
     const Value frames = SizeOf(input, 1);
-    Timeline timeline(nodes_, SizeOf(input, 0), layout_.Growth(frames), layout_.step());
+    Timeline timeline(nodes_, SizeOf(input, 0), layout_.Growth(frames), layout_.growth_step());
     const TimeRange& times = supplied_[node] = layout_.input_times();
     const Value rows = layout_.InputRows(frames, timeline.List({times}));
     timeline.Set(node, {times, {Op("Gather", {SwapBatchAndTime(input), rows})}});
@@ -119,6 +118,8 @@ class Exporter {
       const TimeSeries pooled{stage.pooled_times, timeline_.Read(input, {stage.pooled_times})};
       return Pool(timeline_, *component, pooled, stage.times);
     }
+    if (nodes_.SequenceStrideOf(node) > 0)
+      return ApplyToSequence(*component, timeline_.Read(input, {stage.times}));
     if (nodes_.TapsOf(node).empty())
       return {timeline_.RepeatedAt(ConstantRow(*component), {stage.times})};
     return ApplyToTaps(nodes_, node, [&](int offset) {
@@ -192,10 +193,8 @@ void ExportOptions::Bind(Options& options) {
                "With --xvector, pad an utterance to this many frames");
   options.Bind("acoustic-scale", acoustic_scale, "Multiply the outputs by this");
   options.Bind("apply-exp", apply_exp, "Take exp of the outputs, last");
-  options.Bind("fbank-config", fbank_config,
-               "The input is samples from -1 to 1, for compute-fbank-feats with this config");
-  options.Bind("mfcc-config", mfcc_config, "The same, for compute-mfcc-feats");
-  options.Bind("cmvn-config", cmvn_config, "With either: a config of apply-cmvn-sliding");
+  features.Bind(options, "samples from -1 to 1");
+  options.Bind("cmvn-config", cmvn_config, "With one of those: a config of apply-cmvn-sliding");
   options.Bind("labels", labels,
                "A file with a line for each output, which goes into the metadata");
 }
@@ -210,7 +209,7 @@ void ExportOptions::Validate() const {
   check("extra-left-context", extra_left_context, 0);
   check("extra-right-context", extra_right_context, 0);
   check("min-chunk-size", min_chunk_size, 1);
-  Require(cmvn_config.empty() || !fbank_config.empty() || !mfcc_config.empty(),
+  Require(cmvn_config.empty() || features.IsGiven(),
           "--cmvn-config needs --fbank-config or --mfcc-config");
   Require(std::isfinite(acoustic_scale), "--acoustic-scale must be finite");
   Require(

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/options.h"
+#include "feat/feature-config.h"
 #include "nnet/network/network.h"
 
 namespace jebena::exporting {
@@ -21,8 +22,7 @@ struct ExportOptions {
   int min_chunk_size = 100;
   float acoustic_scale = 1;
   bool apply_exp = false;
-  std::string fbank_config;
-  std::string mfcc_config;
+  FeatureConfig features;
   std::string cmvn_config;
   std::string labels;
 };

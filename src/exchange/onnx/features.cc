@@ -3,10 +3,10 @@
 #include <limits>
 #include <numeric>
 
+#include "feat/audio/full-scale.h"
+
 namespace jebena::exporting {
 namespace {
-
-constexpr float kFullScale = 32768;
 
 Value Range(const Value& count) { return Op("Range", {0, count, 1}); }
 
@@ -21,6 +21,12 @@ Value CutFrames(const Value& samples, const FramingOptions& options) {
   const Value places = Op("Unsqueeze", {starts, Ints{1}}) + offsets;
   const Value folded = Op("Mod", {Op("Max", {places, -1 - places}), size * 2});
   return Op("Gather", {samples, Op("Min", {folded, size * 2 - 1 - folded})}, {{"axis", 1}});
+}
+
+Value Standardized(const Value& samples) {
+  const auto mean = [](const Value& x) { return Op("ReduceMean", {x}, {{"axes", Ints{1}}}); };
+  const Value centred = samples - mean(samples);
+  return centred / Op("Sqrt", {mean(centred * centred) + kWaveformEpsilon});
 }
 
 // The window stays whole at the ends, by no longer being centred.
@@ -48,6 +54,10 @@ Value FeaturesOf(const Value& samples, const FrontEndOptions& options) {
           "features can be exported only as logs of powers, without --use-energy or --htk-compat");
   Require(!options.cmvn || (options.cmvn->center && !options.cmvn->norm_vars),
           "only a centred mean can be exported, without --norm-vars");
+  if (features.is_waveform) {
+    Require(!options.cmvn, "a waveform takes no --cmvn-config");
+    return CutFrames(features.normalize_waveform ? Standardized(samples) : samples, features.frame);
+  }
   const LinearStages stages = FeatureExtractor(features).ToMatrices();
   const int bins = stages.mel_banks.cols();
   Vector dither_power(bins);

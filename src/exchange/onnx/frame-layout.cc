@@ -48,6 +48,8 @@ FrameLayout::FrameLayout(Network& network, const std::vector<std::string>& outpu
                                  : TimeRange{-context_.left - options.extra_left_context,
                                              context_.right + options.extra_right_context};
   input_times_.grows = true;
+  // Without padding, whole sequences also have the last frames, which complete no output.
+  growth_step_ = options.pad_input || Dataflow(network).SequenceStride() == 0 ? step_ : 1;
   for (const std::string& output : outputs) {
     WithContext("cannot export the node " + Quote(output),
                 [&] { RequireComputable(network, output); });
@@ -68,7 +70,7 @@ Value FrameLayout::Growth(const Value& frames) const {
   const bool pads_context = options_.pad_input && !options_.xvector;
   const int64_t shortest = pads_context ? 1 : input_times_.last - input_times_.first + 1;
   const Value surplus = Op("Max", {frames - shortest, 0});
-  return step_ == 1 ? surplus : surplus / step_ * step_;
+  return growth_step_ == 1 ? surplus : surplus / growth_step_ * growth_step_;
 }
 
 // Without padding, an input that is too short fails as an index out of range.

@@ -23,6 +23,7 @@ class FrameLayout {
   [[nodiscard]] const Context& context() const { return context_; }
   // The distance between output frames.
   [[nodiscard]] int step() const { return step_; }
+  [[nodiscard]] int growth_step() const { return growth_step_; }
 
   // For an output that cannot be computed. Global pooling of no frames has zeros above it.
   [[nodiscard]] float fill_value() const { return pools_sequences_ ? 0 : std::nanf(""); }
@@ -44,6 +45,7 @@ class FrameLayout {
   bool pools_sequences_;
   Context context_;
   int step_ = 1;
+  int growth_step_ = 1;
   TimeRange input_times_;
   std::map<std::string, TimeRange> output_times_;
 };

@@ -20,6 +20,11 @@ std::optional<Window> Nodes::PoolingOf(int node) const {
   return window && !window->required ? window : std::nullopt;
 }
 
+int Nodes::SequenceStrideOf(int node) const {
+  const Component* component = ComponentOf(node);
+  return component != nullptr ? component->GetTraits().sequence_stride : 0;
+}
+
 std::vector<Tap> Nodes::TapsOf(int node) const {
   if ((*this)[node].kind == Node::Kind::kInput || PoolingOf(node)) return {};
   const Component* component = ComponentOf(node);

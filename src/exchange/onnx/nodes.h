@@ -36,6 +36,8 @@ class Nodes {
   [[nodiscard]] const Component* ComponentOf(int node) const;
   // The window of statistics or of global pooling. Such a node has no taps.
   [[nodiscard]] std::optional<Window> PoolingOf(int node) const;
+  // As in Traits.
+  [[nodiscard]] int SequenceStrideOf(int node) const;
   [[nodiscard]] std::vector<Tap> TapsOf(int node) const;
   [[nodiscard]] std::vector<Edge> EdgesOf(int node) const;
 

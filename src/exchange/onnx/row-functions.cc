@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "base/integers.h"
 #include "exchange/onnx/stored-fields.h"
@@ -48,6 +49,24 @@ Value Normalize(const Call& call) {
   std::vector<Operand> parts = {x / excess};
   if (call.Get<bool>("AddLogStddev")) parts.emplace_back(Op("Log", {Scaled(excess, rms)}));
   return MergeBlocks(ConcatCols(parts), call.component.OutputDim());
+}
+
+Value LayerNorm(const Call& call) {
+  const auto mean = [](const Value& x) { return Op("ReduceMean", {x}, {{"axes", Ints{-1}}}); };
+  const Value centred = call.x - mean(call.x);
+  const Value variance = mean(Op("Pow", {centred, 2.0F}));
+  return centred / Op("Sqrt", {variance + call.Get<float>("Epsilon")}) *
+             call.Get<Vector>("Scales") +
+         call.Get<Vector>("Offsets");
+}
+
+Value Gelu(const Call& call) {
+  return call.x * (Op("Erf", {call.x / std::numbers::sqrt2_v<float>}) + 1.0F) * 0.5F;
+}
+
+Value Glu(const Call& call) {
+  const int dim = call.component.OutputDim();
+  return ColRange(call.x, 0, dim) * Sigmoid(ColRange(call.x, dim, dim));
 }
 
 Value ScaleByParams(const Call& call) { return call.x * call.Get<Vector>("Params"); }
@@ -200,8 +219,11 @@ constexpr auto kFunctions = std::to_array<std::pair<std::string_view, Function>>
     {"FixedBias", [](const Call& call) { return call.x + call.Get<Vector>("Bias"); }},
     {"FixedScale", [](const Call& call) { return call.x * call.Get<Vector>("Scales"); }},
     {"GaussianSample", GaussianSample},
+    {"Gelu", Gelu},
     {"GeneralDropout", Identity},
+    {"Glu", Glu},
     {"GruNonlinearity", Gru},
+    {"LayerNorm", LayerNorm},
     {"LogSoftmax", [](const Call& call) { return Op("LogSoftmax", {call.x}); }},
     {"LstmNonlinearity", Lstm},
     {"Mask", Identity},

@@ -73,6 +73,15 @@ class Scheduler {
 
   [[nodiscard]] Stage SingleStage(int node) const {
     if (supplied_.contains(node)) return {{node}, supplied_.at(node)};
+    if (const int stride = nodes_.SequenceStrideOf(node); stride > 0) {
+      const TimeRange& need = needs_.at(node);
+      Require(need.first % stride == 0 && (need.IsPoint() || need.step % stride == 0),
+              "it is read at times that are no multiples of its time-stride");
+      TimeRange times = supplied_.at(nodes_.Find("input"));
+      times.first += FloorModulo(static_cast<int>(-times.first), stride);
+      times.step = stride;
+      return {{node}, Normalized(times.Intersection(bounds_.Of(node)))};
+    }
     // An output keeps all its rows, whether or not they can be computed.
     Stage stage{{node},
                 nodes_[node].kind == Node::Kind::kOutput ? needs_.at(node) : NeededTimes(node)};

@@ -23,6 +23,9 @@ Rows ApplyToTaps(const Nodes& nodes, int node, const std::function<Rows(int offs
 Rows Pool(const Timeline& timeline, const Component& component, const TimeSeries& input,
           const TimeRange& times);
 
+// sequences.cc: components of whole sequences. `input` has all their frames.
+Rows ApplyToSequence(const Component& component, const Rows& input);
+
 // loop.cc: a recurrence, as one Scan whose steps are (1, batch, dim). `timeline` gets its results.
 void TranslateLoop(const Nodes& nodes, const Stage& stage, Timeline& timeline);
 

@@ -8,7 +8,6 @@
 namespace jebena {
 namespace {
 
-constexpr float kFullScale = 32768;
 // Resampling and lossy codecs overshoot a little, and a recorder of floats may do so by more.
 constexpr float kOvershoot = 2;
 constexpr float kHeadroom = 16;

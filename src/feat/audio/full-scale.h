@@ -8,6 +8,8 @@
 
 namespace jebena {
 
+inline constexpr float kFullScale = 32768;
+
 class FullScale {
  public:
   // For the parts of one recording in turn. Throws if a sample is not finite, or if the scale is

@@ -57,6 +57,10 @@ struct Traits {
   bool gradient_per_node = false;
   // Its output exists everywhere, and its passes have no input. Its node still names one.
   bool ignores_input = false;
+  // If not 0, it works on whole sequences: on all frames at multiples of this that can be
+  // computed, within the times of the input. Its output exists at just those.
+  int sequence_stride = 0;
+  bool ignores_order = false;  // Otherwise its passes have those frames in order of time.
   // It takes its input, and gives the derivative, as tiles. It can add to either result.
   bool takes_tiles = false;
   // Its passes take matrices of bf16.

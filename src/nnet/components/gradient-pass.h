@@ -95,6 +95,7 @@ struct GradientPass {
   uint64_t seed;
   Preconditioners* preconditioners;  // Null for the plain gradient.
   Precision precision = Precision::kFloat;
+  int sequences = 1;
   // If the backward passes took Traits::gradient_sums. The calls then have no views.
   CuSubMatrix sums;
 };

@@ -208,27 +208,77 @@ class LogSoftmax final : public ComponentOf<LogSoftmax, Nonlinearity<Activation:
   static constexpr std::string_view kType = "LogSoftmaxComponent";
 };
 
+// An activation that is not monotonic, so that its derivative needs its input.
+template <Functor kForward, Functor kBackward>
+class SmoothActivation : public WithDim {
+ public:
+  void Fields(const FieldVisitor& field) final { field.Required("Dim", "dim", dim_); }
+
+  [[nodiscard]] Traits GetTraits() const final {
+    return {.in_place = true, .backward_reads_input = true, .takes_bfloat16 = true};
+  }
+
+  void Forward(const ForwardPass& pass) const final {
+    pass.backend.Run(op::Map{kForward, pass.out, {pass.in()}});
+  }
+
+  void Backward(const BackwardPass& pass) const final {
+    pass.backend.Run(op::Map{kBackward, pass.in_deriv(), {pass.in(), pass.out_deriv}});
+  }
+};
+
 // y = x * sigmoid(x), also called swish.
-class Silu final : public ComponentOf<Silu, WithDim> {
+class Silu final
+    : public ComponentOf<Silu, SmoothActivation<Functor::kSilu, Functor::kSiluBackward>> {
  public:
   static constexpr std::string_view kType = "SiluComponent";
+};
+
+// y = x * the standard normal distribution function of x.
+class Gelu final
+    : public ComponentOf<Gelu, SmoothActivation<Functor::kGelu, Functor::kGeluBackward>> {
+ public:
+  static constexpr std::string_view kType = "GeluComponent";
+};
+
+// The gated linear unit: the first half of the input, times the sigmoid of the second.
+class Glu final : public ComponentOf<Glu> {
+ public:
+  static constexpr std::string_view kType = "GluComponent";
 
   void Fields(const FieldVisitor& field) override { field.Required("Dim", "dim", dim_); }
 
+  void Validate() override {
+    RequireDim("dim", dim_);
+    RequireDim("the input dim", InputDim());
+  }
+
+  [[nodiscard]] int InputDim() const override { return 2 * dim_; }
+  [[nodiscard]] int OutputDim() const override { return dim_; }
   [[nodiscard]] Traits GetTraits() const override {
-    return {.in_place = true, .backward_reads_input = true};
+    return {.backward_reads_input = true, .takes_bfloat16 = true};
   }
 
   void Forward(const ForwardPass& pass) const override {
-    pass.backend.Run(op::Map{Functor::kSilu, pass.out, {pass.in()}});
+    pass.backend.Run(op::Map{Functor::kGlu, pass.out, {Values(pass.in()), Gates(pass.in())}});
   }
+
   void Backward(const BackwardPass& pass) const override {
-    pass.backend.Run(op::Map{Functor::kSiluBackward, pass.in_deriv(), {pass.in(), pass.out_deriv}});
+    const CuSubMatrix& x = pass.in();
+    pass.backend.Run(op::Map{Functor::kGlu, Values(pass.in_deriv()), {pass.out_deriv, Gates(x)}});
+    pass.backend.Run(op::Map{
+        Functor::kGluGateBackward, Gates(pass.in_deriv()), {Values(x), Gates(x), pass.out_deriv}});
   }
+
+ private:
+  [[nodiscard]] CuSubMatrix Values(const CuSubMatrix& x) const { return x.Cols(0, dim_); }
+  [[nodiscard]] CuSubMatrix Gates(const CuSubMatrix& x) const { return x.Cols(dim_, dim_); }
+
+  int dim_ = 0;  // Of the output.
 };
 
 template <>
 const Makers Family<RectifiedLinear>::kMakers =
-    MakersOf<RectifiedLinear, Sigmoid, Tanh, Softmax, LogSoftmax, Silu>();
+    MakersOf<RectifiedLinear, Sigmoid, Tanh, Softmax, LogSoftmax, Silu, Gelu, Glu>();
 
 }  // namespace jebena

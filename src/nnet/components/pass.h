@@ -30,7 +30,7 @@ struct Fusion {
   CuSubMatrix dropout_mask;
   CuTiledMatrix bypass;
   float bypass_scale = 1;
-  // Batch-norm computes its output a second time, from its memo.
+  // The output is computed a second time. Batch-norm takes its moments from its memo.
   bool rematerializes = false;
   std::optional<op::FusedRelu> relu;
   // Backward, a GEMM does the copies that the plan has just before it.

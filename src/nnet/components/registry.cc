@@ -23,6 +23,7 @@ constexpr std::array kFamilies = {
     &Family<class GeneralDropout>::kMakers,
     &Family<class GlobalPooling>::kMakers,
     &Family<class GruNonlinearity>::kMakers,
+    &Family<class LayerNorm>::kMakers,
     &Family<class LstmNonlinearity>::kMakers,
     &Family<class Mask>::kMakers,
     &Family<class NoOp>::kMakers,
@@ -31,9 +32,11 @@ constexpr std::array kFamilies = {
     &Family<class Pnorm>::kMakers,
     &Family<class RectifiedLinear>::kMakers,
     &Family<class RestrictedAttention>::kMakers,
+    &Family<class SelfAttention>::kMakers,
     &Family<class SpecAugmentTimeMask>::kMakers,
     &Family<class StatisticsExtraction>::kMakers,
     &Family<class Tdnn>::kMakers,
+    &Family<class TimeConvolution>::kMakers,
     &Family<class TimeHeightConvolution>::kMakers,
 };
 

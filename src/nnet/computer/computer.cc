@@ -138,7 +138,8 @@ void Computer::Run(const Step& /*step*/, const step::Copy& action) {
 
 void Computer::Run(const Step& step, const step::GatherRows& action) {
   RunCopies();
-  backend_.Run(op::SparseGemm{Resolve(action.out), Resolve(action.gather, step.direction),
+  const auto direction = action.rematerializes ? Step::Direction::kForward : step.direction;
+  backend_.Run(op::SparseGemm{Resolve(action.out), Resolve(action.gather, direction),
                               Resolve(action.in), action.mode});
 }
 
@@ -165,16 +166,15 @@ void Computer::Run(const Step& step, step::Forward action) {
     action.in = Clipped(action.in, {0, slots});
     action.out = action.out.Slots(0, slots);  // The rest is padded, and a later step zeroes it.
   }
-  ForwardPass pass{MakePass(step.vertex, action, action.out), options_.store_statistics,
-                   action.mode};
+  const bool store_statistics = options_.store_statistics && !action.rematerializes;
+  ForwardPass pass{MakePass(step.vertex, action, action.out), store_statistics, action.mode};
   pass.fusion = {.applies_relu = action.applies_relu,
                  .rectifies = action.relu.has_value(),
                  .bypass = Resolve(action.bypass),
                  .bypass_scale = action.bypass_scale,
                  .rematerializes = action.rematerializes};
   // All that is left of a ReLU's own pass is its statistics.
-  for (const auto& vertex :
-       {action.dropout, options_.store_statistics ? action.relu : std::nullopt}) {
+  for (const auto& vertex : {action.dropout, store_statistics ? action.relu : std::nullopt}) {
     if (!vertex) continue;
     network_.flow()[*vertex].component->ForwardFused(PassWithoutViews(*vertex, action.out),
                                                      pass.fusion);
@@ -233,6 +233,7 @@ void Computer::Run(const Step& step, const step::Gradient& action) {
        .seed = DeriveSeed(options_.seed, stream_numbers_[step.vertex]),
        .preconditioners = component.update()->is_gradient ? nullptr : gradient_->preconditioners(),
        .precision = network_.precision(),
+       .sequences = current().sequences(),
        .sums = action.is_summed ? gradient_sums_.at(step.vertex).view() : CuSubMatrix()});
 }
 

@@ -1,6 +1,5 @@
 #include "nnet/computer/device-network.h"
 
-#include "base/pages.h"
 #include "nnet/components/tensors.h"
 #include "nnet/network/edits.h"
 
@@ -26,10 +25,7 @@ DeviceNetwork::DeviceNetwork(Device device, Network network)
       network_(PreparedToRun(std::move(network))),
       flow_(network_),
       tensors_(device.backend, ComponentsOf(network_), DeviceTensors::Contents::kValues) {
-  for (Component* component : ComponentsOf(network_)) {
-    for (const HostTensor& tensor : TensorsOf(*component, Field::Role::kParameter))
-      ZeroAndRelease(tensor.values);
-  }
+  network_ = WithoutParameters(std::move(network_));  // The components stay where they are.
 }
 
 void DeviceNetwork::SetDropoutProportion(float proportion) {

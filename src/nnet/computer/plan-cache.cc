@@ -14,6 +14,7 @@ PlanOptions OptionsFor(const Device& device, const Dataflow& flow, const Request
   PlanOptions options{.with_gradient = request.with_gradient,
                       .has_padded_rows = shapes.differ(),
                       .fuse = request.fuse,
+                      .rematerializes = request.rematerializes && request.with_gradient,
                       .is_for_gpu = device.backend.IsAsynchronous()};
   if (request.with_gradient && device.precision == Precision::kBfloat16)
     options.activations = ElementType::kBfloat16;

@@ -26,6 +26,8 @@ struct Request {
   // Derivatives at earlier and later times are zero.
   std::optional<int> min_deriv_time;
   std::optional<int> max_deriv_time;
+  // Keeps few activations, and computes the others again in the backward pass.
+  bool rematerializes = false;
   bool fuse = true;  // Tests hold the results equal without it.
 
   bool operator==(const Request&) const = default;

@@ -65,6 +65,11 @@ std::vector<SequenceRequest> SplitBySequence(const Dataflow& flow, const Request
   return sequences;
 }
 
+bool HasMaskedInput(const SequenceRequest& sequence) {
+  return std::ranges::any_of(sequence.inputs,
+                             [](const auto& input) { return !input.masked.empty(); });
+}
+
 std::vector<Needs> NeedsOf(const Dataflow& flow, std::span<const SequenceRequest> shapes) {
   std::vector<Needs> needs;
   for (int first = 0; first < Size(shapes); first += kSequencesPerSet) {
@@ -99,6 +104,9 @@ Shapes::Shapes(const Dataflow& flow, const Request& request) : ns_(DistinctNs(re
     shape_of_.push_back(static_cast<int>(known - distinct.begin()));
     if (known == distinct.end()) distinct.push_back(std::move(sequence));
   }
+  // The plan of a whole sequence keeps the places of its masked frames, by a shape without them.
+  if (flow.SequenceStride() > 0 && std::ranges::any_of(distinct, HasMaskedInput))
+    distinct.push_back(jebena::Union(distinct));
   differ_ = distinct.size() > 1;
   const bool has_bucket =
       std::ranges::min(lengths_) < std::ranges::max(lengths_) && TakesBuckets(flow, request);

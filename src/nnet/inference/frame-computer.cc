@@ -31,13 +31,19 @@ bool ChunksMatter(Network& network, const IvectorOptions& ivectors) {
 }
 
 int RowsPerChunk(Network& network, const FrameOptions& options) {
-  if (Dataflow(network).PoolsSequences()) return kMaxTime;
+  const Dataflow flow(network);
+  const int64_t factor = options.frame_subsampling_factor;
+  if (flow.PoolsSequences()) return kMaxTime;
+  if (flow.SequenceStride() > 0) {
+    return options.max_sequence_frames == 0
+               ? kMaxTime
+               : CeilDivide(options.max_sequence_frames, options.frame_subsampling_factor);
+  }
   // Where chunks cannot change the result, long ones waste less work on context.
   constexpr int64_t kEfficientFrames = 1024;
   const int64_t frames = ChunksMatter(network, options.ivectors)
                              ? std::min(options.frames_per_chunk, kMaxDim)
                              : kEfficientFrames;
-  const int64_t factor = options.frame_subsampling_factor;
   return static_cast<int>(RoundUp(frames, std::lcm(factor, ModulusOf(network))) / factor);
 }
 
@@ -47,6 +53,12 @@ const FrameOptions& CheckedAgainst(const Network& network, const FrameOptions& o
           R"(i-vectors are given, but the network has no input "ivector")");
   Require(!takes_ivectors || options.ivectors.any(),
           R"(the network has the input "ivector"; give --ivectors or --online-ivectors)");
+  const Dataflow flow(network);
+  Require(flow.PoolsSequences() ||
+              options.frame_subsampling_factor % std::max(flow.SequenceStride(), 1) == 0,
+          "the network has a time-stride of {}, so --frame-subsampling-factor must be a multiple "
+          "of that",
+          flow.SequenceStride());
   return options;
 }
 
@@ -63,6 +75,10 @@ void FrameOptions::Bind(Options& options) {
                "If not -1, replaces --extra-left-context in the first chunk");
   options.Bind("extra-right-context-final", extra_right_context_final,
                "If not -1, replaces --extra-right-context in the last chunk");
+  options.Bind("max-sequence-frames", max_sequence_frames,
+               "If not 0, attention sees an utterance in chunks of this many frames");
+  options.Bind("pad-input", pad_input,
+               "Repeat the first and last frames as needed; if false, there are fewer outputs");
   options.Bind("acoustic-scale", acoustic_scale, "Multiply the output by this");
   options.Bind("apply-exp", apply_exp, "Take exp of the output, last");
   ivectors.Bind(options);
@@ -80,6 +96,7 @@ void FrameOptions::Validate() const {
   check("extra-right-context", extra_right_context, 0);
   check("extra-left-context-initial", extra_left_context_initial, -1);
   check("extra-right-context-final", extra_right_context_final, -1);
+  check("max-sequence-frames", max_sequence_frames, 0);
   Require(std::isfinite(acoustic_scale), "--acoustic-scale must be finite");
   ivectors.Validate();
 }
@@ -107,9 +124,11 @@ void FrameComputer::Compute(
     const std::function<void(const std::string&, const StreamedMatrix&)>& consume) {
   IvectorSource source(options_.ivectors);
   const auto make_job = [&](const std::string& key, Matrix frames, FrameMask mask) -> Job {
-    const int factor = options_.frame_subsampling_factor;
-    const int all_rows = CeilDivide(frames.rows(), factor);
-    const RowRange rows{CeilDivide(mask.first(), factor), CeilDivide(mask.last() + 1, factor)};
+    const int context = options_.pad_input ? 0 : context_.left + context_.right;
+    if (frames.rows() <= context)
+      throw ItemError("it has {} frames, and the network needs {}", frames.rows(), context + 1);
+    const int all_rows = CeilDivide(frames.rows() - context, options_.frame_subsampling_factor);
+    const RowRange rows = options_.pad_input ? RowsToCompute(mask) : RowRange{0, all_rows};
     const int chunks = CeilDivide(rows.end - rows.first, rows_per_chunk_);
     Ivectors ivectors = source.Of(key);
     // The last chunk's i-vector is tried now, while an error can still name the utterance.
@@ -129,6 +148,11 @@ void FrameComputer::Compute(
   };
   StreamUtterances(computer_, utterances, options_.batch, make_job);
   source.Close();
+}
+
+FrameComputer::RowRange FrameComputer::RowsToCompute(const FrameMask& mask) const {
+  const int factor = options_.frame_subsampling_factor;
+  return {CeilDivide(mask.first(), factor), CeilDivide(mask.last() + 1, factor)};
 }
 
 FrameComputer::Span FrameComputer::SpanOf(int chunk, const RowRange& rows) const {
@@ -154,17 +178,25 @@ Chunk FrameComputer::MakeChunk(const Matrix& features, const FrameMask& mask,
                                const Ivectors& ivectors, const Span& span) const {
   const int initial = span.is_first ? options_.extra_left_context_initial : -1;
   const int final = span.is_last ? options_.extra_right_context_final : -1;
-  const int left = context_.left + (initial >= 0 ? initial : options_.extra_left_context);
+  int left = context_.left + (initial >= 0 ? initial : options_.extra_left_context);
   const int right = context_.right + (final >= 0 ? final : options_.extra_right_context);
   const int reach = span.last_output - span.first_output;
-  const int count = left + reach + 1 + right;
-  return {
-      .input = ReplicatePad(features, span.first_output - left, count, mask.first(), mask.last()),
-      .mask = mask.Slice(span.first_output - left, count),
-      .first_time = -left,
-      .ivector = ivectors.AtFrame(span.Middle()),
-      .outputs = has_one_row_ ? 1 : reach / options_.frame_subsampling_factor + 1,
-      .output_step = options_.frame_subsampling_factor};
+  int first = span.first_output - left;
+  int count = left + reach + 1 + right;
+  if (!options_.pad_input) {
+    // The last chunk also has the frames that complete no output, since group norm counts them.
+    const int own = span.first_output + context_.left;
+    first = std::max(own - left, 0);
+    left = own - first;
+    count = (span.is_last ? features.rows() : std::min(own + reach + 1 + right, features.rows())) -
+            first;
+  }
+  return {.input = ReplicatePad(features, first, count, mask.first(), mask.last()),
+          .mask = mask.Slice(first, count),
+          .first_time = -left,
+          .ivector = ivectors.AtFrame(span.Middle()),
+          .outputs = has_one_row_ ? 1 : reach / options_.frame_subsampling_factor + 1,
+          .output_step = options_.frame_subsampling_factor};
 }
 
 void FrameComputer::Postprocess(Backend& backend, const CuSubMatrix& outputs) const {

@@ -23,6 +23,8 @@ struct FrameOptions {
   int extra_right_context = 0;
   int extra_left_context_initial = -1;
   int extra_right_context_final = -1;
+  int max_sequence_frames = 0;
+  bool pad_input = true;
   float acoustic_scale = 1;
   bool apply_exp = false;
   IvectorOptions ivectors;
@@ -55,6 +57,7 @@ class FrameComputer {
     [[nodiscard]] int Middle() const { return first_output + (last_output - first_output) / 2; }
   };
 
+  [[nodiscard]] RowRange RowsToCompute(const FrameMask& mask) const;
   [[nodiscard]] Span SpanOf(int chunk, const RowRange& rows) const;
   // Gives the rows outside `computed` as zeros.
   [[nodiscard]] StreamedMatrix ZeroPadded(int rows, const RowRange& computed,

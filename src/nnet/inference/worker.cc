@@ -31,7 +31,9 @@ class InputRows {
 // chunks. Otherwise a processor is fastest while the matrices fit its cache, if they are tall
 // enough to be worth fetching the weights.
 int EfficientFrames(const DeviceNetwork& network) {
-  if (network.backend().IsAsynchronous()) return 1 << 14;
+  constexpr int kUsualStride = 4;  // Beyond it, the frames are samples of audio.
+  if (network.backend().IsAsynchronous())
+    return std::clamp(network.flow().SequenceStride() / kUsualStride, 1, 16) << 14;
   return network.flow().HasLoop() ? 1 << 13 : 1 << 11;
 }
 

@@ -19,7 +19,7 @@ int AcousticDim(const Network& network) {
 
 void AdaptToNetwork(AcousticModel& model) {
   const int dim = AcousticDim(model.network);
-  if (const int pdfs = model.transitions.NumPdfs(); pdfs != dim) {
+  if (const int pdfs = model.transitions.NumPdfs(); !model.transitions.FitsOutputs(dim)) {
     Warn("The network has {} outputs, but the transition model has {} pdfs", dim, pdfs);
   }
   if (model.priors.empty() || Size(model.priors) == dim) return;

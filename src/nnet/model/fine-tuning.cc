@@ -21,7 +21,10 @@ constexpr std::string_view kTeacherPrefix = "teacher.";
 
 // The mean squared length of a row of the weights. A new layer has 1.
 float WeightPower(Component& component) {
-  if (component.Type() == "LstmNonlinearityComponent") return 1;  // Its rows are diagonals.
+  // The rows of these two are no units.
+  if (component.Type() == "LstmNonlinearityComponent" ||
+      component.Type() == "TimeConvolutionComponent")
+    return 1;
   const std::vector<HostTensor> tensors = TensorsOf(component, Field::Role::kParameter);
   if (tensors.empty() || std::min(tensors.front().rows, tensors.front().cols) <= 1) return 1;
   const std::span<const float> weights = tensors.front().values;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/pages.h"
 #include "base/text.h"
 #include "nnet/components/tensors.h"
 
@@ -45,6 +46,12 @@ int Network::Dim(const Descriptor& descriptor) const {
                        [this](const std::string& name) { return Dim(nodes.at(FindNode(name))); });
 }
 
+bool HasBatchNorm(const Network& network) {
+  return std::ranges::any_of(network.components, [](const NamedComponent& named) {
+    return named.component->GetTraits().is_batch_norm;
+  });
+}
+
 void SetBatchNormMode(Network& network, Mode mode) {
   SetMode(network, &Traits::is_batch_norm, mode);
 }
@@ -67,6 +74,14 @@ void ZeroStatistics(Network& network) {
   for (NamedComponent& named : network.components) {
     if (!named.component->GetTraits().statistics_frozen) ScaleStatistics(*named.component, 0);
   }
+}
+
+Network WithoutParameters(Network network) {
+  for (NamedComponent& named : network.components) {
+    for (const HostTensor& tensor : TensorsOf(*named.component, Field::Role::kParameter))
+      ZeroAndRelease(tensor.values);
+  }
+  return network;
 }
 
 void Scale(Network& network, float factor) {

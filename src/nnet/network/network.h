@@ -45,6 +45,8 @@ struct Network {
   std::vector<NamedComponent> components;
 };
 
+bool HasBatchNorm(const Network& network);
+
 enum class Mode { kTraining, kTest };
 
 void SetBatchNormMode(Network& network, Mode mode);
@@ -57,6 +59,9 @@ void SetLearningRate(Network& network, float rate, std::string_view pattern = "*
 
 // All but those of batch-norm in test mode.
 void ZeroStatistics(Network& network);
+
+// Its parameters keep their shapes, but are zeros that take no memory.
+Network WithoutParameters(Network network);
 
 // These act on parameters and statistics, component by component.
 void Scale(Network& network, float factor);

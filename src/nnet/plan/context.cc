@@ -89,7 +89,7 @@ Context ContextOf(const Network& network) {
   constexpr int kLastWindow = 40 << 8;
   Require(IsSimple(network),
           R"(the network must have an input node "input" and an output node "output")");
-  const Dataflow flow(network);
+  const Dataflow flow = Dataflow(network).FrameByFrame();
   for (int window = kFirstWindow; window <= kLastWindow; window *= 2) {
     if (const std::optional<Context> context = ContextInWindow(network, flow, window)) {
       return *context;

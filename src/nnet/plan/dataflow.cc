@@ -23,6 +23,9 @@ Dataflow::Dataflow(const Network& network) {
     const bool reads_itself = std::count(sources[only].begin(), sources[only].end(), only) > 0;
     groups_.push_back({size(), size() + Size(members), members.size() > 1 || reads_itself});
     for (const int member : members) {
+      Require(!groups_.back().is_loop || unordered[member].sequence_stride == 0,
+              "{} works on whole sequences, and so cannot be part of a recurrence",
+              Quote(unordered[member].name));
       new_numbers[member] = size();
       vertices_.push_back(std::move(unordered[member]));
     }
@@ -66,6 +69,15 @@ bool Dataflow::PoolsSequences() const {
   });
 }
 
+int Dataflow::SequenceStride() const {
+  return std::ranges::max_element(vertices_, {}, &Vertex::sequence_stride)->sequence_stride;
+}
+
+Dataflow Dataflow::FrameByFrame() && {
+  for (Vertex& vertex : vertices_) vertex.sequence_stride = 0;
+  return std::move(*this);
+}
+
 bool Dataflow::IsTimeInvariant() const {
   const auto is_invariant = [this](const Read& read) {
     const std::optional<Window>& window = read.window;
@@ -74,7 +86,7 @@ bool Dataflow::IsTimeInvariant() const {
            (read.map.IsShift() || vertices_[read.source].kind == Vertex::Kind::kConstant);
   };
   return std::ranges::all_of(vertices_, [&](const Vertex& vertex) {
-    return std::ranges::all_of(vertex.reads, is_invariant);
+    return vertex.sequence_stride == 0 && std::ranges::all_of(vertex.reads, is_invariant);
   });
 }
 

@@ -37,6 +37,10 @@ class Dataflow {
 
   // Whether it has global pooling, so that an utterance cannot be cut into chunks.
   [[nodiscard]] bool PoolsSequences() const;
+  // The largest stride of a component that works on whole sequences; 0 if there is none.
+  [[nodiscard]] int SequenceStride() const;
+  // As if those took each frame by itself.
+  [[nodiscard]] Dataflow FrameByFrame() &&;
   [[nodiscard]] bool HasLoop() const;
 
   // Whether an output depends on the frames around it alone, and not on where its chunk begins or

@@ -33,7 +33,8 @@ FlagTable::FlagTable(const Dataflow& flow, std::span<const SequenceRequest> sequ
       read.ForEachSlot(slot, TimesOf(read), [&](const Slot& source, int) { visit(r, source); });
     }
   };
-  reached_ = Spreader(flow, sources).From(Union(sequences).outputs);
+  reached_ = Spreader(flow, sources, std::bind_front(&FlagTable::WholeSequences, this))
+                 .From(Union(sequences).outputs);
   for (const SlotSet& slots : reached_) flags_.emplace_back(slots.size());
 
   for (int n = 0; n < Size(sequences); ++n) {
@@ -46,6 +47,26 @@ FlagTable::FlagTable(const Dataflow& flow, std::span<const SequenceRequest> sequ
       rounds_left += reached_[v].size();
     while (Update(group) && --rounds_left > 0) {
     }
+    if (flow[group.begin].sequence_stride > 0) KeepWithinInputs(group.begin);
+  }
+}
+
+SlotSet FlagTable::WholeSequences(int vertex, const SlotSet& wanted) const {
+  const int stride = flow_[vertex].sequence_stride;
+  const Interval times = bounds_[vertex].Within(whole_span_);
+  std::vector<Slot> slots;
+  for (int rank = 0; rank < wanted.size(); ++rank) {
+    if (rank > 0 && wanted[rank].x == wanted[rank - 1].x) continue;
+    for (int t = times.first + FloorModulo(-times.first, stride); t <= times.last; t += stride)
+      slots.push_back({wanted[rank].x, t});
+  }
+  return SlotSet(std::move(slots));
+}
+
+void FlagTable::KeepWithinInputs(int vertex) {
+  for (int rank = 0; rank < reached_[vertex].size(); ++rank) {
+    const SequenceSet inside = Spanning(reached_[vertex][rank].t);
+    flags_[vertex][rank] = Least(flags_[vertex][rank], {inside, inside, inside});
   }
 }
 

@@ -74,6 +74,9 @@ class FlagTable {
   }
 
   void Supply(const VertexSlots& input, SequenceSet sequence);
+  // Both are for a vertex of whole sequences.
+  [[nodiscard]] SlotSet WholeSequences(int vertex, const SlotSet& wanted) const;
+  void KeepWithinInputs(int vertex);
   // Whether anything changed.
   bool Update(const Group& group);
   [[nodiscard]] Flags Evaluate(const Vertex& vertex, const Formula& formula,

@@ -29,4 +29,8 @@ void SumGradientsBackward(const Dataflow& flow, Plan& plan);
 // recomputed.
 void Rematerialize(const Dataflow& flow, Plan& plan);
 
+// The forward pass is cut into segments, and only what crosses a cut outlives its segment. The
+// backward pass runs each segment again just before it needs that one's values.
+void KeepOnlyCheckpoints(const Dataflow& flow, Plan& plan);
+
 }  // namespace jebena

@@ -82,10 +82,16 @@ std::vector<Layout> ChooseLayouts(const Dataflow& flow, const Rows& rows) {
     // The frames of a loop's step should lie together, and pooling tells earlier frames by
     // position.
     const auto pools = [&](const Use& use) { return read_of(use).PoolsSequence(); };
-    if (flow.GroupOf(v).is_loop || std::ranges::any_of(uses[v], pools)) uses[v].clear();
+    const bool needs_order =
+        flow[v].sequence_stride > 0 && !flow[v].component->GetTraits().ignores_order;
+    if (flow.GroupOf(v).is_loop || needs_order || std::ranges::any_of(uses[v], pools))
+      uses[v].clear();
     std::erase_if(uses[v], [&](const Use& use) { return read_of(use).window.has_value(); });
     for (const Use& use : uses[v]) {
       for (const int period : {layouts[use.reader].period(), rows[use.reader].slots.TimeStep()}) {
+        // Each strided layer doubles the phases below it. Reordering its narrow output once costs
+        // less than gathering each of its taps.
+        if (flow[v].TakesTiles() && period / own_step > kMostRuns) continue;
         if (own_step % period != 0) periods.insert(period);  // The others leave the order as it is.
       }
     }

@@ -34,6 +34,9 @@ class Layout {
   std::vector<int> position_of_rank_;
 };
 
+// A read of more runs than this is a gather.
+inline constexpr int kMostRuns = 8;
+
 // Consecutive positions of a reader that read consecutive positions of their source.
 struct Run {
   int reader;

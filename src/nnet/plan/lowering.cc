@@ -91,7 +91,8 @@ class Lowering {
     Vertex vertex{.kind = Vertex::Kind::kComponent,
                   .name = name,
                   .dim = component.OutputDim(),
-                  .component = &component};
+                  .component = &component,
+                  .sequence_stride = component.GetTraits().sequence_stride};
     if (component.GetTraits().ignores_input) return vertex;
     const std::vector<Descriptor> parts = PartsOf(name, component, input);
     if (const std::optional<Window> window = component.InputWindow()) {

@@ -37,7 +37,8 @@ Plan MakePlan(const Dataflow& flow, const Rows& rows, const PlanOptions& options
   run("keeping derivatives sparse", saves_memory,
       [&](auto&...) { KeepDerivativesSparse(flow, plan, options.sparse_derivs); });
   run("summing gradients backward", saves_memory, SumGradientsBackward);
-  run("rematerialisation", saves_memory, Rematerialize);
+  run("rematerialisation", saves_memory && !options.rematerializes, Rematerialize);
+  run("keeping only checkpoints", options.rematerializes, KeepOnlyCheckpoints);
   run("storing in bf16", options.activations == ElementType::kBfloat16, StoreInBfloat16);
   run("rounding derivatives once",
       options.activations == ElementType::kBfloat16 && options.is_for_gpu, RoundDerivativesOnce);

@@ -96,6 +96,7 @@ struct GatherRows {
   View out, in;
   int gather;
   WriteMode mode;
+  bool rematerializes = false;  // It moves forward, though it is a step of the backward pass.
 };
 
 struct ZeroPaddedRows {
@@ -180,6 +181,7 @@ struct PlanOptions {
   bool has_padded_rows = false;
   Interval deriv_times;  // Derivatives at other times are zero.
   bool fuse = true;
+  bool rematerializes = false;  // See KeepOnlyCheckpoints().
   // A GPU has memory to spare but not bandwidth, and its GEMMs cannot apply a ReLU.
   bool is_for_gpu = false;
   ElementType activations = ElementType::kFloat32;

@@ -1,6 +1,8 @@
 #include "nnet/plan/rows.h"
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 #include <utility>
 
 #include "nnet/plan/fixed-shifts.h"
@@ -25,7 +27,15 @@ Needs::Needs(const Dataflow& flow, std::span<const SequenceRequest> sequences)
                 [this](const Group& group) { PassOn(group); });
 }
 
+void Needs::NeedWholeSequences(int vertex) {
+  std::vector<SequenceSet>& needs = needs_[vertex];
+  const SequenceSet any = std::reduce(needs.begin(), needs.end(), SequenceSet{0}, std::bit_or());
+  for (int rank = 0; rank < Size(needs); ++rank)
+    needs[rank] = any & flags_.Of(vertex, flags_.Reached(vertex)[rank]).valid;
+}
+
 void Needs::PassOn(const Group& group) {
+  if (flow_[group.begin].sequence_stride > 0) NeedWholeSequences(group.begin);
   if (const int v = group.begin; !group.is_loop && HasOnlyFixedShifts(flow_[v])) {
     for (const Read& read : flow_[v].reads) {
       MatchRanks(read, flags_.Reached(v), flags_.Reached(read.source), [&](int rank, int source) {

@@ -53,6 +53,7 @@ class Needs {
   [[nodiscard]] Rows Union() const;
 
  private:
+  void NeedWholeSequences(int vertex);
   void PassOn(const Group& group);
 
   const Dataflow& flow_;

@@ -70,7 +70,7 @@ void GradientScheduler::Add(int v, const std::vector<Tile>& input) {
   auto& [gradient, vertices_left] = pending_.at(vertex.component);
   // Off the grid, natural gradient does not see the rows whose derivative is cut off.
   const auto is_seen = [&](const Slot& slot) {
-    return on_grid || schedule_.options.deriv_times.Contains(slot.t);
+    return on_grid || vertex.sequence_stride > 0 || schedule_.options.deriv_times.Contains(slot.t);
   };
   for (const SlotRange& seen : schedule_.RangesWhere(v, {0, deriv.slots}, is_seen)) {
     gradient.calls.push_back(

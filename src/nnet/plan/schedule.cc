@@ -3,11 +3,6 @@
 #include <algorithm>
 
 namespace jebena {
-namespace {
-
-constexpr size_t kMostRuns = 8;
-
-}  // namespace
 
 Schedule::Schedule(const Dataflow& flow_in, const Rows& rows, const PlanOptions& options_in,
                    Plan& plan_in)
@@ -40,7 +35,7 @@ Schedule::WholeRead Schedule::Trace(int vertex, int read_number, const SlotSet& 
   // on them and have its own padded rows zeroed afterwards; others might count them in.
   const bool same_valid_rows =
       !options.has_padded_rows || (reader_counts_[read.source] == 1 && read.map.IsShift());
-  if (flow[vertex].TakesTiles() ? runs.size() <= kMostRuns : runs.size() == 1 && same_valid_rows) {
+  if (flow[vertex].TakesTiles() ? Size(runs) <= kMostRuns : runs.size() == 1 && same_valid_rows) {
     whole.runs_in_place = std::move(runs);
   }
   return whole;
@@ -90,7 +85,7 @@ Route Schedule::RouteOf(const Piece& piece, int read_number) {
       run.reader += piece.slots.first;
       sources = sources.Spanning({run.source, run.source + run.count - 1});
     }
-    if (runs.empty() || (runs.size() <= kMostRuns && !MustSelectRows(read)))
+    if (runs.empty() || (Size(runs) <= kMostRuns && !MustSelectRows(read)))
       return {read_number, std::move(runs)};
   }
   plan.gathers.push_back(

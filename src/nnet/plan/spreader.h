@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <set>
 #include <vector>
 
@@ -16,8 +17,11 @@ namespace jebena {
 template <class Sources>
 class Spreader {
  public:
-  Spreader(const Dataflow& flow, const Sources& sources)
-      : flow_(flow), sources_(sources), sets_(flow.size()) {}
+  // Gives the slots that a vertex of whole sequences has, if it has these.
+  using Closure = std::function<SlotSet(int vertex, const SlotSet& slots)>;
+
+  Spreader(const Dataflow& flow, const Sources& sources, Closure close = {})
+      : flow_(flow), sources_(sources), close_(std::move(close)), sets_(flow.size()) {}
 
   std::vector<SlotSet> From(const std::vector<VertexSlots>& outputs) && {
     for (const VertexSlots& output : outputs) sets_[output.vertex] = output.slots;
@@ -30,6 +34,7 @@ class Spreader {
 
  private:
   void GoDown(int v) {
+    if (close_ && flow_[v].sequence_stride > 0) sets_[v] = close_(v, sets_[v]);
     const std::vector<Read>& reads = flow_[v].reads;
     if (reads.size() == 1 && IsFixedShift(reads.front()) && reads.front().map({}) == Slot()) {
       return sets_[reads.front().source].Merge(sets_[v]);
@@ -73,6 +78,7 @@ class Spreader {
 
   const Dataflow& flow_;
   const Sources& sources_;
+  Closure close_;
   std::vector<SlotSet> sets_;
 };
 

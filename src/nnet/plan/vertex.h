@@ -94,6 +94,7 @@ struct Vertex {
   Formula formula;
   float value = 0;
   const Component* component = nullptr;
+  int sequence_stride = 0;  // As in its Traits.
   // Its learning rate over the one that the update applies, which for a member of a Composite is
   // the Composite's. 0 if it is not trained.
   float relative_rate = 0;

@@ -9,9 +9,9 @@ namespace jebena::xconfig {
 const std::vector<LayerType>& LayerTypes() {
   static const std::vector<LayerType> types = [] {
     std::vector<LayerType> all;
-    for (const auto family :
-         {InputAndOutputLayers, SingleComponentLayers, FeatureLayers, FeedForwardLayers,
-          ConvolutionLayers, RecurrentLayers, CombiningLayers, LayersBeyondKaldi}) {
+    for (const auto family : {InputAndOutputLayers, SingleComponentLayers, FeatureLayers,
+                              FeedForwardLayers, ConvolutionLayers, RecurrentLayers,
+                              TransformerLayers, CombiningLayers, LayersBeyondKaldi}) {
       for (LayerType& type : family()) all.push_back(std::move(type));
     }
     return all;

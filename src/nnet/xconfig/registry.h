@@ -23,6 +23,7 @@ std::vector<LayerType> FeatureLayers();
 std::vector<LayerType> FeedForwardLayers();
 std::vector<LayerType> ConvolutionLayers();
 std::vector<LayerType> RecurrentLayers();
+std::vector<LayerType> TransformerLayers();
 std::vector<LayerType> CombiningLayers();
 std::vector<LayerType> LayersBeyondKaldi();
 

@@ -216,10 +216,12 @@ class Training {
       files.push_back(folder_.ModelFile(std::to_string(i)));
     }
     Require(!files.empty(), "{} is missing", folder_.ModelFile(std::to_string(iterations_)));
+    Network newest = ReadModel(files.front());
+    if (files.size() == 1 && !HasBatchNorm(newest)) return newest;
     const std::vector<Draw> sample =
         sampler_.Sample(SampleFrames(kMinCombineSample), Variation::kAugmented);
     return CombineModels(
-        device_, ReadModel(files.front()), files, data_.train.index().file(),
+        device_, std::move(newest), files, data_.train.index().file(),
         data_.train.LoadSample(sample, 0, 1),
         {.srand = options_.trainer.srand, .companion_suffix = options_.companion_suffix});
   }

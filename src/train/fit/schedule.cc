@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "base/error.h"
 #include "base/integers.h"
@@ -20,8 +21,11 @@ double ParseFraction(std::string_view text) {
 
 void ScheduleOptions::Bind(Options& options) {
   options.Bind("initial-learning-rate", initial_learning_rate,
-               "Of the first step, on the sum of the minibatch's gradients");
-  options.Bind("final-learning-rate", final_learning_rate, "Of the last; it falls geometrically");
+               "At the end of the warm-up; SGD's is on the sum of the minibatch's gradients");
+  options.Bind("final-learning-rate", final_learning_rate, "Of the last step");
+  options.Bind("learning-rate-decay", decay,
+               "From the one to the other: geometric, linear or cosine");
+  options.Bind("warmup", warmup, "The fraction of the training in which the rate rises from 0");
   options.Bind("max-change-rate", max_change_rate,
                "If above 0, max-change follows the learning rate, and is as stated at this one");
   options.Bind("dropout-schedule", dropout,
@@ -34,6 +38,10 @@ Schedule::Schedule(const ScheduleOptions& options)
   for (const double rate : {options.initial_learning_rate, options.final_learning_rate}) {
     Require(rate > 0 && std::isfinite(rate), "a learning rate must be positive, found {}", rate);
   }
+  Require(options.decay == "geometric" || options.decay == "linear" || options.decay == "cosine",
+          "--learning-rate-decay: expected geometric, linear or cosine, found {}",
+          Quote(options.decay));
+  Require(options.warmup >= 0 && options.warmup < 1, "--warmup must be at least 0 and below 1");
 }
 
 // Items are proportion@progress. The first and the last sit at 0 and 1, and a bare one between them
@@ -57,7 +65,16 @@ std::vector<Schedule::Point> Schedule::ParsePoints(const std::string& text) {
 
 float Schedule::LearningRate(double progress) const {
   const double first = options_.initial_learning_rate;
-  return static_cast<float>(first * std::pow(options_.final_learning_rate / first, progress));
+  const double last = options_.final_learning_rate;
+  if (progress < options_.warmup) {
+    constexpr double kLeast = 0.01;  // A rate of 0 would mark the model as frozen.
+    return static_cast<float>(first * std::max(progress / options_.warmup, kLeast));
+  }
+  double decayed = (progress - options_.warmup) / (1 - options_.warmup);
+  if (options_.decay == "geometric")
+    return static_cast<float>(first * std::pow(last / first, decayed));
+  if (options_.decay == "cosine") decayed = (1 - std::cos(std::numbers::pi * decayed)) / 2;
+  return static_cast<float>(std::lerp(first, last, decayed));
 }
 
 float Schedule::MaxChangeScale(double progress) const {

@@ -14,6 +14,8 @@ struct ScheduleOptions {
 
   double initial_learning_rate = 0.002;
   double final_learning_rate = 0.0002;
+  std::string decay = "geometric";
+  double warmup = 0;
   std::string dropout;
   double max_change_rate = 0;
 };
@@ -23,7 +25,6 @@ class Schedule {
   // Throws if the options make no sense.
   explicit Schedule(const ScheduleOptions& options);
 
-  // It falls geometrically.
   [[nodiscard]] float LearningRate(double progress) const;
   [[nodiscard]] float MaxChangeScale(double progress) const;
   // Nothing if there is no schedule for it.

@@ -1,7 +1,6 @@
 // Clips of audio, each of which is one example. They are augmented, and made into features, anew in
 // every pass.
 #include "feat/augment/stored-clip.h"
-#include "feat/extract-features.h"
 #include "train/loader/front-end.h"
 
 namespace jebena {
@@ -16,7 +15,7 @@ class AudioInputs final : public Inputs {
  public:
   AudioInputs(const InputOptions& options, int dim)
       : subsampling_(options.subsampling),
-        features_(ReadFeatureConfig(options.mfcc_config, options.fbank_config)),
+        features_(options.features.Read()),
         sample_rate_(static_cast<int>(features_.frame.sample_frequency)),
         framer_(features_.frame),
         extractor_(WithoutDither(features_)),

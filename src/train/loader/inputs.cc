@@ -5,9 +5,7 @@
 namespace jebena {
 
 void InputOptions::Bind(Options& options) {
-  options.Bind("fbank-config", fbank_config,
-               "The input is audio from wav-resample, for compute-fbank-feats with this config");
-  options.Bind("mfcc-config", mfcc_config, "The same, for compute-mfcc-feats");
+  features.Bind(options, "audio from wav-resample");
   options.Bind("frame-subsampling-factor", subsampling, "Input frames per output frame");
 }
 

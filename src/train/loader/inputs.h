@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "feat/feature-config.h"
 #include "matrix/general-matrix.h"
 #include "train/loader/data-index.h"
 #include "train/loader/draw.h"
@@ -18,10 +19,9 @@ struct InputOptions {
   // Those of the training alone.
   void BindVariation(Options& options);
 
-  [[nodiscard]] bool IsAudio() const { return !fbank_config.empty() || !mfcc_config.empty(); }
+  [[nodiscard]] bool IsAudio() const { return features.IsGiven(); }
 
-  std::string fbank_config;
-  std::string mfcc_config;
+  FeatureConfig features;
   int subsampling = 1;
   std::string cmvn_config;
   std::string global_cmvn;

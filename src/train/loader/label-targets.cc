@@ -24,7 +24,7 @@ class LabelIndexer final : public TargetIndexer {
       GeneralMatrix matrix(posterior.ToSparse(classes_));
       Require(!is_audio_ || matrix.rows() == 1,
               "a clip of audio takes one posterior for all its frames, found {}", matrix.rows());
-      CheckTargets(matrix, is_audio_ ? 1 : frames, step_, MakeOptions().targets_tolerance);
+      CheckTargets(matrix, matrix.rows() == 1 ? 1 : frames, step_, MakeOptions().targets_tolerance);
       return matrix;
     });
     Encode(begin(), labels);
@@ -88,7 +88,7 @@ class LabelTargets final : public Targets {
                   : cache_.Read(location);
     Require(stored->sparse() != nullptr && (!is_audio_ || stored->rows() == 1),
             "{}: the index was made with other options", location);
-    if (!is_audio_) return CutOutput(*stored, piece.draw.chunk, step_);
+    if (stored->rows() > 1) return CutOutput(*stored, piece.draw.chunk, step_);
     return MakeIo("output", SpreadOverClip(*stored->sparse(), piece, step_), 0, step_);
   }
 

@@ -32,7 +32,7 @@ def make_judged_features(work: Work) -> None:
     if len(keys) < FEW_FILES:
         keys += train[:: 1 + len(train) // TRAINING_SAMPLE]
     lines = tables.select_lines(audio.SCRIPT, keys)
-    make_features(work, "mfcc", lines, warns=False)
+    make_features(work, lines, warns=False)
 
 
 def may_stop_early(minibatches: float) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from jebena.command import Failure
 from jebena.lists import entries
 from jebena.model.features import by_recording, make_features
-from jebena.model.work import MODEL, ModelKind, Work
+from jebena.model.work import MODEL, WAVEFORM, ModelKind, Work
 from jebena.script.files import read_lines
 from jebena.script.jobs import PART
 from jebena.text import lines_of
@@ -19,6 +19,7 @@ CLASSIFIER = ModelKind(
     "jebena-classifier 1",
     "train-classifier.sh",
     ("final.raw", "labels.txt", "mfcc.conf", "cmvn.conf", "compute.conf"),
+    ("final.raw", "labels.txt", WAVEFORM, "compute.conf"),
 )
 LABELS, NETWORK = MODEL / "labels.txt", MODEL / "final.raw"
 
@@ -52,6 +53,6 @@ def classify_features(work: Work, features: Sequence[str]) -> dict[int, Decision
 
 
 def classify_audio(work: Work) -> dict[int, Decision]:
-    features = make_features(work, "mfcc", read_lines(entries.SCRIPT), cuts=True)
+    features = make_features(work, read_lines(entries.SCRIPT), cuts=True)
     # The pieces of a recording must go to one job.
     return classify_features(work, ["\n".join(lines) for lines in by_recording(features).values()])

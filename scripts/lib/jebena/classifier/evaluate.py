@@ -18,7 +18,7 @@ from jebena.lists.reading import Kind
 from jebena.lists.sources import read_test_list
 from jebena.model.work import using_model
 from jebena.script.jobs import Jobs
-from jebena.script.launcher_choice import LaunchOptions
+from jebena.script.launcher_choice import InferenceOptions
 from jebena.text import quote, some_of
 
 
@@ -32,7 +32,7 @@ def print_results(name: str, listed: Sequence[Entry], decisions: Mapping[int, De
 
 
 def main() -> None:
-    options = LaunchOptions(__doc__)
+    options = InferenceOptions(__doc__)
     model, name = options.take_arguments(2)
     CLASSIFIER.check(model)
     with using_model(model, Jobs(options), read_test_list(name, Kind.LABELS)) as work:

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import functools
 import shutil
+from pathlib import Path
 
 from jebena.classifier import check
 from jebena.classifier.clips import Clips
@@ -17,13 +18,14 @@ from jebena.classifier.decisions import CLASSIFIER, LABELS, NETWORK, read_labels
 from jebena.corpus import selection, tables
 from jebena.corpus.hold_out import hold_out_labels
 from jebena.lists.reading import Kind
-from jebena.model import audio, features, network
+from jebena.model import audio, features, front_end, network
 from jebena.model.from_audio import ModelFromAudio
 from jebena.model.work import MODEL
+from jebena.pretrained import encoder
+from jebena.pretrained.options import NewHeadOptions
 from jebena.script import files
 from jebena.script.options import COUNT, COUNTS, DROPOUT, FILE, HERTZ, PERCENT, RATE, SWITCH, Option
 from jebena.script.status import tell
-from jebena.training.options import AudioTrainingOptions
 from jebena.training.training import Schedule, Training
 
 FEATURE_DIM = 23
@@ -32,7 +34,7 @@ LAYER_OPTIONS = "max-change=0.75 l2-regularize=0.05"
 AUGMENTATION = "--silence-probability=0.3", "--max-silence=1.5"
 
 
-class ClassifierOptions(AudioTrainingOptions):
+class ClassifierOptions(NewHeadOptions):
     normalize = Option(SWITCH, "true", "Labels that differ only in case or spacing are one")
     sample_rate = Option(
         HERTZ, "8000", "All audio is resampled to this; 16000 if none is telephone speech"
@@ -56,6 +58,10 @@ class ClassifierOptions(AudioTrainingOptions):
         PERCENT, "5", "Percentage of each label's audio that is held out to measure the model"
     )
 
+    def check(self) -> None:
+        super().check()
+        self.check_encoder([])
+
 
 def check_corpus(model: ModelFromAudio, options: ClassifierOptions) -> None:
     """A label may go with its files."""
@@ -67,6 +73,8 @@ def check_corpus(model: ModelFromAudio, options: ClassifierOptions) -> None:
 
 
 def write_settings(model: ModelFromAudio, options: ClassifierOptions) -> None:
+    if options.from_:
+        return encoder.take_front_end()
     if options.network:
         hidden = network.users_layers()
     else:
@@ -80,20 +88,29 @@ def write_settings(model: ModelFromAudio, options: ClassifierOptions) -> None:
 
     dims = f"num-mel-bins={FEATURE_DIM}", f"num-ceps={FEATURE_DIM}"
     features.write_settings("mfcc", options.sample_rate, *dims, subtract_mean=options.subtract_mean)
-    subsampling = f"frame-subsampling-factor={features.SUBSAMPLING}"
-    features.write_config(MODEL / "compute.conf", subsampling, "frames-per-chunk=1500")
+    features.write_config(MODEL / "compute.conf", *front_end.frame_settings())
 
 
-def prepare_audio(model: ModelFromAudio, options: ClassifierOptions) -> None:
+def prepare_audio(model: ModelFromAudio) -> None:
     usable = len(tables.read_keys(tables.USABLE))
     tell(f"Preparing the audio of {usable} files with {len(read_labels())} labels")
-    model.store_audio(options.sample_rate)
+    model.store_audio(front_end.sample_rate())
     check.make_judged_features(model)
+
+
+def train_on_encoder(model: ModelFromAudio, options: ClassifierOptions, training: Training) -> None:
+    network = Path("with-head.raw")
+    model.once("head", lambda: encoder.add_head(model, len(read_labels()), network))
+    run = encoder.EncoderTraining(model, options, training)
+    if not training.final.exists():
+        clips = Clips(model, options.num_frames[0] / 100)
+        run.fit(network, [*clips.examples(tables.TRAIN)], [*clips.examples(tables.VALID)])
+    run.merge(network, NETWORK)
 
 
 def train(model: ModelFromAudio, options: ClassifierOptions, training: Training) -> None:
     training.initialize(str(network.XCONFIG))
-    clips = Clips(model, options.sample_rate, options.num_frames[0] / 100)
+    clips = Clips(model, options.num_frames[0] / 100)
     clips.index(training, "train", tables.TRAIN)
     clips.index(training, "valid", tables.VALID)
 
@@ -102,7 +119,7 @@ def train(model: ModelFromAudio, options: ClassifierOptions, training: Training)
     monitor = functools.partial(check.check_iteration, model)
     training.fit(
         Schedule(options.epochs, size, rate, rate / 10, f"0,{options.dropout},0"),
-        [*audio.fit_options("mfcc", options), *AUGMENTATION],
+        [*audio.fit_options(options), *AUGMENTATION],
         title=model.destination.name,
         settings=model.shown_settings,
         monitor=monitor if check.may_stop_early(minibatches) else None,
@@ -120,14 +137,17 @@ def main() -> None:
 
         # 3. Describe the network and its features, and decode the audio.
         write_settings(model, options)
-        model.once("audio", lambda: prepare_audio(model, options))
+        model.once("audio", lambda: prepare_audio(model))
         model.keep()
 
         # 4. Train, and keep the model unless it is guessing.
         training = model.training_in("train")
-        if not training.final.exists():
-            train(model, options, training)
-        shutil.copyfile(training.final, NETWORK)
+        if options.from_:
+            train_on_encoder(model, options, training)
+        else:
+            if not training.final.exists():
+                train(model, options, training)
+            shutil.copyfile(training.final, NETWORK)
         model.keep_report(training)
         check.check_final_model(model)
         model.publish()

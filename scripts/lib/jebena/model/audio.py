@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from jebena.corpus import tables
 from jebena.lists import entries, messages
 from jebena.lists.entries import Entry
 from jebena.lists.sources import gather
-from jebena.model.features import SUBSAMPLING, gather_archives
+from jebena.model import front_end
+from jebena.model.features import gather_archives
 from jebena.model.work import MODEL, Work
 from jebena.script import files, logs
 from jebena.script.jobs import PART
@@ -55,8 +57,26 @@ def sample_range(start: float, end: float, rate: int) -> str:
     return f"[{round(start * rate)}:{round(end * rate) - 1}]"
 
 
-def index_options(kind: str) -> list[str]:
-    return [f"--{kind}-config={MODEL}/{kind}.conf", f"--frame-subsampling-factor={SUBSAMPLING}"]
+class Example(NamedTuple):
+    """A file, or a part of one."""
+
+    name: str
+    key: int
+    start: float
+    end: float
+    target: str  # As a table in text form has it.
+
+
+def index_rows(examples: Iterable[Example]) -> list[tuple[str, str, str]]:
+    """For Training.index_table()."""
+    places, probed = tables.read_script(SCRIPT), tables.read_audio(tables.AUDIO)
+    rows, rate = [], front_end.sample_rate()
+    for name, key, start, end, target in examples:
+        is_whole = start == 0 and end == probed[key].seconds
+        rows.append(
+            (name, places[key] + ("" if is_whole else sample_range(start, end, rate)), target)
+        )
+    return rows
 
 
 def augmentation_options(options: AudioTrainingOptions) -> list[str]:
@@ -72,7 +92,7 @@ def cmvn_option(folder: Path = MODEL) -> str:
     return f"--cmvn-config={config if files.has_content(config) else ''}"
 
 
-def fit_options(kind: str, options: AudioTrainingOptions) -> list[str]:
+def fit_options(options: AudioTrainingOptions) -> list[str]:
     # The last is the scale of l2-regularize that these scripts have, whatever their number of jobs.
     own = cmvn_option(), *augmentation_options(options), "--l2-regularize-factor=0.5"
-    return [*index_options(kind), *own]
+    return [*front_end.index_options(), *own]

@@ -6,15 +6,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from jebena.command import Failure
+from jebena.model import front_end
 from jebena.model.work import MODEL, Work
 from jebena.programs import as_name
 from jebena.script import files, logs
 from jebena.script.jobs import PART
 
-SUBSAMPLING = 3
-FRAME_SHIFT = 0.01 * SUBSAMPLING  # Seconds from one output of a network to the next.
 FEATURES = Path("feats.scp")
-PIECE_SECONDS = 60  # Longer recordings are cut at pauses, which bounds the memory.
 
 
 def write_config(path: Path, *settings: str) -> None:
@@ -59,13 +57,14 @@ def by_recording(table: Iterable[str]) -> dict[str, list[str]]:
 
 
 def make_features(
-    work: Work, kind: str, audio: Sequence[str], *, warns: bool = True, cuts: bool = False
+    work: Work, audio: Sequence[str], *, warns: bool = True, cuts: bool = False
 ) -> list[str]:
     """Takes the lines of an scp file. Writes FEATURES, and returns its lines."""
-    cutting = f"--cut-after={PIECE_SECONDS if cuts else 0}"
+    kind, cutting = front_end.kind(), f"--cut-after={front_end.piece_seconds() if cuts else 0}"
     parts = work.jobs.launch_parts("feats", audio, "make-features.sh", kind, PART, cutting)
+    least = front_end.least_frames()
     lengths = (line for part in parts for line in files.read_lines(part.with_suffix(".frames")))
-    good = {key for key, frames in map(str.split, lengths) if int(frames) > 0}
+    good = {key for key, frames in map(str.split, lengths) if int(frames) >= least}
     gather_archives(FEATURES.stem, parts)
     if warns:
         work.jobs.pass_on(logs.warnings_of(work.jobs.logs_of("feats"), f"compute-{kind}-feats"))

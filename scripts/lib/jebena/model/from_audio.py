@@ -47,9 +47,13 @@ class ModelFromAudio(NewModel):
             )
             settings = Settings(options)
             self.add_list(settings, self.list_name)
+            if encoder := options.texts["--from"]:
+                self.add_original(settings, encoder)
             if release:
                 migration.convert(release, self, settings)
             self.begin(settings)
+            if encoder:
+                self.link_original(encoder)
             self.record_options(options)
             self.shown_settings = settings.options
             if layers := options.texts["--network"]:

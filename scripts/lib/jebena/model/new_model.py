@@ -89,12 +89,18 @@ class NewModel(Work):
 
     def begin_from(self, old: str, settings: Settings) -> None:
         """The same for a model that is made from another, which becomes ORIGINAL."""
+        self.add_original(settings, old)
+        self.begin(settings)
+        self.model_name = old
+        self.link_original(old)
+
+    def add_original(self, settings: Settings, old: str) -> None:
         if self.folder.is_relative_to(os.path.realpath(old)):
             raise Failure(f"{self.name}: it would lie within {old}; choose another place")
         for name in sorted(files_in(old)):
             settings.add_file(name, f"{old}/{name}")
-        self.begin(settings)
-        self.model_name = old
+
+    def link_original(self, old: str) -> None:
         files.remove(self.folder / ORIGINAL)
         (self.folder / ORIGINAL).symlink_to(os.path.realpath(old))
 
@@ -135,6 +141,7 @@ class NewModel(Work):
 
     def publish(self) -> None:
         """The model appears whole or not at all."""
+        self.kind.mark(MODEL)
         files.write_lines(MODEL / SETTINGS_SUM, [self.settings_sum])
         files.flush(MODEL)
         command.disregard_signals()

@@ -19,11 +19,12 @@ from jebena.lists import entries, messages
 from jebena.lists.entries import Entry
 from jebena.script import files
 from jebena.script.jobs import JobFailure, Jobs
-from jebena.script.launcher_choice import LaunchOptions
+from jebena.script.launcher_choice import InferenceOptions
 from jebena.script.options import TEXT, Option, check_readable
 
 MODEL = Path("model")
 ORIGINAL = Path("original")  # The user's model, where model/ is made from one.
+WAVEFORM = "waveform.conf"
 
 
 def forbid_commands() -> None:
@@ -36,14 +37,22 @@ class ModelKind:
     format: str
     trainer: str
     needed: Sequence[str]
+    # Version 2 of a format is a model on a pretrained encoder, which takes the waveform.
+    needed_in_version_2: Sequence[str] = ()
 
     def holds(self, folder: Path) -> bool:
         """Whether the folder is a model of this kind, of any version."""
         path, family = folder / "format", self.format.split()[0].encode()
         return path.is_file() and path.read_bytes().split()[:1] == [family]
 
+    def versions(self) -> dict[str, Sequence[str]]:
+        """The files that each needs, by its line in "format"."""
+        second = {f"{self.format.split()[0]} 2": self.needed_in_version_2}
+        return {self.format: self.needed, **(second if self.needed_in_version_2 else {})}
+
     def mark(self, folder: Path) -> None:
-        files.write_lines(folder / "format", [self.format])
+        version = list(self.versions())[-1 if (folder / WAVEFORM).exists() else 0]
+        files.write_lines(folder / "format", [version])
 
     def check(self, folder: str) -> None:
         """Says what is wrong with a trained model, if anything."""
@@ -51,14 +60,20 @@ class ModelKind:
             raise Failure(f"{folder}: no such folder")
         if not (path := Path(folder, "format")).is_file():
             raise Failure(f'{folder}: not a model folder of {self.trainer}: it has no "format"')
-        if (found := path.read_text(errors="replace").strip()) != self.format:
-            raise Failure(f'{path}: found "{found}", and this version reads "{self.format}"')
-        for name in self.needed:
+        if self is not ENCODER and ENCODER.holds(Path(folder)):
+            raise Failure(f"{folder}: it is an encoder alone; jebena train --from gives it a head")
+        if (found := path.read_text(errors="replace").strip()) not in self.versions():
+            known = " and ".join(f'"{version}"' for version in self.versions())
+            raise Failure(f'{path}: found "{found}", and this version reads {known}')
+        for name in self.versions()[found]:
             check_readable(f"{folder}/{name}")
         forbid_commands()
 
 
-class RunOptions(LaunchOptions):
+ENCODER = ModelKind("jebena-encoder 1", "import-model.sh", ("final.raw", WAVEFORM, "compute.conf"))
+
+
+class RunOptions(InferenceOptions):
     """Of `jebena run`, which takes files, folders and lists."""
 
     list = Option(

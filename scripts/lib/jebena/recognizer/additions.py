@@ -9,7 +9,7 @@ from jebena.corpus.selection import as_the_user_names
 from jebena.model.new_model import NewModel
 from jebena.model.work import MODEL, ORIGINAL, Work
 from jebena.recognizer import decoding, language
-from jebena.recognizer.language import LANG, LEXICON, MORE_WORDS
+from jebena.recognizer.language import LEXICON, MORE_WORDS
 from jebena.script import files
 from jebena.script.options import FILE, Kind, Option, Options
 from jebena.script.status import tell
@@ -60,13 +60,15 @@ def learn_words(work: Work, options: AdditionOptions) -> None:
         str(MORE_WORDS),
         warns=True,
     )
-    run("make-lang", LEXICON, LANG)
+    language.make_lang(work, warns=False)
 
 
 def add_text(work: Work, options: AdditionOptions) -> None:
     """Makes the lexicon and the graph of model/, which is a copy of the original, with TEXT."""
     learn_words(work, options)
-    if (ORIGINAL / "lm.words").exists():
+    if decoding.is_greedy(ORIGINAL):
+        language.estimate(work, language.OPEN, MORE_WORDS, MODEL)
+    elif (ORIGINAL / "lm.words").exists():
         files.write_lines(
             MODEL / "lm.words",
             [*files.read_lines(ORIGINAL / "lm.words"), *files.read_lines(MORE_WORDS)],

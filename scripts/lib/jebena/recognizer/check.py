@@ -21,12 +21,16 @@ DOUBT = FOLDER / "doubt.txt"
 MONITORED_SECONDS = 300
 
 
-def prepare() -> None:
-    """Chooses a sample of the held-out files or, where there are none, of the others."""
+def monitored() -> list[utterances.Utterance]:
+    """A sample of the held-out files or, where there are none, of the others."""
     candidates = read_utterances(tables.VALID) or read_utterances(tables.TRAIN)
     mean_seconds = utterances.total_seconds(candidates) / len(candidates)
     seconds = max(MONITORED_SECONDS, 2 * verdict.MIN_UTTERANCES * mean_seconds)
-    chosen = utterances.thin_out(candidates, seconds)
+    return utterances.thin_out(candidates, seconds)
+
+
+def prepare() -> None:
+    chosen = monitored()
     keys, control, text = [u.key for u in chosen], verdict.control_keys(chosen), read_transcripts()
     FOLDER.mkdir(exist_ok=True)
     files.write_lines(SCRIPT, tables.select_lines(FEATURES, keys))
@@ -51,7 +55,8 @@ class Check:
         if self.times * number // count == self.times * (number - 1) // count:
             return {}
         arguments = self.stage, network, FOLDER / "decode.conf", SCRIPT
-        heard = self.work.jobs.run("decode-quickly.sh", *map(str, arguments))
+        ids = self.work.jobs.run("decode-quickly.sh", *map(str, arguments))
+        heard = decoding.as_words(self.work, ids)
         score, chance = (decoding.score(self.work, heard, text) for text in (REFERENCES, CONTROL))
         complaint = verdict.complaint(score, chance)
         files.write_lines(DOUBT, [complaint] if complaint else [])

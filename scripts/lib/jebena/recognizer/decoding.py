@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from jebena.lists import entries
-from jebena.model.features import (
-    FRAME_SHIFT,
-    SUBSAMPLING,
-    by_recording,
-    make_features,
-    split_piece,
-    write_config,
-)
-from jebena.model.work import MODEL, ModelKind, Work
+from jebena.model import front_end
+from jebena.model.features import by_recording, make_features, split_piece, write_config
+from jebena.model.work import MODEL, WAVEFORM, ModelKind, Work
 from jebena.recognizer.verdict import Score
 from jebena.script import files
 from jebena.script.jobs import PART
@@ -24,9 +19,15 @@ RECOGNIZER = ModelKind(
     "jebena-recognizer 1",
     "train-recognizer.sh",
     ("final.mdl", "tree", "HCLG.fst", "lang/words.txt", "fbank.conf", "cmvn.conf", "decode.conf"),
+    ("final.mdl", "tree", "tokens.txt", "lang/words.txt", WAVEFORM, "compute.conf", "decode.conf"),
 )
 ACOUSTIC_MODEL, WORDS = f"{MODEL}/final.mdl", f"{MODEL}/lang/words.txt"
-TEXT_RULE = MODEL / "text.conf"
+TEXT_RULE, TOKENS = MODEL / "text.conf", MODEL / "tokens.txt"
+
+
+def is_greedy(folder: Path = MODEL) -> bool:
+    """Whether it is a CTC model without a language model."""
+    return (folder / TOKENS.name).exists() and not (folder / "HCLG.fst").exists()
 
 
 def has_letters() -> bool:
@@ -40,19 +41,23 @@ def write_decoder_settings(folder: Path, weight: float, lattice_beam: int = 8) -
         folder / "decode.conf",
         *(f"acoustic-scale={1 / weight:g}", "max-active=7000", f"lattice-beam={lattice_beam}"),
         *(f"beam={15 / min(weight, 1):g}", "allow-partial=true"),
-        *(f"frame-subsampling-factor={SUBSAMPLING}", "frames-per-chunk=1500"),
+        *front_end.frame_settings(),
     )
 
 
 def features_of_audio(work: Work, *, cuts: bool = False) -> list[str]:
-    return make_features(work, "fbank", files.read_lines(entries.SCRIPT), cuts=cuts)
+    return make_features(work, files.read_lines(entries.SCRIPT), cuts=cuts)
+
+
+def search_options(work: Work) -> list[str]:
+    """The search is on the CPU, so a GPU is used only on request."""
+    return ["--use-gpu=no", *work.jobs.device]
 
 
 def decode(work: Work, features: Sequence[str], folder: Path = MODEL) -> None:
     """With the folder's graph and settings. Writes lattices.ark, words.ark and alignments.ark."""
     tables = "lattices", "words", "alignments"
-    # The search is on the CPU, so a GPU is used only on request.
-    options = "--use-gpu=no", *work.jobs.device, f"--config={folder}/decode.conf"
+    options = *search_options(work), f"--config={folder}/decode.conf"
     inputs = ACOUSTIC_MODEL, f"{folder}/HCLG.fst", f"scp:{PART}"
     command = "nnet-latgen-faster", *options, *inputs, *(f"ark:{PART}.{name}" for name in tables)
     parts = work.jobs.launch_parts("decode", features, *command, on_device=True)
@@ -60,12 +65,25 @@ def decode(work: Work, features: Sequence[str], folder: Path = MODEL) -> None:
         files.join_files(Path(f"{name}.ark"), (part.with_suffix(f".{name}") for part in parts))
 
 
+def recognize(work: Work, features: Sequence[str]) -> None:
+    """With the model's graph, if it has one. The next two functions give the results."""
+    if not is_greedy():
+        return decode(work, features)
+    command = "decode-greedily.sh", f"{front_end.frame_shift():g}", PART, *search_options(work)
+    parts = work.jobs.launch_parts("decode", features, *command, on_device=True)
+    for suffix in (".text", ".ctm"):
+        files.join_files(Path(f"greedy{suffix}"), (part.with_suffix(suffix) for part in parts))
+
+
 def word_times(work: Work) -> list[list[str]]:
-    """Of alignments.ark and words.ark: the key, start, duration and word of each."""
-    options = f"--frame-shift={FRAME_SHIFT:g}", f"--word-symbol-table={WORDS}"
-    lexicon = f"{MODEL}/lang/phones/align_lexicon.int"
-    tables = "ark:alignments.ark", "ark:words.ark", "-"
-    ctm = work.jobs.run("ali-to-ctm", *options, lexicon, ACOUSTIC_MODEL, *tables)
+    """The key, start, duration and word of each."""
+    if is_greedy():
+        ctm = Path("greedy.ctm").read_bytes()
+    else:
+        options = f"--frame-shift={front_end.frame_shift():g}", f"--word-symbol-table={WORDS}"
+        lexicon = f"{MODEL}/lang/phones/align_lexicon.int"
+        tables = "ark:alignments.ark", "ark:words.ark", "-"
+        ctm = work.jobs.run("ali-to-ctm", *options, lexicon, ACOUSTIC_MODEL, *tables)
     rows = []
     for piece, _, start, *rest in (line.split(" ") for line in files.split_lines(ctm)):
         key, offset = split_piece(piece)
@@ -73,13 +91,22 @@ def word_times(work: Work) -> list[list[str]]:
     return rows
 
 
-def word_ids(work: Work) -> bytes:
-    """Of words.ark, as a table with a line for each recording."""
-    pieces = files.split_lines(work.jobs.run("copy-int-vector", "ark:words.ark", "ark,t:-"))
-    return "".join(
-        " ".join([key, *(word for line in lines for word in line.split()[1:])]) + "\n"
-        for key, lines in by_recording(pieces).items()
-    ).encode()
+def words_heard(work: Work) -> bytes:
+    """A table with a line for each recording."""
+    greedy = Path("greedy.text")
+    pieces = greedy.read_bytes() if is_greedy() else as_words(work, Path("words.ark").read_bytes())
+    return os.fsencode(
+        "".join(
+            " ".join([key, *filter(None, (line.partition(" ")[2].rstrip(" ") for line in lines))])
+            + "\n"
+            for key, lines in by_recording(files.split_lines(pieces)).items()
+        )
+    )
+
+
+def as_words(work: Work, ids: bytes) -> bytes:
+    """Of a table."""
+    return work.jobs.run("ids-to-words", WORDS, "ark:-", "ark,t:-", data=ids)
 
 
 def as_scored(work: Work, table: bytes) -> bytes:

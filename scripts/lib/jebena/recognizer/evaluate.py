@@ -19,7 +19,7 @@ from jebena.model.work import MODEL, Work, using_model
 from jebena.recognizer import decoding
 from jebena.script.files import write_bytes
 from jebena.script.jobs import Jobs
-from jebena.script.launcher_choice import LaunchOptions
+from jebena.script.launcher_choice import InferenceOptions
 from jebena.vosk import decoding as vosk
 from jebena.vosk.folder import VOSK, WORDS, is_vosk, read_info
 
@@ -39,9 +39,11 @@ def vocabulary(work: Work) -> bytes:
 
 def rates_of_ours(work: Work) -> bytes:
     write_bytes(REFERENCES, decoding.as_scored(work, entries.TEXT.read_bytes()))
-    decoding.decode(work, decoding.features_of_audio(work, cuts=True))
+    decoding.recognize(work, decoding.features_of_audio(work, cuts=True))
+    heard = decoding.words_heard(work)
+    if decoding.is_greedy():
+        return work.jobs.run("score.sh", str(REFERENCES), data=heard)
     write_bytes(Path("vocabulary.txt"), vocabulary(work))
-    heard = decoding.word_ids(work)
     return work.jobs.run("score.sh", str(REFERENCES), "--vocabulary=vocabulary.txt", data=heard)
 
 
@@ -53,7 +55,7 @@ def rates_of_vosk(work: Work) -> bytes:
 
 
 def main() -> None:
-    options = LaunchOptions(__doc__)
+    options = InferenceOptions(__doc__)
     model, name = options.take_arguments(2)
     kind = VOSK if is_vosk(model) else decoding.RECOGNIZER
     kind.check(model)

@@ -8,8 +8,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from jebena.model import front_end
 from jebena.model.work import MODEL, Work
-from jebena.recognizer.decoding import WORDS
+from jebena.recognizer.decoding import TOKENS, WORDS
 from jebena.script import files, logs
 
 OPEN, CLOSED = Path("open"), Path("closed")
@@ -26,14 +27,22 @@ def candidates() -> list[Path]:
     return [OPEN, CLOSED] if OPEN.exists() else [CLOSED]
 
 
+def make_lang(work: Work, *options: str, warns: bool = True) -> None:
+    """Of the model's lexicon. With CTC, silence is the token that nearly always follows a word."""
+    if front_end.is_waveform():
+        options += ("--topology=ctc", "--silence-probability=0.98")
+    work.jobs.run("make-lang", *options, LEXICON, LANG, warns=warns)
+
+
 def make_letter_lang(work: Work, transcripts: str, spelling: bool | None = None) -> None:
     """Writes the model's lexicon.txt and lang/."""
-    options = "--sounding-only=true", f"--extra-text={MORE_WORDS}"
+    letters = f"--tokens={TOKENS}" if TOKENS.exists() else "--sounding-only=true"
+    options = letters, f"--extra-text={MORE_WORDS}"
     work.jobs.run("make-letter-lexicon", *options, f"ark:{transcripts}", LEXICON, warns=True)
     if spelling is None:  # Where most words are one character, as in Chinese, there is none.
         lines = files.read_lines(Path(LEXICON))
         spelling = 2 * sum(line.count(" ") > 1 for line in lines) >= len(lines)
-    work.jobs.run("make-lang", f"--spelling={str(spelling).lower()}", LEXICON, LANG, warns=True)
+    make_lang(work, f"--spelling={str(spelling).lower()}")
 
 
 def estimate_letters(work: Work, text: Path, folder: Path) -> None:

@@ -3,10 +3,18 @@
 from __future__ import annotations
 
 from jebena.model import network
-from jebena.model.features import SUBSAMPLING
+from jebena.model.front_end import SUBSAMPLING
 from jebena.recognizer.sizes import Sizes
 
 FEATURE_DIM = 40
+CONFORMER_HEADS = 4
+
+
+def spec_augment_layer(bands: float, frames: float) -> str:
+    return (
+        f"spec-augment-layer name=augment freq-max-proportion={bands}"
+        f" time-zeroed-proportion={frames} time-mask-max-frames=10"
+    )
 
 
 def own_layers(sizes: Sizes) -> list[str]:
@@ -22,10 +30,23 @@ def own_layers(sizes: Sizes) -> list[str]:
     offsets = "0" if has_cnn else "-2,-1,0,1,2"
     return [
         *network.input_layers(FEATURE_DIM),
-        f"spec-augment-layer name=augment freq-max-proportion={bands}"
-        f" time-zeroed-proportion={frames} time-mask-max-frames=10",
+        spec_augment_layer(bands, frames),
         *front,
         *network.tdnnf_layers(offsets, sizes.dim, (sizes.dim + 3) // 4, sizes.strides, options),
+    ]
+
+
+def conformer_layers(dim: int, count: int) -> list[str]:
+    """Attention sees two seconds to each side, so that no length is new to it."""
+    options = (
+        f"dim={dim} num-heads={CONFORMER_HEADS} time-stride={SUBSAMPLING} num-left-inputs=64"
+        " num-right-inputs=64 dropout-proportion=0"
+    )
+    return [
+        *network.input_layers(FEATURE_DIM),
+        spec_augment_layer(0.3, 0.15),
+        *network.cnn_layers(FEATURE_DIM, max(16, dim // 8), "max-change=0.75"),
+        *(f"conformer-layer name=conformer{number + 1} {options}" for number in range(count)),
     ]
 
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from jebena.command import Failure
+from jebena.pretrained.options import NewHeadOptions
+from jebena.recognizer.layers import CONFORMER_HEADS
 from jebena.script.options import (
     COUNT,
     DROPOUT,
@@ -18,12 +20,16 @@ from jebena.script.options import (
     Option,
     optional,
 )
-from jebena.training.options import AudioTrainingOptions
 
 PHONE_ORDER = Kind("[2-9]|1[0-9]|20", "a whole number from 2 to 20", int)
 
 
-class RecognizerOptions(AudioTrainingOptions):
+class RecognizerOptions(NewHeadOptions):
+    model = Option(
+        Kind("tdnnf|conformer", "tdnnf or conformer", str),
+        "tdnnf",
+        "The network: tdnnf, or conformer, which trains with AdamW",
+    )
     lexicon = Option(FILE, "", "Lines of a word and its phones; by default the units are letters")
     normalize = Option(
         SWITCH, "true", "Disregard letter case and punctuation; with false, words count as written"
@@ -42,7 +48,7 @@ class RecognizerOptions(AudioTrainingOptions):
     flat_start_epochs = Option(
         optional(COUNT), "", "Those of them that are the flat start, which learns to align"
     )
-    learning_rate = Option(RATE, "0.002", "At the start; it falls to a tenth of this")
+    learning_rate = Option(RATE, "0.002", "At the start; by default 0.0001 with --from")
     dropout = Option(
         DROPOUT, "0.1", "Its proportion half way through; 0 in the first fifth and at the end"
     )
@@ -50,7 +56,8 @@ class RecognizerOptions(AudioTrainingOptions):
     strides = Option(
         optional(WHOLES), "", "One TDNN-F layer per number; 3 adds 3 frames of context on each side"
     )
-    network = Option(FILE, "", "An xconfig of all but the output layers, in place of those two")
+    layers = Option(optional(COUNT), "", "Of a Conformer")
+    network = Option(FILE, "", "An xconfig of all but the output layers, in place of those")
     pdfs = Option(optional(COUNT), "", "Outputs of the network: the most leaves of the tree")
     min_biphone_count = Option(
         optional(WHOLE),
@@ -73,6 +80,15 @@ class RecognizerOptions(AudioTrainingOptions):
         if self.texts["--pdfs"] and self.texts["--min-biphone-count"]:
             raise Failure("give --pdfs or --min-biphone-count, not both")
         super().check()
+        tree = "--pdfs", "--min-biphone-count", "--phone-order", "--flat-start-epochs"
+        self.check_encoder(["--model", "--layers", *tree])
+        if self.given[other := "--strides" if self.is_conformer() else "--layers"]:
+            raise Failure(f"{other} has no meaning with --model={self.model}")
+        if self.is_conformer() and (self.dim or 0) % (multiple := 2 * CONFORMER_HEADS):
+            raise Failure(f"--dim: a Conformer's is a multiple of {multiple}, found {self.dim}")
+
+    def is_conformer(self) -> bool:
+        return self.model == "conformer"
 
     def distinct_speeds(self) -> list[float]:
         return sorted(set(self.speeds))

@@ -15,7 +15,7 @@ from pathlib import Path
 from jebena.command import Failure, print_lines
 from jebena.lists import entries
 from jebena.lists.sources import entry_of_file, require_files
-from jebena.model.features import FRAME_SHIFT, SUBSAMPLING
+from jebena.model import front_end
 from jebena.model.work import MODEL, Work, using_model
 from jebena.recognizer import decoding
 from jebena.script.files import has_content, read_lines, write_bytes
@@ -49,9 +49,13 @@ def main() -> None:
     options = LaunchOptions(__doc__)
     model, audio, *words = options.take_arguments(3, or_more=True)
     decoding.RECOGNIZER.check(model)
+    if front_end.is_waveform(Path(model)):
+        raise Failure(
+            f"{model}: a CTC model gives most frames to its blank, and so cannot score phones"
+        )
     listed = require_files([entry_of_file(audio, tidy(" ".join(words)))])
     with using_model(model, Jobs(options), listed) as work:
         write_text(work, audio)
         decoding.features_of_audio(work)
-        work.jobs.run("score-phones.sh", str(SUBSAMPLING), f"{FRAME_SHIFT:g}")
+        work.jobs.run("score-phones.sh", str(front_end.SUBSAMPLING), f"{front_end.frame_shift():g}")
         print_lines(phone_lines(work))

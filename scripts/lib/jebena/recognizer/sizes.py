@@ -23,6 +23,7 @@ class Sizes:
 
     dim: int
     strides: list[int]
+    layers: int
     pdfs: int
     phone_order: int
     minibatch_size: int
@@ -41,6 +42,7 @@ class Given:
     epochs: int | None = None
     flat_start_epochs: int | None = None
     minibatch_size: int | None = None
+    is_conformer: bool = False
 
 
 def clamp(value: float, low: int, high: int, multiple: int = 1) -> int:
@@ -68,7 +70,12 @@ def choose(utterances: Sequence[Utterance], units: int, given: Given) -> Sizes:
     spent = round(flat_start_epochs * total_seconds(flat_start) / total_seconds(utterances))
     epochs = given.epochs or spent + main_epochs
     return Sizes(
-        dim=clamp(240 * hours**0.2, 192, 1024, multiple=64),
+        dim=(
+            clamp(110 * hours**0.2, 96, 512, multiple=32)
+            if given.is_conformer
+            else clamp(240 * hours**0.2, 192, 1024, multiple=64)
+        ),
+        layers=clamp(4.5 + math.log2(hours), 2, 12),
         strides=[3] * clamp(5.6 + math.log2(hours), 4, 12),
         # On a few hours, phones in context do worse than monophones, which have two pdfs each.
         pdfs=max(2 * (units + 1), clamp(40 * hours, 0, 3000)),

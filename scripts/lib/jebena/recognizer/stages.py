@@ -10,11 +10,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from jebena.corpus import tables
-from jebena.model import audio
-from jebena.model.features import FEATURES, FRAME_SHIFT, SUBSAMPLING
+from jebena.model import audio, front_end
+from jebena.model.features import FEATURES
 from jebena.model.work import Work
 from jebena.programs import as_name
-from jebena.recognizer import language
+from jebena.recognizer import decoding, language
 from jebena.recognizer.tables import read_utterances
 from jebena.recognizer.utterances import Segment, Utterance
 from jebena.script import files, logs
@@ -61,7 +61,7 @@ def index(
     stage: Path,
     segments: Sequence[Segment],
     sample_rate: int,
-    options: Sequence[str] = tuple(audio.index_options("fbank")),
+    options: Sequence[str],
     lang: str = language.LANG,
 ) -> list[str]:
     """Returns the warnings about segments that cannot be used."""
@@ -80,12 +80,10 @@ def index(
 
 def feature_aligner(work: Work, model: str) -> list[str]:
     """The last words of align.sh, for the features of a recognizer of ours."""
-    options = f"--frame-subsampling-factor={SUBSAMPLING}", "--frames-per-chunk=1500"
-    device = "--use-gpu=no", *work.jobs.device
+    options = *decoding.search_options(work), *front_end.long_utterance_options()
     return [
         f"scp:{FEATURES}",
         "nnet-align-compiled",
-        *device,
         *options,
         "--acoustic-scale=1",
         model,
@@ -104,7 +102,7 @@ def align(
 ) -> None:
     """Writes alignments.ark, words.ctm and phones.ctm. align.sh takes `sources` first."""
     jobs, lines = work.jobs, [" ".join((str(u.key), *u.words)) for u in utterances]
-    command = "align.sh", *sources, f"{FRAME_SHIFT:g}", PART, *aligner
+    command = "align.sh", *sources, f"{front_end.frame_shift():g}", PART, *aligner
     parts = jobs.launch_parts("align", lines, *command, on_device=True)
     jobs.pass_on(logs.warnings_of(jobs.logs_of("align"), aligner[1]))
     for suffix, name in (

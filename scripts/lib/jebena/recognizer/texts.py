@@ -75,7 +75,7 @@ def make_language(work: Work, options: RecognizerOptions) -> None:
     """Makes model/lang, text.int and units.int. A word that the lexicon lacks is a failure."""
     run = work.jobs.run
     if options.lexicon:
-        run("make-lang", LEXICON, LANG, warns=True)
+        language.make_lang(work)
     normalize(work, options)
     if not files.has_content(TEXT):
         return
@@ -84,7 +84,7 @@ def make_language(work: Work, options: RecognizerOptions) -> None:
     elif not options.lexicon:
         more = f"--extra-text={MORE_WORDS if options.text else ''}"
         run("make-letter-lexicon", more, f"ark:{TEXT}", LEXICON, warns=True)
-        run("make-lang", LEXICON, LANG, warns=True)
+        language.make_lang(work)
     run("words-to-ids", decoding.WORDS, f"ark:{TEXT}", "ark,t:text.int", warns=True)
     no_pauses = "--edge-silence-probability=0", "--between-silence-probability=0"
     run("text-to-phones", *no_pauses, LANG, "ark:text.int", "ark,t:units.int", warns=True)

@@ -9,217 +9,26 @@ with it.
 
 from __future__ import annotations
 
-import dataclasses
-import shutil
-from collections.abc import Sequence
-from pathlib import Path
-
 from jebena.corpus import selection, tables
 from jebena.corpus.hold_out import hold_out_speakers
-from jebena.corpus.sample_rate import common_sample_rate
 from jebena.lists.reading import Kind
-from jebena.model import audio, features, network
+from jebena.model import features, front_end
 from jebena.model.from_audio import ModelFromAudio
-from jebena.model.work import MODEL
-from jebena.recognizer import (
-    check,
-    decoding,
-    language,
-    layers,
-    sizes,
-    stages,
-    texts,
-    tuning,
-    utterances,
-)
+from jebena.pretrained import encoder
+from jebena.recognizer import check, decoding, layers, texts, tuning
+from jebena.recognizer.from_encoder import TrainingFromEncoder
+from jebena.recognizer.from_scratch import TrainingFromScratch, sample_rate_of
 from jebena.recognizer.options import RecognizerOptions
-from jebena.recognizer.stages import CHAIN, FLAT
-from jebena.recognizer.tables import count_units, read_segments, read_utterances
-from jebena.recognizer.utterances import Segment
-from jebena.script import files
-from jebena.script.options import flag_of
-from jebena.script.status import tell
-from jebena.training.training import Schedule, Training
-
-# The graphs have silence of their own, so a little of it is enough.
-AUGMENTATION = "--silence-probability=0.1", "--max-silence=0.75"
-
-
-def sample_rate_of(options: RecognizerOptions) -> int:
-    return options.sample_rate or common_sample_rate(tables.read_audio(tables.AUDIO).values())
 
 
 def check_corpus(model: ModelFromAudio, options: RecognizerOptions) -> None:
+    if options.from_:
+        encoder.take_front_end()
     selection.probe_audio(model.jobs)
     texts.make_language(model, options)
     model.select_files(hold_out_speakers, options.valid_percent, labelled=False)
-    selection.check_space(sample_rate_of(options), layers.FEATURE_DIM)
-
-
-def choose_sizes(options: RecognizerOptions, sample_rate: int) -> sizes.Sizes:
-    """Gives a value to each option that has none, and says which."""
-    train, units = read_utterances(tables.TRAIN), count_units()
-    speeds = len(options.distinct_speeds())
-    given = sizes.Given(speeds, options.epochs, options.flat_start_epochs, options.minibatch_size)
-    chosen = sizes.choose(train, units, given)
-
-    values = {"sample_rate": sample_rate, **dataclasses.asdict(chosen)}
-    values["strides"] = ",".join(map(str, chosen.strides))
-    unused = ["dim", "strides"] * bool(options.network) + ["pdfs"] * (
-        options.min_biphone_count is not None
-    )
-    told = [
-        f"{flag_of(name)}={value}"
-        for name, value in values.items()
-        if options.texts.get(flag_of(name)) == "" and name not in unused
-    ]
-    files.write_lines(MODEL / "log/chosen.txt", told)
-    if told:
-        minutes = utterances.total_seconds(train) / 60
-        tell(f"For {minutes:,.1f} minutes of speech and {units} units: {' '.join(told)}")
-    return dataclasses.replace(
-        chosen,
-        dim=options.dim or chosen.dim,
-        strides=options.strides or chosen.strides,
-        pdfs=options.pdfs or chosen.pdfs,
-        phone_order=options.phone_order or chosen.phone_order,
-    )
-
-
-class RecognizerTraining:
-    """The stages that follow the check of the corpus."""
-
-    def __init__(self, model: ModelFromAudio, options: RecognizerOptions) -> None:
-        self.model, self.options = model, options
-        self.sample_rate = sample_rate_of(options)
-        self.sizes = choose_sizes(options, self.sample_rate)
-        self.hidden = network.users_layers() if options.network else layers.own_layers(self.sizes)
-
-    def write_settings(self) -> None:
-        bins, subtract_mean = f"num-mel-bins={layers.FEATURE_DIM}", self.options.subtract_mean
-        features.write_settings("fbank", self.sample_rate, bins, subtract_mean=subtract_mean)
-        if self.options.network:
-            files.write_lines(network.XCONFIG, layers.whole_network(self.hidden, 1))
-            network.check_users_layers(self.model, self.options.network, layers.FEATURE_DIM)
-
-    def prepare_audio(self) -> None:
-        """Alignment and decoding take plain features; the training makes its own."""
-        tell(f"Preparing the audio of {len(tables.read_keys(tables.USABLE))} files")
-        self.model.store_audio(self.sample_rate)
-        features.make_features(self.model, "fbank", files.read_lines(audio.SCRIPT), warns=False)
-        check.prepare()
-
-    def fit(
-        self,
-        training: Training,
-        stage: Path,
-        segments: Sequence[Segment],
-        schedule: Schedule,
-        monitor: check.Check,
-    ) -> None:
-        unusable = stages.index(training, "train", stage, segments, self.sample_rate)
-        training.tell_of_unusable("train", unusable)
-        speeds = f"--speeds={','.join(map(str, self.options.distinct_speeds()))}"
-        training.fit(
-            schedule,
-            [
-                *audio.fit_options("fbank", self.options),
-                speeds,
-                f"--chain={stage}",
-                *stages.OBJECTIVE,
-                *AUGMENTATION,
-            ],
-            title=self.model.destination.name,
-            settings=self.model.shown_settings,
-            monitor=monitor,
-        )
-
-    def flat_start(self, training: Training) -> None:
-        """It has a blank, as CTC does. Without one it often settles on wrong alignments."""
-        model, sizes, rate = self.model, self.sizes, self.options.learning_rate
-        chosen = [*map(utterances.whole, utterances.for_flat_start(read_utterances(tables.TRAIN)))]
-        seed = self.options.srand
-        text = stages.word_ids(chosen)
-        model.once(
-            "flat", lambda: stages.make_denominator(model, FLAT, text, 2, seed, "monophones")
-        )
-        model.once("flat-graph", lambda: stages.make_graph(model, FLAT))
-        if self.options.lexicon:
-            language.tell_of_missing_words(model)
-        files.write_lines(
-            FLAT / "xconfig", layers.whole_network(self.hidden, stages.count_pdfs(model, FLAT))
-        )
-        model.keep()
-
-        tell("Stage 1 of 2: a flat start, to align the transcripts")
-        training.initialize(f"{FLAT}/xconfig")
-        schedule = Schedule(
-            sizes.flat_start_epochs, sizes.minibatch_size, rate, rate / 2, max_models_combine=1
-        )
-        monitor = check.Check(model, FLAT, 2, may_stop_from=1 if sizes.may_stop_early else None)
-        self.fit(training, FLAT, chosen, schedule, monitor)
-
-    def make_tree(self, flat_start: Training) -> None:
-        model, count = self.model, self.options.min_biphone_count
-        model.once("alignments", lambda: stages.align_flat_start(model, flat_start.final))
-        tree = (
-            ["clustered", self.sizes.pdfs, features.SUBSAMPLING]
-            if count is None
-            else ["biphones", count]
-        )
-        text = stages.word_ids(read_segments(read_utterances(tables.TRAIN)))
-        stages.make_denominator(
-            model, CHAIN, text, self.sizes.phone_order, self.options.srand, *tree
-        )
-        pdfs = stages.count_pdfs(model, CHAIN)
-        files.write_lines(CHAIN / "xconfig", layers.output_layers(pdfs))
-
-    def main_training(self, training: Training, segments: Sequence[Segment]) -> None:
-        """A short training is judged only at its end, and a longer one from a third on."""
-        sizes, rate = self.sizes, self.options.learning_rate
-        # Some have phones in an order that no training transcript has, through no fault of theirs.
-        held_out = [u for u in read_utterances(tables.VALID) if u.seconds <= utterances.MAX_SECONDS]
-        stages.index(training, "valid", CHAIN, [*map(utterances.whole, held_out)], self.sample_rate)
-        dropout = f"0,0@0.2,{self.options.dropout},0"
-        epochs = sizes.epochs if self.model.release else sizes.main_epochs
-        schedule = Schedule(epochs, sizes.minibatch_size, rate, rate / 10, dropout)
-        passes = epochs * len(self.options.distinct_speeds())
-        times = check.affordable_times(passes * sum(each.end - each.start for each in segments))
-        monitor = check.Check(
-            self.model, CHAIN, times, may_stop_from=1 / 3 if sizes.may_stop_early else 1
-        )
-        self.fit(training, CHAIN, segments, schedule, monitor)
-
-    def train(self) -> Training:
-        """One that version 0.1.0 began has its tree, and trains on whole files."""
-        model, training = self.model, self.model.training_in("train")
-        if model.release:
-            segments = [*map(utterances.whole, read_utterances(tables.TRAIN))]
-        else:
-            flat_start = model.training_in("flat-start")
-            if not flat_start.final.exists():
-                self.flat_start(flat_start)
-            model.once("chain", lambda: self.make_tree(flat_start))
-            files.write_lines(
-                network.XCONFIG, layers.whole_network(self.hidden, stages.count_pdfs(model, CHAIN))
-            )
-            shutil.copytree(flat_start.log, MODEL / "log/flat-start", dirs_exist_ok=True)
-            training.initialize(f"{CHAIN}/xconfig", str(flat_start.final))
-            segments = read_segments(read_utterances(tables.TRAIN))
-        model.once("chain-graph", lambda: stages.make_graph(model, CHAIN))
-        if not training.final.exists():
-            tell("Stage 2 of 2: the main training")
-            self.main_training(training, segments)
-        return training
-
-    def assemble(self, training: Training) -> None:
-        self.model.jobs.run(
-            "nnet-am-init", f"{CHAIN}/0.mdl", str(training.final), decoding.ACOUSTIC_MODEL
-        )
-        shutil.copyfile(CHAIN / "tree", MODEL / "tree")
-        shutil.copyfile(CHAIN / "HCLG.fst", language.candidates()[0] / "HCLG.fst")
-        decoding.write_decoder_settings(MODEL, 1)
-        self.model.keep_report(training)
+    rate = front_end.sample_rate() if options.from_ else sample_rate_of(options)
+    selection.check_space(rate, layers.FEATURE_DIM)
 
 
 def main() -> None:
@@ -230,15 +39,14 @@ def main() -> None:
         with model.entered():
             # 1. Check the list, the lexicon and the texts, in a folder beside the model's place.
             model.once("corpus", lambda: check_corpus(model, options))
-            run = RecognizerTraining(model, options)
-            run.write_settings()
+            run = (TrainingFromEncoder if options.from_ else TrainingFromScratch)(model, options)
 
             # 2. Make the language models for the held-out speech, and decode the audio.
             model.once("candidates", lambda: texts.make_candidates(model, options))
             model.once("audio", run.prepare_audio)
 
-            # 3. A flat start, alignments and a tree; then train on, with new output layers.
-            run.assemble(run.train())
+            # 3. Train the network.
+            run.train()
 
             # 4. Choose the language model and its weight, and then let it learn all transcripts.
             held_out = tables.read_keys(tables.VALID)

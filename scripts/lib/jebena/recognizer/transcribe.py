@@ -1,4 +1,4 @@
-"""Prints what was said in audio files, with a model from train-recognizer.sh or a Vosk model.
+"""Prints what was said in audio files, with a recognizer: trained, imported or Vosk's.
 
 Usage: transcribe.sh [options] MODEL AUDIO...
 
@@ -29,8 +29,7 @@ class TranscribeOptions(RunOptions):
 
 def transcripts(work: Work) -> list[list[str]]:
     """The key and the words of each file."""
-    ids = decoding.word_ids(work)
-    table = work.jobs.run("ids-to-words", decoding.WORDS, "ark:-", "ark,t:-", data=ids)
+    table = decoding.words_heard(work)
     if decoding.has_letters():
         table = work.jobs.run("join-unspaced", "ark:-", "ark,t:-", data=table)
     return [list(line.rstrip(" ").partition(" ")[::2]) for line in split_lines(table)]
@@ -46,6 +45,6 @@ def main() -> None:
             vosk.decode_list(work)
             rows = vosk.word_times() if options.times else vosk.transcripts()
         else:
-            decoding.decode(work, decoding.features_of_audio(work, cuts=True))
+            decoding.recognize(work, decoding.features_of_audio(work, cuts=True))
             rows = decoding.word_times(work) if options.times else transcripts(work)
         print_lines("\t".join([work.entries[int(key)].name, *rest]) for key, *rest in rows)

@@ -47,7 +47,9 @@ def tune(work: Work, candidate: Path, features: Sequence[str]) -> Trial:
         path = work.jobs.run(
             "lattice-best-path", f"--lm-scale={weight}", "ark:lattices.ark", "ark:-"
         )
-        trials.append(Trial(weight, decoding.score(work, path, REFERENCES)))
+        trials.append(
+            Trial(weight, decoding.score(work, decoding.as_words(work, path), REFERENCES))
+        )
 
     # Where the units are letters, characters are counted. They are many more than the words, and
     # show when a high weight puts known words in place of new ones that were nearly right.

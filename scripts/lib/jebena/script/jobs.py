@@ -9,6 +9,7 @@ its run can spoil nothing.
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import os
 import shlex
 import shutil
@@ -62,11 +63,23 @@ def job_text(words: Sequence[str], parts: Path | None, *, on_device: bool) -> st
 class Jobs:
     def __init__(self, options: LaunchOptions) -> None:
         self.options, self.launcher = options, choose_launcher(options)
-        self.device = self.launcher.device_options()
         self.log = self.scratch = Path()
         self.explain: Callable[[str], str] = str  # Puts a program's message in the user's terms.
         self.told: set[str] = set()
         programs.program("nnet-compute")  # So that a missing build shows before any work.
+
+    @property
+    def device(self) -> list[str]:
+        """The options of a program that runs the network."""
+        return [*self.launcher.device_options(), *self.options.precision_options()]
+
+    @contextlib.contextmanager
+    def with_threads(self, count: int) -> Iterator[None]:
+        before, self.launcher = self.launcher, dataclasses.replace(self.launcher, threads=count)
+        try:
+            yield
+        finally:
+            self.launcher = before
 
     @contextlib.contextmanager
     def scratch_in(self, folder: Path) -> Iterator[None]:

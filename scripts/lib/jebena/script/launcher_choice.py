@@ -43,6 +43,21 @@ class LaunchOptions(Options):
         matters=False,
     )
 
+    def precision_options(self) -> list[str]:
+        """For every program that runs the network."""
+        return []
+
+
+class InferenceOptions(LaunchOptions):
+    precision = Option(
+        Kind("f32|tf32|f16|bf16|int8", "f32, tf32, f16, bf16 or int8", str),
+        "f32",
+        "Of the network's GEMMs: f32, tf32, f16, bf16, or int8, which is the fastest on a CPU",
+    )
+
+    def precision_options(self) -> list[str]:
+        return [f"--precision={self.precision}"]
+
 
 @dataclass(frozen=True)
 class Launcher:

@@ -10,7 +10,7 @@ import os
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -69,7 +69,7 @@ class Option(Generic[T]):
 
 
 def flag_of(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
+    return f"--{name.rstrip('_').replace('_', '-')}"
 
 
 def check_readable(path: str) -> None:
@@ -134,6 +134,9 @@ class Options:
                 check_readable(text)
             if text and option.kind is FOLDER and not os.path.isdir(text):
                 raise Failure(f"{flag}: {text}: no such folder")
+
+    def change_defaults(self, texts: Mapping[str, str]) -> None:
+        self.texts |= {flag: text for flag, text in texts.items() if not self.given[flag]}
 
     def take_arguments(self, count: int, *, or_more: bool = False) -> list[str]:
         """Every script calls this first, as it also checks the options."""

@@ -12,10 +12,12 @@ from jebena.programs import as_name
 from jebena.report import files as report
 from jebena.report.page import Experiment
 from jebena.script import files, logs
-from jebena.script.jobs import Jobs
+from jebena.script.jobs import PART, Jobs
 from jebena.training import migration
 from jebena.training.options import TrainingOptions
 from jebena.training.progress import Monitor, Progress
+
+ADAMW = "--optimizer=adamw", "--warmup=0.1", "--learning-rate-decay=linear"
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Schedule:
     dropout: str = ""
     frames_per_job: int = 400_000
     max_models_combine: int = 10
+    optimizer: Sequence[str] = ()  # Options; by default SGD with natural gradient.
 
     def as_options(self, options: TrainingOptions) -> list[str]:
         """For nnet-fit, which counts for all workers together."""
@@ -40,6 +43,7 @@ class Schedule:
             f"--dropout-schedule={self.dropout}",
             f"--frames-per-iteration={self.frames_per_job * (initial_jobs + options.jobs) // 2}",
             f"--max-models-combine={self.max_models_combine}",
+            *self.optimizer,
         ]
 
 
@@ -84,6 +88,19 @@ class Training:
         elif name == "train":
             raise Failure(self.jobs.explain(logs.cause_of_failure(job_logs[0], 1)))
         return logs.warnings_of(job_logs, "nnet-index-data")
+
+    def index_table(
+        self, name: str, rows: Sequence[tuple[str, str, str]], options: Sequence[str]
+    ) -> None:
+        """Each row is a key, its input's location, and its targets in text form."""
+
+        def launch(job: str) -> list[Path]:
+            command = "index-data.sh", as_name(self.initial), PART, f"ark,o:{PART}.targets"
+            inputs = [f"{key} {location}" for key, location, _ in rows]
+            beside = {".targets": [f"{key} {targets}" for key, _, targets in rows]}
+            return self.jobs.launch_parts(job, inputs, *command, *options, beside=beside)
+
+        self.tell_of_unusable(name, self.index(name, launch))
 
     def tell_of_unusable(self, name: str, warnings: Sequence[str]) -> None:
         self.jobs.pass_on(warnings[:1])

@@ -13,15 +13,14 @@ from jebena.command import warn
 from jebena.corpus import tables
 from jebena.corpus.hold_out import hold_out_labels
 from jebena.labels import match_labels
-from jebena.model import audio, features
+from jebena.model import audio, features, front_end
 from jebena.model.from_audio import ModelFromAudio
-from jebena.model.work import MODEL
 from jebena.script import files
 from jebena.script.status import tell
 from jebena.text import quote, some_of
 from jebena.training.training import Training
 from jebena.tuning.options import TuningOptions
-from jebena.tuning.task import Errors, Task, sample_rate_in
+from jebena.tuning.task import Errors, Task
 
 
 class ClassifierTask(Task):
@@ -34,16 +33,13 @@ class ClassifierTask(Task):
         labels = match_labels([entry.label for entry in model.entries], read_labels())
         model.entries = [entry._replace(label=label) for entry, label in zip(model.entries, labels)]
 
-    def sample_rate(self) -> int:
-        return sample_rate_in(MODEL / "mfcc.conf")
-
     def select_files(self) -> None:
         self.model.select_files(hold_out_labels, self.options.valid_percent, labelled=False)
 
     def prepare_audio(self) -> None:
         super().prepare_audio()
         lines = tables.select_lines(audio.SCRIPT, tables.read_keys(tables.VALID))
-        features.make_features(self.model, "mfcc", lines, warns=False)
+        features.make_features(self.model, lines, warns=False)
 
     def errors(self, keys: Sequence[int]) -> Errors:
         lines = tables.select_lines(features.FEATURES, keys)
@@ -66,10 +62,11 @@ class ClassifierTask(Task):
         files.write_lines(LABELS, labels + new)
 
     def train(self, training: Training) -> None:
-        clips = Clips(self.model, self.sample_rate(), self.example_seconds)
+        self.prepare(training)
+        clips = Clips(self.model, self.example_seconds)
         clips.index(training, "train", tables.TRAIN)
         clips.index(training, "valid", tables.VALID)
-        self.fit(training, *audio.index_options("mfcc"), audio.cmvn_option(), *AUGMENTATION)
+        self.fit(training, *front_end.index_options(), audio.cmvn_option(), *AUGMENTATION)
 
     def install(self, network: Path) -> None:
         shutil.copyfile(network, NETWORK)

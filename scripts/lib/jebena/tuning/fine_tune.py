@@ -20,9 +20,9 @@ from jebena.corpus import selection, tables
 from jebena.lists.entries import Entry
 from jebena.lists.reading import Kind, read_list
 from jebena.lists.sources import check_outside, with_merged_labels
+from jebena.model import front_end
 from jebena.model.from_audio import ModelFromAudio
 from jebena.model.work import MODEL, ModelKind
-from jebena.programs import as_name
 from jebena.recognizer.decoding import RECOGNIZER
 from jebena.recognizer.tuning import publish_recognizer
 from jebena.report import files as report
@@ -32,8 +32,9 @@ from jebena.script.status import tell
 from jebena.training.training import Training
 from jebena.tuning.classifier import ClassifierTask
 from jebena.tuning.options import TuningOptions
+from jebena.tuning.pretrained import CtcTask, EncoderClassifierTask
 from jebena.tuning.recognizers import RecognizerTask, VoskTask
-from jebena.tuning.task import Errors, Task
+from jebena.tuning.task import EXTENDED, Errors, Task
 from jebena.vosk.folder import VOSK, is_vosk
 
 TASKS: dict[ModelKind, type[Task]] = {
@@ -41,7 +42,8 @@ TASKS: dict[ModelKind, type[Task]] = {
     RECOGNIZER: RecognizerTask,
     CLASSIFIER: ClassifierTask,
 }
-EXTENDED, BEFORE = Path("extended.raw"), Path("before.json")
+ON_ENCODER: dict[ModelKind, type[Task]] = {RECOGNIZER: CtcTask, CLASSIFIER: EncoderClassifierTask}
+BEFORE = Path("before.json")
 WEIGHTS = 1, 0.75, 0.5, 0.25, 0  # Of the trained network against the original.
 
 
@@ -140,6 +142,10 @@ def main() -> None:
     options = TuningOptions(__doc__)
     old, list_name, new = options.take_arguments(3)
     (kind := kind_of(old)).check(old)
+    if has_encoder := front_end.is_waveform(Path(old)):
+        options.suit_to_encoder(["--distillation"])
+    else:
+        options.refuse_frozen_layers()
     model = ModelFromAudio(options, kind, list_name, new)
 
     # 1. Read the lists, and copy the model to a folder beside the new one's place.
@@ -148,7 +154,7 @@ def main() -> None:
         with model.entered():
             if not Path("extended.done").exists():
                 model.copy_original()
-            task = TASKS[kind](model, options, own_files)
+            task = (ON_ENCODER if has_encoder else TASKS)[kind](model, options, own_files)
 
             # 2. Leave out bad files, hold out some others, and measure the model on those.
             model.once("corpus", lambda: check_corpus(task))
@@ -158,13 +164,8 @@ def main() -> None:
             model.once("extended", lambda: task.extend(EXTENDED))
             model.keep()
 
-            # 4. Train, beside a frozen copy of the network.
+            # 4. Train.
             training = model.training_in("train")
-            if not training.initial.exists():
-                teacher = f"--teacher={str(task.distillation > 0).lower()}"
-                model.jobs.run(
-                    "nnet-prepare-tuning", teacher, str(EXTENDED), as_name(training.initial)
-                )
             if not training.final.exists():
                 task.train(training)
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from jebena.pretrained.options import EncoderOptions
 from jebena.recognizer.additions import AdditionOptions
 from jebena.script.options import COUNT, FILE, NUMBER, RATE, Kind, Option, optional
-from jebena.training.options import AudioTrainingOptions
 
 PERCENT = Kind("[1-9]|[1-4][0-9]|50", "a whole number from 1 to 50", int)
 
 
-class TuningOptions(AdditionOptions, AudioTrainingOptions):
+class TuningOptions(AdditionOptions, EncoderOptions):
     keep = Option(
         FILE, "", "A list of the old kind of audio, to train on too and to check the model against"
     )
@@ -17,7 +17,9 @@ class TuningOptions(AdditionOptions, AudioTrainingOptions):
         optional(COUNT), "", "Passes over the data at all speeds; by default fewer for more data"
     )
     learning_rate = Option(
-        optional(RATE), "", "At the start; by default 0.002, and 0.00025 for a classifier"
+        optional(RATE),
+        "",
+        "By default 0.002; 0.00025 for a classifier, and 0.0001 for a pretrained encoder",
     )
     distillation = Option(
         optional(NUMBER),

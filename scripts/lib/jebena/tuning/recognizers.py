@@ -9,7 +9,7 @@ from pathlib import Path
 from jebena.command import Failure
 from jebena.corpus import tables
 from jebena.lists import entries
-from jebena.model import audio, features
+from jebena.model import audio, features, front_end
 from jebena.model.from_audio import ModelFromAudio
 from jebena.model.work import MODEL, ORIGINAL
 from jebena.recognizer import additions, decoding, language, stages
@@ -17,7 +17,6 @@ from jebena.recognizer.utterances import MAX_SECONDS
 from jebena.recognizer.verdict import Score
 from jebena.tuning.options import TuningOptions
 from jebena.tuning.speech import SpeechTask
-from jebena.tuning.task import sample_rate_in
 from jebena.vosk import decoding as vosk
 from jebena.vosk.folder import WORDS, read_info
 from jebena.vosk.language import change_language
@@ -27,9 +26,6 @@ class RecognizerTask(SpeechTask):
     acoustic_model, grammar = "final.mdl", "HCLG.fst"
     words, lang, tree = decoding.WORDS, language.LANG, f"{MODEL}/tree"
 
-    def sample_rate(self) -> int:
-        return sample_rate_in(MODEL / "fbank.conf")
-
     def prepare_audio(self) -> None:
         """Decoding and alignment take stored features."""
         super().prepare_audio()
@@ -37,14 +33,14 @@ class RecognizerTask(SpeechTask):
         usable = tables.read_keys(tables.USABLE)
         keys = (key for key in usable if key in held_out or probed[key].seconds > MAX_SECONDS)
         lines = tables.select_lines(audio.SCRIPT, keys)
-        features.make_features(self.model, "fbank", lines, warns=False)
+        features.make_features(self.model, lines, warns=False)
 
     def normalize(self, table: bytes, *options: str) -> bytes:
         return self.jobs.run("normalize.sh", *options, data=table)
 
     def score(self, keys: Sequence[int], references: Path) -> Score:
-        decoding.decode(self.model, tables.select_lines(features.FEATURES, keys))
-        return decoding.score(self.model, decoding.word_ids(self.model), references)
+        decoding.recognize(self.model, tables.select_lines(features.FEATURES, keys))
+        return decoding.score(self.model, decoding.words_heard(self.model), references)
 
     def add_text(self) -> None:
         additions.add_text(self.model, self.options)
@@ -53,7 +49,7 @@ class RecognizerTask(SpeechTask):
         return stages.feature_aligner(self.model, decoding.ACOUSTIC_MODEL)
 
     def index_options(self) -> list[str]:
-        return audio.index_options("fbank")
+        return front_end.index_options()
 
     def front_end_options(self) -> list[str]:
         return [audio.cmvn_option()]
@@ -75,7 +71,7 @@ class VoskTask(SpeechTask):
                 " recovered without that"
             )
         if (self.info.frame_subsampling_factor, self.info.frame_shift_ms) != (
-            features.SUBSAMPLING,
+            front_end.SUBSAMPLING,
             10,
         ):
             raise Failure(
@@ -108,7 +104,7 @@ class VoskTask(SpeechTask):
 
     def index_options(self) -> list[str]:
         config = f"--{self.info.features}-config={ORIGINAL}/{self.info.features_config}"
-        return [config, f"--frame-subsampling-factor={features.SUBSAMPLING}"]
+        return [config, f"--frame-subsampling-factor={front_end.SUBSAMPLING}"]
 
     def front_end_options(self) -> list[str]:
         names = {

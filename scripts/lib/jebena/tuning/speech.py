@@ -12,10 +12,10 @@ from jebena.corpus import hold_out, tables
 from jebena.lists import entries
 from jebena.model.work import MODEL, ORIGINAL
 from jebena.recognizer import additions, stages, utterances
+from jebena.recognizer.from_scratch import AUGMENTATION
 from jebena.recognizer.stages import CHAIN
 from jebena.recognizer.tables import read_segments, read_table, read_utterances
 from jebena.recognizer.texts import TEXT, TEXT_FAULTS
-from jebena.recognizer.train import AUGMENTATION
 from jebena.recognizer.verdict import Score
 from jebena.script import files
 from jebena.training.training import Training
@@ -125,32 +125,45 @@ class SpeechTask(Task):
             warn(f"left out {len(lost)} of {len(train)} files; the first is {fault}")
         files.write_lines(TEXT, (" ".join([key, *words]) for key, words in known.items()))
         run("words-to-ids", self.words, f"ark:{TEXT}", f"ark,t:{IDS}")
-        count, seed = f"--count={DENOMINATOR_SENTENCES // 2}", f"--srand={self.options.srand}"
-        run("sample-sentences", count, seed, f"{MODEL}/{self.grammar}", f"ark,t:{SAMPLES}")
+        self.sample_sentences()
         files.join_files(both := Path("sentences.int"), [IDS, SAMPLES])
         self.make_lang(both)
         no_pauses = "--edge-silence-probability=0", "--between-silence-probability=0"
         run("text-to-phones", *no_pauses, self.lang, f"ark:{IDS}", "ark,t:units.int")
 
+    def sample_sentences(self) -> None:
+        count, seed = f"--count={DENOMINATOR_SENTENCES // 2}", f"--srand={self.options.srand}"
+        self.jobs.run(
+            "sample-sentences", count, seed, f"{MODEL}/{self.grammar}", f"ark,t:{SAMPLES}"
+        )
+
     def utterances_of(self, keys: Path) -> list[utterances.Utterance]:
         wanted = set(tables.read_keys(keys))
         return [each for each in read_utterances() if each.key in wanted]
 
+    def align_long_files(self) -> None:
+        long = [u for u in self.utterances_of(tables.TRAIN) if u.seconds > utterances.MAX_SECONDS]
+        sources = self.lang, self.tree, f"{MODEL}/{self.acoustic_model}"
+        stages.align(self.model, long, sources, self.aligner())
+
+    def held_out_segments(self) -> list[utterances.Segment]:
+        short = (u for u in self.utterances_of(tables.VALID) if u.seconds <= utterances.MAX_SECONDS)
+        return [*map(utterances.whole, short)]
+
     def make_denominator(self) -> None:
         """The model's own sentences are in it, so that the new speech learns to beat those too."""
-        train, model = self.utterances_of(tables.TRAIN), f"{MODEL}/{self.acoustic_model}"
-        long = [each for each in train if each.seconds > utterances.MAX_SECONDS]
-        stages.align(self.model, long, (self.lang, self.tree, model), self.aligner())
-        own = stages.word_ids(read_segments(train))
+        self.align_long_files()
+        own = stages.word_ids(read_segments(self.utterances_of(tables.TRAIN)))
         # Each copy gets other pauses and pronunciations.
         copies = range(1 + DENOMINATOR_SENTENCES // max(len(own), 1))
         sentences = [f"{copy}-{line}" for copy in copies for line in own] + files.read_lines(
             SAMPLES
         )
-        how = PHONE_ORDER, self.options.srand, "given", self.tree, model
+        how = PHONE_ORDER, self.options.srand, "given", self.tree, f"{MODEL}/{self.acoustic_model}"
         stages.make_denominator(self.model, CHAIN, sentences, *how, lang=self.lang)
 
     def train(self, training: Training) -> None:
+        self.prepare(training)
         self.model.once("words", self.number_words)
         self.model.once("chain", self.make_denominator)
         index = functools.partial(
@@ -163,8 +176,7 @@ class SpeechTask(Task):
         )
         unusable = index("train", segments=read_segments(self.utterances_of(tables.TRAIN)))
         training.tell_of_unusable("train", unusable)
-        short = (u for u in self.utterances_of(tables.VALID) if u.seconds <= utterances.MAX_SECONDS)
-        index("valid", segments=[*map(utterances.whole, short)])
+        index("valid", segments=self.held_out_segments())
         features = *self.index_options(), *self.front_end_options()
         self.fit(training, *features, f"--chain={CHAIN}", *OBJECTIVE, *AUGMENTATION)
 

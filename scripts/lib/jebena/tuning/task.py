@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jebena.corpus import tables
-from jebena.model import audio
+from jebena.model import audio, front_end
 from jebena.model.from_audio import ModelFromAudio
+from jebena.programs import as_name
 from jebena.training.training import Schedule, Training
 from jebena.tuning.options import TuningOptions
 
+EXTENDED = Path("extended.raw")  # The network before the training.
 SPEEDS = 0.9, 1, 1.1
 MOST_EPOCHS, FEWEST_EPOCHS = 20, 2
 LARGEST_MINIBATCH = 64
@@ -51,8 +53,8 @@ class Task(ABC):
         if options.distillation is not None:
             self.distillation = options.distillation
 
-    @abstractmethod
-    def sample_rate(self) -> int: ...
+    def sample_rate(self) -> int:
+        return front_end.sample_rate()
 
     @abstractmethod
     def select_files(self) -> None:
@@ -67,6 +69,12 @@ class Task(ABC):
     @abstractmethod
     def extend(self, network: Path) -> None:
         """Gives the model the new words or labels, and writes its network to that file."""
+
+    def prepare(self, training: Training) -> None:
+        """Writes its initial network, which has a frozen copy of itself beside it."""
+        if not training.initial.exists():
+            teacher = f"--teacher={str(self.distillation > 0).lower()}"
+            self.jobs.run("nnet-prepare-tuning", teacher, str(EXTENDED), as_name(training.initial))
 
     @abstractmethod
     def train(self, training: Training) -> None: ...
@@ -100,9 +108,3 @@ class Task(ABC):
             title=self.model.destination.name,
             settings=self.model.shown_settings,
         )
-
-
-def sample_rate_in(config: Path) -> int:
-    """Of the features of a model of ours."""
-    settings = dict(line.partition("=")[::2] for line in config.read_text().split())
-    return int(float(settings.get("--sample-frequency", 16000)))

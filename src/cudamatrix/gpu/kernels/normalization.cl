@@ -43,3 +43,40 @@ KERNEL normalize_backward(SHAPE, MATRIX(out), MATRIX(xs), MATRIX(y_deriv), int b
         scale * AT(y_deriv, r, y_start + col) + along_x * AT(xs, r, x_start + col);
   }
 }
+
+// Declares the row's `mean`, and `scale`, which is 1 / sqrt(variance + epsilon).
+#define ROW_MOMENTS(x)                                                  \
+  float sum = 0.0f;                                                     \
+  FOR_COLUMNS(col) sum += AT(x, row, col);                              \
+  const float mean = across_lanes(SUM, sum, scratch) / cols;            \
+  float squares = 0.0f;                                                 \
+  FOR_COLUMNS(col) squares += SquaredDifference(AT(x, row, col), mean); \
+  const float scale = 1.0f / sqrt(across_lanes(SUM, squares, scratch) / cols + epsilon)
+
+KERNEL layer_norm(SHAPE, MATRIX(out), MATRIX(in), MATRIX(scales), MATRIX(offsets), float epsilon) {
+  EACH_ROW();
+  ROW_MOMENTS(in);
+  FOR_COLUMNS(col) {
+    const float y = (AT(in, row, col) - mean) * scale;
+    AT(out, row, col) = PRESENT(scales) ? y * AT(scales, 0, col) + AT(offsets, 0, col) : y;
+  }
+}
+
+KERNEL layer_norm_backward(SHAPE, MATRIX(out), MATRIX(xs), MATRIX(y_deriv), MATRIX(scales),
+                           float epsilon) {
+  EACH_ROW();
+  ROW_MOMENTS(xs);
+  float total = 0.0f;
+  float covariance = 0.0f;
+  FOR_COLUMNS(col) {
+    const float g = AT(y_deriv, row, col) * AT(scales, 0, col);
+    total += g;
+    covariance += g * (AT(xs, row, col) - mean);
+  }
+  const float dy_mean = across_lanes(SUM, total, scratch) / cols;
+  const float slope = across_lanes(SUM, covariance, scratch) / cols * scale * scale;
+  FOR_COLUMNS(col) {
+    AT(out, row, col) = BatchNormBackward(AT(y_deriv, row, col), AT(scales, 0, col),
+                                          AT(xs, row, col), mean, scale, dy_mean, slope);
+  }
+}

@@ -1,0 +1,80 @@
+"""How the model in model/ gets from audio to its outputs: by features, or from the waveform."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from jebena.command import Failure
+from jebena.model.work import MODEL, WAVEFORM
+
+SUBSAMPLING = 3  # Of a network on features.
+
+
+def number_in(config: Path, flag: str, default: float) -> float:
+    settings = dict(word.partition("=")[::2] for word in config.read_text(errors="replace").split())
+    try:
+        number = float(settings.get(flag, default))
+    except ValueError:
+        number = 0
+    if not 0 < number < 1e9:
+        raise Failure(f"the model's {config.name}: {flag} is no number above 0")
+    return number
+
+
+def is_waveform(folder: Path = MODEL) -> bool:
+    return (folder / WAVEFORM).exists()
+
+
+def kind() -> str:
+    """As in compute-KIND-feats and KIND.conf."""
+    return "waveform" if is_waveform() else "fbank" if (MODEL / "fbank.conf").exists() else "mfcc"
+
+
+def sample_rate() -> int:
+    return int(number_in(MODEL / f"{kind()}.conf", "--sample-frequency", 16000))
+
+
+def subsampling() -> int:
+    if not is_waveform():
+        return SUBSAMPLING
+    return int(number_in(MODEL / "compute.conf", "--frame-subsampling-factor", 1))
+
+
+def frame_shift() -> float:
+    """Seconds from one output of the network to the next."""
+    milliseconds = number_in(MODEL / WAVEFORM, "--frame-shift", 0.3125) if is_waveform() else 10
+    return milliseconds / 1000 * subsampling()
+
+
+def least_frames() -> int:
+    """A waveform is not padded, and the convolutions of one output span less than two shifts."""
+    return 2 * subsampling() if is_waveform() else 1
+
+
+def piece_seconds() -> int:
+    """Longer recordings are cut at pauses, which bounds the memory, and the time of attention."""
+    return 30 if is_waveform() else 60
+
+
+def frame_settings() -> list[str]:
+    """For the programs that compute whole utterances, without their dashes."""
+    own = "pad-input=false" if is_waveform() else "frames-per-chunk=1500"
+    return [f"frame-subsampling-factor={subsampling()}", own]
+
+
+def long_utterance_options() -> list[str]:
+    """For those of any length. Attention then sees them in overlapping chunks."""
+    options = [f"--{setting}" for setting in frame_settings()]
+    if is_waveform():
+        second = round(1 / frame_shift()) * subsampling()
+        options += [f"--max-sequence-frames={20 * second}"]
+        options += [f"--extra-{side}-context={2 * second}" for side in ("left", "right")]
+    return options
+
+
+def index_options() -> list[str]:
+    """For the programs that make the features themselves."""
+    return [
+        f"--{kind()}-config={MODEL}/{kind()}.conf",
+        f"--frame-subsampling-factor={subsampling()}",
+    ]

@@ -1,0 +1,1 @@
+"""Pretrained encoders: importing them, and training on them."""
