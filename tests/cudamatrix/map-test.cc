@@ -17,6 +17,8 @@ struct Formula {
 };
 
 double Logistic(double x) { return 1 / (1 + std::exp(-x)); }
+double NormalCdf(double x) { return std::erfc(-x / std::numbers::sqrt2) / 2; }
+double NormalPdf(double x) { return std::exp(-x * x / 2) / std::sqrt(2 * std::numbers::pi); }
 double Clamped(double x, double least, double most) {
   return std::copysign(std::abs(x) > most ? most : std::max(std::abs(x), least), x);
 }
@@ -33,6 +35,7 @@ const std::map<Functor, Formula>& Formulas() {
       {kWeightedSum,
        {"rrrrrrr", [](V v) { return v[0] * v[1] + v[2] * v[3] + v[4] * v[5] + v[6]; }}},
       {kWeightedSquare, {"rr", [](V v) { return v[0] * v[0] * v[1]; }}},
+      {kSquaredDifference, {"rr", [](V v) { return std::pow(v[0] - v[1], 2); }}},
       {kMultiplyAdd, {"rrr", [](V v) { return v[0] * v[1] + v[2]; }}},
       {kSquareRoot, {"z", [](V v) { return std::sqrt(v[0]); }}},
       {kExp, {"r", [](V v) { return std::exp(v[0]); }}},
@@ -56,6 +59,11 @@ const std::map<Functor, Formula>& Formulas() {
       {kSilu, {"r", [](V v) { return v[0] * Logistic(v[0]); }}},
       {kSiluBackward,
        {"rr", [](V v) { return v[1] * Logistic(v[0]) * (1 + v[0] * Logistic(-v[0])); }}},
+      {kNormalCdf, {"r", [](V v) { return NormalCdf(v[0]); }}},
+      {kGelu, {"r", [](V v) { return v[0] * NormalCdf(v[0]); }}},
+      {kGeluBackward, {"rr", [](V v) { return v[1] * (NormalCdf(v[0]) + v[0] * NormalPdf(v[0])); }}},
+      {kGlu, {"rr", [](V v) { return v[0] * Logistic(v[1]); }}},
+      {kGluGateBackward, {"rrr", [](V v) { return v[2] * v[0] * Logistic(v[1]) * Logistic(-v[1]); }}},
       {kSelfRepairSign,
        {"pzpp",
         [](V v) {
@@ -98,6 +106,9 @@ const std::map<Functor, Formula>& Formulas() {
       {kClippedSquares, {"prp", [](V v) { return v[0] * std::pow(v[1] * v[2], 2); }}},
       {kCountIfClipped, {"zp", [](V v) { return v[1] + (v[0] > 0 && v[0] < 1 ? 1 : 0); }}},
       {kMomentum, {"rrpz", [](V v) { return v[0] + (v[3] != 0 ? v[1] * v[2] : 0); }}},
+      {kMovingMean, {"rrzp", [](V v) { return v[2] == 0 ? v[0] : std::lerp(v[1] * v[2], v[0], v[3]); }}},
+      {kMovingSquare, {"przp", [](V v) { return v[2] == 0 ? v[0] : std::lerp(std::pow(v[1] * v[2], 2), v[0], v[3]); }}},
+      {kAdamwStep, {"rrzzppz", [](V v) { return v[0] * (1 - v[3] * v[6]) + v[3] * v[4] * v[1] / (std::sqrt(v[2]) + v[5]); }}},
       {kSquareWithL2, {"rrzr", [](V v) { return std::pow(v[0] + v[1] * v[2] * v[3], 2); }}},
       {kStepWithL2,
        {"rrzrzr", [](V v) { return v[1] + (v[0] + v[1] * v[2] * v[3]) * v[4] * v[5]; }}},
@@ -204,7 +215,7 @@ TEST_P(Operations, FunctorsAtTheExtremes) {
     backend_->Run(op::Map{functor, row, in});
     return Download(*backend_, row)(0, 0);
   };
-  for (const Functor activation : {kRelu, kSigmoid, kTanh, kSilu, kExp}) {
+  for (const Functor activation : {kRelu, kSigmoid, kTanh, kSilu, kGelu, kExp}) {
     for (const float x : {1e30F, -1e30F}) {
       EXPECT_EQ(applied(activation, {x}), Formulas().at(activation).of({x}));
     }
@@ -219,6 +230,8 @@ TEST_P(Operations, FunctorsAtTheExtremes) {
     EXPECT_EQ(applied(kMask, {bad, 0}), 0);
     EXPECT_EQ(applied(kAddScaled, {bad, 0, 1, 3}), 3);
     EXPECT_EQ(applied(kMomentum, {3, bad, 0.5F, 0}), 3);
+    for (const Functor moment : {kMovingMean, kMovingSquare})
+      EXPECT_EQ(applied(moment, {3, bad, 0, 0.5F}), 3);
     EXPECT_EQ(applied(kAlphaBetaCheck, {-bad, 1, 1, 1}), 0);
     EXPECT_EQ(applied(kAlphaBetaCheck, {1, 1, bad, 1}), 0);
     for (const float limit : {0.0F, 1.0F})

@@ -53,6 +53,34 @@ TEST_P(Operations, SoftmaxesAreFlooredAndPassNanOn) {
   EXPECT_EQ(Download(*backend_, out), Matrix(1, 2, {1e-20F, 1}));
 }
 
+TEST_P(Operations, LayerNormKeepsItsDigitsFarFromZero) {
+  constexpr float kEpsilon = 0.25;
+  const Matrix x(Tabulate(rows_, cols_, [&](int r, int c) { return x_(r, c) + 20; }));
+  const Matrix offsets = RandomMatrix(random_, 1, cols_);
+  const auto means_of = [&](auto element) {
+    return Tabulate(rows_, 1, [&](int r, int) {
+      return Sum(cols_, [&](int c) { return element(r, c); }) / cols_;
+    });
+  };
+  const DoubleMatrix mean = means_of([&](int r, int c) { return x(r, c); });
+  const DoubleMatrix variance =
+      means_of([&](int r, int c) { return std::pow(x(r, c) - mean(r, 0), 2); });
+  const auto scale = [&](int r) { return 1 / std::sqrt(variance(r, 0) + kEpsilon); };
+  const auto z = [&](int r, int c) { return (x(r, c) - mean(r, 0)) * scale(r); };
+  EXPECT_TRUE(
+      Gives(op::LayerNorm{.out = Blank(rows_, cols_), .in = Put(x), .epsilon = kEpsilon}, z));
+  EXPECT_TRUE(
+      Gives(op::LayerNorm{Blank(rows_, cols_), Put(x), Put(vector_), Put(offsets), kEpsilon},
+            [&](int r, int c) { return z(r, c) * vector_(0, c) + offsets(0, c); }));
+
+  const auto dz = [&](int r, int c) { return double{g_(r, c)} * vector_(0, c); };
+  const DoubleMatrix dz_mean = means_of(dz);
+  const DoubleMatrix along = means_of([&](int r, int c) { return dz(r, c) * z(r, c); });
+  EXPECT_TRUE(Gives(
+      op::LayerNormBackward{Blank(rows_, cols_), Put(x), Put(g_), Put(vector_), kEpsilon},
+      [&](int r, int c) { return scale(r) * (dz(r, c) - dz_mean(r, 0) - z(r, c) * along(r, 0)); }));
+}
+
 TEST_P(Operations, Normalize) {
   constexpr double kTarget = 0.5;
   // Near zero the derivative is the difference of two huge terms.

@@ -25,6 +25,18 @@ def test_a_network_gives_what_nnet_compute_gives(shell, name):
         matches_nnet_compute(shell, options)
 
 
+def test_a_conformer_gives_what_nnet_compute_gives_at_its_stride(shell):
+    make_model(
+        shell,
+        """input name=input dim=5
+        relu-layer name=front input=Append(-2,0,1) dim=8
+        conformer-layer name=a num-heads=2 time-stride=3 kernel-size=5 num-left-inputs=9
+        transformer-layer name=b num-heads=2 time-stride=3 positions=relative
+        output-layer name=output dim=4""",
+    )
+    matches_nnet_compute(shell, "--frame-subsampling-factor=3")
+
+
 def test_the_file_describes_its_axes_and_its_context(shell):
     make_model(shell, TDNNF)
     model = Exported(shell, "--frame-subsampling-factor=3 --extra-left-context=2")

@@ -100,7 +100,7 @@ def test_a_switch_alone_is_true(shell, switch, replaces):
 
 def test_each_command_has_a_manual_page_with_all_of_its_options(shell):
     pages = {path.name: path for path in (BUILD / "share/man/man1").iterdir()}
-    fronts = {"train", "fine-tune", "run", "evaluate", "export", "demo", "path"}
+    fronts = {"train", "fine-tune", "import", "run", "evaluate", "export", "demo", "path"}
     commands = listed(shell).keys() - fronts
     assert pages.keys() == {"jebena.1.gz", *(f"jebena-{name}.1.gz" for name in commands)}
     for name in "nnet-train", "compute-mfcc-feats", "train-recognizer", "data-dir subset":

@@ -6,6 +6,7 @@ import shutil
 import wave
 
 import pytest
+import wav2vec2
 from conftest import BIN, Shell
 from hmm_files import write_hmm_files
 from networks import chain, init
@@ -86,6 +87,12 @@ def write_online_files(shell):
     )
 
 
+def write_ctc_files(shell):
+    shell.write("tokens.txt", "\n".join(["<blank>", "<space>", *"YESOABCD"]))
+    shell.run("make-lang --topology=ctc lexicon.txt ctc-lang")
+    wav2vec2.write_folder(shell.folder / "wav2vec2", wav2vec2.SMALLEST)
+
+
 @pytest.fixture(scope="module")
 def conventional_files(tmp_path_factory):
     """A folder with the files that the examples name: two utterances, ten classes, two models."""
@@ -126,6 +133,7 @@ def conventional_files(tmp_path_factory):
     write_decoding_files(shell)
     write_chain_files(shell)
     write_online_files(shell)
+    write_ctc_files(shell)
     return shell.folder
 
 

@@ -49,7 +49,7 @@ Steps Count(std::string_view network, const Shape& shape, Precision precision,
   const std::unique_ptr<Backend> backend =
       OpenDevice({.device = "cuda", .checks_first_use = false}).backend;
   ChainWorkload workload(*backend, network, shape);
-  Trainer trainer({*backend, precision}, workload.network(), {});
+  Trainer trainer({*backend, precision}, workload.network(), TrainerOptionsFor(network));
   const auto train = [&] {
     Minibatch minibatch = workload.Next(lengths);
     trainer.Train(minibatch);

@@ -80,7 +80,25 @@ std::string CnnTdnn(const Shape& shape) {
   return layers + PrefinalsAndOutputs(shape);
 }
 
+// 12 layers of 512 with 8 heads, at the default shape.
+std::string Conformer(const Shape& shape) {
+  constexpr int kHeadDim = 64;
+  const int heads = CeilDivide(shape.dim / 3, kHeadDim);
+  std::string layers =
+      fmt::format("relu-layer name=front input=Append(-2,-1,0,1,2) dim={}\n", heads * kHeadDim);
+  for (int layer = 1; layer <= CeilDivide(shape.layers * 2, 3); ++layer) {
+    layers += fmt::format(
+        "conformer-layer name=conformer{} num-heads={} time-stride={} dropout-proportion=0.1\n",
+        layer, heads, kSubsampling);
+  }
+  return layers + "no-op-component name=top\n" + Outputs(shape, "top", "top");
+}
+
 }  // namespace
+
+TrainerOptions TrainerOptionsFor(std::string_view name) {
+  return name == "conformer" ? TrainerOptions{.optimizer = "adamw"} : TrainerOptions();
+}
 
 void Shape::Bind(Options& options) {
   options.Bind("dim", dim, "The width of a layer");
@@ -92,9 +110,10 @@ void Shape::Bind(Options& options) {
 }
 
 Network ProductionNetwork(std::string_view name, const Shape& shape) {
-  Require(name == "tdnn-f" || name == "tdnn-lstm" || name == "cnn-tdnn",
-          "--network: expected tdnn-f, tdnn-lstm or cnn-tdnn");
-  const auto layers = name == "tdnn-f" ? Tdnnf : name == "tdnn-lstm" ? TdnnLstm : CnnTdnn;
+  const std::map<std::string_view, std::string (*)(const Shape&)> networks = {
+      {"tdnn-f", Tdnnf}, {"tdnn-lstm", TdnnLstm}, {"cnn-tdnn", CnnTdnn}, {"conformer", Conformer}};
+  Require(networks.contains(name), "--network: expected {}", kNetworkNames);
+  const auto layers = networks.at(name);
   ScratchFolder folder;
   Network network;
   ApplyConfigOrXconfig(

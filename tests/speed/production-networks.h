@@ -5,6 +5,7 @@
 
 #include "base/options.h"
 #include "nnet/network/network.h"
+#include "train/trainer.h"
 
 namespace jebena {
 
@@ -22,7 +23,10 @@ struct Shape {
   int frames = 150;
 };
 
-// `name` is tdnn-f, tdnn-lstm or cnn-tdnn. Each has the outputs `output` and `output-xent`.
+inline constexpr const char* kNetworkNames = "tdnn-f, tdnn-lstm, cnn-tdnn or conformer";
+
+// Each has the outputs `output` and `output-xent`.
 Network ProductionNetwork(std::string_view name, const Shape& shape);
+TrainerOptions TrainerOptionsFor(std::string_view name);
 
 }  // namespace jebena

@@ -33,7 +33,8 @@ class Training {
  public:
   Training(const Settings& settings, Lengths lengths)
       : device_(OpenDevice(settings.device)),
-        workload_(backend(), settings.network, settings.shape) {
+        workload_(backend(), settings.network, settings.shape),
+        options_(TrainerOptionsFor(settings.network)) {
     const int count = lengths == Lengths::kFixed ? 1 : CeilDivide(settings.steps, 2);
     while (Size(minibatches_) < count) minibatches_.push_back(workload_.Next(lengths));
   }
@@ -46,7 +47,7 @@ class Training {
   // Returns the frames, without their context.
   double Run(int steps) {
     if (!trainer_)
-      trainer_.emplace(Device{backend(), device_.precision}, workload_.network(), TrainerOptions());
+      trainer_.emplace(Device{backend(), device_.precision}, workload_.network(), options_);
     double frames = 0;
     for (int step = 0; step < steps; ++step) {
       Minibatch& minibatch = minibatches_[next_++ % minibatches_.size()];
@@ -65,6 +66,7 @@ class Training {
  private:
   OpenedDevice device_;
   ChainWorkload workload_;
+  TrainerOptions options_;
   std::vector<Minibatch> minibatches_;
   size_t next_ = 0;
   std::optional<Trainer> trainer_;
@@ -135,7 +137,7 @@ int main(int argc, char** argv) {
   jebena::Settings settings;
   settings.device.Bind(program.options());
   settings.shape.Bind(program.options());
-  program.options().Bind("network", settings.network, "tdnn-f, tdnn-lstm or cnn-tdnn");
+  program.options().Bind("network", settings.network, jebena::kNetworkNames);
   program.options().Bind("steps", settings.steps, "Minibatches to time");
   const auto& measure = program.Option<std::string>(
       "measure", "steps", "steps, of fixed and of mixed lengths; a whole training; or kernels");

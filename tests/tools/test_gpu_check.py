@@ -40,5 +40,6 @@ def test_all_stages_run_and_are_logged_though_one_hangs_and_one_fails(tmp_path):
     timed = [line.split(maxsplit=3)[3] for line in log.splitlines() if line.startswith("timed")]
     assert timed == [
         *(f"--precision={precision} --dim=8" for precision in ("bf16", "tf32", "f32")),
+        "--precision=bf16 --network=conformer --steps=16 --dim=8",
         *(f"--precision=bf16 --measure={part} --dim=8" for part in ("training", "kernels")),
     ]

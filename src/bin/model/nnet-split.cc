@@ -9,7 +9,7 @@ int main(int argc, char** argv) {
   Program program(
       "Cut a network at a node, so that frozen lower layers can be computed once.\n"
       "The upper layers train on their outputs, and nnet-interpolate puts them back.",
-      "nnet-split 1.raw relu lower.raw upper.raw");
+      "nnet-split 1.raw tdnn lower.raw upper.raw");
   const auto& subsampling = program.Option(
       "frame-subsampling-factor", 1, "The lower layers will be computed for one in so many frames");
   const auto& binary = program.Option("binary", true, "Write in binary form");

@@ -246,6 +246,16 @@ void RandomNetworks::ExpectTheLaw() {
 
 TEST_P(RandomNetworks, AMinibatchEqualsItsSequencesOneAtATime) { ExpectTheLaw(); }
 
+TEST_P(RandomNetworks, RematerializingChangesNothing) {
+  ForEachTrial([&](Trial& trial, const DeviceNetwork& network, Computer& computer) {
+    const std::vector<Matrix> expected = Results(network, computer, {&trial.problem, 1});
+    trial.problem.request.rematerializes = true;
+    SoilArena(computer, trial.problem);
+    const std::vector<Matrix> found = Results(network, computer, {&trial.problem, 1});
+    for (size_t i = 0; i < found.size(); ++i) EXPECT_TRUE(IsNear(found[i], expected[i], 1e-6)) << i;
+  });
+}
+
 class RandomGraphsOnGpu : public RandomNetworks {
  protected:
   void ExpectTheLawOn(const std::string& device) {

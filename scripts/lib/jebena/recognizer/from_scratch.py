@@ -118,7 +118,7 @@ class TrainingFromScratch:
         training.tell_of_unusable("train", unusable)
         speeds = f"--speeds={','.join(map(str, self.options.distinct_speeds()))}"
         training.fit(
-            dataclasses.replace(schedule, optimizer=ADAMW if self.options.is_conformer() else ()),
+            schedule,
             [
                 *audio.fit_options(self.options),
                 speeds,
@@ -187,6 +187,8 @@ class TrainingFromScratch:
         dropout = f"0,0@0.2,{self.options.dropout},0"
         epochs = sizes.epochs if self.model.release else sizes.main_epochs
         schedule = Schedule(epochs, sizes.minibatch_size, rate, rate / 10, dropout)
+        if self.options.is_conformer():
+            schedule = dataclasses.replace(schedule, optimizer=ADAMW)
         passes = epochs * len(self.options.distinct_speeds())
         times = check.affordable_times(passes * sum(each.end - each.start for each in segments))
         monitor = check.Check(

@@ -1,4 +1,6 @@
 // The layers of the Transformer (Vaswani et al., 2017) and of the Conformer (Gulati et al., 2020).
+#include <cmath>
+
 #include "nnet/xconfig/layer.h"
 #include "nnet/xconfig/registry.h"
 
@@ -7,8 +9,10 @@ namespace {
 
 constexpr std::string_view kUpdate = "max-change l2-regularize learning-rate-factor";
 
-void Project(Layer& layer, const std::string& name, int64_t dim) {
-  layer.Map(name, "NaturalGradientAffine", dim, fmt::format("bias-stddev=0 {}", kUpdate));
+void Project(Layer& layer, const std::string& name, int64_t dim, double gain = 1) {
+  layer.Map(
+      name, "NaturalGradientAffine", dim,
+      fmt::format("param-stddev={:g} bias-stddev=0 {}", gain / std::sqrt(layer.TopDim()), kUpdate));
 }
 
 void Normalize(Layer& layer, const std::string& name) {
@@ -31,7 +35,9 @@ void Residual(Layer& layer, const std::string& name, NormPlace norm, double scal
   const std::string input = layer.top();
   if (norm == NormPlace::kFirst) Normalize(layer, name + ".norm");
   body();
-  Project(layer, name + ".out", dim);
+  // A new layer passes its input on. If it mixed frames, training would be slow to find alignments.
+  constexpr double kGain = 0.05;
+  Project(layer, name + ".out", dim, kGain);
   Dropout(layer, name + ".dropout");
   layer.Read(scale == 1 ? fmt::format("Sum({}, {})", input, layer.top())
                         : fmt::format("Sum({}, Scale({}, {}))", input, scale, layer.top()));
