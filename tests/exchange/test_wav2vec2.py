@@ -123,8 +123,8 @@ def test_the_log_posteriors_are_those_of_the_formulas(shell, plain, program):
 
 
 def test_the_export_to_onnx_takes_audio(shell, plain):
-    shell.run("jebena export onnx model exported")
-    session = onnxruntime.InferenceSession(str(shell.folder / "exported/model.onnx"))
+    shell.run("jebena export onnx model model.onnx")
+    session = onnxruntime.InferenceSession(str(shell.folder / "model.onnx"))
     [port] = session.get_inputs()
     for samples in map(samples_of, CLIPS.values()):
         [found] = session.run(None, {port.name: samples[None].astype(np.float32)})

@@ -55,7 +55,8 @@ def test_the_tokens_are_in_small_letters_and_the_folder_may_have_any_name(user):
     user.run("jebena import it* model")
     assert user.read("model/tokens.txt").split() == [b"<blank>", b"<unused>", b"<space>", *b"a b c d".split()]
     assert user.read("model/format") == b"jebena-recognizer 2\n"
-    user.stops("jebena import it* model", "--overwrite")
+    wav2vec2.write_folder(user.folder / "other", KINDS["layer"])
+    user.stops("jebena import other model", "--overwrite")
 
 
 def test_a_pickle_is_refused_with_the_way_to_convert_it(user):

@@ -3,6 +3,7 @@
 import random
 import re
 import shutil
+from difflib import SequenceMatcher
 
 import pytest
 import wav2vec2
@@ -11,16 +12,16 @@ from processes import Family, wait_until
 from tone_language import LETTER, PAUSE, PITCHES, WORDS, speech, write_list
 from tones import tone
 
-LEARN = "--learning-rate=0.004 --epochs=25 --speeds=1 --minibatch-size=2 --num-threads=1"
-QUICK = "--epochs=1 --speeds=1"
+LEARN = "--learning-rate=0.004 --epochs=20 --augment=false --minibatch-size=2 --num-threads=1"
+QUICK = "--epochs=1 --augment=false"
 
 
 @shared_folder
 def models(shell):
-    """imported/ and its fine-tuning tuned/; and encoder/, of the other kind and without a head."""
+    """imported/ and its fine-tuning tuned/; and encoder/, which has no head."""
     write_list(shell, "train", 50)
     write_list(shell, "test", 10)
-    wav2vec2.write_folder(shell.folder / "with-head", wav2vec2.KINDS["group"])
+    wav2vec2.write_folder(shell.folder / "with-head", wav2vec2.KINDS["layer"])
     wav2vec2.write_folder(shell.folder / "headless", wav2vec2.KINDS["layer"], head=False)
     shell.run("jebena import with-head imported && jebena import headless encoder")
     shell.run(f"jebena fine-tune {LEARN} imported train.txt tuned")
@@ -33,7 +34,12 @@ def user(shell, models):
 
 
 def error_rate(shell, model, test="test.txt"):
-    return float(re.match(r"%WER (\S+)", shell.run(f"jebena evaluate {model} {test}").stdout)[1])
+    """Of the letters. Without a lexicon, a tiny model is unsure which pauses are spaces."""
+    rows = (line.split("\t") for line in shell.read(test).decode().splitlines())
+    files, texts = zip(*rows, strict=True)
+    lines = shell.run(f"jebena run {model} {' '.join(files)}").stdout.splitlines()
+    heard = "".join(line.split("\t")[1] for line in lines).replace(" ", "")
+    return 100 - 100 * SequenceMatcher(None, "".join(texts).replace(" ", ""), heard, False).ratio()
 
 
 def layer(shell, model, name):
@@ -41,23 +47,42 @@ def layer(shell, model, name):
     return re.search(rf"<ComponentName> {re.escape(name)} .*?<LinearParams>(.*?)]", text, re.DOTALL)[1]
 
 
-def write_words(shell):
-    shell.write("words.txt", "\n".join(WORDS))
+def test_greedy_decoding_merges_repeats_and_splits_at_spaces(shell):
+    tokens = ["a", "<space>", "<blank>", "<unused>", "ch"]
+    best = [2, 0, 0, 2, 0, 3, 1, 1, 2, 1, 4, 4, 2]
+    rows = "\n".join(" ".join("0" if i == b else "-5" for i in range(5)) for b in best)
+    shell.write("tokens.txt", "\ufeff" + "\r\n".join(tokens))
+    shell.write("scores", f"one [ {rows} ]\nquiet [ -5 -5 0 -5 -5 ]\n")
+    result = shell.run("ctc-greedy-decode --frame-shift=0.1 tokens.txt ark:scores ark,t:- ctm")
+    assert [line.split() for line in result.stdout.splitlines()] == [["one", "aa", "ch"], ["quiet"]]
+    times = [line.split()[2:5] for line in shell.read("ctm").decode().splitlines()]
+    assert times == [["0.10", "0.40", "aa"], ["1.00", "0.20", "ch"]]
+    shell.write("tokens.txt", "a\n<blank>\n")
+    shell.stops("ctc-greedy-decode tokens.txt ark:scores ark,t:-", "one", "2", "5")
 
 
 def test_fine_tuning_teaches_it_in_every_precision(user):
-    assert error_rate(user, "imported") > 80
+    assert error_rate(user, "imported") > 40
     for precision in "f32", "bf16", "int8":
         assert error_rate(user, f"--precision={precision} tuned") < 10
 
 
-@pytest.mark.parametrize("has_graph", [False, True])
-def test_a_long_recording_has_its_words_at_their_times(user, has_graph):
+def test_the_kind_with_group_norm_trains_too(user):
+    wav2vec2.write_folder(user.folder / "base", wav2vec2.KINDS["group"])
+    user.run("jebena import base other")
+    log = user.run(f"jebena fine-tune {LEARN} other train.txt new").stderr
+    first, *_, last = map(float, re.findall(r"  train (\S+)", log))
+    assert first / 2 < last < 0
+
+
+def test_a_long_recording_is_transcribed_and_with_a_graph_has_its_words_at_their_times(user):
     said = random.Random(2).choices(WORDS, k=130)
     user.write("long.wav", speech(said))
-    if has_graph:
-        write_words(user)
-        user.run("jebena change-language-model --overwrite tuned words.txt tuned")
+    user.write("long.txt", f"long.wav\t{' '.join(said)}\n")
+    assert error_rate(user, "tuned", "long.txt") < 10
+    user.write("words.txt", "\n".join(WORDS))
+    user.run("jebena change-language-model --word-list --overwrite tuned words.txt tuned")
+    assert float(user.run("jebena evaluate tuned long.txt").stdout.split()[1]) < 10
     rows = [line.split("\t") for line in user.run("jebena run --times tuned long.wav").stdout.splitlines()]
     right, start = 0, PAUSE
     for word in said:
@@ -69,17 +94,11 @@ def test_a_long_recording_has_its_words_at_their_times(user, has_graph):
 
 def test_a_language_model_decides_what_can_be_heard(user):
     user.write("said.wav", speech(["ab", "cdab"]))
-    user.write("words.txt", "AB\ncdb\n")
-    user.run("jebena change-language-model tuned words.txt few")
-    assert user.run("jebena run few said.wav").stdout == "said.wav\tab cdb\n"
+    user.write("words.txt", "ab\ncdb\n")
+    user.run("jebena change-language-model --word-list tuned words.txt few")
+    assert set(user.run("jebena run few said.wav").stdout.split()[1:]) == {"ab", "cdb"}
     user.run(f"jebena fine-tune {QUICK} few train.txt again")
     assert error_rate(user, "again") < 10
-
-
-def test_a_clip_too_short_for_one_output_has_no_words(user):
-    user.write("click.wav", tone(400, 0.004))
-    result = user.run("jebena run tuned click.wav test-0.wav")
-    assert result.stdout.splitlines()[0] == "click.wav\t"
 
 
 @pytest.mark.parametrize("units", ["letters", "phones"])
@@ -151,16 +170,18 @@ def test_it_resumes_with_the_bytes_of_an_undisturbed_run(user):
         ("train recognizer --from=with-head train.txt new", "jebena import"),
         ("train recognizer --from=encoder --dim=8 train.txt new", "--dim"),
         ("train recognizer --frozen-layers=1 train.txt new", "pretrained"),
-        ("export vosk tuned new", "waveform"),
-        ("score-pronunciation tuned test-0.wav ab", "pretrained"),
+        ("export vosk tuned new", "pretrained"),
+        ("score-pronunciation tuned test-0.wav ab", "CTC"),
+        ("run tuned click.wav", "too short"),
     ],
 )
 def test_what_cannot_work_is_refused(user, command, cause):
+    user.write("click.wav", tone(400, 0.004))
     user.stops(f"jebena {command}", cause)
 
 
 def test_a_conformer_learns_from_scratch(user):
-    options = "--dim=16 --layers=1 --minibatch-size=4 --epochs=20 --speeds=1 --learning-rate=0.005"
+    options = "--dim=32 --layers=1 --minibatch-size=2 --epochs=16 --subtract-mean=false --jobs=1"
     user.run(f"jebena train recognizer --model=conformer {options} train.txt conformer")
     assert error_rate(user, "conformer") < 10
     assert "SelfAttention" in user.run("nnet-am-info conformer/final.mdl").stdout

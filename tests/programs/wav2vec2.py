@@ -7,6 +7,7 @@ import itertools
 import json
 import math
 import random
+import re
 import struct
 import sys
 
@@ -81,9 +82,13 @@ def tensors(config, head=True):
         named |= {"lm_head.weight": (size, config["hidden_size"]), "lm_head.bias": (size,)}
 
     def values(name, shape):
-        mean = name.endswith(("norm.weight", "weight_g"))
         deviation = math.prod(shape[1:]) ** -0.5 if len(shape) > 1 else 0.1
-        drawn = (round(64 * chance.gauss(mean, deviation)) for _ in range(math.prod(shape)))
+        means = [name.endswith(("norm.weight", "weight_g"))] * math.prod(shape)
+        # These mostly smooth the filter bank that the first one is, which makes tones easy to learn.
+        if re.search(r"[1-9]\.conv\.weight", name):
+            means = [(i == j) / 2 for i, j, _ in itertools.product(*map(range, shape))]
+            deviation /= 4
+        drawn = (round(64 * chance.gauss(mean, deviation)) for mean in means)
         return [min(max(number, -255), 255) / 64 for number in drawn]
 
     return {name: (shape, values(name, shape)) for name, shape in named.items()}

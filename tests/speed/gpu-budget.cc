@@ -1,5 +1,5 @@
 // Counts what a training step asks of a GPU, on the mock of CUDA with MOCK_COMPUTE=0, and holds the
-// counts of the production TDNN-F to their budget. They are counts, not times.
+// counts of the production TDNN-F and Conformer to their budgets. They are counts, not times.
 #include <dlfcn.h>
 #include <fmt/format.h>
 
@@ -86,8 +86,23 @@ void PrintContributors(std::string_view title, const Steps& steps) {
   }
 }
 
-// Returns whether all counts are within the TDNN-F's budget.
-bool PrintCounts(std::string_view network, const Shape& shape, bool shows_budget) {
+struct Budget {
+  double launches = 0;
+  double small_kernels = 0;
+  double f32_gigabytes = 0;
+  double bf16_gigabytes = 0;
+};
+
+std::optional<Budget> BudgetOf(std::string_view network) {
+  if (network == "tdnn-f") return Budget{900, 150, 40, 22};
+  if (network == "conformer") return Budget{2000, 220, 70, 60};
+  return std::nullopt;
+}
+
+// Returns whether all counts are within the network's budget, if it has one.
+bool PrintCounts(std::string_view network, const Shape& shape) {
+  const bool shows_budget = BudgetOf(network).has_value();
+  const Budget budget = BudgetOf(network).value_or(Budget());
   using enum ChainWorkload::Lengths;
   using Counts = mock::Counts;
   // Natural gradient learns from each of the first eleven minibatches, and then from one in four.
@@ -106,11 +121,11 @@ bool PrintCounts(std::string_view network, const Shape& shape, bool shows_budget
   };
   fmt::print("{:52}{:>9}{}\n", fmt::format("Per steady minibatch of the {}", network), "counted",
              shows_budget ? "  at most" : "");
-  row("Kernels and GEMMs", worse(&Counts::launches), 900);
+  row("Kernels and GEMMs", worse(&Counts::launches), budget.launches);
   row(fmt::format("Kernels of fewer than {} blocks", mock::kMultiprocessors),
-      worse(&Counts::small_kernels), 150);
-  row("Operand GB, f32", f32.Gigabytes(), 40);
-  row("Operand GB, bf16", bf16.Gigabytes(), 22);
+      worse(&Counts::small_kernels), budget.small_kernels);
+  row("Operand GB, f32", f32.Gigabytes(), budget.f32_gigabytes);
+  row("Operand GB, bf16", bf16.Gigabytes(), budget.bf16_gigabytes);
   row("Host waits", worse(&Counts::waits), 2);
   row("Transfers, MB", worse(&Counts::transferred_bytes) / kMega, 8);
   row("Minibatches of mixed lengths that do not replay, %",
@@ -119,7 +134,8 @@ bool PrintCounts(std::string_view network, const Shape& shape, bool shows_budget
   PrintContributors("Largest contributors in f32", f32);
   PrintContributors("Largest contributors in bf16", bf16);
   PrintContributors("... and with mixed lengths", mixed);
-  return holds;
+  fmt::print("\n");
+  return holds || !shows_budget;
 }
 
 }  // namespace
@@ -130,12 +146,12 @@ int main(int argc, char** argv) {
                           "gpu-budget --network=tdnn-lstm");
   jebena::Shape shape;
   shape.Bind(program.options());
-  const auto& network = program.Option<std::string>(
-      "network", "tdnn-f", "tdnn-f, which has a budget, tdnn-lstm or cnn-tdnn");
-
+  const auto& networks = program.Option<std::string>(
+      "network", "tdnn-f,conformer", fmt::format("A list of {}", jebena::kNetworkNames));
   return program.Run(argc, argv, [&] {
-    const bool has_budget = network == "tdnn-f";
-    const bool holds = jebena::PrintCounts(network, shape, has_budget);
-    jebena::Require(holds || !has_budget, "a count is over its budget");
+    bool holds = true;
+    for (const std::string_view network : jebena::Split(networks, ','))
+      holds &= jebena::PrintCounts(network, shape);
+    jebena::Require(holds, "a count is over its budget");
   });
 }

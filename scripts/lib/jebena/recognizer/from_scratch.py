@@ -28,7 +28,7 @@ from jebena.recognizer.utterances import Segment
 from jebena.script import files
 from jebena.script.options import flag_of
 from jebena.script.status import tell
-from jebena.training.training import ADAMW, Schedule, Training
+from jebena.training.training import Schedule, Training
 
 # The graphs have silence of their own, so a little of it is enough.
 AUGMENTATION = "--silence-probability=0.1", "--max-silence=0.75"
@@ -82,10 +82,13 @@ class TrainingFromScratch:
         self.model, self.options = model, options
         self.sample_rate = sample_rate_of(options)
         self.sizes = choose_sizes(options, self.sample_rate)
+        # Attention can put a word anywhere, so it joins once the layers below have learnt to align.
+        self.added: list[str] = []
         if options.network:
             self.hidden = network.users_layers()
         elif options.is_conformer():
-            self.hidden = layers.conformer_layers(self.sizes.dim, self.sizes.layers)
+            self.hidden = layers.conformer_front(self.sizes)
+            self.added = layers.conformer_layers(self.sizes.dim, self.sizes.layers)
         else:
             self.hidden = layers.own_layers(self.sizes)
         self.write_settings()
@@ -169,7 +172,8 @@ class TrainingFromScratch:
             model, CHAIN, text, self.sizes.phone_order, self.options.srand, *tree
         )
         pdfs = stages.count_pdfs(model, CHAIN)
-        files.write_lines(CHAIN / "xconfig", layers.output_layers(pdfs))
+        added = layers.whole_network(self.added, pdfs) if self.added else layers.output_layers(pdfs)
+        files.write_lines(CHAIN / "xconfig", added)
 
     def main_training(self, training: Training, segments: Sequence[Segment]) -> None:
         """A short training is judged only at its end, and a longer one from a third on."""
@@ -187,8 +191,6 @@ class TrainingFromScratch:
         dropout = f"0,0@0.2,{self.options.dropout},0"
         epochs = sizes.epochs if self.model.release else sizes.main_epochs
         schedule = Schedule(epochs, sizes.minibatch_size, rate, rate / 10, dropout)
-        if self.options.is_conformer():
-            schedule = dataclasses.replace(schedule, optimizer=ADAMW)
         passes = epochs * len(self.options.distinct_speeds())
         times = check.affordable_times(passes * sum(each.end - each.start for each in segments))
         monitor = check.Check(
@@ -206,9 +208,8 @@ class TrainingFromScratch:
             if not flat_start.final.exists():
                 self.flat_start(flat_start)
             model.once("chain", lambda: self.make_tree(flat_start))
-            files.write_lines(
-                network.XCONFIG, layers.whole_network(self.hidden, stages.count_pdfs(model, CHAIN))
-            )
+            pdfs = stages.count_pdfs(model, CHAIN)
+            files.write_lines(network.XCONFIG, layers.whole_network(self.hidden + self.added, pdfs))
             shutil.copytree(flat_start.log, MODEL / "log/flat-start", dirs_exist_ok=True)
             training.initialize(f"{CHAIN}/xconfig", str(flat_start.final))
             segments = read_segments(read_utterances(tables.TRAIN))

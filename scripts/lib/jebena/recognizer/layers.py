@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import dataclasses
+
 from jebena.model import network
 from jebena.model.front_end import SUBSAMPLING
 from jebena.recognizer.sizes import Sizes
 
 FEATURE_DIM = 40
 CONFORMER_HEADS = 4
+FRONT_DIM = 192
 
 
 def spec_augment_layer(bands: float, frames: float) -> str:
@@ -36,18 +39,20 @@ def own_layers(sizes: Sizes) -> list[str]:
     ]
 
 
+def conformer_front(sizes: Sizes) -> list[str]:
+    """The layers below the Conformer's, which see only a few frames."""
+    front = dataclasses.replace(sizes, dim=max(sizes.dim, FRONT_DIM), strides=[SUBSAMPLING] * 2)
+    return [*own_layers(front), "no-op-component name=front"]
+
+
 def conformer_layers(dim: int, count: int) -> list[str]:
     """Attention sees two seconds to each side, so that no length is new to it."""
     options = (
         f"dim={dim} num-heads={CONFORMER_HEADS} time-stride={SUBSAMPLING} num-left-inputs=64"
         " num-right-inputs=64 dropout-proportion=0"
     )
-    return [
-        *network.input_layers(FEATURE_DIM),
-        spec_augment_layer(0.3, 0.15),
-        *network.cnn_layers(FEATURE_DIM, max(16, dim // 8), "max-change=0.75"),
-        *(f"conformer-layer name=conformer{number + 1} {options}" for number in range(count)),
-    ]
+    inputs = ["input=front ", *[""] * (count - 1)]
+    return [f"conformer-layer name=conformer{n + 1} {x}{options}" for n, x in enumerate(inputs)]
 
 
 def output_layers(pdfs: int) -> list[str]:

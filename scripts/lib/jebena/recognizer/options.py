@@ -28,7 +28,7 @@ class RecognizerOptions(NewHeadOptions):
     model = Option(
         Kind("tdnnf|conformer", "tdnnf or conformer", str),
         "tdnnf",
-        "The network: tdnnf, or conformer, which trains with AdamW",
+        "The network: tdnnf or conformer",
     )
     lexicon = Option(FILE, "", "Lines of a word and its phones; by default the units are letters")
     normalize = Option(
