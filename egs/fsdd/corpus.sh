@@ -29,6 +29,13 @@ recordings_where() {
   done <"$1/recordings.txt"
 }
 
+# Writes the digits of such lines as words.
+digit_words=(zero one two three four five six seven eight nine)
+in_words() {
+  local path digit
+  while IFS=$'\t' read -r path digit; do printf '%s\t%s\n' "$path" "${digit_words[digit]}"; done
+}
+
 # Turns such lines into an scp file, with keys like 12-7 for line 12 and the digit 7.
 as_script() {
   nl -b a -n rz | sed -E 's/^([0-9]+)\t(.*)\t([0-9])$/\1-\3 \2/'

@@ -24,8 +24,6 @@ training=(--jobs="$jobs" --precision="$precision" --srand="$srand" --overwrite=t
 # 1. List both corpora, and get Vosk. Takes 0 to 4 of the digits are their test set.
 list_an4 "$an4_corpus" "$dir"
 list_recordings "$fsdd_corpus" "$dir"
-digits=(zero one two three four five six seven eight nine)
-in_words() { while IFS=$'\t' read -r path digit; do printf '%s\t%s\n' "$path" "${digits[digit]}"; done; }
 recordings_where "$dir" 'take >= 10 && take < 20' | in_words >"$dir/digits-train.txt"
 recordings_where "$dir" 'take < 5' | in_words >"$dir/digits-test.txt"
 if [[ -z $python ]]; then
@@ -54,5 +52,5 @@ for model in exported tuned; do
   in_vosk "$model" test.txt
   in_vosk "$model" digits-test.txt
 done
-in_vosk tuned digits-test.txt "${digits[@]^^}"
+in_vosk tuned digits-test.txt "${digit_words[@]^^}"
 suggest transcribe "$dir/tuned"

@@ -1,12 +1,14 @@
-"""The recipes langid and fsdd, on synthetic tones."""
+"""The recipes langid, fsdd and pretrained, on synthetic tones."""
 
 import os
 import re
 import shlex
+import string
 import zlib
 from pathlib import Path
 
 import pytest
+import wav2vec2
 from conftest import ROOT
 from tones import ODD_FOLDER, tone, write_two_speakers
 
@@ -109,3 +111,13 @@ def test_adaptation_moves_only_the_upper_layers(shell):
     assert float(changes["tdnn1.affine"]) == float(changes["tdnnf3.affine"]) == 0
     assert float(changes["tdnnf4.affine"]) > 0
     shell.stops(f"{fsdd_script('adapt.sh')} --speaker=eve", "eve")
+
+
+def test_pretrained_measures_an_imported_model_its_tuning_and_a_graph(shell):
+    write_two_speakers(shell)
+    tokens = ["<pad>", "|", *string.ascii_uppercase]
+    config = wav2vec2.KINDS["layer"] | {"conv_stride": [10, 2, 2, 2]}
+    wav2vec2.write_folder(shell.folder / "tiny", config, tokens=tokens)
+    output, train, test = run_recipe(shell, "pretrained", "--model=tiny --corpus=. --dir='my exp'")
+    assert (len(train), len(test)) == (40, 20)
+    assert re.findall(r"set, (\S+):\n%WER \S+ \[ \d+ / 20", output) == ["imported", "tuned", "ten-words"]

@@ -111,13 +111,14 @@ def safetensors(named, dtype="F32"):
     return struct.pack("<Q", len(text)) + text + b"".join(blocks)
 
 
-def write_folder(folder, config, head=True, dtype="F32"):
+def write_folder(folder, config, head=True, tokens=TOKENS):
+    config = config | {"vocab_size": len(tokens)}
     folder.mkdir(parents=True)
     (folder / "config.json").write_text(json.dumps(config))
     (folder / "preprocessor_config.json").write_text('{"sampling_rate": 8000}')
-    (folder / "model.safetensors").write_bytes(safetensors(tensors(config, head), dtype))
+    (folder / "model.safetensors").write_bytes(safetensors(tensors(config, head)))
     if head:
-        (folder / "vocab.json").write_text(json.dumps({t: i for i, t in enumerate(TOKENS)}))
+        (folder / "vocab.json").write_text(json.dumps({t: i for i, t in enumerate(tokens)}))
 
 
 if __name__ == "__main__":
