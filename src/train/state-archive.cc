@@ -38,12 +38,19 @@ void StateArchive::Sync(Network& network) {
 
 void StateArchive::Sync(const CuSubMatrix& values) {
   if (values.empty()) return;
-  Matrix host = writer_ != nullptr ? Download(backend_, values) : Matrix();
-  Sync(host);
-  if (writer_ != nullptr) return;
-  Require(host.rows() == values.rows() && host.cols() == values.cols(),
-          "it is of another network or optimizer");
-  backend_.Upload(values, host.values());
+  constexpr const char* kMismatch = "it is of another network or optimizer";
+  int64_t rows = values.rows();
+  Sync(rows);
+  Require(rows == values.rows(), kMismatch);
+  constexpr int kRowsAtOnce = 4096;  // So that the host holds no second copy of them all.
+  for (int first = 0; first < values.rows(); first += kRowsAtOnce) {
+    const CuSubMatrix block = values.Rows(first, std::min(kRowsAtOnce, values.rows() - first));
+    Matrix host = writer_ != nullptr ? Download(backend_, block) : Matrix();
+    Sync(host);
+    if (writer_ != nullptr) continue;
+    Require(host.rows() == block.rows() && host.cols() == block.cols(), kMismatch);
+    backend_.Upload(block, host.values());
+  }
 }
 
 }  // namespace jebena

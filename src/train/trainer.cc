@@ -256,6 +256,8 @@ ScoresByOutput Trainer::TakeScores() {
 }
 
 Network Trainer::Snapshot() {
+  // The activations make room for it. A GPU's stay, since its graphs have their addresses.
+  if (!network_.backend().IsAsynchronous()) computer_.ReleaseMemory();
   workers_.Average(network_.tensors().statistics().chunks());
   return network_.Download();
 }
@@ -280,10 +282,11 @@ bool Trainer::HasLearned() {
 void Trainer::Finish() {
   Report(reports_.size());
   computer_.ReleaseMemory();
+  const std::unique_ptr<Optimizer> optimizer = std::move(optimizer_);
   if (!workers_.is_leader()) return;
   weight_check_.LogMaskedRows();
   log_.PrintTotalStats();
-  optimizer_->LogSummary();
+  optimizer->LogSummary();
   padding_.LogPadding(computer_.plans());
 }
 

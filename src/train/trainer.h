@@ -71,13 +71,15 @@ class Trainer {
   // The network as it is now. All workers must call it, and go on from the mean of their
   // statistics.
   [[nodiscard]] Network Snapshot();
+  // One more copy of that.
+  [[nodiscard]] Network Download() const { return network_.Download(); }
 
   void Sync(StateScope scope, StateArchive& archive);
 
   // Whether any minibatch had any weight.
   [[nodiscard]] bool HasLearned();
 
-  // Logs the totals. There must be no further step.
+  // Logs the totals, and frees the optimizer. Only the network remains to be asked for.
   void Finish();
 
  private:

@@ -174,24 +174,30 @@ class Training {
                              .dropout = schedule_.Dropout(progress),
                              .totals = std::exchange(totals_, {})};
     const ScoresByOutput own_scores = trainer_.TakeScores();
-    Network network = trainer_.Snapshot();
+    Record(trainer_.Snapshot(), metrics);
+    // A large network leaves room for few copies, so this one makes way for the one that is
+    // measured.
+    previous_ = {};
+    metrics.scores = MeasureOnSamples([&] { return trainer_.Download(); });
+    previous_ = trainer_.Download();
+    metrics.scores.objectives["jobs"] = SumScores(workers_, previous_, own_scores);
+    if (IsNews(iteration_)) folder_.AppendMetrics(metrics.Line());
+  }
+
+  void Record(Network network, IterationMetrics& metrics) {
     RequireNoDivergence(network);
     SetLearningRate(network, metrics.learning_rate);
-    metrics.scores = MeasureOnSamples(network);
-    metrics.scores.objectives["jobs"] = SumScores(workers_, network, own_scores);
-
     const bool may_be_combined = iteration_ > iterations_ - CombinedCount();
     if ((workers_.is_leader() && may_be_combined) || (options_.keep_models && IsNews(iteration_))) {
       folder_.WriteModel(std::to_string(iteration_), network);
     }
-    if (IsNews(iteration_)) folder_.AppendMetrics(metrics.Line(previous_, network));
-    previous_ = std::move(network);
+    if (IsNews(iteration_)) metrics.Compare(previous_, network);
   }
 
-  ModelScores MeasureOnSamples(const Network& network) {
+  ModelScores MeasureOnSamples(const std::function<Network()>& copy_of_network) {
     ModelScores scores;
     for (const auto& [data, sample] : samples_)
-      Measure(device_, workers_, network, data, sample, scores);
+      Measure(device_, workers_, copy_of_network(), data, sample, scores);
     return scores;
   }
 
@@ -200,8 +206,8 @@ class Training {
     trainer_.Finish();
     if (workers_.is_leader()) folder_.WriteModel("combined", Combine());
     workers_.Barrier();
-    const Network final_model = ReadModel(folder_.ModelFile("combined"));
-    const ModelScores scores = MeasureOnSamples(final_model);
+    const ModelScores scores =
+        MeasureOnSamples([&] { return ReadModel(folder_.ModelFile("combined")); });
     if (IsNews(iterations_ + 1)) folder_.AppendMetrics(FinalMetricsLine(scores));
     if (workers_.is_leader()) folder_.RenameModel("combined", "final");
     Log("Worker {} took {:.1f} s of CPU time, of which its own thread spent {:.1f} s in steps",

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/json.h"
 #include "train/nnet-diagnostics.h"
 #include "train/progress.h"
 
@@ -25,13 +24,10 @@ void AddScores(const ModelScores& scores, JsonValue& json) {
   json["accuracy"] = ByOutputAndData(scores.accuracies);
 }
 
-JsonValue ByComponent(const Network& network, const DoubleVector& values) {
-  JsonValue json = JsonValue::object();
-  for (size_t c = 0; c < values.size(); ++c) {
-    const NamedComponent& named = network.components[c];
-    if (named.component->update()) json[named.name] = Rounded(values[c]);
-  }
-  return json;
+Network OneComponent(const Network& network, size_t number) {
+  Network one;
+  one.components.push_back(network.components[number]);
+  return one;
 }
 
 }  // namespace
@@ -59,17 +55,31 @@ ScoresByOutput SumScores(Workers& workers, const Network& network, const ScoresB
   return scores;
 }
 
-void Measure(Device device, Workers& workers, const Network& network, const std::string& data,
+void Measure(Device device, Workers& workers, Network network, const std::string& data,
              const std::vector<Minibatch>& sample, ModelScores& scores) {
-  Diagnostics diagnostics(device, ScoringModes().Apply(network), {.compute_accuracy = true});
+  Diagnostics diagnostics(device, ScoringModes().Apply(std::move(network)),
+                          {.compute_accuracy = true});
   for (const Minibatch& minibatch : sample) {
     WithContext(minibatch.origin, [&] { diagnostics.Add(minibatch); });
   }
-  scores.objectives[data] = SumScores(workers, network, diagnostics.Objectives());
-  scores.accuracies[data] = SumScores(workers, network, diagnostics.Accuracies());
+  const Network& measured = diagnostics.network().network();
+  scores.objectives[data] = SumScores(workers, measured, diagnostics.Objectives());
+  scores.accuracies[data] = SumScores(workers, measured, diagnostics.Accuracies());
 }
 
-std::string IterationMetrics::Line(const Network& previous, const Network& network) const {
+void IterationMetrics::Compare(const Network& previous, const Network& network) {
+  change = relative_change = JsonValue::object();
+  // One at a time, since Progress makes several copies.
+  for (size_t c = 0; c < network.components.size(); ++c) {
+    const NamedComponent& named = network.components[c];
+    if (!named.component->update()) continue;
+    const Progress progress(OneComponent(previous, c), OneComponent(network, c));
+    change[named.name] = Rounded(progress.Changes().front());
+    relative_change[named.name] = Rounded(progress.RelativeChanges().front());
+  }
+}
+
+std::string IterationMetrics::Line() const {
   JsonValue json = {
       {"iteration", iteration},
       {"iterations", iterations},
@@ -82,9 +92,8 @@ std::string IterationMetrics::Line(const Network& previous, const Network& netwo
       {"frames_per_second", Rounded(static_cast<double>(totals.frames) / totals.seconds)},
       {"loader_wait_seconds", Rounded(totals.loader_wait_seconds)}};
   AddScores(scores, json);
-  const Progress progress(previous, network);
-  json["change"] = ByComponent(network, progress.Changes());
-  json["relative_change"] = ByComponent(network, progress.RelativeChanges());
+  json["change"] = change;
+  json["relative_change"] = relative_change;
   return JsonText(json);
 }
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "base/json.h"
 #include "train/minibatch.h"
 #include "train/workers/workers.h"
 
@@ -30,12 +31,13 @@ struct ModelScores {
 ScoresByOutput SumScores(Workers& workers, const Network& network, const ScoresByOutput& own);
 
 // Adds the scores in test mode on a sample, of which each worker has a part.
-void Measure(Device device, Workers& workers, const Network& network, const std::string& data,
+void Measure(Device device, Workers& workers, Network network, const std::string& data,
              const std::vector<Minibatch>& sample, ModelScores& scores);
 
 struct IterationMetrics {
   // `previous` is the model of the iteration before.
-  [[nodiscard]] std::string Line(const Network& previous, const Network& network) const;
+  void Compare(const Network& previous, const Network& network);
+  [[nodiscard]] std::string Line() const;
 
   int iteration = 0;
   int iterations = 0;
@@ -45,6 +47,9 @@ struct IterationMetrics {
   std::optional<float> dropout;
   IterationTotals totals;
   ModelScores scores;
+  // By component.
+  JsonValue change;
+  JsonValue relative_change;
 };
 
 struct RunPlan {
