@@ -87,6 +87,23 @@ TEST_P(Int8, TdnnGemmsAreNearButNotExact) {
   }
 }
 
+// Without the rotation a step would be 200 / 191, and its rounding 0.3 of what the others add up
+// to.
+TEST_P(Int8, AFewLargeValuesLeaveLevelsForTheOthers) {
+  constexpr int kDepth = 2 * 256 + 11;
+  Matrix x(Tabulate(rows_, kDepth, [&](int, int) { return 50 + random_.Gaussian(); }));
+  const Matrix weights = RandomMatrix(random_, 260, kDepth);
+  for (int row = 0; row < rows_; ++row) x(row, 300) += 200;
+  const Matrix found = Gemm(x, weights);
+  const DoubleMatrix exact = Exact(x, weights);
+  const double squares = Sum(Size(exact.values()), [&](int i) {
+    return std::pow(found.values()[i] - exact.values()[i], 2);
+  });
+  EXPECT_LT(std::sqrt(squares / Size(exact.values()) / kDepth), 0.2);
+  x(0, 7) = kInfinity;
+  EXPECT_TRUE(std::isnan(Gemm(x, weights)(0, 0)));
+}
+
 // Rows that are at their top level but for one place meet every pattern of eight weights. Rounding
 // then costs less than the step of a weight, and a single overflow hundreds of them.
 TEST_P(Int8, ExtremeValuesDoNotOverflow) {

@@ -59,6 +59,57 @@ inline QuantizedRow Quantize(std::span<const float> row, uint8_t* levels, const 
   return {hn::GetLane(least), step, sum / static_cast<float>(row.size()), levels};
 }
 
+// A few large values, as Transformers have, would take nearly all the levels of their row. The same
+// rotation of both operands keeps their products, and spreads each value over sixteen columns.
+inline constexpr int kSpread = 16;
+inline constexpr int kSpreadBlock = kSpread * kSpread;
+
+// Its cost is small only beside that of many outputs.
+inline bool IsSpread(const CuSubMatrix& weights) {
+  return std::min(weights.rows(), weights.cols()) >= kSpreadBlock;
+}
+
+// out = Hadamard's transform of row - offset, in each whole block. The rest is only shifted.
+inline void Spread(std::span<const float> row, float offset, float* out) {
+  const Whole d;
+  const int whole = Size(row) / kSpreadBlock * kSpreadBlock;
+  for (int block = 0; block < whole; block += kSpreadBlock) {
+    for (ptrdiff_t col = block; col < block + kSpread; col += kLanes) {
+      std::array<hn::Vec<Whole>, kSpread> v;
+      HWY_UNROLL(16)
+      for (ptrdiff_t i = 0; i < kSpread; ++i)
+        v[i] = hn::Sub(hn::LoadU(d, &row[col + i * kSpread]), hn::Set(d, offset));
+      HWY_UNROLL(4)
+      for (int stage = 0; stage < 4; ++stage) {
+        HWY_UNROLL(16)
+        for (int i = 0; i < kSpread; ++i) {
+          const int j = i ^ 1 << stage;
+          if (i < j) v[j] = hn::Sub(std::exchange(v[i], hn::Add(v[i], v[j])), v[j]);
+        }
+      }
+      HWY_UNROLL(16)
+      for (ptrdiff_t i = 0; i < kSpread; ++i)
+        hn::StoreU(hn::Mul(v[i], hn::Set(d, 0.25F)), d, out + col + i * kSpread);
+    }
+  }
+  for (int col = whole; col < Size(row); ++col) out[col] = row[col] - offset;
+}
+
+// The row's mean stays out of the transform, which would gather it in a few columns.
+inline QuantizedRow QuantizeSpread(std::span<const float> row, uint8_t* levels, const float* next) {
+  const Whole d;
+  auto sums = hn::Zero(d);
+  int col = 0;
+  for (; col + kLanes <= Size(row); col += kLanes) sums = hn::Add(sums, hn::LoadU(d, &row[col]));
+  const float sum = std::reduce(row.begin() + col, row.end(), hn::GetLane(hn::SumOfLanes(d, sums)));
+  const float mean = NanUnlessFinite(sum) / static_cast<float>(row.size());
+  thread_local std::vector<float> spread;
+  spread.resize(std::max(spread.size(), row.size()));
+  Spread(row, mean, spread.data());
+  const QuantizedRow centred = Quantize(std::span(spread).first(row.size()), levels, next);
+  return {centred.least + mean, centred.step, mean, levels};
+}
+
 // For a row of weights that fills whole runs.
 inline float WeightStep(std::span<const float> row) {
   float most = 0;
@@ -98,8 +149,11 @@ class QuantizedWeights {
       std::memset(memory, 0, bytes);
       std::vector<float> row(depth_);
       for (int output = 0; output < weights.rows(); ++output) {
-        std::copy_n(RowData(weights, output), weights.cols(), row.begin());
-        Pack(row, PanelIn(memory, output), output % kPanel);
+        const std::span<const float> exact(RowData(weights, output), weights.cols());
+        IsSpread(weights) ? Spread(exact, 0, row.data())
+                          : void(std::ranges::copy(exact, row.begin()));
+        Pack(row, std::reduce(exact.begin(), exact.end()), PanelIn(memory, output),
+             output % kPanel);
       }
     });
   }
@@ -113,7 +167,7 @@ class QuantizedWeights {
     return *reinterpret_cast<Panel*>(static_cast<char*>(memory) + output / kPanel * PanelBytes());
   }
 
-  static void Pack(std::span<const float> row, Panel& panel, size_t lane) {
+  static void Pack(std::span<const float> row, float exact_sum, Panel& panel, size_t lane) {
     const float step = WeightStep(row);
     int sum = 0;
     for (size_t k = 0; k < row.size(); ++k) {
@@ -123,8 +177,7 @@ class QuantizedWeights {
     }
     panel.steps[lane] = step;
     panel.sums[lane] = step * static_cast<float>(sum);
-    panel.shortfalls[lane] =
-        NanUnlessFinite(std::reduce(row.begin(), row.end())) - panel.sums[lane];
+    panel.shortfalls[lane] = NanUnlessFinite(exact_sum) - panel.sums[lane];
   }
 
   int depth_;
@@ -157,7 +210,7 @@ class QuantizedOperands {
         for (int row = 0, first = FirstRowIn(hull, tile); row < tile.view.rows(); ++row)
           tap.sources[tile.first_row + row] = sources.Want(first + row);
       }
-      sources.QuantizeWanted(threads);
+      sources.QuantizeWanted(threads, IsSpread(op.weights.Cols(set.first_col, set.width)));
     }
   }
 
@@ -177,10 +230,11 @@ class QuantizedOperands {
       return &rows_[row];
     }
 
-    void QuantizeWanted(const Threads& threads) {
+    void QuantizeWanted(const Threads& threads, bool is_spread) {
+      const auto quantize = is_spread ? QuantizeSpread : Quantize;
       ForEachRow(threads, values_, [&](int row) HWY_ATTR {
         if (rows_[row].levels == nullptr) return;
-        rows_[row] = Quantize(std::span(RowData(values_, row), values_.cols()), LevelsOf(row),
+        rows_[row] = quantize(std::span(RowData(values_, row), values_.cols()), LevelsOf(row),
                               RowData(values_, std::min(row + 2, values_.rows() - 1)));
       });
     }
