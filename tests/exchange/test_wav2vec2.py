@@ -46,7 +46,9 @@ class PlainModel:
             name = f"feature_extractor.conv_layers.{i}"
             weights = self.tensors[f"{name}.conv.weight"]
             windows = sliding_window_view(x, weights.shape[2], axis=0)[::stride]
-            x = np.einsum("tik,oik->to", windows, weights) + self.tensors.get(f"{name}.conv.bias", 0)
+            x = np.einsum("tik,oik->to", windows, weights) + self.tensors.get(
+                f"{name}.conv.bias", 0
+            )
             if f"{name}.layer_norm.weight" in self.tensors:
                 x = self.norm(x, f"{name}.layer_norm", axis=1 if self.is_norm_first else 0)
             x = gelu(x)
@@ -81,12 +83,17 @@ class PlainModel:
 
     def log_posteriors(self, samples):
         x = self.convolutions((samples - samples.mean())[:, None] / np.sqrt(samples.var() + 1e-7))
-        x = self.linear(self.norm(x, "feature_projection.layer_norm"), "feature_projection.projection")
+        x = self.linear(
+            self.norm(x, "feature_projection.layer_norm"), "feature_projection.projection"
+        )
         x = x + self.positions(x)
         x = x if self.is_norm_first else self.norm(x, "encoder.layer_norm")
         for i in range(self.config["num_hidden_layers"]):
             name = f"encoder.layers.{i}"
-            for body, norm in (self.attention, "layer_norm"), (self.feed_forward, "final_layer_norm"):
+            for body, norm in (
+                (self.attention, "layer_norm"),
+                (self.feed_forward, "final_layer_norm"),
+            ):
                 if self.is_norm_first:
                     x = x + body(self.norm(x, f"{name}.{norm}"), name)
                 else:

@@ -53,7 +53,12 @@ def test_every_way_to_store_the_weights_gives_one_network(user):
 def test_the_tokens_are_in_small_letters_and_the_folder_may_have_any_name(user):
     (user.folder / "folder").rename(user.folder / ODD_FOLDER)
     user.run("jebena import it* model")
-    assert user.read("model/tokens.txt").split() == [b"<blank>", b"<unused>", b"<space>", *b"a b c d".split()]
+    assert user.read("model/tokens.txt").split() == [
+        b"<blank>",
+        b"<unused>",
+        b"<space>",
+        *b"a b c d".split(),
+    ]
     assert user.read("model/format") == b"jebena-recognizer 2\n"
     wav2vec2.write_folder(user.folder / "other", KINDS["layer"])
     user.stops("jebena import other model", "--overwrite")
@@ -167,5 +172,7 @@ def test_offline_only_the_cache_is_read(user, hub):
     user.stops("HF_HUB_OFFLINE=1 jebena import someone/tiny model", "HF_HUB_OFFLINE")
     cache = "hf/hub/models--someone--tiny"
     user.run(f"mkdir -p {cache}/{{refs,snapshots}} && echo 0af >{cache}/refs/main")
-    user.run(f"mv folder {cache}/snapshots/0af && HF_HUB_OFFLINE=1 jebena import someone/tiny model")
+    user.run(
+        f"mv folder {cache}/snapshots/0af && HF_HUB_OFFLINE=1 jebena import someone/tiny model"
+    )
     assert hub.tokens == []

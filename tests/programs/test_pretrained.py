@@ -44,7 +44,9 @@ def error_rate(shell, model, test="test.txt"):
 
 def layer(shell, model, name):
     text = shell.run(f"nnet-am-copy --binary=false {model}/final.mdl -").stdout
-    return re.search(rf"<ComponentName> {re.escape(name)} .*?<LinearParams>(.*?)]", text, re.DOTALL)[1]
+    return re.search(
+        rf"<ComponentName> {re.escape(name)} .*?<LinearParams>(.*?)]", text, re.DOTALL
+    )[1]
 
 
 def test_greedy_decoding_merges_repeats_and_splits_at_spaces(shell):
@@ -83,11 +85,16 @@ def test_a_long_recording_is_transcribed_and_with_a_graph_has_its_words_at_their
     user.write("words.txt", "\n".join(WORDS))
     user.run("jebena change-language-model --word-list --overwrite tuned words.txt tuned")
     assert float(user.run("jebena evaluate tuned long.txt").stdout.split()[1]) < 10
-    rows = [line.split("\t") for line in user.run("jebena run --times tuned long.wav").stdout.splitlines()]
+    rows = [
+        line.split("\t")
+        for line in user.run("jebena run --times tuned long.wav").stdout.splitlines()
+    ]
     right, start = 0, PAUSE
     for word in said:
         end = start + LETTER * len(word)
-        right += [w for _, t, length, w in rows if start < float(t) + float(length) / 2 < end] == [word]
+        right += [w for _, t, length, w in rows if start < float(t) + float(length) / 2 < end] == [
+            word
+        ]
         start = end + PAUSE
     assert right > 0.9 * len(said)
 
@@ -107,7 +114,9 @@ def test_an_encoder_gets_a_head_for_another_alphabet(user, units):
     for name in "train.txt", "test.txt":
         rows = (line.split("\t") for line in user.read(name).decode().splitlines())
         user.write(name, "".join(f"{file}\t{text.translate(greek)}\n" for file, text in rows))
-    user.write("lexicon.txt", "".join(f"{w.translate(greek)} {' '.join(w.upper())}\n" for w in WORDS))
+    user.write(
+        "lexicon.txt", "".join(f"{w.translate(greek)} {' '.join(w.upper())}\n" for w in WORDS)
+    )
     lexicon = "--lexicon=lexicon.txt" if units == "phones" else ""
     user.run(f"jebena train recognizer --from=encoder {LEARN} {lexicon} train.txt new")
     assert error_rate(user, "new") < 10
@@ -137,9 +146,16 @@ def test_an_encoder_gets_a_head_for_labels_and_that_can_be_tuned(user):
 def test_frozen_layers_stay_and_are_computed_once_unless_the_audio_varies(user, option):
     user.run("mkdir noises")
     user.write("noises/hum.wav", tone(50, 2))
-    result = user.run(f"jebena train recognizer --from=tuned {LEARN} --epochs=5 --frozen-layers=1 {option} train.txt new")
+    frozen = f"--epochs=5 --frozen-layers=1 {option}"
+    result = user.run(
+        f"jebena train recognizer --from=tuned {LEARN} {frozen} train.txt new"
+    )
     assert ("Computing the frozen layers" in result.stderr) == (not option)
-    for name, stays in ("layer0.conv2", True), ("layer1.attention.in", True), ("layer2.attention.in", False):
+    for name, stays in (
+        ("layer0.conv2", True),
+        ("layer1.attention.in", True),
+        ("layer2.attention.in", False),
+    ):
         assert (layer(user, "new", name) == layer(user, "tuned", name)) == stays
 
 

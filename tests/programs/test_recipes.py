@@ -120,4 +120,8 @@ def test_pretrained_measures_an_imported_model_its_tuning_and_a_graph(shell):
     wav2vec2.write_folder(shell.folder / "tiny", config, tokens=tokens)
     output, train, test = run_recipe(shell, "pretrained", "--model=tiny --corpus=. --dir='my exp'")
     assert (len(train), len(test)) == (40, 20)
-    assert re.findall(r"set, (\S+):\n%WER \S+ \[ \d+ / 20", output) == ["imported", "tuned", "ten-words"]
+    assert re.findall(r"set, (\S+):\n%WER \S+ \[ \d+ / 20", output) == [
+        "imported",
+        "tuned",
+        "ten-words",
+    ]

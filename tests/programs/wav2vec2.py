@@ -27,7 +27,8 @@ SHARED = {
 }
 KINDS = {
     "group": SHARED,
-    "layer": SHARED | {"feat_extract_norm": "layer", "do_stable_layer_norm": True, "conv_bias": True},
+    "layer": SHARED
+    | {"feat_extract_norm": "layer", "do_stable_layer_norm": True, "conv_bias": True},
 }
 SMALLEST = SHARED | {
     "conv_dim": [2],
@@ -58,7 +59,10 @@ def shapes(config):
         below = dim
     add("feature_projection.layer_norm", below)
     add("feature_projection.projection", hidden, below)
-    taps, width = config["num_conv_pos_embeddings"], hidden // config["num_conv_pos_embedding_groups"]
+    taps, width = (
+        config["num_conv_pos_embeddings"],
+        hidden // config["num_conv_pos_embedding_groups"],
+    )
     positions = {"weight_g": (1, 1, taps), "weight_v": (hidden, width, taps), "bias": (hidden,)}
     found.update({f"encoder.pos_conv_embed.conv.{name}": x for name, x in positions.items()})
     add("encoder.layer_norm", hidden)
@@ -84,7 +88,7 @@ def tensors(config, head=True):
     def values(name, shape):
         deviation = math.prod(shape[1:]) ** -0.5 if len(shape) > 1 else 0.1
         means = [name.endswith(("norm.weight", "weight_g"))] * math.prod(shape)
-        # These mostly smooth the filter bank that the first one is, which makes tones easy to learn.
+        # These mostly smooth the first, a filter bank, which makes tones easy to learn.
         if re.search(r"[1-9]\.conv\.weight", name):
             means = [(i == j) / 2 for i, j, _ in itertools.product(*map(range, shape))]
             deviation /= 4

@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import functools
 import shutil
-from pathlib import Path
 
 from jebena.classifier import check
 from jebena.classifier.clips import Clips
@@ -22,6 +21,7 @@ from jebena.model import audio, features, front_end, network
 from jebena.model.from_audio import ModelFromAudio
 from jebena.model.work import MODEL
 from jebena.pretrained import encoder
+from jebena.pretrained.new_head import WITH_HEAD, add_head
 from jebena.pretrained.options import NewHeadOptions
 from jebena.script import files
 from jebena.script.options import COUNT, COUNTS, DROPOUT, FILE, HERTZ, PERCENT, RATE, SWITCH, Option
@@ -99,13 +99,13 @@ def prepare_audio(model: ModelFromAudio) -> None:
 
 
 def train_on_encoder(model: ModelFromAudio, options: ClassifierOptions, training: Training) -> None:
-    network = Path("with-head.raw")
-    model.once("head", lambda: encoder.add_head(model, len(read_labels()), network))
     run = encoder.EncoderTraining(model, options, training)
     if not training.final.exists():
         clips = Clips(model, options.num_frames[0] / 100)
-        run.fit(network, [*clips.examples(tables.TRAIN)], [*clips.examples(tables.VALID)])
-    run.merge(network, NETWORK)
+        train, valid = ([*clips.examples(keys)] for keys in (tables.TRAIN, tables.VALID))
+        model.once("head", lambda: add_head(model, options, len(read_labels()), train))
+        run.fit(WITH_HEAD, train, valid)
+    run.merge(WITH_HEAD, NETWORK)
 
 
 def train(model: ModelFromAudio, options: ClassifierOptions, training: Training) -> None:

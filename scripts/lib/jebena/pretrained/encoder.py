@@ -16,7 +16,7 @@ from jebena.model import audio, front_end
 from jebena.model.audio import Example
 from jebena.model.features import gather_archives
 from jebena.model.from_audio import ModelFromAudio
-from jebena.model.work import MODEL, ORIGINAL, WAVEFORM, Work
+from jebena.model.work import MODEL, ORIGINAL, WAVEFORM
 from jebena.pretrained import sizes
 from jebena.pretrained.options import EncoderOptions
 from jebena.programs import as_name
@@ -36,14 +36,6 @@ def take_front_end() -> None:
         shutil.copyfile(ORIGINAL / name, MODEL / name)
 
 
-def add_head(work: Work, outputs: int, network: Path) -> None:
-    """Writes the original's encoder with a new head, which has more to learn than the rest."""
-    head = f"output-layer name=output input=top dim={outputs} learning-rate-factor=10"
-    files.write_lines(xconfig := Path("head.xconfig"), [head])
-    name = "final.mdl" if (ORIGINAL / "final.mdl").exists() else "final.raw"
-    work.jobs.run("nnet-init", f"{ORIGINAL}/{name}", str(xconfig), str(network))
-
-
 class EncoderTraining:
     def __init__(
         self,
@@ -56,6 +48,8 @@ class EncoderTraining:
         self.model, self.options, self.training = model, options, training
         self.jobs, self.objective = model.jobs, objective
         self.is_from_audio = bool(options.noise or options.reverb)
+        self.last_frozen = f"layer{options.frozen_layers}"
+        self.rate = float(options.texts["--learning-rate"])
 
     def given(self, flag: str) -> str:
         return self.options.texts[flag] if self.options.given[flag] else ""
@@ -82,7 +76,7 @@ class EncoderTraining:
 
         with self.jobs.using(self.jobs.log, explain):
             upper = "/dev/null" if self.is_from_audio else initial
-            self.jobs.run("nnet-split", subsampling, str(network), f"layer{frozen}", LOWER, upper)
+            self.jobs.run("nnet-split", subsampling, str(network), self.last_frozen, LOWER, upper)
         if self.is_from_audio:
             edits = (f"freeze name=layer{n}; freeze name=layer{n}.*" for n in range(frozen + 1))
             self.jobs.run("nnet-copy", f"--edits={'; '.join(edits)}", str(network), initial)
@@ -143,12 +137,11 @@ class EncoderTraining:
             f"--iterations={ITERATIONS}",
             f"--rematerialize={str(chosen.rematerializes).lower()}",
         ]
-        rate = float(options.texts["--learning-rate"])
         schedule = Schedule(
             chosen.epochs,
             chosen.minibatch_size,
-            rate,
-            rate / 100,
+            self.rate,
+            self.rate / 100,
             max_models_combine=1,
             optimizer=ADAMW,
         )

@@ -11,6 +11,7 @@ from jebena.model import audio, features, front_end
 from jebena.model.from_audio import ModelFromAudio
 from jebena.model.work import MODEL
 from jebena.pretrained import encoder
+from jebena.pretrained.new_head import WITH_HEAD, add_head
 from jebena.recognizer import check, ctc, decoding, language, stages, utterances
 from jebena.recognizer.options import RecognizerOptions
 from jebena.recognizer.tables import read_segments, read_utterances
@@ -19,7 +20,7 @@ from jebena.script.status import tell
 from jebena.training.training import Training
 
 MAX_WHOLE_SECONDS = 30
-WITH_HEAD, TRAINED = Path("with-head.raw"), Path("trained.raw")
+TRAINED = Path("trained.raw")
 
 
 class TrainingFromEncoder:
@@ -56,11 +57,20 @@ class TrainingFromEncoder:
         run.merge(network, result)
         ctc.assemble(self.model, result)
 
+    def shorter(self) -> list[Segment]:
+        return [*map(utterances.whole, utterances.for_flat_start(self.utterances))]
+
+    def add_head(self) -> None:
+        tokens = ctc.write_tokens()
+        examples = ctc.examples(self.model, self.shorter(), self.options.srand)
+        add_head(self.model, self.options, tokens, examples, ctc.objective())
+
     def align(self) -> None:
         """A first training on the shorter files, which then tells where to cut the long ones."""
         tell("Stage 1 of 2: a training on the shorter files, to align the others")
-        shorter = [*map(utterances.whole, utterances.for_flat_start(self.utterances))]
-        self.fit(self.model.training_in("flat-start"), WITH_HEAD, shorter, Path("aligning.raw"))
+        self.fit(
+            self.model.training_in("flat-start"), WITH_HEAD, self.shorter(), Path("aligning.raw")
+        )
         sources = language.LANG, f"{MODEL}/tree", decoding.ACOUSTIC_MODEL
         aligner = stages.feature_aligner(self.model, decoding.ACOUSTIC_MODEL)
         stages.align(self.model, self.to_cut(), sources, aligner)
@@ -68,8 +78,8 @@ class TrainingFromEncoder:
     def train(self) -> None:
         """Gives the model its network, and the first candidate its graph."""
         model = self.model
-        model.once("head", lambda: encoder.add_head(model, ctc.write_tokens(), WITH_HEAD))
         model.keep()
+        model.once("head", self.add_head)
         training = model.training_in("train")
         if self.must_cut:
             model.once("alignments", self.align)
