@@ -147,9 +147,7 @@ def test_frozen_layers_stay_and_are_computed_once_unless_the_audio_varies(user, 
     user.run("mkdir noises")
     user.write("noises/hum.wav", tone(50, 2))
     frozen = f"--epochs=5 --frozen-layers=1 {option}"
-    result = user.run(
-        f"jebena train recognizer --from=tuned {LEARN} {frozen} train.txt new"
-    )
+    result = user.run(f"jebena train recognizer --from=tuned {LEARN} {frozen} train.txt new")
     assert ("Computing the frozen layers" in result.stderr) == (not option)
     for name, stays in (
         ("layer0.conv2", True),
