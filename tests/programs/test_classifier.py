@@ -268,7 +268,7 @@ def test_bad_options_are_named(shell, options, words):
     ("damage", "words"),
     [
         ("rm model/format", ["model: not a model folder"]),
-        ("echo jebena-classifier 2 >model/format", ["model/format", "jebena-classifier 2"]),
+        ("echo jebena-classifier 3 >model/format", ["model/format", "jebena-classifier 3"]),
         ("rm model/cmvn.conf", ["model/cmvn.conf: no such file"]),
         ("truncate --size=500 model/final.raw", ["model/final.raw"]),
         ("sed -i 1d model/labels.txt", ["model/labels.txt", "one line for each output"]),

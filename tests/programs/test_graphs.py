@@ -138,7 +138,7 @@ def test_a_lexicon_is_read_as_people_save_it(shell, lang):
         ("", "<eps> SIL\n", ["bad.txt", "no words"]),
         ("", "\n", ["bad.txt", "no words"]),
         ("--oov=unk", "a A\n", ["--oov", '"unk"']),
-        ("--topology=cat", "a A\n", ["chain or hmm"]),
+        ("--topology=cat", "a A\n", ["chain, ctc or hmm"]),
         ("--silence-probability=1", "a A\n", ["below 1"]),
     ],
 )

@@ -182,8 +182,8 @@ class Builder {
   void AddFirstConvolution(const std::string& name, const std::string& source, int dim, int kernel,
                            int stride) {
     AddNode(fmt::format("input-node name=input dim={}", stride));
-    std::vector<std::string> frames;
-    for (int t = 0; t < kernel / stride; ++t) frames.push_back(fmt::format("Offset(input, {})", t));
+    std::vector<std::string> frames(kernel / stride);
+    for (int t = 0; t < Size(frames); ++t) frames[t] = fmt::format("Offset(input, {})", t);
     top_ = fmt::format("Append({})", Join(frames, ", "));
     dim_ = kernel;
     Step(name + ".samples", "NoOp");

@@ -1,6 +1,7 @@
 // Hugging Face's folders, and the tokens of a CTC model.
 #include <array>
 
+#include "base/text.h"
 #include "exchange/hugging-face/wav2vec2.h"
 #include "fuzz/network-checks.h"
 #include "text/tokens.h"

@@ -37,6 +37,8 @@ def take_front_end() -> None:
 
 
 class EncoderTraining:
+    ANNOUNCEMENT = "Computing the frozen layers"
+
     def __init__(
         self,
         model: ModelFromAudio,
@@ -124,7 +126,7 @@ class EncoderTraining:
         if not self.training.initial.exists():
             self.freeze(network)
         if not self.is_from_audio and not (self.training.checkpoint / "train").exists():
-            tell("Computing the frozen layers")
+            tell(self.ANNOUNCEMENT)
         self.index("train", train, chosen.speeds)
         self.index("valid", valid, [1])
 

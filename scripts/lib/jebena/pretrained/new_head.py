@@ -25,6 +25,8 @@ STEPS, MINIBATCH_SIZE, RATE = 1000, 4, 0.001
 
 
 class HeadTraining(EncoderTraining):
+    ANNOUNCEMENT = "Fitting a new head to the frozen encoder"
+
     def __init__(
         self, model: ModelFromAudio, options: EncoderOptions, objective: Sequence[str]
     ) -> None:
@@ -56,7 +58,6 @@ def add_head(
     model.jobs.run("nnet-init", f"{ORIGINAL}/{name}", str(xconfig), str(blank := Path("blank.raw")))
     run = HeadTraining(model, options, objective)
     if not run.training.final.exists():
-        tell("Fitting a new head to the frozen encoder")
         run.fit(blank, sample_of(examples, options.srand), [])
     run.merge(blank, WITH_HEAD)
     blank.unlink()
