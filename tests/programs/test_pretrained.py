@@ -184,6 +184,7 @@ def test_it_resumes_with_the_bytes_of_an_undisturbed_run(user):
         ("train recognizer --from=with-head train.txt new", "jebena import"),
         ("train recognizer --from=encoder --dim=8 train.txt new", "--dim"),
         ("train recognizer --frozen-layers=1 train.txt new", "pretrained"),
+        ("train recognizer --model=conformer --network=test.txt train.txt new", "not both"),
         ("export vosk tuned new", "pretrained"),
         ("score-pronunciation tuned test-0.wav ab", "CTC"),
         ("run tuned click.wav", "too short"),

@@ -79,6 +79,8 @@ class RecognizerOptions(NewHeadOptions):
             raise Failure("--text adds to an estimated language model, so not to --arpa")
         if self.texts["--pdfs"] and self.texts["--min-biphone-count"]:
             raise Failure("give --pdfs or --min-biphone-count, not both")
+        if self.texts["--network"] and self.texts["--model"] == "conformer":
+            raise Failure("give --network or --model=conformer, not both")
         super().check()
         tree = "--pdfs", "--min-biphone-count", "--phone-order", "--flat-start-epochs"
         self.check_encoder(["--model", "--layers", *tree])
