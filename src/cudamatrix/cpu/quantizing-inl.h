@@ -97,11 +97,8 @@ inline void Spread(std::span<const float> row, float offset, float* out) {
 
 // The row's mean stays out of the transform, which would gather it in a few columns.
 inline QuantizedRow QuantizeSpread(std::span<const float> row, uint8_t* levels, const float* next) {
-  const Whole d;
-  auto sums = hn::Zero(d);
-  int col = 0;
-  for (; col + kLanes <= Size(row); col += kLanes) sums = hn::Add(sums, hn::LoadU(d, &row[col]));
-  const float sum = std::reduce(row.begin() + col, row.end(), hn::GetLane(hn::SumOfLanes(d, sums)));
+  const float sum =
+      SumOver(Size(row), [=](auto d, int col) HWY_ATTR { return hn::LoadU(d, &row[col]); });
   const float mean = NanUnlessFinite(sum) / static_cast<float>(row.size());
   thread_local std::vector<float> spread;
   spread.resize(std::max(spread.size(), row.size()));

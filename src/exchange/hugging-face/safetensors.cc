@@ -7,6 +7,8 @@
 #include <cmath>
 #include <set>
 
+#include "base/half.h"
+
 namespace jebena::hugging_face {
 namespace {
 
@@ -60,18 +62,7 @@ JsonObject ReadHeader(Input& input) {
   return {text, input.name()};
 }
 
-float FromHalf(uint16_t bits) {
-  constexpr int kFractionBits = 10;
-  constexpr int kBias = 15;
-  const int exponent = bits >> kFractionBits & (2 * kBias + 1);
-  const int fraction = bits % (1 << kFractionBits) + (exponent > 0 ? 1 << kFractionBits : 0);
-  const float size =
-      exponent > 2 * kBias
-          ? std::numeric_limits<float>::infinity()
-          : std::ldexp(static_cast<float>(fraction), std::max(exponent, 1) - kBias - kFractionBits);
-  return static_cast<int16_t>(bits) < 0 ? -size : size;
-}
-
+float FromHalf(uint16_t bits) { return static_cast<float>(static_cast<double>(Half{bits})); }
 float FromBfloat16(uint16_t bits) { return std::bit_cast<float>(uint32_t{bits} << 16U); }
 
 template <class Element>

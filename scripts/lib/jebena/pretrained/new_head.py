@@ -1,7 +1,7 @@
 """Puts a new head on a pretrained encoder, and fits it while all below is frozen.
 
 A head that knows nothing pushes the encoder toward one output for all frames, from which CTC takes
-many steps to recover (on this order, see Kumar et al., 2022).
+many steps to recover.
 """
 
 from __future__ import annotations
@@ -16,6 +16,7 @@ from jebena.model.work import ORIGINAL
 from jebena.pretrained import sizes
 from jebena.pretrained.encoder import EncoderTraining
 from jebena.pretrained.options import EncoderOptions
+from jebena.recognizer.sizes import clamp
 from jebena.script import files
 from jebena.script.status import tell
 
@@ -34,8 +35,8 @@ class HeadTraining(EncoderTraining):
         self.is_from_audio, self.last_frozen, self.rate = False, "top", RATE
 
     def choose_sizes(self, train: Sequence[Example]) -> sizes.Sizes:
-        epochs = round(STEPS * MINIBATCH_SIZE / len(train))
-        return sizes.Sizes([1], min(max(epochs, 2), 30), MINIBATCH_SIZE, rematerializes=False)
+        epochs = clamp(STEPS * MINIBATCH_SIZE / len(train), 2, 30)
+        return sizes.Sizes([1], epochs, MINIBATCH_SIZE, rematerializes=False)
 
 
 def sample_of(examples: Sequence[Example], seed: int) -> list[Example]:

@@ -6,6 +6,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from jebena.recognizer.sizes import clamp
+
 SPEEDS = 0.9, 1, 1.1
 MOST_SECONDS_STORED = 60  # A larger minibatch computes its activations twice.
 
@@ -26,7 +28,7 @@ def choose(
 ) -> Sizes:
     """`seconds` has the length of each example. None leaves a size to be chosen."""
     minutes = sum(seconds) / 60
-    passes = min(max(round(24 / math.sqrt(minutes)), 2), 45)
+    passes = clamp(24 / math.sqrt(minutes), 2, 45)
     speeds = speeds or (SPEEDS if epochs or passes >= len(SPEEDS) else [1])
     step_seconds = min(max(2 * math.sqrt(minutes), 4), 64)
     size = minibatch_size or max(round(step_seconds / jobs * len(seconds) / sum(seconds)), 1)

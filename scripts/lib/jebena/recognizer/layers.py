@@ -13,13 +13,6 @@ CONFORMER_HEADS = 4
 FRONT_DIM = 192
 
 
-def spec_augment_layer(bands: float, frames: float) -> str:
-    return (
-        f"spec-augment-layer name=augment freq-max-proportion={bands}"
-        f" time-zeroed-proportion={frames} time-mask-max-frames=10"
-    )
-
-
 def own_layers(sizes: Sizes) -> list[str]:
     """Unless every stride is a multiple of the subsampling, the lowest layers run on all frames.
 
@@ -33,7 +26,8 @@ def own_layers(sizes: Sizes) -> list[str]:
     offsets = "0" if has_cnn else "-2,-1,0,1,2"
     return [
         *network.input_layers(FEATURE_DIM),
-        spec_augment_layer(bands, frames),
+        f"spec-augment-layer name=augment freq-max-proportion={bands}"
+        f" time-zeroed-proportion={frames} time-mask-max-frames=10",
         *front,
         *network.tdnnf_layers(offsets, sizes.dim, (sizes.dim + 3) // 4, sizes.strides, options),
     ]
