@@ -6,8 +6,8 @@ set(kernel_source "")
 set(functors ${CMAKE_CURRENT_LIST_DIR}/ops/functors.inc)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${functors})
 file(READ ${functors} functors)
-foreach(name prelude views map tasks copies sparse softmax normalization batch-norm columns
-    recurrent windows sequences chain numerator denominator)
+foreach(name prelude views bursts map tasks copies sparse softmax normalization batch-norm
+    columns recurrent windows sequences chain numerator denominator)
   set(file ${CMAKE_CURRENT_LIST_DIR}/gpu/kernels/${name}.cl)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
   file(READ ${file} text)
@@ -35,10 +35,12 @@ if(CUDAToolkit_FOUND)
   file(CONFIGURE OUTPUT ${generated}/kernels.cu CONTENT "@kernel_source@" @ONLY)
   list(TRANSFORM gpu_group PREPEND -D OUTPUT_VARIABLE definitions)
   # Machine code also runs on later GPUs of its major version. For any other there is PTX, which
-  # only a driver as new as nvcc can compile. All come from that one PTX, which is quicker to build.
+  # only a driver as new as nvcc can compile. All from 80 on come from one PTX, which is quicker to
+  # build, and has the instruction that rounds to bf16.
   set(JEBENA_CUDA_ARCHITECTURES "75;80;90;100;120" CACHE STRING "GPUs that get machine code")
-  list(TRANSFORM JEBENA_CUDA_ARCHITECTURES PREPEND -gencode=arch=compute_75,code=sm_
+  list(TRANSFORM JEBENA_CUDA_ARCHITECTURES PREPEND -gencode=arch=compute_80,code=sm_
     OUTPUT_VARIABLE machine_code)
+  list(TRANSFORM machine_code REPLACE "_80,code=sm_75$" "_75,code=sm_75")
   add_custom_command(OUTPUT ${generated}/kernel-image.inc DEPENDS ${generated}/kernels.cu
     COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -fatbin ${definitions} kernels.cu -o kernels.fatbin
       ${machine_code} -gencode=arch=compute_75,code=compute_75

@@ -279,10 +279,10 @@ def test_cudnn_convolves_evenly_spaced_offsets_unless_it_refuses_or_errs(shell, 
     expected = filters()
     seen = set(calls(shell))
     assert filters() == pytest.approx(expected, abs=1e-4)
-    for name in ("Forward", "BackwardData", "BackwardFilter"):
+    for name in ("Forward", "BackwardData"):
         assert (f"cudnnConvolution{name}" in seen) == by_cudnn
     if by_cudnn:
-        for name in ("Forward", "BackwardData", "BackwardFilter"):
+        for name in ("Forward", "BackwardData"):
             shell.env["MOCK_FAIL"] = f"cudnnConvolution{name}:{CUDNN_STATUS_NOT_SUPPORTED_SHAPE}"
             assert f"cudnnConvolution{name}" in calls(shell)
             assert filters() == pytest.approx(expected, abs=1e-4)

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.skipif(not MOCK.exists(), reason="built without CUDA")
 KERNELS = sorted(
     name
     for file in (ROOT / "src/cudamatrix/gpu/kernels").iterdir()
-    for name in re.findall(r"^KERNEL (\w+)", file.read_text(), re.MULTILINE)
+    for name in re.findall(r"^KERNEL\S* (\w+)", file.read_text(), re.MULTILINE)
 )
 CHECKING = "with the CPU, as this is its first use"
 CUDA_ERROR_MEMORY_ALLOCATION = 2
@@ -108,7 +108,6 @@ def by_cudnn(*values):
         ("tensor-cores", "lower precision", "--precision=bf16"),
         by_cudnn("cudnnConvolutionForward", "cuDNN's convolution", ""),
         by_cudnn("cudnnConvolutionBackwardData", "cuDNN's convolution", ""),
-        by_cudnn("cudnnConvolutionBackwardFilter", "cuDNN's convolution", ""),
         by_cudnn("cudnnDropoutForward", "cuDNN's dropout", "--cudnn-dropout"),
         by_cudnn("cudnnDropoutBackward", "cuDNN's dropout", "--cudnn-dropout"),
     ],

@@ -26,6 +26,7 @@ struct Settings {
   std::string network = "tdnn-f";
   Shape shape;
   int steps = 48;
+  int natural_gradient_period = 8;  // As in nnet-fit.
 };
 
 // It goes round a few minibatches that are made beforehand, since random numbers are slow.
@@ -35,6 +36,7 @@ class Training {
       : device_(OpenDevice(settings.device)),
         workload_(backend(), settings.network, settings.shape),
         options_(TrainerOptionsFor(settings.network)) {
+    options_.natural_gradient_period = settings.natural_gradient_period;
     const int count = lengths == Lengths::kFixed ? 1 : CeilDivide(settings.steps, 2);
     while (Size(minibatches_) < count) minibatches_.push_back(workload_.Next(lengths));
   }
@@ -139,6 +141,8 @@ int main(int argc, char** argv) {
   settings.shape.Bind(program.options());
   program.options().Bind("network", settings.network, jebena::kNetworkNames);
   program.options().Bind("steps", settings.steps, "Minibatches to time");
+  program.options().Bind("natural-gradient-period", settings.natural_gradient_period,
+                         "As nnet-fit's; 0 measures in every step, as nnet-train does");
   const auto& measure = program.Option<std::string>(
       "measure", "steps", "steps, of fixed and of mixed lengths; a whole training; or kernels");
 

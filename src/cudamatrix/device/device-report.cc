@@ -25,10 +25,12 @@ DeviceReport::DeviceReport(std::string chosen) : chosen_(std::move(chosen)) {
   for (const std::string_view name : kGpuFamilies) families_.emplace_back(name);
 }
 
-void DeviceReport::RunSelfTests() {
+void DeviceReport::RunSelfTests(Scope scope) {
   for (const DeviceFamily& family : families_) {
     for (int i = 0; i < Size(family.devices()); ++i) {
-      std::string& verdict = verdicts_[family.devices()[i].id];
+      const std::string& id = family.devices()[i].id;
+      if (scope == Scope::kChosenDevice && id != chosen_) continue;
+      std::string& verdict = verdicts_[id];
       try {
         DeviceSetup setup;
         std::vector<std::string> faults;

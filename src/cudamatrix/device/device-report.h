@@ -14,7 +14,8 @@ class DeviceReport {
   // Loads every back end. `chosen` is the id of the device to mark.
   explicit DeviceReport(std::string chosen);
 
-  void RunSelfTests();
+  enum class Scope { kAllDevices, kChosenDevice };
+  void RunSelfTests(Scope scope);
   [[nodiscard]] bool AllPassed() const;
 
   [[nodiscard]] std::string Text() const;

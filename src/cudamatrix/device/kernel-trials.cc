@@ -119,6 +119,7 @@ void TryWindows(Trial& trial, Backend& backend) {
   const CuSubMatrix deriv = trial.Input(kResults, kCols);
   const auto result = [&](const char* name) { return trial.Result(name, kResults, kCols); };
   backend.Run(op::SparseGemm{result("a gather"), window, x});
+  backend.Run(op::SparseGemm{trial.Result("a sparse sum", kResults, 1), window, x.Cols(0, 1)});
 
   const CuSubMatrix sums = trial.Result("statistics", kResults, kCols + 1);
   backend.Run(op::SumWindow{sums.Cols(1, kCols), x, window, 1, {}, sums.Cols(0, 1)});
@@ -149,6 +150,16 @@ void TryBatchNorm(Trial& trial, Backend& backend) {
                             moments.Row(1), mask});
   backend.Run(
       op::BatchNormDerivMoments{derivs, x, deriv, moments.Row(0), moments.Row(1), mask, over});
+}
+
+void TryConvolutionGradient(Trial& trial, Backend& backend) {
+  constexpr int kFilters = 9;
+  constexpr std::array kOffsets = {-1, 0, 1};
+  backend.Run(op::AddConvolutionGradient{
+      trial.Result("a convolution's gradient", kFilters, kFilters * Size(kOffsets)),
+      trial.Input(kRows, kCols),
+      trial.Input(kRows, kCols),
+      {kFilters, kFilters, 1, kOffsets}});
 }
 
 void TryStrands(Trial& trial, Backend& backend) {
@@ -212,7 +223,7 @@ void TryChain(Trial& trial) {
 
 void TryOtherKernels(Trial& trial) {
   for (const auto family : {TryElementWise, TryRowWise, TryClipping, TryLstm, TryWindows,
-                            TryTransformer, TryBatchNorm, TryStrands}) {
+                            TryTransformer, TryBatchNorm, TryConvolutionGradient, TryStrands}) {
     family(trial, trial.backend());
   }
 }

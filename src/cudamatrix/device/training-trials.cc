@@ -146,13 +146,11 @@ void TryConvolution(Trial& trial) {
   const CuSubMatrix bias = trial.Input(1, kFilters);
   const CuSubMatrix y = trial.Result("a convolution", kRows, kCols);
   const CuSubMatrix x_deriv = trial.Result("a convolution's derivative", kRows, kCols);
-  const CuSubMatrix gradient = trial.Result("a convolution's gradient", kFilters, weights.cols());
   // The third time it is a graph, if those are on.
   for (int round = 0; round < 3; ++round) {
     const CaptureScope capture(backend);
     backend.Run(op::Convolve{y, x, weights, bias, shape});
     backend.Run(op::ConvolveBackward{x_deriv, y_deriv, weights, shape, WriteMode::kAccumulate});
-    backend.Run(op::AddConvolutionGradient{gradient, x, y_deriv, shape});
   }
 }
 

@@ -23,6 +23,9 @@ op::Map Assembly::Cell::AsMap() const {
   if (terms.empty()) return op::Fill(out, constant);
   if (terms.size() == 1 && constant == 0)
     return {Functor::kMultiply, out, {terms.front().view, terms.front().scale}};
+  // With fewer operands, a thread has more of them under way.
+  if (terms.size() == 2 && constant == 0 && terms[0].scale == 1 && terms[1].scale == 1)
+    return {Functor::kAdd, out, {terms[0].view, terms[1].view}};
   op::Map sum{Functor::kWeightedSum, out};
   for (int i = 0; i < kMostTerms; ++i) {
     sum.in.Append(i < Size(terms) ? terms[i].view : Operand(0));

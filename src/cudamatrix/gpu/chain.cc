@@ -34,30 +34,25 @@ class Denominator {
   static constexpr int kTile = 32;
   static_assert(kTile == kLanes);
 
-  // A matrix of so many rows for each of `count` frames.
-  struct Series {
-    CuSubMatrix operator[](int t) const {
-      return t < 0 ? CuSubMatrix()
-                   : CuSubMatrix(buffer, size_t{1} * t * rows * stride, rows, cols, stride);
-    }
-
-    Buffer* buffer;
-    int rows;
-    int cols;
-    int stride;
-  };
-
-  Series NewSeries(int count, int rows) {
-    const int stride = across_ * span_;
-    return {scratch_.Bytes(sizeof(float) * count * rows * stride), rows, sequences_, stride};
+  // Of so many rows for each of `count` frames.
+  CuSubMatrix NewSeries(int count, int rows) {
+    const int stride = across_ * 4 * span_;
+    return {scratch_.Bytes(sizeof(float) * count * rows * stride), 0, rows, sequences_, stride};
   }
+
+  // A frame of such a graph takes less time than a launch.
+  [[nodiscard]] bool IsSmall() const { return std::max(states_, pdfs_) <= 4 * kThreads; }
 
   // More would fill the GPU better, but each group has to add up all parts of a sum.
   [[nodiscard]] int Parts() const {
     constexpr int kEnoughGroups = 528;
+    if (IsSmall()) return 1;
     return std::min(CeilDivide(std::max(states_, pdfs_), kThreads / span_),
-                    kEnoughGroups / std::min(across_, 2));
+                    CeilDivide(kEnoughGroups, across_));
   }
+
+  // Groups that share a sum can meet only between launches.
+  [[nodiscard]] int FramesPerLaunch() const { return parts_ == 1 ? frames_ : 1; }
 
   [[nodiscard]] Grid EachState(int64_t groups) const {
     return {states_, sequences_, across_ * groups};
@@ -68,37 +63,31 @@ class Denominator {
   }
 
   void Forward() {
-    const Series sums = NewSeries(frames_, parts_);
-    gpu_.Kernel("denominator_inputs", EachTile(), x_[0], op_.in, op_.sequences,
-                op::kChainOutputLimit);
-    for (int t = 0; t < frames_; ++t) {
-      gpu_.Kernel("denominator_alpha", EachState(parts_), AlphaAfter(t), sums[0], AlphaAfter(t - 1),
-                  x_[t], op_.initial, op_.graph.entering, op_.sequences, span_, parts_, t,
-                  op_.leak);
+    const CuSubMatrix sums = NewSeries(frames_, parts_);
+    gpu_.Kernel("denominator_inputs", EachTile(), x_, op_.in, op_.sequences, op::kChainOutputLimit);
+    for (int t = 0; t < frames_; t += FramesPerLaunch()) {
+      gpu_.Kernel("denominator_alpha", EachState(parts_), alphas_, sums, x_, op_.initial,
+                  op_.graph.entering, op_.sequences, span_, parts_, t, t + FramesPerLaunch(),
+                  AlphasKept(), pdfs_, op_.leak);
     }
-    gpu_.Kernel("denominator_totals", EachState(frames_), totals_, sums[0], op_.sequences, span_,
+    gpu_.Kernel("denominator_totals", EachState(frames_), totals_, sums, op_.sequences, span_,
                 parts_);
   }
 
   void Backward() {
-    const Series flows = NewSeries(frames_, pdfs_);
-    const Series betas = NewSeries(2, states_);
-    const Series leaks = NewSeries(2, parts_);
-    for (int t = frames_ - 1; t >= 0; --t) {
-      const int now = t % 2;
-      gpu_.Kernel("denominator_beta", EachState(int64_t{2} * parts_), flows[t], betas[now],
-                  leaks[now], betas[1 - now], leaks[1 - now], AlphaAfter(t - 1), x_[t], totals_,
+    const CuSubMatrix flows = NewSeries(frames_, pdfs_);
+    const CuSubMatrix betas = NewSeries(2, states_);
+    const CuSubMatrix leaks = NewSeries(2, parts_);
+    for (int end = frames_; end > 0; end -= FramesPerLaunch()) {
+      gpu_.Kernel("denominator_beta", EachState(parts_), flows, betas, leaks, alphas_, x_, totals_,
                   op_.initial, op_.graph.leaving, op_.graph.emitting, op_.sequences, span_, parts_,
-                  t, pdfs_, op_.leak);
+                  end - FramesPerLaunch(), end, pdfs_, op_.leak);
     }
-    gpu_.Kernel("denominator_posteriors", EachTile(), op_.posteriors, flows[0], op_.sequences);
+    gpu_.Kernel("denominator_posteriors", EachTile(), op_.posteriors, flows, op_.sequences);
   }
 
   // Only the backward pass needs more than the latest.
   [[nodiscard]] int AlphasKept() const { return op_.posteriors.empty() ? 2 : frames_; }
-  [[nodiscard]] CuSubMatrix AlphaAfter(int t) const {
-    return alphas_[t < 0 ? t : t % AlphasKept()];
-  }
 
   Launcher& gpu_;
   const op::LeakyForwardBackward& op_;
@@ -107,12 +96,12 @@ class Denominator {
   int frames_ = std::max(op_.sequences.longest, 1);
   int states_ = op_.graph.states;
   int pdfs_ = op_.in.cols();
-  int span_ = static_cast<int>(std::bit_ceil<unsigned>(std::min(sequences_, kLanes)));
-  int across_ = CeilDivide(sequences_, span_);
+  int span_ = IsSmall() ? 1 : Strips::SpanFor(std::min(sequences_, 2 * kLanes));
+  int across_ = CeilDivide(sequences_, 4 * span_);
   int parts_ = Parts();
-  Series x_ = NewSeries(frames_, pdfs_);
-  Series alphas_ = NewSeries(AlphasKept(), states_);
-  CuSubMatrix totals_ = scratch_.Matrix(frames_, sequences_);
+  CuSubMatrix x_ = NewSeries(frames_, pdfs_);
+  CuSubMatrix alphas_ = NewSeries(AlphasKept(), states_);
+  CuSubMatrix totals_ = NewSeries(1, frames_);
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "cudamatrix/gpu/assembly.h"
 #include "cudamatrix/gpu/batch-norm.h"
 #include "cudamatrix/gpu/chain.h"
+#include "cudamatrix/gpu/convolution.h"
 #include "cudamatrix/gpu/fused.h"
 #include "cudamatrix/gpu/primitives.h"
 #include "cudamatrix/gpu/tasks.h"

@@ -30,15 +30,24 @@ inline Grid EachElement(const CuSubMatrix& matrix) {
 inline Grid EachRow(int rows, int cols) { return {rows, cols, CeilDivide(rows, kBand)}; }
 inline Grid EachRow(const CuSubMatrix& matrix) { return EachRow(matrix.rows(), matrix.cols()); }
 
-// A thread for each four columns of each row.
-inline Grid EachQuad(const CuSubMatrix& matrix) {
-  const int64_t quads = int64_t{matrix.rows()} * CeilDivide(matrix.cols(), 4);
-  JEBENA_CHECK(quads <= std::numeric_limits<uint32_t>::max() - kThreads);
-  return {matrix.rows(), matrix.cols(), (quads + kThreads - 1) / kThreads};
+// The quads that a thread loads at once of each operand, as in kernels/bursts.cl.
+inline int BurstFor(const Operands& in) { return in.size() <= 2 ? 4 : in.size() <= 4 ? 2 : 1; }
+
+// A group for each multiprocessor of a large GPU. With fewer, it pays to give each thread less.
+inline constexpr int kFillingThreads = 132 * kThreads;
+
+// A thread for each four columns of as many rows as give it `burst` of them.
+inline Grid EachBurst(const CuSubMatrix& matrix, int burst) {
+  const int across = CeilDivide(matrix.cols(), 4);
+  const int rows = std::clamp(CeilDivide(kFillingThreads, std::max(across, 1)),
+                              CeilDivide(matrix.rows(), burst), matrix.rows());
+  const int64_t threads = int64_t{rows} * across;
+  JEBENA_CHECK(threads <= std::numeric_limits<uint32_t>::max() - kThreads);
+  return {rows, matrix.cols(), (threads + kThreads - 1) / kThreads};
 }
 
-// How threads walk down the columns of a matrix; see Strip in kernels/views.cl. That depends on the
-// shape alone, so the order of their sums does too.
+// How threads walk down the columns of a matrix; see Strip in kernels/bursts.cl. That depends on
+// the shape alone, so the order of their sums does too.
 struct Strips {
   // As many quads side by side as the matrix has, up to the lanes.
   static int SpanFor(int cols) {
@@ -48,7 +57,7 @@ struct Strips {
   Strips(const CuSubMatrix& matrix, int quads)
       : span(quads), across(CeilDivide(matrix.cols(), 4 * span)) {
     constexpr int kLeastRowsPerThread = 8;
-    constexpr int kEnoughGroups = 2048;
+    constexpr int kEnoughGroups = 792;  // Two full rounds on an H100.
     const int most = std::clamp(kEnoughGroups / across, 1, 2 * kLeastRowsPerThread * kBand - 1);
     count = std::clamp(matrix.rows() / (kLeastRowsPerThread * (kThreads / span)), 1, most);
     grid = {matrix.rows(), matrix.cols(), int64_t{across} * count};

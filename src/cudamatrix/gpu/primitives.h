@@ -49,6 +49,8 @@ inline void Enqueue(Launcher& gpu, const op::Unpack& op) {
 }
 
 inline void Enqueue(Launcher& gpu, const op::SparseGemm& op) {
+  if (op.out.cols() == 1)
+    return gpu.Kernel("sparse_gemv", EachRow(op.out), op.out, op.left, op.right, op.mode);
   gpu.Kernel("sparse_gemm", EachElement(op.out), op.out, op.left, op.right, op.mode);
 }
 

@@ -26,7 +26,7 @@ struct TaskEntry {
   int32_t span = 0;
   int32_t transpose = 0;
   float scale = 0;
-  int32_t unused = 0;
+  int32_t burst = 0;
   std::array<TaskView, 1 + Operands::kMost> views;  // The result first.
 };
 

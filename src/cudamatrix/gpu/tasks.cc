@@ -27,29 +27,70 @@ TaskOperands ResultAnd(const CuSubMatrix& out, const Operands& in) {
   return all;
 }
 
+// The threads of a row: as few as take it in one burst, if there are rows enough.
+int SpanOf(const op::RowSums& op) {
+  const CuSubMatrix& in = op.in[0].view;
+  const int span = Strips::SpanFor(CeilDivide(in.cols(), BurstFor(op.in)));
+  return in.rows() >= kFillingThreads / span ? span : Strips::SpanFor(in.cols());
+}
+
+Grid GridOf(const op::RowSums& op) {
+  const CuSubMatrix& in = op.in[0].view;
+  return {in.rows(), in.cols(), CeilDivide(in.rows(), kThreads / SpanOf(op))};
+}
+
+// A matrix of one strip gets more and narrower groups, whose threads are done in one burst.
+Strips StripsOf(const op::ColumnSums& op) {
+  const Strips wide(op.in[0].view, Strips::SpanFor(op.out.cols()));
+  return wide.count > 1 ? wide : Strips(op.in[0].view, std::min(wide.span, kLanes / 4));
+}
+
+// A tall matrix is summed by strips first, so that it keeps the whole device busy. Returns the
+// operation that does so, whose results have a row for each strip, and appends those that finish
+// it.
+op::ColumnSums ByStrips(op::ColumnSums op, Scratch& scratch, std::vector<op::Task>& totals) {
+  const int strips = StripsOf(op).count;
+  if (strips == 1) return op;
+  for (CuSubMatrix* out : {&op.out, &op.second_out}) {
+    if (out->empty()) continue;
+    const CuSubMatrix parts = scratch.Matrix(strips, out->cols());
+    totals.emplace_back(
+        op::ColumnSums{Functor::kIdentity, std::exchange(*out, parts), {parts}, op.mode});
+  }
+  op.mode = WriteMode::kOverwrite;
+  return op;
+}
+
 Description Describe(const op::Map& op) {
+  const int burst = BurstFor(op.in);
+  const Grid grid = EachBurst(op.out, burst);
   return {"map_tasks",
-          EachQuad(op.out).groups,
-          {.functor = Number(op.functor)},
+          grid.groups,
+          {.functor = Number(op.functor), .span = grid.rows, .burst = burst},
           ResultAnd(op.out, op.in)};
 }
 
 Description Describe(const op::RowSums& op) {
   return {"row_sum_tasks",
-          EachRow(op.in[0].view).groups,
-          {.functor = Number(op.functor), .accumulate = Number(op.mode)},
+          GridOf(op).groups,
+          {.functor = Number(op.functor),
+           .accumulate = Number(op.mode),
+           .span = SpanOf(op),
+           .burst = BurstFor(op.in)},
           ResultAnd(op.out, op.in)};
 }
 
+// After ByStrips().
 Description Describe(const op::ColumnSums& op) {
-  const Strips strips(op.in[0].view, Strips::SpanFor(op.out.cols()));
+  const Strips strips = StripsOf(op);
   return {"column_sum_tasks",
-          strips.across,
+          strips.grid.groups,
           {.functor = Number(op.functor),
            .second_functor = Number(op.second_functor),
            .accumulate = Number(op.mode),
-           .span = strips.span},
-          {op.out, op.in[0], op.in[1], op.in[2], op.in[3], OrConstant(op.valid, 1), op.second_out}};
+           .span = strips.span,
+           .burst = BurstFor(op.in)},
+          {op.out, op.in[0], op.in[1], op.in[2], op.in[3], op.valid, op.second_out}};
 }
 
 Description Describe(const op::Gemm& op) {
@@ -88,38 +129,45 @@ bool Append(TaskTable& table, const Description& task, int most_buffers) {
   return true;
 }
 
+void LaunchTables(GpuBackend& backend, std::span<const op::Task> tasks) {
+  TaskTable table;
+  std::string_view kernel;
+  const auto launch = [&] {
+    backend.Tallied(kernel, table.groups, table.bytes, [&] { backend.LaunchTasks(kernel, table); });
+    table = {};
+  };
+  for (const op::Task& task : tasks) {
+    const Description description = std::visit([](const auto& op) { return Describe(op); }, task);
+    kernel = description.kernel;
+    while (!Append(table, description, backend.MostBuffersOfTasks())) launch();
+  }
+  if (!table.entries.empty()) launch();
+}
+
 }  // namespace
 
 void Enqueue(Launcher& gpu, const op::Map& op) {
   const Operands& in = op.in;
-  gpu.Kernel("map", EachQuad(op.out), Operand(op.out), op.functor, in[0], in[1], in[2], in[3],
-             in[4], in[5], in[6]);
+  gpu.Kernel("map", EachBurst(op.out, BurstFor(in)), Operand(op.out), op.functor, in[0], in[1],
+             in[2], in[3], in[4], in[5], in[6], BurstFor(in));
 }
 
 void Enqueue(Launcher& gpu, const op::RowSums& op) {
   const Operands& in = op.in;
-  gpu.Kernel("row_sums", EachRow(in[0].view), Operand(op.out), op.functor, in[0], in[1], in[2],
-             in[3], op.mode);
+  gpu.Kernel("row_sums", GridOf(op), Operand(op.out), op.functor, in[0], in[1], in[2], in[3],
+             BurstFor(in), SpanOf(op), op.mode);
 }
 
-// A tall matrix is summed by strips first, so that it keeps the whole device busy.
 void Enqueue(Launcher& gpu, const op::ColumnSums& op) {
-  const Operands& in = op.in;
-  const Strips strips(in[0].view, Strips::SpanFor(op.out.cols()));
-  const auto sum_into = [&](const Operand& first, const Operand& second, WriteMode mode) {
-    gpu.Kernel("column_sums", strips.grid, first, second, op.functor, op.second_functor, in[0],
-               in[1], in[2], in[3], OrConstant(op.valid, 1), strips.span, mode);
-  };
-  if (strips.count == 1) return sum_into(op.out, op.second_out, op.mode);
-
   Scratch scratch(gpu.backend());
-  const CuSubMatrix firsts = scratch.Matrix(strips.count, op.out.cols());
-  const CuSubMatrix seconds = scratch.Matrix(strips.count, op.second_out.cols());
-  sum_into(firsts, seconds, WriteMode::kOverwrite);
-  std::vector<op::Task> totals = {op::ColumnSums{Functor::kIdentity, op.out, {firsts}, op.mode}};
-  if (!op.second_out.empty())
-    totals.emplace_back(op::ColumnSums{Functor::kIdentity, op.second_out, {seconds}, op.mode});
-  EnqueueTasks(gpu.backend(), totals);
+  std::vector<op::Task> totals;
+  const op::ColumnSums first = ByStrips(op, scratch, totals);
+  const Operands& in = op.in;
+  const Strips strips = StripsOf(op);
+  gpu.Kernel("column_sums", strips.grid, Operand(first.out), Operand(first.second_out), op.functor,
+             op.second_functor, in[0], in[1], in[2], in[3], Operand(op.valid), BurstFor(in),
+             strips.span, first.mode);
+  LaunchTables(gpu.backend(), totals);
 }
 
 // The matrices get types that the library has.
@@ -143,18 +191,15 @@ void Enqueue(Launcher& gpu, op::Gemm op) {
 }
 
 void EnqueueTasks(GpuBackend& backend, std::span<const op::Task> tasks) {
-  TaskTable table;
-  std::string_view kernel;
-  const auto launch = [&] {
-    backend.Tallied(kernel, table.groups, table.bytes, [&] { backend.LaunchTasks(kernel, table); });
-    table = {};
-  };
-  for (const op::Task& task : tasks) {
-    const Description description = std::visit([](const auto& op) { return Describe(op); }, task);
-    kernel = description.kernel;
-    while (!Append(table, description, backend.MostBuffersOfTasks())) launch();
-  }
-  if (!table.entries.empty()) launch();
+  if (tasks.empty() || !std::holds_alternative<op::ColumnSums>(tasks.front()))
+    return LaunchTables(backend, tasks);
+  Scratch scratch(backend);
+  std::vector<op::Task> firsts;
+  std::vector<op::Task> totals;
+  for (const op::Task& task : tasks)
+    firsts.emplace_back(ByStrips(std::get<op::ColumnSums>(task), scratch, totals));
+  LaunchTables(backend, firsts);
+  LaunchTables(backend, totals);
 }
 
 void EnqueueOneOrMore(Launcher& gpu, std::span<const op::Task> tasks) {

@@ -122,6 +122,7 @@ class Launches {
     before_.Enqueue(gpu_);
     for (const op::Fused& gemm : with_epilogues_) gpu_.backend().Run(gemm);
     for (const op::Gemm& gemm : gemms_) gpu_.backend().Run(gemm);
+    EnqueueTasks(gpu_.backend(), edges_);
     EnqueueOneOrMore(gpu_, row_sums_);
     after_.Enqueue(gpu_);
   }
@@ -134,8 +135,15 @@ class Launches {
     gemm.left = gemm.left.Rows(FirstRowIn(gemm.out, {copy.to}), copy.to.rows());
     gemm.out = copy.to;
     gemm.mode = kSet;
-    if (copy.from.is_constant) return Multiply(gemm);
-    with_epilogues_.emplace_back(op::GemmWithAddend{gemm, copy.from.view, copy.scale});
+    // For an edge of a few rows in f32, cuBLAS takes ten times as long as our own kernel.
+    constexpr int kFewRows = 64;
+    if (!copy.from.is_constant) {
+      with_epilogues_.emplace_back(op::GemmWithAddend{gemm, copy.from.view, copy.scale});
+    } else if (gemm.out.rows() <= kFewRows && !gemm.HasBfloat16()) {
+      edges_.emplace_back(gemm);
+    } else {
+      Multiply(gemm);
+    }
   }
 
   // In the operands' type, and with zeros up to so many columns.
@@ -238,6 +246,7 @@ class Launches {
   Assembly before_;
   std::vector<op::Fused> with_epilogues_;
   std::vector<op::Gemm> gemms_;
+  std::vector<op::Task> edges_;
   std::vector<op::Task> row_sums_;
   Assembly after_;
 };

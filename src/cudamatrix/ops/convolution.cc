@@ -56,6 +56,13 @@ std::optional<int> FrameWithAllRows(CuTiledMatrix x, int rows) {
 
 }  // namespace
 
+std::optional<int> ConvolutionShape::Spacing() const {
+  const int spacing = Size(offsets) > 1 ? offsets[1] - offsets[0] : 1;
+  const auto differs = [&](int offset, int next) { return next - offset != spacing; };
+  if (std::ranges::adjacent_find(offsets, differs) != offsets.end()) return std::nullopt;
+  return spacing;
+}
+
 void Convolve::Decompose(Backend& backend) const {
   if (!bias.empty()) backend.Run(Fill(out, bias));
   ForEachGemm(shape, x, out, weights, [&](auto in, auto y, auto filters) {

@@ -4,6 +4,7 @@
 //   y(h) = the sum over k of W_k x(h * step + offsets[k]),     x being zero outside its heights.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -33,6 +34,9 @@ struct ConvolutionShape {
     }
     if (overlap.cols > 0) visit(overlap);
   }
+
+  // From one offset to the next, if that is the same throughout.
+  [[nodiscard]] std::optional<int> Spacing() const;
 
   [[nodiscard]] bool Fits(const CuSubMatrix& x, const CuSubMatrix& y,
                           const CuSubMatrix& weights) const {

@@ -375,21 +375,23 @@ TEST_P(ChainObjectiveOn, ADenominatorThatDiesLeavesTheL2TermAlone) {
              1e-6));
 }
 
-// More states than a group has threads, more sequences than a vector has lanes, and so many frames
-// that unscaled probabilities would overflow.
+// More states than a group has threads, or than one group takes alone; more sequences than a vector
+// has lanes; and so many frames that unscaled probabilities would overflow.
 TEST_P(ChainObjectiveOn, LargeMinibatchesEqualTheirSequencesOneAtATime) {
-  denominator_ = LoopingGraph(random_, 300);
-  std::vector<int> lengths = {120};
-  for (int n = 0; n < 18; ++n) lengths.push_back(12 - n / 2);
-  const std::vector<Sequence> sequences = RandomSequences(lengths, true, 280);
-  const Result together = Evaluate(Merged(sequences), SharedBackend(GetParam().device, 3));
-  Score sum;
-  for (int n = 0; n < Size(sequences); ++n) {
-    const Result alone = Evaluate(sequences[n].AsExample(), SharedBackend("cpu"));
-    sum += alone.evaluation.scores.at(0);
-    EXPECT_TRUE(IsNear(together.derivs[n], alone.derivs[0], 2e-5));
+  for (const auto& [states, longest] : {std::pair(300, 120), {1100, 14}}) {
+    denominator_ = LoopingGraph(random_, states);
+    std::vector<int> lengths = {longest};
+    for (int n = 0; n < 18; ++n) lengths.push_back(12 - n / 2);
+    const std::vector<Sequence> sequences = RandomSequences(lengths, true, 280);
+    const Result together = Evaluate(Merged(sequences), SharedBackend(GetParam().device, 3));
+    Score sum;
+    for (int n = 0; n < Size(sequences); ++n) {
+      const Result alone = Evaluate(sequences[n].AsExample(), SharedBackend("cpu"));
+      sum += alone.evaluation.scores.at(0);
+      EXPECT_TRUE(IsNear(together.derivs[n], alone.derivs[0], 2e-5));
+    }
+    EXPECT_NEAR(together.evaluation.scores.at(0).MeanWithPenalty(), sum.MeanWithPenalty(), 1e-5);
   }
-  EXPECT_NEAR(together.evaluation.scores.at(0).MeanWithPenalty(), sum.MeanWithPenalty(), 1e-5);
 }
 
 }  // namespace

@@ -3,8 +3,8 @@ jebena_tests(cuda FOLDERS . LIBRARIES jebena-device jebena-gpu CUDA::cudart CUDA
 
 set(kernel_folder ${PROJECT_BINARY_DIR}/src/generated)
 file(READ ${kernel_folder}/kernels.cu source)
-string(REGEX MATCHALL "\nKERNEL [a-z0-9_]+" names "${source}")
-list(TRANSFORM names REPLACE "\nKERNEL (.+)" "{\"\\1\", Bind(device::\\1)},\n")
+string(REGEX MATCHALL "\nKERNEL[^ ]* [a-z0-9_]+" names "${source}")
+list(TRANSFORM names REPLACE "\nKERNEL[^ ]* (.+)" "{\"\\1\", Bind(device::\\1)},\n")
 list(JOIN names "" table)
 file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/kernel-table.inc CONTENT "@table@" @ONLY)
 

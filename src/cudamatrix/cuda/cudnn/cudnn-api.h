@@ -3,6 +3,7 @@
 
 #include <cudnn.h>
 
+#include <map>
 #include <set>
 
 #include "cudamatrix/cuda/stream.h"
@@ -30,6 +31,11 @@ class Cudnn {
   // The kinds of call that have been made before, and so will not be refused within a graph.
   [[nodiscard]] std::set<std::vector<int64_t>>& accepted() { return accepted_; }
 
+  // By the kind of call. cuDNN plans the whole call to answer that.
+  [[nodiscard]] std::map<std::vector<int64_t>, size_t>& workspace_bytes() {
+    return workspace_bytes_;
+  }
+
   // The library takes long to start, so it does that only now.
   cudnnHandle_t Started() {
     if (!handle_) {
@@ -44,6 +50,7 @@ class Cudnn {
   Stream& stream_;
   Owned<cudnnHandle_t, cudnnDestroy> handle_;
   std::set<std::vector<int64_t>> accepted_;
+  std::map<std::vector<int64_t>, size_t> workspace_bytes_;
 };
 
 using TensorDescriptor = Owned<cudnnTensorDescriptor_t, cudnnDestroyTensorDescriptor>;

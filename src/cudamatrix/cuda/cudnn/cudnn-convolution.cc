@@ -27,10 +27,9 @@ TensorDescriptor DescribeImages(const CuSubMatrix& matrix, int filters) {
 std::shared_ptr<Descriptors> Describe(const op::ConvolutionShape& shape, const CuSubMatrix& x,
                                       const CuSubMatrix& y, Precision precision) {
   const int taps = Size(shape.offsets);
-  const int dilation = taps > 1 ? shape.offsets[1] - shape.offsets[0] : 1;
-  for (int k = 1; k < taps; ++k) {
-    if (shape.offsets[k] - shape.offsets[k - 1] != dilation) return nullptr;
-  }
+  const std::optional<int> spacing = shape.Spacing();
+  if (!spacing) return nullptr;
+  const int dilation = *spacing;
   const int padding = -shape.offsets.front();
   const int last_start = x.cols() / shape.filters_in - 1 + padding - shape.offsets.back();
   if (padding < 0 || shape.offsets.back() < 0 ||
@@ -68,7 +67,7 @@ bool IsRefusal(cudnnStatus_t status) {
   return CUDNN_STATUS_CATEGORY(status) == CUDNN_STATUS_NOT_SUPPORTED;
 }
 
-// The three calls take their arguments in one order: two operands, the convolution, the result.
+// Both calls take their arguments in one order: two operands, the convolution, the result.
 template <class Descriptor>
 struct Operand {
   Descriptor descriptor;
@@ -81,12 +80,18 @@ template <class A, class B, class C>
 bool Call(Cudnn& cudnn, gpu::GpuBackend& backend, auto* ask_workspace, auto* call, auto algorithm,
           const std::shared_ptr<Descriptors>& described, const Operand<A>& first,
           const Operand<B>& second, const Operand<C>& result, const auto& start) {
-  size_t bytes = 0;
-  const cudnnStatus_t status =
-      ask_workspace(cudnn.Started(), first.descriptor, second.descriptor,
-                    described->convolution.get(), result.descriptor, algorithm, &bytes);
-  if (IsRefusal(status)) return false;
-  Check(status, "plan a convolution");
+  std::vector<int64_t> key = described->key;
+  key.push_back(reinterpret_cast<intptr_t>(call));
+  if (!cudnn.workspace_bytes().contains(key)) {
+    size_t needed = 0;
+    const cudnnStatus_t status =
+        ask_workspace(cudnn.Started(), first.descriptor, second.descriptor,
+                      described->convolution.get(), result.descriptor, algorithm, &needed);
+    if (IsRefusal(status)) return false;
+    Check(status, "plan a convolution");
+    cudnn.workspace_bytes()[key] = needed;
+  }
+  const size_t bytes = cudnn.workspace_bytes()[key];
   Scratch scratch(backend);
   void* const workspace = AddressOfBuffer(scratch.Bytes(bytes));
   const CuSubMatrix a = Packed(scratch, first.matrix);
@@ -102,8 +107,7 @@ bool Call(Cudnn& cudnn, gpu::GpuBackend& backend, auto* ask_workspace, auto* cal
                 to);
   };
 
-  std::vector<int64_t> key = described->key;
-  key.insert(key.end(), {reinterpret_cast<intptr_t>(call), keep != 0 ? 1 : 0});
+  key.push_back(keep != 0 ? 1 : 0);
   bool is_refused = false;
   backend.Tallied(
       "convolution", 0, BytesOf(a) + BytesOf(b) + BytesOf(c) * (keep != 0 ? 2 : 1), [&] {
@@ -153,18 +157,6 @@ bool Run(Cudnn& cudnn, const op::ConvolveBackward& op, gpu::GpuBackend& backend)
                     cudnnConvolutionBackwardData, CUDNN_CONVOLUTION_BWD_DATA_ALGO_1, of,
                     Filter{of->weights.get(), op.weights}, Tensor{of->y.get(), op.y_deriv},
                     Tensor{of->x.get(), op.out}, start);
-}
-
-bool Run(Cudnn& cudnn, const op::AddConvolutionGradient& op, gpu::GpuBackend& backend) {
-  const std::shared_ptr<Descriptors> of = Describe(op.shape, op.x, op.y_deriv, op.precision);
-  const auto start = [&](const CuSubMatrix& out) {
-    backend.Run(op::Copy(out, op.out));
-    return true;
-  };
-  return of && Call(cudnn, backend, cudnnGetConvolutionBackwardFilterWorkspaceSize,
-                    cudnnConvolutionBackwardFilter, CUDNN_CONVOLUTION_BWD_FILTER_ALGO_1, of,
-                    Tensor{of->x.get(), op.x}, Tensor{of->y.get(), op.y_deriv},
-                    Filter{of->weights.get(), op.out}, start);
 }
 
 }  // namespace

@@ -3,25 +3,45 @@
 
 #define BATCH_NORM_INPUT VIEW(x), int rectifies
 #define EACH_STRIP(strips) const Strip strip = strip_of(GROUP, cols, LANES, strips)
-#define IN_ROW(m, row) LOAD_IN(strip, VIEW_OF(m), row)
-#define VECTOR(m) (strip.count > 0 ? IN_ROW(m, 0) : quad_of(0.0f))
-#define INPUT(row) rectified(IN_ROW(x, row), rectifies)
+#define VECTOR(m) (strip.count > 0 ? LOAD_IN(strip, VIEW_OF(m), 0) : quad_of(0.0f))
+#define RECTIFIED(value) (rectifies ? Relu(value) : (value))
 
-FUNCTION Quad rectified(Quad x, int rectifies) {
-  FOR_QUAD(k) x.v[k] = rectifies ? Relu(x.v[k]) : x.v[k];
-  return x;
+// A row of a strip: the input, the bypass or the derivative, and dropout's mask.
+typedef struct {
+  Quad in, other, mask;
+  float keep;  // 0 if the row is padding, or does not exist.
+} Frame;
+
+#define FRAMES 2  // In a burst.
+FUNCTION void load_frames(Frame* frames, View x, int rectifies, View others, View masks, View valid,
+                          Burst burst) {
+  const View in[] = {x, others, masks, valid};
+  Quad values[4 * FRAMES];
+  load_bursts(values, FRAMES, in, 4, burst);
+  FOR_UNROLLED(q, FRAMES) {
+    FOR_QUAD(k) frames[q].in.v[k] = RECTIFIED(values[q].v[k]);
+    frames[q].other = values[FRAMES + q];
+    frames[q].mask = values[2 * FRAMES + q];
+    frames[q].keep = count_at(burst, q) > 0 && values[3 * FRAMES + q].v[0] != 0.0f;
+  }
 }
+#define LOAD_FRAMES(others) \
+  Frame frames[FRAMES];     \
+  load_frames(frames, VIEW_OF(x), rectifies, VIEW_OF(others), VIEW_OF(masks), VIEW_OF(valid), burst)
 
 KERNEL batch_norm_sums(SHAPE, VIEW(sums), VIEW(squares), VIEW(slopes), BATCH_NORM_INPUT) {
-  SHARED float scratch[THREADS];
+  QUAD_SCRATCH;
   EACH_STRIP(sums_rows);
+  const View input = VIEW_OF(x);
   Quad sum = quad_of(0.0f), square = quad_of(0.0f), slope = quad_of(0.0f);
-  FOR_ROWS(row, strip, rows) {
-    const Quad in = INPUT(row);
-    FOR_QUAD(k) {
-      sum.v[k] += in.v[k];
-      square.v[k] += Square(in.v[k]);
-      slope.v[k] += ReluSlope(in.v[k]);
+  FOR_BURSTS(burst, 4, strip, rows, cols) {
+    Quad values[4];
+    load_bursts(values, 4, &input, 1, burst);
+    FOR_UNROLLED(q, 4) FOR_QUAD(k) {
+      const float in = count_at(burst, q) > 0 ? RECTIFIED(values[q].v[k]) : 0.0f;
+      sum.v[k] += in;
+      square.v[k] += Square(in);
+      slope.v[k] += ReluSlope(in);
     }
   }
   put_strip(VIEW_OF(sums), strip, sum, 0, scratch);
@@ -30,26 +50,31 @@ KERNEL batch_norm_sums(SHAPE, VIEW(sums), VIEW(squares), VIEW(slopes), BATCH_NOR
 }
 
 // The finishing kernels have a lane for each of the `cols` columns of a block. This sums such a
-// column over the `strips` rows of a matrix, and over its blocks.
-FUNCTION float total_of(MATRIX(parts), int strips, int blocks, int cols,
+// column of two matrices over their `strips` rows, and over their blocks.
+FUNCTION Quad totals_of(MATRIX(firsts), MATRIX(seconds), int strips, int blocks, int cols,
                         SHARED_POINTER float* scratch) {
   const int col = GROUP * LANES + LANE;
-  float sum = 0.0f;
-  for (int i = ROW_IN_BAND; i < (col < cols ? strips * blocks : 0); i += BAND) {
-    sum += AT(parts, i / blocks, i % blocks * cols + col);
+  Quad sums = quad_of(0.0f);
+  for (int place = col; place < (col < cols ? blocks * cols : 0); place += cols) {
+    PRAGMA(unroll 4)
+    for (int strip = ROW_IN_BAND; strip < strips; strip += BAND) {
+      sums.v[0] += AT(firsts, strip, place);
+      sums.v[1] += AT(seconds, strip, place);
+    }
   }
-  return down_group(sum, LANES, scratch);
+  return down_group(sums, LANES, scratch);
 }
-#define TOTAL_OF(m) total_of(m, m##_offset, m##_stride, rows, blocks, cols, scratch)
+#define TOTALS_OF(a, b) \
+  totals_of(a, a##_offset, a##_stride, b, b##_offset, b##_stride, rows, blocks, cols, scratch)
 #define FOR_BLOCKS(place) \
   for (int place = ROW_IN_BAND * cols + col; place < blocks * cols; place += BAND * cols)
 
 KERNEL batch_norm_moments(SHAPE, MATRIX(out), MATRIX(strip_sums), MATRIX(strip_squares), int blocks,
                           float samples, float target_rms, float epsilon, MATRIX(sums),
                           MATRIX(squares)) {
-  SHARED float scratch[THREADS];
-  const float sum = TOTAL_OF(strip_sums);
-  const float square = TOTAL_OF(strip_squares);
+  QUAD_SCRATCH;
+  const Quad totals = TOTALS_OF(strip_sums, strip_squares);
+  const float sum = totals.v[0], square = totals.v[1];
   const int col = GROUP * LANES + LANE;
   if (col >= cols) return;
   FOR_BLOCKS(place) {
@@ -61,34 +86,39 @@ KERNEL batch_norm_moments(SHAPE, MATRIX(out), MATRIX(strip_sums), MATRIX(strip_s
   AT(squares, 0, col) += square;
 }
 
-KERNEL batch_norm(SHAPE, VIEW(out), BATCH_NORM_INPUT, VIEW(means), VIEW(scales), VIEW(masks),
+KERNEL_FOR(4) batch_norm(SHAPE, VIEW(out), BATCH_NORM_INPUT, VIEW(means), VIEW(scales), VIEW(masks),
                   VIEW(valid), VIEW(bypasses), float bypass_scale, int strips) {
   EACH_STRIP(strips);
   const Quad mean = VECTOR(means), scale = VECTOR(scales);
-  FOR_ROWS(row, strip, rows) {
-    const Quad in = INPUT(row), mask = IN_ROW(masks, row), bypass = IN_ROW(bypasses, row);
-    const float keep = is_valid(VIEW_OF(valid), row);
-    Quad y;
-    FOR_QUAD(k) {
-      y.v[k] = BatchNormWithBypass(in.v[k], mean.v[k], scale.v[k], mask.v[k], keep, bypass.v[k],
-                                   bypass_scale);
+  FOR_BURSTS(burst, FRAMES, strip, rows, cols) {
+    LOAD_FRAMES(bypasses);
+    FOR_UNROLLED(q, FRAMES) {
+      const Frame f = frames[q];
+      Quad y;
+      FOR_QUAD(k) {
+        y.v[k] = BatchNormWithBypass(f.in.v[k], mean.v[k], scale.v[k], f.mask.v[k], f.keep,
+                                     f.other.v[k], bypass_scale);
+      }
+      store_at(VIEW_OF(out), burst, q, y);
     }
-    store(VIEW_OF(out), row, strip.col, strip.count, y);
   }
 }
 
-KERNEL batch_norm_deriv_sums(SHAPE, VIEW(sums), VIEW(covariances), BATCH_NORM_INPUT, VIEW(y_deriv),
+KERNEL_FOR(3) batch_norm_deriv_sums(SHAPE, VIEW(sums), VIEW(covariances), BATCH_NORM_INPUT, VIEW(y_deriv),
                              VIEW(means), VIEW(masks), VIEW(valid)) {
-  SHARED float scratch[THREADS];
+  QUAD_SCRATCH;
   EACH_STRIP(sums_rows);
   const Quad mean = VECTOR(means);
   Quad sum = quad_of(0.0f), covariance = quad_of(0.0f);
-  FOR_ROWS(row, strip, rows) {
-    if (!is_valid(VIEW_OF(valid), row)) continue;
-    const Quad in = INPUT(row), dy = IN_ROW(y_deriv, row), mask = IN_ROW(masks, row);
-    FOR_QUAD(k) {
-      sum.v[k] += dy.v[k] * mask.v[k];
-      covariance.v[k] += BatchNormCovariance(dy.v[k], mask.v[k], in.v[k], mean.v[k]);
+  FOR_BURSTS(burst, FRAMES, strip, rows, cols) {
+    LOAD_FRAMES(y_deriv);
+    FOR_UNROLLED(q, FRAMES) {
+      const Frame f = frames[q];
+      if (f.keep == 0.0f) continue;
+      FOR_QUAD(k) {
+        sum.v[k] += f.other.v[k] * f.mask.v[k];
+        covariance.v[k] += BatchNormCovariance(f.other.v[k], f.mask.v[k], f.in.v[k], mean.v[k]);
+      }
     }
   }
   put_strip(VIEW_OF(sums), strip, sum, 0, scratch);
@@ -97,9 +127,9 @@ KERNEL batch_norm_deriv_sums(SHAPE, VIEW(sums), VIEW(covariances), BATCH_NORM_IN
 
 KERNEL batch_norm_deriv_moments(SHAPE, MATRIX(out), MATRIX(strip_sums), MATRIX(strip_covariances),
                                 int blocks, float samples, float target_rms, MATRIX(scales)) {
-  SHARED float scratch[THREADS];
-  const float sum = TOTAL_OF(strip_sums);
-  const float covariance = TOTAL_OF(strip_covariances);
+  QUAD_SCRATCH;
+  const Quad totals = TOTALS_OF(strip_sums, strip_covariances);
+  const float sum = totals.v[0], covariance = totals.v[1];
   const int col = GROUP * LANES + LANE;
   if (col >= cols) return;
   FOR_BLOCKS(place) {
@@ -108,26 +138,28 @@ KERNEL batch_norm_deriv_moments(SHAPE, MATRIX(out), MATRIX(strip_sums), MATRIX(s
   }
 }
 
-KERNEL batch_norm_backward(SHAPE, VIEW(out), BATCH_NORM_INPUT, VIEW(y_deriv), VIEW(means),
+KERNEL_FOR(3) batch_norm_backward(SHAPE, VIEW(out), BATCH_NORM_INPUT, VIEW(y_deriv), VIEW(means),
                            VIEW(scales), VIEW(deriv_means), VIEW(deriv_slopes), VIEW(masks),
                            VIEW(valid), int has_relu, VIEW(repairs), VIEW(squares)) {
-  SHARED float scratch[THREADS];
+  QUAD_SCRATCH;
   EACH_STRIP(squares_rows);
   const Quad mean = VECTOR(means), scale = VECTOR(scales), repair = VECTOR(repairs);
   const Quad deriv_mean = VECTOR(deriv_means), deriv_slope = VECTOR(deriv_slopes);
   Quad square = quad_of(0.0f);
-  FOR_ROWS(row, strip, rows) {
-    const Quad in = INPUT(row), dy = IN_ROW(y_deriv, row), mask = IN_ROW(masks, row);
-    const float keep = is_valid(VIEW_OF(valid), row);
-    Quad dx;
-    FOR_QUAD(k) {
-      const float deriv = Mask(BatchNormBackward(dy.v[k], mask.v[k], in.v[k], mean.v[k], scale.v[k],
-                                                 deriv_mean.v[k], deriv_slope.v[k]),
-                               keep);
-      square.v[k] += Square(deriv);
-      dx.v[k] = has_relu ? ReluBackward(in.v[k], deriv, repair.v[k]) : deriv;
+  FOR_BURSTS(burst, FRAMES, strip, rows, cols) {
+    LOAD_FRAMES(y_deriv);
+    FOR_UNROLLED(q, FRAMES) {
+      const Frame f = frames[q];
+      Quad dx;
+      FOR_QUAD(k) {
+        const float deriv = Mask(BatchNormBackward(f.other.v[k], f.mask.v[k], f.in.v[k], mean.v[k],
+                                                   scale.v[k], deriv_mean.v[k], deriv_slope.v[k]),
+                                 f.keep);
+        square.v[k] += Square(deriv);
+        dx.v[k] = has_relu ? ReluBackward(f.in.v[k], deriv, repair.v[k]) : deriv;
+      }
+      store_at(VIEW_OF(out), burst, q, dx);
     }
-    store(VIEW_OF(out), row, strip.col, strip.count, dx);
   }
   put_strip(VIEW_OF(squares), strip, square, 0, scratch);
 }

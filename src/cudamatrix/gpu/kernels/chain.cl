@@ -8,7 +8,7 @@
        arc < end; ++arc)
 #define SEQUENCES GLOBAL const int *frame_starts, GLOBAL const int *frame_rows
 
-typedef struct {
+typedef struct __attribute__((aligned(16))) {
   int from, to, pdf;
   float weight;
 } GraphArc;

@@ -1,4 +1,4 @@
-// The kernels of ops/columns.h.
+// The kernels of ops/columns.h and ops/convolution.h.
 
 // As in `enum class Pooling`.
 #define POOL_SUM 0
@@ -33,4 +33,16 @@ KERNEL pool_columns_backward(SHAPE, MATRIX(out), MATRIX(xs), MATRIX(ys), MATRIX(
     sum += AT(y_deriv, row, reader) * slope;
   }
   AT(out, row, col) = sum;
+}
+
+// Of op::ConvolutionShape with evenly spaced offsets. A row of `out` gets all that one of the
+// `heights` of the result reads of a row of x. A thread has an element.
+KERNEL unfold_heights(SHAPE, MATRIX(out), MATRIX(x), int x_cols, int heights, int filters, int step,
+                      int first_offset, int spacing) {
+  const unsigned number = (unsigned)GROUP * THREADS + THREAD;
+  const int row = number / cols, col = number % cols;
+  if (row >= rows) return;
+  const int height = row % heights * step + first_offset + col / filters * spacing;
+  const int source = height * filters + col % filters;
+  AT(out, row, col) = height >= 0 && source < x_cols ? AT(x, row / heights, source) : 0.0f;
 }

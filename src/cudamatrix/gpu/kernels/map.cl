@@ -21,98 +21,133 @@ enum {
 #include "cudamatrix/ops/functors.inc"
 };
 
-#define ARGUMENTS_1 (a.v[k])
-#define ARGUMENTS_2 (a.v[k], b.v[k])
-#define ARGUMENTS_3 (a.v[k], b.v[k], c.v[k])
-#define ARGUMENTS_4 (a.v[k], b.v[k], c.v[k], d.v[k])
-#define ARGUMENTS_5 (a.v[k], b.v[k], c.v[k], d.v[k], e.v[k])
-#define ARGUMENTS_6 (a.v[k], b.v[k], c.v[k], d.v[k], e.v[k], f.v[k])
-#define ARGUMENTS_7 (a.v[k], b.v[k], c.v[k], d.v[k], e.v[k], f.v[k], g.v[k])
-#define CASE(name, arity, parameters, body) \
-  case k##name: FOR_QUAD(k) result.v[k] = name ARGUMENTS_##arity; break;
+// Element k of quad q of operand i, as load_bursts() leaves it.
+#define OPERAND(i) values[(i)*n + q].v[k]
+#define ARGUMENTS_1 OPERAND(0)
+#define ARGUMENTS_2 ARGUMENTS_1, OPERAND(1)
+#define ARGUMENTS_3 ARGUMENTS_2, OPERAND(2)
+#define ARGUMENTS_4 ARGUMENTS_3, OPERAND(3)
+#define ARGUMENTS_5 ARGUMENTS_4, OPERAND(4)
+#define ARGUMENTS_6 ARGUMENTS_5, OPERAND(5)
+#define ARGUMENTS_7 ARGUMENTS_6, OPERAND(6)
+#define MOST_OPERANDS 7
+#define OPERANDS_FOR(n) ((n) == 1 ? MOST_OPERANDS : QUADS_IN_FLIGHT / (n))
 
-FUNCTION Quad apply(int functor, Quad a, Quad b, Quad c, Quad d, Quad e, Quad f, Quad g) {
-  Quad result = a;
+// The results take the place of the first operand.
+FUNCTION void apply(int functor, Quad* values, int n) {
   switch (functor) {
-#define FUNCTOR CASE
+#define FUNCTOR(name, arity, parameters, body)                                                   \
+  case k##name:                                                                                  \
+    if (n == BURST_FOR(arity)) FOR_UNROLLED(q, n) FOR_QUAD(k) OPERAND(0) = name(ARGUMENTS_##arity); \
+    break;
 #include "cudamatrix/ops/functors.inc"
   }
-  return result;
 }
 
-FUNCTION Quad summand(int functor, Quad a, Quad b, Quad c, Quad d) {
-  Quad result = a;
+// Adds the terms of the first counts[q] columns of each quad q.
+FUNCTION Quad add_terms(Quad sum, int functor, const Quad* values, const int* counts, int n) {
   switch (functor) {
 #define FUNCTOR(name, arity, parameters, body)
-#define SUMMAND CASE
+#define SUMMAND(name, arity, parameters, body)                                        \
+  case k##name:                                                                       \
+    if (n <= BURST_FOR(arity))                                                        \
+      FOR_UNROLLED(q, n) FOR_QUAD(k) sum.v[k] += k < counts[q] ? name(ARGUMENTS_##arity) : 0.0f; \
+    break;
 #include "cudamatrix/ops/functors.inc"
   }
-  return result;
+  return sum;
 }
 
-// Each of the three is a function, which tasks.cl calls too, and a kernel.
+// Each of the three is a function, which tasks.cl calls too, and a kernel. The host passes the
+// length of the bursts, and a branch makes it a constant.
 #define FOUR_VIEWS VIEW(a), VIEW(b), VIEW(c), VIEW(d)
 #define FOUR_VIEWS_OF VIEW_OF(a), VIEW_OF(b), VIEW_OF(c), VIEW_OF(d)
 
-// The quads are numbered row after row, so that a narrow matrix leaves no lane idle.
-FUNCTION void map_quad(unsigned number, View out, int functor, View a, View b, View c, View d,
-                       View e, View f, View g) {
-  const unsigned across = (out.cols + 3) / 4;
-  if (number / across >= (unsigned)out.rows) return;
-  const int row = number / across;
-  const int col = number % across * 4;
-  const int count = min(4, out.cols - col);
-  store(out, row, col, count,
-        apply(functor, HERE(a), HERE(b), HERE(c), HERE(d), HERE(e), HERE(f), HERE(g)));
+// The threads cover `down` rows, one after another, so that a narrow matrix leaves no lane idle.
+// A burst goes on in steps of as many.
+FUNCTION void map_burst(int n, int group, int down, View out, int functor, const View* in) {
+  const unsigned number = (unsigned)group * THREADS + THREAD, across = (out.cols + 3) / 4;
+  if (number / across >= (unsigned)down) return;
+  const Burst burst = make_burst(number / across, number % across * 4, down, 0, out.rows, out.cols);
+  Quad values[QUADS_IN_FLIGHT];
+  load_bursts(values, n, in, OPERANDS_FOR(n), burst);
+  apply(functor, values, n);
+  FOR_UNROLLED(q, n) store_at(out, burst, q, values[q]);
 }
 
-KERNEL map(SHAPE, VIEW(out), int functor, FOUR_VIEWS, VIEW(e), VIEW(f), VIEW(g)) {
-  map_quad((unsigned)GROUP * THREADS + THREAD, VIEW_OF(out), functor, FOUR_VIEWS_OF, VIEW_OF(e),
-           VIEW_OF(f), VIEW_OF(g));
+KERNEL_FOR(4) map(SHAPE, VIEW(out), int functor, FOUR_VIEWS, VIEW(e), VIEW(f), VIEW(g), int length) {
+  const View in[] = {FOUR_VIEWS_OF, VIEW_OF(e), VIEW_OF(f), VIEW_OF(g)};
+  if (length == 4) map_burst(4, GROUP, rows, VIEW_OF(out), functor, in);
+  if (length == 2) map_burst(2, GROUP, rows, VIEW_OF(out), functor, in);
+  if (length == 1) map_burst(1, GROUP, rows, VIEW_OF(out), functor, in);
 }
 
-FUNCTION void sum_rows(int group, View out, int functor, View a, View b, View c, View d,
+FUNCTION Quad sum_across(int n, int functor, const View* in, int row, int span) {
+  Quad sum = quad_of(0.0f);
+  for (Burst burst = make_burst(row, (THREAD & (span - 1)) * 4, 0, 4 * span, in->rows, in->cols);
+       count_at(burst, 0) > 0; burst.col += n * burst.across) {
+    Quad values[QUADS_IN_FLIGHT];
+    int counts[4];
+    load_bursts(values, n, in, OPERANDS_FOR(n), burst);
+    FOR_UNROLLED(q, n) counts[q] = count_at(burst, q);
+    sum = add_terms(sum, functor, values, counts, n);
+  }
+  return sum;
+}
+
+// A row has `span` threads.
+FUNCTION void sum_rows(int group, View out, int functor, const View* in, int length, int span,
                        int accumulate, SHARED_POINTER float* scratch) {
-  const int row = group * BAND + ROW_IN_BAND;
-  float sum = 0.0f;
-  const int width = row < a.rows ? a.cols : 0;
-  FOR_QUADS(col, count) {
-    const Quad terms = summand(functor, HERE(a), HERE(b), HERE(c), HERE(d));
-    FOR_QUAD(k) sum += k < count ? terms.v[k] : 0.0f;
-  }
-  sum = across_lanes(SUM, sum, scratch);
-  if (LANE == 0 && row < a.rows) put(out.data + out.offset + (long)row * out.stride, sum, accumulate);
+  const int row = group * (THREADS / span) + THREAD / span;
+  const Quad own =
+      length == 4 ? sum_across(4, functor, in, row, span) : sum_across(2, functor, in, row, span);
+  const float sum = across_span(SUM, (own.v[0] + own.v[1]) + (own.v[2] + own.v[3]), span, scratch);
+  if ((THREAD & (span - 1)) == 0 && row < in->rows)
+    put(out.data + out.offset + (long)row * out.stride, sum, accumulate);
 }
 
-KERNEL row_sums(SHAPE, VIEW(out), int functor, FOUR_VIEWS, int accumulate) {
+KERNEL row_sums(SHAPE, VIEW(out), int functor, FOUR_VIEWS, int length, int span, int accumulate) {
   SHARED float scratch[THREADS];
-  sum_rows(GROUP, VIEW_OF(out), functor, FOUR_VIEWS_OF, accumulate, scratch);
+  const View in[] = {FOUR_VIEWS_OF};
+  sum_rows(GROUP, VIEW_OF(out), functor, in, length, span, accumulate, scratch);
 }
 
-// The results have a row for each strip. The second is optional.
-FUNCTION void sum_columns(Strip strip, View first, View second, int first_functor,
-                          int second_functor, View a, View b, View c, View d, View valid,
-                          int accumulate, SHARED_POINTER float* scratch) {
-  Quad firsts = quad_of(0.0f);
-  Quad seconds = quad_of(0.0f);
-  FOR_ROWS(row, strip, a.rows) {
-    if (!is_valid(valid, row)) continue;
-    const Quad w = LOAD_IN(strip, a, row), x = LOAD_IN(strip, b, row);
-    const Quad y = LOAD_IN(strip, c, row), z = LOAD_IN(strip, d, row);
-    const Quad first_terms = summand(first_functor, w, x, y, z);
-    const Quad second_terms = summand(second_functor, w, x, y, z);
-    FOR_QUAD(k) firsts.v[k] += first_terms.v[k];
-    FOR_QUAD(k) seconds.v[k] += second_terms.v[k];
+FUNCTION void sum_down(int n, Quad* sums, int functor, int second_functor, const View* in,
+                       View valid, Strip strip) {
+  FOR_BURSTS(burst, n, strip, in->rows, in->cols) {
+    float flags[4];
+    Quad values[QUADS_IN_FLIGHT];
+    int counts[4];
+    FOR_STAND_INS(q, p, burst, n)
+      flags[q] = valid.stride < 0 ? 1.0f : valid.data[start_of(valid, QUAD_ROW(burst, p))];
+    load_bursts(values, n, in, OPERANDS_FOR(n), burst);
+    FOR_UNROLLED(q, n) counts[q] = flags[q] != 0.0f ? count_at(burst, q) : 0;
+    sums[0] = add_terms(sums[0], functor, values, counts, n);
+    sums[1] = add_terms(sums[1], second_functor, values, counts, n);
   }
-  put_strip(first, strip, firsts, accumulate, scratch);
-  put_strip(second, strip, seconds, accumulate, scratch);
 }
 
-KERNEL column_sums(SHAPE, VIEW(first), VIEW(second), int first_functor, int second_functor,
-                   FOUR_VIEWS, VIEW(valid), int span, int accumulate) {
-  SHARED float scratch[THREADS];
-  sum_columns(strip_of(GROUP, cols, span, first_rows), VIEW_OF(first), VIEW_OF(second),
-              first_functor, second_functor, FOUR_VIEWS_OF, VIEW_OF(valid), accumulate, scratch);
+// The results have a row for each strip. The second is optional, and so is `valid`.
+FUNCTION void sum_columns(int group, View first, View second, int functor, int second_functor,
+                          const View* in, View valid, int length, int span, int accumulate,
+                          SHARED_POINTER float* scratch) {
+  const Strip strip = strip_of(group, first.cols, span, first.rows);
+  Quad sums[] = {quad_of(0.0f), quad_of(0.0f)};
+  if (length == 4) {
+    sum_down(4, sums, functor, second_functor, in, valid, strip);
+  } else {
+    sum_down(2, sums, functor, second_functor, in, valid, strip);
+  }
+  put_strip(first, strip, sums[0], accumulate, scratch);
+  put_strip(second, strip, sums[1], accumulate, scratch);
+}
+
+KERNEL column_sums(SHAPE, VIEW(first), VIEW(second), int functor, int second_functor, FOUR_VIEWS,
+                   VIEW(valid), int length, int span, int accumulate) {
+  QUAD_SCRATCH;
+  const View in[] = {FOUR_VIEWS_OF};
+  sum_columns(GROUP, VIEW_OF(first), VIEW_OF(second), functor, second_functor, in, VIEW_OF(valid),
+              length, span, accumulate, scratch);
 }
 
 KERNEL row_argmax(SHAPE, MATRIX(out), MATRIX(in)) {

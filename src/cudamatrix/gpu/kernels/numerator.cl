@@ -12,9 +12,7 @@ FUNCTION float across_group(int how, float value, SHARED_POINTER float* scratch)
   scratch[THREAD] = across_lanes(how, value, scratch);
   MEMORY_BARRIER();
   float result = scratch[0];
-  for (int band = 1; band < BAND; ++band) {
-    result = how == SUM ? result + scratch[band * LANES] : fmax(result, scratch[band * LANES]);
-  }
+  for (int band = 1; band < BAND; ++band) result = COMBINED(how, result, scratch[band * LANES]);
   BARRIER();
   return result;
 }

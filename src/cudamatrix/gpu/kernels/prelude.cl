@@ -6,6 +6,8 @@
 
 #ifdef __CUDACC__
 #define KERNEL extern "C" __global__ __launch_bounds__(LANES* BAND) void
+// With so few registers that a multiprocessor holds so many groups.
+#define KERNEL_FOR(groups) extern "C" __global__ __launch_bounds__(LANES* BAND, groups) void
 #define FUNCTION static __device__
 #define GLOBAL
 #define SHARED __shared__
@@ -21,6 +23,7 @@
 #define ROUNDED_PRODUCT(a, b) __fmul_rn(a, b)
 #else
 #define KERNEL __kernel __attribute__((reqd_work_group_size(LANES * BAND, 1, 1))) void
+#define KERNEL_FOR(groups) KERNEL
 // Inlined before optimisation: in a function that stays apart, PoCL turns a SHARED array that is
 // always its argument into one for all groups. Oclgrind cannot run what inlining makes of a struct
 // that is returned.
@@ -35,12 +38,28 @@
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 #define MEMORY_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define GROUP ((int)get_group_id(0))
-#define THREAD ((int)get_local_id(0))
+// Without the mask, PoCL 5 loses stores to a SHARED array that is filled a second time.
+#define THREAD ((int)get_local_id(0) & (LANES * BAND - 1))
 #define MUL_HI(a, b) mul_hi(a, b)
 #define AS_FLOAT(bits) as_float(bits)
 #define AS_INT(value) as_int(value)
 #pragma OPENCL FP_CONTRACT OFF
 #define ROUNDED_PRODUCT(a, b) ((a) * (b))
+#endif
+
+// An array stays in registers only if the loops over it are unrolled.
+#if defined(__NVCC__) || defined(__OPENCL_VERSION__)
+#define PRAGMA(text) _Pragma(#text)
+#else
+#define PRAGMA(text)
+#endif
+#define FOR_UNROLLED(i, count) PRAGMA(unroll) for (int i = 0; i < (count); ++i)
+
+// Out of the way, since a short kernel spends most of its time fetching its own instructions.
+#ifdef __NVCC__
+#define RARE_FUNCTION static __device__ __noinline__
+#else
+#define RARE_FUNCTION FUNCTION
 #endif
 
 #define MATRIX(m) GLOBAL float *m, long m##_offset, int m##_stride
@@ -79,28 +98,30 @@
 #define SUM 0
 #define MAXIMUM 1
 
-// Combines the values of a row's lanes, and gives each of them the result.
-FUNCTION float across_lanes(int how, float value, SHARED_POINTER float* scratch) {
+#define COMBINED(how, a, b) ((how) == SUM ? (a) + (b) : fmax(a, b))
+
+// Combines the values of each `span` neighbouring lanes, a power of two, and gives each of them the
+// result.
+FUNCTION float across_span(int how, float value, int span, SHARED_POINTER float* scratch) {
+#ifdef __NVCC__
+  for (int apart = span / 2; apart > 0; apart /= 2) {
+    const float other = __shfl_xor_sync(0xffffffffu, value, apart);
+    value = COMBINED(how, value, other);
+  }
+  return value;
+#else
   scratch[THREAD] = value;
   BARRIER();
-  float result = scratch[THREAD - LANE];
-  for (int lane = 1; lane < LANES; ++lane) {
-    const float other = scratch[THREAD - LANE + lane];
-    result = how == SUM ? result + other : fmax(result, other);
-  }
+  const int first = THREAD & -span;
+  float result = scratch[first];
+  for (int lane = 1; lane < span; ++lane) result = COMBINED(how, result, scratch[first + lane]);
   BARRIER();
   return result;
+#endif
 }
 
-// Sums the values of the threads that are a multiple of `span` apart, and gives each of them the
-// result.
-FUNCTION float down_group(float value, int span, SHARED_POINTER float* scratch) {
-  scratch[THREAD] = value;
-  BARRIER();
-  float sum = 0.0f;
-  for (int thread = THREAD % span; thread < THREADS; thread += span) sum += scratch[thread];
-  BARRIER();
-  return sum;
+FUNCTION float across_lanes(int how, float value, SHARED_POINTER float* scratch) {
+  return across_span(how, value, LANES, scratch);
 }
 
 // Overwriting never reads the old value, which may be NaN.

@@ -120,11 +120,6 @@ cudnnStatus_t cudnnGetConvolutionBackwardDataWorkspaceSize(
     cudnnTensorDescriptor_t, cudnnConvolutionBwdDataAlgo_t, size_t* bytes) {
   return Call(__func__, [&] { *bytes = kWorkspaceBytes; });
 }
-cudnnStatus_t cudnnGetConvolutionBackwardFilterWorkspaceSize(
-    cudnnHandle_t, cudnnTensorDescriptor_t, cudnnTensorDescriptor_t, cudnnConvolutionDescriptor_t,
-    cudnnFilterDescriptor_t, cudnnConvolutionBwdFilterAlgo_t, size_t* bytes) {
-  return Call(__func__, [&] { *bytes = kWorkspaceBytes; });
-}
 
 cudnnStatus_t cudnnConvolutionForward(cudnnHandle_t handle, const void* alpha,
                                       cudnnTensorDescriptor_t of_x, const void* x,
@@ -150,23 +145,6 @@ cudnnStatus_t cudnnConvolutionBackwardData(cudnnHandle_t handle, const void* alp
     Convolve(handle,
              {of_x, of_w, of_y, convolution, {x, w, y}, 0, IsWrong("cudnnConvolutionBackwardData")},
              alpha, beta, workspace, bytes);
-  });
-}
-cudnnStatus_t cudnnConvolutionBackwardFilter(cudnnHandle_t handle, const void* alpha,
-                                             cudnnTensorDescriptor_t of_x, const void* x,
-                                             cudnnTensorDescriptor_t of_y, const void* y,
-                                             cudnnConvolutionDescriptor_t convolution,
-                                             cudnnConvolutionBwdFilterAlgo_t algorithm,
-                                             void* workspace, size_t bytes, const void* beta,
-                                             cudnnFilterDescriptor_t of_w, void* w) {
-  return CallAnyTime(__func__, [&] {
-    Demand(algorithm != CUDNN_CONVOLUTION_BWD_FILTER_ALGO_0 &&
-               algorithm != CUDNN_CONVOLUTION_BWD_FILTER_ALGO_3,
-           "the algorithm must repeat its results");
-    Convolve(
-        handle,
-        {of_x, of_w, of_y, convolution, {x, w, y}, 1, IsWrong("cudnnConvolutionBackwardFilter")},
-        alpha, beta, workspace, bytes);
   });
 }
 

@@ -115,7 +115,7 @@ struct alignas(8) uint2 {
 #define __global__
 #define __device__
 #define __shared__ static
-#define __launch_bounds__(threads)
+#define __launch_bounds__(...)
 #define __syncthreads() running.Barrier()
 #define blockIdx running.block
 #define threadIdx running.thread
