@@ -3,23 +3,24 @@
 #
 # Usage: jebena [COMMAND [options] ARGUMENT...]
 #
-# Without a command, it lists all programs, scripts and recipes by subject. Each is a command too,
-# and has --help.
-#
 # Commands:
-#   train [classifier|recognizer] LIST MODEL  Learn labels, or else transcripts, from a list of audio
-#   fine-tune MODEL LIST NEW-MODEL            Adapt a model, ours or Vosk's, to a list of audio
-#   run MODEL AUDIO...                        Label or transcribe files, folders or a --list
-#   evaluate MODEL LIST                       Measure a model on a list of audio
-#   import FOLDER MODEL                       Read wav2vec 2.0 from a Hugging Face folder or name
-#   export vosk|onnx MODEL OUT                Write a model for Vosk or for ONNX Runtime
-#   demo                                      Learn to tell five spoken languages apart
-#   path [kaldi]                              Print the folder of the programs, or of Kaldi's names
+#   train [KIND] LIST MODEL               Learn a classifier, recognizer or speaker model from a list
+#   fine-tune MODEL LIST NEW-MODEL        Adapt a model, ours or Vosk's, to a list of audio
+#   run MODEL AUDIO...                    Label or transcribe files, or with - a live stream
+#   evaluate MODEL LIST                   Measure a model on a list of audio
+#   align MODEL LIST FOLDER               Find when each word and phone was said
+#   check-transcripts MODEL LIST          Find the lines of a list that are wrong
+#   embed MODEL AUDIO...                  Print a vector for each voice
+#   verify MODEL AUDIO AUDIO              Tell whether two files have the same speaker
+#   import FOLDER MODEL                   Read wav2vec 2.0 from a Hugging Face folder or name
+#   export vosk|onnx MODEL OUT            Write a model for Vosk or for ONNX Runtime
+#   demo                                  Learn to tell five spoken languages apart
+#   help [COMMAND|all]                    Explain a command, or list all programs and recipes
+#   path [kaldi]                          Print the folder of the programs, or of Kaldi's names
 #
 # Example:
 #   jebena train list.txt my-model
 #   jebena run my-model new.wav
-#   PATH=$(jebena path):$PATH
 set -euo pipefail
 
 # The build folder and an installed tree are laid out alike.
@@ -48,7 +49,7 @@ start() {
     names+=("$name")
   done 3<"$root/commands.tsv"
   use_common
-  fail "unknown command \"$1\"; $(advice_on "$1" "jebena alone lists the commands" "${names[@]}")"
+  fail "unknown command \"$1\"; $(advice_on "$1" "jebena help all lists the commands" "${names[@]}")"
 }
 
 list_commands() {
@@ -63,8 +64,8 @@ list_commands() {
 
 train() {
   case ${1-} in
-    classifier | recognizer) start "train-$1" "${@:2}" ;;
-    --help) echo $'For transcripts in place of labels, see: jebena train recognizer --help\n' ;;
+    classifier | recognizer | speaker) start "train-$1" "${@:2}" ;;
+    --help) echo $'For transcripts or voices, see: jebena train recognizer --help, or speaker\n' ;;
   esac
   local word
   for word; do
@@ -79,12 +80,13 @@ is_vosk() {
     [[ -e $1/mfcc.conf && ! -e $1/final.raw ]]
 }
 
-# by_model FOR-CLASSIFIER FOR-RECOGNIZER WORD... starts the script that fits the first argument.
+# by_model FOR-CLASSIFIER FOR-RECOGNIZER FOR-SPEAKER WORD... starts the script that fits the first
+# argument.
 by_model() {
-  local words=("${@:3}") i=0 format=
+  local words=("${@:4}") i=0 format=
   while [[ ${words[i]-} == --* ]]; do
     case ${words[i]} in
-      --help) (start "$1" --help) && echo && start "$2" --help ;;
+      --help) printf 'With a classifier or a speaker model, see: jebena help %s, or %s\n\n' "$1" "$3" && start "$2" --help ;;
       --) i=$((i + 1)) && break ;;
       *=*) i=$((i + 1)) ;;
       *) # A switch needs no value.
@@ -100,6 +102,7 @@ by_model() {
   case $format in
     jebena-classifier*) start "$1" "${words[@]}" ;;
     jebena-recognizer* | jebena-encoder*) start "$2" "${words[@]}" ;;
+    jebena-speaker*) start "$3" "${words[@]}" ;;
     "") ! is_vosk "$model" || start "$2" "${words[@]}" ;;
   esac
   refuse "$model: not a model folder of jebena train: no file \"format\" in it says so; nor is it Vosk's"
@@ -120,17 +123,24 @@ print_own_help() {
   printf '  %-33s %s\n' --version "Print the version, the back ends and the libraries"
 }
 
+help_on() {
+  case $* in
+    "" | --help) print_own_help ;;
+    all) list_commands ;;
+    *) exec "$0" "$@" --help ;;
+  esac
+}
+
 case ${1-} in
-  "") list_commands ;;
-  --help | -h | help) if (($# > 1)); then exec "$0" "${@:2}" --help; else print_own_help; fi ;;
+  "" | --help | -h | help) help_on "${@:2}" ;;
   --version) cat "$root/version.txt" ;;
   -*)
     use_common
     fail "unknown option \"$1\"; $(advice_on "$1" "options follow the command" --help --version)"
     ;;
   train) train "${@:2}" ;;
-  run) by_model classify transcribe "${@:2}" ;;
-  evaluate) by_model evaluate-{classifier,recognizer} "${@:2}" ;;
+  run) by_model classify transcribe embed "${@:2}" ;;
+  evaluate) by_model evaluate-{classifier,recognizer,speaker} "${@:2}" ;;
   fine-tune | import | export) start "$1-model" "${@:2}" ;;
   demo) start recipe-langid "${@:2}" ;;
   path) print_path "${@:2}" ;;

@@ -14,8 +14,11 @@ double Percent(int64_t part, int64_t whole) {
   return part == 0 ? 0 : 100.0 * static_cast<double>(part) / static_cast<double>(whole);
 }
 
-// Levenshtein distance. A tie goes to an insertion, then to a deletion.
-Edits CountEdits(std::span<const std::string> reference, std::span<const std::string> hypothesis) {
+// Levenshtein distance. A tie goes to an insertion, then to a deletion. `note` gets the last edit
+// on the way to each pair of prefixes that are not empty, with the reference's running fastest.
+template <class Note>
+Edits CountEdits(std::span<const std::string> reference, std::span<const std::string> hypothesis,
+                 const Note& note) {
   // The edits from each prefix of the reference to the hypothesis so far.
   std::vector<Edits> row(reference.size() + 1);
   for (int i = 0; i < Size(row); ++i) row[i].deletions = i;
@@ -25,12 +28,19 @@ Edits CountEdits(std::span<const std::string> reference, std::span<const std::st
     for (int i = 1; i < Size(row); ++i) {
       Edits best = row[i];
       ++best.insertions;
+      char edit = 'I';
       if (row[i - 1].total() + 1 < best.total()) {
         best = row[i - 1];
         ++best.deletions;
+        edit = 'D';
       }
-      if (word != reference[i - 1]) ++diagonal.substitutions;
-      if (diagonal.total() < best.total()) best = diagonal;
+      const bool differs = word != reference[i - 1];
+      if (differs) ++diagonal.substitutions;
+      if (diagonal.total() < best.total()) {
+        best = diagonal;
+        edit = differs ? 'S' : 'C';
+      }
+      note(edit);
       diagonal = row[i];
       row[i] = best;
     }
@@ -56,9 +66,25 @@ JsonValue CountsJson(const ErrorCounts& counts) {
 
 }  // namespace
 
+std::optional<std::string> EditScript(std::span<const std::string> reference,
+                                      std::span<const std::string> hypothesis) {
+  constexpr size_t kMostPairs = 1 << 28;
+  if (reference.size() * hypothesis.size() > kMostPairs) return std::nullopt;
+  std::string last_edits;
+  last_edits.reserve(reference.size() * hypothesis.size());
+  CountEdits(reference, hypothesis, [&](char edit) { last_edits += edit; });
+  std::string script;
+  for (size_t i = reference.size(), j = hypothesis.size(); i + j > 0;) {
+    script += i == 0 ? 'I' : j == 0 ? 'D' : last_edits[(j - 1) * reference.size() + i - 1];
+    if (script.back() != 'I') --i;
+    if (script.back() != 'D') --j;
+  }
+  return std::string(script.rbegin(), script.rend());
+}
+
 int64_t ErrorCounts::Add(std::span<const std::string> reference,
                          std::span<const std::string> hypothesis) {
-  const Edits own = CountEdits(reference, hypothesis);
+  const Edits own = CountEdits(reference, hypothesis, [](char) {});
   edits.insertions += own.insertions;
   edits.deletions += own.deletions;
   edits.substitutions += own.substitutions;

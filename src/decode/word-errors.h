@@ -16,6 +16,11 @@ struct Edits {
   int64_t substitutions = 0;
 };
 
+// A letter for each step from the one to the other: C for a word that is right, else S, I or D.
+// Nothing if both have more than about 16,000 words.
+std::optional<std::string> EditScript(std::span<const std::string> reference,
+                                      std::span<const std::string> hypothesis);
+
 // Over words or over characters.
 struct ErrorCounts {
   // Returns the errors of this pair.

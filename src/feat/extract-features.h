@@ -7,6 +7,7 @@
 
 #include "base/options.h"
 #include "feat/feature-extractor.h"
+#include "feat/pause-cutter.h"
 
 namespace jebena {
 
@@ -21,7 +22,7 @@ struct ExtractionOptions {
   bool allow_upsample = false;
   double speed = 1;
   float min_duration = 0;
-  float cut_after = 0;
+  Cutting cutting;
   bool subtract_mean = false;
   std::string vtln_map;
   std::string utt2spk;

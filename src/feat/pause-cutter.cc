@@ -47,24 +47,64 @@ Wave Slice(const Wave& wave, int begin, int end) {
 
 }  // namespace
 
-PauseCutter::PauseCutter(double max_seconds, PieceSink consume)
-    : max_seconds_(max_seconds), consume_(std::move(consume)) {
-  JEBENA_CHECK(max_seconds >= kLeastMaxSeconds);
+void Cutting::Validate() const {
+  Require(max_seconds == 0 || max_seconds >= kLeastMaxSeconds,
+          "--cut-after must be 0, or {} or more, found {}", kLeastMaxSeconds, max_seconds);
+  Require(pause == 0 || (pause >= kLeastPause && pause <= kMostPause && max_seconds > 0),
+          "--cut-at-pause must be 0, or with --cut-after from {} to {}, found {}", kLeastPause,
+          kMostPause, pause);
+}
+
+std::string PauseCutter::Piece::KeyIn(const std::string& recording) const {
+  return start == 0 ? recording : fmt::format("{}.{}", recording, std::llround(1000 * start));
+}
+
+PauseCutter::PauseCutter(const Cutting& cutting, PieceSink consume)
+    : max_seconds_(cutting.max_seconds), consume_(std::move(consume)) {
+  JEBENA_CHECK(max_seconds_ >= Cutting::kLeastMaxSeconds);
+  if (cutting.pause > 0) detector_.emplace(cutting.pause);
 }
 
 void PauseCutter::Add(Wave part) {
+  if (detector_) detector_->Add(part, events_);
   seconds_ += parts_.emplace_back(std::move(part)).length().Seconds();
-  while (seconds_ > max_seconds_) {
+  CutWhile(detector_ ? PauseDetector::kMostLag : 0);
+}
+
+// A cut for the length must wait until no event can come before it.
+void PauseCutter::CutWhile(double lag) {
+  while (!events_.empty() || seconds_ > max_seconds_ + lag) {
+    const double due = events_.empty() ? HUGE_VAL : events_.front().seconds - start_;
     Wave all = Concatenate(std::exchange(parts_, {}));
-    const int most = std::min(static_cast<int>(max_seconds_ * all.sample_rate), all.samples.cols());
-    const int cut = QuietestSample(all, most - most / 3, most);
-    seconds_ = parts_.emplace_back(Slice(all, cut, all.samples.cols())).length().Seconds();
-    const Piece piece{start_, Slice(std::exchange(all, {}), 0, cut)};
-    start_ += piece.wave.length().Seconds();
-    consume_(piece);
+    const int end = static_cast<int>(std::clamp<int64_t>(
+        std::llround(std::min(due, max_seconds_) * all.sample_rate), 0, all.samples.cols()));
+    if (due > max_seconds_) {
+      const int quietest = QuietestSample(all, end - end / 3, end);
+      CutAt(std::move(all), quietest);
+      continue;
+    }
+    CutAt(std::move(all), end);
+    is_pause_ = !events_.front().is_start;
+    events_.pop_front();
   }
 }
 
-PauseCutter::Piece PauseCutter::Finish() && { return {start_, Concatenate(std::move(parts_))}; }
+void PauseCutter::CutAt(Wave all, int sample) {
+  seconds_ = parts_.emplace_back(Slice(all, sample, all.samples.cols())).length().Seconds();
+  const Piece piece{start_, Slice(std::exchange(all, {}), 0, sample)};
+  start_ += piece.wave.length().Seconds();
+  if (!is_pause_) consume_(piece);
+}
+
+std::optional<PauseCutter::Piece> PauseCutter::Unfinished() const {
+  if (is_pause_ || parts_.empty()) return std::nullopt;
+  return Piece{start_, Concatenate(parts_)};
+}
+
+std::optional<PauseCutter::Piece> PauseCutter::Finish() && {
+  CutWhile(0);
+  if (is_pause_ || parts_.empty()) return std::nullopt;
+  return Piece{start_, Concatenate(std::move(parts_))};
+}
 
 }  // namespace jebena

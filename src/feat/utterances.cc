@@ -1,10 +1,9 @@
 #include "feat/utterances.h"
 
-#include <cmath>
 #include <exception>
 #include <utility>
 
-#include "feat/pause-cutter.h"
+#include "io/progress.h"
 #include "io/tally.h"
 
 namespace jebena {
@@ -17,10 +16,10 @@ struct WorkFailure {
 
 }  // namespace
 
-UtteranceTable::UtteranceTable(std::string_view specifier, double max_seconds)
-    : max_seconds_(max_seconds) {
-  max_seconds == 0 ? void(whole_.emplace(specifier))
-                   : void(to_cut_.emplace(ReadSpecifier::Parse(specifier)));
+UtteranceTable::UtteranceTable(std::string_view specifier, const Cutting& cutting)
+    : cutting_(cutting) {
+  cutting.max_seconds == 0 ? void(whole_.emplace(specifier))
+                           : void(to_cut_.emplace(ReadSpecifier::Parse(specifier)));
 }
 
 void UtteranceTable::ForEach(const Work& work) {
@@ -39,27 +38,26 @@ void UtteranceTable::ForEachPiece(TableScanner& table, const Work& work) const {
   Tally tally(table.name());
   const auto process = [&](const std::string& recording, const PauseCutter::Piece& piece,
                            bool is_last) {
-    const std::string key = piece.start == 0
-                                ? recording
-                                : fmt::format("{}.{}", recording, std::llround(1000 * piece.start));
+    const std::string key = piece.KeyIn(recording);
+    if (!is_last) NoteSeconds(piece.start);
     try {
-      tally.Process(key, [&] { work({key, recording, piece.wave, piece.start == 0, is_last}); });
+      tally.Process(key, [&] { work({key, recording, piece.wave, piece.start, is_last}); });
     } catch (const Error&) {
       throw WorkFailure{std::current_exception()};
     }
   };
-  PauseCutter::Piece last{};
+  std::optional<PauseCutter::Piece> last;
   const ObjectSink read = [&](Reader& reader, std::optional<std::string_view> range) {
     Require(!range, "only matrices and vectors take a [range]");
-    PauseCutter cutter(max_seconds_, [&](const PauseCutter::Piece& piece) {
-      process(reader.key(), piece, false);
-    });
+    PauseCutter cutter(
+        cutting_, [&](const PauseCutter::Piece& piece) { process(reader.key(), piece, false); });
     const WaveSink add = [&](Wave part) { cutter.Add(std::move(part)); };
     add(Codec<Wave>::Read(reader, add));
     last = std::move(cutter).Finish();
   };
-  while (const std::optional<std::string> key = table.Next(read))
-    process(*key, std::exchange(last, {}), true);
+  while (const std::optional<std::string> key = table.Next(read)) {
+    if (const auto piece = std::exchange(last, std::nullopt)) process(*key, *piece, true);
+  }
   tally.Finish();
 }
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "feat/wave.h"
+#include "feat/pause-cutter.h"
 #include "io/table-reader.h"
 
 namespace jebena {
@@ -15,17 +15,16 @@ struct Utterance {
   const std::string& key;
   const std::string& recording;  // Its key, which is also that of its first piece.
   const Wave& wave;
-  bool is_first = true;
-  bool is_last = true;
+  double start = 0;     // In seconds.
+  bool is_last = true;  // It reaches the end of the recording.
 };
 
 class UtteranceTable {
  public:
   using Work = std::function<void(const Utterance&)>;
 
-  // Unless `max_seconds` is 0, a longer recording is cut at pauses while it is read. The keys of
-  // its further pieces are KEY.START, with the start in milliseconds.
-  UtteranceTable(std::string_view specifier, double max_seconds);
+  // Recordings are cut while they are read.
+  UtteranceTable(std::string_view specifier, const Cutting& cutting);
 
   // Under a Tally.
   void ForEach(const Work& work);
@@ -33,7 +32,7 @@ class UtteranceTable {
  private:
   void ForEachPiece(TableScanner& table, const Work& work) const;
 
-  double max_seconds_;
+  Cutting cutting_;
   std::optional<TableReader<Wave>> whole_;
   std::optional<TableScanner> to_cut_;
 };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <chrono>
+#include <cmath>
 #include <cstdlib>
 #include <fstream>
 #include <mutex>
@@ -78,6 +79,11 @@ void NoteProgress(const Input& table) {
   if (spent < pass.next_report) return;
   pass.next_report = spent + kInterval;
   Report(pass, table, spent);
+}
+
+void NoteSeconds(double seconds) {
+  if (const char* table = TheWatch().logged_table; table != nullptr && seconds > 0)
+    std::ofstream(fmt::format("{}.seconds", table), std::ios::app) << std::llround(seconds) << '\n';
 }
 
 void EndProgress(const Input& table) {

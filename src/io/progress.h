@@ -11,4 +11,7 @@ namespace jebena {
 void NoteProgress(const Input& table);
 void EndProgress(const Input& table);
 
+// Within a long recording. The script finds the latest in FILE.seconds.
+void NoteSeconds(double seconds);
+
 }  // namespace jebena

@@ -134,7 +134,7 @@ void LexiconExtension::AddWords(const SymbolTable& words, std::string_view sourc
   }
 }
 
-bool LexiconExtension::Guess(const std::string& word) {
+std::optional<std::vector<int>> LexiconExtension::GuessPhones(const std::string& word) {
   if (!guesser_) {
     std::vector<GraphemeToPhoneme::Example> examples;
     const auto is_silence = [&](int phone) { return silence_phones_.contains(phone); };
@@ -145,7 +145,11 @@ bool LexiconExtension::Guess(const std::string& word) {
     }
     guesser_ = std::make_unique<GraphemeToPhoneme>(std::move(examples));
   }
-  const std::optional<std::vector<int>> phones = guesser_->Guess(word);
+  return guesser_->Guess(word);
+}
+
+bool LexiconExtension::Guess(const std::string& word) {
+  const std::optional<std::vector<int>> phones = GuessPhones(word);
   if (phones) added_[word] = guessed_[word] = {{NamesOf(*phones), {}}};
   return phones.has_value();
 }

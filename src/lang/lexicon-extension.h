@@ -33,6 +33,9 @@ class LexiconExtension {
   // Guesses where need be. Warns, in the name of `source`, of the words for which that fails.
   void AddWords(const SymbolTable& words, std::string_view source);
 
+  // It is not added.
+  std::optional<std::vector<int>> GuessPhones(const std::string& word);
+
   // All that is new: words, and pronunciations of known ones.
   [[nodiscard]] const Lexicon& added() const { return added_; }
   [[nodiscard]] const Lexicon& guessed() const { return guessed_; }

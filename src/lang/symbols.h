@@ -33,6 +33,14 @@ inline std::optional<int> FindWord(const SymbolTable& words, std::string_view sy
   return is_whole && IsWord(symbol) && id != kEpsilon ? id : std::nullopt;
 }
 
+inline std::vector<std::string> WordsOf(const SymbolTable& table) {
+  std::vector<std::string> words;
+  for (const auto& [id, word] : table.symbols()) {
+    if (FindWord(table, word)) words.push_back(word);
+  }
+  return words;
+}
+
 inline Vocabulary VocabularyOf(const SymbolTable& words) {
   Vocabulary vocabulary;
   for (const auto& [id, word] : words.symbols()) vocabulary.Add(word);

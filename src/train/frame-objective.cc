@@ -61,9 +61,12 @@ RowSummary Summarize(const GeneralMatrix& targets, int row) {
 
 }  // namespace
 
-FrameObjective::FrameObjective(int output, ObjectiveKind kind, GeneralMatrix targets,
-                               Vector weights)
-    : output_(output), kind_(kind), targets_(std::move(targets)), weights_(std::move(weights)) {
+FrameObjective::FrameObjective(int output, const Node& node, GeneralMatrix targets, Vector weights)
+    : output_(output),
+      kind_(node.objective),
+      margin_(node.margin),
+      targets_(std::move(targets)),
+      weights_(std::move(weights)) {
   targets_.Decompress();
 }
 
@@ -76,13 +79,13 @@ double FrameObjective::TotalWeight(const OutputRows& output) const {
   double total = 0;
   for (int row = 0; row < targets_.rows(); ++row) {
     total += MaskedWeight(output, row) *
-             (kind_ == ObjectiveKind::kLinear ? Summarize(targets_, row).sum : 1);
+             (kind_ == ObjectiveKind::kQuadratic ? 1 : Summarize(targets_, row).sum);
   }
   return total;
 }
 
 std::string_view FrameObjective::Name() const {
-  return kind_ == ObjectiveKind::kLinear ? "log-likelihood" : "objective";
+  return kind_ == ObjectiveKind::kQuadratic ? "objective" : "log-likelihood";
 }
 
 bool FrameObjective::HasWeight(const Computer& computer) const {
@@ -113,7 +116,7 @@ Future<Evaluation> FrameObjective::Evaluate(const Computer& computer, uint64_t /
   if (!factors.empty()) backend.Run(op::MultiplyAdd(output.deriv, output.deriv, factors));
   // The rows are summed on the host, in double.
   return [number = output_, weights = std::move(weights),
-          scale = kind_ == ObjectiveKind::kLinear ? 1 : -0.5, total_weight = TotalWeight(output),
+          scale = kind_ == ObjectiveKind::kQuadratic ? -0.5 : 1, total_weight = TotalWeight(output),
           rows = backend.DownloadAsync(per_row)] {
     const Vector values = rows();
     const double sum =
@@ -139,6 +142,14 @@ void FrameObjective::EvaluateRows(Scratch& scratch, const OutputRows& output,
   sparse != nullptr
       ? backend.Run(op::Densify{deriv, labels})
       : backend.Upload(deriv, InPlanOrder(std::get<Matrix>(targets_.form()), output).values());
+  if (kind_ == ObjectiveKind::kSoftmax) {
+    const CuSubMatrix logs = scratch.Matrix(y.rows(), y.cols());
+    backend.Run(op::Map{Functor::kGreater, logs, {deriv, 0}});
+    backend.Run(op::Map{Functor::kMultiplyAdd, logs, {logs, -margin_, y}});
+    backend.Run(op::Softmax{op::SoftmaxKind::kLog, logs, logs});
+    backend.Run(op::RowDots(per_row, deriv, logs));
+    return backend.Run(op::SoftmaxBackward{op::SoftmaxKind::kLog, deriv, logs, deriv});
+  }
   if (!is_linear) backend.Run(op::Add(deriv, y, -1));
   backend.Run(op::RowDots(per_row, deriv, is_linear ? y : deriv));
 }

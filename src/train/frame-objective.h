@@ -2,6 +2,7 @@
 //
 //   linear      p . y               weight: the sum of p. After a log-softmax, cross-entropy.
 //   quadratic   -|p - y|^2 / 2      weight: 1
+//   softmax     p . log-softmax(y - margin where p > 0)     weight: the sum of p
 //
 // A row's own weight multiplies both.
 #pragma once
@@ -17,7 +18,7 @@ namespace jebena {
 class FrameObjective final : public Objective {
  public:
   // Without `weights`, all are 1.
-  FrameObjective(int output, ObjectiveKind kind, GeneralMatrix targets, Vector weights);
+  FrameObjective(int output, const Node& node, GeneralMatrix targets, Vector weights);
 
   [[nodiscard]] std::string_view Name() const override;
   [[nodiscard]] bool HasWeight(const Computer& computer) const override;
@@ -36,6 +37,7 @@ class FrameObjective final : public Objective {
 
   int output_;
   ObjectiveKind kind_;
+  float margin_;
   GeneralMatrix targets_;  // Dense or sparse.
   Vector weights_;
 };

@@ -38,7 +38,7 @@ void CheckAndAdd(const Network& network, ExampleIo& io, Vector mask, Minibatch& 
     rows.has_sparse_deriv =
         node->objective == ObjectiveKind::kLinear && io.values.sparse() != nullptr;
     minibatch.objectives.push_back(std::make_unique<FrameObjective>(
-        Size(minibatch.request.outputs), node->objective, std::move(io.values), std::move(mask)));
+        Size(minibatch.request.outputs), *node, std::move(io.values), std::move(mask)));
     minibatch.request.outputs.push_back(std::move(rows));
   }
 }

@@ -44,6 +44,7 @@ COMPONENTS = [
     "GruNonlinearity cell-dim=2 recurrent-dim=1",
     "LayerNorm dim=12 epsilon=0.1",
     f"Linear {SIZES}",
+    f"Cosine {SIZES} scale=3",
     "LogSoftmax dim=12",
     "LstmNonlinearity cell-dim=2",
     "LstmNonlinearity cell-dim=2 use-dropout=true",

@@ -42,12 +42,14 @@ SUBJECTS = {
     "score": "Lattices, alignments and scores",
     "rescore": "Rescoring lattices",
     "vosk": "Vosk models",
+    "speech": "Live audio and long transcripts",
     "hugging-face": "Hugging Face models",
     "exchange": "Other toolkits",
 }
 # The commands of jebena itself, and those whose options they take.
 FRONTS = {
-    "train": ["train-classifier", "train-recognizer"],
+    "train": ["train-classifier", "train-recognizer", "train-speaker"],
+    "train speaker": ["train-speaker"],
     "train classifier": ["train-classifier"],
     "train recognizer": ["train-recognizer"],
     "run": ["classify", "transcribe"],
@@ -102,8 +104,13 @@ def ask(build: Path, file: str, *words: str) -> Help:
 
 
 def write_list(path: Path, front: Help, helps: dict[Command, Help]) -> None:
-    rows = [(term.split()[0], "", "Your own data", meaning) for term, meaning in front.commands]
-    rows += [(*command, text.summary) for command, text in helps.items()]
+    """The commands of `front` come first, also those that are scripts."""
+    files = {command.name: command.file for command in helps}
+    first = {term.split()[0]: meaning for term, meaning in front.commands}
+    rows = [(name, files.get(name, ""), "Your own data", text) for name, text in first.items()]
+    rows += [
+        (*command, text.summary) for command, text in helps.items() if command.name not in first
+    ]
     path.write_text("".join("\t".join(row) + "\n" for row in rows), encoding="utf-8")
 
 
@@ -112,7 +119,7 @@ def write_completion(path: Path, front: Help, helps: dict[str, Help]) -> None:
     words = {name: text.option_words() for name, text in helps.items()}
     words |= {name: [w for script in FRONTS[name] for w in words[script]] for name in FRONTS}
     words = {f"jebena {name}": options for name, options in words.items()}
-    words |= {"jebena": front.option_words(), "jebena path": ["kaldi"]}
+    words |= {"jebena": front.option_words(), "jebena path": ["kaldi"], "jebena help": ["all"]}
     for name in words:
         parent, _, last = name.rpartition(" ")
         words.get(parent, []).append(last)

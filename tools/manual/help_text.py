@@ -43,8 +43,8 @@ def parse(text: str) -> Help:
             result.usage = " ".join(body.split()[1:])
         elif title == "example":
             result.example = textwrap.dedent(body).strip("\n")
-        elif title in ("options", "optional arguments"):
-            result.options = items_in(body, "  ")
+        elif title in ("options", "more options", "optional arguments"):
+            result.options += items_in(body, "  ")
             result.paragraphs += re.findall(r"^\S.*", body, re.MULTILINE)
         elif title == "commands":
             result.commands = items_in(body, "  ")

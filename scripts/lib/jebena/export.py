@@ -2,6 +2,9 @@
 
 Usage: export-model.sh [options] vosk|onnx MODEL OUT
 
+Example:
+  jebena export vosk my-model my-vosk-model
+
 For vosk, MODEL is a recognizer, and OUT becomes the folder of a Vosk model. For onnx, it may be
 any of ours, and OUT is a file that maps samples to the network's scores.
 """
@@ -30,12 +33,14 @@ class ExportOptions(LaunchOptions):
         optional(NUMBER),
         "",
         "Seconds that Vosk waits for the features' running mean; by default 1.5, as in training",
+        is_common=True,
     )
     overwrite = Option(
         SWITCH,
         "false",
         "Replace OUT if it is a Vosk model, once the new one is ready",
         matters=False,
+        is_common=True,
     )
 
 

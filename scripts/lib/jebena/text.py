@@ -58,6 +58,12 @@ def visible(text: str) -> str:
     return "".join(c if c.isprintable() else escape(c) for c in text)
 
 
+def width_of(text: str) -> int:
+    """On a terminal."""
+    shown = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in shown)
+
+
 def escape(character: str) -> str:
     """As the programs write it."""
     code = ord(character)

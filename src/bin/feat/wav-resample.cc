@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <climits>
 #include <cmath>
 
 #include "cli/program.h"
@@ -28,16 +29,20 @@ int main(int argc, char** argv) {
   const auto& rate = program.Option("sample-frequency", 16000, "Of the output, in Hz");
   const auto& normalize =
       program.Option("normalize", false, "Scale each recording to the full range of 16 bits");
+  const auto& speed = program.Option("speed", 1.0, "Play the audio this much faster, and higher");
   const auto& input = program.Argument("wav-rspecifier");
   const auto& output = program.Argument("wav-wspecifier");
 
   return program.Run(argc, argv, [&] {
     Require(rate > 0 && rate <= Resampler::kMaxRate, "--sample-frequency must be from 1 to {}",
             Resampler::kMaxRate);
+    Require(speed >= 0.5 && speed <= 2, "--speed must be from 0.5 to 2, found {}", speed);
     std::optional<Resampler> resampler;
     TransformTable<Wave>(input, output, [&](const std::string&, Wave& wave) {
       if (wave.channels() > 1) wave = MixChannels(wave);
       Vector samples(wave.samples.values().begin(), wave.samples.values().end());
+      wave.sample_rate =
+          static_cast<int>(std::min<double>(std::round(wave.sample_rate * speed), INT_MAX));
       if (wave.sample_rate != rate) {
         if (!resampler || resampler->from_rate() != wave.sample_rate) {
           resampler.emplace(wave.sample_rate, rate);

@@ -1,12 +1,9 @@
 #include "base/log.h"
 #include "cli/program.h"
 #include "decode/ctm-writer.h"
-#include "decode/word-times.h"
-#include "fst/spelled-words.h"
-#include "fst/symbol-map.h"
+#include "decode/words/heard-words.h"
 #include "io/table-lookup.h"
 #include "io/tally.h"
-#include "text/unicode.h"
 
 using namespace jebena;
 
@@ -36,17 +33,13 @@ int main(int argc, char** argv) {
     ForEachEntry(alignments, [&](const std::string& key, const std::vector<int>& ids) {
       const WordTimes times = timer.Time(SplitToPhones(model, ids), words.At(key));
       if (times.is_partial) Warn("The alignment of {} ends inside a word", Quote(key));
-      std::string word;
-      int start = 0;
-      for (const WordSegment& segment : times.words) {
-        const std::string number = std::to_string(segment.word);
-        const WordPiece piece = symbols ? WordPiece::Of(*symbols, segment.word) : WordPiece{number};
-        if (word.empty()) start = segment.start;
-        word += piece.text;
-        if (!piece.begins_word()) word = Nfc(word);  // Jamo become syllables.
-        if (!piece.ends_word() && &segment != &times.words.back()) continue;
-        writer.Write(key, start, segment.start + segment.frames - start, std::exchange(word, {}));
+      if (symbols) {
+        for (const HeardWord& word : WrittenWords(times.words, *symbols))
+          writer.Write(key, word.start, word.end - word.start, word.text);
+        return;
       }
+      for (const WordSegment& segment : times.words)
+        writer.Write(key, segment.start, segment.frames, std::to_string(segment.word));
     });
     words.Close();
     writer.Commit();

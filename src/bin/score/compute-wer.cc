@@ -2,6 +2,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "base/json.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/program.h"
@@ -29,6 +30,15 @@ std::unordered_map<std::string, Sentence> ReadHypotheses(TableReader<Sentence>& 
   return hypotheses;
 }
 
+std::string DetailsOf(const Transcript& reference, const Sentence& hypothesis, int64_t errors) {
+  return JsonText({{"key", reference.key},
+                   {"errors", errors},
+                   {"reference", reference.words},
+                   {"hypothesis", hypothesis},
+                   {"edits", EditScript(reference.words, hypothesis).value_or("")}}) +
+         '\n';
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -41,6 +51,8 @@ int main(int argc, char** argv) {
   const auto& vocabulary_name = program.Option(
       "vocabulary", "", "A words.txt; also the fraction of reference words that it lacks");
   const auto& json = program.Option("json", false, "Print the counts as one line of JSON");
+  const auto& details_name = program.Option(
+      "details", "", "A file that gets a line of JSON for each sentence, with its alignment");
   program.options().Ignore("text");
   const auto& references_name = program.Argument("references-rspecifier");
   const auto& hypotheses_name = program.Argument("hypotheses-rspecifier");
@@ -57,8 +69,14 @@ int main(int argc, char** argv) {
     WordErrors errors;
     if (characters) errors.characters.emplace();
     if (!vocabulary_name.empty()) errors.oov_words = 0;
-    const auto score = [&](const Sentence& reference, const Sentence& hypothesis) {
+    std::optional<Output> details;
+    if (!details_name.empty()) details.emplace(details_name);
+    const auto score = [&](const Transcript& entry, const Sentence& hypothesis) {
+      const Sentence& reference = entry.words;
+      const int64_t before = errors.words.edits.total();
       errors.Add(reference, hypothesis);
+      if (details)
+        details->Write(DetailsOf(entry, hypothesis, errors.words.edits.total() - before));
       if (characters) errors.characters->Add(Characters(reference), Characters(hypothesis));
       if (!errors.oov_words) return;
       *errors.oov_words += std::ranges::count_if(reference, [&](const std::string& word) {
@@ -72,13 +90,13 @@ int main(int argc, char** argv) {
              Quote(entry->key));
       }
       if (const auto found = hypotheses.find(entry->key); found != hypotheses.end()) {
-        score(entry->words, found->second);
+        score(*entry, found->second);
         continue;
       }
       Require(mode != "strict", "{} has no entry for {}; --mode=present or --mode=all allows that",
               table.name(), Quote(entry->key));
       ++errors.missing_sentences;
-      if (mode == "all") score(entry->words, {});
+      if (mode == "all") score(*entry, {});
     }
     if (seen.empty()) throw NothingDoneError("{}: the table is empty", references.name());
     if (errors.sentences == 0) {
@@ -92,5 +110,6 @@ int main(int argc, char** argv) {
            references.name());
     }
     WriteText("-", json ? errors.ToJson() : errors.Report());
+    if (details) details->Commit();
   });
 }

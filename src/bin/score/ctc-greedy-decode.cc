@@ -1,43 +1,11 @@
-#include <algorithm>
-
 #include "cli/program.h"
 #include "decode/ctm-writer.h"
+#include "decode/words/heard-words.h"
 #include "io/tally.h"
 #include "matrix/matrix-codec.h"
 #include "text/sentences.h"
-#include "text/tokens.h"
-#include "text/unicode.h"
 
 using namespace jebena;
-
-namespace {
-
-struct Word {
-  std::string text;
-  int start = 0;
-  int end = 0;
-};
-
-std::vector<Word> BestWords(const Matrix& scores, const Tokens& tokens) {
-  Require(scores.empty() || scores.cols() == tokens.size(),
-          "it has {} outputs, but there are {} tokens", scores.cols(), tokens.size());
-  std::vector<Word> words;
-  bool is_within_word = false;
-  for (int t = 0, last = tokens.blank(); t < scores.rows(); ++t) {
-    const std::span<const float> row = scores.Row(t);
-    const auto best = static_cast<int>(std::ranges::max_element(row) - row.begin());
-    if (tokens.IsWritten(best)) {
-      if (!std::exchange(is_within_word, true)) words.push_back({.start = t});
-      if (best != last) words.back().text += tokens.NameOf(best);
-      words.back().end = t + 1;
-    }
-    is_within_word &= tokens.NameOf(best) != Tokens::kSpace;
-    last = best;
-  }
-  return words;
-}
-
-}  // namespace
 
 int main(int argc, char** argv) {
   Program program(
@@ -59,9 +27,9 @@ int main(int argc, char** argv) {
     if (ctm_name) ctm.emplace(*ctm_name, frame_shift);
     ForEachEntry(scores, [&](const std::string& key, const Matrix& frames) {
       Sentence sentence;
-      for (const Word& word : BestWords(frames, tokens)) {
-        sentence.push_back(Nfc(word.text));  // Jamo become syllables.
-        if (ctm) ctm->Write(key, word.start, word.end - word.start, sentence.back());
+      for (const auto& [word, start, end, confidence] : GreedyWords(frames, tokens)) {
+        sentence.push_back(word);
+        if (ctm) ctm->Write(key, start, end - start, word, confidence);
       }
       text.Write(key, sentence);
     });

@@ -4,60 +4,18 @@
 #include "cli/table-or-file.h"
 #include "io/lines.h"
 #include "lang/symbols.h"
-#include "text/normalizer.h"
 #include "text/sentences.h"
+#include "text/text-rule.h"
 #include "text/unicode.h"
 
 using namespace jebena;
 
 namespace {
 
-void CheckRule(std::string_view rule) {
-  Require(rule == "letters" || rule == "letters-turkic" || rule == "lexicon" || rule == "none",
-          "expected the rule letters, letters-turkic, lexicon or none, found {}", Quote(rule));
-}
-
-// Unlike --config it can set nothing else, since a model may come from a stranger.
-std::string ReadRule(std::string_view name) {
-  constexpr std::string_view kPrefix = "--rule=";
-  std::string rule;
-  ForEachLine(name, [&](std::string_view line) {
-    Require(rule.empty() && line.starts_with(kPrefix), "expected only --rule=NAME, found {}",
-            Quote(line));
-    rule = line.substr(kPrefix.size());
-    CheckRule(rule);
-  });
-  Require(!rule.empty(), "{}: expected --rule=NAME, found nothing", name);
-  return rule;
-}
-
-using Rule = std::function<NormalizedText(std::string_view text)>;
-
-NormalizedText KeepWords(std::string_view text) {
-  RequireUtf8(text);
-  return {.words = SplitWords(text)};
-}
-
-// In Turkish and its kin, I is the capital of ı, and İ that of i.
-NormalizedText NormalizeTurkic(std::string_view text) {
-  std::u32string letters = Nfc(FromUtf8(text));
-  std::ranges::replace(letters, U'I', U'ı');
-  return Normalizer().Normalize(ToUtf8(letters));
-}
-
-Rule MakeRule(std::string_view rule, std::string_view words_name) {
-  CheckRule(rule);
-  if (rule == "none") return KeepWords;
-  if (rule == "letters-turkic") return NormalizeTurkic;
-  std::vector<std::string> words;
-  if (rule == "lexicon") {
-    Require(!words_name.empty(), "the rule lexicon needs --words");
-    const SymbolTable table = SymbolTable::Read(words_name);
-    for (const auto& [id, word] : table.symbols()) {
-      if (FindWord(table, word)) words.push_back(word);
-    }
-  }
-  return std::bind_front(&Normalizer::Normalize, Normalizer(words));
+TextRule MakeRule(std::string_view rule, std::string_view words_name) {
+  if (rule != "lexicon") return MakeTextRule(rule, {});
+  Require(!words_name.empty(), "the rule lexicon needs --words");
+  return MakeTextRule(rule, WordsOf(SymbolTable::Read(words_name)));
 }
 
 // Gives the words of a line, or nothing if it is left out.
@@ -110,7 +68,7 @@ int main(int argc, char** argv) {
   const auto& output = program.Argument("text-out");
 
   return program.Run(argc, argv, [&] {
-    const Rule normalize = MakeRule(rule_file.empty() ? rule : ReadRule(rule_file), words);
+    const TextRule normalize = MakeRule(rule_file.empty() ? rule : ReadRuleName(rule_file), words);
     std::optional<Output> rejects;
     if (!rejects_name.empty()) rejects.emplace(rejects_name);
     const Filter filter = [&](auto key, auto place, auto text) -> std::optional<Sentence> {

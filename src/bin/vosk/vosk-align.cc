@@ -7,29 +7,6 @@
 
 using namespace jebena;
 
-namespace {
-
-// Nothing is known of silence, so all frames count for the i-vector.
-Matrix ScoresOf(const std::string& key, const Wave& wave, VoskScorer& scorer) {
-  const int pdfs = scorer.transitions().NumPdfs();
-  Vector values;
-  const auto rows = [&] { return static_cast<int>(values.size() / pdfs); };
-  const auto advance = [&] {
-    scorer.Weigh(rows(), Vector{1});
-    while (const auto scores = scorer.NextScores()) {
-      values.insert(values.end(), scores->values().begin(), scores->values().end());
-    }
-  };
-  scorer.Restart(key);
-  scorer.Accept(wave, advance);
-  scorer.Finish();
-  advance();
-  const int frames = rows();
-  return {frames, pdfs, std::move(values)};
-}
-
-}  // namespace
-
 int main(int argc, char** argv) {
   Program program("Align audio to the graphs of its transcripts, with the folder of a Vosk model.",
                   "vosk-align vosk ark:vosk-graphs.ark scp:wav.scp ark,t:-");
@@ -54,7 +31,8 @@ int main(int argc, char** argv) {
                 "the graph is for another model than {}", folder);
       }
       aligner.Adapt(graph);
-      const Matrix scores = ScoresOf(key, audio.At(key), scorer);
+      scorer.Restart(key);
+      const Matrix scores = scorer.Score(audio.At(key), /*is_last=*/true);
       const StreamedMatrix rows{scores.rows(), scores.cols(), [&] { return scores.values(); }};
       writer.Write(key,
                    aligner.Align(SearchGraph(std::move(graph), scorer.transitions()), rows).ids);

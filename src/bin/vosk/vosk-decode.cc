@@ -20,9 +20,9 @@ int main(int argc, char** argv) {
   const auto& ctm_name = program.OptionalArgument("ctm-out");
 
   const auto decode = [&](Device device) {
-    constexpr double kSecondsInMemory = 60;
+    constexpr float kSecondsInMemory = 60;
     VoskRecognizer recognizer(device, VoskFolder::Open(folder));
-    UtteranceTable audio(input, kSecondsInMemory);
+    UtteranceTable audio(input, {kSecondsInMemory});
     TableWriter<std::vector<std::string>> writer(output);
     std::optional<CtmWriter> ctm;
     if (ctm_name) ctm.emplace(*ctm_name, recognizer.frame_shift());
@@ -35,7 +35,7 @@ int main(int argc, char** argv) {
             ctm->Write(piece.recording, time.begin, time.end - time.begin, text.back(), confidence);
         }
       };
-      if (piece.is_first) {
+      if (piece.start == 0) {
         recognizer.Restart(piece.recording);
         text.clear();
       }

@@ -67,10 +67,18 @@ void Decoder::Begin() {
   ProcessNonemitting(options_.beam, frame);
 }
 
+std::vector<int> Decoder::Latest(int Wfst::Arc::*label, int frames) const {
+  std::vector<int> labels;
+  for (const Wfst::Arc& arc : history_.LatestArcs(graph_, frames)) {
+    if (arc.*label != kEpsilon) labels.push_back(arc.*label);
+  }
+  return labels;
+}
+
 float Decoder::FinalRelativeCost() const {
   float best = kInfiniteCost;
   float best_final = kInfiniteCost;
-  for (const Token& token : history_.frames().back().tokens) {
+  for (const SearchToken& token : history_.frames().back().tokens) {
     best = std::min(best, token.cost);
     best_final = std::min(best_final, token.cost + graph_.final_costs()[token.state]);
   }
@@ -103,14 +111,14 @@ void Decoder::Advance(std::span<const float> scores) {
   const int time = Size(history_.frames());
   if (time % kPruneInterval == 0) history_.Prune();
   TokenHistory::Frame& frame = history_.AddFrame();
-  const std::vector<Token>& tokens = history_.frames()[time - 1].tokens;
+  const std::vector<SearchToken>& tokens = history_.frames()[time - 1].tokens;
   if (!tokens.empty()) ProcessNonemitting(ProcessEmitting(tokens, scores, frame), frame);
 }
 
 std::optional<RawLattice> Decoder::Finish() {
   std::vector<float> final_costs;
   bool is_partial = true;
-  for (const Token& token : history_.frames().back().tokens) {
+  for (const SearchToken& token : history_.frames().back().tokens) {
     is_partial &= final_costs.emplace_back(graph_.final_costs()[token.state]) == kInfiniteCost;
   }
   if (final_costs.empty() || (is_partial && !options_.allow_partial)) return std::nullopt;
@@ -120,11 +128,11 @@ std::optional<RawLattice> Decoder::Finish() {
   return raw;
 }
 
-Decoder::Cutoff Decoder::GetCutoff(const std::vector<Token>& tokens) {
-  const Token best = *std::ranges::min_element(tokens, {}, &Token::cost);
+Decoder::Cutoff Decoder::GetCutoff(const std::vector<SearchToken>& tokens) {
+  const SearchToken best = *std::ranges::min_element(tokens, {}, &SearchToken::cost);
   const float cutoff = best.cost + options_.beam;
   int active = 0;
-  for (const Token& token : tokens) active += token.cost <= cutoff ? 1 : 0;
+  for (const SearchToken& token : tokens) active += token.cost <= cutoff ? 1 : 0;
   const int least = std::min(options_.min_active, options_.max_active);
   if (active > least && active <= options_.max_active) return {best, cutoff, options_.beam};
 
@@ -136,7 +144,7 @@ Decoder::Cutoff Decoder::GetCutoff(const std::vector<Token>& tokens) {
   return {best, costs_[rank], costs_[rank] - best.cost + options_.beam_delta};
 }
 
-inline float Decoder::AddLink(int state, Link link, std::vector<Token>& tokens,
+inline float Decoder::AddLink(int state, Link link, std::vector<SearchToken>& tokens,
                               std::vector<Link>& links) {
   int& token = token_of_state_[state];
   if (token == kNoToken) {
@@ -152,8 +160,8 @@ inline float Decoder::AddLink(int state, Link link, std::vector<Token>& tokens,
   return before;
 }
 
-float Decoder::ProcessEmitting(const std::vector<Token>& tokens, std::span<const float> scores,
-                               TokenHistory::Frame& frame) {
+float Decoder::ProcessEmitting(const std::vector<SearchToken>& tokens,
+                               std::span<const float> scores, TokenHistory::Frame& frame) {
   const Cutoff pruning = GetCutoff(tokens);
   active_.clear();
   for (int from = 0; from < Size(tokens); ++from) {
@@ -214,7 +222,7 @@ void Decoder::ProcessNonemitting(float cutoff, TokenHistory::Frame& frame) {
     }
     level.clear();
   }
-  for (const Token& token : frame.tokens) token_of_state_[token.state] = kNoToken;
+  for (const SearchToken& token : frame.tokens) token_of_state_[token.state] = kNoToken;
 }
 
 }  // namespace jebena

@@ -49,15 +49,16 @@ class Decoder {
   [[nodiscard]] int frames() const { return Size(history_.frames()) - 1; }
   // The transition ids of the best path so far, for at most the last `count` frames.
   [[nodiscard]] std::vector<int> LatestIds(int count) const {
-    return history_.LatestIds(graph_, count);
+    return Latest(&Wfst::Arc::input, count);
   }
+  [[nodiscard]] std::vector<int> WordsSoFar() const { return Latest(&Wfst::Arc::output, frames()); }
   // What the best path that may end here costs above the best of all.
   [[nodiscard]] float FinalRelativeCost() const;
 
  private:
   // The cutoff for the current tokens, and the adaptive beam for the next ones.
   struct Cutoff {
-    Token best;
+    SearchToken best;
     float cutoff;
     float beam;
   };
@@ -69,16 +70,17 @@ class Decoder {
     int end_arc;
   };
 
+  [[nodiscard]] std::vector<int> Latest(int Wfst::Arc::*label, int frames) const;
   // Makes sure that it has its arcs, which may move those of all states.
   SearchGraph::State Expanded(int state);
-  Cutoff GetCutoff(const std::vector<Token>& tokens);
+  Cutoff GetCutoff(const std::vector<SearchToken>& tokens);
   // Returns the cutoff of the new frame.
-  float ProcessEmitting(const std::vector<Token>& tokens, std::span<const float> scores,
+  float ProcessEmitting(const std::vector<SearchToken>& tokens, std::span<const float> scores,
                         TokenHistory::Frame& frame);
   // Completes the frame.
   void ProcessNonemitting(float cutoff, TokenHistory::Frame& frame);
   // Finds or adds the state's token, and returns its previous cost.
-  float AddLink(int state, Link link, std::vector<Token>& tokens, std::vector<Link>& links);
+  float AddLink(int state, Link link, std::vector<SearchToken>& tokens, std::vector<Link>& links);
 
   const SearchGraph& graph_;
   LazyComposition* lazy_ = nullptr;

@@ -3,6 +3,8 @@
 #include <deque>
 
 #include "io/table-lookup.h"
+#include "io/tally.h"
+#include "matrix/collect.h"
 #include "matrix/matrix-codec.h"
 
 namespace jebena {
@@ -46,6 +48,18 @@ void Scorer::RequireValidIds(const FlatWfst& graph) const {
   Require(largest <= transitions().num_ids(),
           "the graph has the transition id {}, but {} has only {}; was it made for another model?",
           largest, model_name_, transitions().num_ids());
+}
+
+Matrix Scorer::Score(const std::string& key, Matrix features) {
+  std::optional<std::string> waiting = key;
+  std::optional<Matrix> scores;
+  Tally tally(model_name_);  // It would log each utterance as a whole run.
+  computer_.Compute(
+      {model_name_, [&] { return std::exchange(waiting, std::nullopt); },
+       [&](const std::string&) { return std::move(features); }, &tally},
+      [&](const std::string&, const StreamedMatrix& rows) { scores = Collect(rows); });
+  if (!scores) tally.Finish();  // Says why.
+  return std::move(scores).value_or(Matrix());
 }
 
 void Scorer::ForEachUtterance(

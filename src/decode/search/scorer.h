@@ -23,6 +23,9 @@ class Scorer {
   // If a graph does not fit the model, the error names both files.
   [[nodiscard]] SearchGraph ReadGraph(std::string_view name) const;
 
+  // Of one utterance, which is not empty.
+  Matrix Score(const std::string& key, Matrix features);
+
   // These call `consume` for each utterance. It must take every row before it may skip the
   // utterance with an ItemError. `tally` is that of an UtteranceSource.
   void ForEachUtterance(

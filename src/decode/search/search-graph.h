@@ -32,6 +32,9 @@ class SearchGraph {
   [[nodiscard]] const std::vector<int>& pdfs() const { return pdfs_; }
   [[nodiscard]] const std::vector<float>& final_costs() const { return final_costs_; }
 
+  // Makes the input label after the last transition id stand for this column of the scores.
+  void AddId(int pdf) { pdfs_.push_back(pdf); }
+
   // The frames of the shortest path, if there is a path.
   [[nodiscard]] std::optional<int> FewestFrames() const;
 

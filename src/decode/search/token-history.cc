@@ -9,7 +9,7 @@ namespace {
 using Frame = TokenHistory::Frame;
 
 // For a token's best link this is exactly the token's own extra cost, so rounding cuts no path.
-float ExtraCostOf(const Link& link, const std::vector<Token>& tokens,
+float ExtraCostOf(const Link& link, const std::vector<SearchToken>& tokens,
                   const std::vector<float>& extra_costs) {
   return extra_costs[link.to] + (link.cost - tokens[link.to].cost);
 }
@@ -21,7 +21,7 @@ std::vector<std::vector<int>> NumberStates(const std::vector<Frame>& frames,
   std::vector<std::pair<int, int>> order;
   for (const Frame& frame : frames) {
     order.clear();
-    for (const Token& token : frame.tokens) {
+    for (const SearchToken& token : frame.tokens) {
       order.emplace_back(graph.states()[token.state].depth, Size(order));
     }
     std::sort(order.begin(), order.end());
@@ -72,7 +72,7 @@ void TokenHistory::PruneBackward(std::vector<float> extra_costs, float tolerance
     const bool is_new = frame.extra_costs.empty() && !frame.tokens.empty();
     if (!is_new) revisited_tokens_ += frame.tokens.size();
     bool has_changed = is_new;
-    std::vector<Token> tokens;
+    std::vector<SearchToken> tokens;
     std::vector<float> kept_extra_costs;
     new_numbers.resize(extra_costs.size());
     for (int token = 0; token < Size(extra_costs); ++token) {
@@ -112,12 +112,13 @@ void TokenHistory::PruneBackward(std::vector<float> extra_costs, float tolerance
   }
 }
 
-std::vector<int> TokenHistory::LatestIds(const SearchGraph& graph, int count) const {
-  const std::vector<Token>& last = frames_.back().tokens;
+std::vector<Wfst::Arc> TokenHistory::LatestArcs(const SearchGraph& graph, int count) const {
+  const std::vector<SearchToken>& last = frames_.back().tokens;
   if (last.empty()) return {};
-  std::vector<int> ids;
-  auto token = static_cast<int>(std::ranges::min_element(last, {}, &Token::cost) - last.begin());
-  for (int time = Size(frames_) - 1; time > 0 && Size(ids) < count;) {
+  std::vector<Wfst::Arc> arcs;
+  auto token =
+      static_cast<int>(std::ranges::min_element(last, {}, &SearchToken::cost) - last.begin());
+  for (int time = Size(frames_) - 1; time > std::max(Size(frames_) - 1 - count, 0);) {
     const Frame& frame = frames_[time];
     const auto is_best = [&](const Link& link) {
       return link.to == token && link.cost == frame.tokens[token].cost;
@@ -126,13 +127,13 @@ std::vector<int> TokenHistory::LatestIds(const SearchGraph& graph, int count) co
     if (link == frame.epsilon.end()) {
       link = std::ranges::find_if(frame.emitting, is_best);
       JEBENA_CHECK(link != frame.emitting.end());
-      ids.push_back(graph.arcs()[link->arc].input);
       --time;
     }
+    arcs.push_back(graph.arcs()[link->arc]);
     token = link->from;
   }
-  std::reverse(ids.begin(), ids.end());
-  return ids;
+  std::reverse(arcs.begin(), arcs.end());
+  return arcs;
 }
 
 RawLattice TokenHistory::Finish(const SearchGraph& graph, const std::vector<float>& final_costs) {

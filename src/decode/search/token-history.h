@@ -9,7 +9,7 @@
 
 namespace jebena {
 
-struct Token {
+struct SearchToken {
   int state;
   float cost;  // Of the best path to it, less an offset that its frame shares.
 };
@@ -25,7 +25,7 @@ struct Link {
 class TokenHistory {
  public:
   struct Frame {
-    std::vector<Token> tokens;
+    std::vector<SearchToken> tokens;
     std::vector<Link> emitting;
     std::vector<Link> epsilon;  // By the depth of their sources.
     // Per token, once it has been pruned: the best cost through it, less the best of all.
@@ -44,8 +44,8 @@ class TokenHistory {
   // it last had to revisit, which keeps its time linear in the length of the utterance.
   void Prune();
 
-  // The inputs of the best path to the last frame, for at most `count` frames before that.
-  [[nodiscard]] std::vector<int> LatestIds(const SearchGraph& graph, int count) const;
+  // Those of the best path to the last frame, for at most `count` frames before that.
+  [[nodiscard]] std::vector<Wfst::Arc> LatestArcs(const SearchGraph& graph, int count) const;
 
   // `final_costs` has one per token of the last frame, and not all are infinite.
   RawLattice Finish(const SearchGraph& graph, const std::vector<float>& final_costs);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "base/integers.h"
 #include "exchange/onnx/stored-fields.h"
@@ -49,6 +50,17 @@ Value Normalize(const Call& call) {
   std::vector<Operand> parts = {x / excess};
   if (call.Get<bool>("AddLogStddev")) parts.emplace_back(Op("Log", {Scaled(excess, rms)}));
   return MergeBlocks(ConcatCols(parts), call.component.OutputDim());
+}
+
+Value Cosine(const Call& call) {
+  constexpr float kLeastSquares = 0x1p-66F;
+  Matrix weights = call.Get<Matrix>("Params");
+  for (int i = 0; i < weights.rows(); ++i) {
+    const std::span<float> row = weights.Row(i);
+    const float squares = std::inner_product(row.begin(), row.end(), row.begin(), kLeastSquares);
+    for (float& value : row) value *= call.Get<float>("Scale") / std::sqrt(squares);
+  }
+  return MatMul(call.x, weights) / Op("Sqrt", {RowSums(call.x * call.x) + kLeastSquares});
 }
 
 Value LayerNorm(const Call& call) {
@@ -213,6 +225,7 @@ constexpr auto kFunctions = std::to_array<std::pair<std::string_view, Function>>
     {"Composite", Composite},
     {"ConstantFunction", ConstantFunction},
     {"Convolution", PatchConvolution},
+    {"Cosine", Cosine},
     {"Dropout",
      [](const Call& call) { return Scaled(call.x, 1 - call.Get<float>("DropoutProportion")); }},
     {"ElementwiseProduct", ElementwiseProduct},

@@ -30,6 +30,9 @@ class VoskRecognizer {
   void Accept(const Wave& wave, const UtteranceSink& consume);
   void Finish(const UtteranceSink& consume);
 
+  // Of the utterance that is under way.
+  [[nodiscard]] std::vector<int> WordsSoFar() const { return decoder_->WordsSoFar(); }
+
  private:
   void ReadGraphs(const VoskFolder& folder);
   void ReadRescoring(const VoskFolder& folder, const SymbolTable& words);

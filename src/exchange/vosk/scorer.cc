@@ -76,7 +76,7 @@ void VoskScorer::Restart(std::string_view key) {
   if (!global_cmvn_.empty()) cmvn_.emplace(OnlineCmvnOptions::AsInVosk(), global_cmvn_);
   if (extractor_) ivectors_.emplace(*extractor_);
   weights_.clear();
-  first_weighed_ = 0;
+  first_weighed_ = frames_scored_ = 0;
   computer_->Restart();
 }
 
@@ -142,7 +142,25 @@ std::optional<Matrix> VoskScorer::NextScores() {
     for (int t = 0; t < scores.rows(); ++t) scores(t, pdf) -= log_prior;
   }
   for (float& score : scores.values()) score *= settings_.acoustic_scale;
+  frames_scored_ += scores.rows();
   return scores;
+}
+
+Matrix VoskScorer::Score(const Wave& wave, bool is_last) {
+  const int before = frames_scored_;
+  Vector values;
+  const auto advance = [&] {
+    Weigh(frames_scored_, Vector{1});
+    while (const auto scores = NextScores())
+      values.insert(values.end(), scores->values().begin(), scores->values().end());
+  };
+  Accept(wave, advance);
+  if (is_last) {
+    Finish();
+    advance();
+  }
+  if (values.empty()) return {};
+  return {frames_scored_ - before, transitions().NumPdfs(), std::move(values)};
 }
 
 }  // namespace jebena

@@ -38,6 +38,10 @@ class VoskScorer {
   // Of the next chunk, if that is ready.
   std::optional<Matrix> NextScores();
 
+  // In place of all those but Restart(), where nothing is known of silence, so that all frames
+  // count for the i-vector. Gives the frames that have become ready.
+  Matrix Score(const Wave& wave, bool is_last);
+
  private:
   void CheckDims(const VoskFolder& folder) const;
   void Append(const Matrix& features);
@@ -58,6 +62,7 @@ class VoskScorer {
   std::optional<IvectorStream> ivectors_;
   std::deque<float> weights_;  // Of the input frames from `first_weighed_` on.
   int first_weighed_ = 0;
+  int frames_scored_ = 0;
 };
 
 }  // namespace jebena

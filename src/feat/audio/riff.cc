@@ -1,10 +1,12 @@
 #include "feat/audio/riff.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <utility>
 
 #include "base/error.h"
+#include "base/integers.h"
 #include "base/text.h"
 #include "feat/audio/append-bytes.h"
 #include "feat/audio/declared-size.h"
@@ -69,6 +71,23 @@ std::string RiffReader::ReadFile() && {
   SetDataSize(found);
   SkipToEnd(found);
   return std::move(file_);
+}
+
+std::optional<std::string> RiffReader::ReadPart(double seconds) {
+  constexpr int kFormat = kFileHeaderBytes + kHeaderBytes;
+  constexpr int64_t kMostBytes = 1 << 20;
+  const auto number = big_endian_ ? BigEndian : LittleEndian;
+  const auto bytes_per_second = static_cast<double>(number(file_, kFormat + 8, 4));
+  const auto block = std::max<int64_t>(static_cast<int64_t>(number(file_, kFormat + 12, 2)), 1);
+  if (declared_data_bytes_ == 0 && SamplesGoOn()) declared_data_bytes_.reset();
+  const int64_t wanted =
+      RoundUp(std::clamp<int64_t>(std::llround(seconds * bytes_per_second), 1, kMostBytes), block);
+  const int64_t found =
+      AppendBytes(input_, std::min(wanted, declared_data_bytes_.value_or(wanted)), file_);
+  if (declared_data_bytes_) *declared_data_bytes_ -= found;
+  if (found < block) return std::nullopt;
+  StoreSizes(found);
+  return std::exchange(file_, file_.substr(0, data_start_));
 }
 
 std::optional<RiffReader::Outline> RiffReader::ReadOutline() && {
@@ -150,8 +169,12 @@ void RiffReader::SetDataSize(int64_t found) {
     flaws_.ReportLoss("the audio is cut short: {} of {} bytes of samples are there", found,
                       declared_data_bytes_.value_or(0));
   }
-  StoreSize(kIdBytes, static_cast<int64_t>(data_start_) + found - kHeaderBytes);
-  StoreSize(data_start_ - sizeof(uint32_t), found);
+  StoreSizes(found);
+}
+
+void RiffReader::StoreSizes(int64_t data_bytes) {
+  StoreSize(kIdBytes, static_cast<int64_t>(data_start_) + data_bytes - kHeaderBytes);
+  StoreSize(data_start_ - sizeof(uint32_t), data_bytes);
 }
 
 void RiffReader::StoreSize(size_t position, int64_t size) {

@@ -32,6 +32,10 @@ class RiffReader {
   // Leaves the input just after the file.
   std::string ReadFile() &&;
 
+  // Or else in parts, as they arrive: a WAV file with about so much of the samples. Nothing at
+  // their end.
+  std::optional<std::string> ReadPart(double seconds);
+
   struct Outline {
     std::string header;
     int64_t file_bytes;
@@ -54,6 +58,7 @@ class RiffReader {
   int64_t AppendUndeclaredSamples();
   void SkipToEnd(int64_t data_bytes);
   void SetDataSize(int64_t found);
+  void StoreSizes(int64_t data_bytes);
   void StoreSize(size_t position, int64_t size);
 
   Input& input_;

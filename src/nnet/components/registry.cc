@@ -15,6 +15,7 @@ constexpr std::array kFamilies = {
     &Family<class Composite>::kMakers,
     &Family<class Constant>::kMakers,
     &Family<class Convolution>::kMakers,
+    &Family<class Cosine>::kMakers,
     &Family<class Distribute>::kMakers,
     &Family<class Dropout>::kMakers,
     &Family<class DropoutMask>::kMakers,

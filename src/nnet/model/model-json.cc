@@ -18,7 +18,7 @@ JsonValue NodeJson(const Network& network, const Node& node) {
   if (node.kind == Node::Kind::kComponent) json["component"] = node.component;
   if (node.kind == Node::Kind::kDimRange) json["dim-offset"] = node.dim_offset;
   if (node.kind == Node::Kind::kOutput) {
-    json["objective"] = node.objective == ObjectiveKind::kLinear ? "linear" : "quadratic";
+    json["objective"] = NameOf(node.objective);
   }
   return json;
 }

@@ -1,5 +1,8 @@
 #include "nnet/network/node.h"
 
+#include <algorithm>
+#include <array>
+
 #include "base/text.h"
 #include "nnet/components/component.h"
 
@@ -11,10 +14,13 @@ Descriptor ParseInput(ConfigLine& statement) {
   return WithContext("input", [&] { return ParseDescriptor(text); });
 }
 
+constexpr std::array<std::string_view, 3> kObjectives = {"linear", "quadratic", "softmax"};
+
 ObjectiveKind ParseObjective(const std::string& word) {
-  Require(word == "linear" || word == "quadratic",
-          "objective: expected linear or quadratic, found {}", Quote(word));
-  return word == "linear" ? ObjectiveKind::kLinear : ObjectiveKind::kQuadratic;
+  const auto* found = std::ranges::find(kObjectives, word);
+  Require(found != kObjectives.end(), "objective: expected linear, quadratic or softmax, found {}",
+          Quote(word));
+  return static_cast<ObjectiveKind>(found - kObjectives.begin());
 }
 
 Node::Kind ParseKind(const std::string& keyword) {
@@ -28,6 +34,10 @@ Node::Kind ParseKind(const std::string& keyword) {
 }
 
 }  // namespace
+
+std::string_view NameOf(ObjectiveKind objective) {
+  return kObjectives[static_cast<int>(objective)];
+}
 
 Node ParseNode(ConfigLine& statement) {
   Node node{.kind = ParseKind(statement.keyword()), .name = statement.GetName("name")};
@@ -47,6 +57,7 @@ Node ParseNode(ConfigLine& statement) {
     case Node::Kind::kOutput:
       node.input = ParseInput(statement);
       node.objective = ParseObjective(statement.Get<std::string>("objective", "linear"));
+      if (node.objective == ObjectiveKind::kSoftmax) node.margin = statement.Get("margin", 0.0F);
       break;
   }
   statement.RequireAllUsed();
@@ -66,8 +77,9 @@ std::string NodeStatement(const Node& node, std::string_view details) {
     case Node::Kind::kOutput:
       break;
   }
-  return fmt::format("output-node name={} input={}{} objective={}", node.name, ToString(node.input),
-                     details, node.objective == ObjectiveKind::kLinear ? "linear" : "quadratic");
+  return fmt::format("output-node name={} input={}{} objective={}{}", node.name,
+                     ToString(node.input), details, NameOf(node.objective),
+                     node.margin == 0 ? "" : fmt::format(" margin={}", node.margin));
 }
 
 }  // namespace jebena

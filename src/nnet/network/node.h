@@ -8,7 +8,10 @@
 
 namespace jebena {
 
-enum class ObjectiveKind { kLinear, kQuadratic };
+enum class ObjectiveKind { kLinear, kQuadratic, kSoftmax };
+
+// As a config writes it.
+std::string_view NameOf(ObjectiveKind objective);
 
 // Nodes refer to one another, and to components, by name, so that edits need no renumbering.
 struct Node {
@@ -22,6 +25,7 @@ struct Node {
   int dim = 0;         // Of an input or a dim-range node.
   int dim_offset = 0;  // Of a dim-range node.
   ObjectiveKind objective = ObjectiveKind::kLinear;
+  float margin = 0;    // Of the objective softmax.
   std::string origin;  // `file:line`, for messages, if it comes from a config.
 };
 

@@ -119,11 +119,8 @@ void Layer::Input(int dim) {
 }
 
 void Layer::Output(std::string_view name, int delay, std::string_view objective) {
-  Require(objective == "linear" || objective == "quadratic",
-          "objective-type: expected linear or quadratic, found {}", Quote(objective));
   Emit(fmt::format("output-node name={} input={} objective={}", Named(name), Shifted(top_, delay),
                    objective));
-  top_.clear();
 }
 
 void Layer::AddMatrixFile(std::string name, Matrix values) {

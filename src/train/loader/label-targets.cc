@@ -69,6 +69,7 @@ class LabelTargets final : public Targets {
       : network_(network),
         context_(ContextOf(network)),
         is_audio_(options.IsAudio()),
+        is_pooled_(network.nodes[network.FindNode("output")].objective == ObjectiveKind::kSoftmax),
         step_(options.subsampling) {}
 
   [[nodiscard]] Minibatch MakeMinibatch(std::span<const Piece> pieces) override {
@@ -89,12 +90,14 @@ class LabelTargets final : public Targets {
     Require(stored->sparse() != nullptr && (!is_audio_ || stored->rows() == 1),
             "{}: the index was made with other options", location);
     if (stored->rows() > 1) return CutOutput(*stored, piece.draw.chunk, step_);
+    if (is_pooled_) return MakeIo("output", *stored, 0, step_);
     return MakeIo("output", SpreadOverClip(*stored->sparse(), piece, step_), 0, step_);
   }
 
   const Network& network_;
   Context context_;
   bool is_audio_;
+  bool is_pooled_;  // The network gives one row for the clip, at t = 0.
   int step_;
   MatrixCache cache_;
 };

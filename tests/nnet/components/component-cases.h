@@ -81,6 +81,7 @@ inline constexpr Case kCases[] = {
     {"GruNonlinearity", "cell-dim=3", 12},
     {"GruNonlinearity", "cell-dim=3 recurrent-dim=2 rank-in=1", 13},
     {"LayerNorm", "dim=6"},
+    {"Cosine", "input-dim=6 output-dim=4 scale=2"},
     {"Linear", "input-dim=6 output-dim=4 rank-in=2 learning-rate-factor=2"},
     {"LogSoftmax", "dim=6"},
     {"LstmNonlinearity", "cell-dim=2", 10},

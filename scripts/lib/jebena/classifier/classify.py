@@ -2,6 +2,9 @@
 
 Usage: classify.sh [options] MODEL AUDIO...
 
+Example:
+  jebena run my-model new.wav clips/
+
 AUDIO is a file, or a folder to search for audio files. With --list there need be none.
 Prints a line for each file: its name, its label and a score from 0 to 1, with tabs between them.
 """

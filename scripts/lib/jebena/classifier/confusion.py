@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
+
+from jebena.text import width_of
 
 MAX_LABELS_IN_TABLE = 40  # It grows with their square.
 CONFUSIONS_LISTED = 30
@@ -20,12 +21,6 @@ def report(truths: Sequence[str], choices: Sequence[str]) -> Iterator[str]:
         yield from ("", *table(counts, digits=len(str(len(truths)))))
     elif right < len(truths):
         yield from ("", *commonest_confusions(counts, Counter(truths)))
-
-
-def width_of(text: str) -> int:
-    """On a terminal."""
-    shown = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in shown)
 
 
 def padding(text: str, width: int) -> str:

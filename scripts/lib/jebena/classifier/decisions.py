@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from jebena.command import Failure
 from jebena.lists import entries
+from jebena.model import front_end
 from jebena.model.features import by_recording, make_features
 from jebena.model.work import MODEL, WAVEFORM, ModelKind, Work
 from jebena.script.files import read_lines
@@ -53,6 +54,6 @@ def classify_features(work: Work, features: Sequence[str]) -> dict[int, Decision
 
 
 def classify_audio(work: Work) -> dict[int, Decision]:
-    features = make_features(work, read_lines(entries.SCRIPT), cuts=True)
+    features = make_features(work, read_lines(entries.SCRIPT), cutting=front_end.cutting())
     # The pieces of a recording must go to one job.
     return classify_features(work, ["\n".join(lines) for lines in by_recording(features).values()])

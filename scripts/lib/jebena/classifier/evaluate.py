@@ -2,6 +2,9 @@
 
 Usage: evaluate-classifier.sh [options] MODEL LIST
 
+Example:
+  jebena evaluate --report=errors.html my-model test.txt
+
 Each line of LIST has an audio file, a tab and its true label.
 """
 
@@ -17,23 +20,32 @@ from jebena.lists.entries import Entry
 from jebena.lists.reading import Kind
 from jebena.lists.sources import read_test_list
 from jebena.model.work import using_model
+from jebena.report.error_page import ReportOptions, write_report
+from jebena.report.errors import Result
 from jebena.script.jobs import Jobs
-from jebena.script.launcher_choice import InferenceOptions
 from jebena.text import quote, some_of
 
 
-def print_results(name: str, listed: Sequence[Entry], decisions: Mapping[int, Decision]) -> None:
+def judge(name: str, listed: Sequence[Entry], decisions: Mapping[int, Decision]) -> list[Result]:
     labels = read_labels()
     truths = match_labels([listed[key].label for key in decisions], labels)
     if unknown := sorted(set(truths) - set(labels)):
         names = some_of(list(map(quote, unknown)), most=10)
         warn(f"{name}: the model has no label {names}, so these files count as errors")
-    print_lines(confusion.report(truths, [each.label for each in decisions.values()]))
+    return [
+        Result(listed[key], [truth], [label], int(truth != label), "C" if truth == label else "S")
+        for truth, (key, (label, _)) in zip(truths, decisions.items())
+    ]
 
 
 def main() -> None:
-    options = InferenceOptions(__doc__)
+    options = ReportOptions(__doc__)
     model, name = options.take_arguments(2)
     CLASSIFIER.check(model)
+    report = options.report_path()
     with using_model(model, Jobs(options), read_test_list(name, Kind.LABELS)) as work:
-        print_results(name, work.entries, classify_audio(work))
+        results = judge(name, work.entries, classify_audio(work))
+    truths, choices = [r.reference[0] for r in results], [r.hypothesis[0] for r in results]
+    print_lines(confusion.report(truths, choices))
+    if report:
+        write_report(report, f"{model} on {name}", results, "files")

@@ -2,6 +2,9 @@
 
 Usage: train-classifier.sh [options] LIST MODEL
 
+Example:
+  jebena train list.txt my-model
+
 Each line of LIST has an audio file, a tab and its label. If the training stops, the same command
 goes on with it.
 """
@@ -37,15 +40,18 @@ AUGMENTATION = "--silence-probability=0.3", "--max-silence=1.5"
 class ClassifierOptions(NewHeadOptions):
     normalize = Option(SWITCH, "true", "Labels that differ only in case or spacing are one")
     sample_rate = Option(
-        HERTZ, "8000", "All audio is resampled to this; 16000 if none is telephone speech"
+        HERTZ,
+        "8000",
+        "All audio is resampled to this; 16000 if none is telephone speech",
+        is_common=True,
     )
     subtract_mean = Option(
         SWITCH, "true", "Remove the features' running mean, and with it level and channel"
     )
-    epochs = Option(COUNT, "10", "Passes over the data")
+    epochs = Option(COUNT, "10", "Passes over the data", is_common=True)
     learning_rate = Option(RATE, "0.001", "At the start; it falls to a tenth of this")
     dropout = Option(DROPOUT, "0.2", "Its proportion half way through; 0 at both ends")
-    dim = Option(COUNT, "128", "Width of the layers")
+    dim = Option(COUNT, "128", "Width of the layers", is_common=True)
     strides = Option(
         COUNTS, "3,3,6,6", "One TDNN-F layer per number; 3 adds 3 frames of context on each side"
     )

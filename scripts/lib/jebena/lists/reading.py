@@ -28,6 +28,7 @@ class Kind(Enum):
     FILES = "an audio file"
     LABELS = "an audio file, a tab and a label"
     TRANSCRIPTS = "an audio file, a transcript and a speaker, with tabs between"
+    SPEAKERS = "an audio file, a tab and its speaker"
 
 
 class Line(NamedTuple):
@@ -83,9 +84,10 @@ def fault_of(path: str) -> str:
 
 def entry_of(line: Line, place: str, kind: Kind, finder: FileFinder) -> Entry:
     path = finder.find(line.name) or os.path.join(finder.root, line.name)
-    label = tidy_name(line.label) if kind is Kind.LABELS else tidy(line.label)
-    if kind is Kind.LABELS and not label:
-        raise Failure(f"{place}: {visible(line.name)} has no label")
+    what = {Kind.LABELS: "label", Kind.SPEAKERS: "speaker"}.get(kind)
+    label = tidy_name(line.label) if what else tidy(line.label)
+    if what and not label:
+        raise Failure(f"{place}: {visible(line.name)} has no {what}")
     if CONTROL.search(label):
         raise Failure(f"{place}: there is a control character in {quote(label)}")
     place = f"{place}: {visible(line.name)}"
@@ -99,9 +101,11 @@ def below_header(sheet: Sheet, layout: Layout, kind: Kind) -> Iterator[Line]:
     chosen = [columns["audio"], None, None]
     if kind is Kind.LABELS:
         chosen[1] = column_for("label", layout)
+    elif kind is Kind.SPEAKERS:
+        chosen[1] = column_for("speaker", layout)
     elif kind is Kind.TRANSCRIPTS:
         chosen[1:] = column_for("text", layout), columns.get("speaker")
-    if kind is not Kind.FILES:
+    if kind in (Kind.LABELS, Kind.TRANSCRIPTS):
         layout.warn_of_unused({*chosen, columns.get("speaker"), columns.get("id")})
     for number, cells in records(sheet, layout):
         yield Line(number, *("" if column is None else cells[column] for column in chosen))
@@ -132,8 +136,9 @@ class PlainList:
         rows = [Row(row.line, self.fields_of(row, has_speakers=has_speakers)) for row in written]
         if rows and not re.search(r"[./\\]", name := rows[0].cells[0]) and not self.is_file(name):
             raise self.refusal(rows[0], '; a header needs a column "file" or "path"')
-        if self.kind is Kind.TRANSCRIPTS:
+        if self.kind in (Kind.TRANSCRIPTS, Kind.SPEAKERS):
             rows = self.with_speakers_last(rows)
+        if self.kind is Kind.TRANSCRIPTS:
             self.check_speakers(rows)
         return map(self.line_of, rows)
 
@@ -166,7 +171,7 @@ class PlainList:
         match = AFTER_AUDIO_NAME.fullmatch(line)
         splits = [line.rsplit(None, 1), *([match.groups()] if match else [])]
         options = [list(map(unquote, split)) for split in splits if len(split) == 2]
-        guess = options[-1] if options and (match or self.kind is Kind.LABELS) else None
+        guess = options[-1] if options and (match or self.kind is not Kind.FILES) else None
         return next((fields for fields in options if self.is_file(fields[0])), guess)
 
     def with_speakers_last(self, rows: list[Row]) -> list[Row]:
@@ -200,7 +205,9 @@ class PlainList:
         if self.kind is Kind.LABELS and count == 3:
             advice = "; transcripts and speakers are for a recognizer: jebena train recognizer"
             raise self.refusal(row, advice)
-        if self.kind is Kind.LABELS:
+        if self.kind is Kind.SPEAKERS and count == 3:  # A recognizer's list will do.
+            return Line(row.line, row.cells[0], row.cells[2])
+        if self.kind in (Kind.LABELS, Kind.SPEAKERS):
             is_whole = count == 2
         else:
             is_whole = count in (2, 3) or (count == 1 and self.is_file(row.cells[0]))

@@ -47,8 +47,9 @@ def read_training_list(name: str, kind: Kind, model: Path, *, normalize: bool) -
     """A training goes on without the files that are missing."""
     listed = read_list(name, kind)
     check_outside(model, name, listed)
+    if kind in (Kind.LABELS, Kind.SPEAKERS) and normalize:
+        listed = with_merged_labels(listed)
     if kind is Kind.LABELS:
-        listed = with_merged_labels(listed) if normalize else listed
         check_labels(name, listed)
     return listed
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -52,6 +53,11 @@ def store_speech(work: Work, rate: int) -> None:
     resample(work, SCRIPT.stem, lines, rate)
 
 
+def script_at(speed: float) -> Path:
+    """Of the audio that is stored at that speed."""
+    return SCRIPT if speed == 1 else Path(f"audio-{round(1000 * speed)}.scp")
+
+
 def sample_range(start: float, end: float, rate: int) -> str:
     """As an scp file writes it, from seconds."""
     return f"[{round(start * rate)}:{round(end * rate) - 1}]"
@@ -67,10 +73,10 @@ class Example(NamedTuple):
     target: str  # As a table in text form has it.
 
 
-def index_rows(examples: Iterable[Example]) -> list[tuple[str, str, str]]:
-    """For Training.index_table()."""
-    places, probed = tables.read_script(SCRIPT), tables.read_audio(tables.AUDIO)
-    rows, rate = [], front_end.sample_rate()
+def index_rows(examples: Iterable[Example], speed: float = 1) -> list[tuple[str, str, str]]:
+    """For Training.index_table(). Their times are those at the natural speed."""
+    places, probed = tables.read_script(script_at(speed)), tables.read_audio(tables.AUDIO)
+    rows, rate = [], math.floor(front_end.sample_rate() / speed)
     for name, key, start, end, target in examples:
         is_whole = start == 0 and end == probed[key].seconds
         rows.append(

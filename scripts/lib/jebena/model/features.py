@@ -57,11 +57,11 @@ def by_recording(table: Iterable[str]) -> dict[str, list[str]]:
 
 
 def make_features(
-    work: Work, audio: Sequence[str], *, warns: bool = True, cuts: bool = False
+    work: Work, audio: Sequence[str], *, warns: bool = True, cutting: Sequence[str] = ()
 ) -> list[str]:
     """Takes the lines of an scp file. Writes FEATURES, and returns its lines."""
-    kind, cutting = front_end.kind(), f"--cut-after={front_end.piece_seconds() if cuts else 0}"
-    parts = work.jobs.launch_parts("feats", audio, "make-features.sh", kind, PART, cutting)
+    kind = front_end.kind()
+    parts = work.jobs.launch_parts("feats", audio, "make-features.sh", kind, PART, *cutting)
     least = front_end.least_frames()
     lengths = (line for part in parts for line in files.read_lines(part.with_suffix(".frames")))
     good = {key for key, frames in map(str.split, lengths) if int(frames) >= least}

@@ -47,7 +47,7 @@ class ModelFromAudio(NewModel):
             )
             settings = Settings(options)
             self.add_list(settings, self.list_name)
-            if encoder := options.texts["--from"]:
+            if encoder := options.texts.get("--from"):
                 self.add_original(settings, encoder)
             if release:
                 migration.convert(release, self, settings)
@@ -56,7 +56,7 @@ class ModelFromAudio(NewModel):
                 self.link_original(encoder)
             self.record_options(options)
             self.shown_settings = settings.options
-            if layers := options.texts["--network"]:
+            if layers := options.texts.get("--network"):
                 self.import_file(layers, network.USERS_LAYERS.name)
             yield
 

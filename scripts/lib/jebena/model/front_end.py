@@ -51,9 +51,12 @@ def least_frames() -> int:
     return 2 * subsampling() if is_waveform() else 1
 
 
-def piece_seconds() -> int:
-    """Longer recordings are cut at pauses, which bounds the memory, and the time of attention."""
-    return 30 if is_waveform() else 60
+def cutting(pause: float = 0) -> list[str]:
+    """Longer recordings are cut, which bounds the memory, and the time of attention.
+
+    speech/recognizer-folder.h has the same lengths.
+    """
+    return [f"--cut-after={30 if is_waveform() else 60}", f"--cut-at-pause={pause:g}"]
 
 
 def frame_settings() -> list[str]:

@@ -77,7 +77,10 @@ class RunOptions(InferenceOptions):
     """Of `jebena run`, which takes files, folders and lists."""
 
     list = Option(
-        TEXT, "", "A file with a path on each line, or - for standard input; may be repeated"
+        TEXT,
+        "",
+        "A file with a path on each line, or - for standard input; may be repeated",
+        is_common=True,
     )
 
     def model_and_audio(self) -> tuple[str, Sequence[str]]:

@@ -2,6 +2,9 @@
 
 Usage: import-model.sh [options] FOLDER MODEL
 
+Example:
+  jebena import facebook/wav2vec2-base-960h english
+
 FOLDER has config.json and model.safetensors, or is a name on the Hugging Face Hub, such as
 facebook/wav2vec2-base-960h. With a CTC head the result is a recognizer. Without one it is an
 encoder, for jebena train --from.
@@ -29,13 +32,17 @@ SOURCE = Path("source")
 
 class ImportOptions(LaunchOptions):
     revision = Option(
-        Kind(r"\w[\w./-]*", "a branch, a tag or a commit", str), "main", "Of a model on the Hub"
+        Kind(r"\w[\w./-]*", "a branch, a tag or a commit", str),
+        "main",
+        "Of a model on the Hub",
+        is_common=True,
     )
     overwrite = Option(
         SWITCH,
         "false",
         "Replace MODEL if it is a model folder, once the new one is ready",
         matters=False,
+        is_common=True,
     )
 
 

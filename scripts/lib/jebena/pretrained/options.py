@@ -34,7 +34,9 @@ class EncoderOptions(AudioTrainingOptions):
 
 
 class NewHeadOptions(EncoderOptions):
-    from_ = Option(FOLDER, "", "A model from jebena import, whose encoder gets a new head")
+    from_ = Option(
+        FOLDER, "", "A model from jebena import, whose encoder gets a new head", is_common=True
+    )
 
     def check_encoder(self, pointless: Iterable[str]) -> None:
         if not self.from_:

@@ -19,7 +19,9 @@ FRACTION = Kind(r"0?\.0*[1-9][0-9]*", "a number above 0 and below 1", float)
 
 
 class AdditionOptions(Options):
-    lexicon = Option(FILE, "", "Pronunciations of new words; the others get guesses")
+    lexicon = Option(
+        FILE, "", "Pronunciations of new words; the others get guesses", is_common=True
+    )
     text_weight = Option(FRACTION, "0.3", "The share of the new sentences in the language model")
 
     def import_lexicon(self, work: Work) -> None:

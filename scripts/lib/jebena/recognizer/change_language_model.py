@@ -2,6 +2,9 @@
 
 Usage: change-language-model.sh [options] MODEL [ARPA] NEW-MODEL
 
+Example:
+  jebena change-language-model --text=sentences.txt my-model new-model
+
 With --text, those sentences are mixed into the model's own language model, and their new words
 join its lexicon. Otherwise ARPA takes that model's place. A recognizer of ours then chooses its
 weight on the files that the training held out, which MODEL.held-out.txt lists.
@@ -32,11 +35,14 @@ LANGUAGE_MODEL_FILES = "lm.arpa", "lm.words", "letters.arpa"
 
 
 class ChangeOptions(additions.AdditionOptions, LaunchOptions):
-    text = Option(FILE, "", "Sentences to add, one on each line; there is then no ARPA")
+    text = Option(
+        FILE, "", "Sentences to add, one on each line; there is then no ARPA", is_common=True
+    )
     word_list = Option(
         SWITCH,
         "false",
         "In place of ARPA there is a list of words, any of which may follow any other",
+        is_common=True,
     )
     valid = Option(
         FILE, "", "A list of transcribed audio to choose the weight on, in place of those files"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from jebena.lists import entries
 from jebena.model import front_end
-from jebena.model.features import by_recording, make_features, split_piece, write_config
+from jebena.model.features import by_recording, make_features, write_config
 from jebena.model.work import MODEL, WAVEFORM, ModelKind, Work
 from jebena.recognizer.verdict import Score
 from jebena.script import files
@@ -22,6 +22,7 @@ RECOGNIZER = ModelKind(
     ("final.mdl", "tree", "tokens.txt", "lang/words.txt", WAVEFORM, "compute.conf", "decode.conf"),
 )
 ACOUSTIC_MODEL, WORDS = f"{MODEL}/final.mdl", f"{MODEL}/lang/words.txt"
+PRONUNCIATIONS = f"{MODEL}/lang/phones/align_lexicon.int"
 TEXT_RULE, TOKENS = MODEL / "text.conf", MODEL / "tokens.txt"
 
 
@@ -45,8 +46,8 @@ def write_decoder_settings(folder: Path, weight: float, lattice_beam: int = 8) -
     )
 
 
-def features_of_audio(work: Work, *, cuts: bool = False) -> list[str]:
-    return make_features(work, files.read_lines(entries.SCRIPT), cuts=cuts)
+def features_of_audio(work: Work, cutting: Sequence[str] = ()) -> list[str]:
+    return make_features(work, files.read_lines(entries.SCRIPT), cutting=cutting)
 
 
 def search_options(work: Work) -> list[str]:
@@ -75,20 +76,14 @@ def recognize(work: Work, features: Sequence[str]) -> None:
         files.join_files(Path(f"greedy{suffix}"), (part.with_suffix(suffix) for part in parts))
 
 
-def word_times(work: Work) -> list[list[str]]:
-    """The key, start, duration and word of each."""
+def timed_words(work: Work) -> bytes:
+    """A CTM file with confidences, whose keys are those of the pieces."""
     if is_greedy():
-        ctm = Path("greedy.ctm").read_bytes()
-    else:
-        options = f"--frame-shift={front_end.frame_shift():g}", f"--word-symbol-table={WORDS}"
-        lexicon = f"{MODEL}/lang/phones/align_lexicon.int"
-        tables = "ark:alignments.ark", "ark:words.ark", "-"
-        ctm = work.jobs.run("ali-to-ctm", *options, lexicon, ACOUSTIC_MODEL, *tables)
-    rows = []
-    for piece, _, start, *rest in (line.split(" ") for line in files.split_lines(ctm)):
-        key, offset = split_piece(piece)
-        rows.append([key, f"{offset + float(start):.2f}" if offset else start, *rest[:2]])
-    return rows
+        return Path("greedy.ctm").read_bytes()
+    scale = front_end.number_in(MODEL / "decode.conf", "--acoustic-scale", 0.1)
+    options = f"--frame-shift={front_end.frame_shift():g}", f"--acoustic-scale={scale}"
+    inputs = PRONUNCIATIONS, WORDS, ACOUSTIC_MODEL, "ark:lattices.ark"
+    return work.jobs.run("lattice-best-ctm", *options, *inputs, "-")
 
 
 def words_heard(work: Work) -> bytes:

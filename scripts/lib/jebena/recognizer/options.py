@@ -29,12 +29,17 @@ class RecognizerOptions(NewHeadOptions):
         Kind("tdnnf|conformer", "tdnnf or conformer", str),
         "tdnnf",
         "The network: tdnnf or conformer",
+        is_common=True,
     )
-    lexicon = Option(FILE, "", "Lines of a word and its phones; by default the units are letters")
+    lexicon = Option(
+        FILE, "", "Lines of a word and its phones; by default the units are letters", is_common=True
+    )
     normalize = Option(
         SWITCH, "true", "Disregard letter case and punctuation; with false, words count as written"
     )
-    text = Option(FILE, "", "More text for the language model, with a sentence on each line")
+    text = Option(
+        FILE, "", "More text for the language model, with a sentence on each line", is_common=True
+    )
     arpa = Option(FILE, "", "A language model; by default one is estimated from the transcripts")
     order = Option(COUNT, "3", "Of that estimate")
     sample_rate = Option(
@@ -44,7 +49,7 @@ class RecognizerOptions(NewHeadOptions):
         SWITCH, "true", "Remove the features' running mean, and with it level and channel"
     )
     speeds = Option(SPEEDS, "0.9,1,1.1", "The audio is trained on at each of these")
-    epochs = Option(optional(COUNT), "", "Passes over the data at all speeds")
+    epochs = Option(optional(COUNT), "", "Passes over the data at all speeds", is_common=True)
     flat_start_epochs = Option(
         optional(COUNT), "", "Those of them that are the flat start, which learns to align"
     )

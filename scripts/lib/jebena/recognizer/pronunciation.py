@@ -3,6 +3,9 @@ Speech Communication 2000), with a model from train-recognizer.sh.
 
 Usage: score-pronunciation.sh [options] MODEL AUDIO WORD...
 
+Example:
+  jebena score-pronunciation my-model take.wav good morning
+
 Prints a line for each phone: its start and duration in seconds, its word, the phone and its
 score, with tabs between them. The score is 0 if no other phone fits better, and else below 0.
 """
@@ -18,6 +21,7 @@ from jebena.lists.sources import entry_of_file, require_files
 from jebena.model import front_end
 from jebena.model.work import MODEL, Work, using_model
 from jebena.recognizer import decoding
+from jebena.recognizer.words import read_ctm
 from jebena.script.files import has_content, read_lines, write_bytes
 from jebena.script.jobs import Jobs
 from jebena.script.launcher_choice import LaunchOptions
@@ -36,12 +40,14 @@ def phone_lines(work: Work) -> Iterator[str]:
     """Joins the phones' times with their names, words and scores. Silence is in no word."""
     symbols = (line.rsplit(" ", 1) for line in read_lines(MODEL / "lang/phones.txt"))
     names = {number: name for name, number in symbols}
-    words = [(float(a), float(a) + float(b), word) for _, a, b, word in decoding.word_times(work)]
+    options = f"--frame-shift={front_end.frame_shift():g}", f"--word-symbol-table={decoding.WORDS}"
+    inputs = decoding.PRONUNCIATIONS, decoding.ACOUSTIC_MODEL, "ark:alignments.ark", "ark:words.ark"
+    words = read_ctm(work.jobs.run("ali-to-ctm", *options, *inputs, "-")).get(0, [])
     scores = Path("scores.txt").read_text().split()[3::4]  # A key, then "[ phone score ]" for each.
     for line, score in zip(read_lines(Path("phones.ctm")), scores):
         _, _, start, duration, phone = line.split()
         middle = float(start) + float(duration) / 2
-        for word in (word for first, end, word in words if first < middle < end):
+        for word in (word.text for word in words if word.start < middle < word.end):
             yield f"{start}\t{duration}\t{word}\t{names[phone]}\t{float(score):.2f}"
 
 

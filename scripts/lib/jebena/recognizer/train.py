@@ -2,6 +2,9 @@
 
 Usage: train-recognizer.sh [options] LIST MODEL
 
+Example:
+  jebena train recognizer list.txt my-model
+
 Each line of LIST has an audio file, its transcript and, if known, its speaker, with tabs between.
 Sizes that are not given are chosen from the data. If the training stops, the same command goes on
 with it.

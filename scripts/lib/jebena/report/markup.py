@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from xml.etree.ElementTree import Element
+from collections.abc import Iterable
+from pathlib import Path
+from xml.etree.ElementTree import Element, tostring
 
 
 def tag(name: str, /, *children: Element | str, **attributes: str | float) -> Element:
@@ -19,6 +21,28 @@ def tag(name: str, /, *children: Element | str, **attributes: str | float) -> El
         else:
             element.text = (element.text or "") + child
     return element
+
+
+def resource(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+
+
+def page_of(
+    title: str, body: Iterable[Element], *, styles: Iterable[str], script: str, refresh: int = 0
+) -> bytes:
+    """The styles and the script are files of this folder. It reloads after `refresh` seconds."""
+    head = tag(
+        "head",
+        tag("meta", charset="utf-8"),
+        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        tag("title", title),
+        tag("link", rel="icon", href="data:,"),
+        tag("style", *map(resource, styles)),
+        *([tag("meta", http_equiv="refresh", content=refresh)] if refresh else []),
+    )
+    page = tag("html", head, tag("body", *body, tag("script", resource(script))), lang="en")
+    html: bytes = tostring(page, encoding="utf-8", method="html")
+    return b"<!DOCTYPE html>\n" + html + b"\n"
 
 
 def drawing(width: float, height: float, label: str, *children: Element) -> Element:

@@ -6,15 +6,14 @@ import itertools
 import statistics
 import time
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
-from xml.etree.ElementTree import Element, tostring
+from xml.etree.ElementTree import Element
 
 from jebena.report.changes import draw_changes
 from jebena.report.curves import Chart, Curve, draw_chart
 from jebena.report.figures import ByOutput, Iteration, Scores
 from jebena.report.layers import layers_of
-from jebena.report.markup import amount, decimal, duration, percent, tag
+from jebena.report.markup import amount, decimal, duration, page_of, percent, tag
 from jebena.report.picture import draw_network
 
 DATA = {"jobs": "in the jobs", "train": "training", "valid": "validation"}
@@ -158,22 +157,8 @@ def settings(options: dict[str, str]) -> Element:
     return tag("figure", tag("figcaption", tag("h2", "Settings")), tag("dl", *rows), class_="wide")
 
 
-def resource(name: str) -> str:
-    return Path(__file__).with_name(name).read_text("utf-8")
-
-
 def render(experiment: Experiment) -> bytes:
     iterations = experiment.iterations
-    head = tag(
-        "head",
-        tag("meta", charset="utf-8"),
-        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
-        tag("title", f"{experiment.title} · training report"),
-        tag("link", rel="icon", href="data:,"),
-        tag("style", resource("style.css")),
-    )
-    if not experiment.final:
-        head.append(tag("meta", http_equiv="refresh", content=REFRESH_SECONDS))
     figures = tag(
         "main",
         *map(draw_chart, charts(iterations)),
@@ -182,13 +167,12 @@ def render(experiment: Experiment) -> bytes:
         settings(experiment.options),
         data_iterations=str(len(iterations)),
     )
-    body = tag(
-        "body",
+    body = (
         header(experiment),
         *alarms(iterations),
         tag("section", *tiles(experiment), class_="tiles"),
         figures,
-        tag("script", resource("pointer.js")),
     )
-    html: bytes = tostring(tag("html", head, body, lang="en"), encoding="utf-8", method="html")
-    return b"<!DOCTYPE html>\n" + html + b"\n"
+    title = f"{experiment.title} · training report"
+    refresh = 0 if experiment.final else REFRESH_SECONDS
+    return page_of(title, body, styles=["style.css"], script="pointer.js", refresh=refresh)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from jebena.command import Failure
 from jebena.programs import SCRIPTS
-from jebena.script.options import COUNT, TEXT, Kind, Option, Options, optional
+from jebena.script.options import COUNT, TEXT, Kind, Option, Options, one_of, optional
 
 # Scripts change their folder and call each other, and --cmd is meant from where the user is.
 CALLED_FROM = os.environ.get("JEBENA_CALLED_FROM") or os.getcwd()
@@ -50,7 +50,7 @@ class LaunchOptions(Options):
 
 class InferenceOptions(LaunchOptions):
     precision = Option(
-        Kind("f32|tf32|f16|bf16|int8", "f32, tf32, f16, bf16 or int8", str),
+        one_of("f32", "tf32", "f16", "bf16", "int8"),
         "f32",
         "Of the network's GEMMs: f32, tf32, f16, bf16, or int8, which is the fastest on a CPU",
     )

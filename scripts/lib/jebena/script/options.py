@@ -32,6 +32,10 @@ def optional(kind: Kind[T]) -> Kind[T | None]:
     return Kind(f"|{kind.pattern}", kind.expected, lambda x: kind.convert(x) if x else None)
 
 
+def one_of(*words: str) -> Kind[str]:
+    return Kind("|".join(words), f"{', '.join(words[:-1])} or {words[-1]}", str)
+
+
 def several(kind: Kind[T], expected: str) -> Kind[list[T]]:
     return Kind(
         f"({kind.pattern})(,({kind.pattern}))*",
@@ -57,9 +61,21 @@ HERTZ = Kind("[4-9][0-9]{3}|[1-9][0-9]{4,5}", "at least 4000 (Hz)", int)
 
 
 class Option(Generic[T]):
-    def __init__(self, kind: Kind[T], default: str, meaning: str, *, matters: bool = True) -> None:
-        """One that matters may change the result, and so not change when a training resumes."""
-        self.kind, self.default, self.meaning, self.matters = kind, default, meaning, matters
+    def __init__(
+        self,
+        kind: Kind[T],
+        default: str,
+        meaning: str,
+        *,
+        matters: bool = True,
+        is_common: bool = False,
+    ) -> None:
+        """One that matters may change the result, and so not change when a training resumes.
+
+        --help lists the common ones first.
+        """
+        self.kind, self.default, self.meaning = kind, default, meaning
+        self.matters, self.is_common = matters, is_common
 
     def __set_name__(self, _owner: type, name: str) -> None:
         self.flag = flag_of(name)
@@ -147,10 +163,13 @@ class Options:
         return self.arguments
 
     def help(self) -> str:
-        rows = [
-            (f"{flag}={self.texts[flag]}", each.meaning) for flag, each in self.declared.items()
-        ]
-        lines = (
-            f"  {term:33} {meaning}" for term, meaning in [*rows, ("--help", "Print this text")]
-        )
-        return "\n".join([self.description, "Options:", *lines])
+        def rows(*, are_common: bool) -> list[str]:
+            chosen = (each for each in self.declared.values() if each.is_common == are_common)
+            return [
+                f"  {each.flag + '=' + self.texts[each.flag]:33} {each.meaning}" for each in chosen
+            ]
+
+        common = rows(are_common=True)
+        others = *rows(are_common=False), f"  {'--help':33} Print this text"
+        between = ["", "More options:"] if common else []
+        return "\n".join([self.description, "Options:", *common, *between, *others])

@@ -24,7 +24,7 @@ def has_terminal() -> bool:
 
 class StatusLine:
     def __init__(self, name: str, parts: Sequence[Path]) -> None:
-        """A program that reads one of the parts notes its percentage beside it."""
+        """A program that reads one of the parts notes its progress beside it."""
         self.name, self.parts = name, parts
         self.began, self.shown = time.monotonic(), 1
 
@@ -33,13 +33,15 @@ class StatusLine:
         if seconds <= self.shown or not has_terminal():
             return
         self.shown = seconds
-        notes = [Path(f"{part}.progress") for part in self.parts]
-        percents = [
-            int(x) for note in notes if note.exists() for x in note.read_text().split()[-1:]
-        ]
-        percent = f" {sum(percents) // len(notes)}%" if percents else ""
+        percents, within = self.latest(".progress"), self.latest(".seconds")
+        percent = f" {sum(percents) // len(self.parts)}%" if percents else ""
+        percent += f" at {clock(max(within))} of a recording," if within else ""
         # The cursor goes back, so that a message overwrites this.
         print(f"\033[K{self.name}{percent} {clock(seconds)}", end="\r", file=sys.stderr, flush=True)
+
+    def latest(self, suffix: str) -> list[int]:
+        notes = (Path(f"{part}{suffix}") for part in self.parts)
+        return [int(x) for note in notes if note.exists() for x in note.read_text().split()[-1:]]
 
     def erase(self) -> None:
         if self.shown > 1:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from jebena.command import Failure
 from jebena.script.launcher_choice import LaunchOptions
-from jebena.script.options import COUNT, FOLDER, SWITCH, WHOLE, Kind, Option, optional
+from jebena.script.options import COUNT, FOLDER, SWITCH, WHOLE, Option, one_of, optional
 
-PRECISION = Kind("f32|tf32|f16|bf16|bf16-emulated", "f32, tf32, f16, bf16 or bf16-emulated", str)
+PRECISION = one_of("f32", "tf32", "f16", "bf16", "bf16-emulated")
 
 
 def jobs_option(default: int) -> Option[int]:
@@ -44,4 +44,5 @@ class AudioTrainingOptions(TrainingOptions):
         "false",
         "Replace MODEL if it is a model folder, once the new one is ready",
         matters=False,
+        is_common=True,
     )

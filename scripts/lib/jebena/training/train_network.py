@@ -2,6 +2,9 @@
 
 Usage: train.sh [options] CONFIG FEATS.scp TARGETS DIR
 
+Example:
+  jebena train-network network.xconfig feats.scp scp:targets.scp exp
+
 CONFIG is the network, as an xconfig or a config. TARGETS is a table of posteriors, one for each
 output frame, such as scp:targets.scp; with --chain, of graphs from compile-train-graphs. Examples
 are made on the way and never stored. If it stops, the same command goes on from its checkpoint.
@@ -33,7 +36,7 @@ CHAIN_OPTIONS = "--leaky-hmm-coefficient", "--xent-regularize", "--output-l2-reg
 
 
 class NetworkOptions(TrainingOptions):
-    epochs = Option(COUNT, "4", "Passes over the data")
+    epochs = Option(COUNT, "4", "Passes over the data", is_common=True)
     jobs = jobs_option(1)
     frames_per_job = Option(COUNT, "400000", "Most frames that a job sees between two measurements")
     initial_learning_rate = Option(RATE, "0.002", "Of the first step, on the sum of all gradients")
@@ -48,9 +51,17 @@ class NetworkOptions(TrainingOptions):
     max_param_change = Option(NUMBER, "2", "As for nnet-train")
     l2_regularize_factor = Option(NUMBER, "1", "As for nnet-train")
     initial_model = Option(
-        FILE, "", "A trained model to start from, to which CONFIG adds or replaces layers"
+        FILE,
+        "",
+        "A trained model to start from, to which CONFIG adds or replaces layers",
+        is_common=True,
     )
-    valid = Option(FILE, "", "An scp file of held-out features, whose targets are in TARGETS too")
+    valid = Option(
+        FILE,
+        "",
+        "An scp file of held-out features, whose targets are in TARGETS too",
+        is_common=True,
+    )
     monitor = Option(
         TEXT,
         "",

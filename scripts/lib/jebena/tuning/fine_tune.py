@@ -2,6 +2,9 @@
 
 Usage: fine-tune-model.sh [options] MODEL LIST NEW-MODEL
 
+Example:
+  jebena fine-tune my-model list.txt adapted
+
 Each line of LIST has an audio file, a tab and its transcript or label. New words and labels are
 added. Some files are held out, and the result is never worse on those than MODEL. If the training
 stops, the same command goes on with it.

@@ -11,10 +11,16 @@ PERCENT = Kind("[1-9]|[1-4][0-9]|50", "a whole number from 1 to 50", int)
 
 class TuningOptions(AdditionOptions, EncoderOptions):
     keep = Option(
-        FILE, "", "A list of the old kind of audio, to train on too and to check the model against"
+        FILE,
+        "",
+        "A list of the old kind of audio, to train on too and to check the model against",
+        is_common=True,
     )
     epochs = Option(
-        optional(COUNT), "", "Passes over the data at all speeds; by default fewer for more data"
+        optional(COUNT),
+        "",
+        "Passes over the data at all speeds; by default fewer for more data",
+        is_common=True,
     )
     learning_rate = Option(
         optional(RATE),

@@ -30,16 +30,6 @@ def decode_list(work: Work) -> None:
     work.jobs.pass_on(list({warning.partition(": ")[2]: warning for warning in warnings}.values()))
 
 
-def transcripts() -> list[list[str]]:
-    """The key and the words of each file."""
-    return [list(line.rstrip(" ").partition(" ")[::2]) for line in files.read_lines(HEARD)]
-
-
-def word_times() -> list[list[str]]:
-    """The key, start, duration and word of each."""
-    return [[key, *rest[:3]] for key, _, *rest in (x.split(" ") for x in files.read_lines(TIMES))]
-
-
 def normalize(work: Work, table: bytes, *options: str) -> bytes:
     """As WORDS spells them."""
     rule = "--rule=lexicon", f"--words={WORDS}"

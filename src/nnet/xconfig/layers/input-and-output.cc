@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.h"
 #include "nnet/xconfig/layer.h"
 
 namespace jebena::xconfig {
@@ -13,7 +14,17 @@ void Input(Layer& layer) {
 }
 
 void Output(Layer& layer) {
-  layer.Output("@", layer.Int("output-delay"), layer.Text("objective-type"));
+  const std::string objective = layer.Text("objective-type");
+  Require(objective == "linear" || objective == "quadratic",
+          "objective-type: expected linear or quadratic, found {}", Quote(objective));
+  layer.Output("@", layer.Int("output-delay"), objective);
+}
+
+// The additive margin of Wang, Cheng, Liu and Liu, IEEE Signal Processing Letters 2018.
+void MarginSoftmaxLayer(Layer& layer) {
+  layer.Map("@.cosine", "Cosine", layer.Dim("dim"), "scale learning-rate-factor max-change");
+  layer.Output("@", 0,
+               fmt::format("softmax margin={}", layer.Number("scale") * layer.Number("margin")));
 }
 
 void OutputLayer(Layer& layer) {
@@ -44,6 +55,8 @@ std::vector<LayerType> InputAndOutputLayers() {
        "param-stddev=0 bias-stddev=0 learning-rate-factor l2-regularize ng-affine-options "
        "bottleneck-dim orthonormal-constraint=1 ng-linear-options",
        OutputLayer},
+      {"margin-softmax-layer", "dim! scale=30 margin=0.2 max-change=1.5 learning-rate-factor",
+       MarginSoftmaxLayer},
   };
 }
 

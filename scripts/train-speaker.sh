@@ -1,0 +1,4 @@
+#!/usr/bin/env bash
+# lib/jebena/speaker/train.py has the options and the order of the stages; those are in steps/.
+exec "${JEBENA_PYTHON:-python3}" -S -X utf8 "$(dirname "$(realpath "$0")")/lib/main.py" \
+  speaker.train "$0" "$@"
