@@ -80,8 +80,8 @@ TextAlignment TextAligner::Finish() {
       const auto [kind, word] = Label::From(arc.word);
       if (kind == Label::Kind::kSilence) places.push_back(-1);
       if (kind == Label::Kind::kPhone) places.push_back(word);
-      if (kind == Label::Kind::kPassedWord) passed.push_back(word);
-      if (kind == Label::Kind::kPhone || kind == Label::Kind::kPassedWord) reached = word + 1;
+      if (kind == Label::Kind::kPhone) reached = word + 1;
+      while (kind == Label::Kind::kPassedWord && reached <= word) passed.push_back(reached++);
     }
     if (arc.id == kEpsilon) continue;
     if (arc.id == gap_id) {

@@ -1,5 +1,7 @@
 #include "speech/transcript-graph.h"
 
+#include <algorithm>
+#include <array>
 #include <numbers>
 
 #include "lang/expansion.h"
@@ -15,6 +17,8 @@ constexpr float kEitherWay = std::numbers::ln2_v<float>;
 // More than a word or two gain by matching, or the search would run ahead on chance matches.
 constexpr float kGapCost = 30;
 constexpr float kPassingCost = 2;
+// In one frame, so that a paragraph that was not read fits into a short pause.
+constexpr std::array kWordsPassedAtOnce = {1, 4, 16};
 
 // Before each word, and after the last.
 struct Boundary {
@@ -42,9 +46,16 @@ Wfst PhoneGraph(std::span<const SpokenWord> words, int silence) {
     if (i == Size(words)) break;
 
     const Boundary next = BoundaryAt(i + 1);
-    const bool is_unknown = words[i].pronunciations.empty();
-    add(here.gap, kEpsilon, {kPassedWord, i}, is_unknown ? 0 : kPassingCost, next.gap);
-    if (is_unknown) add(here.before_gap, kEpsilon, {kPassedWord, i}, 0, next.gap);
+    if (words[i].pronunciations.empty())
+      add(here.before_gap, kEpsilon, {kPassedWord, i}, 0, next.gap);
+    for (const int count : kWordsPassedAtOnce) {
+      if (i + count > Size(words)) break;
+      const auto known = std::ranges::count_if(words.subspan(i, count), [](const SpokenWord& word) {
+        return !word.pronunciations.empty();
+      });
+      add(here.gap, kEpsilon, {kPassedWord, i + count - 1},
+          kPassingCost * static_cast<float>(known), BoundaryAt(i + count).gap);
+    }
     for (const std::vector<int>& phones : words[i].pronunciations) {
       int from = here.departure;
       for (const int& phone : phones) {

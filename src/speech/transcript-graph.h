@@ -1,5 +1,5 @@
 // The graph of a transcript that need not match its audio. Between any two words there may be a
-// *gap*, whose frames may hold anything. Within a gap, words may be passed over, a frame for each;
+// *gap*, whose frames may hold anything. Within a gap, words may be passed over;
 // one without a pronunciation must be.
 //
 // Its size is linear in the words, and no chain of epsilons is long.
@@ -28,7 +28,7 @@ struct TranscriptGraph {
     [[nodiscard]] int ToNumber() const;
 
     Kind kind;
-    int word = 0;  // Its place in the transcript.
+    int word = 0;  // Its place in the transcript; of several that are passed, the last.
   };
 
   // The frames of a gap have the input label after the model's last, and its scores the column

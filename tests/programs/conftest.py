@@ -4,6 +4,7 @@ A docstring "Row N" ties a test to a row of bad-input.md.
 """
 
 import fcntl
+import importlib
 import os
 import random
 import re
@@ -153,3 +154,16 @@ def shared_folder(fill):
 
     fixture.__doc__ = fill.__doc__
     return pytest.fixture(scope="session", name=fill.__name__)(fixture)
+
+
+@shared_folder
+def models(shell):
+    """Of the language of tones. The exchange tests import this file, and have their own."""
+    importlib.import_module("tone_models").make_all_models(shell)
+
+
+@pytest.fixture
+def with_models(shell, models):
+    for name in "ours", "pair", "ivectors", "imported":
+        (shell.folder / name).symlink_to(models / name)
+    return shell

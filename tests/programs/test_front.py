@@ -14,7 +14,7 @@ PROGRAMS = sorted(path.name for path in BIN.iterdir() if path.name != "jebena")
 
 
 def listed(shell):
-    return dict(re.findall(r"^  (\S+) +(\S.*)", shell.run("jebena").stdout, re.MULTILINE))
+    return dict(re.findall(r"^  (\S+) +(\S.*)", shell.run("jebena help all").stdout, re.MULTILINE))
 
 
 def test_the_list_has_a_line_for_every_program_and_script(shell):
@@ -22,6 +22,16 @@ def test_the_list_has_a_line_for_every_program_and_script(shell):
     scripts = {path.stem for path in (ROOT / "scripts").glob("*.*")}
     assert commands.keys() >= {*PROGRAMS, *scripts, "run", "train-network", "recipe-fsdd-vae"}
     assert shell.run("copy-feats --help").stderr.startswith(commands["copy-feats"] + ".\n")
+
+
+def test_a_newcomer_sees_a_dozen_commands_and_then_an_example_and_few_options(shell):
+    commands = shell.run("jebena").stdout.partition("Commands:\n")[2].partition("\n\n")[0]
+    names = [line.split()[0] for line in commands.splitlines()]
+    assert len(names) <= 13
+    for name in set(names) - {"demo", "help", "path"}:
+        lead = shell.run(f"jebena help {name}").stdout.partition("More options:")[0]
+        assert 0 < lead.index(f"jebena {name} ", lead.index("Example:")) < lead.index("Options:")
+        assert lead.count("\n  --") <= 8
 
 
 def test_the_version_names_the_back_ends_and_libraries(shell):
@@ -73,12 +83,16 @@ def test_a_mistake_gets_advice(shell, command, advice):
         ("run words", "transcribe"),
         ("run --times words", "transcribe"),
         ("run --times --gpu 0 words", "transcribe"),
+        ("train speaker", "train-speaker"),
+        ("run voices", "embed"),
+        ("evaluate voices", "evaluate-speaker"),
         ("evaluate labels", "evaluate-classifier"),
         ("evaluate words", "evaluate-recognizer"),
     ],
 )
 def test_the_model_or_the_options_choose_the_script(shell, command, script):
-    shell.run("mkdir labels words")
+    shell.run("mkdir labels words voices")
+    shell.write("voices/format", "jebena-speaker 1\n")
     shell.write("labels/format", "jebena-classifier 1\n")
     shell.write("words/format", "jebena-recognizer 1\r\n")
     shell.stops(f"jebena {command}", f"{script}: error: wrong number of arguments")
@@ -100,7 +114,7 @@ def test_a_switch_alone_is_true(shell, switch, replaces):
 
 def test_each_command_has_a_manual_page_with_all_of_its_options(shell):
     pages = {path.name: path for path in (BUILD / "share/man/man1").iterdir()}
-    fronts = {"train", "fine-tune", "import", "run", "evaluate", "export", "demo", "path"}
+    fronts = {"train", "fine-tune", "import", "run", "evaluate", "export", "demo", "path", "help"}
     commands = listed(shell).keys() - fronts
     assert pages.keys() == {"jebena.1.gz", *(f"jebena-{name}.1.gz" for name in commands)}
     for name in "nnet-train", "compute-mfcc-feats", "train-recognizer", "data-dir subset":

@@ -7,16 +7,11 @@ import re
 import shutil
 
 import pytest
-from conftest import sampled, shared_folder
-from tone_language import LETTER, NEW_WORD, PAUSE, WORDS, make_models, speech
+from conftest import sampled
+from tone_language import LETTER, NEW_WORD, PAUSE, WORDS, speech
 
 FORMS = ["pair", "ivectors", "old"]
 NEW = NEW_WORD.upper()
-
-
-@shared_folder
-def models(shell):
-    make_models(shell)
 
 
 @pytest.fixture

@@ -17,10 +17,11 @@ void Enqueue(Launcher& gpu, const op::AddConvolutionGradient& op) {
     const int rows = std::min(most_rows, op.x.rows() - first);
     Scratch scratch(backend);
     const CuSubMatrix patches = scratch.Matrix(rows * heights, op.out.cols());
+    const int width = shape.filters_in % 4 == 0 ? 4 : 1;
     const Grid grid{patches.rows(), patches.cols(),
-                    CeilDivide(int64_t{patches.rows()} * patches.cols(), int64_t{kThreads})};
-    gpu.Kernel("unfold_heights", grid, patches, op.x.Rows(first, rows), op.x.cols(), heights,
-               shape.filters_in, shape.step, shape.offsets.front(), *spacing);
+                    CeilDivide(patches.rows() * (patches.cols() / width), kThreads)};
+    gpu.Kernel("unfold_heights", grid, Operand(patches), Operand(op.x.Rows(first, rows)), width,
+               heights, shape.filters_in, shape.step, shape.offsets.front(), *spacing);
 
     CuSubMatrix deriv = op.y_deriv.Rows(first, rows);
     if (deriv.stride() != deriv.cols()) {

@@ -1,5 +1,7 @@
 // Archives, NumPy arrays, scp files, specifiers, audio and option files.
 #include "cli/program.h"
+#include "feat/audio-stream.h"
+#include "feat/pause-cutter.h"
 #include "feat/segment.h"
 #include "feat/wave.h"
 #include "fuzz/harness.h"
@@ -23,6 +25,14 @@ void UseMatrix(GeneralMatrix& matrix) {
 void ReadAudio() {
   TableReader<Wave> table("ark:input");
   while (auto entry = table.Next()) CheckCopies(entry->value);
+}
+
+void CutStream() {
+  Input input(kInput);
+  AudioStream stream(input, 8000);
+  PauseCutter cutter({3, 0.1F}, [](const PauseCutter::Piece&) {});
+  while (std::optional<Wave> part = stream.Next()) cutter.Add(std::move(*part));
+  std::move(cutter).Finish();
 }
 
 void ReadScript() {
@@ -76,6 +86,7 @@ std::map<std::string, Kind> Kinds() {
           {"utt2spk", {[] { TableLookup<std::string>("ark,s,cs:input").At("b"); }}},
           {"audio", {ReadAudio}},
           {"recording", {[] { CheckCopies(ReadObject<Wave>(kInput)); }}},
+          {"stream", {CutStream}},
           {"duration", {[] { ReadObject<WaveLength>(kInput); }}},
           {"durations", ArchiveOf<WaveLength>()},
           {"scp", {.check = ReadScript, .names_files = true}},

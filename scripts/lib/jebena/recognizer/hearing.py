@@ -20,6 +20,7 @@ class HearingOptions(InferenceOptions):
         Kind(r"0|0?\.[1-9][0-9]*|[1-9](\.[0-9]*)?", "0, or a number from 0.1 to 9", float),
         "0.6",
         "Seconds of silence that end an utterance; with 0, files are cut only for their length",
+        is_common=True,
     )
 
 

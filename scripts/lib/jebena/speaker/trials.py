@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import bisect
 import itertools
+import operator
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -55,7 +56,7 @@ class Trials:
         """Half way between two scores; so if no pair is wrong, in the middle of the gap."""
         scores = sorted({*self.same, *self.different})
         between = [(a + b) / 2 for a, b in zip(scores, scores[1:])] or scores
-        return min(between, key=lambda threshold: max(self.errors(threshold)))
+        return min(between, key=lambda threshold: abs(operator.sub(*self.errors(threshold))))
 
     def equal_error_rate(self) -> float:
         return sum(self.errors(self.equal_error_threshold())) / 2

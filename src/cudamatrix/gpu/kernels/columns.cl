@@ -36,13 +36,15 @@ KERNEL pool_columns_backward(SHAPE, MATRIX(out), MATRIX(xs), MATRIX(ys), MATRIX(
 }
 
 // Of op::ConvolutionShape with evenly spaced offsets. A row of `out` gets all that one of the
-// `heights` of the result reads of a row of x. A thread has an element.
-KERNEL unfold_heights(SHAPE, MATRIX(out), MATRIX(x), int x_cols, int heights, int filters, int step,
+// `heights` of the result reads of a row of x. A thread has `width` columns, up to a quad.
+KERNEL unfold_heights(SHAPE, VIEW(out), VIEW(x), int width, int heights, int filters, int step,
                       int first_offset, int spacing) {
-  const unsigned number = (unsigned)GROUP * THREADS + THREAD;
-  const int row = number / cols, col = number % cols;
+  const unsigned number = (unsigned)GROUP * THREADS + THREAD, across = cols / width;
+  const int row = number / across, col = number % across * width;
   if (row >= rows) return;
   const int height = row % heights * step + first_offset + col / filters * spacing;
   const int source = height * filters + col % filters;
-  AT(out, row, col) = height >= 0 && source < x_cols ? AT(x, row / heights, source) : 0.0f;
+  const int is_within = height >= 0 && source < x_cols;
+  store(VIEW_OF(out), row, col, width,
+        is_within ? load(VIEW_OF(x), row / heights, source, width) : quad_of(0.0f));
 }
