@@ -56,7 +56,8 @@ def judge():
 
 
 def print_results(name):
-    evaluate.print_results(name, listed(), read_decisions([Path("part")], "model"))
+    decisions = read_decisions([Path("part")], "model")
+    evaluate.print_results(evaluate.judge(name, listed(), decisions))
 
 
 def letters_rule():

@@ -6,7 +6,7 @@ import re
 
 import pytest
 from processes import Family, wait_until
-from test_vosk import NEW, error_rate, models, user  # noqa: F401
+from test_vosk import NEW, error_rate, user  # noqa: F401
 from tone_language import LEARN, NEW_WORD, VOICE, WORDS, speech, write_list
 from tones import tone
 

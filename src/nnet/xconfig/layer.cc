@@ -121,6 +121,7 @@ void Layer::Input(int dim) {
 void Layer::Output(std::string_view name, int delay, std::string_view objective) {
   Emit(fmt::format("output-node name={} input={} objective={}", Named(name), Shifted(top_, delay),
                    objective));
+  top_.clear();
 }
 
 void Layer::AddMatrixFile(std::string name, Matrix values) {

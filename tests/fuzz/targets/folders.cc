@@ -70,7 +70,8 @@ void ReadIndex() {
 
 void ReadState() {
   const std::unique_ptr<Backend> cpu = MakeCpuBackend(1);
-  ReadFile(kInput, [&](Reader& reader) {
+  Reader reader(kInput);
+  reader.Locating([&] {
     StateArchive archive(*cpu, reader);
     std::map<std::string, Score> scores;
     Matrix matrix;

@@ -38,6 +38,11 @@ def judge(name: str, listed: Sequence[Entry], decisions: Mapping[int, Decision])
     ]
 
 
+def print_results(results: Sequence[Result]) -> None:
+    truths, choices = [r.reference[0] for r in results], [r.hypothesis[0] for r in results]
+    print_lines(confusion.report(truths, choices))
+
+
 def main() -> None:
     options = ReportOptions(__doc__)
     model, name = options.take_arguments(2)
@@ -45,7 +50,6 @@ def main() -> None:
     report = options.report_path()
     with using_model(model, Jobs(options), read_test_list(name, Kind.LABELS)) as work:
         results = judge(name, work.entries, classify_audio(work))
-    truths, choices = [r.reference[0] for r in results], [r.hypothesis[0] for r in results]
-    print_lines(confusion.report(truths, choices))
+    print_results(results)
     if report:
         write_report(report, f"{model} on {name}", results, "files")
