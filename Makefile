@@ -2,7 +2,7 @@
 export JEBENA_BUILD ?= build
 export JEBENA_BIN = $(abspath $(JEBENA_BUILD))/bin
 
-.PHONY: all demo test test-all test-cluster test-czech test-sanitize coverage fuzz bench lint \
+.PHONY: all demo test test-all test-cluster test-tutorials test-sanitize coverage fuzz bench lint \
   gpu-budget gpu-check gpu-kit install install-kaldi-names uninstall package test-package test-distro clean
 .NOTPARALLEL:
 
@@ -33,8 +33,8 @@ test-cluster:
 	ninja -C $(JEBENA_BUILD) src/all
 	tools/test-slurm pytest-3 -q tests/programs/cluster
 
-test-czech:
-	tools/install-packages build test czech
+test-tutorials:
+	tools/install-packages build test demo czech prompts
 	./configure
 	ninja -C $(JEBENA_BUILD) src/all
 	pytest-3 -q tests/recipes

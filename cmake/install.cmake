@@ -19,7 +19,7 @@ install(DIRECTORY scripts egs ${PROJECT_BINARY_DIR}/kaldi-bin DESTINATION ${home
   USE_SOURCE_PERMISSIONS PATTERN exp EXCLUDE PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share DESTINATION .)
 install(DIRECTORY docs DESTINATION share/doc/jebena)
-install(FILES README.md CHANGELOG.md INSTALL LICENSE DESTINATION share/doc/jebena)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md INSTALL LICENSE DESTINATION share/doc/jebena)
 
 function(jebena_install_link folder target)
   cmake_path(GET target FILENAME name)

@@ -14,9 +14,12 @@ epochs=                            # Passes over the data; by default chosen fro
 jobs=2                             # Workers of the training
 precision=f32                      # Of the training's GEMMs
 srand=0                            # Seed of everything random
+lists_only=false                   # Write train.txt and test.txt, and stop
 
 parse_options "$@"
 check_options count percent
+[[ $lists_only =~ ^(true|false)$ ]] ||
+  fail "--lists-only: expected true or false, found \"$lists_only\""
 for part in script sound/share/border/cs; do
   [[ -d $corpus/$part ]] ||
     fail "$corpus/$part: no such folder; on Debian and Ubuntu, run:" \
@@ -26,6 +29,7 @@ begin_recipe "$dir"
 
 # 1. List each recording with its subtitle, capitals and punctuation included.
 python3 "$recipe/make-lists.py" -- "$(realpath -- "$corpus")" "$percent" "$dir"
+[[ $lists_only == false ]] || exit 0
 
 # 2. Train. Everything else is chosen from the data.
 run_script train-recognizer --jobs="$jobs" --precision="$precision" --epochs="$epochs" \

@@ -23,7 +23,7 @@ def read_ctm(ctm: bytes) -> dict[int, list[Word]]:
     for piece, _, start, duration, text, *confidence in (x.split(" ") for x in split_lines(ctm)):
         key, offset = split_piece(piece)
         begin = offset + float(start)
-        word = Word(text, begin, begin + float(duration), float(*confidence or [1]))
+        word = Word(text, begin, begin + float(duration), float(confidence[0]) if confidence else 1)
         recordings.setdefault(int(key), []).append(word)
     return recordings
 

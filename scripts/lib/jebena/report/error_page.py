@@ -88,7 +88,7 @@ def file_row(result: Result, folder: Path) -> Element:
     entry = result.entry
     address = quote(os.fsencode(os.path.relpath(os.path.realpath(entry.path), folder)))
     facts = [
-        f"{result.errors} of {len(result.reference)} wrong",
+        f"errors: {result.errors} in {len(result.reference)}",
         entry.speaker,
         visible(entry.name),
     ]
