@@ -93,6 +93,15 @@ HWY_INLINE Quads Broadcast(const uint8_t* quad) {
   return hn::Set(Integers(), bits);
 }
 
+// Not written out in its caller's fold, where Clang 14 drops the whole function without a word.
+template <class Products>
+HWY_INLINE Quads AddRun(Quads sum, const QuantizedRow& source, ptrdiff_t k,
+                        const int32_t* weights) {
+  return Products::Add(sum, Broadcast(source.levels + k), Broadcast(source.levels + k + kQuad),
+                       hn::Load(Integers(), weights),
+                       hn::Load(Integers(), weights + ptrdiff_t{2} * kLanes));
+}
+
 // out = max(addend + the sources times the weights, floor).
 template <class Products>
 HWY_NOINLINE void MultiplyPanel(Patch out, Patch addend, float floor,
@@ -114,12 +123,7 @@ HWY_NOINLINE void MultiplyPanel(Patch out, Patch addend, float floor,
     [&](auto... sum) HWY_ATTR {
       const auto* weights = reinterpret_cast<const int32_t*>(panel.levels());
       for (ptrdiff_t k = 0; k < depth; k += kRun, weights += ptrdiff_t{2} * kPanel) {
-        const auto w = [=](ptrdiff_t i)
-                           HWY_ATTR { return hn::Load(Integers(), weights + i * kLanes); };
-        ((sum = Products::Add(sum, Broadcast(sources[kSum / 2]->levels + k),
-                              Broadcast(sources[kSum / 2]->levels + k + kQuad), w(kSum % 2),
-                              w(2 + kSum % 2))),
-         ...);
+        ((sum = AddRun<Products>(sum, *sources[kSum / 2], k, weights + kSum % 2 * kLanes)), ...);
       }
       (finish(kSum / 2, kSum % 2 * kLanes, sum), ...);
     }((void(kSum), hn::Zero(Integers()))...);

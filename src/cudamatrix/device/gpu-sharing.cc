@@ -18,7 +18,8 @@ namespace {
 // with its process. Nothing listens there. False if another process has it.
 bool HoldPlace(const DeviceInfo& gpu, uint64_t place) {
   sockaddr_un address{.sun_family = AF_UNIX};
-  fmt::format_to(&address.sun_path[1], "jebena-gpu-{:016x}-{}", DeriveSeed(0, gpu.identity), place);
+  fmt::format("jebena-gpu-{:016x}-{}", DeriveSeed(0, gpu.identity), place)
+      .copy(&address.sun_path[1], sizeof(address.sun_path) - 1);
   const int holder = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
   if (bind(holder, reinterpret_cast<const sockaddr*>(&address), sizeof(address)) == 0) return true;
   const bool is_taken = errno == EADDRINUSE;

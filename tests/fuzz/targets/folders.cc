@@ -20,10 +20,11 @@ void UnpackFolder() {
   constexpr std::string_view kBefore = "\n==> ";
   constexpr std::string_view kAfter = " <==\n";
   std::filesystem::remove_all(kFolder);
-  const std::string content = '\n' + ContentOf(kInput);
+  const std::string bytes = '\n' + ContentOf(kInput);
+  const std::string_view content = bytes;
   for (size_t start = content.find(kBefore); start != std::string::npos;) {
     const size_t end = content.find(kBefore, start + 1);
-    const std::string_view part = std::string_view(content).substr(start, end - start);
+    const std::string_view part = content.substr(start, end - start);
     start = end;
     const size_t after = part.find(kAfter, kBefore.size());
     const std::string_view name = part.substr(kBefore.size(), after - kBefore.size());

@@ -16,6 +16,7 @@ inline const std::map<std::string_view, std::string_view> kExamples = {
     {"input", "dim=3"},
     {"output", ""},
     {"output-layer", "dim=9 bottleneck-dim=4"},
+    {"margin-softmax-layer", "dim=9"},
     {"linear-component", "dim=5"},
     {"affine-component", "dim=5"},
     {"affine-layer", ""},
@@ -65,8 +66,9 @@ inline const std::map<std::string_view, std::string_view> kExamples = {
 };
 
 inline std::vector<std::string> LinesAround(std::string_view type, std::string_view options) {
+  const bool is_output = type.starts_with("output") || type == "margin-softmax-layer";
   return {"input name=input dim=12", fmt::format("{} name=a {}", type, options),
-          fmt::format("output name=last input={}", type.starts_with("output") ? "input" : "a")};
+          fmt::format("output name=last input={}", is_output ? "input" : "a")};
 }
 
 }  // namespace jebena::xconfig
