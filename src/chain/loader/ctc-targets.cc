@@ -55,7 +55,7 @@ class CtcTargets final : public Targets {
         outputs_(OutputDim(network, "output")),
         numerator_(backend) {}
 
-  [[nodiscard]] Minibatch MakeMinibatch(std::span<const Piece> pieces) override {
+  [[nodiscard]] Minibatch MakeMinibatch(std::span<const LoadedDraw> pieces) override {
     ChainExample example = WithStoredSupervision(pieces, context_, step_);
     for (const ChainOutput& output : example.outputs) {
       Require(output.supervision.labels == outputs_,

@@ -40,7 +40,7 @@ class FlatStartTargets final : public Targets {
         step_(step),
         minibatches_(backend, network, folder + "/den.fst", options) {}
 
-  [[nodiscard]] Minibatch MakeMinibatch(std::span<const Piece> pieces) override {
+  [[nodiscard]] Minibatch MakeMinibatch(std::span<const LoadedDraw> pieces) override {
     return minibatches_.Make(network_, WithStoredSupervision(pieces, context_, step_));
   }
 
@@ -58,7 +58,7 @@ int ShiftOf(const Draw& draw, int step) {
 
 }  // namespace
 
-ChainExample WithStoredSupervision(std::span<const Piece> pieces, const Context& context,
+ChainExample WithStoredSupervision(std::span<const LoadedDraw> pieces, const Context& context,
                                    int subsampling) {
   std::vector<ChainExample> examples(pieces.size());
   for (size_t i = 0; i < pieces.size(); ++i) {

@@ -255,7 +255,7 @@ class Training {
   Device device_;
   const FitOptions& options_;
   FitData data_;
-  Schedule schedule_;
+  TrainingSchedule schedule_;
   Sampler sampler_;
   int iterations_;
   Network previous_;  // At the end of the last iteration.
@@ -314,7 +314,7 @@ void FitOptions::Validate() const {
   require_within("loader-threads", loader_threads, 0, kMaxThreads);
   Require(frames_per_iteration >= 1, "--frames-per-iteration must be positive");
   Require(checkpoint_interval >= 0, "--checkpoint-interval cannot be negative");
-  const Schedule checked(schedule);
+  const TrainingSchedule checked(schedule);
 }
 
 void Fit(Device device, Collective* hosts, Network network, const FitData& data,

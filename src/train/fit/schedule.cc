@@ -32,7 +32,7 @@ void ScheduleOptions::Bind(Options& options) {
                "Such as 0,0@0.2,0.3@0.5,0; by default as in the model");
 }
 
-Schedule::Schedule(const ScheduleOptions& options)
+TrainingSchedule::TrainingSchedule(const ScheduleOptions& options)
     : options_(options),
       dropout_(WithContext("--dropout-schedule", [&] { return ParsePoints(options.dropout); })) {
   for (const double rate : {options.initial_learning_rate, options.final_learning_rate}) {
@@ -46,7 +46,7 @@ Schedule::Schedule(const ScheduleOptions& options)
 
 // Items are proportion@progress. The first and the last sit at 0 and 1, and a bare one between them
 // at 0.5.
-std::vector<Schedule::Point> Schedule::ParsePoints(const std::string& text) {
+std::vector<TrainingSchedule::Point> TrainingSchedule::ParsePoints(const std::string& text) {
   std::vector<Point> points;
   if (text.empty()) return points;
   const std::vector<std::string_view> items = Split(text, ',');
@@ -63,7 +63,7 @@ std::vector<Schedule::Point> Schedule::ParsePoints(const std::string& text) {
   return points;
 }
 
-float Schedule::LearningRate(double progress) const {
+float TrainingSchedule::LearningRate(double progress) const {
   const double first = options_.initial_learning_rate;
   const double last = options_.final_learning_rate;
   if (progress < options_.warmup) {
@@ -77,12 +77,12 @@ float Schedule::LearningRate(double progress) const {
   return static_cast<float>(std::lerp(first, last, decayed));
 }
 
-float Schedule::MaxChangeScale(double progress) const {
+float TrainingSchedule::MaxChangeScale(double progress) const {
   const double reference = options_.max_change_rate;
   return reference > 0 ? static_cast<float>(LearningRate(progress) / reference) : 1;
 }
 
-std::optional<float> Schedule::Dropout(double progress) const {
+std::optional<float> TrainingSchedule::Dropout(double progress) const {
   if (dropout_.empty()) return std::nullopt;
   const auto next = std::ranges::upper_bound(dropout_, progress, {}, &Point::progress);
   if (next == dropout_.end()) return dropout_.back().proportion;

@@ -20,10 +20,10 @@ struct ScheduleOptions {
   double max_change_rate = 0;
 };
 
-class Schedule {
+class TrainingSchedule {
  public:
   // Throws if the options make no sense.
-  explicit Schedule(const ScheduleOptions& options);
+  explicit TrainingSchedule(const ScheduleOptions& options);
 
   [[nodiscard]] float LearningRate(double progress) const;
   [[nodiscard]] float MaxChangeScale(double progress) const;

@@ -7,7 +7,7 @@
 namespace jebena {
 
 Minibatch Dataset::Load(std::span<const Draw> draws) const {
-  std::vector<Piece> pieces;
+  std::vector<LoadedDraw> pieces;
   for (const Draw& draw : draws) {
     IndexEntry entry = index_.Read(draw.utterance);
     LoadedInput input =

@@ -18,7 +18,7 @@ class DistillationTargets final : public Targets {
             WithContext("--distillation", [&] { return OutputDim(network, kDistillationOutput); })),
         weight_(options.distillation / static_cast<float>(dim_)) {}
 
-  [[nodiscard]] Minibatch MakeMinibatch(std::span<const Piece> pieces) override {
+  [[nodiscard]] Minibatch MakeMinibatch(std::span<const LoadedDraw> pieces) override {
     Minibatch minibatch = targets_->MakeMinibatch(pieces);
     if (!pieces.front().input.scrambled) return minibatch;
     std::vector<ExampleIo> inputs;
@@ -27,7 +27,7 @@ class DistillationTargets final : public Targets {
     for (int i = 0; i < Size(pieces); ++i) {
       const int n = minibatch.sequences + i;
       const size_t first = inputs.size();
-      Piece{pieces[i].draw, {}, *pieces[i].input.scrambled}.AppendInput(inputs, context_);
+      LoadedDraw{pieces[i].draw, {}, *pieces[i].input.scrambled}.AppendInput(inputs, context_);
       for (ExampleIo& io : std::span(inputs).subspan(first)) {
         for (Index& index : io.indexes) index.n = n;
       }

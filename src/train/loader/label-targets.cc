@@ -42,7 +42,7 @@ class LabelIndexer final : public TargetIndexer {
 
 // The clip's own frames get its label. A file's decision is the sum over its frames, so the silence
 // around it must not vote: its target is that all classes are equally likely.
-GeneralMatrix SpreadOverClip(const SparseMatrix& label, const Piece& piece, int step) {
+GeneralMatrix SpreadOverClip(const SparseMatrix& label, const LoadedDraw& piece, int step) {
   constexpr int kMaxClassesPerFrame = 16;  // Of more, each frame gets some.
   const int classes = label.cols();
   const int count = std::min(classes, kMaxClassesPerFrame);
@@ -72,7 +72,7 @@ class LabelTargets final : public Targets {
         is_pooled_(network.nodes[network.FindNode("output")].objective == ObjectiveKind::kSoftmax),
         step_(options.subsampling) {}
 
-  [[nodiscard]] Minibatch MakeMinibatch(std::span<const Piece> pieces) override {
+  [[nodiscard]] Minibatch MakeMinibatch(std::span<const LoadedDraw> pieces) override {
     std::vector<Example> examples(pieces.size());
     for (size_t i = 0; i < pieces.size(); ++i) {
       pieces[i].AppendInput(examples[i].ios, context_);
@@ -82,7 +82,7 @@ class LabelTargets final : public Targets {
   }
 
  private:
-  ExampleIo OutputOf(const Piece& piece) {
+  ExampleIo OutputOf(const LoadedDraw& piece) {
     const std::string& location = piece.entry.targets;
     const MatrixCache::Pointer stored =
         is_audio_ ? std::make_shared<const GeneralMatrix>(ReadObject<GeneralMatrix>(location))

@@ -4,7 +4,7 @@
 
 namespace jebena {
 
-void Piece::AppendInput(std::vector<ExampleIo>& ios, const Context& context, int shift) const {
+void LoadedDraw::AppendInput(std::vector<ExampleIo>& ios, const Context& context, int shift) const {
   const FrameChunk& chunk = draw.chunk;
   AppendFrames(ios, *input.features, FrameMask(input.features->rows()),
                chunk.first_frame - context.left - shift,

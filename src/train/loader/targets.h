@@ -27,7 +27,7 @@ class TargetIndexer {
 };
 
 // An example that lacks only its targets.
-struct Piece {
+struct LoadedDraw {
   // Appends the io `input`, and `ivector` if there is one. With a shift, the outputs fall that many
   // frames earlier.
   void AppendInput(std::vector<ExampleIo>& ios, const Context& context, int shift = 0) const;
@@ -42,7 +42,7 @@ class Targets {
   virtual ~Targets() = default;
 
   // Several threads may call it.
-  [[nodiscard]] virtual Minibatch MakeMinibatch(std::span<const Piece> pieces) = 0;
+  [[nodiscard]] virtual Minibatch MakeMinibatch(std::span<const LoadedDraw> pieces) = 0;
 };
 
 // The table has posteriors: one for each output frame of features, or one for a whole clip of

@@ -111,21 +111,21 @@ TEST(Sampler, LittleIsPaddingAndTheShardsMakeUpTheMinibatch) {
   EXPECT_LT(padded, sampler.frames_per_pass() * 104 / 100);
 }
 
-TEST(Schedule, TheRateRisesInTheWarmUpAndThenFallsAlongALineOrACosine) {
-  const Schedule linear({0.9, 0.1, "linear", 0.2});
-  const Schedule cosine({0.9, 0.1, "cosine", 0.2});
+TEST(TrainingSchedule, TheRateRisesInTheWarmUpAndThenFallsAlongALineOrACosine) {
+  const TrainingSchedule linear({0.9, 0.1, "linear", 0.2});
+  const TrainingSchedule cosine({0.9, 0.1, "cosine", 0.2});
   for (const auto& [progress, rate] : {std::pair{0.05, 0.225}, {0.2, 0.9}, {0.6, 0.5}, {1, 0.1}}) {
     EXPECT_NEAR(linear.LearningRate(progress), rate, 1e-6);
     EXPECT_NEAR(cosine.LearningRate(progress), rate, 1e-6);
   }
   EXPECT_NEAR(linear.LearningRate(0.4), 0.7, 1e-6);
   EXPECT_NEAR(cosine.LearningRate(0.4), 0.5 + 0.4 * std::sqrt(0.5), 1e-6);
-  EXPECT_THROW(Schedule({.decay = "steps"}), Error);
-  EXPECT_THROW(Schedule({.warmup = 1}), Error);
+  EXPECT_THROW(TrainingSchedule({.decay = "steps"}), Error);
+  EXPECT_THROW(TrainingSchedule({.warmup = 1}), Error);
 }
 
-TEST(Schedule, TheRateFallsGeometricallyAndDropoutFollowsItsLine) {
-  const Schedule schedule({0.1, 0.001, "geometric", 0, "0,0@0.2,0.4,0.1"});
+TEST(TrainingSchedule, TheRateFallsGeometricallyAndDropoutFollowsItsLine) {
+  const TrainingSchedule schedule({0.1, 0.001, "geometric", 0, "0,0@0.2,0.4,0.1"});
   EXPECT_FLOAT_EQ(schedule.LearningRate(0.5), 0.01F);
   EXPECT_FLOAT_EQ(schedule.LearningRate(1), 0.001F);
   for (const auto& [progress, proportion] :
@@ -133,10 +133,11 @@ TEST(Schedule, TheRateFallsGeometricallyAndDropoutFollowsItsLine) {
     EXPECT_NEAR(schedule.Dropout(progress).value_or(-1), proportion, 1e-6);
   }
   EXPECT_EQ(schedule.MaxChangeScale(0.5), 1);
-  EXPECT_FLOAT_EQ(Schedule({0.1, 0.001, "geometric", 0, "", 0.05}).MaxChangeScale(0.5), 0.2F);
-  EXPECT_EQ(Schedule({}).Dropout(0.5), std::nullopt);
+  EXPECT_FLOAT_EQ(TrainingSchedule({0.1, 0.001, "geometric", 0, "", 0.05}).MaxChangeScale(0.5),
+                  0.2F);
+  EXPECT_EQ(TrainingSchedule({}).Dropout(0.5), std::nullopt);
   for (const char* text : {"0,2,0", "0@0,1", "0,0.1@0.6,0.2@0.5,0", "0,,0", "nan"}) {
-    EXPECT_THROW(Schedule({.dropout = text}), Error) << text;
+    EXPECT_THROW(TrainingSchedule({.dropout = text}), Error) << text;
   }
 }
 
