@@ -74,9 +74,9 @@ def main() -> None:
             folder.write(key, lines_of(options.format, listed[key], alignment))
             left.remove(key)
             words, gaps = words + len(alignment["words"]), gaps + len(alignment["untranscribed"])
-            if (missing := alignment["missing"]) and (
-                incomplete := incomplete + 1
-            ) <= MOST_WARNINGS:
+            missing = alignment["missing"]
+            incomplete += bool(missing)
+            if missing and incomplete <= MOST_WARNINGS:
                 warn(f"{listed[key].place}: not found: {some_of([*map(quote, missing)], most=5)}")
     if left:
         raise Failure(f"{listed[min(left)].place}: it could not be aligned")

@@ -49,15 +49,13 @@ def texts_in(work: Work, table: bytes) -> dict[int, str]:
     return {int(key): text for key, _, text in rows}
 
 
-def as_written(work: Work, words: list[Word]) -> list[Word]:
-    table = os.fsencode(" ".join(["0", *(word.text for word in words)]) + "\n")
-    return joined_as_in(texts_in(work, table)[0], words)
+def as_written(work: Work, recordings: list[list[Word]]) -> list[list[Word]]:
+    lines = (" ".join([str(key), *(w.text for w in words)]) for key, words in enumerate(recordings))
+    texts = texts_in(work, os.fsencode("\n".join(lines) + "\n"))
+    return [joined_as_in(texts[key], words) for key, words in enumerate(recordings)]
 
 
 def words_heard(work: Work) -> list[list[Word]]:
     """Of each recording."""
     found = read_ctm(vosk.TIMES.read_bytes() if is_vosk(MODEL) else decoding.timed_words(work))
-    recordings = [found.get(key, []) for key in range(len(work.entries))]
-    lines = (" ".join([str(key), *(w.text for w in words)]) for key, words in enumerate(recordings))
-    texts = texts_in(work, os.fsencode("\n".join(lines) + "\n"))
-    return [joined_as_in(texts[key], words) for key, words in enumerate(recordings)]
+    return as_written(work, [found.get(key, []) for key in range(len(work.entries))])

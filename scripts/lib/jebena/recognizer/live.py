@@ -40,7 +40,7 @@ def follow(work: Work, lines: Iterable[bytes], document: Document) -> None:
     for record in map(json.loads, lines):
         show(" ".join(record.get("partial", [])))
         if words := [Word(*word.values()) for word in record.get("words", [])]:
-            print_lines(document.lines(STREAM.name, hearing.as_written(work, words)))
+            print_lines(document.lines(STREAM.name, hearing.as_written(work, [words])[0]))
             sys.stdout.flush()
 
 
