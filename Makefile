@@ -2,7 +2,7 @@
 export JEBENA_BUILD ?= build
 export JEBENA_BIN = $(abspath $(JEBENA_BUILD))/bin
 
-.PHONY: all demo test test-all test-cluster test-tutorials test-sanitize coverage fuzz bench lint \
+.PHONY: all demo test test-all test-cluster test-tutorials test-sanitize coverage fuzz bench lint reference \
   gpu-budget gpu-check gpu-kit install install-kaldi-names uninstall package test-package test-distro clean
 .NOTPARALLEL:
 
@@ -68,6 +68,13 @@ lint:
 	tools/install-packages build test bench opencl lint
 	./configure
 	tools/lint $(FILES)
+
+# With every optional library, so that no program is left out.
+reference:
+	tools/install-packages build
+	./configure
+	ninja -C $(JEBENA_BUILD) src/all
+	python3 -B tools/manual/reference.py $(JEBENA_BUILD) docs/reference
 
 # Nothing is computed, so each minibatch gets a warning, which goes to the log.
 gpu-budget:

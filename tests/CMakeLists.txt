@@ -1,6 +1,4 @@
-add_library(test-support STATIC support/docs.cc support/scratch-folder.cc)
-set_source_files_properties(support/docs.cc PROPERTIES
-  COMPILE_DEFINITIONS JEBENA_DOCS="${PROJECT_SOURCE_DIR}/docs")
+add_library(test-support STATIC support/scratch-folder.cc)
 target_include_directories(test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test-support PUBLIC jebena-base GTest::gmock_main)
 

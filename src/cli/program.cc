@@ -42,8 +42,8 @@ std::string Echo(const std::vector<std::string>& words) {
 
 }  // namespace
 
-Program::Program(std::string purpose, std::string example)
-    : purpose_(std::move(purpose)), example_(std::move(example)) {}
+Program::Program(std::string purpose, std::string example, std::string_view notes)
+    : purpose_(std::move(purpose)), example_(std::move(example)), notes_(Trim(notes)) {}
 
 template <class T>
 const T& Program::AddPositional(std::string name) {
@@ -121,6 +121,12 @@ std::string Program::Usage() const {
   return usage;
 }
 
+std::string Program::Help() const {
+  const std::string notes = notes_.empty() ? "" : fmt::format("\nNotes:\n{}\n", notes_);
+  return fmt::format("{}\n\nUsage:\n  {}\n\nExample:\n  {}\n\nOptions:\n{}{}", purpose_, Usage(),
+                     example_, options_.Help(), notes);
+}
+
 int Program::ParseAndRun(const std::vector<std::string>& words, const std::function<void()>& body) {
   std::vector<OptionSetting> settings;
   auto word = words.begin() + 1;
@@ -133,9 +139,7 @@ int Program::ParseAndRun(const std::vector<std::string>& words, const std::funct
   ConfigureLog(name_, common_.verbose);
 
   if (common_.help || (words.size() == 1 && !positionals_.empty())) {
-    const std::string help = fmt::format("{}\n\nUsage:\n  {}\n\nExample:\n  {}\n\nOptions:\n{}",
-                                         purpose_, Usage(), example_, options_.Help());
-    std::fputs(help.c_str(), stderr);
+    std::fputs(Help().c_str(), stderr);
     return common_.help ? 0 : kUsageStatus;
   }
   if (common_.print_args) PrintLine(Echo(words));

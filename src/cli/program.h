@@ -24,7 +24,9 @@ namespace jebena {
 class Program {
  public:
   // The first line of `purpose` stands alone as a summary. `example` is a command that works.
-  Program(std::string purpose, std::string example);
+  // `notes` are paragraphs of finer points, which end the help and the program's entry in the
+  // manual.
+  Program(std::string purpose, std::string example, std::string_view notes = "");
 
   // For structs of options that bind themselves.
   [[nodiscard]] Options& options() { return options_; }
@@ -62,11 +64,13 @@ class Program {
   // False if there are too few or too many.
   bool AssignArguments(const std::vector<std::string>& words);
   [[nodiscard]] std::string Usage() const;
+  [[nodiscard]] std::string Help() const;
   int ParseAndRun(const std::vector<std::string>& words, const std::function<void()>& body);
 
   std::string name_;
   std::string purpose_;
   std::string example_;
+  std::string notes_;
   Options options_;
   std::vector<std::shared_ptr<void>> variables_;
   std::list<Positional> positionals_;

@@ -1,5 +1,6 @@
 """What every program does with its command line."""
 
+import gzip
 import random
 import re
 import shutil
@@ -157,6 +158,28 @@ def test_help_has_a_usage_and_an_example(shell, program):
 @every_program
 def test_an_unknown_option_is_rejected(shell, program):
     shell.stops(f"{program} --no-such-option=1 a b", "--no-such-option")
+
+
+def test_the_notes_end_the_help_and_are_in_the_manual_page(shell):
+    notes = shell.run("nnet-copy --help").stderr.split("\nOptions:\n")[1].split("\nNotes:\n")[1]
+    assert "- `add-classes count=` widens" in notes
+    page = gzip.decompress((BIN.parent / "share/man/man1/jebena-nnet-copy.1.gz").read_bytes())
+    assert page.split(b".SH NOTES\n")[1].count(b".IP") == notes.count("\n- ")
+
+
+@pytest.mark.parametrize(
+    ("subject", "name", "option"),
+    [
+        ("layers", "tdnnf-layer", "bypass-scale=0.66"),
+        ("components", "TdnnComponent", "max-change=0"),
+    ],
+)
+def test_a_type_is_described_alone_and_in_its_list(shell, subject, name, option):
+    entry = shell.run(f"nnet-types {name}").stdout
+    assert entry.startswith(f"{name}\n")
+    assert option in entry.partition("Options:")[2].split()
+    assert entry in shell.run(f"nnet-types {subject}").stdout
+    shell.stops(f"nnet-types {name}s", f'there is no type "{name}s"')
 
 
 def test_no_arguments_give_the_help_and_status_1(shell):

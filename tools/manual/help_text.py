@@ -22,6 +22,7 @@ class Help:
     example: str = ""
     options: list[Item] = field(default_factory=list)
     commands: list[Item] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # Paragraphs, lists, and indented examples.
 
     @property
     def summary(self) -> str:
@@ -35,7 +36,8 @@ class Help:
 
 
 def parse(text: str) -> Help:
-    result = Help()
+    text, _, notes = text.partition("\nNotes:\n")
+    result = Help(notes=notes.strip("\n").split("\n\n") if notes else [])
     for block in text.strip("\n").split("\n\n"):
         title, _, body = block.partition(":")
         title = title.lower()

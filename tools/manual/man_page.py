@@ -20,8 +20,17 @@ def item_list(items: list[Item]) -> list[str]:
     return [f".TP\n\\fB{escaped(term)}\\fR\n{escaped(meaning)}".rstrip() for term, meaning in items]
 
 
+def paragraph(text: str) -> str:
+    if text.startswith("    "):
+        return f".EX\n{escaped(text)}\n.EE"
+    if text.startswith("- "):
+        items = text[2:].replace("\n  ", "\n").split("\n- ")
+        return "\n".join(f".IP \\(bu 2\n{escaped(item)}" for item in items)
+    return escaped(text)
+
+
 def prose(paragraphs: list[str]) -> str:
-    return "\n.PP\n".join(map(escaped, paragraphs))
+    return "\n.PP\n".join(map(paragraph, paragraphs))
 
 
 def render(
@@ -36,6 +45,7 @@ def render(
         "DESCRIPTION": [prose(text.paragraphs)],
         "COMMANDS": [] if actions else item_list(text.commands),
         "OPTIONS": item_list(text.options),
+        "NOTES": [prose(text.notes)] if text.notes else [],
         "EXAMPLES": [".EX", escaped(text.example), ".EE"] if text.example else [],
         "SEE ALSO": [",\n".join(rf".BR \%{escaped(other)} (1)" for other in others)],
     }

@@ -5,11 +5,17 @@
 
 using namespace jebena;
 
+constexpr std::string_view kNotes = R"(
+Examples of one minibatch have the same length and weight. With --mixed-lengths they need not: it
+then has a supervision for each length and weight, longest first, under the same name. Only
+Jebena can train on those.
+)";
+
 int main(int argc, char** argv) {
   Program program(
       "Join chain examples of equal structure into minibatches.\n"
       "Examples that fill no allowed size at the end are discarded; a range from 1 keeps them all.",
-      "nnet-chain-merge-egs --minibatch-size=1:64 ark:cegs.ark ark:minibatches.ark");
+      "nnet-chain-merge-egs --minibatch-size=1:64 ark:cegs.ark ark:minibatches.ark", kNotes);
   MergeOptions options{.sizes = "64"};
   options.Bind(program.options());
   const auto& multilingual = program.Option(

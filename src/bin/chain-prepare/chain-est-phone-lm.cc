@@ -5,11 +5,15 @@
 
 using namespace jebena;
 
+constexpr std::string_view kNotes = R"(
+Of the longer histories it keeps those that predict the most; the choice may differ from Kaldi's.
+)";
+
 int main(int argc, char** argv) {
   Program program(
       "Estimate the n-gram model of phones from which the denominator graph is made.\n"
       "It has no smoothing: a sequence of phones that was never seen has no path.",
-      "chain-est-phone-lm --num-extra-lm-states=2000 ark:phone-text.ark phone_lm.fst");
+      "chain-est-phone-lm --num-extra-lm-states=2000 ark:phone-text.ark phone_lm.fst", kNotes);
   PhoneLmOptions options;
   options.Bind(program.options());
   const auto& binary = program.Option("binary", true, "Write in binary form");

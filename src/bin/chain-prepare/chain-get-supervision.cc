@@ -29,12 +29,18 @@ void WriteSupervisions(std::string_view input, std::string_view output, Function
 
 }  // namespace
 
+constexpr std::string_view kNotes = R"(
+It fails unless most utterances can be used. As in Kaldi, --weight has no effect; use
+nnet-chain-copy-egs --weights.
+)";
+
 int main(int argc, char** argv) {
   Program program(
       "Make the supervision of each utterance from its phones and their times.\n"
       "The input comes from ali-to-phones --write-lengths=true, or is a lattice of phones.",
       "chain-get-supervision --frame-subsampling-factor=3 tree trans.mdl ark:phone-lengths.ark "
-      "ark:supervision.ark");
+      "ark:supervision.ark",
+      kNotes);
   SupervisionOptions options;
   options.Bind(program.options());
   const auto& lattices = program.Option(

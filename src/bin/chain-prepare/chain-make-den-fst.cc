@@ -6,11 +6,18 @@
 
 using namespace jebena;
 
+constexpr std::string_view kNotes = R"(
+Each arc of den.fst costs time on every frame of a training, and the log gives their number.
+normalization.fst is the same graph, free to start and end anywhere. Examples take their costs
+from it, which keeps the objective below 0. So den.fst and the examples must come from the same
+run.
+)";
+
 int main(int argc, char** argv) {
   Program program(
       "Make the denominator graph of chain training from a language model of phones.\n"
       "normalization.fst is its form for making examples.",
-      "chain-make-den-fst tree trans.mdl phone_lm.fst den.fst normalization.fst");
+      "chain-make-den-fst tree trans.mdl phone_lm.fst den.fst normalization.fst", kNotes);
   const auto& tree_in = program.Argument("tree");
   const auto& model_in = program.Argument("model");
   const auto& lm_in = program.Argument("phone-lm");

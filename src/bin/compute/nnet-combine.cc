@@ -6,11 +6,15 @@
 
 using namespace jebena;
 
+constexpr std::string_view kNotes = R"(
+The result's batch-norm statistics are gathered anew.
+)";
+
 int main(int argc, char** argv) {
   Program program(
       "Make a final model by averaging the last models of a training.\n"
       "Give them newest first; as many are averaged as scores best on the examples.",
-      "nnet-combine 2.raw 1.raw ark:egs.ark final.raw");
+      "nnet-combine 2.raw 1.raw ark:egs.ark final.raw", kNotes);
   CombineOptions options;
   options.Bind(program.options());
   ComputeOptions compute;

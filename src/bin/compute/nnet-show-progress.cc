@@ -7,11 +7,17 @@
 
 using namespace jebena;
 
+constexpr std::string_view kNotes = R"(
+A component's step is given alone, and relative to its old parameters. Its part of the change in
+the objective per frame is its step times the gradient. Models of different sizes give a warning
+and no figures.
+)";
+
 int main(int argc, char** argv) {
   Program program(
       "Log how far each component has moved from one model to the next.\n"
       "With examples, also log its part of the change in their objective.",
-      "nnet-show-progress 1.raw 2.raw ark:egs.ark");
+      "nnet-show-progress 1.raw 2.raw ark:egs.ark", kNotes);
   const auto& segments =
       program.Option("num-segments", 1, "Points along the way at which to take the gradient");
   for (const char* name : {"compute-accuracy", "compute-per-dim-accuracy"})

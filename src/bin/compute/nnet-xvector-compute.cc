@@ -14,11 +14,18 @@ constexpr std::string_view kWithoutEffect =
     "extra-left-context-initial extra-right-context extra-right-context-final "
     "frame-subsampling-factor frames-per-chunk srand use-shortcut";
 
+constexpr std::string_view kNotes = R"(
+The frames are supplied from t = 0 on, with no context around them, and the output is taken at t
+= 0. Chunks are averaged by length. An utterance that is still too short for the network is
+skipped. It computes on the CPU, unless --use-gpu or --device says otherwise.
+)";
+
 int main(int argc, char** argv) {
   Program program(
       "Write one vector for each utterance, from a model that pools over time.\n"
       "To get an inner layer, add a config that makes it the output.",
-      "nnet-xvector-compute --min-chunk-size=25 xvector.raw scp:feats.scp ark,t:xvectors.txt");
+      "nnet-xvector-compute --min-chunk-size=25 xvector.raw scp:feats.scp ark,t:xvectors.txt",
+      kNotes);
   XvectorOptions options;
   options.Bind(program.options());
   for (const std::string_view name : Words(kWithoutEffect))

@@ -7,9 +7,15 @@
 
 using namespace jebena;
 
+constexpr std::string_view kNotes = R"(
+An utterance is skipped, with its key and the cause, if its transcript is too long for its audio,
+if its graph is empty, or if no path is found. A graph with a transition id that the model lacks
+stops the program.
+)";
+
 int main(int argc, char** argv) {
   Program program("Align each utterance with the graph of its transcript.",
-                  "nnet-align-compiled 1.mdl ark:graphs.ark scp:feats.scp ark,t:-");
+                  "nnet-align-compiled 1.mdl ark:graphs.ark scp:feats.scp ark,t:-", kNotes);
   AlignOptions options;
   options.Bind(program.options());
   const auto& per_frame_name = program.Option("write-per-frame-acoustic-loglikes", "",

@@ -3,12 +3,18 @@
 
 using namespace jebena;
 
+constexpr std::string_view kNotes = R"(
+It cuts as nnet-get-egs does. Chunks that overlap get no weights, and targets that are a little
+short repeat their last row.
+)";
+
 int main(int argc, char** argv) {
   Program program(
       "Cut features and real-valued targets into training examples.\n"
       "The targets are matrices with one row per output frame, as for a quadratic objective.",
       "nnet-get-egs-dense-targets --num-frames=8 --left-context=2 --right-context=2 "
-      "scp:feats.scp ark:targets.ark ark:chunks.ark");
+      "scp:feats.scp ark:targets.ark ark:chunks.ark",
+      kNotes);
   const auto& dim =
       program.Option("num-targets", -1, "If not negative, the columns that targets must have");
   MakeOptions options;

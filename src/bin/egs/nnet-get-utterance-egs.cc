@@ -4,11 +4,16 @@
 
 using namespace jebena;
 
+constexpr std::string_view kNotes = R"(
+Each line of utt2label has a key and a label. An utterance without one is skipped, with a
+warning.
+)";
+
 int main(int argc, char** argv) {
   Program program(
       "Make one example of each whole utterance, with its label at t = 0.\n"
       "nnet-merge-egs --mixed-lengths=true joins them into minibatches.",
-      "nnet-get-utterance-egs --num-classes=10 scp:feats.scp utt2label ark:utterances.ark");
+      "nnet-get-utterance-egs --num-classes=10 scp:feats.scp utt2label ark:utterances.ark", kNotes);
   UtteranceOptions options;
   options.Bind(program.options());
   const auto& features = program.Argument("features-rspecifier");

@@ -34,11 +34,17 @@ void WritePerSpeaker(const std::string& input, const std::string& spk2utt,
 
 }  // namespace
 
+constexpr std::string_view kNotes = R"(
+Statistics of D columns are a 2 x (D + 1) matrix of doubles: the sums and the count, then the
+sums of squares and 0. An utterance that has no frames, a NaN or an infinity is skipped, so the
+speaker's statistics stay clean.
+)";
+
 int main(int argc, char** argv) {
   Program program(
       "Gather the statistics for mean and variance normalisation.\n"
       "A table gets them per utterance, or per speaker with --spk2utt; a file gets their total.",
-      "compute-cmvn-stats --spk2utt=ark:spk2utt scp:feats.scp ark,scp:cmvn.ark,cmvn.scp");
+      "compute-cmvn-stats --spk2utt=ark:spk2utt scp:feats.scp ark,scp:cmvn.ark,cmvn.scp", kNotes);
   const auto& spk2utt = program.Option("spk2utt", "", "Table of each speaker's utterances");
   const auto& weights_name =
       program.Option("weights", "", "Table of vectors with a weight per frame");

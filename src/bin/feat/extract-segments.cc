@@ -10,12 +10,17 @@
 
 using namespace jebena;
 
+constexpr std::string_view kNotes = R"(
+In a recording of several channels, a segment must name its own, unless --mix-channels is given.
+As in Kaldi, a segment of exactly --min-segment-length may be skipped or kept, as rounding falls.
+)";
+
 int main(int argc, char** argv) {
   Program program(
       "Cut utterances out of recordings.\n"
       "Each line of the segments file is: utterance recording start end [channel]. Times are in\n"
       "seconds, and an end of -1 is the end of the recording. Channels count from 0.",
-      "extract-segments scp:wav.scp segments ark:segments.ark");
+      "extract-segments scp:wav.scp segments ark:segments.ark", kNotes);
   SegmentOptions options;
   options.Bind(program.options());
   const auto& input = program.Argument("wav-rspecifier");

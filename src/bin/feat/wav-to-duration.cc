@@ -4,9 +4,14 @@
 
 using namespace jebena;
 
+constexpr std::string_view kNotes = R"(
+Unlike Kaldi's, it gives the true duration of a file that is cut short, and not its header's
+claim.
+)";
+
 int main(int argc, char** argv) {
   Program program("Give the duration of audio, in seconds.",
-                  "wav-to-duration scp:wav.scp ark,t:utt2dur");
+                  "wav-to-duration scp:wav.scp ark,t:utt2dur", kNotes);
   const auto& read_entire_file = program.Option(
       "read-entire-file", false, "Decode WAV files too, instead of going by their header and size");
   const auto& input = program.Argument("wav-rspecifier");

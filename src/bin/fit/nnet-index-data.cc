@@ -7,6 +7,12 @@
 
 using namespace jebena;
 
+constexpr std::string_view kNotes = R"(
+Give it and nnet-fit the same config of features, --chain or --ctc, and subsampling factor. Audio
+must be as wav-resample writes it, at the features' rate. In the scp file a clip may be a range
+of samples, as in audio.ark:12[0:47999].
+)";
+
 int main(int argc, char** argv) {
   Program program(
       "Check the utterances of a training, and index those that nnet-fit can use.\n"
@@ -14,7 +20,7 @@ int main(int argc, char** argv) {
       "utterance. With --chain they are training graphs, and with --ctc vectors of labels.\n"
       "They are stored in INDEX.ark. "
       "Indexes of one folder can be joined with cat.",
-      "nnet-index-data 0.raw feats.scp ark:post.ark index");
+      "nnet-index-data 0.raw feats.scp ark:post.ark index", kNotes);
   const auto& chain = program.Option(
       "chain", "", "For flat-start LF-MMI: a folder with den.fst, normalization.fst and 0.mdl");
   const auto& ctc = program.Option("ctc", false, "The targets are for CTC");

@@ -7,10 +7,15 @@
 
 using namespace jebena;
 
+constexpr std::string_view kNotes = R"(
+An empty transcript, or one with a word that the lexicon lacks, is skipped with a warning.
+--batch-size and --rm-eps have no effect.
+)";
+
 int main(int argc, char** argv) {
   Program program(
       "Make each transcript's graph, from transition ids to words, for training and alignment.",
-      "compile-train-graphs tree trans.mdl lang/L.fst ark:text.int ark:graphs.ark");
+      "compile-train-graphs tree trans.mdl lang/L.fst ark:text.int ark:graphs.ark", kNotes);
   TransitionScales scales{.transition = 0, .self_loop = 0};
   program.options().Bind("transition-scale", scales.transition,
                          "Of the costs of transitions other than self-loops");

@@ -9,11 +9,23 @@
 
 using namespace jebena;
 
+constexpr std::string_view kNotes = R"(
+Silence is the token `<space>`. A phone's HMM repeats its token and then the blank, at no cost.
+The tree looks one phone back, so that a blank must come between two that are the same. Search,
+alignment and lattices then work as on any other model:
+
+    make-letter-lexicon --tokens=tokens.txt ark:text lexicon.txt
+    make-lang --topology=ctc --silence-probability=0.98 lexicon.txt lang
+    ctc-init-model tokens.txt lang ctc.mdl tree
+    make-graph --arpa=lm.arpa lang tree ctc.mdl HCLG.fst
+    nnet-am-init ctc.mdl final.raw final.mdl
+)";
+
 int main(int argc, char** argv) {
   Program program(
       "Make the tree and the transition model by which graphs follow the rules of CTC.\n"
       "The language directory is from make-lang --topology=ctc, and its phones are tokens.",
-      "ctc-init-model tokens.txt ctc-lang ctc.mdl ctc.tree");
+      "ctc-init-model tokens.txt ctc-lang ctc.mdl ctc.tree", kNotes);
   const auto& binary = program.Option("binary", true, "Write in binary form");
   const auto& tokens_name = program.Argument("tokens");
   const auto& folder = program.Argument("lang-dir");

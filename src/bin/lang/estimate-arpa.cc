@@ -8,11 +8,22 @@
 
 using namespace jebena;
 
+constexpr std::string_view kNotes = R"(
+Each order is interpolated with the one below, and unigrams with a uniform distribution. Nothing
+is pruned. Let C be the count of a history, and T the number of different words that follow it.
+Its back-off weight is T / (C + T) with witten-bell, which suits small or repetitive texts. With
+kneser-ney, for large ones, it is D T / C, with one discount D for each order.
+
+With --open-vocabulary, `<unk>` gets the back-off mass of the unigrams. With --letters-of each
+word counts once, since a new word is like a rare one. It warns or stops if the first words show
+that a table was given as plain text, or the reverse.
+)";
+
 int main(int argc, char** argv) {
   Program program(
       "Estimate an n-gram language model, and write it in ARPA form.\n"
       "The text is a table of transcripts, or a plain file with a sentence on each line.",
-      "estimate-arpa --order=2 --vocabulary=lang/words.txt ark:text lm.arpa");
+      "estimate-arpa --order=2 --vocabulary=lang/words.txt ark:text lm.arpa", kNotes);
   const auto& order = program.Option("order", 3, "The number of words in the longest n-grams");
   const auto& smoothing = program.Option("smoothing", "witten-bell", "witten-bell or kneser-ney");
   const auto& vocabulary =

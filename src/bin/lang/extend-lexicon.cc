@@ -6,12 +6,18 @@
 
 using namespace jebena;
 
+constexpr std::string_view kNotes = R"(
+The guesses come from a joint-sequence model (Bisani and Ney, 2008): an n-gram of letters, each
+with none, one or a few phones. So a small lexicon guesses badly, and a word with a letter that
+it lacks gets no guess.
+)";
+
 int main(int argc, char** argv) {
   Program program(
       "Add the new words of a text to a lexicon, with guessed pronunciations.\n"
       "The guesses are learnt from the language directory that was made of that lexicon, and use\n"
       "only its phones. The text is written as the new lexicon spells it.",
-      "echo 'Yes, soy!' | extend-lexicon lang lexicon.txt - new-lexicon.txt -");
+      "echo 'Yes, soy!' | extend-lexicon lang lexicon.txt - new-lexicon.txt -", kNotes);
   const auto& given = program.Option("lexicon", "", "Pronunciations to add, in place of guesses");
   const auto& guesses = program.Option("guesses", "", "A file that gets the guesses, for review");
   const auto& normalizes =

@@ -8,9 +8,29 @@
 
 using namespace jebena;
 
+constexpr std::string_view kNotes = R"(
+It takes a tree of any context width, and any topology. Of the language directory it reads
+words.txt, L_disambig.fst and phones/disambig.int. Words that the lexicon lacks are left out,
+with one warning. In a word list, each word and the end are equally likely.
+
+The ARPA file may have any order, and text before its header. A missing back-off weight is 0, and
+an n-gram that is only a history gets the probability of backing off. Fewer n-grams than the
+header says get a warning. It is refused if it has more, if it lacks its end, or if unigrams are
+missing and no longer n-grams show that every word still has its own. The probabilities of a word
+in two normal forms add up.
+
+The lexicon is composed with the grammar, determinised in the log semiring, minimised, and pushed
+as by Kaldi's fstpushspecial. Phones then get their contexts and HMMs, the graph is determinised
+and minimised again, and self-loops come last. Costs are rounded to 1/1024 on the way. As in
+Kaldi, a path may back off even where the longer n-gram exists.
+
+With --letters-arpa, `<unk>` is any word of two letters or more, with the probability of both
+models. What follows it is predicted as after the unigram `<unk>`.
+)";
+
 int main(int argc, char** argv) {
   Program program("Make the decoding graph HCLG from a language model or a list of words.",
-                  "make-graph --arpa=lm.arpa lang tree trans.mdl HCLG.fst");
+                  "make-graph --arpa=lm.arpa lang tree trans.mdl HCLG.fst", kNotes);
   const auto& arpa = program.Option("arpa", "", "A language model in ARPA form, plain or gzipped");
   const auto& word_list =
       program.Option("word-list", "", "Instead, a file of words that may come in any order");

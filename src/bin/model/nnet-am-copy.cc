@@ -5,11 +5,16 @@
 
 using namespace jebena;
 
+constexpr std::string_view kNotes = R"(
+The edits are those of nnet-copy. This program leaves the mode of batch-norm alone. A network
+with another number of outputs drops the priors, with a warning.
+)";
+
 int main(int argc, char** argv) {
   Program program(
       "Copy an acoustic model, and change its network on the way.\n"
       "The changes are made in the order of the options below.",
-      "nnet-am-copy --set-raw-nnet=2.raw 1.mdl 2.mdl");
+      "nnet-am-copy --set-raw-nnet=2.raw 1.mdl 2.mdl", kNotes);
   const auto& replacement = program.Option("set-raw-nnet", "", "A raw model to put in its place");
   EditOptions edit{.scaling = EditOptions::Scaling::kAfterEdits};
   edit.Bind(program.options());

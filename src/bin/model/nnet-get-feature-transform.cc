@@ -5,11 +5,27 @@
 
 using namespace jebena;
 
+constexpr std::string_view kNotes = R"(
+A network trains better when a fixed first layer decorrelates its spliced input, and shrinks the
+directions that say little about the classes. One with a fixed-affine-layer whose file is lda.mat
+is made so:
+
+    nnet-xconfig --config-dir=configs network.xconfig
+    nnet-acc-lda-stats --rand-prune=4 configs/init.raw ark:egs.ark lda.stats
+    nnet-get-feature-transform lda.mat lda.stats
+    nnet-init network.xconfig 0.raw
+
+Let W = L L' and B be the covariances within and between classes, and inv(L) B inv(L)' = U
+diag(s) U' with s descending. With f the --within-class-factor, the transform is diag(sqrt((f +
+s) / (1 + s))) U' inv(L); the sign of each row is arbitrary. If W is singular, a thousandth of
+its mean variance is added to its diagonal.
+)";
+
 int main(int argc, char** argv) {
   Program program(
       "Estimate a network's input transform from the statistics of nnet-acc-lda-stats.\n"
       "It is a matrix for a FixedAffineComponent. The output comes first.",
-      "nnet-get-feature-transform lda.mat 1.stats 2.stats");
+      "nnet-get-feature-transform lda.mat 1.stats 2.stats", kNotes);
   FeatureTransformOptions options;
   options.Bind(program.options());
   const auto& covariance_file =

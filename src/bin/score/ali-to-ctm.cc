@@ -7,11 +7,18 @@
 
 using namespace jebena;
 
+constexpr std::string_view kNotes = R"(
+The lexicon has lines `word word phone...` in numbers. Word 0 is optional silence, and is not
+written. If a partial result ends inside a word, that word ends with the audio, and there is a
+warning.
+)";
+
 int main(int argc, char** argv) {
   Program program("Write when each word was said, as lines `utt 1 start duration word`.",
                   "ali-to-ctm --word-symbol-table=lang/words.txt "
                   "lang/phones/align_lexicon.int 1.mdl ark:best.ali "
-                  "ark:best.words -");
+                  "ark:best.words -",
+                  kNotes);
   const auto& frame_shift = program.Option(
       "frame-shift", 0.01F, "Seconds per frame of the alignments; usually 0.03 for a chain model");
   const auto& symbol_table =

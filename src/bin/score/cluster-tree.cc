@@ -5,10 +5,18 @@
 
 using namespace jebena;
 
+constexpr std::string_view kNotes = R"(
+Each phone starts with a leaf for each pdf class. The leaf whose best question about a
+neighbouring phone gains the most likelihood under a diagonal Gaussian is split, until a limit is
+reached. The questions come from clustering the phones by their mean features. A tree with no
+split is written as one of monophones. The frames of features that an aligned frame stands for
+lie side by side.
+)";
+
 int main(int argc, char** argv) {
   Program program(
       "Cluster a phonetic decision tree from alignments, and make its transition model.",
-      "cluster-tree --max-leaves=300 1.mdl scp:feats.scp ark:best.ali new.mdl new.tree");
+      "cluster-tree --max-leaves=300 1.mdl scp:feats.scp ark:best.ali new.mdl new.tree", kNotes);
   ClusteringOptions options;
   program.options().Bind("max-leaves", options.max_leaves, "The most pdfs");
   program.options().Bind("min-count", options.min_count,

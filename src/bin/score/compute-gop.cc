@@ -8,11 +8,27 @@
 
 using namespace jebena;
 
+constexpr std::string_view kNotes = R"(
+A phone's score is its mean log posterior over its frames, less that of the likeliest phone. Its
+posterior is the sum over its pdfs. A chain model has log posteriors at output-xent:
+
+    edits='remove-output-nodes name=output; rename-node old-name=output-xent new-name=output'
+    nnet-copy --edits="$edits" final.mdl xent.raw
+    ali-to-phones --per-frame=true final.mdl ark:ali.ark ark:phones.ark
+    nnet-compute --frame-subsampling-factor=3 xent.raw scp:feats.scp ark:- |
+      compute-gop --skip-phones-string=0:1 final.mdl ark:ali.ark ark:phones.ark ark:- ark,t:-
+
+The result has `[ phone score ]` for each phone. The features, for a classifier, are the phone,
+the mean log posterior of every phone from 0 on, and its own less each of those. Without
+--phone-map, Kaldi leaves the last phone out of the comparison.
+)";
+
 int main(int argc, char** argv) {
   Program program(
       "Score how well each phone of an alignment was pronounced: 0 is best.",
       "compute-gop 1.mdl ark:best.ali 'ark:ali-to-phones --per-frame=true 1.mdl ark:best.ali "
-      "ark:- |' 'ark:nnet-compute 1.mdl scp:feats.scp ark:- |' ark,t:-");
+      "ark:- |' 'ark:nnet-compute 1.mdl scp:feats.scp ark:- |' ark,t:-",
+      kNotes);
   GopOptions options;
   options.Bind(program.options());
   const auto& model_name = program.Argument("model");

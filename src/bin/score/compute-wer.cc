@@ -41,9 +41,19 @@ std::string DetailsOf(const Transcript& reference, const Sentence& hypothesis, i
 
 }  // namespace
 
+constexpr std::string_view kNotes = R"(
+Words are compared byte for byte; to disregard case and punctuation, first run normalize-text
+--keep-all=true on both tables. Of two hypotheses with one key, the first counts. If any is
+missing, the first line ends with [PARTIAL]. Characters are code points, and the space between
+two words is one, except in scripts without spaces.
+
+The JSON has the members words and characters, each with errors, total, insertions, deletions and
+substitutions; sentences, with errors, total and missing; and oov_words.
+)";
+
 int main(int argc, char** argv) {
   Program program("Print the word and sentence error rates of hypotheses.",
-                  "compute-wer --mode=present ark:text ark:hypotheses.txt");
+                  "compute-wer --mode=present ark:text ark:hypotheses.txt", kNotes);
   const auto& mode =
       program.Option("mode", "strict",
                      "A missing hypothesis is an error (strict), skipped (present) or empty (all)");

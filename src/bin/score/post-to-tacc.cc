@@ -6,9 +6,13 @@
 
 using namespace jebena;
 
+constexpr std::string_view kNotes = R"(
+Kaldi's --per-pdf does not count the last transition id; this does.
+)";
+
 int main(int argc, char** argv) {
   Program program("Sum the weights of posteriors for each transition id, or for each pdf.",
-                  "post-to-tacc --per-pdf=true --binary=false 1.mdl ark:post.ark -");
+                  "post-to-tacc --per-pdf=true --binary=false 1.mdl ark:post.ark -", kNotes);
   const auto& binary = program.Option("binary", true, "Write in binary form");
   const auto& per_pdf = program.Option("per-pdf", false, "Sum for each pdf");
   const auto& model_name = program.Argument("model");

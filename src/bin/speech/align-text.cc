@@ -50,11 +50,12 @@ JsonValue Finish(Task& task, const Timeline& timeline, const Pronouncer& pronoun
   for (const auto& [place, time, confidence, phones] : alignment.words) {
     JsonValue word = timeline.With({{"word", task.words[place].text}}, time.start, time.end);
     word["confidence"] = std::round(100 * confidence) / 100;
-    if (!pronouncer.has_letters()) word["phones"] = JsonValue::array();
-    for (const auto& [phone, start, frames] : phones) {
-      if (pronouncer.has_letters()) break;
-      word["phones"].push_back(
-          timeline.With({{"phone", pronouncer.NameOf(phone)}}, start, start + frames));
+    if (!pronouncer.has_letters()) {
+      word["phones"] = JsonValue::array();
+      for (const auto& [phone, start, frames] : phones) {
+        word["phones"].push_back(
+            timeline.With({{"phone", pronouncer.NameOf(phone)}}, start, start + frames));
+      }
     }
     words.push_back(std::move(word));
   }

@@ -5,11 +5,24 @@
 
 using namespace jebena;
 
+constexpr std::string_view kNotes = R"(
+Every program that reads a matrix also reads a compressed one. The methods of compression are:
+
+- 1: method 2 for more than 8 rows, and else method 3.
+- 2: a byte for each value, and 8 for each column. A column has its own range, which is finest
+  between its quartiles.
+- 3 and 5: two bytes and one, from the smallest value to the largest.
+- 4 and 6: two bytes and one, for the integers from -32768 to 32767, and from 0 to 255.
+- 7: one byte, from 0 to 1.
+
+Unlike in Kaldi, --compress also applies to a single file.
+)";
+
 int main(int argc, char** argv) {
   Program program(
       "Copy features, to change their format or to compress them.\n"
       "Compressed input is expanded, unless --compress=true compresses it anew.",
-      "copy-feats --compress=true scp:feats.scp ark,scp:small.ark,small.scp");
+      "copy-feats --compress=true scp:feats.scp ark,scp:small.ark,small.scp", kNotes);
   const auto& binary = program.Option("binary", true, "Write a single file in binary form");
   const auto& compress = program.Option("compress", false, "Compress, with some loss");
   const auto& method = program.Option(

@@ -49,11 +49,37 @@ void FilterLines(std::string_view input, std::string_view output, const Filter& 
 
 }  // namespace
 
+constexpr std::string_view kNotes = R"(
+The rule letters also does the following. A second pass changes nothing.
+
+- Lower case is Unicode's: the German sharp s stays, a Greek word ends in a final sigma, and a
+  dotted capital I is i. letters-turkic makes a dotless i of I; a training takes it if a
+  twentieth of its transcripts have either Turkish letter.
+- An apostrophe or a hyphen stays inside a word, in its ASCII form. Combining marks, modifier
+  letters and Catalan's middle dot stay.
+- ZWJ and ZWNJ stay beside a virama, and ZWNJ also inside a word in Arabic script. Soft hyphens,
+  other invisible characters and tatweel are removed, without separating.
+- A line is left out if it has no word, or has digits, symbols or signs that are read out, such
+  as % and &. That does not change the exit status.
+
+The rule lexicon looks up whatever stands between two spaces in these ways, and the first match
+counts:
+
+- As it is written, so the lexicon may have `42` or `<noise>`.
+- Regardless of case, Unicode form and the kind of apostrophe.
+- As it is written, without the punctuation at its ends: `US,` finds US and not us.
+- By the rule letters, applied to the lexicon too, longest match first.
+- In parts, if it has hyphens and the lexicon has every part.
+
+What is still not found is treated as by letters, and passed on for words-to-ids to name. A rule
+file holds the one line --rule=NAME.
+)";
+
 int main(int argc, char** argv) {
   Program program(
       "Normalise transcripts: Unicode form, letter case and punctuation.\n"
       "Takes two tables, or two plain files with a sentence on each line.",
-      "normalize-text --rejects=rejects.txt ark:text ark,t:normal.txt");
+      "normalize-text --rejects=rejects.txt ark:text ark,t:normal.txt", kNotes);
   const auto& rule = program.Option("rule", "letters",
                                     "letters or letters-turkic; lexicon, as --words spells them; "
                                     "or none, for only NFC and spaces");

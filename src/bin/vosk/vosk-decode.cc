@@ -7,11 +7,21 @@
 
 using namespace jebena;
 
+constexpr std::string_view kNotes = R"(
+Audio comes in pieces of 0.2 s, and utterances end by the model's endpoint rules. The i-vector
+follows what the best path takes for speech. The look-ahead pair is composed while the search
+runs. Words, times and confidences are those of minimum Bayes risk.
+
+Three things differ from Vosk. The dither is another. A recurrence, or pooling, starts anew 100
+frames before each chunk, where Vosk keeps its state. And audio is resampled upward even if the
+model does not allow that.
+)";
+
 int main(int argc, char** argv) {
   Program program(
       "Recognise audio with the folder of a Vosk model, as a stream, as Vosk does.\n"
       "The CTM file has lines `utt 1 start duration word confidence`.",
-      "vosk-decode vosk scp:wav.scp ark,t:- words.ctm");
+      "vosk-decode vosk scp:wav.scp ark,t:- words.ctm", kNotes);
   ComputeOptions compute{.device = {.prefers_gpu = false}};
   compute.Bind(program.options());
   const auto& folder = program.Argument("vosk-dir");

@@ -15,10 +15,12 @@ class WithBias : public LinearMap {
   }
 };
 
-// y = W x + b, with the plain update.
 class Affine final : public ComponentOf<Affine, Trainable<WithBias>> {
  public:
   static constexpr std::string_view kType = "AffineComponent";
+  static constexpr ComponentHelp kHelp = {
+      "y = W x + b, with the plain update.",
+      "input-dim! output-dim! param-stddev bias-stddev=1 matrix orthonormal-constraint=0"};
 
   void Fields(const FieldVisitor& field) override {
     field.Parameter("LinearParams", weights_);
@@ -35,10 +37,14 @@ class Affine final : public ComponentOf<Affine, Trainable<WithBias>> {
   }
 };
 
-// y = W x + b, with natural gradient.
 class NaturalGradientAffine final : public ComponentOf<NaturalGradientAffine, Trainable<WithBias>> {
  public:
   static constexpr std::string_view kType = "NaturalGradientAffineComponent";
+  static constexpr ComponentHelp kHelp = {
+      "y = W x + b, with natural gradient.",
+      "input-dim! output-dim! param-stddev bias-mean=0 bias-stddev=1 matrix "
+      "orthonormal-constraint=0 rank-in=-1 rank-out=-1 alpha=4 num-samples-history=2000 "
+      "update-period=4"};
 
   void Fields(const FieldVisitor& field) override {
     field.Parameter("LinearParams", weights_);
@@ -68,10 +74,15 @@ class NaturalGradientAffine final : public ComponentOf<NaturalGradientAffine, Tr
   [[nodiscard]] bool UsesNaturalGradient() const override { return true; }
 };
 
-// y = W x, with natural gradient.
 class Linear final : public ComponentOf<Linear, Trainable<LinearMap>> {
  public:
   static constexpr std::string_view kType = "LinearComponent";
+  static constexpr ComponentHelp kHelp = {
+      "y = W x, with natural gradient. As in Kaldi, use-natural-gradient is stored and not "
+      "obeyed.",
+      "input-dim! output-dim! param-stddev matrix orthonormal-constraint=0 "
+      "use-natural-gradient=true rank-in=-1 rank-out=-1 alpha=4 num-samples-history=2000 "
+      "update-period=4"};
 
   void Fields(const FieldVisitor& field) override {
     field.Parameter("Params", weights_);
@@ -102,10 +113,12 @@ class Linear final : public ComponentOf<Linear, Trainable<LinearMap>> {
   bool stored_natural_gradient_ = true;
 };
 
-// y = W x + b, never updated.
 class FixedAffine final : public ComponentOf<FixedAffine, WithBias> {
  public:
   static constexpr std::string_view kType = "FixedAffineComponent";
+  static constexpr ComponentHelp kHelp = {
+      "y = W x + b, never updated. Give it the matrix, or both dims.",
+      "matrix input-dim output-dim"};
 
   void Fields(const FieldVisitor& field) override {
     field.Constant("LinearParams", weights_);

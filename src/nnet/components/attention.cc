@@ -8,10 +8,16 @@
 
 namespace jebena {
 
-// Self-attention over a few frames to the left and right; op::AttentionShape has the formula.
+// op::AttentionShape has the formula.
 class RestrictedAttention final : public ComponentOf<RestrictedAttention> {
  public:
   static constexpr std::string_view kType = "RestrictedAttentionComponent";
+  static constexpr ComponentHelp kHelp = {
+      "Self-attention over a few frames to the left and right. A head's input is a key, a value, "
+      "a query and a term per position. By default all frames are required, and key-scale is 1 / "
+      "sqrt(key-dim).",
+      "key-dim! value-dim! num-left-inputs! num-right-inputs! num-heads=1 time-stride=1 "
+      "num-left-inputs-required num-right-inputs-required output-context=true key-scale"};
 
   void Fields(const FieldVisitor& field) override {
     field.Setting("NumHeads", "num-heads", shape_.heads, 1);

@@ -9,11 +9,13 @@
 
 namespace jebena {
 
-// y = (x - mean) * target_rms / sqrt(variance + epsilon), per column of a block. The mean and the
-// variance are the minibatch's in training, and the stored ones in test mode.
 class BatchNorm final : public ComponentOf<BatchNorm, WithDim> {
  public:
   static constexpr std::string_view kType = "BatchNormComponent";
+  static constexpr ComponentHelp kHelp = {
+      "y = (x - mean) * target-rms / sqrt(variance + epsilon), per column of a block. The mean "
+      "and the variance are the minibatch's in training, and the stored ones in test mode.",
+      "dim! block-dim=dim epsilon=0.001 target-rms=1 test-mode=false"};
 
   void Fields(const FieldVisitor& field) override {
     field.Required("Dim", "dim", dim_);

@@ -30,10 +30,12 @@ class SideBySide : public BlockMap {
   }
 };
 
-// Each block has weights of its own.
 class BlockAffine final : public ComponentOf<BlockAffine, SideBySide> {
  public:
   static constexpr std::string_view kType = "BlockAffineComponent";
+  static constexpr ComponentHelp kHelp = {
+      "y = W x + b for each block, with weights of its own.",
+      "input-dim! output-dim! num-blocks! param-stddev bias-mean=0 bias-stddev=1"};
 
   void Fields(const FieldVisitor& field) override {
     field.Required("NumBlocks", "num-blocks", blocks_);
@@ -77,12 +79,18 @@ class Repeated : public SideBySide {
 class RepeatedAffine final : public ComponentOf<RepeatedAffine, Repeated> {
  public:
   static constexpr std::string_view kType = "RepeatedAffineComponent";
+  static constexpr ComponentHelp kHelp = {
+      "y = W x + b for each block, with the same weights for all.",
+      "input-dim! output-dim! num-repeats! param-stddev bias-mean=0 bias-stddev=0"};
 };
 
 class NaturalGradientRepeatedAffine final
     : public ComponentOf<NaturalGradientRepeatedAffine, Repeated> {
  public:
   static constexpr std::string_view kType = "NaturalGradientRepeatedAffineComponent";
+  static constexpr ComponentHelp kHelp = {
+      "As RepeatedAffineComponent, with natural gradient.",
+      "input-dim! output-dim! num-repeats! param-stddev bias-mean=0 bias-stddev=0"};
 
   void AddGradient(const GradientPass& pass) const override {
     const int rows = weights_.rows();

@@ -13,11 +13,14 @@ double Fraction(double part, double whole) { return whole > 0 ? part / whole : 0
 
 }  // namespace
 
-// y = scale * x. Backward, rows are clipped by norm, and every zeroing-interval frames they are
-// zeroed. Those frames are staggered across the sequences.
 class BackpropTruncation final : public ComponentOf<BackpropTruncation, WithDim> {
  public:
   static constexpr std::string_view kType = "BackpropTruncationComponent";
+  static constexpr ComponentHelp kHelp = {
+      "y = scale * x. Backward, rows are clipped by norm, and every zeroing-interval frames they "
+      "are zeroed. Those frames are staggered across the sequences. A threshold of 0 is off.",
+      "dim! scale=1 clipping-threshold=30 zeroing-threshold=15 zeroing-interval=20 "
+      "recurrence-interval=1"};
 
   void Fields(const FieldVisitor& field) override {
     field.Required("Dim", "dim", dim_);
@@ -90,11 +93,15 @@ class BackpropTruncation final : public ComponentOf<BackpropTruncation, WithDim>
   double on_boundary_ = 0;
 };
 
-// y = x. Backward, it limits each element or the length of each row. If many rows are clipped, it
-// repairs that by pulling x toward the range of plus or minus self-repair-target.
 class ClipGradient final : public ComponentOf<ClipGradient, WithDim> {
  public:
   static constexpr std::string_view kType = "ClipGradientComponent";
+  static constexpr ComponentHelp kHelp = {
+      "y = x. Backward, it limits each element or the length of each row. If many rows are "
+      "clipped, it repairs that by pulling x toward the range of plus or minus "
+      "self-repair-target.",
+      "dim! clipping-threshold=15 norm-based-clipping=false "
+      "self-repair-clipped-proportion-threshold=0.01 self-repair-target=0 self-repair-scale=1"};
 
   void Fields(const FieldVisitor& field) override {
     field.Required("Dim", "dim", dim_);

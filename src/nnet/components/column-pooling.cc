@@ -63,20 +63,23 @@ class ColumnPooling : public WithTwoDims<> {
   ColumnLists lists_;
 };
 
-// The Euclidean norms of groups of consecutive columns.
 class Pnorm final : public ComponentOf<Pnorm, ColumnPooling<Pooling::kNorm>> {
  public:
   static constexpr std::string_view kType = "PnormComponent";
+  static constexpr ComponentHelp kHelp = {"The Euclidean norms of groups of consecutive columns.",
+                                          "input-dim! output-dim!"};
 
   [[nodiscard]] std::vector<int> ListOf(int column) const override {
     return Progression(column * Ratio(), Ratio());
   }
 };
 
-// The sum of the input's blocks, times a scale.
 class SumBlock final : public ComponentOf<SumBlock, ColumnPooling<Pooling::kSum>> {
  public:
   static constexpr std::string_view kType = "SumBlockComponent";
+  static constexpr ComponentHelp kHelp = {
+      "The sum of the input's blocks, each as wide as the output, times a scale.",
+      "input-dim! output-dim! scale=1"};
 
   void OwnFields(const FieldVisitor& field) override {
     ColumnPooling::OwnFields(field);
@@ -87,10 +90,12 @@ class SumBlock final : public ComponentOf<SumBlock, ColumnPooling<Pooling::kSum>
   }
 };
 
-// The sums of groups of consecutive columns.
 class SumGroup final : public ComponentOf<SumGroup, ColumnPooling<Pooling::kSum>> {
  public:
   static constexpr std::string_view kType = "SumGroupComponent";
+  static constexpr ComponentHelp kHelp = {
+      "The sums of groups of consecutive columns. Give it both dims, or a list of any sizes.",
+      "input-dim output-dim sizes"};
 
   void OwnFields(const FieldVisitor& field) override { field.Required("Sizes", "", sizes_); }
 
@@ -127,11 +132,12 @@ class SumGroup final : public ComponentOf<SumGroup, ColumnPooling<Pooling::kSum>
   std::vector<int> starts_;
 };
 
-// Output column j is input column map[j].
 class Permute final : public ComponentOf<Permute, ColumnPooling<Pooling::kSum>>,
                       private SelfStored {
  public:
   static constexpr std::string_view kType = "PermuteComponent";
+  static constexpr ComponentHelp kHelp = {
+      "Output column j is the input column that is number j in column-map.", "column-map!"};
 
   void OwnFields(const FieldVisitor& field) override {
     field.Required<SelfStored>("ColumnMap", "", *this);
@@ -173,10 +179,14 @@ class Permute final : public ComponentOf<Permute, ColumnPooling<Pooling::kSum>>,
   std::vector<int> map_;
 };
 
-// The maxima of windows in a tensor whose element (x, y, z) is in column (x Y + y) Z + z.
 class Maxpooling final : public ComponentOf<Maxpooling, ColumnPooling<Pooling::kMaximum>> {
  public:
   static constexpr std::string_view kType = "MaxpoolingComponent";
+  static constexpr ComponentHelp kHelp = {
+      "The maxima of windows in an X x Y x Z tensor, whose element (x, y, z) is in column (x Y + "
+      "y) Z + z.",
+      "input-x-dim! input-y-dim! input-z-dim! pool-x-size! pool-y-size! pool-z-size! "
+      "pool-x-step! pool-y-step! pool-z-step!"};
 
   void OwnFields(const FieldVisitor& field) override {
     field.Required("InputXDim", "input-x-dim", x_.dim);

@@ -85,12 +85,21 @@ struct Traits {
   FusionRole fusion = FusionRole::kNone;
 };
 
+// What nnet-types and the manual say of a type. A test holds the options to the code.
+struct ComponentHelp {
+  std::string_view meaning;
+  // A word for each: `key=default`, `key!` if it is required, or just `key`. Those of
+  // UpdateSettings are left out.
+  std::string_view options;
+};
+
 class Component {
  public:
   virtual ~Component() = default;
 
   // As files spell it, such as "AffineComponent".
   [[nodiscard]] virtual std::string_view Type() const = 0;
+  [[nodiscard]] virtual ComponentHelp Help() const = 0;
   [[nodiscard]] virtual std::unique_ptr<Component> Clone() const = 0;
 
   // Empty unless the component is trainable.
@@ -206,11 +215,12 @@ class WithoutPasses : public Component {
   void Backward(const BackwardPass& /*pass*/) const final { JEBENA_CHECK(false); }
 };
 
-// Gives `Derived` its Type(), from its kType, and its Clone().
+// Gives `Derived` its Type() and Help(), from its kType and kHelp, and its Clone().
 template <class Derived, class Base = Component>
 class ComponentOf : public Base {
  public:
   [[nodiscard]] std::string_view Type() const final { return Derived::kType; }
+  [[nodiscard]] ComponentHelp Help() const final { return Derived::kHelp; }
   [[nodiscard]] std::unique_ptr<Component> Clone() const final {
     return std::make_unique<Derived>(static_cast<const Derived&>(*this));
   }

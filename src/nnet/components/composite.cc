@@ -74,11 +74,16 @@ class MemberList final : public SelfStored {
   std::vector<std::unique_ptr<Component>> members_;
 };
 
-// Its members, one after another. Each has its own learning rate; max-change and L2 are those of
-// the whole.
 class Composite final : public ComponentOf<Composite, Trainable<WithoutPasses>> {
  public:
   static constexpr std::string_view kType = kCompositeType;
+  static constexpr ComponentHelp kHelp = {
+      "Its members, one after another, each a quoted line such as 'type=TanhComponent dim=8'. "
+      "They work on single rows, and are not random. Each has its own learning rate; max-change "
+      "and L2 are those of the whole. Unlike in Kaldi, they get all rows at once, whatever "
+      "max-rows-process says, so batch-norm and natural gradient within it see the whole "
+      "minibatch.",
+      "num-components! component1! component2 ... max-rows-process=4096"};
 
   void Fields(const FieldVisitor& field) override {
     field.Setting("MaxRowsProcess", "max-rows-process", max_rows_, 4096);

@@ -53,10 +53,13 @@ class ConstantOutput : public Trainable<> {
   bool use_natural_gradient_ = true;
 };
 
-// It exists everywhere.
 class Constant final : public ComponentOf<Constant, ConstantOutput> {
  public:
   static constexpr std::string_view kType = "ConstantComponent";
+  static constexpr ComponentHelp kHelp = {
+      "A vector, trained with natural gradient. It exists everywhere and needs no input, so its "
+      "node may name itself.",
+      "output-dim! output-mean=0 output-stddev=0 is-updatable=true use-natural-gradient=true"};
 
   [[nodiscard]] int InputDim() const override { return OutputDim(); }
   [[nodiscard]] Traits GetTraits() const override {
@@ -64,10 +67,13 @@ class Constant final : public ComponentOf<Constant, ConstantOutput> {
   }
 };
 
-// It exists where its input does.
 class ConstantFunction final : public ComponentOf<ConstantFunction, ConstantOutput> {
  public:
   static constexpr std::string_view kType = "ConstantFunctionComponent";
+  static constexpr ComponentHelp kHelp = {
+      "A vector, trained with natural gradient. It exists where its input does.",
+      "input-dim! output-dim! output-mean=0 output-stddev=0 is-updatable=true "
+      "use-natural-gradient=true"};
 
   void Fields(const FieldVisitor& field) override {
     field.Required("InputDim", "input-dim", input_dim_);

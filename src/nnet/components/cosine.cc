@@ -7,10 +7,13 @@
 
 namespace jebena {
 
-// y_i = scale * the cosine of the angle between x and row i of the weights.
 class Cosine final : public ComponentOf<Cosine, Trainable<>> {
  public:
   static constexpr std::string_view kType = "CosineComponent";
+  static constexpr ComponentHelp kHelp = {
+      "y_i = scale * the cosine of the angle between x and row i of the weights. Kaldi cannot "
+      "read it.",
+      "input-dim! output-dim! scale=1"};
 
   void Fields(const FieldVisitor& field) override {
     field.Setting("Scale", "scale", scale_, 1);

@@ -2,10 +2,12 @@
 
 namespace jebena {
 
-// Spreads the K blocks of a row over K values of x. The plan does that by itself.
 class Distribute final : public ComponentOf<Distribute, WithTwoDims<WithoutPasses>> {
  public:
   static constexpr std::string_view kType = "DistributeComponent";
+  static constexpr ComponentHelp kHelp = {
+      "Of the K blocks of a row, the index x gets block x mod K of the input at x / K.",
+      "input-dim! output-dim!"};
 
   [[nodiscard]] Traits GetTraits() const override { return {.spreads_over_x = true}; }
 };

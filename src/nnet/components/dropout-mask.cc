@@ -5,10 +5,13 @@
 
 namespace jebena {
 
-// Gives a random mask and needs no input. An LSTM takes it as the dropout masks of its gates.
 class DropoutMask final : public ComponentOf<DropoutMask, WithDim> {
  public:
   static constexpr std::string_view kType = "DropoutMaskComponent";
+  static constexpr ComponentHelp kHelp = {
+      "Gives a random mask, such as an LSTM takes for its gates, and needs no input. With 2 or 3 "
+      "columns, the first two are dropped together as seldom as the proportion allows.",
+      "output-dim! dropout-proportion=0.5 continuous=false test-mode=false"};
 
   void Fields(const FieldVisitor& field) override {
     field.Required("OutputDim", "output-dim", dim_);

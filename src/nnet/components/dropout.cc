@@ -5,11 +5,13 @@
 
 namespace jebena {
 
-// Zeroes each element, or each row, with probability p. Training does not rescale the rest; test
-// mode multiplies by 1 - p instead.
 class Dropout final : public ComponentOf<Dropout, WithDim> {
  public:
   static constexpr std::string_view kType = "DropoutComponent";
+  static constexpr ComponentHelp kHelp = {
+      "Zeroes each element, or each row, with probability p. Training does not rescale the rest; "
+      "test mode multiplies by 1 - p instead.",
+      "dim! dropout-proportion! dropout-per-frame=false test-mode=false"};
 
   void Fields(const FieldVisitor& field) override {
     field.Required("Dim", "dim", dim_);

@@ -3,10 +3,12 @@
 
 namespace jebena {
 
-// The product of the input's blocks, element by element.
 class ElementwiseProduct final : public ComponentOf<ElementwiseProduct, WithTwoDims<>> {
  public:
   static constexpr std::string_view kType = "ElementwiseProductComponent";
+  static constexpr ComponentHelp kHelp = {
+      "The product of the input's blocks, each as wide as the output, element by element.",
+      "input-dim! output-dim!"};
 
   void Validate() override {
     WithTwoDims::Validate();

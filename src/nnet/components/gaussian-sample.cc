@@ -5,12 +5,15 @@
 
 namespace jebena {
 
-// The code of a variational autoencoder. A row of x is means m and log variances v. A row of y is
-// the sample z = m + exp(v / 2) * noise, which in test mode is m, and then minus the KL divergence
-// from the standard normal, the sum of (1 + v - m^2 - exp v) / 2.
 class GaussianSample final : public ComponentOf<GaussianSample> {
  public:
   static constexpr std::string_view kType = "GaussianSampleComponent";
+  static constexpr ComponentHelp kHelp = {
+      "The code of a variational autoencoder. A row of x is dim means m and dim log variances v. "
+      "A row of y is the sample z = m + exp(v / 2) * noise, which in test mode is m, and then "
+      "minus the KL divergence from the standard normal, the sum of (1 + v - m^2 - exp v) / 2. "
+      "Kaldi cannot read it.",
+      "dim! test-mode=false"};
 
   void Fields(const FieldVisitor& field) override {
     field.Required("Dim", "dim", dim_);

@@ -11,11 +11,15 @@
 
 namespace jebena {
 
-// Multiplies by a random mask of mean 1 that is shared by a sequence's frames, or by those of each
-// time-period, and by all blocks. For SpecAugment the mask zeroes bands of frequencies instead.
 class GeneralDropout final : public ComponentOf<GeneralDropout, WithDim> {
  public:
   static constexpr std::string_view kType = "GeneralDropoutComponent";
+  static constexpr ComponentHelp kHelp = {
+      "Multiplies by a random mask of mean 1 that is shared by a sequence's frames, or by those "
+      "of each time-period, and by all blocks. For SpecAugment the mask zeroes bands of "
+      "frequencies instead.",
+      "dim! block-dim=dim time-period=0 dropout-proportion=0.5 continuous=false test-mode=false "
+      "specaugment-max-proportion=0 specaugment-max-regions=1"};
 
   void Fields(const FieldVisitor& field) override {
     field.Required("Dim", "dim", dim_);

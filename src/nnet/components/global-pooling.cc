@@ -7,10 +7,14 @@
 
 namespace jebena {
 
-// One row per sequence, at t = 0, from all its frames that are on.
 class GlobalPooling final : public ComponentOf<GlobalPooling, WithDim> {
  public:
   static constexpr std::string_view kType = "GlobalPoolingComponent";
+  static constexpr ComponentHelp kHelp = {
+      "One row per sequence, at t = 0, from all its frames that are on. The mode is max (the "
+      "default), avg, sum, pnorm, first or last. The gradient of max goes to the earliest "
+      "maximum. Kaldi cannot read it.",
+      "dim! mode p=2"};
 
   void Fields(const FieldVisitor& field) override {
     field.Required("Dim", "dim", dim_);

@@ -122,11 +122,15 @@ class GruCells : public Trainable<> {
   double count_ = 0;
 };
 
-// u = W (r * s_prev), from the input (z, r, a, c_prev, s_prev). If r is as wide as c_prev, that
-// serves as s_prev too.
 class GruNonlinearity final : public ComponentOf<GruNonlinearity, GruCells> {
  public:
   static constexpr std::string_view kType = "GruNonlinearityComponent";
+  static constexpr ComponentHelp kHelp = {
+      "From (z, r, a, c_prev, s_prev) to h = tanh(a + W (r * s_prev)) and c = (1 - z) * h + z * "
+      "c_prev, with natural gradient. If r is as wide as c_prev, that serves as s_prev too. "
+      "Self-repair moves W only, as Kaldi's does within a loop.",
+      "cell-dim! recurrent-dim=cell-dim param-stddev self-repair-threshold=0.2 "
+      "self-repair-scale=1e-5 alpha=4 rank-in=20 rank-out=80 update-period=4"};
 
   void Fields(const FieldVisitor& field) override {
     field.Required("CellDim", "cell-dim", cells_);
@@ -215,10 +219,14 @@ class GruNonlinearity final : public ComponentOf<GruNonlinearity, GruCells> {
   TwoSidedPreconditioning preconditioning_;
 };
 
-// u = w * c_prev, from the input (z, a, c_prev).
 class OutputGruNonlinearity final : public ComponentOf<OutputGruNonlinearity, GruCells> {
  public:
   static constexpr std::string_view kType = "OutputGruNonlinearityComponent";
+  static constexpr ComponentHelp kHelp = {
+      "From (z, a, c_prev) to h = tanh(a + w * c_prev) and c = (1 - z) * h + z * c_prev, with "
+      "natural gradient. Self-repair moves w only, as Kaldi's does within a loop.",
+      "cell-dim! param-mean=0 param-stddev=1 self-repair-threshold=0.2 self-repair-scale=1e-5 "
+      "alpha=4 rank=8 update-period=10"};
 
   void Fields(const FieldVisitor& field) override {
     field.Required("CellDim", "cell-dim", cells_);

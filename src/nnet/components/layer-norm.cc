@@ -44,10 +44,12 @@ class WithScalesAndOffsets : public Trainable<WithDim> {
   Vector offsets_;
 };
 
-// Over each row.
 class LayerNorm final : public ComponentOf<LayerNorm, WithScalesAndOffsets> {
  public:
   static constexpr std::string_view kType = "LayerNormComponent";
+  static constexpr ComponentHelp kHelp = {
+      "Mean 0 and variance 1 over each row, then s * x + o. Kaldi cannot read it.",
+      "dim! epsilon=1e-5"};
 
   [[nodiscard]] Traits GetTraits() const override {
     return {.in_place = true, .backward_reads_input = true};
@@ -73,10 +75,13 @@ class LayerNorm final : public ComponentOf<LayerNorm, WithScalesAndOffsets> {
   }
 };
 
-// Over each group of columns, and all frames of a sequence.
 class GroupNorm final : public ComponentOf<GroupNorm, OnWholeSequences<WithScalesAndOffsets>> {
  public:
   static constexpr std::string_view kType = "GroupNormComponent";
+  static constexpr ComponentHelp kHelp = {
+      "Mean 0 and variance 1 over each group of columns and a whole sequence, then s * x + o. "
+      "Kaldi cannot read it.",
+      "dim! num-groups! epsilon=1e-5 time-stride=1"};
 
   void Fields(const FieldVisitor& field) override {
     field.Required("NumGroups", "num-groups", groups_);

@@ -9,11 +9,17 @@
 
 namespace jebena {
 
-// What an LSTM does between its affine maps; op::LstmInput has the formulas. Its statistics travel
-// with the gradient, and a cell whose mean slope is small gets a push out of saturation.
+// op::LstmInput has the formulas. Its statistics travel with the gradient, and a cell whose mean
+// slope is small gets a push out of saturation.
 class LstmNonlinearity final : public ComponentOf<LstmNonlinearity, Trainable<>> {
  public:
   static constexpr std::string_view kType = "LstmNonlinearityComponent";
+  static constexpr ComponentHelp kHelp = {
+      "What an LSTM does between its affine maps: from the arguments of i, f, c and o, the "
+      "previous c, and with dropout three masks, to c and m. It holds the peepholes, which are "
+      "trained with natural gradient.",
+      "cell-dim! param-stddev=1 use-dropout=false sigmoid-self-repair-threshold=0.05 "
+      "tanh-self-repair-threshold=0.2 self-repair-scale=1e-5"};
 
   void Fields(const FieldVisitor& field) override {
     field.Parameter("Params", peepholes_);

@@ -6,10 +6,13 @@
 
 namespace jebena {
 
-// y = x. Above it, masked rows are left out (active), or are computed from zeros (passthrough).
 class Mask final : public ComponentOf<Mask, WithoutPasses> {
  public:
   static constexpr std::string_view kType = "MaskComponent";
+  static constexpr ComponentHelp kHelp = {
+      "y = x. Above it, masked rows are left out (state=active), or are computed from zeros "
+      "(state=passthrough). Kaldi cannot read it.",
+      "dim! state!"};
 
   void Fields(const FieldVisitor& field) override {
     field.Required("Dim", "dim", dim_);

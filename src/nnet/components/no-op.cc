@@ -3,10 +3,12 @@
 
 namespace jebena {
 
-// y = x. It gives a name to a descriptor, and can scale the derivative.
 class NoOp final : public ComponentOf<NoOp, WithDim> {
  public:
   static constexpr std::string_view kType = "NoOpComponent";
+  static constexpr ComponentHelp kHelp = {
+      "y = x. It gives a name to a descriptor, and can scale the derivative.",
+      "dim! backprop-scale=1"};
 
   void Fields(const FieldVisitor& field) override {
     field.Required("Dim", "dim", dim_);

@@ -186,26 +186,48 @@ class Nonlinearity : public WithDim {
 class RectifiedLinear final : public ComponentOf<RectifiedLinear, Nonlinearity<Activation::kRelu>> {
  public:
   static constexpr std::string_view kType = "RectifiedLinearComponent";
+  static constexpr ComponentHelp kHelp = {
+      "y = max(x, 0). Self-repair pushes a unit whose mean slope is out of the thresholds, by "
+      "default 0.05 and 0.95.",
+      "dim! block-dim=dim self-repair-scale=0 self-repair-lower-threshold "
+      "self-repair-upper-threshold"};
 };
 
 class Sigmoid final : public ComponentOf<Sigmoid, Nonlinearity<Activation::kSigmoid>> {
  public:
   static constexpr std::string_view kType = "SigmoidComponent";
+  static constexpr ComponentHelp kHelp = {
+      "y = 1 / (1 + exp(-x)). Self-repair pushes a unit whose mean slope is below the lower "
+      "threshold, by default 0.05.",
+      "dim! block-dim=dim self-repair-scale=0 self-repair-lower-threshold "
+      "self-repair-upper-threshold"};
 };
 
 class Tanh final : public ComponentOf<Tanh, Nonlinearity<Activation::kTanh>> {
  public:
   static constexpr std::string_view kType = "TanhComponent";
+  static constexpr ComponentHelp kHelp = {
+      "y = tanh(x). Self-repair pushes a unit whose mean slope is below the lower threshold, by "
+      "default 0.2.",
+      "dim! block-dim=dim self-repair-scale=0 self-repair-lower-threshold "
+      "self-repair-upper-threshold"};
 };
 
 class Softmax final : public ComponentOf<Softmax, Nonlinearity<Activation::kSoftmax>> {
  public:
   static constexpr std::string_view kType = "SoftmaxComponent";
+  static constexpr ComponentHelp kHelp = {
+      "The softmax of the whole row. The options other than dim are stored, and have no effect.",
+      "dim! block-dim self-repair-scale self-repair-lower-threshold self-repair-upper-threshold"};
 };
 
 class LogSoftmax final : public ComponentOf<LogSoftmax, Nonlinearity<Activation::kLogSoftmax>> {
  public:
   static constexpr std::string_view kType = "LogSoftmaxComponent";
+  static constexpr ComponentHelp kHelp = {
+      "The log softmax of the whole row. The options other than dim are stored, and have no "
+      "effect.",
+      "dim! block-dim self-repair-scale self-repair-lower-threshold self-repair-upper-threshold"};
 };
 
 // An activation that is not monotonic, so that its derivative needs its input.
@@ -227,24 +249,29 @@ class SmoothActivation : public WithDim {
   }
 };
 
-// y = x * sigmoid(x), also called swish.
 class Silu final
     : public ComponentOf<Silu, SmoothActivation<Functor::kSilu, Functor::kSiluBackward>> {
  public:
   static constexpr std::string_view kType = "SiluComponent";
+  static constexpr ComponentHelp kHelp = {
+      "y = x * sigmoid(x), also called swish. Kaldi cannot read it.", "dim!"};
 };
 
-// y = x * the standard normal distribution function of x.
 class Gelu final
     : public ComponentOf<Gelu, SmoothActivation<Functor::kGelu, Functor::kGeluBackward>> {
  public:
   static constexpr std::string_view kType = "GeluComponent";
+  static constexpr ComponentHelp kHelp = {
+      "y = x * the standard normal distribution function of x. Kaldi cannot read it.", "dim!"};
 };
 
-// The gated linear unit: the first half of the input, times the sigmoid of the second.
 class Glu final : public ComponentOf<Glu> {
  public:
   static constexpr std::string_view kType = "GluComponent";
+  static constexpr ComponentHelp kHelp = {
+      "The gated linear unit: the first dim columns, times the sigmoid of the other dim. Kaldi "
+      "cannot read it.",
+      "dim!"};
 
   void Fields(const FieldVisitor& field) override { field.Required("Dim", "dim", dim_); }
 

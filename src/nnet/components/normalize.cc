@@ -4,11 +4,13 @@
 
 namespace jebena {
 
-// Scales each block of a row to the root mean square target_rms. With add-log-stddev, each block is
-// followed by the log of the one that it had.
 class Normalize final : public ComponentOf<Normalize, WithDim> {
  public:
   static constexpr std::string_view kType = "NormalizeComponent";
+  static constexpr ComponentHelp kHelp = {
+      "Scales each block of a row to the root mean square target-rms. With add-log-stddev, each "
+      "block is followed by the log of the one that it had. Give it dim or input-dim.",
+      "dim input-dim block-dim=dim target-rms=1 add-log-stddev=false"};
 
   void Fields(const FieldVisitor& field) override {
     int old_spelling = 0;

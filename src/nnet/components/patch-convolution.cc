@@ -6,11 +6,16 @@
 
 namespace jebena {
 
-// Kaldi's older convolution, over x and y of an X x Y x Z tensor that lies within one row. The
-// patch at each position is copied out, and is one block of a map whose blocks share the filters.
+// The patch at each position is copied out, and is one block of a map whose blocks share the
+// filters.
 class Convolution final : public ComponentOf<Convolution, BlockMap> {
  public:
   static constexpr std::string_view kType = "ConvolutionComponent";
+  static constexpr ComponentHelp kHelp = {
+      "Kaldi's older convolution, over x and y of an X x Y x Z tensor that lies within one row. "
+      "The order may also be yzx.",
+      "input-x-dim! input-y-dim! input-z-dim! filt-x-dim! filt-y-dim! filt-x-step! filt-y-step! "
+      "input-vectorization-order=zyx num-filters! param-stddev bias-stddev=1 matrix"};
 
   void Fields(const FieldVisitor& field) override {
     field.Required("InputXDim", "input-x-dim", x_.dim);

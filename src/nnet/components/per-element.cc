@@ -86,6 +86,9 @@ class PerElement : public WithDim {
 class PerElementScale final : public ComponentOf<PerElementScale, Trainable<PerElement>> {
  public:
   static constexpr std::string_view kType = "PerElementScaleComponent";
+  static constexpr ComponentHelp kHelp = {
+      "y = s * x. The file in vector gives s, in place of the other options.",
+      "dim! param-mean=1 param-stddev=0 vector"};
 
   void Fields(const FieldVisitor& field) override {
     field.Parameter("Params", scales_);
@@ -101,6 +104,10 @@ class NaturalGradientPerElementScale final
     : public ComponentOf<NaturalGradientPerElementScale, Trainable<PerElement>> {
  public:
   static constexpr std::string_view kType = "NaturalGradientPerElementScaleComponent";
+  static constexpr ComponentHelp kHelp = {
+      "y = s * x, with natural gradient. The file in scales gives s, in place of dim.",
+      "dim! param-mean=1 param-stddev=0 scales rank=8 update-period=10 num-samples-history=2000 "
+      "alpha=4"};
 
   NaturalGradientPerElementScale() { use_natural_gradient_ = true; }
 
@@ -129,6 +136,9 @@ class NaturalGradientPerElementScale final
 class PerElementOffset final : public ComponentOf<PerElementOffset, Trainable<PerElement>> {
  public:
   static constexpr std::string_view kType = "PerElementOffsetComponent";
+  static constexpr ComponentHelp kHelp = {
+      "y = x + o, with natural gradient. The file in vector gives o.",
+      "dim! block-dim=dim param-mean=0 param-stddev=0 vector use-natural-gradient=true"};
 
   PerElementOffset() { preconditioning_ = {.rank = 20, .is_never_frozen = true}; }
 
@@ -148,6 +158,9 @@ class PerElementOffset final : public ComponentOf<PerElementOffset, Trainable<Pe
 class ScaleAndOffset final : public ComponentOf<ScaleAndOffset, Trainable<PerElement>> {
  public:
   static constexpr std::string_view kType = "ScaleAndOffsetComponent";
+  static constexpr ComponentHelp kHelp = {
+      "y = s * x + o, from s = 1 and o = 0, with natural gradient.",
+      "dim! block-dim=dim use-natural-gradient=true rank=20"};
 
   ScaleAndOffset() { preconditioning_ = {.update_period = 1, .is_never_frozen = true}; }
 
@@ -185,6 +198,9 @@ class ScaleAndOffset final : public ComponentOf<ScaleAndOffset, Trainable<PerEle
 class FixedScale final : public ComponentOf<FixedScale, PerElement> {
  public:
   static constexpr std::string_view kType = "FixedScaleComponent";
+  static constexpr ComponentHelp kHelp = {
+      "y = s * x, never updated. s is random, unless scale or the file in scales gives it.",
+      "dim! scale scales"};
 
   void Fields(const FieldVisitor& field) override { field.Constant("Scales", scales_); }
 
@@ -201,6 +217,8 @@ class FixedScale final : public ComponentOf<FixedScale, PerElement> {
 class FixedBias final : public ComponentOf<FixedBias, PerElement> {
  public:
   static constexpr std::string_view kType = "FixedBiasComponent";
+  static constexpr ComponentHelp kHelp = {
+      "y = x + b, never updated. b is random, unless the file in bias gives it.", "dim! bias"};
 
   void Fields(const FieldVisitor& field) override { field.Constant("Bias", offsets_); }
 

@@ -59,4 +59,13 @@ std::vector<std::string_view> ComponentTypes() {
   return types;
 }
 
+std::string AllOptionsOf(const Component& component) {
+  std::string options(component.Help().options);
+  // A composite leaves them to its members.
+  if (component.update() && component.Type() != "CompositeComponent") {
+    options += " learning-rate=0.001 learning-rate-factor=1 max-change=0 l2-regularize=0";
+  }
+  return options;
+}
+
 }  // namespace jebena

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -13,5 +14,8 @@ namespace jebena {
 std::unique_ptr<Component> MakeBlankComponent(std::string_view type);
 
 std::vector<std::string_view> ComponentTypes();
+
+// Those of its ComponentHelp, and those of the update if a config may set them.
+std::string AllOptionsOf(const Component& component);
 
 }  // namespace jebena

@@ -8,11 +8,18 @@
 
 namespace jebena {
 
-// Multi-head self-attention over whole sequences; op::SelfAttention has the formula. The maps
-// before and after it are components of their own.
+// op::SelfAttention has the formula. The maps before and after it are components of their own.
 class SelfAttention final : public ComponentOf<SelfAttention, OnWholeSequences<>> {
  public:
   static constexpr std::string_view kType = "SelfAttentionComponent";
+  static constexpr ComponentHelp kHelp = {
+      "Multi-head scaled dot-product attention over a whole sequence. A row of the input is the "
+      "queries of all heads, their keys and their values. positions is none (the default), "
+      "rotary or relative, for which each head has 2 * max-distance + 1 further columns, added "
+      "to the scores by distance. The window is in frames, and -1 is no limit. Kaldi cannot read "
+      "it.",
+      "num-heads! head-dim! positions max-distance=16 num-left-inputs=-1 num-right-inputs=-1 "
+      "time-stride=1"};
 
   void Fields(const FieldVisitor& field) override {
     field.Required("NumHeads", "num-heads", heads_.count);

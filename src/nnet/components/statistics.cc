@@ -6,10 +6,13 @@
 
 namespace jebena {
 
-// y = (count, the sum of x, the sum of its squares), over the frames of one output period.
 class StatisticsExtraction final : public ComponentOf<StatisticsExtraction, WithDim> {
  public:
   static constexpr std::string_view kType = "StatisticsExtractionComponent";
+  static constexpr ComponentHelp kHelp = {
+      "y = (count, the sum of x, perhaps the sum of its squares), over the frames of one output "
+      "period.",
+      "input-dim! input-period=1 output-period=1 include-variance=true"};
 
   void Fields(const FieldVisitor& field) override {
     field.Required("InputDim", "input-dim", dim_);
@@ -60,11 +63,16 @@ class StatisticsExtraction final : public ComponentOf<StatisticsExtraction, With
   bool with_squares_ = true;
 };
 
-// Adds up such sums over a window, to (N, sums). y is log N some times, and then sums / N. With
-// deviations the second half of those, m2, becomes sqrt(max(m2 - m1^2, variance-floor)).
 class StatisticsPooling final : public ComponentOf<StatisticsPooling, WithDim> {
  public:
   static constexpr std::string_view kType = "StatisticsPoolingComponent";
+  static constexpr ComponentHelp kHelp = {
+      "Adds up such sums as StatisticsExtractionComponent's over a window, to (N, sums). y is "
+      "log N some times, and then sums / N. With deviations the second half of those, m2, "
+      "becomes sqrt(max(m2 - m1^2, variance-floor)). It exists only at multiples of the period, "
+      "so wrap its node in Round.",
+      "input-dim! left-context! right-context! input-period=1 num-log-count-features=0 "
+      "output-stddevs=false variance-floor=1e-10"};
 
   void Fields(const FieldVisitor& field) override {
     field.Required("InputDim", "input-dim", dim_);

@@ -7,10 +7,15 @@
 
 namespace jebena {
 
-// y(t) = b + the sum over k of W_k x(t + offset_k), with W = [W_0 W_1 ...].
 class Tdnn final : public ComponentOf<Tdnn, Trainable<LinearMap>> {
  public:
   static constexpr std::string_view kType = "TdnnComponent";
+  static constexpr ComponentHelp kHelp = {
+      "y(t) = b + the sum over k of W_k x(t + offset_k), with W = [W_0 W_1 ...] and natural "
+      "gradient. Read at a stride, it is a strided convolution.",
+      "input-dim! output-dim! time-offsets! use-bias=true param-stddev bias-mean=0 bias-stddev=1 "
+      "orthonormal-constraint=0 use-natural-gradient=true rank-in=-1 rank-out=-1 alpha-in=4 "
+      "alpha-out=4 num-samples-history=2000"};
 
   void Fields(const FieldVisitor& field) override {
     field.Required("TimeOffsets", "time-offsets", time_offsets_);

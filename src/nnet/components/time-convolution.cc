@@ -9,11 +9,16 @@
 
 namespace jebena {
 
-// Grouped and depthwise convolution in time, padded with zeros. ops/time-convolution.h has the
-// formula.
+// ops/time-convolution.h has the formula.
 class TimeConvolution final : public ComponentOf<TimeConvolution, Trainable<OnWholeSequences<>>> {
  public:
   static constexpr std::string_view kType = "TimeConvolutionComponent";
+  static constexpr ComponentHelp kHelp = {
+      "Convolution in time over a whole sequence, padded with zeros. Each group of the output "
+      "reads its own of the input; with a column in each it is depthwise. By default half of the "
+      "taps are to the left. Kaldi cannot read it.",
+      "input-dim! output-dim! kernel-size! num-groups=1 num-left-inputs time-stride=1 "
+      "param-stddev bias-stddev=0"};
 
   void Fields(const FieldVisitor& field) override {
     field.Required("KernelSize", "kernel-size", taps_);

@@ -10,10 +10,18 @@
 
 namespace jebena {
 
-// y(t, h) = b + the sum over k of W_k x(t + time_k, h * step + height_k), with W = [W_0 W_1 ...].
 class TimeHeightConvolution final : public ComponentOf<TimeHeightConvolution, Trainable<>> {
  public:
   static constexpr std::string_view kType = "TimeHeightConvolutionComponent";
+  static constexpr ComponentHelp kHelp = {
+      "y(t, h) = b + the sum over k of W_k x(t + time_k, h * step + height_k), with W = [W_0 W_1 "
+      "...] and natural gradient. A row is height x filters. Give it time-offsets and "
+      "height-offsets, or offsets=t,h;t,h. What is missing counts as zeros, except at a required "
+      "time offset.",
+      "num-filters-in! num-filters-out! height-in! height-out! height-subsample-out=1 "
+      "time-offsets height-offsets offsets required-time-offsets param-stddev bias-stddev=0 "
+      "init-unit=false max-memory-mb=200 use-natural-gradient=true rank-in=-1 rank-out=-1 "
+      "alpha-in=4 alpha-out=4 num-minibatches-history=4"};
 
   void Fields(const FieldVisitor& field) override {
     auto& [in, out] = preconditioning_;

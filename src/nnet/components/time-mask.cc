@@ -9,10 +9,12 @@
 
 namespace jebena {
 
-// Zeroes random runs of frames, and does not rescale the rest.
 class SpecAugmentTimeMask final : public ComponentOf<SpecAugmentTimeMask, WithDim> {
  public:
   static constexpr std::string_view kType = "SpecAugmentTimeMaskComponent";
+  static constexpr ComponentHelp kHelp = {
+      "Zeroes random runs of frames, and does not rescale the rest.",
+      "dim! zeroed-proportion=0.25 time-mask-max-frames=10 test-mode=false"};
 
   void Fields(const FieldVisitor& field) override {
     field.Required("Dim", "dim", dim_);

@@ -5,7 +5,7 @@
 //     layer.Map("@.affine", "NaturalGradientAffine", layer.Dim("dim"), "max-change");
 //     layer.Step("@.relu", "RectifiedLinear");
 //   }
-//   {"relu-layer", "dim! max-change=0.75", ReluLayer}
+//   {"relu-layer", "Affine, then ReLU.", "dim! max-change=0.75", ReluLayer}
 //
 // In names and descriptors, @ stands for the layer's name. `options` are as for ForComponent().
 // Each new node reads the top, which is the layer's input at first, and becomes the top. The last

@@ -1,4 +1,4 @@
-// Every type of layer. docs/xconfig.md lists the same, and a test holds the two equal.
+// Every type of layer.
 #pragma once
 
 #include <string>
@@ -10,8 +10,9 @@ namespace jebena::xconfig {
 class Layer;
 
 struct LayerType {
-  std::string_view names;  // Several, if the steps of the layer follow from its name.
-  std::string options;     // As LayerOptions takes them, apart from name, input and frozen.
+  std::string_view names;    // Several, if the steps of the layer follow from its name.
+  std::string_view meaning;  // For nnet-types and the manual.
+  std::string options;       // As LayerOptions takes them, apart from name, input and frozen.
   void (*expand)(Layer&) = nullptr;
   bool has_input = true;
 };

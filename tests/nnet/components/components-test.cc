@@ -1,7 +1,6 @@
 // Checks that every type of component must pass.
 #include <gmock/gmock.h>
 
-#include <fstream>
 #include <numeric>
 #include <regex>
 #include <set>
@@ -14,7 +13,6 @@
 #include "nnet/model/model-info.h"
 #include "nnet/model/raw-model.h"
 #include "support/devices.h"
-#include "support/docs.h"
 #include "support/networks.h"
 
 namespace jebena {
@@ -172,31 +170,12 @@ TEST_P(EveryComponent, ScalesAndAddsAllThatIsTrained) {
   EXPECT_THAT(parameters(sum), testing::Pointwise(testing::FloatEq(), doubled));
 }
 
-// The text of docs/components.md that applies to a type: its row, and what all trainable types
-// take.
-std::string ReferenceFor(const Component& component) {
-  std::ifstream page(DocsPath("components.md"));
-  const std::string_view type = component.Type();
-  const std::string name = fmt::format("`{}`", type.substr(0, type.rfind("Component")));
-  std::string own;
-  std::string common;
-  for (std::string line; std::getline(page, line);) {
-    const std::vector<std::string_view> cells = Split(line, '|');
-    if (cells.size() < 4) continue;
-    if (cells[1].find(name) != std::string_view::npos) own += cells.end()[-2];
-    if (cells[1].find("All trainable") != std::string_view::npos) common = cells.end()[-2];
-  }
-  const bool takes_common = component.update() && component.Members().empty();
-  return own.empty() || !takes_common ? own : own + common;
-}
-
-TEST_P(EveryComponent, HasItsOptionsAndTheirDefaultsInTheManual) {
+TEST_P(EveryComponent, HasItsOptionsAndTheirDefaultsInItsHelp) {
   const Component& component = *network_.components[1].component;
-  const std::string reference = ReferenceFor(component);
-  ASSERT_NE(reference, "");
+  const std::string reference = AllOptionsOf(component) + ' ';
   std::set<std::string> documented;
   std::string with_defaults = GetParam().options;
-  static const std::regex kOption("([a-z][-a-z0-9]*)(=([-.0-9e]+|true|false|zyx)[ `])?");
+  static const std::regex kOption("([a-z][-a-z0-9]*)(=([-.0-9e]+|true|false|zyx) )?");
   for (std::sregex_iterator match(reference.begin(), reference.end(), kOption), end; match != end;
        ++match) {
     documented.insert(match->str(1));

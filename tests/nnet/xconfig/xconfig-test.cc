@@ -8,14 +8,12 @@
 #include <set>
 
 #include "base/text.h"
-#include "io/lines.h"
 #include "nnet/model/average.h"
 #include "nnet/model/edit-options.h"
 #include "nnet/model/raw-model.h"
 #include "nnet/network/freezing.h"
 #include "nnet/xconfig/layer-examples.h"
 #include "nnet/xconfig/registry.h"
-#include "support/docs.h"
 #include "support/scratch-folder.h"
 
 namespace jebena::xconfig {
@@ -151,33 +149,6 @@ TEST(EveryLayerType, KeepsItsBitsBetweenIterationsWhenFrozen) {
     ResumeBatchNormTraining(network);
     EXPECT_TRUE(store(network) == before) << name;
   }
-}
-
-using Reference = std::map<std::string, std::set<std::string>>;  // The options of each name.
-
-void AddEntry(Reference& reference, std::string_view names, std::string_view options) {
-  const std::vector<std::string_view> words = Words(options);
-  for (const std::string_view name : Words(names)) {
-    EXPECT_TRUE(reference.emplace(name, std::set<std::string>(words.begin(), words.end())).second)
-        << name;
-  }
-}
-
-TEST(EveryLayerType, IsInTheManualWithItsOptions) {
-  Reference registered;
-  for (const LayerType& type : LayerTypes()) AddEntry(registered, type.names, type.options);
-
-  Reference documented;
-  bool in_table = false;
-  ForEachLine(DocsPath("xconfig.md"), [&](std::string_view line) {
-    in_table = line.starts_with("| Types |") || (in_table && line.starts_with('|'));
-    if (!in_table || !line.starts_with("| `")) return;
-    std::string row(line);
-    std::erase(row, '`');
-    const std::vector<std::string_view> cells = Split(row, '|');
-    AddEntry(documented, cells.at(1), cells.at(2));
-  });
-  EXPECT_THAT(documented, testing::ContainerEq(registered));
 }
 
 }  // namespace

@@ -61,11 +61,22 @@ std::vector<LayerType> LayersBeyondKaldi() {
       "zeroing-interval=20 decay-time=-1 ng-affine-options=max-change=1.5 "
       "lstm-nonlinearity-options=max-change=0.75";
   return {
-      {"mask-layer", "state!", Mask},
-      {"global-pooling-layer", "mode=max p=2", GlobalPooling},
-      {"masked-lstm-layer", "mask=passthrough delay=-1 " + lstm, MaskedLstm},
-      {"blstm-layer", "mask=active time-stride=1 " + lstm, Blstm},
+      {"mask-layer",
+       "Above it, masked frames are left out (state=active) or computed from zeros "
+       "(state=passthrough).",
+       "state!", Mask},
+      {"global-pooling-layer",
+       "One row per sequence, at t = 0. The mode is max, avg, sum, pnorm, first or last.",
+       "mode=max p=2", GlobalPooling},
+      {"masked-lstm-layer",
+       "A mask-layer with the state in mask, unless that is none, then a fast-lstm-layer. "
+       "peepholes=false holds those at 0, in place of lstm-nonlinearity-options.",
+       "mask=passthrough delay=-1 " + lstm, MaskedLstm},
+      {"blstm-layer", "As masked-lstm-layer, with the sum of two LSTMs, N.forward and N.backward.",
+       "mask=active time-stride=1 " + lstm, Blstm},
       {"vae-layer",
+       "The code of a variational autoencoder: affine, then a sample. It also makes an output of "
+       "minus the KL divergence.",
        "dim! kl-output=output-kl max-change=0.75 param-stddev=0.01 l2-regularize "
        "ng-affine-options",
        Vae},

@@ -62,14 +62,21 @@ void StopGradient(Layer& layer) { layer.Step("@", "NoOp", "backprop-scale=0"); }
 
 std::vector<LayerType> CombiningLayers() {
   return {
-      {"product-layer", "num-inputs=2", ElementwiseProduct},
-      {"max-layer", "num-inputs=2", Max},
-      {"l2-norm-layer", "", L2Norm},
-      {"l2-normalize-layer", "", L2Normalize},
-      {"transpose-layer", "num-rows!", Transpose},
-      {"columns-to-frames-layer", "num-frames!", ColumnsToFrames},
-      {"pool-helper-layer", "height!", PoolHelper},
-      {"stop-gradient-layer", "", StopGradient},
+      {"product-layer",
+       "The product, element by element, of inputs that lie side by side: input=Append(a, b).",
+       "num-inputs=2", ElementwiseProduct},
+      {"max-layer", "The maximum of inputs that lie side by side; ties all get the gradient.",
+       "num-inputs=2", Max},
+      {"l2-norm-layer", "The Euclidean length of the row.", "", L2Norm},
+      {"l2-normalize-layer", "The row divided by its Euclidean length.", "", L2Normalize},
+      {"transpose-layer", "Takes the row as a matrix, stored row by row, and transposes it.",
+       "num-rows!", Transpose},
+      {"columns-to-frames-layer", "Spreads the columns of every k-th frame over k frames.",
+       "num-frames!", ColumnsToFrames},
+      {"pool-helper-layer", "Drops an image's first height and first frame.", "height!",
+       PoolHelper},
+      {"stop-gradient-layer", "The identity, with no gradient in the backward pass.", "",
+       StopGradient},
   };
 }
 

@@ -103,6 +103,8 @@ std::vector<LayerType> ConvolutionLayers() {
        "conv-relu-batchnorm-layer conv-relu-batchnorm-dropout-layer conv-relu-batchnorm-so-layer "
        "relu-conv-layer relu-conv-renorm-layer relu-batchnorm-conv-layer batchnorm-conv-layer "
        "batchnorm-conv-relu-layer relu-noconv-layer relu-batchnorm-noconv-layer",
+       "The steps in the type's name. A row is an image column: for each height in turn, the "
+       "value of every filter. A noconv layer needs height-in alone.",
        fmt::format("height-in! height-out! num-filters-out! height-offsets! time-offsets! "
                    "required-time-offsets height-subsample-out=1 self-repair-scale=2e-05 "
                    "self-repair-lower-threshold=0.05 target-rms=1 dropout-proportion=0.5 "
@@ -110,6 +112,9 @@ std::vector<LayerType> ConvolutionLayers() {
                    kTuning),
        Convolution},
       {"res-block",
+       "Twice ReLU, batch-norm and a 3 x 3 convolution; with a bottleneck, 1 x 1, 3 x 3 and 1 x "
+       "1. To that it adds its bypass-source: the input (noop, input), or its first relu or "
+       "batchnorm.",
        fmt::format("height! num-filters num-bottleneck-filters time-period=1 height-period=1 "
                    "allow-zero-padding=true bypass-source=noop self-repair-scale=2e-05 "
                    "self-repair-lower-threshold1=0.05 self-repair-lower-threshold2=0.05 "

@@ -92,16 +92,20 @@ void CombineFeatureMaps(Layer& layer) {
 
 std::vector<LayerType> FeatureLayers() {
   return {
-      {"fixed-affine-layer", "affine-transform-file! dim delay=0 write-init-config=true",
-       FixedAffine},
-      {"idct-layer", "affine-transform-file! dim cepstral-lifter=22 include-in-init=false", Idct},
-      {"spec-augment-layer",
+      {"fixed-affine-layer", "A matrix from a file, usually from nnet-get-feature-transform.",
+       "affine-transform-file! dim delay=0 write-init-config=true", FixedAffine},
+      {"idct-layer",
+       "From MFCCs back to log filter banks. It writes the file, so safe mode refuses it.",
+       "affine-transform-file! dim cepstral-lifter=22 include-in-init=false", Idct},
+      {"spec-augment-layer", "In training, zeroes bands of frequency and spans of time.",
        "freq-max-proportion=0.5 time-zeroed-proportion=0.2 time-mask-max-frames=20 "
        "include-in-init=false",
        SpecAugment},
-      {"delta-layer", "", Delta},
-      {"combine-feature-maps-layer", "height! num-filters1! num-filters2! num-filters3=0",
-       CombineFeatureMaps},
+      {"delta-layer", "One node with its first and second differences in time, then batch-norm.",
+       "", Delta},
+      {"combine-feature-maps-layer",
+       "Turns images that lie side by side into one with all their filters.",
+       "height! num-filters1! num-filters2! num-filters3=0", CombineFeatureMaps},
   };
 }
 

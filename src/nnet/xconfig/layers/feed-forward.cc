@@ -181,19 +181,32 @@ std::vector<LayerType> FeedForwardLayers() {
       {"relu-layer relu-renorm-layer relu-batchnorm-layer relu-dropout-layer "
        "relu-batchnorm-dropout-layer relu-batchnorm-so-layer batchnorm-so-relu-layer "
        "batchnorm-layer sigmoid-layer tanh-layer",
+       "An optional linear bottleneck, affine, then the steps in the type's name; so is a "
+       "trained scale and offset.",
        "dim max-change=0.75 learning-rate-factor bias-stddev l2-regularize ng-affine-options "
        "self-repair-scale=1e-05 target-rms=1 add-log-stddev=false dropout-proportion=0.5 "
        "dropout-per-dim=false dropout-per-dim-continuous=false bottleneck-dim ng-linear-options",
        Basic},
       {"tdnnf-layer",
+       "Two factors that each read two frames, ReLU, batch-norm, dropout, and the scaled input "
+       "added. With the stride s, the first factor reads t - s and t. The second reads t and t + "
+       "s, the same as the first with context=shift-left, or t alone with left-only. With none, "
+       "both read t alone.",
        "dim! bottleneck-dim! time-stride=1 context=default bypass-scale=0.66 dropout-proportion=-1 "
        "l2-regularize=0 max-change=0.75 self-repair-scale=1e-05 bias-stddev",
        Tdnnf},
-      {"prefinal-layer",
+      {"prefinal-layer", "Affine, ReLU, batch-norm, linear, batch-norm.",
        "big-dim! small-dim! l2-regularize=0 max-change=0.75 self-repair-scale=1e-05", Prefinal},
-      {"stats-layer", "config! dim", Stats},
+      {"stats-layer",
+       "Pools over time, as config=mean+stddev+count(-L:p:q:R) says; +stddev and +count are "
+       "optional. Every q frames it pools every p-th frame from t - L to t + R, as far as the "
+       "input goes.",
+       "config! dim", Stats},
       {"attention-renorm-layer attention-relu-renorm-layer attention-relu-batchnorm-layer "
        "relu-renorm-attention-layer",
+       "Affine, then the steps in the type's name; attention is over a window of frames. "
+       "key-scale is 1 / sqrt(key-dim), max-change wins over ng-affine-options, and dim and "
+       "dropout-proportion are ignored.",
        "key-dim! value-dim! num-left-inputs! num-right-inputs! num-heads=1 time-stride=1 "
        "num-left-inputs-required=-1 num-right-inputs-required=-1 output-context=true key-scale "
        "max-change=0.75 learning-rate-factor=1 l2-regularize=0 ng-affine-options "

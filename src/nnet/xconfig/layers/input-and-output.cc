@@ -48,15 +48,21 @@ void OutputLayer(Layer& layer) {
 
 std::vector<LayerType> InputAndOutputLayers() {
   return {
-      {.names = "input", .options = "dim!", .expand = Input, .has_input = false},
-      {"output", "objective-type=linear output-delay=0 dim", Output},
-      {"output-layer",
+      {.names = "input",
+       .meaning = "Data from outside.",
+       .options = "dim!",
+       .expand = Input,
+       .has_input = false},
+      {"output", "Makes its input an output. dim is ignored.",
+       "objective-type=linear output-delay=0 dim", Output},
+      {"output-layer", "An optional linear bottleneck, affine, log-softmax, and an output.",
        "dim include-log-softmax=true objective-type=linear output-delay=0 max-change=1.5 "
        "param-stddev=0 bias-stddev=0 learning-rate-factor l2-regularize ng-affine-options "
        "bottleneck-dim orthonormal-constraint=1 ng-linear-options",
        OutputLayer},
-      {"margin-softmax-layer", "dim! scale=30 margin=0.2 max-change=1.5 learning-rate-factor",
-       MarginSoftmaxLayer},
+      {"margin-softmax-layer",
+       "An output of cosines, trained with an additive margin, as for speakers.",
+       "dim! scale=30 margin=0.2 max-change=1.5 learning-rate-factor", MarginSoftmaxLayer},
   };
 }
 

@@ -307,17 +307,31 @@ std::vector<LayerType> RecurrentLayers() {
       "ng-affine-options=max-change=0.75 ng-per-element-scale-options=max-change=0.75 "
       "self-repair-scale-nonlinearity=1e-05";
   return {
-      {"fast-lstm-layer fast-lstm-batchnorm-layer", plain + "decay-time=-1 " + fused, FastLstm},
-      {"fast-lstmp-layer fast-lstmp-batchnorm-layer", projected + "decay-time=-1 " + fused,
-       FastLstmp},
+      {"fast-lstm-layer fast-lstm-batchnorm-layer",
+       "An LSTM with peepholes, in two components. A positive delay runs backward in time. With "
+       "decay-time, the state decays by |delay| / decay-time at each step.",
+       plain + "decay-time=-1 " + fused, FastLstm},
+      {"fast-lstmp-layer fast-lstmp-batchnorm-layer",
+       "A fast-lstm-layer with two projections. The result has both, and only the recurrent one "
+       "feeds back. That is a quarter of cell-dim by default, and the other is as large.",
+       projected + "decay-time=-1 " + fused, FastLstmp},
       {"lstmb-layer",
+       "A fast-lstm-batchnorm-layer whose gates come through a semi-orthogonal bottleneck, and a "
+       "trained scale and offset. self-scale scales the output that feeds back. Its inner names "
+       "have not been compared with Kaldi's.",
        plain + "bottleneck-dim! orthonormal-constraint=1 self-scale=1 decay-time=-1 " + fused,
        Lstmb},
-      {"lstm-layer", plain + "decay-time=-1 " + elementary, Lstm},
+      {"lstm-layer",
+       "As fast-lstm-layer, but of elementary components, as in older recipes; slower.",
+       plain + "decay-time=-1 " + elementary, Lstm},
       {"lstmp-layer lstmp-batchnorm-layer",
+       "As fast-lstmp-layer, but of elementary components; slower.",
        projected + "decay-time=-1 dropout-per-frame=false " + elementary, Lstmp},
-      {"norm-opgru-layer", projected + "dropout-per-frame=true " + elementary, NormOpgru},
+      {"norm-opgru-layer", "A projected GRU with an output gate, and batch-norm.",
+       projected + "dropout-per-frame=true " + elementary, NormOpgru},
       {"fast-norm-opgru-layer",
+       "As norm-opgru-layer, in fewer components; ng-per-element-scale-options is ignored. Its "
+       "inner names have not been compared with Kaldi's.",
        projected + "dropout-per-frame=false gru-nonlinearity-options=max-change=0.75 " + elementary,
        FastNormOpgru},
   };

@@ -49,24 +49,28 @@ std::vector<LayerType> SingleComponentLayers() {
   const std::string per_element =
       "max-change=0.75 l2-regularize param-mean param-stddev learning-rate-factor";
   return {
-      {"linear-component",
+      {"linear-component", "W x.",
        "dim! max-change=0.75 orthonormal-constraint l2-regularize param-stddev "
        "learning-rate-factor",
        Linear},
-      {"affine-component",
+      {"affine-component", "W x + b.",
        "dim! max-change=0.75 orthonormal-constraint l2-regularize param-stddev bias-stddev",
        Affine},
       {"affine-layer",
+       "W x + b. As in Kaldi, the layer's own options win over ng-affine-options, and its "
+       "learning-rate-factor has no effect.",
        "dim param-stddev bias-stddev=1 bias-mean=0 max-change=0.75 l2-regularize=0 "
        "learning-rate-factor ng-affine-options",
        AffineLayer},
-      {"batchnorm-component", "target-rms=1 include-in-init=false", BatchNorm},
-      {"renorm-component", "target-rms=1", Renorm},
-      {"no-op-component", "", NoOp},
-      {"scale-component", per_element, Scale},
-      {"offset-component", per_element, Offset},
-      {"dim-range-component", "dim! dim-offset=0", DimRange},
-      {"channel-average-layer", "dim!", ChannelAverage},
+      {"batchnorm-component", "Batch normalisation.", "target-rms=1 include-in-init=false",
+       BatchNorm},
+      {"renorm-component", "Scales each row to a fixed RMS.", "target-rms=1", Renorm},
+      {"no-op-component", "Gives a descriptor a name.", "", NoOp},
+      {"scale-component", "A trained scale per column.", per_element, Scale},
+      {"offset-component", "A trained offset per column.", per_element, Offset},
+      {"dim-range-component", "Some columns of one node.", "dim! dim-offset=0", DimRange},
+      {"channel-average-layer", "The mean of the input's blocks of dim columns.", "dim!",
+       ChannelAverage},
   };
 }
 

@@ -111,10 +111,22 @@ std::vector<LayerType> TransformerLayers() {
       "num-right-inputs=-1 time-stride=1 dropout-proportion=-1 dropout-period=0 max-change=0.75 "
       "l2-regularize learning-rate-factor";
   return {
-      {"transformer-layer", "norm-first=true " + shared, Transformer},
-      {"conformer-layer", "kernel-size=15 " + shared, Conformer},
-      {"layer-norm-layer", "max-change=0.75 learning-rate-factor",
-       [](Layer& layer) { Normalize(layer, "@"); }},
+      {"transformer-layer",
+       "Self-attention, then a feed-forward block with GELU. Each is added to its input, with a "
+       "layer norm before it or else after the sum. If dim is not the input's, an affine map "
+       "comes first; hidden-dim is four times dim. Give time-stride the network's subsampling "
+       "factor, so that the layer runs on those frames alone. positions is rotary, relative or "
+       "none. num-left-inputs and num-right-inputs limit attention to a window, which makes its "
+       "time linear in the length. Dropout scales each block's result, with one mask per "
+       "sequence or per dropout-period frames.",
+       "norm-first=true " + shared, Transformer},
+      {"conformer-layer",
+       "Half a feed-forward block, self-attention, a gated depthwise convolution, the other "
+       "half, and a layer norm. The convolution too has a layer norm, in place of batch-norm. "
+       "The options are as for transformer-layer.",
+       "kernel-size=15 " + shared, Conformer},
+      {"layer-norm-layer", "A layer norm, as belongs after layers with norm-first.",
+       "max-change=0.75 learning-rate-factor", [](Layer& layer) { Normalize(layer, "@"); }},
   };
 }
 
