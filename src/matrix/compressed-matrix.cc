@@ -7,7 +7,6 @@
 #include <tuple>
 
 #include "base/integers.h"
-#include "base/limits.h"
 #include "base/text.h"
 
 namespace jebena {
@@ -265,8 +264,7 @@ CompressedMatrix CompressedMatrix::Read(Reader& reader) {
   if (matrix.cols_ == 0) return {};
   Require(matrix.rows_ >= 0 && matrix.cols_ > 0, "a matrix cannot be {} x {}", matrix.rows_,
           matrix.cols_);
-  Require(matrix.cols_ <= kMaxDim, "the matrix has {} columns; the limit is {}", matrix.cols_,
-          kMaxDim);
+  RequireColsWithinLimit(matrix.cols_);
   const int64_t count = int64_t{matrix.rows_} * matrix.cols_;
   if (token == "CM2") {
     matrix.format_ = Format::kTwoBytes;

@@ -1,7 +1,6 @@
 #include "matrix/matrix-codec.h"
 
 #include "base/integers.h"
-#include "base/limits.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "matrix/compressed-matrix.h"
@@ -62,7 +61,7 @@ void WriteRows(Writer& writer, int rows, int cols, const Function& next_rows) {
 }
 
 void RequireShape(int rows, int cols) {
-  Require(cols <= kMaxDim, "the matrix has {} columns; the limit is {}", cols, kMaxDim);
+  RequireColsWithinLimit(cols);
   Require(cols > 0 || rows == 0, "the matrix has {} rows and no columns", rows);
 }
 
@@ -93,7 +92,7 @@ BasicMatrix<T> ReadTextMatrix(Reader& reader) {
             cols);
     ++rows;
   }
-  Require(cols <= kMaxDim, "the matrix has {} columns; the limit is {}", cols, kMaxDim);
+  RequireColsWithinLimit(cols);
   return {rows, static_cast<int>(cols), std::move(values)};
 }
 

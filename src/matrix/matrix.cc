@@ -2,7 +2,13 @@
 
 #include <cmath>
 
+#include "base/limits.h"
+
 namespace jebena {
+
+void RequireColsWithinLimit(size_t cols) {
+  Require(cols <= kMaxDim, "the matrix has {} columns; the limit is {}", cols, kMaxDim);
+}
 
 void RequireFinite(const Matrix& matrix) {
   // Without an early exit the compiler can vectorise the common case.

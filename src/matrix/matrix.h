@@ -79,6 +79,9 @@ using DoubleMatrix = BasicMatrix<double>;
 using Vector = std::vector<float>;
 using DoubleVector = std::vector<double>;
 
+// For a stored matrix of any form: throws beyond kMaxDim.
+void RequireColsWithinLimit(size_t cols);
+
 // Throws an ItemError with the row and column of the first NaN or infinity.
 void RequireFinite(const Matrix& matrix);
 

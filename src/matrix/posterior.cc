@@ -7,10 +7,7 @@
 namespace jebena {
 namespace {
 
-void ReadBinaryFrame(Reader& reader, std::vector<SparseElement>& pairs) {
-  for (int left = reader.Count(); left > 0; --left) pairs.push_back({reader.Int(), reader.Float()});
-}
-
+// Unlike a sparse row, it must end on its line.
 void ReadTextFrame(Reader& reader, std::vector<SparseElement>& pairs) {
   if (!reader.AcceptSymbol('[')) {
     throw Error("expected [ to open a frame, found {} (ali-to-post converts plain labels)",
@@ -80,7 +77,7 @@ Posterior Codec<Posterior>::Read(Reader& reader) {
   const int frames = reader.binary() ? reader.Count() : 0;
   while (reader.binary() ? posterior.frames() < frames : !reader.AcceptLineEnd()) {
     pairs.clear();
-    reader.binary() ? ReadBinaryFrame(reader, pairs) : ReadTextFrame(reader, pairs);
+    reader.binary() ? ReadSparseElements(reader, pairs) : ReadTextFrame(reader, pairs);
     posterior.AppendFrame(pairs);
   }
   return posterior;

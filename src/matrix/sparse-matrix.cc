@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "base/limits.h"
 #include "base/text.h"
 
 namespace jebena {
@@ -24,8 +23,9 @@ void WriteSize(Writer& writer, std::string_view binary_token, std::string_view t
   writer.Int(size);
 }
 
-void ReadElements(Reader& reader, std::vector<SparseElement>& elements) {
-  elements.clear();
+}  // namespace
+
+void ReadSparseElements(Reader& reader, std::vector<SparseElement>& elements) {
   if (reader.binary()) {
     for (int left = reader.Count(); left > 0; --left) {
       elements.push_back({reader.Int(), reader.Float()});
@@ -35,8 +35,6 @@ void ReadElements(Reader& reader, std::vector<SparseElement>& elements) {
   Require(reader.AcceptSymbol('['), "expected [ to open a sparse row");
   while (!reader.AcceptSymbol(']')) elements.push_back({reader.Int(), reader.Float()});
 }
-
-}  // namespace
 
 void WriteSparseElements(Writer& writer, std::span<const SparseElement> elements) {
   writer.binary() ? writer.Int(Size(elements)) : writer.Token("[");
@@ -53,11 +51,12 @@ SparseMatrix SparseMatrix::Read(Reader& reader) {
   const int rows = ReadSize(reader, "SM", "rows=");
   for (int row = 0; row < rows; ++row) {
     const int cols = ReadSize(reader, "SV", "dim=");
-    Require(cols <= kMaxDim, "the matrix has {} columns; the limit is {}", cols, kMaxDim);
+    RequireColsWithinLimit(cols);
     if (row == 0) matrix.cols_ = cols;
     Require(cols == matrix.cols_, "row {} of the matrix has {} columns, and row 0 has {}", row,
             cols, matrix.cols_);
-    ReadElements(reader, elements);
+    elements.clear();
+    ReadSparseElements(reader, elements);
     matrix.AppendRow(elements);
   }
   return matrix;

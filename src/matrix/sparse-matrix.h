@@ -18,7 +18,8 @@ struct SparseElement {
   bool operator==(const SparseElement&) const = default;
 };
 
-// The count and the pairs in binary; `[ 1 0.5 2 0.5 ]` in text.
+// The count and the pairs in binary; `[ 1 0.5 2 0.5 ]` in text. Reading appends.
+void ReadSparseElements(Reader& reader, std::vector<SparseElement>& elements);
 void WriteSparseElements(Writer& writer, std::span<const SparseElement> elements);
 
 class SparseMatrix {
