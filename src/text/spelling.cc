@@ -46,7 +46,7 @@ std::vector<std::string> Characters(std::span<const std::string> words) {
   for (const std::string& word : JoinUnspaced(words)) {
     if (!characters.empty()) characters.emplace_back(" ");
     if (IsUtf8(word)) {
-      for (const char32_t c : FromUtf8(word)) characters.push_back(ToUtf8({&c, 1}));
+      for (std::string& letter : CodePoints(word)) characters.push_back(std::move(letter));
     } else {
       for (const char byte : word) characters.emplace_back(1, byte);
     }

@@ -33,7 +33,8 @@ bool Tokens::IsWritten(int output) const {
 std::vector<std::string> Tokens::Letters() const {
   std::vector<std::string> letters;
   for (const std::string& name : names_) {
-    if (FromUtf8(name).size() == 1 && name != "#") letters.push_back(name);  // No phone has that.
+    // Letters become phones, and there # marks a disambiguation symbol.
+    if (FromUtf8(name).size() == 1 && name != "#") letters.push_back(name);
   }
   return letters;
 }

@@ -37,21 +37,14 @@ std::u32string Normalize(std::u32string_view text, UNormalization2Mode mode) {
   return FromIcu(normal);
 }
 
-// The start of `text`, up to its first byte that is not UTF-8.
-std::string_view ValidPrefix(std::string_view text) {
-  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
-  for (int next = 0; next < Size(text);) {
-    const int start = next;
-    UChar32 c = 0;
-    U8_NEXT(bytes, next, Size(text), c);
-    if (c < 0) return text.substr(0, start);
-  }
-  return text;
-}
-
 }  // namespace
 
-bool IsUtf8(std::string_view text) { return ValidPrefix(text).size() == text.size(); }
+bool IsUtf8(std::string_view text) {
+  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
+  UChar32 c = 0;
+  for (int next = 0; next < Size(text) && c >= 0;) U8_NEXT(bytes, next, Size(text), c);
+  return c >= 0;
+}
 
 void RequireUtf8(std::string_view text) {
   if (IsUtf8(text)) return;
