@@ -45,17 +45,7 @@ void AccumulateCmvn(const Matrix& features, std::span<const float> weights, Doub
   Require(stats.cols() == dim + 1, "the features have dimension {}, but earlier ones have {}", dim,
           stats.cols() - 1);
 
-  const std::span<double> sums = stats.Row(0);
-  const std::span<double> squares = stats.Row(1);
-  for (int t = 0; t < features.rows(); ++t) {
-    const std::span<const float> frame = features.Row(t);
-    const double weight = weights[t];
-    for (int d = 0; d < dim; ++d) {
-      sums[d] += weight * frame[d];
-      squares[d] += weight * frame[d] * frame[d];
-    }
-    sums[dim] += weight;
-  }
+  for (int t = 0; t < features.rows(); ++t) AccumulateFrame(features.Row(t), weights[t], stats);
 }
 
 void ApplyCmvn(const DoubleMatrix& stats, const CmvnOptions& options, Matrix& features) {

@@ -11,6 +11,18 @@
 
 namespace jebena {
 
+// The statistics must have the frame's dimension. A weight of -1 takes the frame out of a window.
+// Inline, so that its callers can be compiled for several instruction sets.
+inline void AccumulateFrame(std::span<const float> frame, double weight, DoubleMatrix& stats) {
+  const std::span<double> sums = stats.Row(0);
+  const std::span<double> squares = stats.Row(1);
+  for (size_t d = 0; d < frame.size(); ++d) {
+    sums[d] += weight * frame[d];
+    squares[d] += weight * frame[d] * frame[d];
+  }
+  sums.back() += weight;
+}
+
 // Adds frames to `stats`, which may start empty. The second form weighs each frame, and throws an
 // ItemError, before adding anything, unless there is one finite weight for each.
 void AccumulateCmvn(const Matrix& features, DoubleMatrix& stats);

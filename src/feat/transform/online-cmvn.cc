@@ -38,9 +38,10 @@ Matrix OnlineCmvn::Apply(const Matrix& features) {
   CheckCmvnStats(global_, cmvn_, dim);
   Matrix normalised(features.rows(), dim);
   for (int t = 0; t < features.rows(); ++t) {
-    AddToWindow(window_.emplace_back(features.Row(t).begin(), features.Row(t).end()), 1);
+    window_.emplace_back(features.Row(t).begin(), features.Row(t).end());
+    AccumulateFrame(window_.back(), 1, window_stats_);
     if (Size(window_) > options_.window) {
-      AddToWindow(window_.front(), -1);
+      AccumulateFrame(window_.front(), -1, window_stats_);
       window_.pop_front();
     }
     if (features(t, 0) > options_.min_energy) stats_ = window_stats_;
@@ -52,14 +53,6 @@ Matrix OnlineCmvn::Apply(const Matrix& features) {
     std::ranges::copy(frame.values(), normalised.Row(t).begin());
   }
   return normalised;
-}
-
-void OnlineCmvn::AddToWindow(std::span<const float> frame, double sign) {
-  for (int d = 0; d < Size(frame); ++d) {
-    window_stats_(0, d) += sign * frame[d];
-    window_stats_(1, d) += sign * frame[d] * frame[d];
-  }
-  window_stats_(0, Size(frame)) += sign;
 }
 
 // Adds up to `most` frames' worth of `prior`, as far as the window has room.

@@ -37,7 +37,6 @@ class OnlineCmvn {
   Matrix Apply(const Matrix& features);
 
  private:
-  void AddToWindow(std::span<const float> frame, double sign);
   void FillWindow(const DoubleMatrix& prior, double most);
 
   OnlineCmvnOptions options_;

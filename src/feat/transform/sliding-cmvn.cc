@@ -5,6 +5,7 @@
 #include <span>
 
 #include "base/also-for-avx2.h"
+#include "feat/transform/cmvn.h"
 
 namespace jebena {
 namespace {
@@ -28,34 +29,6 @@ FrameRange WindowAt(int t, int frames, const SlidingCmvnOptions& options) {
   return {std::max(std::max(t - options.window, 0) - overhang, 0), end - overhang};
 }
 
-class RunningSums {
- public:
-  explicit RunningSums(const Matrix& features)
-      : features_(features), sums_(features.cols()), squares_(features.cols()) {}
-
-  void MoveTo(FrameRange range) {
-    for (; range_.end < range.end; ++range_.end) Add(range_.end, 1);
-    for (; range_.begin < range.begin; ++range_.begin) Add(range_.begin, -1);
-  }
-
-  [[nodiscard]] std::span<const double> sums() const { return sums_; }
-  [[nodiscard]] std::span<const double> squares() const { return squares_; }
-
- private:
-  void Add(int t, double sign) {
-    const std::span<const float> frame = features_.Row(t);
-    for (size_t d = 0; d < frame.size(); ++d) {
-      sums_[d] += sign * frame[d];
-      squares_[d] += sign * frame[d] * frame[d];
-    }
-  }
-
-  const Matrix& features_;
-  FrameRange range_;
-  DoubleVector sums_;
-  DoubleVector squares_;
-};
-
 }  // namespace
 
 void SlidingCmvnOptions::Bind(Options& options) {
@@ -74,10 +47,14 @@ void SlidingCmvnOptions::Validate() const {
 JEBENA_ALSO_FOR_AVX2 Matrix ApplySlidingCmvn(const Matrix& features,
                                              const SlidingCmvnOptions& options) {
   Matrix normalised(features.rows(), features.cols());
-  RunningSums running(features);
+  DoubleMatrix stats(2, features.cols() + 1);
+  const std::span<const double> sums = stats.Row(0);
+  const std::span<const double> squares = stats.Row(1);
+  FrameRange summed;
   for (int t = 0; t < features.rows(); ++t) {
     const FrameRange window = WindowAt(t, features.rows(), options);
-    running.MoveTo(window);
+    while (summed.end < window.end) AccumulateFrame(features.Row(summed.end++), 1, stats);
+    while (summed.begin < window.begin) AccumulateFrame(features.Row(summed.begin++), -1, stats);
     // Exactly zero: the variance floor would magnify the running sums' rounding.
     if (window.end - window.begin == 1) continue;
 
@@ -85,10 +62,10 @@ JEBENA_ALSO_FOR_AVX2 Matrix ApplySlidingCmvn(const Matrix& features,
     const std::span<const float> in = features.Row(t);
     const std::span<float> out = normalised.Row(t);
     for (size_t d = 0; d < in.size(); ++d) {
-      const double mean = running.sums()[d] * scale;
+      const double mean = sums[d] * scale;
       double value = in[d] - mean;
       if (options.norm_vars) {
-        value /= std::sqrt(std::max(running.squares()[d] * scale - mean * mean, kVarianceFloor));
+        value /= std::sqrt(std::max(squares[d] * scale - mean * mean, kVarianceFloor));
       }
       out[d] = static_cast<float>(value);
     }
