@@ -1,41 +1,5 @@
 // Convolution along the height, a band of rows at a time.
 
-// Rows of floats, in a view or in a kernel's own memory.
-struct FloatMatrix {
-  static FloatMatrix Of(const CuSubMatrix& view) { return {RowData(view), view.stride()}; }
-
-  [[nodiscard]] float* Row(int row) const { return data + row * stride; }
-  [[nodiscard]] FloatMatrix From(int row) const { return {Row(row), stride}; }
-
-  float* data;
-  ptrdiff_t stride;
-};
-
-// Matrices of one shape, whose rows are aligned to cache lines.
-class MatrixStack {
- public:
-  MatrixStack(int count, int rows, int cols)
-      : stride_(PaddedStride(cols)),
-        step_(rows * stride_),
-        memory_(std::make_unique<HostBuffer>(sizeof(float) * count * step_)) {}
-
-  FloatMatrix operator[](int i) const {
-    return {static_cast<float*>(memory_->data()) + i * step_, stride_};
-  }
-  [[nodiscard]] ptrdiff_t step() const { return step_; }
-
- private:
-  ptrdiff_t stride_;
-  ptrdiff_t step_;
-  std::unique_ptr<HostBuffer> memory_;
-};
-
-inline void Transpose(FloatMatrix out, FloatMatrix in, int rows, int cols) {
-  for (int row = 0; row < rows; ++row) {
-    for (int col = 0; col < cols; ++col) out.Row(col)[row] = in.Row(row)[col];
-  }
-}
-
 // Each height of the result is the product of some segments of the input and the weights.
 class HeightConvolution {
  public:
@@ -72,7 +36,7 @@ class HeightConvolution {
   [[nodiscard]] int cols() const { return filters_ * Size(by_height_); }
 
   // Each height starts from the vector `start`, or from what it holds if that is null.
-  void Apply(FloatMatrix out, FloatMatrix in, int rows, FloatMatrix weights, const float* start,
+  void Apply(Strided out, Strided in, int rows, Strided weights, const float* start,
              Prefetcher& prefetcher) const {
     for (const std::vector<Segment>& segments : by_height_) {
       Add({out.data, out.stride, start, in.data, in.stride, 1, weights.data, weights.stride,
@@ -83,13 +47,13 @@ class HeightConvolution {
     }
   }
 
-  void Apply(const CuSubMatrix& out, const CuSubMatrix& in, FloatMatrix weights, const float* start,
+  void Apply(const CuSubMatrix& out, const CuSubMatrix& in, Strided weights, const float* start,
              const Threads& threads) const {
     threads.Split(out.rows(), band(), int64_t{cols()} * filters_, [&](int begin, int end) HWY_ATTR {
       Prefetcher prefetcher;
       for (int top = begin; top < end; top += band()) {
-        Apply(FloatMatrix::Of(out).From(top), FloatMatrix::Of(in).From(top),
-              std::min(band(), end - top), weights, start, prefetcher);
+        Apply(Strided::Of(out).From(top), Strided::Of(in).From(top), std::min(band(), end - top),
+              weights, start, prefetcher);
       }
     });
   }
@@ -103,7 +67,8 @@ class HeightConvolution {
 
 inline bool Run(const op::Convolve& op, const Threads& threads) {
   const MatrixStack weights(1, op.weights.cols(), op.weights.rows());
-  Transpose(weights[0], FloatMatrix::Of(op.weights), op.weights.rows(), op.weights.cols());
+  TransposeInto(weights[0].data, weights[0].stride, RowData(op.weights), op.weights.stride(),
+                op.weights.rows(), op.weights.cols());
   HeightConvolution::Forward(op.shape, op.x.cols(), op.out.cols(), weights[0].stride)
       .Apply(op.out, op.x, weights[0], op.bias.empty() ? nullptr : RowData(op.bias), threads);
   return true;
@@ -112,7 +77,7 @@ inline bool Run(const op::Convolve& op, const Threads& threads) {
 inline bool Run(const op::ConvolveBackward& op, const Threads& threads) {
   const std::vector<float> zeros(op.shape.filters_in);
   HeightConvolution::Backward(op.shape, op.out.cols(), op.y_deriv.cols())
-      .Apply(op.out, op.y_deriv, FloatMatrix::Of(op.weights),
+      .Apply(op.out, op.y_deriv, Strided::Of(op.weights),
              op.mode == WriteMode::kOverwrite ? zeros.data() : nullptr, threads);
   return true;
 }
@@ -146,7 +111,7 @@ class FilterGradient {
     return sums;
   }
 
-  void AddBand(FloatMatrix sums, FloatMatrix x, FloatMatrix y_deriv, int rows) const {
+  void AddBand(Strided sums, Strided x, Strided y_deriv, int rows) const {
     std::array<Segment, kBand> segments{};
     for (const auto& [overlap, first, count] : runs_) {
       for (int row = 0; row < rows; ++row) {
@@ -161,7 +126,7 @@ class FilterGradient {
   }
 
   // `out` has a row for every filter.
-  void AddTo(const CuSubMatrix& out, FloatMatrix sums) const {
+  void AddTo(const CuSubMatrix& out, Strided sums) const {
     for (int filter = 0; filter < filters_; ++filter) {
       float* row = RowData(out, first_filter_ + filter);
       for (int col = 0; col < out.cols(); ++col) row[col] += sums.Row(col)[filter];
@@ -187,8 +152,7 @@ inline bool Run(const op::AddConvolutionGradient& op, const Threads& threads) {
     const FilterGradient gradient(op.shape, op.x.cols(), op.y_deriv.cols(), begin, end - begin);
     const MatrixStack sums = gradient.ZeroSums(1);
     for (int top = 0; top < op.x.rows(); top += FilterGradient::kBand) {
-      gradient.AddBand(sums[0], FloatMatrix::Of(op.x).From(top),
-                       FloatMatrix::Of(op.y_deriv).From(top),
+      gradient.AddBand(sums[0], Strided::Of(op.x).From(top), Strided::Of(op.y_deriv).From(top),
                        std::min(FilterGradient::kBand, op.x.rows() - top));
     }
     gradient.AddTo(op.out, sums[0]);

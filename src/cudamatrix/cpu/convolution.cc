@@ -34,6 +34,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "cudamatrix/cpu/prefetcher-inl.h"
 #include "cudamatrix/cpu/winograd-transforms-inl.h"
 #include "cudamatrix/cpu/segmented-gemm-inl.h"
+#include "cudamatrix/cpu/local-gemm-inl.h"
+#include "cudamatrix/cpu/transposing-inl.h"
 #include "cudamatrix/cpu/convolution-inl.h"
 #include "cudamatrix/cpu/winograd-convolution-inl.h"
 // clang-format on

@@ -1,11 +1,11 @@
-// GEMMs on small matrices that a kernel has packed for itself.
+// Small matrices that a kernel has packed for itself, and GEMMs on them.
 
 // A matrix of floats at any two strides.
 struct Strided {
   static Strided Of(const CuSubMatrix& matrix) { return {RowData(matrix), matrix.stride()}; }
 
   [[nodiscard]] float* Row(int row) const { return data + row * stride; }
-  [[nodiscard]] Strided From(int row, int col) const {
+  [[nodiscard]] Strided From(int row, int col = 0) const {
     return {Row(row) + col * step, stride, step};
   }
   [[nodiscard]] Strided Transposed() const { return {data, step, stride}; }
@@ -15,20 +15,36 @@ struct Strided {
   ptrdiff_t step = 1;
 };
 
-// Rows of zeros, which begin at cache lines.
-class LocalMatrix {
+// Matrices of one shape, whose rows begin at cache lines. They are not initialised.
+class MatrixStack {
  public:
-  LocalMatrix(int rows, int cols)
+  MatrixStack(int count, int rows, int cols)
       : stride_(PaddedStride(cols)),
-        memory_(std::make_unique<HostBuffer>(sizeof(float) * rows * stride_)) {
-    std::fill_n(view().data, rows * stride_, 0.0F);
-  }
+        step_(rows * stride_),
+        memory_(std::make_unique<HostBuffer>(sizeof(float) * count * step_)) {}
 
-  [[nodiscard]] Strided view() const { return {static_cast<float*>(memory_->data()), stride_}; }
+  Strided operator[](int i) const {
+    return {static_cast<float*>(memory_->data()) + i * step_, stride_};
+  }
+  [[nodiscard]] ptrdiff_t step() const { return step_; }
 
  private:
   ptrdiff_t stride_;
+  ptrdiff_t step_;
   std::unique_ptr<HostBuffer> memory_;
+};
+
+// One such matrix, of zeros.
+class LocalMatrix {
+ public:
+  LocalMatrix(int rows, int cols) : stack_(1, rows, cols) {
+    std::fill_n(view().data, stack_.step(), 0.0F);
+  }
+
+  [[nodiscard]] Strided view() const { return stack_[0]; }
+
+ private:
+  MatrixStack stack_;
 };
 
 struct GemmSize {

@@ -118,8 +118,10 @@ inline bool Run(const op::Convolve2d& op, const Threads& threads) {
   const int width = op.weights.cols() / set->taps;
   const MatrixStack by_filter = transforms.OfTaps(op.weights);
   const MatrixStack weights(grouped.scheme->products, width, filters);
-  for (int p = 0; p < grouped.scheme->products; ++p)
-    Transpose(weights[p], by_filter[p], filters, width);
+  for (int p = 0; p < grouped.scheme->products; ++p) {
+    TransposeInto(weights[p].data, weights[p].stride, by_filter[p].data, by_filter[p].stride,
+                  filters, width);
+  }
   std::vector<float> bias(op.out.cols());
   for (int col = 0; col < op.out.cols(); col += filters)
     std::copy_n(RowData(op.bias), filters, &bias[col]);
