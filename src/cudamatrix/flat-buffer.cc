@@ -9,13 +9,12 @@ namespace jebena {
 FlatBuffer::FlatBuffer(Backend& backend, std::span<const std::vector<Shape>> segments)
     : memory_(backend) {
   constexpr size_t kChunk = 1024;
-  constexpr size_t kAlignment = 64;  // 256 bytes, the most that cuBLAS's kernels ask for.
   std::vector<size_t> offsets;
   size_t size = 0;
   for (int segment = 0; segment < Size(segments); ++segment) {
     for (const auto& [rows, cols] : segments[segment]) {
       offsets.push_back(size);
-      size += RoundUp(static_cast<size_t>(rows) * PaddedStride(cols), kAlignment);
+      size += RoundUp(static_cast<size_t>(rows) * PaddedStride(cols), kMatrixAlignment);
     }
     size = RoundUp(size, kChunk);
     segment_of_chunk_.resize(size / kChunk, segment);

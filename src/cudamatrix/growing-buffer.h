@@ -14,6 +14,9 @@ class Backend;
 // What operations do with a buffer. The host may always copy to it and from it.
 enum class Access { kReadWrite, kReadOnly, kWriteOnly };
 
+// In floats, of matrices that share a buffer: 256 bytes, the most that cuBLAS's kernels ask for.
+inline constexpr size_t kMatrixAlignment = 64;
+
 // The stride that keeps rows of `cols` elements aligned.
 int PaddedStride(int cols);
 

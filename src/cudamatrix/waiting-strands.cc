@@ -19,10 +19,9 @@ int WaitingStrands::Open() {
 }
 
 CuSubMatrix WaitingStrands::Matrix(int rows, int cols) {
-  constexpr size_t kAlignment = 64;  // 256 bytes, the most that cuBLAS's kernels ask for.
   constexpr size_t kFirstCapacity = 1 << 16;
   const int stride = PaddedStride(cols);
-  const size_t size = RoundUp(size_t{1} * rows * stride, kAlignment);
+  const size_t size = RoundUp(size_t{1} * rows * stride, kMatrixAlignment);
   if (blocks_.empty() || blocks_.back().used + size > blocks_.back().capacity)
     AddBlock(std::max(size, blocks_.empty() ? kFirstCapacity : blocks_.back().capacity));
   Block& block = blocks_.back();

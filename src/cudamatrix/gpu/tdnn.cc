@@ -22,8 +22,6 @@ struct Extent {
   int cols = 0;
 };
 
-CuSubMatrix LastCol(const CuSubMatrix& matrix) { return matrix.Cols(matrix.cols() - 1, 1); }
-
 // One operation's launches: the copies before, the GEMMs, sums along rows, and the copies after.
 class Launches {
  public:
@@ -212,7 +210,7 @@ class Launches {
     if (!op.x.ends_with_one) return;
     const CuSubVector bias = scratch_.Vector(height);
     gpu::Enqueue(gpu_, op::ColumnSums{Functor::kIdentity, bias.AsRow(), {op.y_deriv}});
-    after_.Write(LastCol(op.sum), bias.AsColumn(), op.mode);
+    after_.Write(op::LastCol(op.sum), bias.AsColumn(), op.mode);
   }
 
   void Project(const op::Projection& projection, const CuSubMatrix& rows) {
@@ -225,7 +223,7 @@ class Launches {
   void ProjectStacked(const op::Projection& projection, const op::SplicedRows& x, const Taps& taps,
                       const CuSubMatrix& source) {
     const CuSubVector bias = scratch_.Vector(x.ends_with_one ? projection.out.cols() : 0);
-    before_.Write(bias.AsColumn(), LastCol(projection.directions));
+    before_.Write(bias.AsColumn(), op::LastCol(projection.directions));
     after_.Write(projection.out, OrConstant(bias.AsRow(), 0));
     AddStacked(projection.out, taps, source, projection.directions, Precision::kFloat);
 

@@ -11,8 +11,6 @@ CuSubMatrix TiledCols(const SplicedRows& x, const CuSubMatrix& matrix) {
   return matrix.Cols(0, matrix.cols() - (x.ends_with_one ? 1 : 0));
 }
 
-CuSubMatrix LastCol(const CuSubMatrix& matrix) { return matrix.Cols(matrix.cols() - 1, 1); }
-
 bool CanProject(const Projection& projection, const SplicedRows& x) {
   return projection.empty() ||
          (HasShape(projection.out, x.rows, projection.directions.rows()) &&
