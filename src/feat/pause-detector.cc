@@ -65,9 +65,9 @@ void PauseDetector::EndFrame(std::deque<Event>& events) {
 
 std::optional<double> PauseDetector::LevelOfPause() const {
   constexpr double kLongUtterance = 10;
-  const double share =
+  const double fraction =
       std::clamp(1.5 - 0.5 * (seconds_ - latest_event_) / kLongUtterance, 0.5, 1.0);
-  const int frames = static_cast<int>(std::lround(share * pause_ / kFrameSeconds));
+  const int frames = static_cast<int>(std::lround(fraction * pause_ / kFrameSeconds));
   if (Size(levels_) < frames) return std::nullopt;
   const auto first = levels_.end() - frames;
   const auto [least, most] = std::minmax_element(first, levels_.end());

@@ -18,14 +18,14 @@ double MeanOver(const Matrix& shape, int block, int col, const auto& term) {
 TEST_P(Operations, BatchNormMomentsOfBlocksAndOfAReluThatIsNotStored) {
   const Matrix values = RoundedToBfloat16(x_);
   for (const int block : BlockDims()) {
-    for (const bool rectifies : {false, true}) {
+    for (const bool applies_relu : {false, true}) {
       const auto x = [&](int r, int c) {
-        return rectifies ? std::max(values(r, c), 0.0F) : values(r, c);
+        return applies_relu ? std::max(values(r, c), 0.0F) : values(r, c);
       };
       const auto square = [&](int r, int c) { return x(r, c) * x(r, c); };
       const int samples = rows_ * (cols_ / block);
       const op::BatchNormMoments op{Blank(2, cols_),
-                                    {rectifies ? PutRounded(values) : Put(values), rectifies},
+                                    {applies_relu ? PutRounded(values) : Put(values), applies_relu},
                                     {block, static_cast<float>(samples), kTarget},
                                     kEpsilon,
                                     Put(vector_).Cols(0, block),

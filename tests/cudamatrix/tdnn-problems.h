@@ -66,12 +66,12 @@ class TdnnProblem {
         x(Spliced()) {}
 
   // As if the source had come from a ReLU and maybe a batch-norm, and y from a ReLU's derivative.
-  void Rectify(Random& random, bool normalizes, bool rectifies_y) {
+  void Rectify(Random& random, bool normalizes, bool has_relu_after) {
     const Matrix shifts = RandomMatrix(random, 1, source.cols(), normalizes ? 1 : 0);
     source = Matrix(Tabulate(source.rows(), source.cols(), [&](int r, int c) {
       return std::max(source(r, c) - 1, 0.0F) + shifts(0, c);
     }));
-    for (float& value : y.values()) value = rectifies_y && random.Chance(0.85) ? 0 : value;
+    for (float& value : y.values()) value = has_relu_after && random.Chance(0.85) ? 0 : value;
     x = Spliced();
   }
 

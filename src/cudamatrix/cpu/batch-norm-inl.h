@@ -4,7 +4,7 @@
 inline void NormalizeRows(const op::BatchNorm& op, int first_row, int rows,
                           const CuSubMatrix& bypass, const Threads& threads) {
   const int cols = op.out.cols();
-  const float floor = op.x.rectifies ? 0 : -std::numeric_limits<float>::infinity();
+  const float floor = op.x.applies_relu ? 0 : -std::numeric_limits<float>::infinity();
   const CuSubMatrix& masks = op.dropout_mask;
   const std::vector<float> ones(masks.empty() ? cols : 0, 1);
   threads.Split(rows, 1, cols, [&](int begin, int end) HWY_ATTR {
@@ -46,7 +46,7 @@ inline void Run(const op::BatchNorm& op, const Threads& threads) {
 // Threads split the columns, so their number does not change the order of the sum of squares.
 inline void Run(const op::BatchNormBackward& op, const Threads& threads) {
   const int cols = op.out.cols();
-  const float floor = op.x.rectifies ? 0 : -std::numeric_limits<float>::infinity();
+  const float floor = op.x.applies_relu ? 0 : -std::numeric_limits<float>::infinity();
   // For the vectors that are absent.
   const std::vector<float> zeros(cols);
   const std::vector<float> ones(cols, 1);

@@ -68,12 +68,12 @@ inline void Run(const op::LayerNorm& op, const Threads& threads) {
   ForEachRow(threads, op.out, [&](int row) HWY_ATTR {
     const float* x = RowData(op.in, row);
     const RowMoments moments = MomentsOfRow(x, cols, op.epsilon);
-    const auto standardized = [moments](auto d, auto value) HWY_ATTR {
+    const auto normalized = [moments](auto d, auto value) HWY_ATTR {
       return hn::Mul(hn::Sub(value, hn::Set(d, moments.mean)), hn::Set(d, moments.scale));
     };
-    if (op.scales.empty()) return Map(RowData(op.out, row), cols, standardized, x);
+    if (op.scales.empty()) return Map(RowData(op.out, row), cols, normalized, x);
     const auto scaled = [=](auto d, auto value, auto scale, auto offset)
-                            HWY_ATTR { return hn::MulAdd(standardized(d, value), scale, offset); };
+                            HWY_ATTR { return hn::MulAdd(normalized(d, value), scale, offset); };
     Map(RowData(op.out, row), cols, scaled, x, RowData(op.scales), RowData(op.offsets));
   });
 }

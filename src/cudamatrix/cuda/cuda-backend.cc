@@ -150,17 +150,17 @@ class CudaBackend final : public gpu::GpuBackend {
   }
 
   bool Replace(const op::Affine& op) {
-    const op::Gemm product = op.AsGemm(WriteMode::kOverwrite);
-    ColumnMajorGemm gemm(product, RawAddressOf);
+    const op::Gemm plain = op.AsGemm(WriteMode::kOverwrite);
+    ColumnMajorGemm gemm(plain, RawAddressOf);
     gemm.bias = RawAddressOf(op.bias);
-    return LaunchWithEpilogue(product, op.bias, gemm);
+    return LaunchWithEpilogue(plain, op.bias, gemm);
   }
 
   bool Replace(const op::GemmWithAddend& op) {
-    ColumnMajorGemm gemm(op.product, RawAddressOf);
+    ColumnMajorGemm gemm(op.gemm, RawAddressOf);
     gemm.addend.emplace(op.addend, RawAddressOf(op.addend));
     gemm.beta = op.scale;
-    return LaunchWithEpilogue(op.product, op.addend, gemm);
+    return LaunchWithEpilogue(op.gemm, op.addend, gemm);
   }
 
   bool LaunchWithEpilogue(const op::Gemm& op, const CuSubMatrix& added,

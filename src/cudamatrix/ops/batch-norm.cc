@@ -23,7 +23,7 @@ bool MasksFit(const CuSubMatrix& x, const CuSubMatrix& dropout_mask, const CuSub
 }
 
 CuSubMatrix ValuesOf(Scratch& scratch, const BatchNormInput& x) {
-  return x.rectifies ? Eager(scratch, x.values).Map(kRelu).view() : x.values;
+  return x.applies_relu ? Eager(scratch, x.values).Map(kRelu).view() : x.values;
 }
 
 // Of each column.

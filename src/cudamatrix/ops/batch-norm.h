@@ -10,11 +10,11 @@
 
 namespace jebena::op {
 
-// Batch-norm's input x. If it `rectifies`, `values` are those before the ReLU, whose output is then
-// never stored.
+// Batch-norm's input x. With `applies_relu`, `values` are those before the ReLU, whose output is
+// then never stored.
 struct BatchNormInput {
   CuSubMatrix values;
-  bool rectifies = false;
+  bool applies_relu = false;
 };
 
 // The moments are over all rows and all blocks of `block_dim` columns, and repeat for each block.

@@ -165,9 +165,9 @@ FUNCTOR(AdamwStep, 7,
         (Real weight, Real mean, Real square, Real rate, Real correction, Real epsilon, Real decay),
         return MulAdd(rate, correction * mean / (Sqrt(square) + epsilon) - decay * weight, weight))
 // scale * |X| / |X P|, from their squares. The second comes of a difference, so it is held to the
-// least share of the first that it can be.
-FUNCTOR(NaturalGradientScale, 4, (Real scale, Real squares, Real remaining, Real least_share),
-        const Real bounded = AtLeast(remaining, least_share * squares);
+// least fraction of the first that it can be.
+FUNCTOR(NaturalGradientScale, 4, (Real scale, Real squares, Real remaining, Real least_fraction),
+        const Real bounded = AtLeast(remaining, least_fraction * squares);
         return IfThenElse(bounded > K(0), scale * Sqrt(squares / bounded), scale))
 // For a Gram matrix P: the squared scale tr(P P') / tr(P) makes the constraint's step orthogonal to
 // the weights. The step slows down if that is far above P's mean eigenvalue.

@@ -25,9 +25,9 @@ void Affine::Decompose(Backend& backend) const {
 }
 
 void GemmWithAddend::Decompose(Backend& backend) const {
-  Gemm adding = product;
+  Gemm adding = gemm;
   adding.mode = WriteMode::kAccumulate;
-  backend.Run(Copy(product.out, addend, scale));
+  backend.Run(Copy(gemm.out, addend, scale));
   backend.Run(adding);
 }
 

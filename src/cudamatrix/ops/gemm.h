@@ -62,14 +62,14 @@ struct Affine {
   void Decompose(Backend& backend) const;
 };
 
-// Fused. out = the product + scale * addend, which lies elsewhere.
+// Fused. out = the GEMM's result + scale * addend, which lies elsewhere.
 struct GemmWithAddend {
-  Gemm product;  // It overwrites.
+  Gemm gemm;  // It overwrites.
   CuSubMatrix addend;
   float scale = 1;
 
   [[nodiscard]] bool Fits() const {
-    return product.Fits() && product.mode == WriteMode::kOverwrite && SameSize(addend, product.out);
+    return gemm.Fits() && gemm.mode == WriteMode::kOverwrite && SameSize(addend, gemm.out);
   }
   void Decompose(Backend& backend) const;
 };

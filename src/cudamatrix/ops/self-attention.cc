@@ -1,4 +1,4 @@
-// Each product is one batched GEMM, over all heads of all sequences.
+// Each GEMM is batched over all heads of all sequences.
 #include <cmath>
 
 #include "cudamatrix/backend.h"

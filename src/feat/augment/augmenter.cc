@@ -179,8 +179,8 @@ void Augmenter::AddHiss(std::span<float> signal, const ClipTiming& timing, float
   constexpr double kDigitalSilence = 0.2;
   if (timing.lead + timing.tail > 0 && !random.Chance(kDigitalSilence)) {
     const float quiet = level / Amplitude(kSilenceSnr.Draw(random));
-    Random twin = random;  // Both ends get one color.
-    hiss_.AddAnyColor(signal.first(timing.lead), quiet, twin);
+    Random copy = random;  // Both ends get one color.
+    hiss_.AddAnyColor(signal.first(timing.lead), quiet, copy);
     hiss_.AddAnyColor(signal.last(timing.tail), quiet, random);
   }
   if (random.Chance(options_.hiss_probability)) {

@@ -16,8 +16,8 @@ JEBENA_ALSO_FOR_AVX2 void AddScaled(std::span<double> sum, std::span<const doubl
   for (size_t i = 0; i < terms.size(); ++i) sum[i] += scale * terms[i];
 }
 
-// The row vector is filled up with ones.
-void AddProduct(std::span<double> sum, std::span<const double> row, const DoubleMatrix& matrix) {
+// sum += row * matrix. The row vector is padded with ones.
+void AddVecMat(std::span<double> sum, std::span<const double> row, const DoubleMatrix& matrix) {
   for (int i = 0; i < matrix.rows(); ++i) AddScaled(sum, matrix.Row(i), i < Size(row) ? row[i] : 1);
 }
 
@@ -91,7 +91,7 @@ void IvectorStatistics::Scale(double factor) {
 
 DoubleVector IvectorExtractor::Project(std::span<const double> spliced) const {
   DoubleVector projected(transform_.cols());
-  AddProduct(projected, spliced, transform_);
+  AddVecMat(projected, spliced, transform_);
   return projected;
 }
 
@@ -100,7 +100,7 @@ std::vector<IvectorExtractor::Posterior> IvectorExtractor::Posteriors(const Doub
   DoubleVector powers = projected;
   for (const double value : projected) powers.push_back(value * value);
   DoubleVector log_likelihoods(ubm_.cols());
-  AddProduct(log_likelihoods, powers, ubm_);
+  AddVecMat(log_likelihoods, powers, ubm_);
 
   // A frame that counts little gets fewer Gaussians.
   const double least = std::min(options_.min_posterior / std::abs(weight), 0.99);
@@ -132,10 +132,11 @@ void IvectorExtractor::Accumulate(int gaussian, double count, const DoubleVector
                                   IvectorStatistics& statistics) const {
   statistics.count += count;
   AddScaled(statistics.quadratic.values(), quadratics_[gaussian].values(), count);
-  AddProduct(statistics.linear, sum, projections_[gaussian]);
+  AddVecMat(statistics.linear, sum, projections_[gaussian]);
 }
 
-void IvectorExtractor::Improve(const IvectorStatistics& statistics, DoubleVector& estimate) const {
+void IvectorExtractor::UpdateEstimate(const IvectorStatistics& statistics,
+                                      DoubleVector& estimate) const {
   DoubleVector prior_mean(dim());
   prior_mean[0] = prior_offset_;
   if (estimate.empty() || statistics.count <= 0) estimate = prior_mean;

@@ -76,7 +76,7 @@ class IvectorExtractor {
                   IvectorStatistics& statistics) const;
   // Takes some steps of conjugate gradients from `estimate`, or if that is empty from the prior's
   // mean. It has that mean in it.
-  void Improve(const IvectorStatistics& statistics, DoubleVector& estimate) const;
+  void UpdateEstimate(const IvectorStatistics& statistics, DoubleVector& estimate) const;
 
  private:
   void ReadTransform();

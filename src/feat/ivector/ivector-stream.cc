@@ -72,7 +72,7 @@ IvectorStatistics& IvectorStream::statistics() {
 }
 
 Vector IvectorStream::Estimate() {
-  extractor_.Improve(statistics(), estimate_);
+  extractor_.UpdateEstimate(statistics(), estimate_);
   Vector ivector(estimate_.begin(), estimate_.end());
   ivector[0] = static_cast<float>(estimate_[0] - extractor_.prior_offset());
   return ivector;

@@ -1,4 +1,5 @@
-// Products and factorisations of small host matrices, in double, through OpenBLAS and LAPACK.
+// GEMMs and factorisations of small host matrices, through OpenBLAS and LAPACK. What needs double
+// is done here, since the back ends compute in f32.
 #pragma once
 
 #include <optional>

@@ -82,8 +82,8 @@ TEST_P(VendorPaths, AnAddendEqualsItsCopyInEitherType) {
     const op::GemmWithAddend gemm{{put(0, x_), put(1, x_), put(2, weights_)}, put(3, x_), 0.75};
     const auto result = [&] {
       const CuSubMatrix wide = Blank();
-      gpu_->Run(op::Copy(wide, gemm.product.out));
-      gpu_->Run(op::Fill(gemm.product.out, std::nanf("")));
+      gpu_->Run(op::Copy(wide, gemm.gemm.out));
+      gpu_->Run(op::Fill(gemm.gemm.out, std::nanf("")));
       return Get(wide);
     };
     gemm.Decompose(*gpu_);
