@@ -1,6 +1,6 @@
 // Convolution along the height, a band of rows at a time.
 
-// Each height of the result is the product of some segments of the input and the weights.
+// Each height of the result is a GEMM of some segments of the input and the weights.
 class HeightConvolution {
  public:
   // The weights have a column per filter, so that the filters lie along the vectors.

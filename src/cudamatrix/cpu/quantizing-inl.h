@@ -61,49 +61,50 @@ inline QuantizedRow Quantize(std::span<const float> row, uint8_t* levels, const 
 
 // A few large values, as Transformers have, would take nearly all the levels of their row. The same
 // rotation of both operands keeps their products, and spreads each value over sixteen columns.
-inline constexpr int kSpread = 16;
-inline constexpr int kSpreadBlock = kSpread * kSpread;
+inline constexpr int kHadamardSize = 16;
+inline constexpr int kHadamardBlock = kHadamardSize * kHadamardSize;
 
 // Its cost is small only beside that of many outputs.
-inline bool IsSpread(const CuSubMatrix& weights) {
-  return std::min(weights.rows(), weights.cols()) >= kSpreadBlock;
+inline bool NeedsHadamard(const CuSubMatrix& weights) {
+  return std::min(weights.rows(), weights.cols()) >= kHadamardBlock;
 }
 
 // out = Hadamard's transform of row - offset, in each whole block. The rest is only shifted.
-inline void Spread(std::span<const float> row, float offset, float* out) {
+inline void Hadamard(std::span<const float> row, float offset, float* out) {
   const Whole d;
-  const int whole = Size(row) / kSpreadBlock * kSpreadBlock;
-  for (int block = 0; block < whole; block += kSpreadBlock) {
-    for (ptrdiff_t col = block; col < block + kSpread; col += kLanes) {
-      std::array<hn::Vec<Whole>, kSpread> v;
+  const int whole = Size(row) / kHadamardBlock * kHadamardBlock;
+  for (int block = 0; block < whole; block += kHadamardBlock) {
+    for (ptrdiff_t col = block; col < block + kHadamardSize; col += kLanes) {
+      std::array<hn::Vec<Whole>, kHadamardSize> v;
       HWY_UNROLL(16)
-      for (ptrdiff_t i = 0; i < kSpread; ++i)
-        v[i] = hn::Sub(hn::LoadU(d, &row[col + i * kSpread]), hn::Set(d, offset));
+      for (ptrdiff_t i = 0; i < kHadamardSize; ++i)
+        v[i] = hn::Sub(hn::LoadU(d, &row[col + i * kHadamardSize]), hn::Set(d, offset));
       HWY_UNROLL(4)
       for (int stage = 0; stage < 4; ++stage) {
         HWY_UNROLL(16)
-        for (int i = 0; i < kSpread; ++i) {
+        for (int i = 0; i < kHadamardSize; ++i) {
           const int j = i ^ 1 << stage;
           if (i < j) v[j] = hn::Sub(std::exchange(v[i], hn::Add(v[i], v[j])), v[j]);
         }
       }
       HWY_UNROLL(16)
-      for (ptrdiff_t i = 0; i < kSpread; ++i)
-        hn::StoreU(hn::Mul(v[i], hn::Set(d, 0.25F)), d, out + col + i * kSpread);
+      for (ptrdiff_t i = 0; i < kHadamardSize; ++i)
+        hn::StoreU(hn::Mul(v[i], hn::Set(d, 0.25F)), d, out + col + i * kHadamardSize);
     }
   }
   for (int col = whole; col < Size(row); ++col) out[col] = row[col] - offset;
 }
 
 // The row's mean stays out of the transform, which would gather it in a few columns.
-inline QuantizedRow QuantizeSpread(std::span<const float> row, uint8_t* levels, const float* next) {
+inline QuantizedRow QuantizeRotated(std::span<const float> row, uint8_t* levels,
+                                    const float* next) {
   const float sum =
       SumOver(Size(row), [=](auto d, int col) HWY_ATTR { return hn::LoadU(d, &row[col]); });
   const float mean = NanUnlessFinite(sum) / static_cast<float>(row.size());
-  thread_local std::vector<float> spread;
-  spread.resize(std::max(spread.size(), row.size()));
-  Spread(row, mean, spread.data());
-  const QuantizedRow centred = Quantize(std::span(spread).first(row.size()), levels, next);
+  thread_local std::vector<float> rotated;
+  rotated.resize(std::max(rotated.size(), row.size()));
+  Hadamard(row, mean, rotated.data());
+  const QuantizedRow centred = Quantize(std::span(rotated).first(row.size()), levels, next);
   return {centred.least + mean, centred.step, mean, levels};
 }
 
@@ -147,8 +148,8 @@ class QuantizedWeights {
       std::vector<float> row(depth_);
       for (int output = 0; output < weights.rows(); ++output) {
         const std::span<const float> exact(RowData(weights, output), weights.cols());
-        IsSpread(weights) ? Spread(exact, 0, row.data())
-                          : void(std::ranges::copy(exact, row.begin()));
+        NeedsHadamard(weights) ? Hadamard(exact, 0, row.data())
+                               : void(std::ranges::copy(exact, row.begin()));
         Pack(row, std::reduce(exact.begin(), exact.end()), PanelIn(memory, output),
              output % kPanel);
       }
@@ -207,7 +208,7 @@ class QuantizedOperands {
         for (int row = 0, first = FirstRowIn(hull, tile); row < tile.view.rows(); ++row)
           tap.sources[tile.first_row + row] = sources.Want(first + row);
       }
-      sources.QuantizeWanted(threads, IsSpread(op.weights.Cols(set.first_col, set.width)));
+      sources.QuantizeWanted(threads, NeedsHadamard(op.weights.Cols(set.first_col, set.width)));
     }
   }
 
@@ -227,8 +228,8 @@ class QuantizedOperands {
       return &rows_[row];
     }
 
-    void QuantizeWanted(const Threads& threads, bool is_spread) {
-      const auto quantize = is_spread ? QuantizeSpread : Quantize;
+    void QuantizeWanted(const Threads& threads, bool rotates) {
+      const auto quantize = rotates ? QuantizeRotated : Quantize;
       ForEachRow(threads, values_, [&](int row) HWY_ATTR {
         if (rows_[row].levels == nullptr) return;
         rows_[row] = quantize(std::span(RowData(values_, row), values_.cols()), LevelsOf(row),

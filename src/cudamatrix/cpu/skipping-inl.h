@@ -1,8 +1,8 @@
-// A GEMM that skips the zeros of its left factor. Half or more of what leaves a ReLU is zero, and
+// A GEMM that skips the zeros of its left operand. Half or more of what leaves a ReLU is zero, and
 // so is the derivative that it passes back. A batch-norm after it only moves those zeros to one
 // value per column, the *baseline*, which is multiplied once for all rows.
 //
-// Each term that is left costs a load per multiplication, so the right factor must be in the
+// Each term that is left costs a load per multiplication, so the right operand must be in the
 // first-level cache: a *chunk* of its depth by a *slab* of its columns at a time.
 
 inline constexpr int kMostVectors = 12;
@@ -13,7 +13,7 @@ inline constexpr int kMostBatch = 256;            // The rows that share each lo
 struct Sparsity {
   std::vector<float> baseline;  // Per column.
   bool has_baseline = false;    // Or it is all zeros.
-  float density = 1;            // The share of the other values.
+  float density = 1;            // The fraction of the other values.
 };
 
 // Judged by a few rows, which the thread count does not change.
@@ -50,7 +50,7 @@ inline Sparsity SparsityOf(const CuSubMatrix& matrix) {
           1 - std::max(zeros, repeats) / (kSamples * static_cast<float>(matrix.cols()))};
 }
 
-// Whether it beats the dense kernel, for a right factor of `cols` columns. The times are in cycles
+// Whether it beats the dense kernel, for a right operand of `cols` columns. The times are in cycles
 // per row, chunk and slab.
 inline bool SkippingPays(float density, int cols, int taps) {
   constexpr float kLatency = 4;
@@ -65,8 +65,8 @@ inline bool SkippingPays(float density, int cols, int taps) {
          kChunk * vectors * kPerDenseVector[taps - 1];
 }
 
-// A chunk of some rows of the left factor, less the baseline. It is packed in as many *parts* as it
-// has rows, each between two rows of the band before it, so that the processor overlaps the two.
+// A chunk of some rows of the left operand, less the baseline. It is packed in as many *parts* as
+// it has rows, each between two rows of the band before it, so that the processor overlaps the two.
 struct Band {
   static constexpr int kRows = kCacheLineFloats;
   static constexpr int kWordBits = 32;
@@ -117,7 +117,7 @@ inline constexpr auto kTermAdders = []<int... kVectors>(std::integer_sequence<in
 (std::make_integer_sequence<int, kMostVectors>());
 
 // Some indexes along one side of a GEMM, which all belong to one tap.
-struct Cut {
+struct Slice {
   [[nodiscard]] int end() const { return first + count; }
 
   int tap;
@@ -125,54 +125,55 @@ struct Cut {
   int count;
 };
 
-// Each tap's indexes from `begin` to `end`, in about equal cuts.
-inline std::vector<Cut> CutsOf(int taps, int begin, int end, int most, int multiple) {
+// Each tap's indexes from `begin` to `end`, in about equal slices.
+inline std::vector<Slice> SlicesOf(int taps, int begin, int end, int most, int multiple) {
   const int size = BlockSize(end - begin, most, multiple);
-  std::vector<Cut> cuts;
+  std::vector<Slice> slices;
   for (int tap = 0; tap < taps; ++tap) {
     for (int first = begin; first < end; first += size)
-      cuts.push_back({tap, first, std::min(size, end - first)});
+      slices.push_back({tap, first, std::min(size, end - first)});
   }
-  return cuts;
+  return slices;
 }
 
-inline std::vector<Cut> ChunksOf(int taps, int width) {
-  return CutsOf(taps, 0, width, kChunk, kLanes);
+inline std::vector<Slice> ChunksOf(int taps, int width) {
+  return SlicesOf(taps, 0, width, kChunk, kLanes);
 }
-inline std::vector<Cut> SlabsOf(int taps, int width) {
-  return CutsOf(taps, 0, width, kSlab, kLanes);
+inline std::vector<Slice> SlabsOf(int taps, int width) {
+  return SlicesOf(taps, 0, width, kSlab, kLanes);
 }
-inline std::vector<Cut> BatchesOf(int taps, int begin, int end) {
-  return CutsOf(taps, begin, end, kMostBatch, Band::kRows);
+inline std::vector<Slice> BatchesOf(int taps, int begin, int end) {
+  return SlicesOf(taps, begin, end, kMostBatch, Band::kRows);
 }
 
-// The loops of the GEMM. `Product` has the factors and the result; see its two kinds.
-template <class Product>
+// The loops of the GEMM. `Problem` has the operands and the result; skipping-tdnn-inl.h has its
+// two kinds.
+template <class Problem>
 class SkippingGemm {
  public:
-  SkippingGemm(Product& product, std::span<const Cut> batches)
-      : product_(product),
+  SkippingGemm(Problem& problem, std::span<const Slice> batches)
+      : problem_(problem),
         batches_(batches),
         bands_per_chunk_(CeilDivide(batches.front().count, Band::kRows)),
-        keeps_bands_(product.slabs.size() > 1),
-        bands_(sizeof(Band) * (keeps_bands_ ? bands_per_chunk_ * product.chunks.size() : 2)),
+        keeps_bands_(problem.slabs.size() > 1),
+        bands_(sizeof(Band) * (keeps_bands_ ? bands_per_chunk_ * problem.chunks.size() : 2)),
         sums_(sizeof(float) * kSlab * (1 + bands_per_chunk_ * Band::kRows)) {}
 
   void Run() {
     for (int batch = 0; batch < Size(batches_); ++batch) {
-      for (int slab = 0; slab < Size(product_.slabs); ++slab) {
+      for (int slab = 0; slab < Size(problem_.slabs); ++slab) {
         std::fill(CommonSums(), Sums(bands_per_chunk_), 0.0F);
-        for (int chunk = 0; chunk < Size(product_.chunks); ++chunk) {
+        for (int chunk = 0; chunk < Size(problem_.chunks); ++chunk) {
           PrefetchAfter(batch, slab, chunk);
           AddChunk(batches_[batch], slab, chunk);
         }
-        product_.Finish(batches_[batch], product_.slabs[slab], Sums(0), CommonSums());
+        problem_.Finish(batches_[batch], problem_.slabs[slab], Sums(0), CommonSums());
       }
     }
   }
 
  private:
-  // The baseline's share, before those of the rows.
+  // The baseline's sums, before those of the rows.
   [[nodiscard]] float* CommonSums() const { return static_cast<float*>(sums_.data()); }
   [[nodiscard]] float* Sums(ptrdiff_t band) const {
     return CommonSums() + (1 + band * Band::kRows) * kSlab;
@@ -181,15 +182,15 @@ class SkippingGemm {
   void PrefetchAfter(int batch, int slab, int chunk) {
     const int rows = batches_[batch].count;
     prefetcher_.Clear();
-    if (++chunk == Size(product_.chunks)) {
-      product_.PrefetchResult(prefetcher_, batches_[batch], product_.slabs[slab]);
+    if (++chunk == Size(problem_.chunks)) {
+      problem_.PrefetchResult(prefetcher_, batches_[batch], problem_.slabs[slab]);
       chunk = 0;
-      slab = (slab + 1) % Size(product_.slabs);
+      slab = (slab + 1) % Size(problem_.slabs);
       batch += slab == 0 ? 1 : 0;
     }
-    product_.PrefetchRight(prefetcher_, slab, chunk);
+    problem_.PrefetchRight(prefetcher_, slab, chunk);
     if (slab == 0 && batch < Size(batches_))
-      product_.PrefetchLeft(prefetcher_, batches_[batch], product_.chunks[chunk]);
+      problem_.PrefetchLeft(prefetcher_, batches_[batch], problem_.chunks[chunk]);
     prefetcher_.DivideRest(0, rows);
   }
 
@@ -198,36 +199,36 @@ class SkippingGemm {
         bands_.data())[keeps_bands_ ? chunk * bands_per_chunk_ + band : band % 2];
   }
 
-  HWY_NOINLINE void AddChunk(const Cut& batch, int slab, int chunk) {
-    const Cut& depth = product_.chunks[chunk];
-    const float* right = product_.Right(slab, chunk);
-    const int vectors = CeilDivide(product_.slabs[slab].count, kLanes);
-    const auto add = kTermAdders<Product::kDepthStep>[vectors - 1];
+  HWY_NOINLINE void AddChunk(const Slice& batch, int slab, int chunk) {
+    const Slice& depth = problem_.chunks[chunk];
+    const float* right = problem_.Right(slab, chunk);
+    const int vectors = CeilDivide(problem_.slabs[slab].count, kLanes);
+    const auto add = kTermAdders<Problem::kDepthStep>[vectors - 1];
     const auto rows_of = [&](int band) {  // Within the batch.
       const int first = band * Band::kRows;
-      return Cut{batch.tap, first, std::clamp(batch.count - first, 0, Band::kRows)};
+      return Slice{batch.tap, first, std::clamp(batch.count - first, 0, Band::kRows)};
     };
-    const typename Product::Packer packer(product_, batch, depth);
+    const typename Problem::Packer packer(problem_, batch, depth);
     for (int part = 0; slab == 0 && part < Band::kRows; ++part)
       packer.Pack(BandAt(chunk, 0), rows_of(0), part);
     for (int b = 0; rows_of(b).count > 0; ++b) {
       const Band& band = BandAt(chunk, b);
-      const Cut next = rows_of(b + 1);
+      const Slice next = rows_of(b + 1);
       Band* packed = slab == 0 && next.count > 0 ? &BandAt(chunk, b + 1) : nullptr;
       float* sums = Sums(b);
       for (int row = 0, rows = rows_of(b).count; row < rows; ++row, sums += kSlab) {
         if (packed != nullptr) packer.Pack(*packed, next, row);
         prefetcher_.AskForShare();
-        add(sums, right, &band.values[size_t{Product::kRowStep} * row], band.Mask(row));
+        add(sums, right, &band.values[size_t{Problem::kRowStep} * row], band.Mask(row));
       }
     }
-    if (!product_.sparsity.has_baseline) return;
-    kTermAdders<1>[vectors - 1](CommonSums(), right, product_.CommonFactors(depth),
+    if (!problem_.sparsity.has_baseline) return;
+    kTermAdders<1>[vectors - 1](CommonSums(), right, problem_.CommonValues(depth),
                                 LowBits(depth.count));
   }
 
-  Product& product_;
-  std::span<const Cut> batches_;
+  Problem& problem_;
+  std::span<const Slice> batches_;
   int bands_per_chunk_;
   bool keeps_bands_;  // For the other slabs.
   HostBuffer bands_;

@@ -49,7 +49,7 @@ bool RunAny(const op::Fused& /*op*/, Arithmetic /*arithmetic*/, const Threads& /
 #include "cudamatrix/cpu/winograd-gradient-inl.h"
 #include "cudamatrix/cpu/winograd-inl.h"
 #include "cudamatrix/cpu/skipping-inl.h"
-#include "cudamatrix/cpu/skipping-products-inl.h"
+#include "cudamatrix/cpu/skipping-tdnn-inl.h"
 // clang-format on
 
 constexpr bool kIsTuned = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2;
@@ -73,7 +73,7 @@ CuSubMatrix ColsOf(const TapSet& set, const CuSubMatrix& weights) {
   return weights.Cols(set.first_col, set.taps * set.width);
 }
 
-// Of `sparse`, if its zeros are worth skipping in a product with `cols` columns per tap.
+// Of `sparse`, if its zeros are worth skipping in a GEMM with `cols` columns per tap.
 std::optional<Sparsity> ZerosToSkip(const CuSubMatrix& sparse, int cols, int taps) {
   constexpr int kLeast = 64;
   if (!kIsTuned || std::min(sparse.rows(), sparse.cols()) < kLeast || !SkippingPays(0, cols, taps))

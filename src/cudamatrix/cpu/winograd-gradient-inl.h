@@ -20,7 +20,7 @@ inline void AddRows(const CuSubMatrix& out, const float* in, int stride) {
 }
 
 // The sources of the groups, or their results.
-struct Factor {
+struct Side {
   [[nodiscard]] const std::byte* Row(const Group& group, int i) const {
     return is_source ? group.sources[i] : group.results[i];
   }
@@ -54,16 +54,16 @@ struct Factor {
 };
 
 // One block of the resident side against one thread's part of the other.
-class Correlator {
+class WinogradGradient {
  public:
   struct Range {
-    Factor factor;
+    Side side;
     int first;
     int count;
   };
 
-  Correlator(const Scheme& scheme, Arithmetic arithmetic, const Range& resident,
-             const Range& streamed)
+  WinogradGradient(const Scheme& scheme, Arithmetic arithmetic, const Range& resident,
+                   const Range& streamed)
       : scheme_(scheme),
         arithmetic_(arithmetic),
         resident_(resident),
@@ -84,13 +84,13 @@ class Correlator {
     for (std::span<const Group> rest = groups; !rest.empty();) {
       const std::span<const Group> now = rest.first(std::min(batch_, Size(rest)));
       rest = rest.subspan(now.size());
-      resident_.factor.Pack(scheme_, arithmetic_, now, resident_.first, resident_.count, block_);
+      resident_.side.Pack(scheme_, arithmetic_, now, resident_.first, resident_.count, block_);
       for (int left = 0; left < streamed_.count; left += strip_cols_) {
         left + strip_cols_ < streamed_.count
             ? Prefetch(now, left + strip_cols_)
             : Prefetch(rest.first(std::min(batch_, Size(rest))), 0);
-        streamed_.factor.Pack(scheme_, arithmetic_, now, streamed_.first + left, StripCols(left),
-                              strip_);
+        streamed_.side.Pack(scheme_, arithmetic_, now, streamed_.first + left, StripCols(left),
+                            strip_);
         WithArithmetic(arithmetic_, [&]<class In>(In) HWY_ATTR {
           for (int p = 0; p < scheme_.products; ++p)
             AddStrip<In>(StepsFor(arithmetic_, Size(now)), p, left);
@@ -115,7 +115,7 @@ class Correlator {
       for (int tap = 0; tap < scheme_.taps; ++tap) {
         const float* mixed = &taps[ptrdiff_t{tap} * size];
         const CuSubMatrix out = gradient.Cols(tap * width, width);
-        if (resident_.factor.is_source) {
+        if (resident_.side.is_source) {
           TransposeInto(turned.data(), height_, mixed, kPanel, height_, kPanel);
           AddRows(out.Rows(streamed_.first + col, count).Cols(resident_.first, resident_.count),
                   turned.data(), height_);
@@ -143,10 +143,10 @@ class Correlator {
     prefetcher_.Clear();
     for (const Group& group : groups) {
       for (int i = 0; i < scheme_.products; ++i) {
-        prefetcher_.Add(streamed_.factor.Row(group, i), streamed_.factor.type,
-                        streamed_.first + left, StripCols(left));
+        prefetcher_.Add(streamed_.side.Row(group, i), streamed_.side.type, streamed_.first + left,
+                        StripCols(left));
         if (left == 0)
-          prefetcher_.Add(resident_.factor.Row(group, i), resident_.factor.type, resident_.first,
+          prefetcher_.Add(resident_.side.Row(group, i), resident_.side.type, resident_.first,
                           resident_.count);
       }
     }
@@ -191,8 +191,8 @@ class Correlator {
 inline void AddTapsGradient(const Groups& grouped, const CuSubMatrix& gradient,
                             Arithmetic arithmetic, const Threads& threads) {
   const Scheme& scheme = *grouped.scheme;
-  Factor resident{false, grouped.result_type, gradient.rows()};
-  Factor streamed{true, grouped.source_type, gradient.cols() / scheme.taps};
+  Side resident{false, grouped.result_type, gradient.rows()};
+  Side streamed{true, grouped.source_type, gradient.cols() / scheme.taps};
   if (streamed.cols < resident.cols) std::swap(resident, streamed);
   const int most_resident = kMostBlockFloats * 3 / 4 / (GroupsPerBatch(scheme) * scheme.products);
   const int block = BlockSize(resident.cols, most_resident, kPanel);
@@ -202,11 +202,11 @@ inline void AddTapsGradient(const Groups& grouped, const CuSubMatrix& gradient,
     const int width = BlockSize(end - begin, most_streamed, kPanel);
     for (int left = begin; left < end; left += width) {
       for (int top = 0; top < resident.cols; top += block) {
-        Correlator correlator(scheme, arithmetic,
+        WinogradGradient part(scheme, arithmetic,
                               {resident, top, std::min(block, resident.cols - top)},
                               {streamed, left, std::min(width, end - left)});
-        correlator.Add(grouped.groups);
-        correlator.AddTo(gradient);
+        part.Add(grouped.groups);
+        part.AddTo(gradient);
       }
     }
   });

@@ -130,9 +130,9 @@ struct Epilogue {
 // One thread's part of the groups, a *strip* of a few at a time. The transforms wait for the
 // caches, and the products do not. So between the panels of one strip, the next is loaded and the
 // last is finished, group by group, and the processor overlaps the two kinds of work.
-class Filter {
+class WinogradGemm {
  public:
-  Filter(const Groups& grouped, const PackedTaps& taps, const Epilogue& epilogue)
+  WinogradGemm(const Groups& grouped, const PackedTaps& taps, const Epilogue& epilogue)
       : source_pieces_(grouped.source_type),
         result_pieces_(grouped.result_type),
         source_type_(grouped.source_type),
@@ -144,8 +144,8 @@ class Filter {
         strip_size_(ptrdiff_t{kTall} * (kSourceStride + scheme_.products * product_stride_)),
         memory_(sizeof(float) * 2 * strip_size_) {
     WithScheme(scheme_, [&](auto scheme) HWY_ATTR {
-      load_ = &Filter::Load<scheme>;
-      finish_ = &Filter::Finish<scheme>;
+      load_ = &WinogradGemm::Load<scheme>;
+      finish_ = &WinogradGemm::Finish<scheme>;
     });
   }
 
@@ -325,8 +325,8 @@ class Filter {
   const Scheme& scheme_;
   const PackedTaps& taps_;
   Epilogue epilogue_;
-  void (Filter::*load_)(const Strip&, int) = nullptr;
-  void (Filter::*finish_)(const Strip&, int) = nullptr;
+  void (WinogradGemm::*load_)(const Strip&, int) = nullptr;
+  void (WinogradGemm::*finish_)(const Strip&, int) = nullptr;
   int product_stride_;
   ptrdiff_t strip_size_;
   HostBuffer memory_;
@@ -351,6 +351,7 @@ inline void ApplyTaps(const Groups& grouped, const Taps& taps, const Epilogue& e
                           threads);
   const int64_t cost = int64_t{packed.depth} * packed.cols * grouped.scheme->products / kLanes;
   threads.Split(Size(grouped.groups), kTall, cost, [&](int begin, int end) HWY_ATTR {
-    Filter(grouped, packed, epilogue).Run(std::span(grouped.groups).subspan(begin, end - begin));
+    WinogradGemm(grouped, packed, epilogue)
+        .Run(std::span(grouped.groups).subspan(begin, end - begin));
   });
 }

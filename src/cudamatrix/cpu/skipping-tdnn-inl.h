@@ -1,4 +1,4 @@
-// The TDNN GEMMs as products for SkippingGemm. Their groups are plain: one result each, with a
+// The TDNN GEMMs as problems for SkippingGemm. Their groups are plain: one result each, with a
 // source for each tap.
 
 inline constexpr ptrdiff_t kSlabChunk = ptrdiff_t{kChunk} * kSlab;
@@ -19,10 +19,10 @@ class RowLists {
     }
   }
 
-  [[nodiscard]] std::span<const float* const> Results(const Cut& rows) const {
+  [[nodiscard]] std::span<const float* const> Results(const Slice& rows) const {
     return std::span(rows_).subspan(rows.first, rows.count);
   }
-  [[nodiscard]] std::span<const float* const> Sources(int tap, const Cut& rows) const {
+  [[nodiscard]] std::span<const float* const> Sources(int tap, const Slice& rows) const {
     return std::span(rows_).subspan((1 + tap) * size_ + rows.first, rows.count);
   }
 
@@ -32,7 +32,8 @@ class RowLists {
   std::vector<const float*> rows_;
 };
 
-inline void Prefetch(Prefetcher& prefetcher, std::span<const float* const> rows, const Cut& cols) {
+inline void Prefetch(Prefetcher& prefetcher, std::span<const float* const> rows,
+                     const Slice& cols) {
   for (const float* row : rows) {
     prefetcher.Add(reinterpret_cast<const std::byte*>(row), ElementType::kFloat32, cols.first,
                    cols.count);
@@ -48,9 +49,9 @@ inline void CopyIntoSlab(float* out, const float* in, int cols) {
 
 // The taps, chunk after chunk and slab after slab.
 inline std::shared_ptr<HostBuffer> PackSlabs(const Taps& taps, int count, const Threads& threads) {
-  const std::vector<Cut> chunks = ChunksOf(count, taps.depth());
-  const std::vector<Cut> slabs = SlabsOf(1, taps.cols());
-  const auto pack = [&](float* out, const Cut& slab, const Cut& chunk) HWY_ATTR {
+  const std::vector<Slice> chunks = ChunksOf(count, taps.depth());
+  const std::vector<Slice> slabs = SlabsOf(1, taps.cols());
+  const auto pack = [&](float* out, const Slice& slab, const Slice& chunk) HWY_ATTR {
     const float* tap = RowData(taps.weights) + ptrdiff_t{chunk.tap} * taps.width;
     const ptrdiff_t stride = taps.weights.stride();
     if (taps.is_transposed) {
@@ -73,7 +74,7 @@ inline std::shared_ptr<HostBuffer> PackSlabs(const Taps& taps, int count, const 
       });
 }
 
-// Sparse sources times the taps: the left factor has a row for each group.
+// Sparse sources times the taps: the left operand has a row for each group.
 struct SourcesTimesTaps {
   // Within a band.
   static constexpr int kRowStep = kChunk;
@@ -82,13 +83,13 @@ struct SourcesTimesTaps {
   // A part is a row.
   class Packer {
    public:
-    Packer(SourcesTimesTaps& product, const Cut& batch, const Cut& chunk)
-        : sources_(product.lists.Sources(chunk.tap, batch).data()),
-          baseline_(product.CommonFactors(chunk)),
-          squares_(product.epilogue.squares.empty() ? nullptr : product.squares.data()),
+    Packer(SourcesTimesTaps& problem, const Slice& batch, const Slice& chunk)
+        : sources_(problem.lists.Sources(chunk.tap, batch).data()),
+          baseline_(problem.CommonValues(chunk)),
+          squares_(problem.epilogue.squares.empty() ? nullptr : problem.squares.data()),
           chunk_(chunk) {}
 
-    HWY_INLINE void Pack(Band& band, const Cut& rows, int row) const {
+    HWY_INLINE void Pack(Band& band, const Slice& rows, int row) const {
       if (row >= rows.count) return;
       const float* source = sources_[rows.first + row] + chunk_.first;
       float* values = &band.values[size_t{kRowStep} * row];
@@ -114,18 +115,18 @@ struct SourcesTimesTaps {
     const float* const* sources_;
     const float* baseline_;
     float* squares_;
-    Cut chunk_;
+    Slice chunk_;
   };
 
   [[nodiscard]] const float* Right(int slab, int chunk) const {
     return packed + (slab * Size(chunks) + chunk) * kSlabChunk;
   }
 
-  [[nodiscard]] const float* CommonFactors(const Cut& chunk) const {
+  [[nodiscard]] const float* CommonValues(const Slice& chunk) const {
     return &sparsity.baseline[chunk.first];
   }
 
-  void Finish(const Cut& batch, const Cut& slab, const float* sums, const float* common) {
+  void Finish(const Slice& batch, const Slice& slab, const float* sums, const float* common) {
     const auto finish = [floor = epilogue.Floor()](auto d, auto own, auto shared, auto start)
                             HWY_ATTR {
                               const auto sum = hn::Add(hn::Add(own, shared), start);
@@ -141,14 +142,14 @@ struct SourcesTimesTaps {
       epilogue.SquaresOf(groups[batch.first + i].results[0]) += std::exchange(squares[i], 0);
   }
 
-  void PrefetchLeft(Prefetcher& prefetcher, const Cut& batch, const Cut& chunk) const {
+  void PrefetchLeft(Prefetcher& prefetcher, const Slice& batch, const Slice& chunk) const {
     Prefetch(prefetcher, lists.Sources(chunk.tap, batch), chunk);
   }
   void PrefetchRight(Prefetcher& prefetcher, int slab, int chunk) const {
     prefetcher.Add(reinterpret_cast<const std::byte*>(Right(slab, chunk)), ElementType::kFloat32, 0,
                    chunks[chunk].count * kSlab);
   }
-  void PrefetchResult(Prefetcher& prefetcher, const Cut& batch, const Cut& slab) const {
+  void PrefetchResult(Prefetcher& prefetcher, const Slice& batch, const Slice& slab) const {
     Prefetch(prefetcher, lists.Results(batch), slab);
   }
 
@@ -157,7 +158,7 @@ struct SourcesTimesTaps {
   const RowLists& lists;
   const float* packed;
   const Epilogue& epilogue;
-  std::vector<Cut> chunks, slabs;
+  std::vector<Slice> chunks, slabs;
   std::array<float, kMostBatch> squares{};  // Of the batch at work.
 };
 
@@ -168,18 +169,18 @@ inline void ApplyTapsSkipping(const Groups& grouped, const Sparsity& sparsity, c
   const RowLists lists(grouped, taps.depth());
   const int64_t cost = int64_t{taps.depth()} * taps.cols() * count / kLanes;
   threads.Split(Size(grouped.groups), Band::kRows, cost, [&](int begin, int end) HWY_ATTR {
-    SourcesTimesTaps product{sparsity,
+    SourcesTimesTaps problem{sparsity,
                              grouped.groups,
                              lists,
                              static_cast<const float*>(packed->data()),
                              epilogue,
                              ChunksOf(count, taps.depth()),
                              SlabsOf(1, taps.cols())};
-    SkippingGemm(product, BatchesOf(1, begin, end)).Run();
+    SkippingGemm(problem, BatchesOf(1, begin, end)).Run();
   });
 }
 
-// The gradient of the taps. The left factor has a row for each column of the sparse side, and the
+// The gradient of the taps. The left operand has a row for each column of the sparse side, and the
 // depth runs over the groups.
 struct SparseTimesDense {
   static constexpr int kRowStep = 1;
@@ -188,14 +189,14 @@ struct SparseTimesDense {
   // A part is a few steps of the depth. Their bits are shifted in, so the last comes first.
   class Packer {
    public:
-    Packer(const SparseTimesDense& product, const Cut& batch, const Cut& chunk)
-        : baseline_(&product.sparsity.baseline[batch.first]) {
+    Packer(const SparseTimesDense& problem, const Slice& batch, const Slice& chunk)
+        : baseline_(&problem.sparsity.baseline[batch.first]) {
       sources_.fill(baseline_);  // Beyond the chunk's end, all differences are zero.
-      std::ranges::transform(product.SparseRows(batch, chunk), sources_.begin(),
+      std::ranges::transform(problem.SparseRows(batch, chunk), sources_.begin(),
                              [&](const float* row) { return row + batch.first; });
     }
 
-    HWY_INLINE void Pack(Band& band, const Cut& rows, int part) const {
+    HWY_INLINE void Pack(Band& band, const Slice& rows, int part) const {
       constexpr int kSteps = kChunk / Band::kRows;
       const ptrdiff_t last = kChunk - 1 - part * kSteps;
       uint32_t* words = band.words[last / Band::kWordBits].data();
@@ -221,7 +222,7 @@ struct SparseTimesDense {
   };
 
   [[nodiscard]] const float* Right(int slab, int chunk) {
-    const Cut& cols = slabs[slab];
+    const Slice& cols = slabs[slab];
     float* out = right.data();
     for (const float* row : DenseRows(cols, chunks[chunk])) {
       CopyIntoSlab(out, row + cols.first, cols.count);
@@ -230,15 +231,15 @@ struct SparseTimesDense {
     return right.data();
   }
 
-  [[nodiscard]] const float* CommonFactors(const Cut& /*chunk*/) const { return ones.data(); }
+  [[nodiscard]] const float* CommonValues(const Slice& /*chunk*/) const { return ones.data(); }
 
-  void Finish(const Cut& batch, const Cut& slab, float* sums, const float* common) const {
+  void Finish(const Slice& batch, const Slice& slab, float* sums, const float* common) const {
     for (ptrdiff_t i = 0; sparsity.has_baseline && i < batch.count; ++i) {
       const auto add = [scale = sparsity.baseline[batch.first + i]](auto d, auto own, auto shared)
                            HWY_ATTR { return hn::MulAdd(hn::Set(d, scale), shared, own); };
       Map(sums + i * kSlab, slab.count, add, sums + i * kSlab, common);
     }
-    const auto part = [&](const Cut& results, const Cut& sources) {
+    const auto part = [&](const Slice& results, const Slice& sources) {
       return gradient.Rows(results.first, results.count)
           .Cols(sources.tap * width + sources.first, sources.count);
     };
@@ -249,20 +250,22 @@ struct SparseTimesDense {
     AddRows(part(slab, batch), static_cast<float*>(turned.data()), height);
   }
 
-  void PrefetchLeft(Prefetcher& prefetcher, const Cut& batch, const Cut& chunk) const {
+  void PrefetchLeft(Prefetcher& prefetcher, const Slice& batch, const Slice& chunk) const {
     Prefetch(prefetcher, SparseRows(batch, chunk), batch);
   }
   void PrefetchRight(Prefetcher& prefetcher, int slab, int chunk) const {
     Prefetch(prefetcher, DenseRows(slabs[slab], chunks[chunk]), slabs[slab]);
   }
   // It is added to so seldom.
-  static void PrefetchResult(Prefetcher& /*prefetcher*/, const Cut& /*batch*/,
-                             const Cut& /*slab*/) {}
+  static void PrefetchResult(Prefetcher& /*prefetcher*/, const Slice& /*batch*/,
+                             const Slice& /*slab*/) {}
 
-  [[nodiscard]] std::span<const float* const> SparseRows(const Cut& cols, const Cut& chunk) const {
+  [[nodiscard]] std::span<const float* const> SparseRows(const Slice& cols,
+                                                         const Slice& chunk) const {
     return sources_are_sparse ? lists.Sources(cols.tap, chunk) : lists.Results(chunk);
   }
-  [[nodiscard]] std::span<const float* const> DenseRows(const Cut& cols, const Cut& chunk) const {
+  [[nodiscard]] std::span<const float* const> DenseRows(const Slice& cols,
+                                                        const Slice& chunk) const {
     return sources_are_sparse ? lists.Results(chunk) : lists.Sources(cols.tap, chunk);
   }
 
@@ -271,7 +274,7 @@ struct SparseTimesDense {
   bool sources_are_sparse;
   CuSubMatrix gradient;
   int width;  // Of a tap.
-  std::vector<Cut> chunks, slabs;
+  std::vector<Slice> chunks, slabs;
   std::vector<float> ones = std::vector<float>(kChunk, 1);
   alignas(sizeof(float) * kCacheLineFloats) std::array<float, kSlabChunk> right;
 };
@@ -288,17 +291,17 @@ inline void AddTapsGradientSkipping(const Groups& grouped, const Sparsity& spars
   const int64_t cost =
       Size(grouped.groups) * static_cast<int64_t>(Area(gradient)) / sparse_cols / kLanes;
   threads.Split(sparse_cols, Band::kRows, cost, [&](int begin, int end) HWY_ATTR {
-    const std::vector<Cut> batches = BatchesOf(sources_are_sparse ? taps : 1, begin, end);
-    for (const Cut& part : CutsOf(1, 0, Size(grouped.groups), kMostGroups, kChunk)) {
-      SparseTimesDense product{
+    const std::vector<Slice> batches = BatchesOf(sources_are_sparse ? taps : 1, begin, end);
+    for (const Slice& part : SlicesOf(1, 0, Size(grouped.groups), kMostGroups, kChunk)) {
+      SparseTimesDense problem{
           sparsity,
           lists,
           sources_are_sparse,
           gradient,
           width,
-          CutsOf(1, part.first, part.end(), kChunk, kLanes),
+          SlicesOf(1, part.first, part.end(), kChunk, kLanes),
           sources_are_sparse ? SlabsOf(1, gradient.rows()) : SlabsOf(taps, width)};
-      SkippingGemm(product, batches).Run();
+      SkippingGemm(problem, batches).Run();
     }
   });
 }
