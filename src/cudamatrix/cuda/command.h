@@ -16,7 +16,7 @@ namespace jebena::cuda {
 
 struct KernelCall {
   bool operator==(const KernelCall& other) const {
-    return kernel == other.kernel && groups == other.groups && turn == other.turn &&
+    return kernel == other.kernel && groups == other.groups && order == other.order &&
            arguments == other.arguments;
   }
 
@@ -40,7 +40,7 @@ struct KernelCall {
 
   cudaKernel_t kernel;
   int groups;
-  gpu::Turn turn = gpu::Turn::kInOrder;
+  gpu::LaunchOrder order = gpu::LaunchOrder::kSerial;
   std::vector<uint64_t> arguments;  // Each at the start of its word.
   // If there are any, the stream uploads them, and appends their address to the arguments.
   std::vector<gpu::TaskEntry> tasks;

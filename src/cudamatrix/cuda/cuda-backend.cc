@@ -68,9 +68,10 @@ class CudaBackend final : public gpu::GpuBackend {
   }
 
   void LaunchKernel(std::string_view name, int64_t groups,
-                    std::span<const gpu::KernelArgument> arguments, gpu::Turn turn) override {
+                    std::span<const gpu::KernelArgument> arguments,
+                    gpu::LaunchOrder order) override {
     KernelCall call = CallOf(name, groups);
-    call.turn = turn;
+    call.order = order;
     call.arguments.reserve(arguments.size());
     for (const gpu::KernelArgument& argument : arguments) {
       std::visit(Overloaded{[&](Buffer* buffer) { call.Append(AddressOfBuffer(buffer)); },

@@ -15,7 +15,7 @@ cudaKernel_t KernelOf(const Command& command) {
 bool CanStandFor(const Command& node, const Command& command) {
   return KernelOf(node) == KernelOf(command) &&
          (KernelOf(node) == nullptr ||
-          std::get<KernelCall>(node).turn == std::get<KernelCall>(command).turn);
+          std::get<KernelCall>(node).order == std::get<KernelCall>(command).order);
 }
 
 cudaGraphNode_t LastCapturedNode(cudaStream_t stream) {

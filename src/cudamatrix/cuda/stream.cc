@@ -46,7 +46,7 @@ cudaStream_t Stream::Flushed() {
   return stream_.get();
 }
 
-// In one copy, which takes its turn after the kernels that read the tasks before.
+// In one copy, which is queued after the kernels that read the tasks before.
 void Stream::UploadTasks(std::span<Command> commands) {
   std::vector<gpu::TaskEntry> all;
   std::vector<std::pair<KernelCall*, size_t>> readers;
@@ -127,16 +127,16 @@ cudaStream_t Stream::Launch(const Command& command) {
     return stream_.get();
   }
   const auto& call = std::get<KernelCall>(command);
-  const bool is_aside = call.turn == gpu::Turn::kAside;
-  cudaStream_t stream = is_aside ? side_stream_.get() : stream_.get();
-  if (is_aside) Check(cudaEventRecord(forked_.get(), stream_.get()), kWhat);
-  if (call.turn != gpu::Turn::kInOrder)
-    Check(cudaStreamWaitEvent(stream, (is_aside ? forked_ : rejoined_).get()), kWhat);
+  const bool forks = call.order == gpu::LaunchOrder::kFork;
+  cudaStream_t stream = forks ? side_stream_.get() : stream_.get();
+  if (forks) Check(cudaEventRecord(forked_.get(), stream_.get()), kWhat);
+  if (call.order != gpu::LaunchOrder::kSerial)
+    Check(cudaStreamWaitEvent(stream, (forks ? forked_ : joined_).get()), kWhat);
   const cudaKernelNodeParams parameters = call.Parameters(addresses_);
   Check(cudaLaunchKernel(parameters.func, parameters.gridDim, parameters.blockDim,
                          parameters.kernelParams, 0, stream),
         kWhat);
-  if (is_aside) Check(cudaEventRecord(rejoined_.get(), stream), kWhat);
+  if (forks) Check(cudaEventRecord(joined_.get(), stream), kWhat);
   return stream;
 }
 

@@ -1,4 +1,4 @@
-// The stream that all work takes its turn on, and the memory that is taken in its order.
+// The stream that all work is queued on, and its stream-ordered memory.
 #pragma once
 
 #include <optional>
@@ -49,9 +49,9 @@ class Stream {
   cudaStream_t Launch(const Command& command);
 
   OwnedStream stream_;
-  OwnedStream side_stream_ = MakeStream();  // For kernels that are launched aside.
+  OwnedStream side_stream_ = MakeStream();  // For kernels that fork.
   Event forked_ = MakeEvent();
-  Event rejoined_ = MakeEvent();
+  Event joined_ = MakeEvent();
   Uploader uploader_{stream_.get()};
   Downloader downloader_{stream_.get()};
   std::optional<cudaMemPool_t> pool_;  // Virtual GPUs may have none.

@@ -19,7 +19,7 @@ struct Rows {
 
 // The destination of an upload is usually still in use by queued work. So the bytes go through
 // pinned memory into a staging area on the GPU, on a stream of their own, while that work runs;
-// only the short copy from there takes its turn. Two such areas are filled in alternation.
+// only the short copy from there is on the work stream. Two such areas are filled in alternation.
 class Uploader {
  public:
   explicit Uploader(cudaStream_t stream) : work_stream_(stream) {}

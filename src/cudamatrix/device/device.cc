@@ -48,39 +48,39 @@ struct Choice {
 };
 
 // How long to wait for a GPU that other jobs hold.
-struct Patience {
+struct RetryPolicy {
   std::chrono::seconds pause{0};
   bool is_endless = false;
 };
 
 // A job that is just ending may still hold a GPU, so even `optional` asks twice.
-Patience PatienceOf(std::string_view use_gpu) {
+RetryPolicy RetryPolicyOf(std::string_view use_gpu) {
   if (use_gpu == "wait") return {std::chrono::seconds(5), true};
   return {std::chrono::seconds(use_gpu == "yes" ? 20 : 2)};
 }
 
 std::optional<int> AwaitGpu(const DeviceFamily& family, std::span<const int> candidates,
-                            const Patience& patience) {
+                            const RetryPolicy& retry) {
   std::optional<int> index = TakeGpu(family, candidates);
-  if (index || patience.pause.count() == 0) return index;
-  Log("No GPU is free; asking again {} {} s", patience.is_endless ? "every" : "in",
-      patience.pause.count());
+  if (index || retry.pause.count() == 0) return index;
+  Log("No GPU is free; asking again {} {} s", retry.is_endless ? "every" : "in",
+      retry.pause.count());
   do {
-    std::this_thread::sleep_for(patience.pause);
+    std::this_thread::sleep_for(retry.pause);
     index = TakeGpu(family, candidates);
-  } while (!index && patience.is_endless);
+  } while (!index && retry.is_endless);
   return index;
 }
 
 // Looks for a device that is free and passes its check, and notes why others are not used.
 class Search {
  public:
-  Search(const DeviceSetup& wanted, const Patience& patience, const DeviceOptions& options)
-      : wanted_(wanted), patience_(patience), checks_(options.checks_first_use) {}
+  Search(const DeviceSetup& wanted, const RetryPolicy& retry, const DeviceOptions& options)
+      : wanted_(wanted), retry_(retry), checks_(options.checks_first_use) {}
 
   std::optional<Choice> Among(const DeviceFamily& family, std::vector<int> candidates) {
     while (!candidates.empty()) {
-      const std::optional<int> index = AwaitGpu(family, candidates, patience_);
+      const std::optional<int> index = AwaitGpu(family, candidates, retry_);
       all_are_taken_ = !index;
       if (!index) break;
       if (std::optional<Choice> choice = Checked(family, *index)) {
@@ -120,7 +120,7 @@ class Search {
   }
 
   DeviceSetup wanted_;
-  Patience patience_;
+  RetryPolicy retry_;
   bool checks_;
   bool all_are_taken_ = false;
   std::vector<std::string> faults_;
@@ -141,7 +141,7 @@ Choice ChooseNamed(std::string_view id, const DeviceSetup& wanted, const DeviceO
             count - 1);
     candidates = {index};
   }
-  Search search(wanted, options.use_gpu == "wait" ? PatienceOf("wait") : Patience{}, options);
+  Search search(wanted, options.use_gpu == "wait" ? RetryPolicyOf("wait") : RetryPolicy{}, options);
   if (std::optional<Choice> choice = search.Among(family, candidates)) return *choice;
   throw Error("{}", search.Obstacle());
 }
@@ -162,7 +162,7 @@ Choice Choose(const DeviceOptions& options, const DeviceSetup& wanted) {
     return WithContext("device " + Quote(id), [&] { return ChooseNamed(id, wanted, options); });
   }
   const bool wishes = use_gpu == "optional" || (use_gpu.empty() && options.prefers_gpu);
-  Search search(wanted, PatienceOf(use_gpu), options);
+  Search search(wanted, RetryPolicyOf(use_gpu), options);
   std::vector<std::string> absences;
   if (insists || (wishes && MachineMayHaveGpu())) {
     for (const std::string_view name : kGpuFamilies) {

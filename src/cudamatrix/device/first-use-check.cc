@@ -59,7 +59,7 @@ class Check {
   Check(const DeviceFamily& family, int index, Checking checking)
       : family_(family), index_(index), checking_(checking), verdicts_(family.devices()[index]) {}
 
-  Verdict Judge(std::string_view part, const DeviceSetup& setup, Work work) {
+  Verdict VerdictOn(std::string_view part, const DeviceSetup& setup, Work work) {
     if (checking_ == Checking::kOnFirstUse) {
       if (std::optional<Verdict> known = verdicts_.Find(part)) return *known;
       if (!std::exchange(has_begun_, true)) {
@@ -74,7 +74,7 @@ class Check {
   // Of a path without which the device can still be used. Nothing if it has none.
   std::optional<std::string> Fault(std::string_view part, const DeviceSetup& setup, Work work) {
     try {
-      const Verdict verdict = Judge(part, setup, work);
+      const Verdict verdict = VerdictOn(part, setup, work);
       if (!verdict.difference) return std::nullopt;
       return "it computed " + *verdict.difference;
     } catch (const Error& error) {
@@ -112,7 +112,8 @@ std::vector<std::string> CheckDevice(const DeviceFamily& family, int index, Devi
                                      Checking checking) {
   Check check(family, index, checking);
   DeviceSetup passed = Check::Plain();
-  if (const Verdict verdict = check.Judge("kernels", passed, TryEveryKernel); verdict.difference) {
+  if (const Verdict verdict = check.VerdictOn("kernels", passed, TryEveryKernel);
+      verdict.difference) {
     throw Error("it computed {}; nnet-devices --check tries it again", *verdict.difference);
   }
 

@@ -14,11 +14,11 @@
 namespace jebena {
 namespace {
 
-// A place is a name among Linux's abstract sockets: all users see it, it needs no file, and it ends
+// A slot is a name among Linux's abstract sockets: all users see it, it needs no file, and it ends
 // with its process. Nothing listens there. False if another process has it.
-bool HoldPlace(const DeviceInfo& gpu, uint64_t place) {
+bool LockSlot(const DeviceInfo& gpu, uint64_t slot) {
   sockaddr_un address{.sun_family = AF_UNIX};
-  fmt::format("jebena-gpu-{:016x}-{}", DeriveSeed(0, gpu.identity), place)
+  fmt::format("jebena-gpu-{:016x}-{}", DeriveSeed(0, gpu.identity), slot)
       .copy(&address.sun_path[1], sizeof(address.sun_path) - 1);
   const int holder = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
   if (bind(holder, reinterpret_cast<const sockaddr*>(&address), sizeof(address)) == 0) return true;
@@ -28,18 +28,18 @@ bool HoldPlace(const DeviceInfo& gpu, uint64_t place) {
 }
 
 // The workers of one training share a GPU only if they must.
-bool HoldForTraining(const DeviceInfo& gpu) {
+bool LockForTraining(const DeviceInfo& gpu) {
   const char* training = std::getenv("PMIX_NAMESPACE");
-  return training == nullptr || HoldPlace(gpu, DeriveSeed(0, training));
+  return training == nullptr || LockSlot(gpu, DeriveSeed(0, training));
 }
 
 struct Offer {
-  [[nodiscard]] double Worth() const { return free_fraction / (jobs + 1) - (has_fellow ? 1 : 0); }
+  [[nodiscard]] double Score() const { return free_fraction / (jobs + 1) - (has_peer ? 1 : 0); }
 
   int index;
   double free_fraction;
   int jobs = 0;
-  bool has_fellow = false;  // Another worker of the same training.
+  bool has_peer = false;  // Another worker of the same training.
 };
 
 }  // namespace
@@ -57,10 +57,10 @@ std::optional<int> TakeGpu(const DeviceFamily& family, std::span<const int> cand
     if (candidates.size() > 1) plug_in.Leave(index);
   }
   while (!offers.empty()) {
-    const auto best = std::ranges::max_element(offers, {}, &Offer::Worth);
-    if (!HoldPlace(family.devices()[best->index], best->jobs++)) continue;
-    if (!best->has_fellow && !HoldForTraining(family.devices()[best->index])) {
-      best->has_fellow = true;
+    const auto best = std::ranges::max_element(offers, {}, &Offer::Score);
+    if (!LockSlot(family.devices()[best->index], best->jobs++)) continue;
+    if (!best->has_peer && !LockForTraining(family.devices()[best->index])) {
+      best->has_peer = true;
       continue;
     }
     if (plug_in.Take(best->index)) return best->index;

@@ -1,5 +1,5 @@
 // Spreads the jobs of a machine over its GPUs. Free memory alone cannot do that, since jobs that
-// start together all see the same, so each job also holds a numbered place on its GPU.
+// start together all see the same, so each job also locks a numbered slot of its GPU.
 #pragma once
 
 #include <optional>

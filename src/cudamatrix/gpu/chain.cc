@@ -6,11 +6,12 @@
 namespace jebena::gpu {
 namespace {
 
-void EnqueueNumerator(Launcher& gpu, Scratch& scratch, const op::ForwardBackward& op, Turn turn) {
+void EnqueueNumerator(Launcher& gpu, Scratch& scratch, const op::ForwardBackward& op,
+                      LaunchOrder order) {
   const CuGraph& graph = op.graph;
   const CuSubMatrix work = scratch.Matrix(1, op.values);
   const CuSubMatrix spare = scratch.Matrix(3, graph.states);
-  gpu.Kernel("numerator", {op.sequences.count, graph.states, op.sequences.count, turn}, op.out,
+  gpu.Kernel("numerator", {op.sequences.count, graph.states, op.sequences.count, order}, op.out,
              op.posteriors, op.in, op.final_weights, graph.entering, graph.leaving, graph.emitting,
              op.sequences, op.layers, work, spare);
 }
@@ -21,11 +22,11 @@ class Denominator {
   Denominator(Launcher& gpu, const op::LeakyForwardBackward& op)
       : gpu_(gpu), op_(op), scratch_(gpu.backend()) {}
 
-  void Enqueue(Turn last_turn) {
+  void Enqueue(LaunchOrder last_order) {
     Forward();
     if (!op_.posteriors.empty()) Backward();
     Grid grid = EachRow(sequences_, pdfs_);
-    grid.turn = last_turn;
+    grid.order = last_order;
     gpu_.Kernel("denominator_results", grid, op_.out, totals_, op_.posteriors, op_.sequences,
                 op_.leak);
   }
@@ -108,11 +109,11 @@ class Denominator {
 
 void Enqueue(Launcher& gpu, const op::ForwardBackward& op) {
   Scratch scratch(gpu.backend());
-  EnqueueNumerator(gpu, scratch, op, Turn::kInOrder);
+  EnqueueNumerator(gpu, scratch, op, LaunchOrder::kSerial);
 }
 
 void Enqueue(Launcher& gpu, const op::LeakyForwardBackward& op) {
-  Denominator(gpu, op).Enqueue(Turn::kInOrder);
+  Denominator(gpu, op).Enqueue(LaunchOrder::kSerial);
 }
 
 // The numerator has only a group for each sequence, which leaves room for the denominator.
@@ -122,8 +123,8 @@ void Enqueue(Launcher& gpu, const op::ChainForwardBackward& op) {
                         (backend.tally() != nullptr && backend.tally()->measures_time);
   if (is_timed) return op.Decompose(gpu.backend());
   Scratch scratch(gpu.backend());
-  EnqueueNumerator(gpu, scratch, op.numerator, Turn::kAside);
-  Denominator(gpu, op.denominator).Enqueue(Turn::kRejoining);
+  EnqueueNumerator(gpu, scratch, op.numerator, LaunchOrder::kFork);
+  Denominator(gpu, op.denominator).Enqueue(LaunchOrder::kJoin);
 }
 
 void Enqueue(Launcher& gpu, const op::ChainDerivatives& op) {

@@ -3,10 +3,10 @@
 #include <chrono>
 
 #include "cudamatrix/device-cache.h"
-#include "cudamatrix/gpu/assembly.h"
 #include "cudamatrix/gpu/batch-norm.h"
 #include "cudamatrix/gpu/chain.h"
 #include "cudamatrix/gpu/convolution.h"
+#include "cudamatrix/gpu/copy-fusion.h"
 #include "cudamatrix/gpu/fused.h"
 #include "cudamatrix/gpu/primitives.h"
 #include "cudamatrix/gpu/tasks.h"

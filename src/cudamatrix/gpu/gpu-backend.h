@@ -26,8 +26,8 @@ inline int64_t BytesOf(const op::Gemm& op) {
 // A buffer may be null.
 using KernelArgument = std::variant<Buffer*, int32_t, int64_t, float>;
 
-// A kernel that is launched aside may run beside those after it, up to the one that rejoins it.
-enum class Turn { kInOrder, kAside, kRejoining };
+// A kernel that forks onto a side stream may run beside those after it, up to the one that joins.
+enum class LaunchOrder { kSerial, kFork, kJoin };
 
 class GpuBackend : public Backend {
  public:
@@ -35,7 +35,7 @@ class GpuBackend : public Backend {
 
   // Runs `groups` groups of kThreads threads.
   virtual void LaunchKernel(std::string_view name, int64_t groups,
-                            std::span<const KernelArgument> arguments, Turn turn) = 0;
+                            std::span<const KernelArgument> arguments, LaunchOrder order) = 0;
   virtual void LaunchTasks(std::string_view kernel, const TaskTable& table) = 0;
   [[nodiscard]] virtual int MostBuffersOfTasks() const = 0;
   // Its operands are of one type, and its result is f32 or of theirs. With a batch, the GEMMs must

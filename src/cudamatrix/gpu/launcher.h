@@ -17,7 +17,7 @@ struct Grid {
   int rows;
   int cols;
   int64_t groups;
-  Turn turn = Turn::kInOrder;
+  LaunchOrder order = LaunchOrder::kSerial;
 };
 
 inline Grid EachElement(int rows, int cols) {
@@ -94,7 +94,7 @@ class Launcher {
     bytes_ = 0;
     (Pass(arguments), ...);
     backend_.Tallied(name, grid.groups, bytes_,
-                     [&] { backend_.LaunchKernel(name, grid.groups, arguments_, grid.turn); });
+                     [&] { backend_.LaunchKernel(name, grid.groups, arguments_, grid.order); });
   }
 
  private:

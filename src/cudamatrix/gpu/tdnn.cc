@@ -1,6 +1,6 @@
 #include "cudamatrix/gpu/tdnn.h"
 
-#include "cudamatrix/gpu/assembly.h"
+#include "cudamatrix/gpu/copy-fusion.h"
 #include "cudamatrix/gpu/taps.h"
 #include "cudamatrix/gpu/tasks.h"
 #include "cudamatrix/scratch.h"
@@ -241,12 +241,12 @@ class Launches {
   Scratch scratch_;
   Precision precision_;
   ElementType type_ = ElementType::kFloat32;  // Of the GEMMs' operands.
-  Assembly before_;
+  CopyFusion before_;
   std::vector<op::Fused> with_epilogues_;
   std::vector<op::Gemm> gemms_;
   std::vector<op::Task> edges_;
   std::vector<op::Task> row_sums_;
-  Assembly after_;
+  CopyFusion after_;
 };
 
 }  // namespace

@@ -125,7 +125,8 @@ class OpenClBackend final : public gpu::GpuBackend {
 
   // The one queue runs everything in order.
   void LaunchKernel(std::string_view name, int64_t groups,
-                    std::span<const gpu::KernelArgument> arguments, gpu::Turn /*turn*/) override {
+                    std::span<const gpu::KernelArgument> arguments,
+                    gpu::LaunchOrder /*order*/) override {
     Checked([&] {
       cl::Kernel& kernel = KernelNamed(name);
       for (cl_uint i = 0; i < arguments.size(); ++i) {
@@ -150,7 +151,7 @@ class OpenClBackend final : public gpu::GpuBackend {
     std::vector<gpu::KernelArgument> arguments = {Size(table.entries), 0, &entries};
     for (int i = 0; i < MostBuffersOfTasks(); ++i)
       arguments.emplace_back(i < Size(table.buffers) ? table.buffers[i] : nullptr);
-    LaunchKernel(kernel, table.groups, arguments, gpu::Turn::kInOrder);
+    LaunchKernel(kernel, table.groups, arguments, gpu::LaunchOrder::kSerial);
   }
 
   [[nodiscard]] int MostBuffersOfTasks() const override { return 12; }  // As in kernels/tasks.cl.

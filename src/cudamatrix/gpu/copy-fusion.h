@@ -1,4 +1,4 @@
-// Turns a run of copies into few launches, mostly one. It works out what each place holds in the
+// Fuses a run of copies into few launches, mostly one. It works out what each place holds in the
 // end, as a sum of what was in memory at the start.
 #pragma once
 
@@ -9,7 +9,7 @@
 
 namespace jebena::gpu {
 
-class Assembly {
+class CopyFusion {
  public:
   // The writes take effect in order.
   void Write(const op::ScaledCopy& copy);
@@ -47,9 +47,9 @@ class Assembly {
 };
 
 inline void Enqueue(Launcher& gpu, const op::Copies& op) {
-  Assembly assembly;
-  for (const op::ScaledCopy& copy : op.copies) assembly.Write(copy);
-  assembly.Enqueue(gpu);
+  CopyFusion fusion;
+  for (const op::ScaledCopy& copy : op.copies) fusion.Write(copy);
+  fusion.Enqueue(gpu);
 }
 
 }  // namespace jebena::gpu

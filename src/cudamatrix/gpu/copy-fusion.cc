@@ -1,4 +1,4 @@
-#include "cudamatrix/gpu/assembly.h"
+#include "cudamatrix/gpu/copy-fusion.h"
 
 #include "cudamatrix/gpu/tasks.h"
 
@@ -10,7 +10,7 @@ constexpr int kMostCells = 64;  // The work of merging grows with their square.
 
 }  // namespace
 
-Assembly::Cell Assembly::Cell::Part(const Block& block) const {
+CopyFusion::Cell CopyFusion::Cell::Part(const Block& block) const {
   const auto part_of = [&](const CuSubMatrix& view) {
     return (view.rows() == 1 ? view : view.Rows(block.row, block.rows)).Cols(block.col, block.cols);
   };
@@ -19,7 +19,7 @@ Assembly::Cell Assembly::Cell::Part(const Block& block) const {
   return part;
 }
 
-op::Map Assembly::Cell::AsMap() const {
+op::Map CopyFusion::Cell::AsMap() const {
   if (terms.empty()) return op::Fill(out, constant);
   if (terms.size() == 1 && constant == 0)
     return {Functor::kMultiply, out, {terms.front().view, terms.front().scale}};
@@ -35,7 +35,7 @@ op::Map Assembly::Cell::AsMap() const {
   return sum;
 }
 
-void Assembly::Write(const op::ScaledCopy& copy) {
+void CopyFusion::Write(const op::ScaledCopy& copy) {
   const bool is_in_place = copy.to == copy.from.view && copy.mode == WriteMode::kOverwrite;
   if (copy.to.empty() || (is_in_place && copy.scale == 1)) return;
   if (Size(cells_) < kMostCells && Merge(copy)) return;
@@ -44,8 +44,8 @@ void Assembly::Write(const op::ScaledCopy& copy) {
 }
 
 // NOLINTNEXTLINE(misc-no-recursion)
-bool Assembly::AddContents(Cell sum, const CuSubMatrix& from, float scale,
-                           std::vector<Cell>& sums) const {
+bool CopyFusion::AddContents(Cell sum, const CuSubMatrix& from, float scale,
+                             std::vector<Cell>& sums) const {
   for (const Cell& cell : cells_) {
     const Overlap overlap(from, cell.out);
     if (!overlap.exists) continue;
@@ -64,7 +64,7 @@ bool Assembly::AddContents(Cell sum, const CuSubMatrix& from, float scale,
   return true;
 }
 
-bool Assembly::Merge(const op::ScaledCopy& copy) {
+bool CopyFusion::Merge(const op::ScaledCopy& copy) {
   std::vector<Cell> added;
   if (copy.from.is_constant) {
     added.push_back({copy.to, copy.scale * copy.from.constant});
@@ -102,12 +102,12 @@ bool Assembly::Merge(const op::ScaledCopy& copy) {
   return true;
 }
 
-void Assembly::EndLaunch() {
+void CopyFusion::EndLaunch() {
   std::vector<op::Task>& maps = launches_.emplace_back();
   for (const Cell& cell : std::exchange(cells_, {})) maps.emplace_back(cell.AsMap());
 }
 
-void Assembly::Enqueue(Launcher& gpu) {
+void CopyFusion::Enqueue(Launcher& gpu) {
   EndLaunch();
   for (const std::vector<op::Task>& maps : std::exchange(launches_, {}))
     EnqueueOneOrMore(gpu, maps);
