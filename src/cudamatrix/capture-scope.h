@@ -8,7 +8,8 @@ namespace jebena {
 
 // Marks work that is likely to come again in much the same form, such as a forward pass. A back end
 // may defer it until this object ends, and then launch it as a whole. Anything is allowed
-// meanwhile, but a copy to or from the host splits the scope in two.
+// meanwhile, but a copy to or from the host splits the scope in two. So uploads belong before it,
+// and downloads after.
 class CaptureScope {
  public:
   // A profiler waits after each step, which leaves nothing to capture.

@@ -12,7 +12,7 @@ class CuRand {
  public:
   CuRand(Backend& backend, uint64_t seed) : backend_(backend), seed_(seed) {}
 
-  // In (0, 1]. On CUDA this is cuRAND's work.
+  // In (0, 1]. On CUDA this is cuRAND's work, which a graph cannot replay.
   void Uniform(const CuSubMatrix& out) const { backend_.Run(op::RandomUniform{out, seed_}); }
 
   // In (low, low + width]. Like masks, it takes one kernel, which a CUDA graph can replay.

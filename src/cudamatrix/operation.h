@@ -2,8 +2,8 @@
 //
 // A vector is a matrix of one row, and a value per row is a matrix of one column. A result may be
 // the very same view as an operand of its shape, except in GEMMs. An operand marked optional is
-// absent when it is empty. Sums are taken in a fixed order, so results repeat. Each operation has a
-// Fits() that says whether its shapes and types agree.
+// absent when it is empty. Sums are taken in a fixed order, without atomics, so results repeat.
+// Each operation has a Fits() that says whether its shapes and types agree.
 #pragma once
 
 #include <variant>

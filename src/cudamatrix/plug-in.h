@@ -1,5 +1,5 @@
-// What a back end's shared library offers. It is loaded only when its devices are wanted, because
-// a GPU runtime costs every program a noticeable time just to start.
+// What a back end's shared library offers. It is loaded only when its devices are wanted, because a
+// GPU runtime costs every program a noticeable time just to start.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,5 @@
-// A SIMD vector of eight floats. A lane holds one frame, or one
-// block of a signal. Lanes never mix, so a result is the same in any lane and on any processor.
+// A SIMD vector of eight floats. A lane holds one frame, or one block of a signal. Lanes never mix,
+// so a result is the same in any lane and on any processor.
 //
 // These are the compiler's vectors and not Highway's, whose library takes as long to load as all
 // the rest of a feature program.

@@ -1,5 +1,5 @@
-// Audio, as an object of files and tables. A file or command of its own may be in any format
-// of audio/; an archive holds WAV. What is written is always 16-bit WAV.
+// Audio, as an object of files and tables. A file or command of its own may be in any format of
+// audio/; an archive holds WAV. What is written is always 16-bit WAV.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,6 @@
-// What the TDNN GEMMs are made of. A *panel* is two vectors' worth of a matrix's columns,
-// stored row after row, so that the innermost loop reads it straight through.
+// What the TDNN GEMMs are made of. A *panel* is two vectors' worth of a matrix's columns, stored
+// row after row, so that the innermost loop reads it straight through. Block sizes go by the
+// instruction set, not by the caches found, so that sums keep their order.
 
 inline constexpr int kPanel = 2 * kLanes;
 

@@ -1,6 +1,6 @@
-// Pieces of rows that are needed soon. They are too short and too many for the hardware
-// prefetcher, so the innermost loop asks for them, a cache line every few steps: in a burst they
-// would stall it.
+// Pieces of rows that are needed soon. They are too short and too many for the hardware prefetcher,
+// so the innermost loop asks for them, a cache line every few steps: in a burst they would stall
+// it.
 class Prefetcher {
  public:
   static constexpr int kStepsPerLine = kIsWide ? 4 : 2;

@@ -1,4 +1,5 @@
-// The operands of a GEMM in 8-bit integers.
+// The operands of a GEMM in 8-bit integers. Weights are rounded once, with a step per output and
+// tap. Each row has its own step and offset, so its result does not depend on the rest of a batch.
 //
 // Without VNNI, products of bytes are summed in 16 bits, which overflow easily, and widening the
 // sums costs as much as the products. So the depth is cut into *runs* of eight, each of which makes
@@ -16,7 +17,8 @@ inline constexpr int kMostWeightSum = INT16_MAX / kTopLevel;
 inline constexpr int kMostDepth = INT32_MAX / INT16_MAX * kQuad - kRun;
 inline constexpr float kLeastStep = std::numeric_limits<float>::min();
 
-// Minima, maxima and integers lose a value that is not finite, and a sum hands it on.
+// Minima, maxima and integers lose a value that is not finite. A sum hands it on, so that such a
+// row gives NaN.
 inline float NanUnlessFinite(float sum) { return sum + 0 * sum; }
 
 // The values are about least + step * level. The levels fill whole runs.

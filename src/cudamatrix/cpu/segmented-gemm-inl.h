@@ -1,4 +1,4 @@
-// The kernel of convolution. Nothing is copied into patches: a block of sums stays in registers
+// The kernel of convolution. There is no im2col: a block of sums stays in registers
 // while it runs over the pieces of the input where they lie.
 
 // A run of the inner dimension, as offsets into the two operands.

@@ -1,6 +1,7 @@
 // A GEMM that skips the zeros of its left operand. Half or more of what leaves a ReLU is zero, and
 // so is the derivative that it passes back. A batch-norm after it only moves those zeros to one
-// value per column, the *baseline*, which is multiplied once for all rows.
+// value per column, the *baseline*, which is multiplied once for all rows. So the time depends on
+// the data, and a weight that is NaN may go unseen where it meets only zeros.
 //
 // Each term that is left costs a load per multiplication, so the right operand must be in the
 // first-level cache: a *chunk* of its depth by a *slab* of its columns at a time.

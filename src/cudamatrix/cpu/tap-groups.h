@@ -1,10 +1,11 @@
-// Finds the convolution in a TDNN GEMM, so that Winograd's algorithm can do it with
-// fewer multiplications.
+// Finds the convolution in a TDNN GEMM, so that Winograd's algorithm can do it with fewer
+// multiplications.
 //
 // A *tap* is a block of the weights' columns. Each row of the result is the sum over the taps of a
 // source row times that block. Where one result reads the rows (a, b) and another (b, c), and so
 // on, they form a *group*: three results of two taps take four products in place of six, and four
-// of three take six in place of twelve.
+// of three take six in place of twelve. The pattern is found in the rows' addresses, so it serves
+// any layout, forward, backward and for the gradient.
 #pragma once
 
 #include <array>

@@ -1,5 +1,5 @@
-// TDNN GEMMs by Winograd's algorithm, on a kernel of our own: a library would need
-// the transformed rows in memory, and would pack the weights anew at every call.
+// TDNN GEMMs by Winograd's algorithm, on a kernel of our own: a library would need the transformed
+// rows in memory, and would pack the weights anew at every call.
 #pragma once
 
 #include "cudamatrix/cpu/threads.h"
@@ -7,7 +7,8 @@
 
 namespace jebena::cpu {
 
-// Of the multiplications. Transforms and sums are always in float.
+// Of the multiplications. Transforms and sums are always in float. Rows are rounded after the
+// transform has mixed them, so in bf16 a frame's error depends on its neighbours in the chunk.
 enum class Arithmetic { kFloat, kBfloat16, kEmulatedBfloat16 };
 
 // False for any other operation, and if the library is the faster way, tile by tile. That depends

@@ -1,5 +1,5 @@
-// Winograd's algorithm: several results of a short filter, with fewer multiplications than
-// they have terms.
+// Winograd's algorithm: several results of a short filter, with fewer multiplications than they
+// have terms.
 #pragma once
 
 #include <array>

@@ -19,7 +19,8 @@ void TryChain(Trial& trial);
 
 // Its results are the same whichever mask is drawn.
 void TryDropout(Trial& trial);
-// The kernels that those leave out, once each: LSTMs, attention, pooling and the rest.
+// The kernels that those leave out, once each: LSTMs, attention, pooling and the rest. A new kernel
+// needs a place here, or a driver could get it wrong unnoticed; a test fails until it has one.
 void TryOtherKernels(Trial& trial);
 
 }  // namespace jebena

@@ -1,6 +1,7 @@
 // The back end of all GPUs, which runs the kernels in kernels/. CUDA and OpenCL each add the little
 // that differs: allocating, copying, launching and multiplying, in order. The host's memory is free
-// again when an upload returns.
+// again when an upload returns. As both share the kernels, PoCL tests nearly all of this without a
+// GPU.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,5 @@
-// The size of a file by its own structure. Decoders silently take what is there, so this is
-// what shows that a file is cut short, or that another follows it.
+// The size of a file by its own structure. Decoders silently take what is there, so this is what
+// shows that a file is cut short, or that another follows it.
 #pragma once
 
 #include <cstdint>

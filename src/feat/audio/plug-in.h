@@ -7,7 +7,6 @@
 #include "feat/audio/flaws.h"
 #include "feat/audio/track.h"
 
-// Appends the audio of a file in memory. Full scale is 1. It opens nothing, and prints
-// nothing.
+// Appends the audio of a file in memory. Full scale is 1. It opens nothing, and prints nothing.
 extern "C" void JebenaDecodeWithFfmpeg(std::string_view file, const char* demuxer,
                                        jebena::Track& track, jebena::AudioFlaws& flaws);
