@@ -18,20 +18,21 @@ struct WorkFailure {
 
 UtteranceTable::UtteranceTable(std::string_view specifier, const Cutting& cutting)
     : cutting_(cutting) {
-  cutting.max_seconds == 0 ? void(whole_.emplace(specifier))
-                           : void(to_cut_.emplace(ReadSpecifier::Parse(specifier)));
+  if (cutting.max_seconds == 0) {
+    whole_.emplace(specifier);
+  } else {
+    to_cut_.emplace(ReadSpecifier::Parse(specifier));
+  }
 }
 
 void UtteranceTable::ForEach(const Work& work) {
+  const auto whole = [&](const std::string& key, const Wave& wave) { work({key, key, wave}); };
+  if (whole_) ForEachEntry(*whole_, whole);
   try {
     if (to_cut_) ForEachPiece(*to_cut_, work);
   } catch (const WorkFailure& failure) {
     std::rethrow_exception(failure.error);
   }
-  if (whole_)
-    ForEachEntry(*whole_, [&](const std::string& key, const Wave& wave) {
-      work({key, key, wave});
-    });
 }
 
 void UtteranceTable::ForEachPiece(TableScanner& table, const Work& work) const {
