@@ -15,8 +15,8 @@ cudaDataType TypeOf(const ColumnMajorGemm::Operand& operand) {
 }
 
 // cuBLAS has the rounding types for f32 operands only.
-cublasComputeType_t ComputeType(const ColumnMajorGemm& gemm) {
-  switch (gemm.a.type == ElementType::kFloat32 ? gemm.precision : Precision::kFloat) {
+cublasComputeType_t ComputeType(const ColumnMajorGemm& p) {
+  switch (p.a.type == ElementType::kFloat32 ? p.precision : Precision::kFloat) {
     case Precision::kTf32:
       return CUBLAS_COMPUTE_32F_FAST_TF32;
     case Precision::kHalf:
@@ -28,11 +28,11 @@ cublasComputeType_t ComputeType(const ColumnMajorGemm& gemm) {
   }
 }
 
-cublasOperation_t OperationOnA(const ColumnMajorGemm& gemm) {
-  return gemm.transpose_a ? CUBLAS_OP_T : CUBLAS_OP_N;
+cublasOperation_t OperationOnA(const ColumnMajorGemm& p) {
+  return p.transpose_a ? CUBLAS_OP_T : CUBLAS_OP_N;
 }
-cublasOperation_t OperationOnB(const ColumnMajorGemm& gemm) {
-  return gemm.transpose_b ? CUBLAS_OP_T : CUBLAS_OP_N;
+cublasOperation_t OperationOnB(const ColumnMajorGemm& p) {
+  return p.transpose_b ? CUBLAS_OP_T : CUBLAS_OP_N;
 }
 
 // Of every column, in bytes. Unless told, the heuristic assumes the most.
@@ -44,29 +44,29 @@ uint32_t Alignment(const ColumnMajorGemm::Operand& operand) {
 
 // A GEMM as cuBLASLt wants it. The descriptors are plain values, with nothing to release.
 struct Matmul {
-  explicit Matmul(const ColumnMajorGemm& gemm) {
-    Check(cublasLtMatmulDescInit(&operation, ComputeType(gemm), CUDA_R_32F), kDescribe);
-    Set(CUBLASLT_MATMUL_DESC_TRANSA, OperationOnA(gemm));
-    Set(CUBLASLT_MATMUL_DESC_TRANSB, OperationOnB(gemm));
-    if (gemm.bias != nullptr) {
+  explicit Matmul(const ColumnMajorGemm& p) {
+    Check(cublasLtMatmulDescInit(&operation, ComputeType(p), CUDA_R_32F), kDescribe);
+    Set(CUBLASLT_MATMUL_DESC_TRANSA, OperationOnA(p));
+    Set(CUBLASLT_MATMUL_DESC_TRANSB, OperationOnB(p));
+    if (p.bias != nullptr) {
       Set(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_BIAS);
-      Set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, gemm.bias);
+      Set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, p.bias);
     }
 
     // A layout has the shape in memory, before any transposition.
-    gemm.transpose_a ? Lay(a, gemm.a, gemm.k, gemm.m) : Lay(a, gemm.a, gemm.m, gemm.k);
-    gemm.transpose_b ? Lay(b, gemm.b, gemm.n, gemm.k) : Lay(b, gemm.b, gemm.k, gemm.n);
-    Lay(c, gemm.addend.value_or(gemm.c), gemm.m, gemm.n);
-    Lay(d, gemm.c, gemm.m, gemm.n);
+    p.transpose_a ? Lay(a, p.a, p.k, p.m) : Lay(a, p.a, p.m, p.k);
+    p.transpose_b ? Lay(b, p.b, p.n, p.k) : Lay(b, p.b, p.k, p.n);
+    Lay(c, p.addend.value_or(p.c), p.m, p.n);
+    Lay(d, p.c, p.m, p.n);
 
     Check(cublasLtMatmulPreferenceInit(&preference), kDescribe);
     Set(CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, kWorkspaceBytes);
     Set(CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK,
         uint32_t{CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE});
-    Set(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, Alignment(gemm.a));
-    Set(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES, Alignment(gemm.b));
-    Set(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, Alignment(gemm.addend.value_or(gemm.c)));
-    Set(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES, Alignment(gemm.c));
+    Set(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, Alignment(p.a));
+    Set(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES, Alignment(p.b));
+    Set(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, Alignment(p.addend.value_or(p.c)));
+    Set(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES, Alignment(p.c));
   }
 
   template <class T>
@@ -123,31 +123,29 @@ bool Blas::CanFuse(const ColumnMajorGemm& gemm) const {
 }
 
 void Blas::Launch(const ColumnMajorGemm& gemm) const {
-  if (gemm.batch > 1) {
-    return Check(cublasGemmStridedBatchedEx(plain_.get(), OperationOnA(gemm), OperationOnB(gemm),
-                                            gemm.m, gemm.n, gemm.k, &gemm.alpha, gemm.a.data,
-                                            TypeOf(gemm.a), gemm.a.leading_dim, gemm.a.batch_stride,
-                                            gemm.b.data, TypeOf(gemm.b), gemm.b.leading_dim,
-                                            gemm.b.batch_stride, &gemm.beta, gemm.c.data,
-                                            TypeOf(gemm.c), gemm.c.leading_dim, gemm.c.batch_stride,
-                                            gemm.batch, ComputeType(gemm), CUBLAS_GEMM_DEFAULT),
-                 "multiply");
-  }
-  if (gemm.bias == nullptr && !gemm.addend) {
+  const ColumnMajorGemm& p = gemm;
+  if (p.batch > 1) {
     return Check(
-        cublasGemmEx(plain_.get(), OperationOnA(gemm), OperationOnB(gemm), gemm.m, gemm.n, gemm.k,
-                     &gemm.alpha, gemm.a.data, TypeOf(gemm.a), gemm.a.leading_dim, gemm.b.data,
-                     TypeOf(gemm.b), gemm.b.leading_dim, &gemm.beta, gemm.c.data, TypeOf(gemm.c),
-                     gemm.c.leading_dim, ComputeType(gemm), CUBLAS_GEMM_DEFAULT),
+        cublasGemmStridedBatchedEx(
+            plain_.get(), OperationOnA(p), OperationOnB(p), p.m, p.n, p.k, &p.alpha, p.a.data,
+            TypeOf(p.a), p.a.leading_dim, p.a.batch_stride, p.b.data, TypeOf(p.b), p.b.leading_dim,
+            p.b.batch_stride, &p.beta, p.c.data, TypeOf(p.c), p.c.leading_dim, p.c.batch_stride,
+            p.batch, ComputeType(p), CUBLAS_GEMM_DEFAULT),
         "multiply");
   }
-  Matmul matmul(gemm);
+  if (p.bias == nullptr && !p.addend) {
+    return Check(cublasGemmEx(plain_.get(), OperationOnA(p), OperationOnB(p), p.m, p.n, p.k,
+                              &p.alpha, p.a.data, TypeOf(p.a), p.a.leading_dim, p.b.data,
+                              TypeOf(p.b), p.b.leading_dim, &p.beta, p.c.data, TypeOf(p.c),
+                              p.c.leading_dim, ComputeType(p), CUBLAS_GEMM_DEFAULT),
+                 "multiply");
+  }
+  Matmul matmul(p);
   const std::optional<cublasLtMatmulAlgo_t> kernel = matmul.FindKernel(fusing_.get());
   JEBENA_CHECK(kernel.has_value());
-  Check(cublasLtMatmul(fusing_.get(), &matmul.operation, &gemm.alpha, gemm.a.data, &matmul.a,
-                       gemm.b.data, &matmul.b, &gemm.beta, gemm.addend.value_or(gemm.c).data,
-                       &matmul.c, gemm.c.data, &matmul.d, &*kernel, workspace_.get(),
-                       kWorkspaceBytes, stream_),
+  Check(cublasLtMatmul(fusing_.get(), &matmul.operation, &p.alpha, p.a.data, &matmul.a, p.b.data,
+                       &matmul.b, &p.beta, p.addend.value_or(p.c).data, &matmul.c, p.c.data,
+                       &matmul.d, &*kernel, workspace_.get(), kWorkspaceBytes, stream_),
         "multiply");
 }
 
