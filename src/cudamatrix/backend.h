@@ -121,7 +121,7 @@ class Backend {
 };
 
 // What --device and --precision chose: where a network runs, and the precision of its layers'
-// GEMMs. All others are f32. A training in bf16 also stores its activations in that.
+// GEMMs; all other GEMMs are f32. A training in bf16 also stores its activations in bf16.
 struct Device {
   Backend& backend;
   Precision precision = Precision::kFloat;

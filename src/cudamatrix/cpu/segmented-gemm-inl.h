@@ -1,5 +1,5 @@
-// The kernel of convolution. There is no im2col: a block of sums stays in registers
-// while it runs over the pieces of the input where they lie.
+// The kernel of convolution. There is no im2col: a block of sums stays in registers while it runs
+// over the pieces of the input where they lie.
 
 // A run of the inner dimension, as offsets into the two operands.
 struct Segment {

@@ -66,7 +66,7 @@ struct SplicedRows {
   bool ends_with_one = false;
 };
 
-// Of a matrix with a column for each of such rows: the one that meets the ones.
+// The bias's column, of weights or a gradient for rows that end with one.
 inline CuSubMatrix LastCol(const CuSubMatrix& matrix) { return matrix.Cols(matrix.cols() - 1, 1); }
 
 // What natural gradient needs to know of some rows: out = rows * directions', and in the vector
