@@ -1,6 +1,6 @@
 #include "cudamatrix/gpu/tdnn.h"
 
-#include "cudamatrix/gpu/assembly.h"
+#include "cudamatrix/gpu/copy-fusion.h"
 #include "cudamatrix/gpu/taps.h"
 #include "cudamatrix/gpu/tasks.h"
 #include "cudamatrix/scratch.h"
@@ -21,8 +21,6 @@ struct Extent {
   int first;
   int cols = 0;
 };
-
-CuSubMatrix LastCol(const CuSubMatrix& matrix) { return matrix.Cols(matrix.cols() - 1, 1); }
 
 // One operation's launches: the copies before, the GEMMs, sums along rows, and the copies after.
 class Launches {
@@ -212,7 +210,7 @@ class Launches {
     if (!op.x.ends_with_one) return;
     const CuSubVector bias = scratch_.Vector(height);
     gpu::Enqueue(gpu_, op::ColumnSums{Functor::kIdentity, bias.AsRow(), {op.y_deriv}});
-    after_.Write(LastCol(op.sum), bias.AsColumn(), op.mode);
+    after_.Write(op::LastCol(op.sum), bias.AsColumn(), op.mode);
   }
 
   void Project(const op::Projection& projection, const CuSubMatrix& rows) {
@@ -225,7 +223,7 @@ class Launches {
   void ProjectStacked(const op::Projection& projection, const op::SplicedRows& x, const Taps& taps,
                       const CuSubMatrix& source) {
     const CuSubVector bias = scratch_.Vector(x.ends_with_one ? projection.out.cols() : 0);
-    before_.Write(bias.AsColumn(), LastCol(projection.directions));
+    before_.Write(bias.AsColumn(), op::LastCol(projection.directions));
     after_.Write(projection.out, OrConstant(bias.AsRow(), 0));
     AddStacked(projection.out, taps, source, projection.directions, Precision::kFloat);
 
@@ -243,12 +241,12 @@ class Launches {
   Scratch scratch_;
   Precision precision_;
   ElementType type_ = ElementType::kFloat32;  // Of the GEMMs' operands.
-  Assembly before_;
+  CopyFusion before_;
   std::vector<op::Fused> with_epilogues_;
   std::vector<op::Gemm> gemms_;
   std::vector<op::Task> edges_;
   std::vector<op::Task> row_sums_;
-  Assembly after_;
+  CopyFusion after_;
 };
 
 }  // namespace

@@ -66,6 +66,9 @@ struct SplicedRows {
   bool ends_with_one = false;
 };
 
+// The bias's column, of weights or a gradient for rows that end with one.
+inline CuSubMatrix LastCol(const CuSubMatrix& matrix) { return matrix.Cols(matrix.cols() - 1, 1); }
+
 // What natural gradient needs to know of some rows: out = rows * directions', and in the vector
 // `squares`, each row's squared length.
 struct Projection {
