@@ -63,13 +63,6 @@ Minibatch MakeMinibatch(const Network& network, Example example) {
   return minibatch;
 }
 
-int OutputDim(const Network& network, std::string_view name) {
-  const int node = network.FindNode(name);
-  Require(node != Network::kNone && network.nodes[node].kind == Node::Kind::kOutput,
-          "the network has no output node {}", Quote(name));
-  return network.Dim(network.nodes[node]);
-}
-
 int OutputNumber(const Minibatch& minibatch, std::string_view name) {
   for (int i = 0; i < Size(minibatch.request.outputs); ++i) {
     if (minibatch.request.outputs[i].name == name) return i;

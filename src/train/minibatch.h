@@ -26,9 +26,6 @@ Minibatch MakeMinibatch(const Network& network, Example example);
 // The same for one io, which is no mask; `mask` is its own, or empty.
 void AddIo(const Network& network, ExampleIo& io, Vector mask, Minibatch& minibatch);
 
-// Throws if the network has no output node of that name.
-int OutputDim(const Network& network, std::string_view name);
-
 // Its place among the outputs of the request. Throws if it has no rows there.
 int OutputNumber(const Minibatch& minibatch, std::string_view name);
 

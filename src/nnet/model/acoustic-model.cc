@@ -14,7 +14,7 @@ int AcousticDim(const Network& network) {
   Require(IsSimple(network),
           R"(the network of an acoustic model needs the nodes "input" and "output", and any )"
           R"(other input must be "ivector")");
-  return network.Dim(network.nodes[network.FindNode("output")]);
+  return network.Dim("output");
 }
 
 void AdaptToNetwork(AcousticModel& model) {

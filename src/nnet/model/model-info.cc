@@ -17,14 +17,6 @@ std::string Dims(const Network& network, const Node& node) {
   return fmt::format(" input-dim={} output-dim={}", component.InputDim(), component.OutputDim());
 }
 
-// -1 if there is no such input.
-int InputDim(const Network& network, std::string_view name) {
-  const int node = network.FindNode(name);
-  return node == Network::kNone || network.nodes[node].kind != Node::Kind::kInput
-             ? -1
-             : network.nodes[node].dim;
-}
-
 }  // namespace
 
 int64_t ParameterCount(const Network& network) {
@@ -51,10 +43,9 @@ std::string DescribeNetwork(const Network& network) {
 std::string DescribeAcousticModel(const AcousticModel& model) {
   const Network& network = model.network;
   const Vector& priors = model.priors;
-  std::string text =
-      fmt::format("input-dim: {}\nivector-dim: {}\nnum-pdfs: {}\nprior-dimension: {}\n",
-                  InputDim(network, "input"), InputDim(network, "ivector"), AcousticDim(network),
-                  priors.size());
+  std::string text = fmt::format(
+      "input-dim: {}\nivector-dim: {}\nnum-pdfs: {}\nprior-dimension: {}\n", network.Dim("input"),
+      TakesIvectors(network) ? network.Dim("ivector") : -1, AcousticDim(network), priors.size());
   if (!priors.empty()) {
     const auto [least, most] = std::ranges::minmax(priors);
     text += fmt::format("prior-sum: {:g}\nprior-min: {:g}\nprior-max: {:g}\n",

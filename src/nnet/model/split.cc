@@ -11,10 +11,9 @@ namespace jebena {
 namespace {
 
 Node& NodeToCutAt(Network& network, std::string_view cut) {
-  const int node = network.FindNode(cut);
-  Require(node != Network::kNone && network.nodes[node].kind == Node::Kind::kComponent,
-          "the network has no component node {}", Quote(cut));
-  return network.nodes[node];
+  Require(network.HasNode(Node::Kind::kComponent, cut), "the network has no component node {}",
+          Quote(cut));
+  return network.nodes[network.FindNode(cut)];
 }
 
 bool ReadsOnlyOwnFrames(const Dataflow& flow) {
@@ -43,12 +42,7 @@ Network LayersAbove(Network network, std::string_view cut, int subsampling) {
   Require(std::ranges::count(network.nodes, Node::Kind::kInput, &Node::kind) == 1 &&
               network.FindNode(cut) != Network::kNone,
           "the layers above {} also read what lies below it", Quote(cut));
-  for (Node& node : network.nodes) {
-    if (node.name == cut) node.name = "input";
-    ForEachSource(node, [&](std::string& name) {
-      if (name == cut) name = "input";
-    });
-  }
+  RenameNode(network, std::string(cut), "input");
   ValidateNetwork(network, "the upper layers");
 
   Require(subsampling == 1 || ReadsOnlyOwnFrames(Dataflow(network)),

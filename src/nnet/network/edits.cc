@@ -82,23 +82,13 @@ void ConvertToFixedAffine(Network& network, ConfigLine& edit) {
   }
 }
 
-void RedirectReaders(Network& network, const std::string& from, const std::string& to) {
-  for (Node& node : network.nodes) {
-    ForEachSource(node, [&](std::string& name) {
-      if (name == from) name = to;
-    });
-  }
-}
-
-void RenameNode(Network& network, ConfigLine& edit) {
+void EditNodeName(Network& network, ConfigLine& edit) {
   const std::string old_name = edit.GetName("old-name");
   const std::string new_name = edit.GetName("new-name");
-  const int node = network.FindNode(old_name);
-  Require(node != Network::kNone, "there is no node {}", Quote(old_name));
+  Require(network.FindNode(old_name) != Network::kNone, "there is no node {}", Quote(old_name));
   Require(network.FindNode(new_name) == Network::kNone, "there is already a node {}",
           Quote(new_name));
-  network.nodes[node].name = new_name;
-  RedirectReaders(network, old_name, new_name);
+  RenameNode(network, old_name, new_name);
 }
 
 void RemoveOutputNodes(Network& network, ConfigLine& edit) {
@@ -147,7 +137,7 @@ void SplitNodes(Network& network, const std::string& component) {
   for (int i = 0; i < Size(network.nodes); ++i) {
     if (network.nodes[i].component != component) continue;
     const std::string name = network.nodes[i].name;
-    RedirectReaders(network, name, name + "_b");
+    RenameNode(network, name, name + "_b");  // For its readers.
     network.nodes[i].name = name + "_a";
     network.nodes[i].component = component + "_a";
     network.nodes.insert(network.nodes.begin() + i + 1, {.kind = Node::Kind::kComponent,
@@ -238,7 +228,7 @@ constexpr auto kDirectives = std::to_array<Directive>({
     {"freeze", EditFreeze},
     {"thaw", EditThaw},
     {"convert-to-fixed-affine", ConvertToFixedAffine},
-    {"rename-node", RenameNode},
+    {"rename-node", EditNodeName},
     {"remove-output-nodes", RemoveOutputNodes},
     {"remove-orphan-nodes", RemoveOrphanNodes},
     {"remove-orphan-components", RemoveOrphanComponents},

@@ -28,6 +28,11 @@ void SetMode(Network& network, bool Traits::*family, Mode mode) {
 int Network::FindNode(std::string_view name) const { return FindByName(nodes, name); }
 int Network::FindComponent(std::string_view name) const { return FindByName(components, name); }
 
+bool Network::HasNode(Node::Kind kind, std::string_view name) const {
+  const int node = FindNode(name);
+  return node != kNone && nodes[node].kind == kind;
+}
+
 const Component& Network::ComponentAt(const Node& node) const {
   return *components.at(FindComponent(node.component)).component;
 }
@@ -42,14 +47,35 @@ int Network::Dim(const Node& node) const {
 }
 
 int Network::Dim(const Descriptor& descriptor) const {
-  return DescriptorDim(descriptor,
-                       [this](const std::string& name) { return Dim(nodes.at(FindNode(name))); });
+  return DescriptorDim(descriptor, [this](const std::string& name) { return Dim(name); });
+}
+
+int Network::Dim(std::string_view node_name) const {
+  const int node = FindNode(node_name);
+  if (node == kNone) throw Error("the network has no node {}", Quote(node_name));
+  return Dim(nodes[node]);
+}
+
+int OutputDim(const Network& network, std::string_view name) {
+  Require(network.HasNode(Node::Kind::kOutput, name), "the network has no output node {}",
+          Quote(name));
+  return network.Dim(name);
 }
 
 bool HasBatchNorm(const Network& network) {
   return std::ranges::any_of(network.components, [](const NamedComponent& named) {
     return named.component->GetTraits().is_batch_norm;
   });
+}
+
+void RenameNode(Network& network, const std::string& from, const std::string& to) {
+  const auto rename = [&](std::string& name) {
+    if (name == from) name = to;
+  };
+  for (Node& node : network.nodes) {
+    rename(node.name);
+    ForEachSource(node, rename);
+  }
 }
 
 void SetBatchNormMode(Network& network, Mode mode) {

@@ -32,6 +32,8 @@ struct Network {
   [[nodiscard]] int FindNode(std::string_view name) const;
   [[nodiscard]] int FindComponent(std::string_view name) const;
 
+  [[nodiscard]] bool HasNode(Node::Kind kind, std::string_view name) const;
+
   // The component that `node` applies, which must exist.
   [[nodiscard]] const Component& ComponentAt(const Node& node) const;
 
@@ -40,12 +42,20 @@ struct Network {
   // The number of columns of a value.
   [[nodiscard]] int Dim(const Node& node) const;
   [[nodiscard]] int Dim(const Descriptor& descriptor) const;
+  // Throws if there is no node of that name.
+  [[nodiscard]] int Dim(std::string_view node_name) const;
 
   std::vector<Node> nodes;
   std::vector<NamedComponent> components;
 };
 
+// Throws if the network has no output node of that name.
+int OutputDim(const Network& network, std::string_view name);
+
 bool HasBatchNorm(const Network& network);
+
+// Its readers follow it.
+void RenameNode(Network& network, const std::string& from, const std::string& to);
 
 enum class Mode { kTraining, kTest };
 

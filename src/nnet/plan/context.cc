@@ -9,11 +9,6 @@
 namespace jebena {
 namespace {
 
-bool Has(const Network& network, Node::Kind kind, std::string_view name) {
-  const int node = network.FindNode(name);
-  return node != Network::kNone && network.nodes[node].kind == kind;
-}
-
 int CommonMultiple(int a, int b) {
   constexpr int64_t kLargestModulus = 1 << 16;
   const int64_t multiple = std::lcm<int64_t>(a, b);
@@ -62,11 +57,13 @@ std::optional<Context> ContextInWindow(const Network& network, const Dataflow& f
 
 bool IsSimple(const Network& network) {
   const auto inputs = std::ranges::count(network.nodes, Node::Kind::kInput, &Node::kind);
-  return Has(network, Node::Kind::kOutput, "output") && Has(network, Node::Kind::kInput, "input") &&
-         (inputs == 1 || TakesIvectors(network));
+  return network.HasNode(Node::Kind::kOutput, "output") &&
+         network.HasNode(Node::Kind::kInput, "input") && (inputs == 1 || TakesIvectors(network));
 }
 
-bool TakesIvectors(const Network& network) { return Has(network, Node::Kind::kInput, "ivector"); }
+bool TakesIvectors(const Network& network) {
+  return network.HasNode(Node::Kind::kInput, "ivector");
+}
 
 bool HasOneRow(const Network& network, std::string_view output_name) {
   const Dataflow flow(network);
