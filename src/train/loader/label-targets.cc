@@ -63,13 +63,24 @@ GeneralMatrix SpreadOverClip(const SparseMatrix& label, const LoadedDraw& piece,
   return GeneralMatrix(std::move(labels));
 }
 
+// Whether the network has one result for a clip, at t = 0. Global pooling has no other. Statistics
+// pooling has one at every time, so there a speaker model is known by its margin softmax.
+bool PoolsClip(const Network& network) {
+  const auto pools = [](const NamedComponent& named) {
+    return named.component->Type() == "StatisticsPoolingComponent";
+  };
+  return HasOneRow(network, "output") ||
+         (network.nodes[network.FindNode("output")].objective == ObjectiveKind::kSoftmax &&
+          std::ranges::any_of(network.components, pools));
+}
+
 class LabelTargets final : public Targets {
  public:
   LabelTargets(const Network& network, const InputOptions& options)
       : network_(network),
         context_(ContextOf(network)),
         is_audio_(options.IsAudio()),
-        is_pooled_(network.nodes[network.FindNode("output")].objective == ObjectiveKind::kSoftmax),
+        is_pooled_(PoolsClip(network)),
         step_(options.subsampling) {}
 
   [[nodiscard]] Minibatch MakeMinibatch(std::span<const LoadedDraw> pieces) override {
@@ -97,7 +108,7 @@ class LabelTargets final : public Targets {
   const Network& network_;
   Context context_;
   bool is_audio_;
-  bool is_pooled_;  // The network gives one row for the clip, at t = 0.
+  bool is_pooled_;
   int step_;
   MatrixCache cache_;
 };

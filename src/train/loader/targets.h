@@ -45,8 +45,7 @@ class Targets {
   [[nodiscard]] virtual Minibatch MakeMinibatch(std::span<const LoadedDraw> pieces) = 0;
 };
 
-// The table has posteriors: one for each output frame of features, or one for a whole clip of
-// audio.
+// The table has posteriors: one for a whole clip or, of features, one for each output frame.
 std::unique_ptr<TargetIndexer> MakeLabelIndexer(const Network& network, const InputOptions& options,
                                                 const std::string& table);
 // The network must outlive the result.
