@@ -169,6 +169,14 @@ def test_a_checkpoint_is_for_its_own_training_but_for_any_number_of_workers(gate
     assert [line["iteration"] for line in metrics(gated, "run")] == ["plan", *range(1, 11), "final"]
 
 
+def test_a_checkpoint_of_another_network_is_refused_though_its_parameters_fit(user):
+    fit = "nnet-fit --optimizer=adamw --num-frames=8"
+    unused = "component name=unused type=NoOpComponent dim=1\n"
+    user.write("longer", unused + PLAIN.format(outputs=2, top="softmax"))
+    user.run(f"nnet-init longer longer.raw && {fit} 0.raw index run && rm run/final.raw")
+    user.stops(f"{fit} longer.raw index run", "run/state", "another network")
+
+
 def test_checkpoints_are_also_written_by_time(gated):
     with Family(gated, f"{FIT} --iterations=1 --checkpoint-interval=0 0.raw index run") as family:
         await_stall(gated)

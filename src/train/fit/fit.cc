@@ -247,6 +247,9 @@ class Training {
                 "it is of another training: {}, and now {}", saved, plan);
         totals_.Sync(archive);
         archive.Sync(previous_);
+        Require(std::ranges::equal(previous_.components, trainer_.network().components, {},
+                                   &NamedComponent::name, &NamedComponent::name),
+                "it is of another network or optimizer");
       }
       trainer_.Sync(scope, archive);
     };
