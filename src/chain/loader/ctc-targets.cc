@@ -55,8 +55,8 @@ class CtcTargets final : public Targets {
         outputs_(OutputDim(network, "output")),
         numerator_(backend) {}
 
-  [[nodiscard]] Minibatch MakeMinibatch(std::span<const LoadedDraw> pieces) override {
-    ChainExample example = WithStoredSupervision(pieces, context_, step_);
+  [[nodiscard]] Minibatch MakeMinibatch(std::span<const LoadedDraw> loaded) override {
+    ChainExample example = WithStoredSupervision(loaded, context_, step_);
     for (const ChainOutput& output : example.outputs) {
       Require(output.supervision.labels == outputs_,
               "the index is for {} outputs, but the network has {}", output.supervision.labels,

@@ -40,8 +40,8 @@ class FlatStartTargets final : public Targets {
         step_(step),
         minibatches_(backend, network, folder + "/den.fst", options) {}
 
-  [[nodiscard]] Minibatch MakeMinibatch(std::span<const LoadedDraw> pieces) override {
-    return minibatches_.Make(network_, WithStoredSupervision(pieces, context_, step_));
+  [[nodiscard]] Minibatch MakeMinibatch(std::span<const LoadedDraw> loaded) override {
+    return minibatches_.Make(network_, WithStoredSupervision(loaded, context_, step_));
   }
 
  private:
@@ -58,14 +58,14 @@ int ShiftOf(const Draw& draw, int step) {
 
 }  // namespace
 
-ChainExample WithStoredSupervision(std::span<const LoadedDraw> pieces, const Context& context,
+ChainExample WithStoredSupervision(std::span<const LoadedDraw> loaded, const Context& context,
                                    int subsampling) {
-  std::vector<ChainExample> examples(pieces.size());
-  for (size_t i = 0; i < pieces.size(); ++i) {
-    const Draw& draw = pieces[i].draw;
-    auto supervision = ReadObject<Supervision>(pieces[i].entry.targets);
+  std::vector<ChainExample> examples(loaded.size());
+  for (size_t i = 0; i < loaded.size(); ++i) {
+    const Draw& draw = loaded[i].draw;
+    auto supervision = ReadObject<Supervision>(loaded[i].entry.targets);
     supervision.frames = Size(draw.chunk.weights);
-    pieces[i].AppendInput(examples[i].inputs, context, ShiftOf(draw, subsampling));
+    loaded[i].AppendInput(examples[i].inputs, context, ShiftOf(draw, subsampling));
     examples[i].outputs.push_back(
         MakeOutput(std::move(supervision), draw.chunk.weights, subsampling));
   }

@@ -11,7 +11,7 @@
 namespace jebena {
 
 // Whole utterances, each with the Supervision that the index has for it.
-ChainExample WithStoredSupervision(std::span<const LoadedDraw> pieces, const Context& context,
+ChainExample WithStoredSupervision(std::span<const LoadedDraw> loaded, const Context& context,
                                    int subsampling);
 
 // It stores each graph composed with normalization.fst, which takes longer than a clip's features.

@@ -7,15 +7,15 @@
 namespace jebena {
 
 Minibatch Dataset::Load(std::span<const Draw> draws) const {
-  std::vector<LoadedDraw> pieces;
+  std::vector<LoadedDraw> loaded;
   for (const Draw& draw : draws) {
     IndexEntry entry = index_.Read(draw.utterance);
     LoadedInput input =
         WithContext("key " + Quote(entry.key), [&] { return inputs_.Load(entry, draw); });
-    pieces.push_back({draw, std::move(entry), std::move(input)});
+    loaded.push_back({draw, std::move(entry), std::move(input)});
   }
-  const std::string origin = "the minibatch of " + Quote(pieces.front().entry.key);
-  Minibatch minibatch = WithContext(origin, [&] { return targets_.MakeMinibatch(pieces); });
+  const std::string origin = "the minibatch of " + Quote(loaded.front().entry.key);
+  Minibatch minibatch = WithContext(origin, [&] { return targets_.MakeMinibatch(loaded); });
   minibatch.origin = origin;
   return minibatch;
 }

@@ -18,20 +18,20 @@ class DistillationTargets final : public Targets {
             WithContext("--distillation", [&] { return OutputDim(network, kDistillationOutput); })),
         weight_(options.distillation / static_cast<float>(dim_)) {}
 
-  [[nodiscard]] Minibatch MakeMinibatch(std::span<const LoadedDraw> pieces) override {
-    Minibatch minibatch = targets_->MakeMinibatch(pieces);
-    if (!pieces.front().input.scrambled) return minibatch;
+  [[nodiscard]] Minibatch MakeMinibatch(std::span<const LoadedDraw> loaded) override {
+    Minibatch minibatch = targets_->MakeMinibatch(loaded);
+    if (!loaded.front().input.scrambled) return minibatch;
     std::vector<ExampleIo> inputs;
     std::vector<Index> outputs;
     SparseMatrix zeros(dim_);
-    for (int i = 0; i < Size(pieces); ++i) {
+    for (int i = 0; i < Size(loaded); ++i) {
       const int n = minibatch.sequences + i;
       const size_t first = inputs.size();
-      LoadedDraw{pieces[i].draw, {}, *pieces[i].input.scrambled}.AppendInput(inputs, context_);
+      LoadedDraw{loaded[i].draw, {}, *loaded[i].input.scrambled}.AppendInput(inputs, context_);
       for (ExampleIo& io : std::span(inputs).subspan(first)) {
         for (Index& index : io.indexes) index.n = n;
       }
-      for (int t = 0; t < pieces[i].draw.chunk.frames; t += step_) {
+      for (int t = 0; t < loaded[i].draw.chunk.frames; t += step_) {
         outputs.push_back({n, t});
         zeros.AppendRow({});
       }

@@ -42,15 +42,15 @@ class LabelIndexer final : public TargetIndexer {
 
 // The clip's own frames get its label. A file's decision is the sum over its frames, so the silence
 // around it must not vote: its target is that all classes are equally likely.
-GeneralMatrix SpreadOverClip(const SparseMatrix& label, const LoadedDraw& piece, int step) {
+GeneralMatrix SpreadOverClip(const SparseMatrix& label, const LoadedDraw& loaded, int step) {
   constexpr int kMaxClassesPerFrame = 16;  // Of more, each frame gets some.
   const int classes = label.cols();
   const int count = std::min(classes, kMaxClassesPerFrame);
-  Random random(DeriveSeed(piece.draw.seed, "labels"));
+  Random random(DeriveSeed(loaded.draw.seed, "labels"));
   SparseMatrix labels(classes);
   std::vector<SparseElement> even(count);
-  for (int t = 0; t < piece.draw.chunk.frames; t += step) {
-    if (t + step > piece.input.first_own_frame && t < piece.input.end_own_frame) {
+  for (int t = 0; t < loaded.draw.chunk.frames; t += step) {
+    if (t + step > loaded.input.first_own_frame && t < loaded.input.end_own_frame) {
       labels.AppendRow(label.Row(0));
       continue;
     }
@@ -83,26 +83,26 @@ class LabelTargets final : public Targets {
         is_pooled_(PoolsClip(network)),
         step_(options.subsampling) {}
 
-  [[nodiscard]] Minibatch MakeMinibatch(std::span<const LoadedDraw> pieces) override {
-    std::vector<Example> examples(pieces.size());
-    for (size_t i = 0; i < pieces.size(); ++i) {
-      pieces[i].AppendInput(examples[i].ios, context_);
-      examples[i].ios.push_back(OutputOf(pieces[i]));
+  [[nodiscard]] Minibatch MakeMinibatch(std::span<const LoadedDraw> loaded) override {
+    std::vector<Example> examples(loaded.size());
+    for (size_t i = 0; i < loaded.size(); ++i) {
+      loaded[i].AppendInput(examples[i].ios, context_);
+      examples[i].ios.push_back(OutputOf(loaded[i]));
     }
     return jebena::MakeMinibatch(network_, MergeExamples(examples));
   }
 
  private:
-  ExampleIo OutputOf(const LoadedDraw& piece) {
-    const std::string& location = piece.entry.targets;
+  ExampleIo OutputOf(const LoadedDraw& loaded) {
+    const std::string& location = loaded.entry.targets;
     const MatrixCache::Pointer stored =
         is_audio_ ? std::make_shared<const GeneralMatrix>(ReadObject<GeneralMatrix>(location))
                   : cache_.Read(location);
     Require(stored->sparse() != nullptr && (!is_audio_ || stored->rows() == 1),
             "{}: the index was made with other options", location);
-    if (stored->rows() > 1) return CutOutput(*stored, piece.draw.chunk, step_);
+    if (stored->rows() > 1) return CutOutput(*stored, loaded.draw.chunk, step_);
     if (is_pooled_) return MakeIo("output", *stored, 0, step_);
-    return MakeIo("output", SpreadOverClip(*stored->sparse(), piece, step_), 0, step_);
+    return MakeIo("output", SpreadOverClip(*stored->sparse(), loaded, step_), 0, step_);
   }
 
   const Network& network_;

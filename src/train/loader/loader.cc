@@ -2,11 +2,11 @@
 
 namespace jebena {
 
-Loader::Loader(const Dataset& dataset, Sampler& sampler, Share share, int64_t first_step,
+Loader::Loader(const Dataset& dataset, Sampler& sampler, Sharding sharding, int64_t first_step,
                int threads)
     : dataset_(dataset),
       sampler_(sampler),
-      share_(share),
+      sharding_(sharding),
       depth_(2 * threads + 2),
       next_to_take_(first_step),
       next_to_begin_(first_step) {
@@ -35,7 +35,7 @@ void Loader::Work() {
     std::packaged_task<Shard()> task([this, draws = sampler_.At(next_to_begin_)] {
       Shard shard{.sequences = Size(draws)};
       for (const Draw& draw : draws) shard.frames += draw.chunk.frames;
-      const std::vector<Draw> own = ShardOf(draws, share_.rank, share_.workers);
+      const std::vector<Draw> own = ShardOf(draws, sharding_.rank, sharding_.workers);
       if (!own.empty()) shard.minibatch = dataset_.Load(own);
       return shard;
     });

@@ -25,13 +25,14 @@ struct Shard {
 
 class Loader {
  public:
-  struct Share {
+  struct Sharding {
     int rank = 0;
     int workers = 1;
   };
 
   // While this lives, nothing else may call the sampler's At().
-  Loader(const Dataset& dataset, Sampler& sampler, Share share, int64_t first_step, int threads);
+  Loader(const Dataset& dataset, Sampler& sampler, Sharding sharding, int64_t first_step,
+         int threads);
   Loader(const Loader&) = delete;
   Loader& operator=(const Loader&) = delete;
   ~Loader();
@@ -44,7 +45,7 @@ class Loader {
 
   const Dataset& dataset_;
   Sampler& sampler_;
-  Share share_;
+  Sharding sharding_;
   int depth_;  // The most steps that are begun and not yet taken.
 
   std::mutex mutex_;

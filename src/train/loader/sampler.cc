@@ -118,8 +118,9 @@ std::vector<Draw> Sampler::At(int64_t step) {
 
 // A long utterance gives only some of its chunks, so that a few cannot fill the sample.
 std::vector<Draw> Sampler::Sample(int64_t frames, Variation variation) const {
+  constexpr int kChunksPerUtterance = 32;  // Unless there are too few utterances for that.
   const int most_each =
-      std::max<int>(kMinibatchesPerPool, static_cast<int>(frames / index_.size()));
+      std::max<int>(kChunksPerUtterance, static_cast<int>(frames / index_.size()));
   Random random(DeriveSeed(options_.seed, "sample"));
   std::vector<Draw> draws;
   for (const int utterance : Shuffled(random.Word())) {

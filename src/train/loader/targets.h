@@ -42,7 +42,7 @@ class Targets {
   virtual ~Targets() = default;
 
   // Several threads may call it.
-  [[nodiscard]] virtual Minibatch MakeMinibatch(std::span<const LoadedDraw> pieces) = 0;
+  [[nodiscard]] virtual Minibatch MakeMinibatch(std::span<const LoadedDraw> loaded) = 0;
 };
 
 // The table has posteriors: one for a whole clip or, of features, one for each output frame.
