@@ -196,7 +196,7 @@ void Computer::Run(const Step& step, step::Backward action) {
   if (component.GetTraits().fusion != FusionRole::kGemm) RunCopies();
   BackwardPass pass{MakePass(step.vertex, action, action.out_deriv), Resolve(action.in_deriv),
                     Resolve(action.out_deriv), Resolve(action.window, Step::Direction::kBackward)};
-  pass.fusion.rectifies = action.rectifies;
+  pass.fusion.rectifies = action.input_needs_relu;
   pass.fusion.start = {copies_};
   if (action.sparse_deriv)
     pass.fusion.sparse_deriv = sparse_derivs_.at(*action.sparse_deriv)->view();

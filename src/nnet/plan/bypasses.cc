@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "nnet/plan/fusion.h"
 #include "nnet/plan/lifetimes.h"
+#include "nnet/plan/rewrites.h"
 
 namespace jebena {
 namespace {
@@ -33,14 +33,6 @@ class BypassDelayer {
     return copy != nullptr && copy->mode == WriteMode::kOverwrite ? copy : nullptr;
   }
 
-  [[nodiscard]] step::Backward* BackwardAt(int now, FusionRole role) const {
-    auto* backward = std::get_if<step::Backward>(&plan_.steps[now].action);
-    return backward != nullptr &&
-                   flow_[plan_.steps[now].vertex].component->GetTraits().fusion == role
-               ? backward
-               : nullptr;
-  }
-
   // The one step that reads what the copy at `now` writes, but for a zeroing that it can do
   // without.
   [[nodiscard]] step::Backward* BatchNormAfter(int now, const step::Copy& copy) const {
@@ -48,7 +40,7 @@ class BypassDelayer {
     const bool is_zeroed =
         std::holds_alternative<step::ZeroPaddedRows>(plan_.steps[now + 1].action);
     if (Size(touches) != (is_zeroed ? 3 : 2) || touches[1] != now + 1) return nullptr;
-    step::Backward* backward = BackwardAt(touches.back(), FusionRole::kBatchNorm);
+    auto* backward = ActionAt<step::Backward>(flow_, plan_, touches.back(), FusionRole::kBatchNorm);
     const bool is_training = backward != nullptr && !backward->in.empty();
     return is_training && backward->out_deriv == copy.out ? backward : nullptr;
   }
@@ -75,7 +67,8 @@ class BypassDelayer {
       return !std::holds_alternative<step::Fill>(plan_.steps[touch].action);
     });
     if (batch_norm == nullptr || !std::all_of(touches.begin(), end_of_runs, is_run) ||
-        next == touches.end() || BackwardAt(*next, FusionRole::kGemm) == nullptr)
+        next == touches.end() ||
+        ActionAt<step::Backward>(flow_, plan_, *next, FusionRole::kGemm) == nullptr)
       return;
 
     batch_norm->out_deriv = across->in;

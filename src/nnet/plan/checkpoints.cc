@@ -3,8 +3,8 @@
 #include <map>
 #include <numeric>
 
-#include "nnet/plan/fusion.h"
 #include "nnet/plan/lifetimes.h"
+#include "nnet/plan/rewrites.h"
 
 namespace jebena {
 namespace {

@@ -1,7 +1,7 @@
 #include "nnet/plan/flags.h"
 
 #include "nnet/plan/fixed-shifts.h"
-#include "nnet/plan/spreader.h"
+#include "nnet/plan/slot-propagator.h"
 #include "nnet/plan/time-bounds.h"
 
 namespace jebena {
@@ -33,7 +33,7 @@ FlagTable::FlagTable(const Dataflow& flow, std::span<const SequenceRequest> sequ
       read.ForEachSlot(slot, TimesOf(read), [&](const Slot& source, int) { visit(r, source); });
     }
   };
-  reached_ = Spreader(flow, sources, std::bind_front(&FlagTable::WholeSequences, this))
+  reached_ = SlotPropagator(flow, sources, std::bind_front(&FlagTable::WholeSequences, this))
                  .From(Union(sequences).outputs);
   for (const SlotSet& slots : reached_) flags_.emplace_back(slots.size());
 

@@ -1,8 +1,7 @@
-#include "nnet/plan/fusion.h"
-
 #include <utility>
 
 #include "nnet/plan/lifetimes.h"
+#include "nnet/plan/rewrites.h"
 
 namespace jebena {
 namespace {
@@ -11,9 +10,9 @@ class Fuser {
  public:
   Fuser(const Dataflow& flow, Plan& plan) : flow_(flow), plan_(plan), lives_(Lifetimes(plan)) {}
 
-  void FuseAll(bool gemms_apply_relu) {
+  void FuseAll(const PlanOptions& options) {
     while (next_ < Size(plan_.steps)) {
-      if (!(gemms_apply_relu && FuseGemm()) && !FuseBatchNorm() && !FuseBatchNormBackward() &&
+      if ((options.is_for_gpu || !FuseGemm()) && !FuseBatchNorm() && !FuseBatchNormBackward() &&
           !ShareOutput()) {
         fused_.push_back(plan_.steps[next_++]);
       }
@@ -30,18 +29,13 @@ class Fuser {
   }
 
  private:
-  // Null if the step is of another kind, or of a component with another role.
   template <class Action>
   [[nodiscard]] const Action* At(int now, std::optional<FusionRole> role = std::nullopt) const {
-    if (now >= Size(plan_.steps)) return nullptr;
-    const Action* action = std::get_if<Action>(&plan_.steps[now].action);
-    if (action == nullptr || !role) return action;
-    return flow_[plan_.steps[now].vertex].component->GetTraits().fusion == *role ? action : nullptr;
+    return ActionAt<Action>(flow_, plan_, now, role);
   }
 
   [[nodiscard]] int AfterZeroing(int now, const View& view) const {
-    const auto* zeroing = At<step::ZeroPaddedRows>(now);
-    return zeroing != nullptr && zeroing->out == view ? now + 1 : now;
+    return ZeroesPaddedRows(plan_, now, view) ? now + 1 : now;
   }
 
   // Whether the step turns all of `from` into all of `to`, and nothing else needs the one or has
@@ -190,8 +184,8 @@ class Fuser {
 
 }  // namespace
 
-void Fuse(const Dataflow& flow, Plan& plan, bool gemms_apply_relu) {
-  Fuser(flow, plan).FuseAll(gemms_apply_relu);
+void Fuse(const Dataflow& flow, Plan& plan, const PlanOptions& options) {
+  Fuser(flow, plan).FuseAll(options);
 }
 
 }  // namespace jebena

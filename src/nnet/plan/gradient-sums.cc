@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "nnet/plan/fusion.h"
+#include "nnet/plan/rewrites.h"
 
 namespace jebena {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "nnet/plan/spreader.h"
+#include "nnet/plan/slot-propagator.h"
 
 namespace jebena {
 namespace {
@@ -17,7 +17,7 @@ std::vector<SlotSet> RequiredSlots(const Dataflow& flow, const VertexSlots& outp
       read.ForEachRequiredSlot(slot, [&](const Slot& source) { visit(r, source); });
     }
   };
-  return Spreader(flow, sources).From({output});
+  return SlotPropagator(flow, sources).From({output});
 }
 
 // Such as "t = -2 to 9 (context 2 and 1)", measured from the output's first and last frames.

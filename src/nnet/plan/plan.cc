@@ -7,8 +7,8 @@
 
 #include "base/overloaded.h"
 #include "nnet/plan/arena.h"
-#include "nnet/plan/fusion.h"
 #include "nnet/plan/loop-memory.h"
+#include "nnet/plan/rewrites.h"
 #include "nnet/plan/schedule.h"
 #include "nnet/plan/storage.h"
 #include "nnet/plan/verifier.h"
@@ -30,8 +30,8 @@ Plan MakePlan(const Dataflow& flow, const Rows& rows, const PlanOptions& options
   run("the forward pass", true, [&](auto&...) { inputs = ScheduleForward(schedule); });
   run("the backward pass", options.with_gradient,
       [&](auto&...) { ScheduleBackward(schedule, inputs); });
-  run("fusion", options.fuse, [&](auto&...) { Fuse(flow, plan, !options.is_for_gpu); });
-  run("rectifying in batch-norm", options.fuse && options.is_for_gpu, RectifyInBatchNorm);
+  run("fusion", options.fuse, [&](auto&...) { Fuse(flow, plan, options); });
+  run("fusing ReLU into batch-norm", options.fuse && options.is_for_gpu, FuseReluIntoBatchNorm);
   run("delaying bypasses", options.fuse && options.is_for_gpu, DelayBypasses);
   const bool saves_memory = options.fuse && options.with_gradient && !options.is_for_gpu;
   run("keeping derivatives sparse", saves_memory,

@@ -126,7 +126,7 @@ struct Backward {
   // Vertices that are fused with it.
   std::optional<int> dropout;
   std::optional<int> relu;
-  bool rectifies = false;
+  bool input_needs_relu = false;  // It is stored as it was before the ReLU.
   // The output whose derivative this is. It has no matrix, and `out_deriv` is `out`.
   std::optional<int> sparse_deriv;
   bool sums_gradient = false;

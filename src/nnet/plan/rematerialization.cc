@@ -2,8 +2,8 @@
 #include <map>
 #include <utility>
 
-#include "nnet/plan/fusion.h"
 #include "nnet/plan/lifetimes.h"
+#include "nnet/plan/rewrites.h"
 
 namespace jebena {
 namespace {
@@ -58,17 +58,14 @@ class Rematerializer {
 
   void Consider(int now) {
     const Step& step = plan_.steps[now];
-    const auto* forward = std::get_if<step::Forward>(&step.action);
-    if (forward == nullptr ||
-        flow_[step.vertex].component->GetTraits().fusion != FusionRole::kBatchNorm)
-      return;
+    const auto* forward = ActionAt<step::Forward>(flow_, plan_, now, FusionRole::kBatchNorm);
+    if (forward == nullptr) return;
     const int matrix = forward->out.matrix;
     if (!IsWhole(plan_, forward->out) || needed_again_[matrix] == kNever) return;
 
     Dropped dropped{{step}, 1};
     std::get<step::Forward>(dropped.steps[0].action).rematerializes = true;
-    const auto* zeroing = std::get_if<step::ZeroPaddedRows>(&plan_.steps[now + 1].action);
-    if (zeroing != nullptr && zeroing->out == forward->out)
+    if (ZeroesPaddedRows(plan_, now + 1, forward->out))
       dropped.steps.push_back(plan_.steps[now + 1]);
     if (writers_[matrix] != Size(dropped.steps)) return;
     for (const View& view : ViewsOf(step)) {

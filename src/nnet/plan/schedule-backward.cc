@@ -71,14 +71,14 @@ class BackwardScheduler {
     derivs_[piece.vertex]->ZeroUnwritten(whole.Slots(piece.slots));
     if (schedule_.options.has_padded_rows)
       schedule_.Emit(step::ZeroPaddedRows{whole.Slots(piece.slots)});
-    int cut_off = 0;
+    int truncated = 0;
     for (const SlotRange& range :
          schedule_.RangesWhere(piece.vertex, piece.slots,
                                [this](const Slot& slot) { return !HasDerivative(slot.t); })) {
       schedule_.Emit(step::Fill{whole.Slots(range)});
-      cut_off += range.count;
+      truncated += range.count;
     }
-    return cut_off;
+    return truncated;
   }
 
   [[nodiscard]] bool HasDerivative(int t) const {
@@ -120,8 +120,8 @@ class BackwardScheduler {
     for (const Route& route : staged) {
       const Read& read = vertex.reads[route.read];
       const View deriv = StagingOf(piece.vertex, route.read);
-      for (const SlotRange& cut_off : CutOffTaps(piece, read))
-        schedule_.Emit(step::Fill{deriv.Slots(cut_off)});
+      for (const SlotRange& truncated : TruncatedTaps(piece, read))
+        schedule_.Emit(step::Fill{deriv.Slots(truncated)});
       // Batch-norm gives padded rows a derivative, and their source rows may be valid for others.
       if (schedule_.options.has_padded_rows && !read.window) {
         schedule_.Emit(step::ZeroPaddedRows{deriv.Slots(piece.slots)});
@@ -135,7 +135,7 @@ class BackwardScheduler {
     const Vertex& vertex = flow_[piece.vertex];
     const Read& read = vertex.reads[route.read];
     const bool is_view = read.window || schedule_.RunsInPlace(piece.vertex, route.read);
-    if (!is_view || !CutOffTaps(piece, read).empty()) return false;
+    if (!is_view || !TruncatedTaps(piece, read).empty()) return false;
     Accumulator& source = *derivs_[read.source];
     for (const Run& run : route.runs) {
       const View part = Schedule::Columns(read, source.whole()).Slots(run.source, run.count);
@@ -158,7 +158,7 @@ class BackwardScheduler {
 
   // The slots whose time offset leads out of the derivative times, and whose descriptor leads back
   // in. No vertex lies out there to be zeroed, so the read itself must be.
-  [[nodiscard]] std::vector<SlotRange> CutOffTaps(const Piece& piece, const Read& read) const {
+  [[nodiscard]] std::vector<SlotRange> TruncatedTaps(const Piece& piece, const Read& read) const {
     if (read.time_offset == 0) return {};
     return schedule_.RangesWhere(piece.vertex, piece.slots, [&](const Slot& slot) {
       return !HasDerivative(slot.t + read.time_offset) && HasDerivative(slot.t) &&

@@ -68,7 +68,7 @@ void GradientScheduler::Add(int v, const std::vector<Tile>& input) {
   }
 
   auto& [gradient, vertices_left] = pending_.at(vertex.component);
-  // Off the grid, natural gradient does not see the rows whose derivative is cut off.
+  // Off the grid, natural gradient does not see the rows whose derivative is truncated.
   const auto is_seen = [&](const Slot& slot) {
     return on_grid || vertex.sequence_stride > 0 || schedule_.options.deriv_times.Contains(slot.t);
   };

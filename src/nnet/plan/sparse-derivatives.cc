@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "nnet/plan/fusion.h"
 #include "nnet/plan/lifetimes.h"
+#include "nnet/plan/rewrites.h"
 
 namespace jebena {
 namespace {

@@ -12,28 +12,28 @@
 
 namespace jebena {
 
-// Carries sets of slots from the outputs down to all vertices. `sources(v, slot, visit)` calls
+// Propagates sets of slots from the outputs down to all vertices. `sources(v, slot, visit)` calls
 // `visit(read, source_slot)` for each slot that is read.
 template <class Sources>
-class Spreader {
+class SlotPropagator {
  public:
   // Gives the slots that a vertex of whole sequences has, if it has these.
   using Closure = std::function<SlotSet(int vertex, const SlotSet& slots)>;
 
-  Spreader(const Dataflow& flow, const Sources& sources, Closure close = {})
+  SlotPropagator(const Dataflow& flow, const Sources& sources, Closure close = {})
       : flow_(flow), sources_(sources), close_(std::move(close)), sets_(flow.size()) {}
 
   std::vector<SlotSet> From(const std::vector<VertexSlots>& outputs) && {
     for (const VertexSlots& output : outputs) sets_[output.vertex] = output.slots;
     std::for_each(flow_.groups().rbegin(), flow_.groups().rend(), [this](const Group& group) {
-      if (group.is_loop) GoRound(group);
-      for (int v = group.begin; v < group.end; ++v) GoDown(v);
+      if (group.is_loop) PropagateInLoop(group);
+      for (int v = group.begin; v < group.end; ++v) Propagate(v);
     });
     return std::move(sets_);
   }
 
  private:
-  void GoDown(int v) {
+  void Propagate(int v) {
     if (close_ && flow_[v].sequence_stride > 0) sets_[v] = close_(v, sets_[v]);
     const std::vector<Read>& reads = flow_[v].reads;
     if (reads.size() == 1 && IsFixedShift(reads.front()) && reads.front().map({}) == Slot()) {
@@ -49,7 +49,7 @@ class Spreader {
     }
   }
 
-  void GoRound(const Group& loop) {
+  void PropagateInLoop(const Group& loop) {
     constexpr int kMostUnaskedFrames = 1 << 18;
     std::vector<std::set<Slot>> seen(loop.end - loop.begin);
     std::vector<std::pair<int, Slot>> pending;

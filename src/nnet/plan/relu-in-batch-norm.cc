@@ -1,21 +1,21 @@
 #include <algorithm>
 #include <numeric>
 
-#include "nnet/plan/fusion.h"
 #include "nnet/plan/lifetimes.h"
+#include "nnet/plan/rewrites.h"
 
 namespace jebena {
 namespace {
 
-class Rectifier {
+class ReluFuser {
  public:
-  Rectifier(const Dataflow& flow, Plan& plan)
+  ReluFuser(const Dataflow& flow, Plan& plan)
       : flow_(flow),
         plan_(plan),
         touches_(Touches(plan)),
-        stand_ins_(plan.matrices.size()),
+        aliases_(plan.matrices.size()),
         is_dropped_(plan.steps.size()) {
-    std::iota(stand_ins_.begin(), stand_ins_.end(), 0);
+    std::iota(aliases_.begin(), aliases_.end(), 0);
   }
 
   void Rewrite() {
@@ -24,33 +24,20 @@ class Rectifier {
     for (int now = 0; now < Size(plan_.steps); ++now) {
       if (is_dropped_[now]) continue;
       ChangeViews(steps.emplace_back(std::move(plan_.steps[now])),
-                  [&](View& view) { view.matrix = stand_ins_[view.matrix]; });
+                  [&](View& view) { view.matrix = aliases_[view.matrix]; });
     }
     plan_.steps = std::move(steps);
   }
 
  private:
-  [[nodiscard]] step::Forward* ForwardAt(int now, FusionRole role) const {
-    auto* forward = std::get_if<step::Forward>(&plan_.steps[now].action);
-    return forward != nullptr &&
-                   flow_[plan_.steps[now].vertex].component->GetTraits().fusion == role
-               ? forward
-               : nullptr;
-  }
-
-  [[nodiscard]] bool Zeroes(int now, const View& view) const {
-    const auto* zeroing = std::get_if<step::ZeroPaddedRows>(&plan_.steps[now].action);
-    return zeroing != nullptr && zeroing->out == view;
-  }
-
   void Consider(int now) {
-    const step::Forward* relu = ForwardAt(now, FusionRole::kRelu);
+    const auto* relu = ActionAt<step::Forward>(flow_, plan_, now, FusionRole::kRelu);
     if (relu == nullptr) return;
     const View in = relu->in.front().view;
     const View out = relu->out;
     if (!IsWhole(plan_, in) || !IsWhole(plan_, out) || touches_[in.matrix].back() != now) return;
-    const int then = Zeroes(now + 1, out) ? now + 2 : now + 1;
-    step::Forward* batch_norm = ForwardAt(then, FusionRole::kBatchNorm);
+    const int then = ZeroesPaddedRows(plan_, now + 1, out) ? now + 2 : now + 1;
+    auto* batch_norm = ActionAt<step::Forward>(flow_, plan_, then, FusionRole::kBatchNorm);
     const auto reads_it = [&](const Tile& tile) { return tile.view.matrix == out.matrix; };
     if (batch_norm == nullptr || batch_norm->in.front().view != out ||
         std::ranges::any_of(batch_norm->bypass, reads_it))
@@ -69,23 +56,23 @@ class Rectifier {
 
     batch_norm->relu = relu_vertex;
     for (const int touch : later)
-      std::get<step::Backward>(plan_.steps[touch].action).rectifies = true;
-    stand_ins_[out.matrix] = in.matrix;
+      std::get<step::Backward>(plan_.steps[touch].action).input_needs_relu = true;
+    aliases_[out.matrix] = in.matrix;
     is_dropped_[now] = true;
     // The ReLU has no valid row that its input lacks.
-    if (then == now + 2 && Zeroes(now - 1, in)) is_dropped_[now - 1] = true;
+    if (then == now + 2 && ZeroesPaddedRows(plan_, now - 1, in)) is_dropped_[now - 1] = true;
   }
 
   const Dataflow& flow_;
   Plan& plan_;
   // Per matrix.
   std::vector<std::vector<int>> touches_;
-  std::vector<int> stand_ins_;
+  std::vector<int> aliases_;
   std::vector<bool> is_dropped_;  // Per step.
 };
 
 }  // namespace
 
-void RectifyInBatchNorm(const Dataflow& flow, Plan& plan) { Rectifier(flow, plan).Rewrite(); }
+void FuseReluIntoBatchNorm(const Dataflow& flow, Plan& plan) { ReluFuser(flow, plan).Rewrite(); }
 
 }  // namespace jebena
