@@ -11,17 +11,11 @@
 namespace jebena {
 namespace {
 
-void AddAll(Diagnostics& diagnostics, const std::vector<Minibatch>& minibatches) {
-  for (const Minibatch& minibatch : minibatches) {
-    WithContext(minibatch.origin, [&] { diagnostics.Add(minibatch); });
-  }
-}
-
 double Evaluate(Device device, Network network, const std::vector<Minibatch>& minibatches,
                 const CombineOptions& options) {
   Diagnostics diagnostics(device, options.modes.Apply(std::move(network)),
                           {.srand = options.srand});
-  AddAll(diagnostics, minibatches);
+  diagnostics.AddAll(minibatches);
   const double mean = diagnostics.Total().MeanWithPenalty();
   return std::isfinite(mean) ? mean : -std::numeric_limits<double>::infinity();
 }
@@ -41,7 +35,7 @@ Network WithFreshStatistics(Device device, Network network,
   if (!HasBatchNorm(network)) return network;
   ZeroStatistics(network);
   Diagnostics diagnostics(device, std::move(network), {.store_statistics = true, .srand = srand});
-  AddAll(diagnostics, minibatches);
+  diagnostics.AddAll(minibatches);
   return diagnostics.network().Download();
 }
 

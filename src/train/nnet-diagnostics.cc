@@ -33,6 +33,12 @@ void Diagnostics::Add(const Minibatch& minibatch) {
   }
 }
 
+void Diagnostics::AddAll(std::span<const Minibatch> minibatches) {
+  for (const Minibatch& minibatch : minibatches) {
+    WithContext(minibatch.origin, [&] { Add(minibatch); });
+  }
+}
+
 ScoresByOutput Diagnostics::Objectives() const {
   ScoresByOutput objectives;
   for (const auto& [name, scores] : outputs_) objectives[name] = scores.objective;

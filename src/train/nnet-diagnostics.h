@@ -26,6 +26,8 @@ class Diagnostics {
   [[nodiscard]] const DeviceNetwork& network() const { return network_; }
 
   void Add(const Minibatch& minibatch);
+  // An error names the minibatch's origin.
+  void AddAll(std::span<const Minibatch> minibatches);
 
   [[nodiscard]] ScoresByOutput Objectives() const;
   // Of the outputs that have one.

@@ -60,15 +60,6 @@ bool IsFrozen(const Component& component, const Network& network) {
           std::ranges::any_of(network.components, is_trained));
 }
 
-// Those travel with the gradient.
-bool HasTrainedStatistics(const DeviceNetwork& network) {
-  for (int c = 0; c < network.num_components(); ++c) {
-    if (network.component(c).IsTrained() && !network.tensors().statistics().Segment(c).empty())
-      return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 void TrainerOptions::Bind(Options& options) {
@@ -165,7 +156,7 @@ void Trainer::ComputeGradient(const Minibatch* shard, Learning learning, std::st
                                               : optimizer_->BeginStep(learning);
   workers_.Sum(gradient.tensors().parameters().chunks());
   // A sum would multiply the momentum that these carry over.
-  if (HasTrainedStatistics(network_)) workers_.Average(gradient.tensors().statistics().chunks());
+  if (network_.HasTrainedStatistics()) workers_.Average(gradient.tensors().statistics().chunks());
 }
 
 void Trainer::AskForGradient(Request& request) const {

@@ -28,6 +28,21 @@ DeviceNetwork::DeviceNetwork(Device device, Network network)
   network_ = WithoutParameters(std::move(network_));  // The components stay where they are.
 }
 
+Vector DeviceNetwork::UpdateSetting(float UpdateSettings::*setting) const {
+  Vector values;
+  for (const NamedComponent& named : network_.components) {
+    values.push_back(named.component->IsTrained() ? *named.component->update().*setting : 0);
+  }
+  return values;
+}
+
+bool DeviceNetwork::HasTrainedStatistics() const {
+  for (int c = 0; c < num_components(); ++c) {
+    if (component(c).IsTrained() && !tensors_.statistics().Segment(c).empty()) return true;
+  }
+  return false;
+}
+
 void DeviceNetwork::SetDropoutProportion(float proportion) {
   jebena::SetDropoutProportion(network_, proportion);
 }

@@ -26,6 +26,11 @@ class DeviceNetwork {
   }
   [[nodiscard]] int num_components() const { return static_cast<int>(network_.components.size()); }
 
+  // Per component; 0 for one that is not trained.
+  [[nodiscard]] Vector UpdateSetting(float UpdateSettings::*setting) const;
+  // Those of a trained component, such as a recurrent cell, travel with the gradient.
+  [[nodiscard]] bool HasTrainedStatistics() const;
+
   void SetDropoutProportion(float proportion);
 
   [[nodiscard]] DeviceTensors ZeroGradient() const;

@@ -59,9 +59,7 @@ void Measure(Device device, Workers& workers, Network network, const std::string
              const std::vector<Minibatch>& sample, ModelScores& scores) {
   Diagnostics diagnostics(device, ScoringModes().Apply(std::move(network)),
                           {.compute_accuracy = true});
-  for (const Minibatch& minibatch : sample) {
-    WithContext(minibatch.origin, [&] { diagnostics.Add(minibatch); });
-  }
+  diagnostics.AddAll(sample);
   const Network& measured = diagnostics.network().network();
   scores.objectives[data] = SumScores(workers, measured, diagnostics.Objectives());
   scores.accuracies[data] = SumScores(workers, measured, diagnostics.Accuracies());

@@ -5,7 +5,6 @@
 #include "base/log.h"
 #include "cudamatrix/eager.h"
 #include "cudamatrix/profile-range.h"
-#include "train/optimizer/max-change.h"
 
 namespace jebena {
 
@@ -40,7 +39,7 @@ Adamw::Adamw(const DeviceNetwork& network, const AdamwOptions& options)
   for (CuMatrix* moment : {&means_, &squares_})
     backend_.Run(op::Fill(moment->Resize(chunks.rows(), chunks.cols())));
   rates_.Assign(
-      model_.parameters().PerChunk(UpdateSettingOf(network, &UpdateSettings::learning_rate)));
+      model_.parameters().PerChunk(network.UpdateSetting(&UpdateSettings::learning_rate)));
   backend_.Run(op::Fill(clipping_.Resize(2).AsRow()));
 }
 

@@ -5,14 +5,6 @@
 
 namespace jebena {
 
-std::vector<float> UpdateSettingOf(const DeviceNetwork& network, float UpdateSettings::*setting) {
-  std::vector<float> values;
-  for (const NamedComponent& named : network.network().components) {
-    values.push_back(named.component->IsTrained() ? *named.component->update().*setting : 0);
-  }
-  return values;
-}
-
 MaxChange::MaxChange(const DeviceNetwork& network, float global_limit)
     : network_(network),
       components_(network.num_components()),
@@ -24,8 +16,8 @@ MaxChange::MaxChange(const DeviceNetwork& network, float global_limit)
       times_clipped_(network.backend()) {
   chunks_of_components_.Assign(
       network.tensors().parameters().SegmentsToChunks(Vector(components_, 1)).Transposed());
-  rates_.Assign({components_, 1, UpdateSettingOf(network, &UpdateSettings::learning_rate)});
-  limits_.Assign({components_, 1, UpdateSettingOf(network, &UpdateSettings::max_change)});
+  rates_.Assign({components_, 1, network.UpdateSetting(&UpdateSettings::learning_rate)});
+  limits_.Assign({components_, 1, network.UpdateSetting(&UpdateSettings::max_change)});
   for (CuVector* vector : {&factors_, &times_clipped_}) {
     network.backend().Run(op::Fill(vector->Resize(components_ + 1).AsRow()));
   }

@@ -2,16 +2,11 @@
 // change of all together to --max-param-change. It all happens on the device.
 #pragma once
 
-#include <vector>
-
 #include "cudamatrix/cu-vector.h"
 #include "nnet/computer/device-network.h"
 #include "train/state-archive.h"
 
 namespace jebena {
-
-// Per component; 0 for one that is not trained.
-std::vector<float> UpdateSettingOf(const DeviceNetwork& network, float UpdateSettings::*setting);
 
 class MaxChange {
  public:

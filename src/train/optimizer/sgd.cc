@@ -26,18 +26,16 @@ Sgd::Sgd(const DeviceNetwork& network, const SgdOptions& options)
       gradient_(network, options.natural_gradient_period),
       max_change_(network, options.max_param_change) {
   const DeviceTensors& model = network.tensors();
-  Vector rates = UpdateSettingOf(network, &UpdateSettings::learning_rate);
-  Vector l2 = UpdateSettingOf(network, &UpdateSettings::l2_regularize);
+  Vector rates = network.UpdateSetting(&UpdateSettings::learning_rate);
+  Vector l2 = network.UpdateSetting(&UpdateSettings::l2_regularize);
   groups_.emplace_back(backend_, model.parameters(), gradient_.tensors().parameters(), rates, l2);
 
   // Kaldi updates a trained component's statistics with its parameters, but at a rate of 1.
-  bool has_trained_statistics = false;
   for (int c = 0; c < network.num_components(); ++c) {
     l2[c] *= rates[c];
     rates[c] = rates[c] != 0 ? 1 : 0;
-    has_trained_statistics |= rates[c] != 0 && !model.statistics().Segment(c).empty();
   }
-  if (has_trained_statistics) {
+  if (network.HasTrainedStatistics()) {
     groups_.emplace_back(backend_, model.statistics(), gradient_.tensors().statistics(), rates, l2);
   }
   Group& parameters = groups_.front();
