@@ -110,10 +110,10 @@ Future<Evaluation> FrameObjective::Evaluate(const Computer& computer, uint64_t /
   if (output.sparse_deriv != nullptr)
     output.sparse_deriv->Assign(TimesRowWeights(InPlanOrder(*targets_.sparse(), output), weights));
   // Uploads come first, since each would end a graph.
-  const CuSubMatrix factors =
+  const CuSubMatrix row_weights =
       weights_.empty() || output.deriv.empty() ? CuSubMatrix() : scratch.Put(weights);
   EvaluateRows(scratch, output, per_row.AsColumn());
-  if (!factors.empty()) backend.Run(op::MultiplyAdd(output.deriv, output.deriv, factors));
+  if (!row_weights.empty()) backend.Run(op::MultiplyAdd(output.deriv, output.deriv, row_weights));
   // The rows are summed on the host, in double.
   return [number = output_, weights = std::move(weights),
           scale = kind_ == ObjectiveKind::kQuadratic ? -0.5 : 1, total_weight = TotalWeight(output),

@@ -36,33 +36,33 @@ DoubleVector Norms(const Parameters& parameters) {
   return norms;
 }
 
-struct Slope {
+struct ScoredGradient {
   Score objective;
   Parameters gradient;
 };
 
-Slope SlopeAt(const DeviceNetwork& network, const std::vector<Minibatch>& minibatches) {
+ScoredGradient GradientAt(const DeviceNetwork& network, const std::vector<Minibatch>& minibatches) {
   Computer computer(network);
   Gradient gradient(network);
-  Slope slope;
+  ScoredGradient scored;
   for (const Minibatch& minibatch : minibatches) {
     WithContext(minibatch.origin, [&] {
       RunForward(computer, minibatch, {.seed = DeriveSeed(0, minibatch.origin)});
       for (const auto& objective : minibatch.objectives) {
         const Evaluation evaluation = objective->Evaluate(computer, 0)();
-        for (const auto& [output, score] : evaluation.scores) slope.objective += score;
+        for (const auto& [output, score] : evaluation.scores) scored.objective += score;
       }
       computer.Backward(gradient);
     });
   }
   for (int c = 0; c < network.num_components(); ++c) {
-    Vector& values = slope.gradient.emplace_back();
+    Vector& values = scored.gradient.emplace_back();
     for (const CuSubMatrix& tensor : gradient.tensors().parameters().Segment(c)) {
       const Matrix host = Download(network.backend(), tensor);
       values.insert(values.end(), host.values().begin(), host.values().end());
     }
   }
-  return slope;
+  return scored;
 }
 
 }  // namespace
@@ -104,12 +104,13 @@ void Progress::LogObjectiveChanges(Device device, std::string_view examples, int
     Network between = old_;
     Scale(between, 1 - position);
     AddScaled(between, new_, position);
-    const Slope slope = SlopeAt(DeviceNetwork(device, std::move(between)), minibatches);
-    if (slope.objective.weight == 0)
+    const ScoredGradient scored =
+        GradientAt(DeviceNetwork(device, std::move(between)), minibatches);
+    if (scored.objective.weight == 0)
       throw NothingDoneError("{}: there is no labelled frame", examples);
-    Log("At position {:g}, objf per frame is {:g}", position, slope.objective.Mean());
+    Log("At position {:g}, objf per frame is {:g}", position, scored.objective.Mean());
     for (size_t c = 0; c < changes.size(); ++c) {
-      changes[c] += Dot(step_[c], slope.gradient[c]) / slope.objective.weight / segments;
+      changes[c] += Dot(step_[c], scored.gradient[c]) / scored.objective.weight / segments;
     }
   }
   Log("Total objf change per component is {}", List(changes));

@@ -131,17 +131,19 @@ void Trainer::Step(const Minibatch* shard, const GlobalStep& step) {
   const float back = options_.backstitch_scale;
   if (back > 0 && minibatches_ % options_.backstitch_interval == backstitch_phase_) {
     ComputeGradient(shard, Learning::kFrozen, "");
-    optimizer_->Step({.rate = step.rate, .limits = step.limits, .scale = -back});
+    optimizer_->Step(
+        {.rate = step.rate, .max_change_scale = step.max_change_scale, .scale = -back});
     ConstrainWeights();
     EndUpdate();
     ComputeGradient(shard, Learning::kOn, "_backstitch");
     optimizer_->Step({.rate = step.rate,
-                      .limits = step.limits,
+                      .max_change_scale = step.max_change_scale,
                       .scale = 1 + back,
                       .l2_scale = l2_scale / (1 + back)});
   } else {
     ComputeGradient(shard, Learning::kOn, "");
-    optimizer_->Step({.rate = step.rate, .limits = step.limits, .l2_scale = l2_scale});
+    optimizer_->Step(
+        {.rate = step.rate, .max_change_scale = step.max_change_scale, .l2_scale = l2_scale});
     ConstrainWeights();
   }
   if (shard != nullptr) padding_.Add(computer_.plans().current());

@@ -43,7 +43,7 @@ struct GlobalStep {
   int sequences = 0;  // Of all shards.
   float rate = 1;     // Multiplies the learning rates.
   std::optional<float> dropout;
-  float limits = 1;  // Multiplies those of max-change.
+  float max_change_scale = 1;  // Multiplies the limits.
 };
 
 class Trainer {

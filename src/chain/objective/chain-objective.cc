@@ -16,28 +16,28 @@ struct ResultPlaces {
       : xent(rows),
         numerators(2 * rows),
         denominators(numerators + parts),
-        verdict(denominators + 2 * sequences),
-        size(verdict + 2) {}
+        checks(denominators + 2 * sequences),
+        size(checks + 2) {}
 
   int squares = 0;
   int xent;
   int numerators;
   int denominators;
-  int verdict;
+  int checks;
   int size;
 };
 
-// verdict = (all is well, the numerators are finite), as 1 or 0.
-void CheckAlphaBeta(Backend& backend, const CuSubMatrix& verdict, const CuSubMatrix& numerators,
+// checks = (all is well, the numerators are finite), as 1 or 0.
+void CheckAlphaBeta(Backend& backend, const CuSubMatrix& checks, const CuSubMatrix& numerators,
                     const CuSubMatrix& denominators) {
   Scratch scratch(backend);
   const Eager numerator = Eager(scratch, numerators).ColumnSums();
   const Eager totals = Eager(scratch, denominators).ColumnSums();
   const auto sequences = static_cast<float>(denominators.rows());
   backend.Run(op::Map{Functor::kAlphaBetaCheck,
-                      verdict.Cols(0, 1),
+                      checks.Cols(0, 1),
                       {numerator, totals.Cols(0, 1), totals.Cols(1, 1), sequences}});
-  backend.Run(op::Map{Functor::kFinite, verdict.Cols(1, 1), {numerator}});
+  backend.Run(op::Map{Functor::kFinite, checks.Cols(1, 1), {numerator}});
 }
 
 // All that the host needs to make sense of the results, since the minibatch may be gone by then.
@@ -73,7 +73,7 @@ Evaluation Summary::Read(const Vector& results) const {
 
   Evaluation evaluation;
   Score& score = evaluation.scores[output] = {0, weight, -0.5 * options.l2 * squares};
-  const bool is_ok = results[places.verdict] != 0;
+  const bool is_ok = results[places.checks] != 0;
   if (is_ok) {
     for (int part = 0; part < Size(part_weights); ++part) {
       score.total += double{part_weights[part]} * results[places.numerators + part];
@@ -84,7 +84,7 @@ Evaluation Summary::Read(const Vector& results) const {
     }
   } else {
     score.total = kFailedScore * weight;
-    if (end_to_end && results[places.verdict + 1] == 0) score.penalty = 0;
+    if (end_to_end && results[places.checks + 1] == 0) score.penalty = 0;
     evaluation.warning = fmt::format("{}; the minibatch scores {} per frame, and teaches nothing",
                                      CauseOfFailure(results), kFailedScore);
   }
@@ -171,7 +171,7 @@ Future<Evaluation> ChainObjective::Evaluate(const Computer& computer, uint64_t s
   };
   const CuSubMatrix numerators = result(places.numerators, parts, 1);
   const CuSubMatrix denominators = result(places.denominators, targets_.sequences(), 2);
-  const CuSubMatrix verdict = result(places.verdict, 1, 2);
+  const CuSubMatrix checks = result(places.checks, 1, 2);
 
   // They become the derivative at the cross-entropy output, so that is where they are made.
   CuSubMatrix posteriors = xent.deriv;
@@ -186,7 +186,7 @@ Future<Evaluation> ChainObjective::Evaluate(const Computer& computer, uint64_t s
                                  denominators, output.deriv)};
   backend.Run(op::Fill(posteriors));
   backend.Run(passes);
-  CheckAlphaBeta(backend, verdict, numerators, denominators);
+  CheckAlphaBeta(backend, checks, numerators, denominators);
   const CuSubMatrix squares = result(places.squares, y.rows(), 1);
   const CuSubMatrix xent_dots = result(places.xent, xent.values.rows(), 1);
   if (output.deriv.empty()) {
@@ -195,11 +195,11 @@ Future<Evaluation> ChainObjective::Evaluate(const Computer& computer, uint64_t s
   } else {
     // On half of the minibatches, at twice the strength.
     const float out_of_range = Random(seed).Chance(0.5) ? 2 * options.out_of_range : 0;
-    const CuSubMatrix is_ok = verdict.Cols(0, 1);
+    const CuSubMatrix is_ok = checks.Cols(0, 1);
     const Eager weight = by_row.Cols(0, 1) * by_row.Cols(1, 1);
     // A failed minibatch keeps only the l2 term; in flat start, not if it failed for want of a
     // path.
-    const Operand keeps_l2 = targets_.end_to_end ? verdict.Cols(1, 1) : Operand(1);
+    const Operand keeps_l2 = targets_.end_to_end ? checks.Cols(1, 1) : Operand(1);
     const CuSubMatrix terms = scratch.Matrix(y.rows(), 3);
     const auto weigh = [&](int term, const Eager& column, const Operand& is_kept, float scale) {
       backend.Run(op::Map{Functor::kAddScaled, terms.Cols(term, 1), {column, is_kept, scale, 0}});

@@ -66,7 +66,7 @@ class Training {
     if (folder_.LoadCheckpoint(SyncFunction()) && workers_.is_leader()) {
       Log("Resuming at step {} of {}", step_, sampler_.steps());
     }
-    if (IsNews(0)) {
+    if (WritesMetricsOf(0)) {
       folder_.AppendMetrics(RunPlan{ParameterCount(previous_), data_.train.index().size(),
                                     sampler_.frames_per_pass(), sampler_.steps(), iterations_}
                                 .Line());
@@ -99,7 +99,7 @@ class Training {
   }
 
   // Whether this worker is to write the line of that iteration. The plan's is line 0.
-  [[nodiscard]] bool IsNews(int64_t iteration) const {
+  [[nodiscard]] bool WritesMetricsOf(int64_t iteration) const {
     const int64_t line = std::max<int64_t>(iteration + 1 - options_.first_iteration, 0);
     return workers_.is_leader() && line >= folder_.metrics_lines();
   }
@@ -140,7 +140,7 @@ class Training {
       // One worker's signal, or clock, decides for all.
       const bool is_due =
           iteration_ == iterations_ || timer.IsDue() || (ends_iteration && timer.IsAffordable());
-      std::array<double, 2> votes = {StopRequest::HasCome() ? 1.0 : 0.0,
+      std::array<double, 2> votes = {StopRequest::IsPending() ? 1.0 : 0.0,
                                      workers_.is_leader() && is_due ? 1.0 : 0.0};
       workers_.Sum(votes);
       const auto [stops, saves] = votes;
@@ -181,17 +181,18 @@ class Training {
     metrics.scores = MeasureOnSamples([&] { return trainer_.Download(); });
     previous_ = trainer_.Download();
     metrics.scores.objectives["jobs"] = SumScores(workers_, previous_, own_scores);
-    if (IsNews(iteration_)) folder_.AppendMetrics(metrics.Line());
+    if (WritesMetricsOf(iteration_)) folder_.AppendMetrics(metrics.Line());
   }
 
   void Record(Network network, IterationMetrics& metrics) {
     RequireNoDivergence(network);
     SetLearningRate(network, metrics.learning_rate);
     const bool may_be_combined = iteration_ > iterations_ - CombinedCount();
-    if ((workers_.is_leader() && may_be_combined) || (options_.keep_models && IsNews(iteration_))) {
+    if ((workers_.is_leader() && may_be_combined) ||
+        (options_.keep_models && WritesMetricsOf(iteration_))) {
       folder_.WriteModel(std::to_string(iteration_), network);
     }
-    if (IsNews(iteration_)) metrics.Compare(previous_, network);
+    if (WritesMetricsOf(iteration_)) metrics.Compare(previous_, network);
   }
 
   ModelScores MeasureOnSamples(const std::function<Network()>& copy_of_network) {
@@ -208,7 +209,7 @@ class Training {
     workers_.Barrier();
     const ModelScores scores =
         MeasureOnSamples([&] { return ReadModel(folder_.ModelFile("combined")); });
-    if (IsNews(iterations_ + 1)) folder_.AppendMetrics(FinalMetricsLine(scores));
+    if (WritesMetricsOf(iterations_ + 1)) folder_.AppendMetrics(FinalMetricsLine(scores));
     if (workers_.is_leader()) folder_.RenameModel("combined", "final");
     Log("Worker {} took {:.1f} s of CPU time, of which its own thread spent {:.1f} s in steps",
         workers_.rank(), CpuSeconds(CLOCK_PROCESS_CPUTIME_ID), step_cpu_seconds_);

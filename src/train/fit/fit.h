@@ -1,4 +1,4 @@
-// A whole training, as one of its workers runs it. An iteration is a stretch of steps, at whose end
+// A whole training, as one of its workers runs it. An iteration is a range of steps, at whose end
 // the model is measured; nothing starts afresh there.
 #pragma once
 

@@ -25,6 +25,6 @@ StopRequest::~StopRequest() {
   for (size_t i = 0; i < kSignals.size(); ++i) std::signal(kSignals[i], earlier_handlers_[i]);
 }
 
-bool StopRequest::HasCome() { return Flag(); }
+bool StopRequest::IsPending() { return Flag(); }
 
 }  // namespace jebena

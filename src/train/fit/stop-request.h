@@ -14,7 +14,7 @@ class StopRequest {
   StopRequest& operator=(const StopRequest&) = delete;
   ~StopRequest();
 
-  [[nodiscard]] static bool HasCome();
+  [[nodiscard]] static bool IsPending();
 
  private:
   static constexpr std::array kSignals = {SIGTERM, SIGINT, SIGHUP};

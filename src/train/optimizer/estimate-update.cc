@@ -10,18 +10,18 @@
 
 namespace jebena {
 
-EstimateUpdate::EstimateUpdate(Backend& backend, std::vector<Preconditioner*> learners)
-    : backend_(backend), learners_(std::move(learners)) {
+EstimateUpdate::EstimateUpdate(Backend& backend, std::vector<Preconditioner*> preconditioners)
+    : backend_(backend), preconditioners_(std::move(preconditioners)) {
   const ProfileRange range(backend_, "natural gradient estimates");
-  for (const Preconditioner* learner : learners_)
-    starts_.push_back(starts_.back() + learner->SizeOfProducts());
+  for (const Preconditioner* preconditioner : preconditioners_)
+    starts_.push_back(starts_.back() + preconditioner->SizeOfProducts());
   backend_.JoinStrands();
   Scratch scratch(backend_);
   const CuSubVector products = scratch.Vector(starts_.back());
   {
     const StrandScope strands(backend_);
-    for (int i = 0; i < Size(learners_); ++i)
-      learners_[i]->QueueProducts(products.Range(starts_[i], starts_[i + 1] - starts_[i]));
+    for (int i = 0; i < Size(preconditioners_); ++i)
+      preconditioners_[i]->QueueProducts(products.Range(starts_[i], starts_[i + 1] - starts_[i]));
   }
   products_ = backend_.DownloadAsync(products);
 }
@@ -31,16 +31,16 @@ void EstimateUpdate::Finish() {
   SolveEigenproblems(products_());
   Vector message;
   std::vector<int> starts = {0};
-  for (Preconditioner* learner : learners_) {
-    learner->SendUpdate(message);
+  for (Preconditioner* preconditioner : preconditioners_) {
+    preconditioner->SendUpdate(message);
     starts.push_back(Size(message));
   }
   Scratch scratch(backend_);
   const CuSubVector received = scratch.Vector(Size(message));
   backend_.Upload(received.AsRow(), message);
   const StrandScope strands(backend_);
-  for (int i = 0; i < Size(learners_); ++i)
-    learners_[i]->QueueUpdate(received.Range(starts[i], starts[i + 1] - starts[i]));
+  for (int i = 0; i < Size(preconditioners_); ++i)
+    preconditioners_[i]->QueueUpdate(received.Range(starts[i], starts[i + 1] - starts[i]));
 }
 
 // On OpenMP's team, as the CPU's back end is: that spins while it waits, and so would hold up any
@@ -51,10 +51,10 @@ void EstimateUpdate::SolveEigenproblems(const Vector& products) {
                           ? std::min(omp_get_num_procs(), kMostThreadsBesideAGpu)
                           : backend_.threads();
   std::vector<std::packaged_task<void()>> tasks;
-  tasks.reserve(learners_.size());
-  for (int i = 0; i < Size(learners_); ++i) {
+  tasks.reserve(preconditioners_.size());
+  for (int i = 0; i < Size(preconditioners_); ++i) {
     tasks.emplace_back([&, i] {
-      learners_[i]->UpdateEstimate(
+      preconditioners_[i]->UpdateEstimate(
           std::span(products).subspan(starts_[i], starts_[i + 1] - starts_[i]));
     });
   }

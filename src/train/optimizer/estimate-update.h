@@ -11,7 +11,7 @@ namespace jebena {
 class EstimateUpdate {
  public:
   // Starts the products of their sums on the way to the host.
-  EstimateUpdate(Backend& backend, std::vector<Preconditioner*> learners);
+  EstimateUpdate(Backend& backend, std::vector<Preconditioner*> preconditioners);
 
   // Waits for those, but not for the work that was queued since, and queues the update.
   void Finish();
@@ -20,7 +20,7 @@ class EstimateUpdate {
   void SolveEigenproblems(const Vector& products);
 
   Backend& backend_;
-  std::vector<Preconditioner*> learners_;
+  std::vector<Preconditioner*> preconditioners_;
   std::vector<int> starts_ = {0};  // Of each one's products.
   Future<Vector> products_;
 };

@@ -95,7 +95,7 @@ std::optional<FisherEstimate::Rotation> FisherEstimate::Update(const Sample& sam
     if (terms >= kMostMagnification * eigen.values[i]) return std::nullopt;
     const double length = std::sqrt(eigen.values[i]);
     for (int j = 0; j < rank(); ++j)
-      rotation.turn(i, j) = static_cast<float>(eigen.vectors(i, j) / length);
+      rotation.matrix(i, j) = static_cast<float>(eigen.vectors(i, j) / length);
     variances.push_back(std::max(blend.gain * length, blend.least_variance));
   }
   SetVariances(sample, blend, std::move(variances));

@@ -31,10 +31,10 @@ class FisherEstimate {
     double squares = 0;  // |X|^2.
   };
 
-  // The next V is turn * (J + diag(keep) V).
+  // The next V is matrix * (J + diag(keep) V).
   struct Rotation {
     Vector keep;
-    Matrix turn;
+    Matrix matrix;
   };
 
   // One step of subspace iteration, from `products` = J [V; J]'. Nothing, with nothing changed, if

@@ -9,21 +9,21 @@ NaturalGradient::NaturalGradient(const DeviceNetwork& network, int settled_perio
 
 void NaturalGradient::SendSums() {
   if (update_) return;
-  std::vector<Preconditioner*> learners;
+  std::vector<Preconditioner*> due;
   for (auto& [key, preconditioner] : estimates_) {
-    if (preconditioner.HasSums()) learners.push_back(&preconditioner);
+    if (preconditioner.HasSums()) due.push_back(&preconditioner);
   }
-  if (!learners.empty()) update_.emplace(backend_, std::move(learners));
+  if (!due.empty()) update_.emplace(backend_, std::move(due));
 }
 
-void NaturalGradient::Learn() {
+void NaturalGradient::UpdateEstimates() {
   SendSums();
   if (update_) update_->Finish();
   update_.reset();
 }
 
 void NaturalGradient::Sync(StateArchive& archive) {
-  Learn();
+  UpdateEstimates();
   for (auto& [key, preconditioner] : estimates_) saved_[key] = preconditioner.Save();
   archive.Sync(saved_);
   for (const auto& [key, preconditioner] : estimates_) saved_.erase(key);

@@ -24,7 +24,7 @@ class NaturalGradient final : public Gradient, private Preconditioners {
   // it. Without them, each estimate waits by itself when it is next needed; but the first must be
   // followed by the second.
   void SendSums();
-  void Learn();
+  void UpdateEstimates();
 
   // Of the estimates. Reading must come before the first backward pass.
   void Sync(StateArchive& archive);

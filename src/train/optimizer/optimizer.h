@@ -14,7 +14,7 @@ struct StepOptions {
   // Multiplies the learning rates, as a schedule does.
   float rate = 1;
   // Multiplies the limits of max-change.
-  float limits = 1;
+  float max_change_scale = 1;
   // Multiplies the change, after clipping. It is negative in the first pass of backstitch.
   float scale = 1;
   // The weight of the L2 term's derivative, before each component's own l2-regularize.

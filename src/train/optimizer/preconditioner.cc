@@ -38,14 +38,14 @@ void Preconditioner::Begin(std::span<const RowBatch> x, Learning learning) {
   constexpr int kStartingRounds = 3;
   constexpr int kEagerUses = 10;
   constexpr int kSettledUses = 100;
-  if (HasSums()) LearnAlone();  // Several nodes share the component.
+  if (HasSums()) UpdateOnHost();  // Several nodes share the component.
   for (int round = 0; uses_ == 0 && round < kStartingRounds; ++round) {
     BeginMeasuring(Purpose::kUpdate);
     {
       Strand strand(backend_);
       Measure(strand, x);
     }
-    LearnAlone();
+    UpdateOnHost();
     if (sample_.rows <= rank()) break;  // One round has found all the directions that there are.
   }
   const bool may_learn = learning == Learning::kOn;
@@ -82,7 +82,7 @@ void Preconditioner::Measure(Strand& strand, const RowBatch& x, const op::Projec
   }
   // The two nearly cancel, so they are subtracted row by row, before the long sum rounds them.
   const CuSubMatrix removed = strand.Matrix(x.rows, 1);
-  strand.Run(op::RowSums{Functor::kWeightedSquare, removed, {h, Shares()}});
+  strand.Run(op::RowSums{Functor::kWeightedSquare, removed, {h, Fractions()}});
   strand.Run(op::ColumnSums{Functor::kIdentity,
                             Squares().Cols(0, 1),
                             {projection.squares.AsColumn(), removed},
@@ -129,7 +129,7 @@ Operand Preconditioner::Apply(Strand& strand, const CuSubMatrix& gradient, const
   return rescaled;
 }
 
-void Preconditioner::LearnAlone() {
+void Preconditioner::UpdateOnHost() {
   backend_.JoinStrands();
   const Matrix all = Download(backend_, memory_.view());
   sample_.squares = all(3 * rank() + kSquaresLine, 0);
@@ -161,16 +161,16 @@ void Preconditioner::SendUpdate(Vector& message) {
   if (!rotation_) {
     LogVerbose(2, "Natural gradient's estimate of rank {} in {} dimensions needs double", rank(),
                estimate_.dim());
-    return LearnAlone();
+    return UpdateOnHost();
   }
   purpose_ = Purpose::kNone;
   const auto append = [&](const auto& values) {
     message.insert(message.end(), values.begin(), values.end());
   };
-  append(rotation_->turn.values());
+  append(rotation_->matrix.values());
   append(rotation_->keep);
   append(estimate_.damping());
-  append(RemovedShares());
+  append(RemovedFractions());
 }
 
 void Preconditioner::QueueUpdate(const CuSubVector& received) {
@@ -182,13 +182,13 @@ void Preconditioner::QueueUpdate(const CuSubVector& received) {
   strand.Run(op::MultiplyAdd(Sums(), Directions(), keep, Sums()));
   strand.Run(op::Gemm{Directions(), rows.Rows(0, rank()), Sums()});
   strand.Run(op::MultiplyAdd(Damped(), Directions(), damping));
-  strand.Run(op::Copy(Shares(), rows.Row(rank() + 2)));
+  strand.Run(op::Copy(Fractions(), rows.Row(rank() + 2)));
 }
 
-Vector Preconditioner::RemovedShares() const {
-  Vector shares;
-  for (const double e : estimate_.damping()) shares.push_back(static_cast<float>(e * (2 - e)));
-  return shares;
+Vector Preconditioner::RemovedFractions() const {
+  Vector fractions;
+  for (const double e : estimate_.damping()) fractions.push_back(static_cast<float>(e * (2 - e)));
+  return fractions;
 }
 
 void Preconditioner::SetDirections(const Matrix& directions) {
@@ -198,7 +198,7 @@ void Preconditioner::SetDirections(const Matrix& directions) {
   }
   backend_.Upload(Directions(), directions.values());
   backend_.Upload(Damped(), damped.values());
-  backend_.Upload(Shares(), RemovedShares());
+  backend_.Upload(Fractions(), RemovedFractions());
 }
 
 void Preconditioner::State::Sync(StateArchive& archive) {

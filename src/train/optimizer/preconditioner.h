@@ -59,13 +59,13 @@ class Preconditioner {
  private:
   enum class Purpose { kNone, kRescaling, kUpdate };
 
-  enum { kSharesLine, kSquaresLine, kScaleLine, kLines };
+  enum { kFractionsLine, kSquaresLine, kScaleLine, kLines };
 
   void BeginMeasuring(Purpose purpose);
   // On the host, in double. It waits for the device.
-  void LearnAlone();
+  void UpdateOnHost();
   void SetDirections(const Matrix& directions);
-  [[nodiscard]] Vector RemovedShares() const;
+  [[nodiscard]] Vector RemovedFractions() const;
 
   [[nodiscard]] int rank() const { return estimate_.rank(); }
   // The parts of `memory_`.
@@ -79,7 +79,7 @@ class Preconditioner {
     return memory_.view().Row(3 * rank() + number).Cols(0, size);
   }
   // What P takes of the square of each column of H.
-  [[nodiscard]] CuSubMatrix Shares() const { return Line(kSharesLine, rank()); }
+  [[nodiscard]] CuSubMatrix Fractions() const { return Line(kFractionsLine, rank()); }
   [[nodiscard]] CuSubMatrix Squares() const { return Line(kSquaresLine, 2); }  // |X|^2 and |X P|^2.
   [[nodiscard]] CuSubMatrix LastScale() const { return Line(kScaleLine, 1); }
 

@@ -44,7 +44,7 @@ Sgd::Sgd(const DeviceNetwork& network, const SgdOptions& options)
 }
 
 Gradient& Sgd::BeginStep(Learning learning) {
-  gradient_.Learn();
+  gradient_.UpdateEstimates();
   gradient_.set_learning(learning);
   return gradient_;
 }
@@ -77,7 +77,8 @@ void Sgd::Step(const StepOptions& options) {
   const bool adds_l2 = !directions.front()[2].is_constant;
   backend_.Run(adds_l2 ? op::RowSums{kSquareWithL2, squares, directions.front()}
                        : op::RowSums{kSquare, squares, {directions.front()[0]}});
-  max_change_.Clip(squares, scale * options.rate, options.limits * std::abs(options.scale));
+  max_change_.Clip(squares, scale * options.rate,
+                   options.max_change_scale * std::abs(options.scale));
 
   for (const Group& group : groups_) {
     const CuSubMatrix rates = scratch.Matrix(group.values.rows(), 1);
