@@ -1,5 +1,5 @@
-// Length bucketing, for examples of any type. It pools some minibatches'
-// worth, and sorts them by length, so that little of each minibatch is padding.
+// Length bucketing, for examples of any type. It pools some minibatches' worth, and sorts them by
+// length, so that little of each minibatch is padding.
 #pragma once
 
 #include <algorithm>

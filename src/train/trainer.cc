@@ -130,6 +130,7 @@ void Trainer::Step(const Minibatch* shard, const GlobalStep& step) {
   const float l2_scale = static_cast<float>(step.sequences) * options_.l2_regularize_factor;
   const float back = options_.backstitch_scale;
   if (back > 0 && minibatches_ % options_.backstitch_interval == backstitch_phase_) {
+    // Both passes have one seed, and so the same dropout.
     ComputeGradient(shard, Learning::kFrozen, "");
     optimizer_->Step(
         {.rate = step.rate, .max_change_scale = step.max_change_scale, .scale = -back});
@@ -153,6 +154,9 @@ void Trainer::Step(const Minibatch* shard, const GlobalStep& step) {
   Report(network_.backend().IsAsynchronous() ? earlier_reports : reports_.size());
 }
 
+// Each worker preconditions its own gradient: summing natural gradient's statistics would take
+// collectives inside the backward pass. The sum follows that pass, since on CPUs an overlap would
+// need a core of its own.
 void Trainer::ComputeGradient(const Minibatch* shard, Learning learning, std::string_view suffix) {
   const Gradient& gradient = shard != nullptr ? ForwardAndBackward(*shard, learning, suffix)
                                               : optimizer_->BeginStep(learning);

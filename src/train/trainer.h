@@ -118,6 +118,8 @@ class Trainer {
 void RequireNoDivergence(Network& trained);
 
 // One pass over a table. Throws if it has nothing to learn from, or if the result is not finite.
+// The model holds neither momentum nor natural gradient's estimates, so each pass starts those
+// afresh.
 Network TrainOnePass(Device device, Network network, const MinibatchTable& examples,
                      const TrainerOptions& options);
 

@@ -180,6 +180,7 @@ Future<Evaluation> ChainObjective::Evaluate(const Computer& computer, uint64_t s
   }
   // Uploads come first, since each would end a graph.
   const Eager by_row(scratch, output.deriv.empty() ? CuSubMatrix() : scratch.Put(weights));
+  // Both passes are operations, so the host waits for neither.
   const op::ChainForwardBackward passes{
       chain_.numerator.Prepare(scratch, targets_.numerator, frame_rows, y, numerators, posteriors),
       chain_.denominator.Prepare(scratch, targets_.frame_starts, frame_rows, y, options.leak,

@@ -23,6 +23,7 @@ struct ArcGroups {
 // A group for each value of `key` below `groups`. Within one, arcs keep their order.
 ArcGroups GroupBy(int GraphArc::*key, int groups, std::span<const GraphArc> arcs);
 
+// Each arc is listed by destination, by source and by pdf, so that no sum needs atomics.
 struct GroupedGraph {
   ArcGroups entering;
   ArcGroups leaving;

@@ -13,7 +13,8 @@ namespace jebena {
 // is one sequence, unless a graph does not let its sequences be told apart.
 struct NumeratorGraph {
   // A flat-start sequence has all of its states at each frame. Beyond this many in all, only
-  // checkpoints of alpha are stored, and the backward pass recomputes the frames between them.
+  // checkpoints of alpha are stored, and the backward pass recomputes the frames between them. The
+  // result is the same to the bit, so no length needs pruning.
   static constexpr int kMaxStoredValues = 1 << 22;
 
   explicit NumeratorGraph(std::span<const ChainOutput> outputs,

@@ -32,8 +32,8 @@ Wfst Intersect(LazyDeterminizer& graph, LazyDeterminizer* filter) {
   return result;
 }
 
-// Weight pushing: the best path from every state but the start costs 0. Drops the arcs
-// into dead ends.
+// Weight pushing: the best path from every state but the start costs 0. Drops the arcs into dead
+// ends.
 void PushCosts(Wfst& graph) {
   std::vector<double> best(graph.states.size());
   for (int from = Size(best) - 1; from >= 0; --from) {
@@ -49,8 +49,8 @@ void PushCosts(Wfst& graph) {
   }
 }
 
-// Of equivalent states, all but the last lose the arcs into them. Costs that differ only
-// by rounding count as the same.
+// Of equivalent states, all but the last lose the arcs into them. Costs that differ only by
+// rounding count as the same.
 void MinimizeAcyclic(Wfst& graph) {
   constexpr float kQuantum = 0x1p-12F;
   std::unordered_map<std::u32string, int> state_of_future(graph.states.size());

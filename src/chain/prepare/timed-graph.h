@@ -20,9 +20,9 @@ inline ItemError TooManyStatesError() {
 // The paths from any state of time `first` to any of time `end`. `times` are those of the states.
 Wfst CutFrames(const Wfst& graph, std::span<const int> times, int first, int end);
 
-// The minimal deterministic timed graph that has each label sequence of `graph` once, with its
-// best cost. With a `filter`, it is the intersection with that. It
-// may be empty. Throws an ItemError if it grows too large.
+// The minimal deterministic timed graph that has each label sequence of `graph` once, with its best
+// cost. With a `filter`, it is the intersection with that. It may be empty. Throws an ItemError if
+// it grows too large.
 Wfst DeterminizeAndMinimize(Wfst graph, LazyDeterminizer* filter = nullptr);
 
 }  // namespace jebena

@@ -151,7 +151,7 @@ void Computer::Run(const Step& step, const step::ZeroPaddedRows& action) {
   backend_.Run(op::ZeroRows{Resolve(action.out), flags});
 }
 
-// On an asynchronous device the shapes must repeat, for its graphs.
+// A GPU computes the whole bucket, since its CUDA graphs replay only if the shapes repeat.
 int Computer::SlotsToMultiply(int vertex, int first_slot, int slots) const {
   if (backend_.IsAsynchronous() || !network_.flow()[vertex].TakesTiles()) return slots;
   return current().flags().SlotsInUse(vertex, first_slot, slots);

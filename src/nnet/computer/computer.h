@@ -1,5 +1,6 @@
 // Runs plans. A minibatch is Prepare(), SetInput() for each input, Forward(), and for training the
-// outputs' derivatives and Backward().
+// outputs' derivatives and Backward(). Each step gets a profile range named after its node and
+// pass, so no component has profiling code.
 #pragma once
 
 #include <algorithm>

@@ -1,5 +1,6 @@
-// The plans that were used lately. A request that was seen costs nothing, and one that needs the
-// same rows, as minibatches of one bucket do, costs no planning.
+// The plans that were used lately, by their rows, options and number of sequences. A request that
+// was seen costs nothing and allocates no device memory, and one that needs the same rows, as
+// minibatches of one bucket do, costs no planning.
 #pragma once
 
 #include <list>

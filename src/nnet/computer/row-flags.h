@@ -1,6 +1,7 @@
-// Which rows of a plan are valid, and which are padded or masked. The device works the flags out
-// from the sequences' lengths and each slot's least length. Only where that does not describe them,
-// as with masks, are they uploaded whole.
+// Which rows of a plan are valid. The others are padded, if their sequence does not need them, or
+// masked. Lengths are data, so that one plan serves many: the device works the flags out from the
+// sequences' lengths and each slot's least length. Only where that does not describe them, as with
+// masks, are they uploaded whole.
 #pragma once
 
 #include <vector>

@@ -1,3 +1,4 @@
+// Where a plan's matrices lie in its one buffer, so that running it allocates nothing.
 #pragma once
 
 #include "nnet/plan/plan.h"

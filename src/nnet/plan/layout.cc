@@ -80,7 +80,7 @@ std::vector<Layout> ChooseLayouts(const Dataflow& flow, const Rows& rows) {
     std::set<int> periods = {1};
     const int own_step = rows[v].slots.TimeStep();
     // The frames of a loop's step should lie together, and pooling tells earlier frames by
-    // position.
+    // position. A component of whole sequences takes each as a strided view, in the order of time.
     const auto pools = [&](const Use& use) { return read_of(use).PoolsSequence(); };
     const bool needs_order =
         flow[v].sequence_stride > 0 && !flow[v].component->GetTraits().ignores_order;

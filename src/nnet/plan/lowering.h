@@ -8,7 +8,8 @@
 namespace jebena {
 
 // Vertex i is node i; that of a dim-range node is unused. The vertices after those serve
-// descriptors and the members of a Composite.
+// descriptors and the members of a Composite. Distribute and Mask only move rows, so they become
+// sums and have no steps of their own.
 std::vector<Vertex> LowerToVertices(const Network& network);
 
 }  // namespace jebena

@@ -1,6 +1,7 @@
 // The order of the work. A vertex outside a loop is one piece. A loop is first what does not depend
-// on it, such as the input's half of an LSTM's gates, for all frames at once, and then its steps.
-// A step has all the frames that are ready: with a delay of three, three at a time.
+// on it, such as the input's half of an LSTM's gates, for all frames at once, and then its steps. A
+// step has all the frames that are ready: with a delay of three, three at a time. Backward is the
+// mirror image, but each weight gradient is one GEMM after the loop.
 #pragma once
 
 #include <vector>
@@ -21,7 +22,7 @@ struct Piece {
   Part part = Part::kWhole;
 };
 
-// Throws if a slot depends on itself.
+// Delays of both signs may meet in a loop. Throws if a slot then depends on itself.
 std::vector<Piece> OrderOfPieces(const Dataflow& flow, const Rows& rows,
                                  const std::vector<Layout>& layouts);
 

@@ -55,7 +55,8 @@ struct View {
   int shift = 0;  // From the slots to their places in the matrix, which slots may share in a loop.
 };
 
-// Becomes a CuTile.
+// Part of a spliced input, which becomes a CuTile. A linear map sums the GEMMs of its tiles, so the
+// plan splices nothing.
 struct Tile {
   View view;
   int first_slot = 0;
@@ -64,7 +65,8 @@ struct Tile {
 };
 
 // A window, or a read that no few views can express. It becomes a sparse matrix, with the rows of
-// `readers` and a column for each row of `sources`.
+// `readers` and a column for each row of `sources`. So attention and pooling get their source
+// whole, and no copy per window.
 struct Gather {
   int vertex;
   int read;
@@ -99,6 +101,8 @@ struct GatherRows {
   bool rematerializes = false;  // It moves forward, though it is a step of the backward pass.
 };
 
+// Padded and masked rows are zero in every value and derivative. So IfDefined is still a view:
+// where a sequence has nothing, it finds zeros. They are selected, since 0 * NaN is NaN.
 struct ZeroPaddedRows {
   View out;
 };
@@ -165,7 +169,7 @@ struct Plan {
   std::vector<Layout> layouts;
   std::vector<View> values;
   std::vector<View> derivs;
-  std::vector<int> sparse_derivs;  // The outputs whose derivative the caller gives as that.
+  std::vector<int> sparse_derivs;  // The outputs whose derivative is a sparse matrix.
 
   std::vector<PlanMatrix> matrices;
   std::vector<Gather> gathers;
@@ -185,7 +189,7 @@ struct PlanOptions {
   // A GPU has memory to spare but not bandwidth, and its GEMMs cannot apply a ReLU.
   bool is_for_gpu = false;
   ElementType activations = ElementType::kFloat32;
-  std::vector<int> sparse_derivs;  // The outputs for which the caller can give one.
+  std::vector<int> sparse_derivs;  // The outputs whose derivative may be a sparse matrix.
 };
 
 // `rows` is the union over the sequences. With $JEBENA_VERIFY_PLANS set, as in the tests, the plan
@@ -200,7 +204,7 @@ void ChangeViews(Step& step, const std::function<void(View&)>& visit);
 void ForEachView(const Step& step, const std::function<void(const View&)>& visit);
 std::vector<View> ViewsOf(const Step& step);
 
-// One line per step.
+// One line per step. --verbose=4 logs them for each new plan.
 std::vector<std::string> DescribePlan(const Dataflow& flow, const Plan& plan);
 
 }  // namespace jebena

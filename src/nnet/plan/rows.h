@@ -1,5 +1,6 @@
 // Which rows of each vertex the outputs need. Exactly those are computed, because batch-norm,
-// statistics and natural gradient would see any others.
+// statistics and natural gradient would see any others. What is computable propagates forward from
+// the inputs, and what is needed backward from the outputs.
 #pragma once
 
 #include <span>
@@ -53,6 +54,7 @@ class Needs {
   [[nodiscard]] Rows Union() const;
 
  private:
+  // Where one of its rows is needed, all are that can be computed, since each sees all others.
   void NeedWholeSequences(int vertex);
   void PassOn(const Group& group);
 

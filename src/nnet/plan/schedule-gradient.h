@@ -8,6 +8,7 @@
 namespace jebena {
 
 // Gives each trained component one gradient step, with the rows of all the vertices that share it.
+// It comes as soon as their derivatives are complete, so that those and the inputs can be freed.
 class GradientScheduler {
  public:
   explicit GradientScheduler(Schedule& schedule);

@@ -19,7 +19,8 @@ struct Visit {
 };
 
 // One example, before anything is read: all that the sampler needs to know, and the loader to make
-// it.
+// it. Augmentation draws its timing first, so that the sampler can sort by length without the
+// audio.
 struct Draw {
   int utterance = 0;
   uint64_t seed = 0;  // Of this example, in this pass.

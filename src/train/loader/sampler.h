@@ -1,5 +1,6 @@
-// The order of the data, as a pure function of the seed and the step. A checkpoint thus needs only
-// the step, and each worker finds its own shard without asking another.
+// The order of the data, as a pure function of the seed and the step, whatever the number of
+// workers or threads. A checkpoint thus needs only the step, and each worker finds its own shard
+// without asking another.
 //
 // Each pass shuffles the utterances. Their examples are taken in pools of some minibatches' worth.
 // A pool is sorted by length, so that little is padding, and its minibatches are shuffled.

@@ -1,4 +1,5 @@
 // The supervision of one kind of objective: how the index stores it, and how a minibatch gets it.
+// Any Inputs serve, so a new objective is only a Targets with its TargetIndexer.
 #pragma once
 
 #include <functional>

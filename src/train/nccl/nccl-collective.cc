@@ -1,4 +1,4 @@
-// All-reduce between NVIDIA GPUs, on the back end's own stream.
+// All-reduce between NVIDIA GPUs, on the back end's own stream. Its calls have run only on a mock.
 #include <nccl.h>
 
 #include <array>

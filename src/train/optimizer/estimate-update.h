@@ -1,5 +1,6 @@
 // Updates the estimates of any number of preconditioners with one download and one upload. The
-// device does all that is as wide as a layer, and the host only the small eigenproblems.
+// device does all that is as wide as a layer. The host gets only products of rank x rank, solves
+// their eigenproblems during the next forward pass, and sends back rotations.
 #pragma once
 
 #include <vector>

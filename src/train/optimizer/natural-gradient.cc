@@ -45,6 +45,7 @@ Preconditioner* NaturalGradient::Begin(const GradientTarget& target, Preconditio
   return &preconditioner;
 }
 
+// Only what reads X and D runs now, while they are alive. The rest is small, and left to a strand.
 void NaturalGradient::AddOuterProducts(const GradientTarget& target,
                                        std::span<const GradientCall> calls,
                                        const TwoSidedPreconditioning& settings,

@@ -1,5 +1,5 @@
-// A gradient in which the components that ask for it are preconditioned: their sum G becomes
-// P_out G P_in, times two scales.
+// A gradient in which the components that ask for it are preconditioned: their sum G = D'X, over
+// the rows of output derivative and input, becomes P_out G P_in, times two scales.
 #pragma once
 
 #include <map>

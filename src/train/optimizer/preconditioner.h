@@ -1,8 +1,9 @@
 // The device's half of online natural gradient, for one side of a linear map.
 //
 // Kaldi multiplies the rows X by P and rescales them to their old norm. Here the gradient is
-// multiplied instead, which is the same and less work, and needs only a few sums over X. That is
-// done in f32, since P takes away nearly all of the strongest directions.
+// multiplied instead. That is the same, needs no spliced or preconditioned copy of X, and is less
+// work once X has more rows than columns. The scale needs |X P|, which follows from |X| and H = X
+// V'. All this is in f32, since P takes away nearly all of the strongest directions.
 #pragma once
 
 #include <optional>
@@ -62,7 +63,8 @@ class Preconditioner {
   enum { kFractionsLine, kSquaresLine, kScaleLine, kLines };
 
   void BeginMeasuring(Purpose purpose);
-  // On the host, in double. It waits for the device.
+  // In double. It waits for the device, so it is only for the first use, a component that several
+  // nodes share, and a rotation that floats cannot hold.
   void UpdateOnHost();
   void SetDirections(const Matrix& directions);
   [[nodiscard]] Vector RemovedFractions() const;

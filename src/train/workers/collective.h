@@ -20,7 +20,8 @@ class Collective {
   [[nodiscard]] virtual int rank() const = 0;
   [[nodiscard]] virtual int size() const = 0;
 
-  // In place. Terms are added in the order of the ranks, wherever those run.
+  // In place. Terms are added in the order of the ranks, so that a model's bytes do not depend on
+  // where those run.
   virtual void AllReduce(std::span<float> values) = 0;
   virtual void AllReduce(std::span<double> values) = 0;
   // From rank 0.
