@@ -2,8 +2,8 @@
 //
 // Kaldi multiplies the rows X by P and rescales them to their old norm. Here the gradient is
 // multiplied instead. That is the same, needs no spliced or preconditioned copy of X, and is less
-// work once X has more rows than columns. The scale needs |X P|, which follows from |X| and H = X
-// V'. All this is in f32, since P takes away nearly all of the strongest directions.
+// work once X has more rows than columns. The scale needs |X P|, which follows from |X| and
+// H = X V'. All this is in f32, since P takes away nearly all of the strongest directions.
 #pragma once
 
 #include <optional>

@@ -4,18 +4,11 @@
 #include <regex>
 
 #include "nnet/components/tensors.h"
+#include "nnet/plan/problems.h"
 #include "support/devices.h"
-#include "support/networks.h"
 
 namespace jebena {
 namespace {
-
-Plan PlanFor(const Dataflow& flow, const Request& request,
-             Precision precision = Precision::kFloat) {
-  PlanCache plans({*SharedBackend("cpu"), precision}, flow);
-  plans.Prepare(request);
-  return plans.current().plan();
-}
 
 constexpr int kDim = 20;
 constexpr int kLayers = 5;
@@ -203,13 +196,12 @@ TEST(Fusion, SavesStepsAndMemoryInAFactorisedNetwork) {
                           i, i - 1);
   }
   const Network network = NetworkFrom(config + "\noutput-node name=output input=n12");
-  const Dataflow flow(network);
   Request request{.inputs = {{"n0", Frames({50}, 0, 12)}},
                   .outputs = {{"output", Frames({50})}},
                   .with_gradient = true};
-  const Plan fused = PlanFor(flow, request);
+  const Plan fused = PlanFor(network, request);
   request.fuse = false;
-  const Plan unfused = PlanFor(flow, request);
+  const Plan unfused = PlanFor(network, request);
   EXPECT_LT(fused.steps.size(), 0.75 * unfused.steps.size());
   EXPECT_LT(fused.arena_bytes, 0.8 * unfused.arena_bytes);
 }
@@ -226,13 +218,12 @@ TEST(Fusion, LeavesALoopLittleMemoryBeyondWhatIsMadeForAllFrames) {
       dim-range-node name=c input-node=kept dim-offset=0 dim=64
       dim-range-node name=m input-node=kept dim-offset=64 dim=64
       output-node name=output input=m)");
-  const Dataflow flow(network);
   const auto floats_per_frame = [&](bool fuse, bool with_gradient = false) {
     const Request request{.inputs = {{"input", Frames({1000})}},
                           .outputs = {{"output", Frames({1000})}},
                           .with_gradient = with_gradient,
                           .fuse = fuse};
-    return PlanFor(flow, request).arena_bytes / int64_t{sizeof(float)} / 1000;
+    return PlanFor(network, request).arena_bytes / int64_t{sizeof(float)} / 1000;
   };
   EXPECT_GT(floats_per_frame(false), 256 + 320 + 128 + 128);
   EXPECT_LT(floats_per_frame(true),
@@ -252,7 +243,7 @@ TEST(Fusion, GivesSparseLabelsNoMatrix) {
   const Request request{.inputs = {{"input", Frames({100})}},
                         .outputs = {{"output", Frames({100}), {}, true}},
                         .with_gradient = true};
-  EXPECT_LT(PlanFor(Dataflow(network), request).arena_bytes / sizeof(float) / 100, 512 + 32);
+  EXPECT_LT(PlanFor(network, request).arena_bytes / sizeof(float) / 100, 512 + 32);
 }
 
 }  // namespace

@@ -7,8 +7,8 @@
 
 #include "cudamatrix/cpu/cpu-backend.h"
 #include "nnet/computer/bucket.h"
+#include "nnet/plan/problems.h"
 #include "support/devices.h"
-#include "support/networks.h"
 
 namespace jebena {
 namespace {
@@ -46,13 +46,6 @@ Request Subsampled(const std::vector<int>& lengths) {
 
 class Plans : public testing::Test {
  protected:
-  Plan PlanFor(const Network& network, const Request& request) {
-    const Dataflow flow(network);
-    PlanCache plans({*backend_}, flow);
-    plans.Prepare(request);
-    return plans.current().plan();
-  }
-
   const std::unique_ptr<Backend> backend_ = MakeCpuBackend(1);
 };
 
@@ -119,7 +112,7 @@ Request Whole(const std::vector<int>& lengths) {
 TEST_F(Plans, ALoopStepsOnlyThroughWhatDependsOnIt) {
   for (const int delay : {-3, 1}) {
     const Plan plan = PlanFor(Recurrent(delay), Whole({30, 17}));
-    std::map<int, std::vector<int>> frames_by_width;  // Of the products' inputs.
+    std::map<int, std::vector<int>> frames_by_width;  // Of the GEMMs' inputs.
     std::vector<int> gradient_frames;
     for (const Step& step : plan.steps) {
       if (const auto* gradient = std::get_if<step::Gradient>(&step.action)) {

@@ -7,8 +7,8 @@
 
 #include "nnet/components/tensors.h"
 #include "nnet/plan/naive-evaluator.h"
+#include "nnet/plan/problems.h"
 #include "support/devices.h"
-#include "support/networks.h"
 
 namespace jebena {
 namespace {
@@ -200,26 +200,6 @@ TEST_P(RandomNetworks, GradientsEqualFiniteDifferences) {
           << name;
     }
   });
-}
-
-// The rows of sequence `n`.
-Problem Alone(const Problem& problem, int n) {
-  const auto keep = [n](NodeIndexes& node, Matrix& values) {
-    NodeIndexes kept{node.name};
-    Vector rows;
-    for (int row = 0; row < values.rows(); ++row) {
-      if (node.indexes[row].n != n) continue;
-      kept.indexes.push_back(node.indexes[row]);
-      if (!node.mask.empty()) kept.mask.push_back(node.mask[row]);
-      rows.insert(rows.end(), values.Row(row).begin(), values.Row(row).end());
-    }
-    node = kept;
-    values = {Size(kept.indexes), values.cols(), rows};
-  };
-  Problem alone = problem;
-  for (size_t i = 0; i < alone.inputs.size(); ++i) keep(alone.request.inputs[i], alone.inputs[i]);
-  keep(alone.request.outputs.front(), alone.output_deriv);
-  return alone;
 }
 
 // A padded, masked minibatch equals its sequences one at a time, and no bit of it depends on what

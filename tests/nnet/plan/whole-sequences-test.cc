@@ -2,9 +2,9 @@
 #include <gtest/gtest.h>
 
 #include "nnet/components/tensors.h"
+#include "nnet/plan/problems.h"
 #include "nnet/xconfig/xconfig.h"
 #include "support/devices.h"
-#include "support/networks.h"
 
 namespace jebena {
 namespace {
@@ -33,21 +33,6 @@ Problem ProblemFor(const Network& network, const std::vector<int>& lengths, int 
                        {.inputs = {{"input", Frames(lengths)}},
                         .outputs = {{"output", Frames(lengths, 0, 0, step)}},
                         .with_gradient = true});
-}
-
-// Sequence n of a problem, as sequence 0.
-Problem Alone(const Problem& problem, int n) {
-  Problem alone = problem;
-  const auto keep = [n](NodeIndexes& node, Matrix& values) {
-    const auto first =
-        static_cast<int>(std::ranges::find(node.indexes, n, &Index::n) - node.indexes.begin());
-    std::erase_if(node.indexes, [n](const Index& index) { return index.n != n; });
-    for (Index& index : node.indexes) index.n = 0;
-    values = values.Block(first, Size(node.indexes), 0, values.cols());
-  };
-  keep(alone.request.inputs[0], alone.inputs[0]);
-  keep(alone.request.outputs[0], alone.output_deriv);
-  return alone;
 }
 
 struct Results {

@@ -58,9 +58,9 @@ class RowPreconditioner {
     const double floor = 5e-4 * std::sqrt(eigen.values.front());
     for (int r = 0; r < v_.rows(); ++r) d_[r] = std::max(std::sqrt(eigen.values[r]) - rest, floor);
     rho_ = std::max(rest, floor);
-    const DoubleMatrix turned = Multiply(eigen.vectors, y);
+    const DoubleMatrix rotated = Multiply(eigen.vectors, y);
     v_ = Tabulate(v_.rows(), v_.cols(),
-                  [&](int r, int c) { return turned(r, c) / std::sqrt(eigen.values[r]); });
+                  [&](int r, int c) { return rotated(r, c) / std::sqrt(eigen.values[r]); });
   }
 
   DoubleMatrix v_;
@@ -154,7 +154,7 @@ TEST_P(NaturalGradientOn, SeesOnlyTheValidRowsOfUnequalSequences) {
   ExpectTheDefinition(backend_, kTdnn, {{12, 3, 7}});
 }
 
-TEST_P(NaturalGradientOn, DoesNotSeeRowsWhoseDerivativeIsCutOff) {
+TEST_P(NaturalGradientOn, DoesNotSeeRowsWhoseDerivativeIsTruncated) {
   ExpectTheDefinition(backend_, kAffine,
                       {.lengths = {12, 4, 7}, .seen = Frames({12, 4, 7}, -3), .min_deriv_time = 3});
 }
