@@ -60,15 +60,6 @@ bool IsFrozen(const Component& component, const Network& network) {
           std::ranges::any_of(network.components, is_trained));
 }
 
-// Those travel with the gradient.
-bool HasTrainedStatistics(const DeviceNetwork& network) {
-  for (int c = 0; c < network.num_components(); ++c) {
-    if (network.component(c).IsTrained() && !network.tensors().statistics().Segment(c).empty())
-      return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 void TrainerOptions::Bind(Options& options) {
@@ -139,18 +130,21 @@ void Trainer::Step(const Minibatch* shard, const GlobalStep& step) {
   const float l2_scale = static_cast<float>(step.sequences) * options_.l2_regularize_factor;
   const float back = options_.backstitch_scale;
   if (back > 0 && minibatches_ % options_.backstitch_interval == backstitch_phase_) {
+    // Both passes have one seed, and so the same dropout.
     ComputeGradient(shard, Learning::kFrozen, "");
-    optimizer_->Step({.rate = step.rate, .limits = step.limits, .scale = -back});
+    optimizer_->Step(
+        {.rate = step.rate, .max_change_scale = step.max_change_scale, .scale = -back});
     ConstrainWeights();
     EndUpdate();
     ComputeGradient(shard, Learning::kOn, "_backstitch");
     optimizer_->Step({.rate = step.rate,
-                      .limits = step.limits,
+                      .max_change_scale = step.max_change_scale,
                       .scale = 1 + back,
                       .l2_scale = l2_scale / (1 + back)});
   } else {
     ComputeGradient(shard, Learning::kOn, "");
-    optimizer_->Step({.rate = step.rate, .limits = step.limits, .l2_scale = l2_scale});
+    optimizer_->Step(
+        {.rate = step.rate, .max_change_scale = step.max_change_scale, .l2_scale = l2_scale});
     ConstrainWeights();
   }
   if (shard != nullptr) padding_.Add(computer_.plans().current());
@@ -160,12 +154,15 @@ void Trainer::Step(const Minibatch* shard, const GlobalStep& step) {
   Report(network_.backend().IsAsynchronous() ? earlier_reports : reports_.size());
 }
 
+// Each worker preconditions its own gradient: summing natural gradient's statistics would take
+// collectives inside the backward pass. The sum follows that pass, since on CPUs an overlap would
+// need a core of its own.
 void Trainer::ComputeGradient(const Minibatch* shard, Learning learning, std::string_view suffix) {
   const Gradient& gradient = shard != nullptr ? ForwardAndBackward(*shard, learning, suffix)
                                               : optimizer_->BeginStep(learning);
   workers_.Sum(gradient.tensors().parameters().chunks());
   // A sum would multiply the momentum that these carry over.
-  if (HasTrainedStatistics(network_)) workers_.Average(gradient.tensors().statistics().chunks());
+  if (network_.HasTrainedStatistics()) workers_.Average(gradient.tensors().statistics().chunks());
 }
 
 void Trainer::AskForGradient(Request& request) const {

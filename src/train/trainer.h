@@ -43,7 +43,7 @@ struct GlobalStep {
   int sequences = 0;  // Of all shards.
   float rate = 1;     // Multiplies the learning rates.
   std::optional<float> dropout;
-  float limits = 1;  // Multiplies those of max-change.
+  float max_change_scale = 1;  // Multiplies the limits.
 };
 
 class Trainer {
@@ -118,6 +118,8 @@ class Trainer {
 void RequireNoDivergence(Network& trained);
 
 // One pass over a table. Throws if it has nothing to learn from, or if the result is not finite.
+// The model holds neither momentum nor natural gradient's estimates, so each pass starts those
+// afresh.
 Network TrainOnePass(Device device, Network network, const MinibatchTable& examples,
                      const TrainerOptions& options);
 

@@ -1,4 +1,5 @@
 // The supervision of one kind of objective: how the index stores it, and how a minibatch gets it.
+// Any Inputs serve, so a new objective is only a Targets with its TargetIndexer.
 #pragma once
 
 #include <functional>
@@ -42,11 +43,10 @@ class Targets {
   virtual ~Targets() = default;
 
   // Several threads may call it.
-  [[nodiscard]] virtual Minibatch MakeMinibatch(std::span<const LoadedDraw> pieces) = 0;
+  [[nodiscard]] virtual Minibatch MakeMinibatch(std::span<const LoadedDraw> loaded) = 0;
 };
 
-// The table has posteriors: one for each output frame of features, or one for a whole clip of
-// audio.
+// The table has posteriors: one for a whole clip or, of features, one for each output frame.
 std::unique_ptr<TargetIndexer> MakeLabelIndexer(const Network& network, const InputOptions& options,
                                                 const std::string& table);
 // The network must outlive the result.

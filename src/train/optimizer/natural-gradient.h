@@ -1,5 +1,5 @@
-// A gradient in which the components that ask for it are preconditioned: their sum G becomes
-// P_out G P_in, times two scales.
+// A gradient in which the components that ask for it are preconditioned: their sum G = D'X, over
+// the rows of output derivative and input, becomes P_out G P_in, times two scales.
 #pragma once
 
 #include <map>
@@ -24,7 +24,7 @@ class NaturalGradient final : public Gradient, private Preconditioners {
   // it. Without them, each estimate waits by itself when it is next needed; but the first must be
   // followed by the second.
   void SendSums();
-  void Learn();
+  void UpdateEstimates();
 
   // Of the estimates. Reading must come before the first backward pass.
   void Sync(StateArchive& archive);

@@ -26,18 +26,16 @@ Sgd::Sgd(const DeviceNetwork& network, const SgdOptions& options)
       gradient_(network, options.natural_gradient_period),
       max_change_(network, options.max_param_change) {
   const DeviceTensors& model = network.tensors();
-  Vector rates = UpdateSettingOf(network, &UpdateSettings::learning_rate);
-  Vector l2 = UpdateSettingOf(network, &UpdateSettings::l2_regularize);
+  Vector rates = network.UpdateSetting(&UpdateSettings::learning_rate);
+  Vector l2 = network.UpdateSetting(&UpdateSettings::l2_regularize);
   groups_.emplace_back(backend_, model.parameters(), gradient_.tensors().parameters(), rates, l2);
 
   // Kaldi updates a trained component's statistics with its parameters, but at a rate of 1.
-  bool has_trained_statistics = false;
   for (int c = 0; c < network.num_components(); ++c) {
     l2[c] *= rates[c];
     rates[c] = rates[c] != 0 ? 1 : 0;
-    has_trained_statistics |= rates[c] != 0 && !model.statistics().Segment(c).empty();
   }
-  if (has_trained_statistics) {
+  if (network.HasTrainedStatistics()) {
     groups_.emplace_back(backend_, model.statistics(), gradient_.tensors().statistics(), rates, l2);
   }
   Group& parameters = groups_.front();
@@ -46,7 +44,7 @@ Sgd::Sgd(const DeviceNetwork& network, const SgdOptions& options)
 }
 
 Gradient& Sgd::BeginStep(Learning learning) {
-  gradient_.Learn();
+  gradient_.UpdateEstimates();
   gradient_.set_learning(learning);
   return gradient_;
 }
@@ -79,7 +77,8 @@ void Sgd::Step(const StepOptions& options) {
   const bool adds_l2 = !directions.front()[2].is_constant;
   backend_.Run(adds_l2 ? op::RowSums{kSquareWithL2, squares, directions.front()}
                        : op::RowSums{kSquare, squares, {directions.front()[0]}});
-  max_change_.Clip(squares, scale * options.rate, options.limits * std::abs(options.scale));
+  max_change_.Clip(squares, scale * options.rate,
+                   options.max_change_scale * std::abs(options.scale));
 
   for (const Group& group : groups_) {
     const CuSubMatrix rates = scratch.Matrix(group.values.rows(), 1);
