@@ -63,6 +63,15 @@ def test_what_is_not_supported_is_named(user):
     user.stops("jebena run old new.wav", "old/pitch.conf", "pitch features")
 
 
+@pytest.mark.parametrize("model", ["ours", "pair"])
+def test_a_low_sample_rate_is_named_once_by_all_jobs(user, model):
+    user.write("low.scp", "a new.wav\n")
+    user.write("out.scp", "a a.wav\n")
+    user.run("wav-resample --sample-frequency=6000 scp:low.scp scp:out.scp && cp a.wav b.wav")
+    told = user.run(f"jebena run --data-jobs=2 {model} a.wav b.wav").stderr
+    assert re.findall(r"(\S+): the audio is sampled at 6000 Hz", told) == ["a.wav"]
+
+
 NEEDED = [
     *(
         f"ivectors/{name}"

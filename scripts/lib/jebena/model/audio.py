@@ -15,7 +15,7 @@ from jebena.lists.sources import gather
 from jebena.model import front_end
 from jebena.model.features import gather_archives
 from jebena.model.work import MODEL, Work
-from jebena.script import files, logs
+from jebena.script import files
 from jebena.script.jobs import PART
 from jebena.training.options import AudioTrainingOptions
 
@@ -44,7 +44,7 @@ def store_sounds(work: Work, sounds: Mapping[str, Sequence[Entry]], rate: int) -
         with work.jobs.using(work.jobs.log, explain):
             lines = list(entries.script_lines(listed, links))
             resample(work, name, lines, rate, "--normalize=true")
-            work.jobs.pass_on(logs.warnings_of(work.jobs.logs_of(name)))
+            work.jobs.pass_on_warnings_of(name)
 
 
 def store_speech(work: Work, rate: int) -> None:

@@ -9,7 +9,7 @@ from jebena.command import Failure
 from jebena.model import front_end
 from jebena.model.work import MODEL, Work
 from jebena.programs import as_name
-from jebena.script import files, logs
+from jebena.script import files
 from jebena.script.jobs import PART
 
 FEATURES = Path("feats.scp")
@@ -67,7 +67,7 @@ def make_features(
     good = {key for key, frames in map(str.split, lengths) if int(frames) >= least}
     gather_archives(FEATURES.stem, parts)
     if warns:
-        work.jobs.pass_on(logs.warnings_of(work.jobs.logs_of("feats"), f"compute-{kind}-feats"))
+        work.jobs.pass_on_warnings_of("feats", f"compute-{kind}-feats")
     for line in audio:
         if (key := line.partition(" ")[0]) not in good:
             raise Failure(work.explain(f'key "{key}": the audio is too short or not finite'))

@@ -9,7 +9,7 @@ from typing import Any
 from jebena.lists import entries
 from jebena.model.work import MODEL, Work
 from jebena.recognizer import decoding
-from jebena.script import files, logs
+from jebena.script import files
 from jebena.script.jobs import PART
 
 Alignment = dict[str, Any]  # As align-text writes it.
@@ -27,7 +27,7 @@ def align(work: Work, rivals: bytes | None = None) -> Iterator[tuple[int, Alignm
     audio = files.read_lines(entries.SCRIPT)
     parts = work.jobs.launch_parts("align", audio, *command, beside=beside, on_device=True)
     if rivals is None:  # Or else recognition has told of the same audio.
-        work.jobs.pass_on(logs.warnings_of(work.jobs.logs_of("align")))
+        work.jobs.pass_on_warnings_of("align")
     for part in parts:
         with part.with_suffix(".json").open("rb") as lines:
             yield from ((int(record.pop("key")), record) for record in map(json.loads, lines))

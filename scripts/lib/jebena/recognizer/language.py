@@ -11,7 +11,7 @@ from pathlib import Path
 from jebena.model import front_end
 from jebena.model.work import MODEL, Work
 from jebena.recognizer.decoding import TOKENS, WORDS
-from jebena.script import files, logs
+from jebena.script import files
 
 OPEN, CLOSED = Path("open"), Path("closed")
 LEXICON, LANG = f"{MODEL}/lexicon.txt", f"{MODEL}/lang"
@@ -82,4 +82,4 @@ def make_graph(work: Work, source: Path, tree: str, transitions: str, folder: Pa
 
 
 def tell_of_missing_words(work: Work) -> None:
-    work.jobs.pass_on(logs.warnings_of(work.jobs.logs_of("graph"), "make-graph"))
+    work.jobs.pass_on_warnings_of("graph", "make-graph")

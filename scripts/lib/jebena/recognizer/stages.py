@@ -17,7 +17,7 @@ from jebena.programs import as_name
 from jebena.recognizer import decoding, language
 from jebena.recognizer.tables import read_utterances
 from jebena.recognizer.utterances import Segment, Utterance
-from jebena.script import files, logs
+from jebena.script import files
 from jebena.script.jobs import PART
 from jebena.training.training import Training
 
@@ -104,7 +104,7 @@ def align(
     jobs, lines = work.jobs, [" ".join((str(u.key), *u.words)) for u in utterances]
     command = "align.sh", *sources, f"{front_end.frame_shift():g}", PART, *aligner
     parts = jobs.launch_parts("align", lines, *command, on_device=True)
-    jobs.pass_on(logs.warnings_of(jobs.logs_of("align"), aligner[1]))
+    jobs.pass_on_warnings_of("align", aligner[1])
     for suffix, name in (
         (".ali", "alignments.ark"),
         (".words", "words.ctm"),

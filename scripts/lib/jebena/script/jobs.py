@@ -254,6 +254,11 @@ class Jobs:
         for warning in warnings:
             warn(self.explain(warning))
 
+    def pass_on_warnings_of(self, name: str, program: str = "") -> None:
+        """Of the jobs of that name, each once. Those of devices have been told."""
+        warnings = logs.distinct(logs.warnings_of(self.logs_of(name), program))
+        self.pass_on([warning for warning in warnings if warning not in self.told])
+
     def tell_of_devices(self, paths: Sequence[Path]) -> None:
         """Once in a run, of each GPU or vendor's path that is not used."""
         for warning in logs.device_warnings(paths):

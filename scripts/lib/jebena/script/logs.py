@@ -12,6 +12,8 @@ ERROR = re.compile(r"([a-z0-9-]*): error: (.*)")
 WARNING = re.compile(r"WARNING \(([a-z0-9-]*)\S*:([^:]*):\d+\) (.*)")
 # As Kaldi's launchers and ours end a log.
 END = re.compile(r"# (?:Ended \(code |Finished at .* with status )([0-9]+)|slurm: error")
+# A program says this of the first file only, and so does each job.
+ONE_FOR_ALL = re.compile(r'Key "[^"]*": (.*; further files .* are not named)')
 # They tell of hardware that is not used.
 DEVICE_SOURCES = ("device.cc", "launch.cc", "workers.cc", "nccl-collective.cc")
 
@@ -37,6 +39,15 @@ def find_warnings(logs: Iterable[Path]) -> list[re.Match[str]]:
 
 def warnings_of(logs: Iterable[Path], program: str = "") -> list[str]:
     return [found[3] for found in find_warnings(logs) if found[1].startswith(program)]
+
+
+def distinct(warnings: Iterable[str]) -> list[str]:
+    """Jobs repeat each other about a model, and about what many files have in common."""
+    firsts: dict[str, str] = {}
+    for warning in warnings:
+        general = ONE_FOR_ALL.fullmatch(warning)
+        firsts.setdefault(general[1] if general else warning, warning)
+    return list(firsts.values())
 
 
 def device_warnings(logs: Iterable[Path]) -> list[str]:

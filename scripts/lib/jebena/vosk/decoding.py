@@ -7,7 +7,7 @@ from pathlib import Path
 
 from jebena.lists import entries
 from jebena.model.work import MODEL, Work
-from jebena.script import files, logs
+from jebena.script import files
 from jebena.script.jobs import PART
 from jebena.vosk.folder import WORDS
 
@@ -24,10 +24,8 @@ def decode(work: Work, audio: Sequence[str]) -> None:
 
 
 def decode_list(work: Work) -> None:
-    """Each job has the same to say of the model, and that is told once."""
     decode(work, files.read_lines(entries.SCRIPT))
-    warnings = logs.warnings_of(work.jobs.logs_of("decode"))
-    work.jobs.pass_on(list({warning.partition(": ")[2]: warning for warning in warnings}.values()))
+    work.jobs.pass_on_warnings_of("decode")
 
 
 def normalize(work: Work, table: bytes, *options: str) -> bytes:
