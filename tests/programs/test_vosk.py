@@ -72,6 +72,12 @@ def test_a_low_sample_rate_is_named_once_by_all_jobs(user, model):
     assert re.findall(r"(\S+): the audio is sampled at 6000 Hz", told) == ["a.wav"]
 
 
+def test_the_scripts_read_a_config_as_the_programs_do(user):
+    before = user.run("jebena run --format=tsv ours new.wav").stdout
+    user.run("echo '# --acoustic-scale=none' >>ours/decode.conf")
+    assert user.run("jebena run --format=tsv ours new.wav").stdout == before
+
+
 NEEDED = [
     *(
         f"ivectors/{name}"

@@ -16,6 +16,7 @@ from pathlib import Path
 from jebena.classifier.decisions import CLASSIFIER, LABELS, NETWORK
 from jebena.command import Failure, warn
 from jebena.model import audio, front_end
+from jebena.model.config import number_in
 from jebena.model.new_model import NewModel
 from jebena.model.work import ENCODER, MODEL, ORIGINAL, using_model
 from jebena.recognizer.decoding import ACOUSTIC_MODEL, RECOGNIZER, TOKENS
@@ -45,7 +46,7 @@ class ExportOptions(LaunchOptions):
 
 
 def language_model_weight() -> float:
-    return 1 / front_end.number_in(ORIGINAL / "decode.conf", "--acoustic-scale", 1)
+    return 1 / number_in(ORIGINAL / "decode.conf", "--acoustic-scale", 1)
 
 
 def vosk_options(options: ExportOptions) -> list[str]:

@@ -21,6 +21,7 @@ from jebena.corpus import selection, tables
 from jebena.corpus.hold_out import hold_out_labels
 from jebena.lists.reading import Kind
 from jebena.model import audio, features, front_end, network
+from jebena.model.config import write_config
 from jebena.model.from_audio import ModelFromAudio
 from jebena.model.work import MODEL
 from jebena.pretrained import encoder
@@ -94,7 +95,7 @@ def write_settings(model: ModelFromAudio, options: ClassifierOptions) -> None:
 
     dims = f"num-mel-bins={FEATURE_DIM}", f"num-ceps={FEATURE_DIM}"
     features.write_settings("mfcc", options.sample_rate, *dims, subtract_mean=options.subtract_mean)
-    features.write_config(MODEL / "compute.conf", *front_end.frame_settings())
+    write_config(MODEL / "compute.conf", *front_end.frame_settings())
 
 
 def prepare_audio(model: ModelFromAudio) -> None:

@@ -7,16 +7,13 @@ from pathlib import Path
 
 from jebena.command import Failure
 from jebena.model import front_end
+from jebena.model.config import write_config
 from jebena.model.work import MODEL, Work
 from jebena.programs import as_name
 from jebena.script import files
 from jebena.script.jobs import PART
 
 FEATURES = Path("feats.scp")
-
-
-def write_config(path: Path, *settings: str) -> None:
-    files.write_lines(path, (f"--{setting}" for setting in settings))
 
 
 def write_settings(kind: str, sample_rate: int, *settings: str, subtract_mean: bool) -> None:

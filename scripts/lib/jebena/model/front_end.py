@@ -4,21 +4,10 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from jebena.command import Failure
+from jebena.model.config import number_in
 from jebena.model.work import MODEL, WAVEFORM
 
 SUBSAMPLING = 3  # Of a network on features.
-
-
-def number_in(config: Path, flag: str, default: float) -> float:
-    settings = dict(word.partition("=")[::2] for word in config.read_text(errors="replace").split())
-    try:
-        number = float(settings.get(flag, default))
-    except ValueError:
-        number = 0
-    if not 0 < number < 1e9:
-        raise Failure(f"the model's {config.name}: {flag} is no number above 0")
-    return number
 
 
 def is_waveform(folder: Path = MODEL) -> bool:

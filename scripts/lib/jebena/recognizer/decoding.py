@@ -9,7 +9,8 @@ from pathlib import Path
 
 from jebena.lists import entries
 from jebena.model import front_end
-from jebena.model.features import by_recording, make_features, write_config
+from jebena.model.config import number_in, read_config, write_config
+from jebena.model.features import by_recording, make_features
 from jebena.model.work import MODEL, WAVEFORM, ModelKind, Work
 from jebena.recognizer.verdict import Score
 from jebena.script import files
@@ -33,7 +34,7 @@ def is_greedy(folder: Path = MODEL) -> bool:
 
 def has_letters() -> bool:
     """Whether the model's units are the letters of normalised words."""
-    return TEXT_RULE.exists() and b"--rule=letters" in TEXT_RULE.read_bytes()
+    return TEXT_RULE.exists() and read_config(TEXT_RULE).get("--rule", "").startswith("letters")
 
 
 def write_decoder_settings(folder: Path, weight: float, lattice_beam: int = 8) -> None:
@@ -80,7 +81,7 @@ def timed_words(work: Work) -> bytes:
     """A CTM file with confidences, whose keys are those of the pieces."""
     if is_greedy():
         return Path("greedy.ctm").read_bytes()
-    scale = front_end.number_in(MODEL / "decode.conf", "--acoustic-scale", 0.1)
+    scale = number_in(MODEL / "decode.conf", "--acoustic-scale", 0.1)
     options = f"--frame-shift={front_end.frame_shift():g}", f"--acoustic-scale={scale}"
     inputs = PRONUNCIATIONS, WORDS, ACOUSTIC_MODEL, "ark:lattices.ark"
     return work.jobs.run("lattice-best-ctm", *options, *inputs, "-")
