@@ -57,8 +57,8 @@ def search_options(work: Work) -> list[str]:
 
 
 def decode(work: Work, features: Sequence[str], folder: Path = MODEL) -> None:
-    """With the folder's graph and settings. Writes lattices.ark, words.ark and alignments.ark."""
-    tables = "lattices", "words", "alignments"
+    """With the folder's graph and settings. Writes lattices.ark and words.ark."""
+    tables = "lattices", "words"
     options = *search_options(work), f"--config={folder}/decode.conf"
     inputs = ACOUSTIC_MODEL, f"{folder}/HCLG.fst", f"scp:{PART}"
     command = "nnet-latgen-faster", *options, *inputs, *(f"ark:{PART}.{name}" for name in tables)
