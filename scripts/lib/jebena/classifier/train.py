@@ -29,7 +29,6 @@ from jebena.pretrained.new_head import WITH_HEAD, add_head
 from jebena.pretrained.options import NewHeadOptions
 from jebena.script import files
 from jebena.script.options import COUNT, COUNTS, DROPOUT, FILE, HERTZ, PERCENT, RATE, SWITCH, Option
-from jebena.script.status import tell
 from jebena.training.training import Schedule, Training
 
 FEATURE_DIM = 23
@@ -99,9 +98,7 @@ def write_settings(model: ModelFromAudio, options: ClassifierOptions) -> None:
 
 
 def prepare_audio(model: ModelFromAudio) -> None:
-    usable = len(tables.read_keys(tables.USABLE))
-    tell(f"Preparing the audio of {usable} files with {len(read_labels())} labels")
-    model.store_audio(front_end.sample_rate())
+    model.store_audio(front_end.sample_rate(), f" with {len(read_labels())} labels")
     check.make_judged_features(model)
 
 
@@ -127,9 +124,7 @@ def train(model: ModelFromAudio, options: ClassifierOptions, training: Training)
     training.fit(
         Schedule(options.epochs, size, rate, rate / 10, f"0,{options.dropout},0"),
         [*audio.fit_options(options), *AUGMENTATION],
-        title=model.destination.name,
-        settings=model.shown_settings,
-        monitor=monitor if check.may_stop_early(minibatches) else None,
+        monitor if check.may_stop_early(minibatches) else None,
     )
 
 

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import contextlib
-import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from jebena.corpus import hold_out, selection
+from jebena.corpus import hold_out, selection, tables
 from jebena.lists.reading import Kind
 from jebena.lists.sources import read_training_list
 from jebena.model import audio, migration, network
 from jebena.model.new_model import NewModel
 from jebena.model.work import MODEL, ModelKind
-from jebena.report import files as report
 from jebena.script.jobs import Jobs
 from jebena.script.settings import Settings
+from jebena.script.status import tell
 from jebena.training.options import AudioTrainingOptions
 from jebena.training.training import Training
 
@@ -67,7 +66,8 @@ class ModelFromAudio(NewModel):
         held = set(self.release.held_out) if self.release else None
         selection.split(self.entries, lambda each: choose(each, percent) if held is None else held)
 
-    def store_audio(self, rate: int) -> None:
+    def store_audio(self, rate: int, remark: str = "") -> None:
+        tell(f"Preparing the audio of {len(tables.read_keys(tables.USABLE))} files{remark}")
         audio.store_sounds(self, self.sounds, rate)
         selection.warn_of_missing_band(self.entries, rate)
         audio.store_speech(self, rate)
@@ -75,10 +75,9 @@ class ModelFromAudio(NewModel):
     def training_in(self, name: str) -> Training:
         if self.release:
             self.release.check_outputs(self.folder)
-        return Training(Path(name), self.jobs, self.options)
+        return Training(
+            Path(name), self.jobs, self.options, self.destination.name, self.shown_settings
+        )
 
     def keep_report(self, training: Training) -> None:
-        shutil.copytree(training.log, MODEL / "log", dirs_exist_ok=True)
-        for name in report.NAMES:
-            if (training.folder / name).exists():
-                shutil.copyfile(training.folder / name, MODEL / name)
+        training.copy_report(MODEL, logs_to=MODEL / "log")

@@ -148,8 +148,7 @@ class EncoderTraining:
             optimizer=ADAMW,
         )
         with self.jobs.with_threads(self.threads()):
-            title, settings = self.model.destination.name, self.model.shown_settings
-            self.training.fit(schedule, words, title=title, settings=settings)
+            self.training.fit(schedule, words)
 
     def threads(self) -> int:
         if self.options.given["--num-threads"] or self.options.cmd:

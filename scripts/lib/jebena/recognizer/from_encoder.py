@@ -31,7 +31,6 @@ class TrainingFromEncoder:
 
     def prepare_audio(self) -> None:
         """Only alignment and decoding take the stored waveforms."""
-        tell(f"Preparing the audio of {len(tables.read_keys(tables.USABLE))} files")
         self.model.store_audio(front_end.sample_rate())
         keys = {*tables.read_keys(tables.VALID), *(each.key for each in self.to_cut())}
         keys.update(each.key for each in check.monitored())

@@ -102,7 +102,6 @@ class TrainingFromScratch:
 
     def prepare_audio(self) -> None:
         """Alignment and decoding take plain features; the training makes its own."""
-        tell(f"Preparing the audio of {len(tables.read_keys(tables.USABLE))} files")
         self.model.store_audio(self.sample_rate)
         features.make_features(self.model, files.read_lines(audio.SCRIPT), warns=False)
         check.prepare()
@@ -129,9 +128,7 @@ class TrainingFromScratch:
                 *stages.OBJECTIVE,
                 *AUGMENTATION,
             ],
-            title=self.model.destination.name,
-            settings=self.model.shown_settings,
-            monitor=monitor,
+            monitor,
         )
 
     def flat_start(self, training: Training) -> None:

@@ -109,7 +109,6 @@ def check_corpus(model: ModelFromAudio, options: SpeakerOptions) -> None:
 
 
 def prepare_audio(model: ModelFromAudio, options: SpeakerOptions) -> None:
-    tell(f"Preparing the audio of {len(tables.read_keys(tables.USABLE))} files")
     model.store_audio(rate := front_end.sample_rate())
     lines = tables.select_lines(audio.SCRIPT, tables.read_keys(tables.TRAIN))
     for speed in set(options.speeds) - {1}:
@@ -151,8 +150,6 @@ def train(model: ModelFromAudio, options: SpeakerOptions, training: Training) ->
     training.fit(
         Schedule(options.epochs, options.minibatch_size, rate, rate / 10, "0,0.1,0"),
         [*audio.fit_options(options), *AUGMENTATION],
-        title=model.destination.name,
-        settings=model.shown_settings,
     )
 
 

@@ -180,8 +180,8 @@ def run_monitor(training: Training, monitor: str, model: Path, number: int, coun
         raise Failure(f"{monitor}: expected it to print a JSON object of numbers") from cause
 
 
-def train(training: Training, options: NetworkOptions, settings: Settings) -> None:
-    config, feats, targets, folder = options.arguments
+def train(training: Training, options: NetworkOptions) -> None:
+    config, feats, targets, _ = options.arguments
 
     # 1. Make the first model.
     training.initialize(config, options.initial_model)
@@ -198,15 +198,8 @@ def train(training: Training, options: NetworkOptions, settings: Settings) -> No
             )
 
     # 3. Train.
-    training.fit(
-        options.schedule(),
-        options.for_fit(),
-        title=options.title or os.path.basename(os.path.abspath(folder)),
-        settings=settings.options,
-        monitor=functools.partial(run_monitor, training, options.monitor)
-        if options.monitor
-        else None,
-    )
+    monitor = functools.partial(run_monitor, training, options.monitor)
+    training.fit(options.schedule(), options.for_fit(), monitor if options.monitor else None)
 
 
 def main() -> None:
@@ -220,7 +213,8 @@ def main() -> None:
     with files.locked(folder):
         settings = settings_of(options, config, feats, targets)
         if open_experiment(folder, settings):
-            training = Training(folder, jobs, options)
+            title = options.title or os.path.basename(os.path.abspath(folder))
+            training = Training(folder, jobs, options, title, settings.options)
             with jobs.scratch_in(training.checkpoint):
-                train(training, options, settings)
+                train(training, options)
         files.remove(folder / "checkpoint")

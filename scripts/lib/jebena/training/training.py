@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -55,8 +56,17 @@ def is_trained(folder: Path) -> bool:
 
 
 class Training:
-    def __init__(self, folder: Path, jobs: Jobs, options: TrainingOptions) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        jobs: Jobs,
+        options: TrainingOptions,
+        title: str,
+        settings: Mapping[str, str],
+    ) -> None:
+        """The title and the settings are for the report."""
         self.folder, self.jobs, self.options = folder, jobs, options
+        self.title, self.settings = title, dict(settings)
         self.log, self.checkpoint = folder / "log", folder / "checkpoint"
         self.initial, self.final = folder / "0.raw", folder / "final.raw"
         for each in self.log, self.checkpoint:
@@ -107,22 +117,16 @@ class Training:
         if len(warnings) > 1:
             warn(f"and {len(warnings) - 1} more; see {self.log.absolute()}/index.{name}.*.log")
 
-    def fit(
-        self,
-        schedule: Schedule,
-        words: Sequence[str],
-        *,
-        title: str,
-        settings: Mapping[str, str],
-        monitor: Monitor | None = None,
-    ) -> None:
+    def fit(self, schedule: Schedule, words: Sequence[str], monitor: Monitor | None = None) -> None:
         """Makes final.raw, from where an earlier run has stopped. The words are for nnet-fit."""
         start = migration.start_of(self.folder)
         model = as_name(start.model if start else self.initial)
         network = json.loads(self.jobs.run("nnet-info", "--json=true", model))
         progress = Progress(
             self.folder,
-            Experiment(title, report.read_iterations(self.folder), None, network, dict(settings)),
+            Experiment(
+                self.title, report.read_iterations(self.folder), None, network, self.settings
+            ),
             epochs=schedule.epochs,
             minibatch_size=schedule.minibatch_size,
             models_kept=schedule.max_models_combine,
@@ -156,3 +160,9 @@ class Training:
             self.jobs.launch_workers("train", self.options.jobs, command, watch)
         progress.finish()
         files.publish(self.checkpoint / "final.raw", self.final)
+
+    def copy_report(self, folder: Path, *, logs_to: Path) -> None:
+        shutil.copytree(self.log, logs_to, dirs_exist_ok=True)
+        for name in report.NAMES:
+            if (self.folder / name).exists():
+                shutil.copyfile(self.folder / name, folder / name)

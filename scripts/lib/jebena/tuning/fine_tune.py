@@ -13,7 +13,6 @@ stops, the same command goes on with it.
 from __future__ import annotations
 
 import json
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -28,7 +27,6 @@ from jebena.model.from_audio import ModelFromAudio
 from jebena.model.work import MODEL, ModelKind
 from jebena.recognizer.decoding import RECOGNIZER
 from jebena.recognizer.tuning import publish_recognizer
-from jebena.report import files as report
 from jebena.script import files
 from jebena.script.settings import Settings
 from jebena.script.status import tell
@@ -92,7 +90,6 @@ def measure(task: Task) -> list[Errors]:
 
 
 def measure_original(task: Task) -> None:
-    tell(f"Preparing the audio of {len(tables.read_keys(tables.USABLE))} files")
     task.prepare_audio()
     files.write_lines(BEFORE, [json.dumps(measure(task))])
 
@@ -135,10 +132,8 @@ def conclude(task: Task, training: Training) -> None:
         task.model.copy_original()
     for name, old, new in zip(("", f" of {task.options.keep}"), before, after or before):
         tell(f"Held-out {task.measure}{name}: {old} before, {new} after")
-    shutil.copytree(training.log, log := MODEL / "log/fine-tune", dirs_exist_ok=True)
-    for name in report.NAMES:
-        if (training.folder / name).exists():
-            shutil.copyfile(training.folder / name, log / name)
+    log = MODEL / "log/fine-tune"
+    training.copy_report(log, logs_to=log)
 
 
 def main() -> None:

@@ -105,6 +105,4 @@ class Task(ABC):
                 f"--max-change-rate={self.learning_rate:g}",
                 f"--distillation={self.distillation:g}",
             ],
-            title=self.model.destination.name,
-            settings=self.model.shown_settings,
         )
