@@ -15,7 +15,7 @@ from jebena.corpus import faults, hold_out, tables
 from jebena.corpus.tables import AUDIO, TRAIN, USABLE, VALID
 from jebena.lists import entries
 from jebena.lists.entries import Entry
-from jebena.script.files import join_files, read_lines, write_lines
+from jebena.script.files import join_results, read_lines, write_lines
 from jebena.script.jobs import PART, Jobs
 from jebena.script.launcher_choice import CALLED_FROM
 from jebena.text import quote, some_of
@@ -35,8 +35,8 @@ def probe_audio(jobs: Jobs) -> None:
     command = "wav-probe", f"--min-duration={MIN_SECONDS}", PART, *outputs
     parts = jobs.launch_parts("probe", read_lines(entries.SCRIPT), *command)
     Path("faults").mkdir(exist_ok=True)
-    join_files(AUDIO, (part.with_suffix(".audio") for part in parts))
-    join_files(Path("faults/audio.tsv"), (part.with_suffix(".faults") for part in parts))
+    join_results(AUDIO, parts, ".audio")
+    join_results(Path("faults/audio.tsv"), parts, ".faults")
 
 
 def leave_out(listed: Sequence[Entry], listing: Path, *, labelled: bool) -> None:

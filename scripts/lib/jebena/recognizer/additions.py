@@ -79,7 +79,7 @@ def add_text(work: Work, options: AdditionOptions) -> None:
         work.jobs.run("estimate-arpa", str(MORE_WORDS), "added.arpa")
         weight = f"--weight={options.text_weight}"
         work.jobs.run("mix-arpa", weight, f"{ORIGINAL}/lm.arpa", "added.arpa", f"{MODEL}/lm.arpa")
-    language.make_graph(work, MODEL, f"{MODEL}/tree", decoding.ACOUSTIC_MODEL, MODEL)
+    language.make_graph(work, MODEL)
 
 
 def publish_guesses(model: NewModel) -> None:

@@ -53,6 +53,6 @@ def examples(work: Work, segments: Sequence[Segment], seed: int) -> list[Example
 
 def assemble(work: Work, network: Path) -> None:
     """Writes the model's tree, final.mdl and decode.conf."""
-    work.jobs.run("ctc-init-model", str(TOKENS), language.LANG, TRANSITIONS, f"{MODEL}/tree")
+    work.jobs.run("ctc-init-model", str(TOKENS), language.LANG, TRANSITIONS, decoding.TREE)
     work.jobs.run("nnet-am-init", TRANSITIONS, str(network), decoding.ACOUSTIC_MODEL)
     decoding.write_decoder_settings(MODEL, LM_WEIGHT)

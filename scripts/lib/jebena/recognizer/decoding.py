@@ -22,7 +22,7 @@ RECOGNIZER = ModelKind(
     ("final.mdl", "tree", "HCLG.fst", "lang/words.txt", "fbank.conf", "cmvn.conf", "decode.conf"),
     ("final.mdl", "tree", "tokens.txt", "lang/words.txt", WAVEFORM, "compute.conf", "decode.conf"),
 )
-ACOUSTIC_MODEL, WORDS = f"{MODEL}/final.mdl", f"{MODEL}/lang/words.txt"
+ACOUSTIC_MODEL, TREE, WORDS = f"{MODEL}/final.mdl", f"{MODEL}/tree", f"{MODEL}/lang/words.txt"
 PRONUNCIATIONS = f"{MODEL}/lang/phones/align_lexicon.int"
 TEXT_RULE, TOKENS = MODEL / "text.conf", MODEL / "tokens.txt"
 
@@ -64,7 +64,7 @@ def decode(work: Work, features: Sequence[str], folder: Path = MODEL) -> None:
     command = "nnet-latgen-faster", *options, *inputs, *(f"ark:{PART}.{name}" for name in tables)
     parts = work.jobs.launch_parts("decode", features, *command, on_device=True)
     for name in tables:
-        files.join_files(Path(f"{name}.ark"), (part.with_suffix(f".{name}") for part in parts))
+        files.join_results(Path(f"{name}.ark"), parts, f".{name}")
 
 
 def recognize(work: Work, features: Sequence[str]) -> None:
@@ -74,7 +74,7 @@ def recognize(work: Work, features: Sequence[str]) -> None:
     command = "decode-greedily.sh", f"{front_end.frame_shift():g}", PART, *search_options(work)
     parts = work.jobs.launch_parts("decode", features, *command, on_device=True)
     for suffix in (".text", ".ctm"):
-        files.join_files(Path(f"greedy{suffix}"), (part.with_suffix(suffix) for part in parts))
+        files.join_results(Path(f"greedy{suffix}"), parts, suffix)
 
 
 def timed_words(work: Work) -> bytes:

@@ -9,7 +9,6 @@ from pathlib import Path
 from jebena.corpus import tables
 from jebena.model import audio, features, front_end
 from jebena.model.from_audio import ModelFromAudio
-from jebena.model.work import MODEL
 from jebena.pretrained import encoder
 from jebena.pretrained.new_head import WITH_HEAD, add_head
 from jebena.recognizer import check, ctc, decoding, language, stages, utterances
@@ -47,10 +46,9 @@ class TrainingFromEncoder:
     ) -> None:
         run = encoder.EncoderTraining(self.model, self.options, training, ctc.objective())
         if not training.final.exists():
-            held_out = (u for u in read_utterances(tables.VALID) if u.seconds <= MAX_WHOLE_SECONDS)
+            held_out = utterances.short_ones(read_utterances(tables.VALID), MAX_WHOLE_SECONDS)
             train, valid = (
-                ctc.examples(self.model, each, self.options.srand)
-                for each in (segments, [*map(utterances.whole, held_out)])
+                ctc.examples(self.model, each, self.options.srand) for each in (segments, held_out)
             )
             run.fit(network, train, valid)
         run.merge(network, result)
@@ -70,7 +68,7 @@ class TrainingFromEncoder:
         self.fit(
             self.model.training_in("flat-start"), WITH_HEAD, self.shorter(), Path("aligning.raw")
         )
-        sources = language.LANG, f"{MODEL}/tree", decoding.ACOUSTIC_MODEL
+        sources = language.LANG, decoding.TREE, decoding.ACOUSTIC_MODEL
         aligner = stages.feature_aligner(self.model, decoding.ACOUSTIC_MODEL)
         stages.align(self.model, self.to_cut(), sources, aligner)
 
@@ -89,7 +87,7 @@ class TrainingFromEncoder:
         model.keep_report(training)
 
         first = language.candidates()[0]
-        language.make_graph(model, first, f"{MODEL}/tree", decoding.ACOUSTIC_MODEL, first)
+        language.make_graph(model, first)
         if self.options.lexicon:
             language.tell_of_missing_words(model)
         shutil.copyfile(ctc.TRANSITIONS, first / "0.mdl")

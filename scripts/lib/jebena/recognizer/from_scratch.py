@@ -12,15 +12,7 @@ from jebena.corpus.sample_rate import common_sample_rate
 from jebena.model import audio, features, front_end, network
 from jebena.model.from_audio import ModelFromAudio
 from jebena.model.work import MODEL
-from jebena.recognizer import (
-    check,
-    decoding,
-    language,
-    layers,
-    sizes,
-    stages,
-    utterances,
-)
+from jebena.recognizer import check, decoding, language, layers, sizes, stages, utterances
 from jebena.recognizer.options import RecognizerOptions
 from jebena.recognizer.stages import CHAIN, FLAT
 from jebena.recognizer.tables import count_units, read_segments, read_utterances
@@ -106,6 +98,11 @@ class TrainingFromScratch:
         features.make_features(self.model, files.read_lines(audio.SCRIPT), warns=False)
         check.prepare()
 
+    def index(
+        self, training: Training, name: str, stage: Path, segments: Sequence[Segment]
+    ) -> None:
+        stages.index(training, name, stage, segments, self.sample_rate, front_end.index_options())
+
     def fit(
         self,
         training: Training,
@@ -114,22 +111,11 @@ class TrainingFromScratch:
         schedule: Schedule,
         monitor: check.Check,
     ) -> None:
-        unusable = stages.index(
-            training, "train", stage, segments, self.sample_rate, front_end.index_options()
-        )
-        training.tell_of_unusable("train", unusable)
+        self.index(training, "train", stage, segments)
         speeds = f"--speeds={','.join(map(str, self.options.distinct_speeds()))}"
-        training.fit(
-            schedule,
-            [
-                *audio.fit_options(self.options),
-                speeds,
-                f"--chain={stage}",
-                *stages.OBJECTIVE,
-                *AUGMENTATION,
-            ],
-            monitor,
-        )
+        chain = f"--chain={stage}", *stages.OBJECTIVE
+        words = [*audio.fit_options(self.options), speeds, *chain, *AUGMENTATION]
+        training.fit(schedule, words, monitor)
 
     def flat_start(self, training: Training) -> None:
         """It has a blank, as CTC does. Without one it often settles on wrong alignments."""
@@ -175,16 +161,7 @@ class TrainingFromScratch:
     def main_training(self, training: Training, segments: Sequence[Segment]) -> None:
         """A short training is judged only at its end, and a longer one from a third on."""
         sizes, rate = self.sizes, self.options.learning_rate
-        # Some have phones in an order that no training transcript has, through no fault of theirs.
-        held_out = [u for u in read_utterances(tables.VALID) if u.seconds <= utterances.MAX_SECONDS]
-        stages.index(
-            training,
-            "valid",
-            CHAIN,
-            [*map(utterances.whole, held_out)],
-            self.sample_rate,
-            front_end.index_options(),
-        )
+        self.index(training, "valid", CHAIN, utterances.short_ones(read_utterances(tables.VALID)))
         dropout = f"0,0@0.2,{self.options.dropout},0"
         epochs = sizes.epochs if self.model.release else sizes.main_epochs
         schedule = Schedule(epochs, sizes.minibatch_size, rate, rate / 10, dropout)

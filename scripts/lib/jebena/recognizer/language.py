@@ -10,7 +10,7 @@ from pathlib import Path
 
 from jebena.model import front_end
 from jebena.model.work import MODEL, Work
-from jebena.recognizer.decoding import TOKENS, WORDS
+from jebena.recognizer.decoding import ACOUSTIC_MODEL, TOKENS, TREE, WORDS
 from jebena.script import files
 
 OPEN, CLOSED = Path("open"), Path("closed")
@@ -45,6 +45,14 @@ def make_letter_lang(work: Work, transcripts: str, spelling: bool | None = None)
     make_lang(work, f"--spelling={str(spelling).lower()}")
 
 
+def write_units(work: Work, lang: str, *, warns: bool = False) -> None:
+    """Writes units.int: the phones or letters of the words in text.int, without silence."""
+    no_silence = "--edge-silence-probability=0", "--between-silence-probability=0"
+    work.jobs.run(
+        "text-to-phones", *no_silence, lang, "ark:text.int", "ark,t:units.int", warns=warns
+    )
+
+
 def estimate_letters(work: Work, text: Path, folder: Path) -> None:
     options = f"--order={LETTER_ORDER}", "--smoothing=kneser-ney", f"--letters-of={LEXICON}"
     work.jobs.run("estimate-arpa", *options, str(text), f"{folder}/letters.arpa")
@@ -70,15 +78,16 @@ def offer(work: Work, name: str) -> None:
         estimate_letters(work, MORE_WORDS, OPEN)
 
 
-def make_graph(work: Work, source: Path, tree: str, transitions: str, folder: Path) -> None:
-    """Writes folder/HCLG.fst, from the language model in the folder `source`."""
+def make_graph(work: Work, source: Path, stage: Path | None = None) -> None:
+    """Writes HCLG.fst beside the language model in `source`, or for a stage into its folder."""
+    tree, transitions = (f"{stage}/tree", f"{stage}/0.mdl") if stage else (TREE, ACOUSTIC_MODEL)
     names = {"--arpa": "lm.arpa", "--letters-arpa": "letters.arpa", "--word-list": "lm.words"}
     options = [
         f"{flag}={source}/{name}" for flag, name in names.items() if (source / name).exists()
     ]
     graph = work.jobs.scratch / "HCLG.fst"
     work.jobs.launch("graph", "make-graph", *options, LANG, tree, transitions, str(graph))
-    graph.replace(folder / "HCLG.fst")
+    graph.replace((stage or source) / "HCLG.fst")
 
 
 def tell_of_missing_words(work: Work) -> None:

@@ -48,7 +48,7 @@ def make_denominator(
 
 
 def make_graph(work: Work, stage: Path) -> None:
-    language.make_graph(work, language.candidates()[0], f"{stage}/tree", f"{stage}/0.mdl", stage)
+    language.make_graph(work, language.candidates()[0], stage)
 
 
 def count_pdfs(work: Work, stage: Path) -> int:
@@ -63,8 +63,10 @@ def index(
     sample_rate: int,
     options: Sequence[str],
     lang: str = language.LANG,
-) -> list[str]:
-    """Returns the warnings about segments that cannot be used."""
+) -> None:
+    """It warns only of the training's segments that cannot be used. A held-out one may have phones
+    in an order that no training transcript has, through no fault of its own.
+    """
 
     def launch(job: str) -> list[Path]:
         locations, clips = tables.read_script(audio.SCRIPT), []
@@ -75,19 +77,15 @@ def index(
         words = {".words": word_ids(segments)}
         return training.jobs.launch_parts(job, clips, *command, *options, beside=words)
 
-    return training.index(name, launch)
+    unusable = training.index(name, launch)
+    if name == "train":
+        training.tell_of_unusable(name, unusable)
 
 
 def feature_aligner(work: Work, model: str) -> list[str]:
     """The last words of align.sh, for the features of a recognizer of ours."""
     options = *decoding.search_options(work), *front_end.long_utterance_options()
-    return [
-        f"scp:{FEATURES}",
-        "nnet-align-compiled",
-        *options,
-        "--acoustic-scale=1",
-        model,
-    ]
+    return [f"scp:{FEATURES}", "nnet-align-compiled", *options, "--acoustic-scale=1", model]
 
 
 def align_flat_start(work: Work, network: Path) -> None:
@@ -105,9 +103,6 @@ def align(
     command = "align.sh", *sources, f"{front_end.frame_shift():g}", PART, *aligner
     parts = jobs.launch_parts("align", lines, *command, on_device=True)
     jobs.pass_on_warnings_of("align", aligner[1])
-    for suffix, name in (
-        (".ali", "alignments.ark"),
-        (".words", "words.ctm"),
-        (".phones", "phones.ctm"),
-    ):
-        files.join_files(Path(name), (part.with_suffix(suffix) for part in parts))
+    results = {".ali": "alignments.ark", ".words": "words.ctm", ".phones": "phones.ctm"}
+    for suffix, name in results.items():
+        files.join_results(Path(name), parts, suffix)

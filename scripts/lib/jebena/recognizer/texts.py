@@ -86,8 +86,7 @@ def make_language(work: Work, options: RecognizerOptions) -> None:
         run("make-letter-lexicon", more, f"ark:{TEXT}", LEXICON, warns=True)
         language.make_lang(work)
     run("words-to-ids", decoding.WORDS, f"ark:{TEXT}", "ark,t:text.int", warns=True)
-    no_pauses = "--edge-silence-probability=0", "--between-silence-probability=0"
-    run("text-to-phones", *no_pauses, LANG, "ark:text.int", "ark,t:units.int", warns=True)
+    language.write_units(work, LANG, warns=True)
     faults = (
         f"{each.key}\tthe transcript is too long for the audio: its {each.units} phones or letters "
         f"need {each.units * utterances.SECONDS_PER_UNIT:.2f} s, and there are {each.seconds:.2f} s"
@@ -126,4 +125,4 @@ def learn_all_text(work: Work, options: RecognizerOptions, kind: Path) -> None:
     """Estimates the chosen kind of language model anew, with the held-out transcripts too."""
     write_sentences(sentences := Path("all.sentences"), tables.USABLE)
     language.estimate(work, kind, sentences, MODEL, *estimate_options(options))
-    language.make_graph(work, MODEL, f"{MODEL}/tree", decoding.ACOUSTIC_MODEL, MODEL)
+    language.make_graph(work, MODEL)

@@ -70,9 +70,7 @@ def adopt_best_candidate(work: Work, features: Sequence[str]) -> Path:
     trials = {}
     for candidate in language.candidates()[: None if features else 1]:
         if not (candidate / "HCLG.fst").exists():
-            language.make_graph(
-                work, candidate, f"{MODEL}/tree", decoding.ACOUSTIC_MODEL, candidate
-            )
+            language.make_graph(work, candidate)
         if features:
             trials[candidate] = tune(work, candidate, features)
     best = min(

@@ -50,6 +50,11 @@ def whole(utterance: Utterance) -> Segment:
     return Segment(str(utterance.key), utterance, 0, utterance.seconds, utterance.words)
 
 
+def short_ones(utterances: Sequence[Utterance], seconds: float = MAX_SECONDS) -> list[Segment]:
+    """Those that need no alignment to cut them."""
+    return [whole(utterance) for utterance in utterances if utterance.seconds <= seconds]
+
+
 def total_seconds(utterances: Sequence[Utterance]) -> float:
     return sum(utterance.seconds for utterance in utterances)
 

@@ -48,6 +48,11 @@ def join_files(path: Path, parts: Iterable[Path]) -> None:
                 shutil.copyfileobj(file, whole)
 
 
+def join_results(path: Path, parts: Iterable[Path], suffix: str) -> None:
+    """Of the jobs, each of which has written one beside its part."""
+    join_files(path, (part.with_suffix(suffix) for part in parts))
+
+
 def has_content(path: Path) -> bool:
     return path.is_file() and path.stat().st_size > 0
 

@@ -11,7 +11,7 @@ from jebena.command import Failure
 from jebena.model import front_end
 from jebena.model.features import FEATURES, make_features, split_piece
 from jebena.model.work import MODEL, ModelKind, Work
-from jebena.script.files import join_files, read_lines, split_lines
+from jebena.script.files import join_results, read_lines, split_lines
 from jebena.script.jobs import PART
 
 SPEAKER = ModelKind(
@@ -42,7 +42,7 @@ def compute_vectors(work: Work, audio: Sequence[str], network: Path) -> None:
     options = *work.jobs.device, "--min-chunk-size=50"
     command = "nnet-xvector-compute", *options, str(network), f"scp:{PART}", f"ark,t:{PART}.vectors"
     parts = work.jobs.launch_parts("embed", features, *command, on_device=True)
-    join_files(VECTORS, (part.with_suffix(".vectors") for part in parts))
+    join_results(VECTORS, parts, ".vectors")
 
 
 def embed(work: Work, audio: Sequence[str]) -> dict[int, Embedding]:

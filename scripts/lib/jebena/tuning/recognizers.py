@@ -24,7 +24,7 @@ from jebena.vosk.language import change_language
 
 class RecognizerTask(SpeechTask):
     acoustic_model, grammar = "final.mdl", "HCLG.fst"
-    words, lang, tree = decoding.WORDS, language.LANG, f"{MODEL}/tree"
+    words, lang, tree = decoding.WORDS, language.LANG, decoding.TREE
 
     def prepare_audio(self) -> None:
         """Decoding and alignment take stored features."""

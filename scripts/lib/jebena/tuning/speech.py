@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from abc import abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +10,7 @@ from jebena.command import Failure, warn
 from jebena.corpus import hold_out, tables
 from jebena.lists import entries
 from jebena.model.work import MODEL, ORIGINAL
-from jebena.recognizer import additions, stages, utterances
+from jebena.recognizer import additions, language, stages, utterances
 from jebena.recognizer.from_scratch import AUGMENTATION
 from jebena.recognizer.stages import CHAIN
 from jebena.recognizer.tables import read_segments, read_table, read_utterances
@@ -67,7 +66,7 @@ class SpeechTask(Task):
     def select_files(self) -> None:
         self.normalize(entries.TEXT.read_bytes(), f"--rejects={TEXT_FAULTS}")
         if self.options.lexicon:
-            self.pardon_unspelt_words()
+            self.allow_words_with_digits()
 
         def choose(listed: hold_out.Group, percent: int) -> set[int]:
             lists = hold_out.group_by(listed, lambda each: each.key < self.own_files)
@@ -75,7 +74,7 @@ class SpeechTask(Task):
 
         self.model.select_files(choose, self.options.valid_percent, labelled=False)
 
-    def pardon_unspelt_words(self) -> None:
+    def allow_words_with_digits(self) -> None:
         """--lexicon may have words with digits. If not, number_words() leaves those files out."""
         files.write_bytes(TEXT, self.normalize(entries.TEXT.read_bytes(), "--keep-all=true"))
         words, faults = read_table(TEXT), files.read_lines(TEXT_FAULTS)
@@ -128,8 +127,7 @@ class SpeechTask(Task):
         self.sample_sentences()
         files.join_files(both := Path("sentences.int"), [IDS, SAMPLES])
         self.make_lang(both)
-        no_pauses = "--edge-silence-probability=0", "--between-silence-probability=0"
-        run("text-to-phones", *no_pauses, self.lang, f"ark:{IDS}", "ark,t:units.int")
+        language.write_units(self.model, self.lang)
 
     def sample_sentences(self) -> None:
         count, seed = f"--count={DENOMINATOR_SENTENCES // 2}", f"--srand={self.options.srand}"
@@ -147,8 +145,7 @@ class SpeechTask(Task):
         stages.align(self.model, long, sources, self.aligner())
 
     def held_out_segments(self) -> list[utterances.Segment]:
-        short = (u for u in self.utterances_of(tables.VALID) if u.seconds <= utterances.MAX_SECONDS)
-        return [*map(utterances.whole, short)]
+        return utterances.short_ones(self.utterances_of(tables.VALID))
 
     def make_denominator(self) -> None:
         """The model's own sentences are in it, so that the new speech learns to beat those too."""
@@ -156,9 +153,8 @@ class SpeechTask(Task):
         own = stages.word_ids(read_segments(self.utterances_of(tables.TRAIN)))
         # Each copy gets other pauses and pronunciations.
         copies = range(1 + DENOMINATOR_SENTENCES // max(len(own), 1))
-        sentences = [f"{copy}-{line}" for copy in copies for line in own] + files.read_lines(
-            SAMPLES
-        )
+        sentences = [f"{copy}-{line}" for copy in copies for line in own]
+        sentences += files.read_lines(SAMPLES)
         how = PHONE_ORDER, self.options.srand, "given", self.tree, f"{MODEL}/{self.acoustic_model}"
         stages.make_denominator(self.model, CHAIN, sentences, *how, lang=self.lang)
 
@@ -166,17 +162,11 @@ class SpeechTask(Task):
         self.prepare(training)
         self.model.once("words", self.number_words)
         self.model.once("chain", self.make_denominator)
-        index = functools.partial(
-            stages.index,
-            training,
-            stage=CHAIN,
-            sample_rate=self.sample_rate(),
-            options=self.index_options(),
-            lang=self.lang,
+        how = self.sample_rate(), self.index_options(), self.lang
+        stages.index(
+            training, "train", CHAIN, read_segments(self.utterances_of(tables.TRAIN)), *how
         )
-        unusable = index("train", segments=read_segments(self.utterances_of(tables.TRAIN)))
-        training.tell_of_unusable("train", unusable)
-        index("valid", segments=self.held_out_segments())
+        stages.index(training, "valid", CHAIN, self.held_out_segments(), *how)
         features = *self.index_options(), *self.front_end_options()
         self.fit(training, *features, f"--chain={CHAIN}", *OBJECTIVE, *AUGMENTATION)
 

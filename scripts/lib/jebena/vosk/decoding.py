@@ -20,7 +20,7 @@ def decode(work: Work, audio: Sequence[str]) -> None:
     command = "vosk-decode", *work.jobs.device, str(MODEL), *tables
     parts = work.jobs.launch_parts("decode", audio, *command, on_device=True)
     for result in HEARD, TIMES:
-        files.join_files(result, (part.with_suffix(result.suffix) for part in parts))
+        files.join_results(result, parts, result.suffix)
 
 
 def decode_list(work: Work) -> None:
