@@ -51,6 +51,12 @@ def print_lines(lines: Iterable[str]) -> None:
     sys.stdout.buffer.writelines(os.fsencode(f"{line}\n") for line in lines)
 
 
+def unknown_option(flag: str, known: Iterable[str], otherwise: str) -> Failure:
+    nearest = difflib.get_close_matches(flag, known, 1, 0.7)
+    advice = f"did you mean {nearest[0]}?" if nearest else otherwise
+    return Failure(f'unknown option "{flag}"; {advice}')
+
+
 class Parser(argparse.ArgumentParser):
     """Takes --name=value and --name value. The description is the script's docstring."""
 
@@ -68,9 +74,7 @@ class Parser(argparse.ArgumentParser):
             known = self._option_string_actions
             for word in itertools.takewhile("--".__ne__, words):
                 if re.match(r"--[\w-]+(=|$)", word) and (flag := word.split("=")[0]) not in known:
-                    nearest = difflib.get_close_matches(flag, known, 1, 0.7)
-                    advice = f"did you mean {nearest[0]}?" if nearest else "--help has the usage"
-                    raise Failure(f'unknown option "{flag}"; {advice}')
+                    raise unknown_option(flag, known, "--help has the usage")
         return super().parse_known_args(args, namespace)
 
     def error(self, message: str) -> NoReturn:

@@ -23,7 +23,7 @@ from jebena.recognizer.decoding import ACOUSTIC_MODEL, RECOGNIZER, TOKENS
 from jebena.script import files
 from jebena.script.jobs import Jobs
 from jebena.script.launcher_choice import LaunchOptions
-from jebena.script.options import NUMBER, SWITCH, Option, optional
+from jebena.script.options import NUMBER, Option, optional, overwrite_option
 from jebena.script.settings import Settings
 from jebena.script.status import tell
 from jebena.vosk.folder import VOSK, is_vosk, read_info
@@ -36,13 +36,7 @@ class ExportOptions(LaunchOptions):
         "Seconds that Vosk waits for the features' running mean; by default 1.5, as in training",
         is_common=True,
     )
-    overwrite = Option(
-        SWITCH,
-        "false",
-        "Replace OUT if it is a Vosk model, once the new one is ready",
-        matters=False,
-        is_common=True,
-    )
+    overwrite = overwrite_option("OUT if it is a Vosk model")
 
 
 def language_model_weight() -> float:

@@ -23,7 +23,7 @@ from jebena.recognizer import ctc, decoding, language
 from jebena.script import files
 from jebena.script.jobs import Jobs
 from jebena.script.launcher_choice import LaunchOptions
-from jebena.script.options import SWITCH, Kind, Option
+from jebena.script.options import Kind, Option, overwrite_option
 from jebena.script.settings import Settings
 from jebena.script.status import tell
 
@@ -37,13 +37,7 @@ class ImportOptions(LaunchOptions):
         "Of a model on the Hub",
         is_common=True,
     )
-    overwrite = Option(
-        SWITCH,
-        "false",
-        "Replace MODEL if it is a model folder, once the new one is ready",
-        matters=False,
-        is_common=True,
-    )
+    overwrite = overwrite_option("MODEL if it is a model folder")
 
 
 def read_network(model: NewModel, name: str, folder: Path) -> None:

@@ -26,7 +26,7 @@ from jebena.recognizer import additions, decoding, language, tuning
 from jebena.script import files
 from jebena.script.jobs import Jobs
 from jebena.script.launcher_choice import LaunchOptions
-from jebena.script.options import FILE, SWITCH, Option, check_readable
+from jebena.script.options import FILE, SWITCH, Option, check_readable, overwrite_option
 from jebena.script.settings import Settings
 from jebena.vosk.folder import VOSK, is_vosk, read_info
 from jebena.vosk.language import change_language
@@ -47,12 +47,7 @@ class ChangeOptions(additions.AdditionOptions, LaunchOptions):
     valid = Option(
         FILE, "", "A list of transcribed audio to choose the weight on, in place of those files"
     )
-    overwrite = Option(
-        SWITCH,
-        "false",
-        "Replace NEW-MODEL if it is a model folder, once the new one is ready",
-        matters=False,
-    )
+    overwrite = overwrite_option("NEW-MODEL if it is a model folder", is_common=False)
 
     def check(self) -> None:
         if self.text and (self.word_list or self.valid):

@@ -18,6 +18,7 @@ from jebena.script.options import (
     WHOLES,
     Kind,
     Option,
+    one_of,
     optional,
 )
 
@@ -26,10 +27,7 @@ PHONE_ORDER = Kind("[2-9]|1[0-9]|20", "a whole number from 2 to 20", int)
 
 class RecognizerOptions(NewHeadOptions):
     model = Option(
-        Kind("tdnnf|conformer", "tdnnf or conformer", str),
-        "tdnnf",
-        "The network: tdnnf or conformer",
-        is_common=True,
+        one_of("tdnnf", "conformer"), "tdnnf", "The network: tdnnf or conformer", is_common=True
     )
     lexicon = Option(
         FILE, "", "Lines of a word and its phones; by default the units are letters", is_common=True

@@ -5,7 +5,6 @@ They are given as --name=value or --name value, among the arguments. A switch al
 
 from __future__ import annotations
 
-import difflib
 import os
 import re
 import sys
@@ -14,7 +13,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from jebena.command import Failure
+from jebena.command import Failure, unknown_option
 
 T = TypeVar("T")
 
@@ -84,6 +83,11 @@ class Option(Generic[T]):
         return self.kind.convert(options.texts[self.flag])
 
 
+def overwrite_option(what: str, *, is_common: bool = True) -> Option[bool]:
+    meaning = f"Replace {what}, once the new one is ready"
+    return Option(SWITCH, "false", meaning, matters=False, is_common=is_common)
+
+
 def flag_of(name: str) -> str:
     return f"--{name.rstrip('_').replace('_', '-')}"
 
@@ -136,9 +140,7 @@ class Options:
     def known(self, typed: str) -> str:
         if (flag := typed.replace("_", "-")) in self.declared:
             return flag
-        nearest = difflib.get_close_matches(typed, [*self.declared, "--help"], 1, 0.7)
-        advice = f"did you mean {nearest[0]}?" if nearest else "--help lists the options"
-        raise Failure(f'unknown option "{typed}"; {advice}')
+        raise unknown_option(typed, [*self.declared, "--help"], "--help lists the options")
 
     def check(self) -> None:
         """A script adds what concerns several options."""

@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from jebena.command import Failure
 from jebena.script.launcher_choice import LaunchOptions
-from jebena.script.options import COUNT, FOLDER, SWITCH, WHOLE, Option, one_of, optional
+from jebena.script.options import (
+    COUNT,
+    FOLDER,
+    SWITCH,
+    WHOLE,
+    Option,
+    one_of,
+    optional,
+    overwrite_option,
+)
 
 PRECISION = one_of("f32", "tf32", "f16", "bf16", "bf16-emulated")
 
@@ -39,10 +48,4 @@ class AudioTrainingOptions(TrainingOptions):
     )
     noise = Option(FOLDER, "", "A folder of noises, to mix into half of the training's audio")
     reverb = Option(FOLDER, "", "A folder of rooms' impulse responses, likewise")
-    overwrite = Option(
-        SWITCH,
-        "false",
-        "Replace MODEL if it is a model folder, once the new one is ready",
-        matters=False,
-        is_common=True,
-    )
+    overwrite = overwrite_option("MODEL if it is a model folder")
