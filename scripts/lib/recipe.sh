@@ -33,9 +33,9 @@ run_script() {
 launch() {
   local options=()
   [[ $1 != --on-device ]] || { options=("$1") && shift; }
-  setpriv --pdeathsig TERM python3 -S -X utf8 "$scripts/lib/main.py" script.launch "$script_file" \
-    "${launch_options[@]}" "${options[@]}" -- "$JEBENA_SCRATCH" "$1" "$BASH" -euo pipefail \
-    -c "$(declare -p LC_ALL "${@:2}" && declare -f); $1 \"\$@\"" bash
+  setpriv --pdeathsig TERM "${JEBENA_PYTHON:-python3}" -S -X utf8 "$scripts/lib/main.py" \
+    script.launch "$script_file" "${launch_options[@]}" "${options[@]}" -- "$JEBENA_SCRATCH" "$1" \
+    "$BASH" -euo pipefail -c "$(declare -p LC_ALL "${@:2}" && declare -f); $1 \"\$@\"" bash
 }
 
 # download URL FOLDER unpacks a corpus's archive.
