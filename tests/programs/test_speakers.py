@@ -73,7 +73,7 @@ def test_the_equal_error_rate():
     trials = Trials(same=[0.3, 0.6, 0.8, 0.9], different=[-0.5, 0, 0.2, 0.7])
     assert trials.equal_error_rate() == 0.25
     assert trials.errors(0.85) == (0.75, 0)
-    assert Trials([0.8, 0.9], [0, 0.2]).equal_error_threshold() == 0.5
+    assert Trials([0.8, 0.9], [0, 0.2]).equal_error_threshold == 0.5
 
 
 def test_the_margin_lowers_the_right_class_before_the_softmax(shell):

@@ -40,7 +40,7 @@ def main() -> None:
     print_lines(
         [
             f"Equal error rate: {trials.equal_error_rate():.2%}, at the threshold"
-            f" {trials.equal_error_threshold():.3f}",
+            f" {trials.equal_error_threshold:.3f}",
             f"At the model's threshold, {threshold:.3f}: {rejected:.2%} falsely rejected,"
             f" {accepted:.2%} falsely accepted",
             f"Scored {len(trials.same)} pairs of one speaker and {len(trials.different)} of two,"

@@ -48,6 +48,7 @@ AUGMENTATION = "--speed-jitter=0", "--max-silence=0.3"
 MOST_WHITENING_FILES = 20_000
 FEWEST_HELD_OUT, FEWEST_TRAINED, MANY_SPEAKERS = 2, 2, 30
 CHANCE = 0.4  # An equal error rate near 50% is guessing.
+PAIRS_TO_JUDGE = 30  # Of one speaker.
 
 
 class SpeakerOptions(AudioTrainingOptions):
@@ -182,9 +183,9 @@ def choose_threshold(model: ModelFromAudio) -> None:
     keys = tables.read_keys(tables.VALID)
     speakers = {key: model.entries[key].label for key in keys}
     trials = Trials.of(embed(model, tables.select_lines(audio.SCRIPT, keys)), speakers)
-    rate, threshold = trials.equal_error_rate(), trials.equal_error_threshold()
+    rate, threshold = trials.equal_error_rate(), trials.equal_error_threshold
     figures = f"{rate:.1%} on {len(set(speakers.values()))} held-out speakers"
-    if rate >= CHANCE and len(trials.same) >= MANY_SPEAKERS:
+    if rate >= CHANCE and len(trials.same) >= PAIRS_TO_JUDGE:
         raise Hopeless(
             f"the model is no better than guessing: its equal error rate is {figures}; check that"
             " each name is one voice, or try more --epochs"

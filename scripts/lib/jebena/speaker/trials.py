@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bisect
+import functools
 import itertools
 import operator
 import random
@@ -48,10 +49,11 @@ class Trials:
         )
 
     def errors(self, threshold: float) -> tuple[float, float]:
-        """The shares of false rejections and of false acceptances."""
+        """The rates of false rejections and of false acceptances."""
         rejected = bisect.bisect_left(self.same, threshold) / len(self.same)
         return rejected, 1 - bisect.bisect_left(self.different, threshold) / len(self.different)
 
+    @functools.cached_property
     def equal_error_threshold(self) -> float:
         """Half way between two scores; so if no pair is wrong, in the middle of the gap."""
         scores = sorted({*self.same, *self.different})
@@ -59,4 +61,4 @@ class Trials:
         return min(between, key=lambda threshold: abs(operator.sub(*self.errors(threshold))))
 
     def equal_error_rate(self) -> float:
-        return sum(self.errors(self.equal_error_threshold())) / 2
+        return sum(self.errors(self.equal_error_threshold)) / 2
