@@ -1,4 +1,4 @@
-"""The files of a training list: which are usable, and which are held out.
+"""Probes the audio of a training list, leaves out the bad files, and splits the rest.
 
 All runs in the work folder. A table faults/NAME.tsv has lines of a key, a tab and a cause.
 """

@@ -1,4 +1,4 @@
-"""What the trainings of a classifier and of a recognizer share."""
+"""What all trainings on a list of audio files share."""
 
 from __future__ import annotations
 

@@ -40,8 +40,10 @@ class HeadTraining(EncoderTraining):
 
 
 def sample_of(examples: Sequence[Example], seed: int) -> list[Example]:
-    share = min(MOST_SECONDS / sum(each.end - each.start for each in examples), 1)
-    chosen = random.Random(seed).sample(range(len(examples)), max(round(share * len(examples)), 1))
+    fraction = min(MOST_SECONDS / sum(each.end - each.start for each in examples), 1)
+    chosen = random.Random(seed).sample(
+        range(len(examples)), max(round(fraction * len(examples)), 1)
+    )
     return [examples[number] for number in sorted(chosen)]
 
 

@@ -20,13 +20,9 @@ class Sizes(NamedTuple):
 
 
 def choose(
-    seconds: Sequence[float],
-    speeds: Sequence[float] | None,
-    epochs: int | None,
-    minibatch_size: int | None,
-    jobs: int,
+    seconds: Sequence[float], speeds: Sequence[float], epochs: int, minibatch_size: int, jobs: int
 ) -> Sizes:
-    """`seconds` has the length of each example. None leaves a size to be chosen."""
+    """`seconds` has the length of each example. Sizes of 0, and no speeds, are chosen."""
     minutes = sum(seconds) / 60
     passes = clamp(24 / math.sqrt(minutes), 2, 45)
     speeds = speeds or (SPEEDS if epochs or passes >= len(SPEEDS) else [1])

@@ -1,1 +1,1 @@
-"""What train-recognizer.sh decides: sizes, the utterances of each stage, and when to give up."""
+"""Speech recognizers: training them, decoding and aligning with them, and writing the results."""

@@ -1,4 +1,4 @@
-"""The tables of the work folder."""
+"""The work folder's tables of transcripts and of their alignments."""
 
 from __future__ import annotations
 

@@ -96,7 +96,7 @@ def cut(
 
 
 def segments_of(utterance: Utterance, alignment: Sequence[AlignedWord]) -> list[Segment]:
-    """None for a long one that could not be aligned."""
+    """A long one that could not be aligned has none."""
     if utterance.seconds <= MAX_SECONDS:
         return [whole(utterance)]
     return [

@@ -40,7 +40,7 @@ class ReportOptions(InferenceOptions):
         return path
 
 
-def share(rate: float) -> str:
+def percentage(rate: float) -> str:
     return f"{100 * rate:.1f}%"
 
 
@@ -59,7 +59,7 @@ def speaker_table(results: Sequence[Result], unit: str) -> Element:
             name or "(not given)",
             str(count.total),
             str(count.errors),
-            share(count.rate),
+            percentage(count.rate),
             tag("i", class_="share", style=f"width: {100 * count.rate / worst:.0f}%"),
         )
         for name, count in counts[:MOST_SPEAKERS]
@@ -106,11 +106,11 @@ def write_report(path: Path, title: str, results: Sequence[Result], unit: str) -
     """`unit` is what the references consist of, in the plural."""
     count, interval = Count.of(results), interval_of(results)
     tiles = [
-        (share(count.rate), f"errors: {count.errors} in {count.total} {unit}"),
+        (percentage(count.rate), f"errors: {count.errors} in {count.total} {unit}"),
         (str(sum(result.errors > 0 for result in results)), f"of {len(results)} files have errors"),
     ]
     if interval:
-        span = f"{share(interval.low)} to {share(interval.high)}"
+        span = f"{percentage(interval.low)} to {percentage(interval.high)}"
         tiles.insert(1, (span, f"95% interval, by a bootstrap over {interval.units}"))
     worst = sorted(results, key=lambda r: (-r.errors, len(r.reference)))[:MOST_FILES]
     heading = "Each file" if len(worst) == len(results) else f"The {MOST_FILES} worst files"

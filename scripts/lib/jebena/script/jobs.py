@@ -165,9 +165,9 @@ class Jobs:
         count = min(self.options.data_jobs or len(os.sched_getaffinity(0)), len(lines))
         parts = [folder / str(number + 1) for number in range(count)]
         for number, part in enumerate(parts):
-            share = slice(number * len(lines) // count, (number + 1) * len(lines) // count)
+            shard = slice(number * len(lines) // count, (number + 1) * len(lines) // count)
             for suffix, table in {"": lines, **(beside or {})}.items():
-                files.write_lines(part.with_suffix(suffix), table[share])
+                files.write_lines(part.with_suffix(suffix), table[shard])
         request = self.launcher.device_request(1) if on_device else []
         if parts:
             self.submit(name, job_text(words, folder, on_device=on_device), request, parts)

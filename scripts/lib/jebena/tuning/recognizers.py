@@ -70,10 +70,8 @@ class VoskTask(SpeechTask):
                 f"{model.model_name}: it has no word_boundary.int, and the lexicon cannot be"
                 " recovered without that"
             )
-        if (self.info.frame_subsampling_factor, self.info.frame_shift_ms) != (
-            front_end.SUBSAMPLING,
-            10,
-        ):
+        frames = self.info.frame_subsampling_factor, self.info.frame_shift_ms
+        if frames != (front_end.SUBSAMPLING, 10):
             raise Failure(
                 f"{model.model_name}: only a chain model can be fine-tuned, with an output for"
                 " every third frame of 10 ms"

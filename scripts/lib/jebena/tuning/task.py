@@ -13,6 +13,7 @@ from jebena.corpus import tables
 from jebena.model import audio, front_end
 from jebena.model.from_audio import ModelFromAudio
 from jebena.programs import as_name
+from jebena.recognizer.sizes import clamp
 from jebena.training.training import Schedule, Training
 from jebena.tuning.options import TuningOptions
 
@@ -31,12 +32,12 @@ class Errors(NamedTuple):
 
 
 def default_epochs(minutes: float) -> int:
-    return min(max(round(24 / math.sqrt(minutes)), FEWEST_EPOCHS), MOST_EPOCHS)
+    return clamp(24 / math.sqrt(minutes), FEWEST_EPOCHS, MOST_EPOCHS)
 
 
 def default_minibatch_size(minutes: float, example_seconds: float) -> int:
     """It goes by the audio in a step, so that long files give as many steps as short ones."""
-    return min(max(round(1.8 * math.sqrt(minutes) / example_seconds), 1), LARGEST_MINIBATCH)
+    return clamp(1.8 * math.sqrt(minutes) / example_seconds, 1, LARGEST_MINIBATCH)
 
 
 class Task(ABC):
@@ -92,10 +93,8 @@ class Task(ABC):
         minutes = sum(seconds) / 60
         example = statistics.fmean(min(each, self.example_seconds) for each in seconds)
         size = options.minibatch_size or default_minibatch_size(minutes, example)
-        epochs, rate = (
-            options.epochs or default_epochs(minutes),
-            options.learning_rate or self.learning_rate,
-        )
+        epochs = options.epochs or default_epochs(minutes)
+        rate = options.learning_rate or self.learning_rate
         training.fit(
             Schedule(epochs, size, rate, rate / 10),
             [
