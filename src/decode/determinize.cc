@@ -254,13 +254,6 @@ class Determinizer {
   Subset next_;
 };
 
-// A path passes one such transition for each of its phones: the one out of the HMM's first state.
-int PhoneStartedBy(int id, const TransitionModel& model) {
-  if (id == kEpsilon) return kEpsilon;
-  const TransitionModel::Tuple& tuple = model.TupleOf(id);
-  return tuple.state == 0 && !model.TransitionOf(id).is_self_loop ? tuple.phone : kEpsilon;
-}
-
 }  // namespace
 
 void DeterminizeOptions::Bind(Options& options) {
@@ -290,7 +283,7 @@ Determinized DeterminizeByPhones(RawLattice raw, const TransitionModel& model, f
   Numbering<std::pair<int, int>> labels;
   labels.Number({kEpsilon, kEpsilon});
   for (RawLattice::Arc& arc : raw.arcs) {
-    const int phone = PhoneStartedBy(arc.id, model);
+    const int phone = model.PhoneStartedBy(arc.id);
     if (arc.word != kEpsilon || phone != kEpsilon) arc.word = labels.Number({arc.word, phone});
   }
   Determinized result = Determinize(raw, beam, options);

@@ -60,6 +60,13 @@ class TransitionModel {
   [[nodiscard]] const Tuple& TupleOf(int id) const { return tuples_[TransitionOf(id).tuple]; }
   [[nodiscard]] const HmmState& StateOf(const Tuple& tuple) const;
 
+  // Or 0, as for an epsilon. A path has one such transition for each of its phones: the one out of
+  // the HMM's first state.
+  [[nodiscard]] int PhoneStartedBy(int id) const {
+    if (id == 0 || TransitionOf(id).is_self_loop) return 0;
+    return TupleOf(id).state == 0 ? TupleOf(id).phone : 0;
+  }
+
   // The id of the tuple's first transition. Throws if there is no such tuple.
   [[nodiscard]] int FirstId(const Tuple& tuple) const;
 

@@ -11,13 +11,6 @@
 namespace jebena {
 namespace {
 
-// Or an epsilon.
-int PhoneStartedBy(const Wfst::Arc& arc, const TransitionModel& model) {
-  if (arc.input == kEpsilon || model.TransitionOf(arc.input).is_self_loop) return kEpsilon;
-  const TransitionModel::Tuple& tuple = model.TupleOf(arc.input);
-  return tuple.state == 0 ? tuple.phone : kEpsilon;
-}
-
 // Follows all paths, each with the phones and the label that it has of its current word. The label
 // may come anywhere from the phone before the word to the phone after it.
 class LexiconSearch {
@@ -99,7 +92,8 @@ class LexiconSearch {
       word = {};
     };
     take_label();
-    if (const int phone = PhoneStartedBy(arc, model_); phone != kEpsilon && !Append(phone, word)) {
+    if (const int phone = model_.PhoneStartedBy(arc.input);
+        phone != kEpsilon && !Append(phone, word)) {
       return false;
     }
     take_label();
@@ -143,7 +137,7 @@ void RequireWholeWords(const FlatWfst& graph, const TransitionModel& model,
     const auto [state, is_between] = visits.KeyOf(visit);
     for (const Wfst::Arc& arc : graph.ArcsOf(state)) {
       int will_be_between = is_between;
-      if (const int phone = PhoneStartedBy(arc, model); phone != kEpsilon) {
+      if (const int phone = model.PhoneStartedBy(arc.input); phone != kEpsilon) {
         const PhonePosition position = boundaries.PositionOf(phone);
         Require(BeginsUnit(position) == (is_between != 0), "its phones do not make words");
         will_be_between = EndsUnit(position) ? 1 : 0;
