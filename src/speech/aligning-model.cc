@@ -26,17 +26,13 @@ double AligningModel::frame_shift() const {
   return ours_ ? ours_->frame_shift() : vosk_->settings().FrameShift();
 }
 
-Cutting AligningModel::cutting() const { return {ours_ ? ours_->piece_seconds() : 60}; }
+Cutting AligningModel::cutting() const { return {ours_ ? ours_->piece_seconds() : kPieceSeconds}; }
 
 AligningModel::Scores AligningModel::Score(const Utterance& piece) {
   if (ours_) return {ours_->Score(piece), piece.start};
-  if (piece.start == 0) {
-    vosk_->Restart(piece.recording);
-    vosk_frames_ = 0;
-  }
-  Scores scores{vosk_->Score(piece.wave, piece.is_last), vosk_frames_ * frame_shift()};
-  vosk_frames_ += scores.rows.rows();
-  return scores;
+  if (piece.start == 0) vosk_->Restart(piece.recording);
+  const double start = vosk_->frames_scored() * frame_shift();
+  return {vosk_->Score(piece.wave, piece.is_last), start};
 }
 
 }  // namespace jebena

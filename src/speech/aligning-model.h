@@ -29,7 +29,6 @@ class AligningModel {
  private:
   std::optional<PieceScorer> ours_;
   std::optional<VoskScorer> vosk_;  // Or else this, whose frames run on from piece to piece.
-  int vosk_frames_ = 0;
   std::optional<Tree> tree_;
   std::optional<Pronouncer> pronouncer_;
 };

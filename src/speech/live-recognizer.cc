@@ -10,10 +10,10 @@ namespace {
 
 // Each piece between two pauses is recognised whole, since the mean that is subtracted from a
 // frame, and attention, look ahead.
-class OurRecognizer final : public LiveRecognizer {
+class OurLiveRecognizer final : public LiveRecognizer {
  public:
-  OurRecognizer(Device device, const RecognizerFolder& folder, float pause, std::string key,
-                UtteranceSink consume)
+  OurLiveRecognizer(Device device, const RecognizerFolder& folder, float pause, std::string key,
+                    UtteranceSink consume)
       : key_(std::move(key)),
         consume_(std::move(consume)),
         scorer_(device, folder, IsGreedy(folder) ? std::optional(1.0F) : std::nullopt),
@@ -82,10 +82,10 @@ class OurRecognizer final : public LiveRecognizer {
   std::optional<LatticeReader> reader_;
 };
 
-class VosksRecognizer final : public LiveRecognizer {
+class VoskLiveRecognizer final : public LiveRecognizer {
  public:
-  VosksRecognizer(Device device, const VoskFolder& folder, std::string_view key,
-                  UtteranceSink consume)
+  VoskLiveRecognizer(Device device, const VoskFolder& folder, std::string_view key,
+                     UtteranceSink consume)
       : recognizer_(device, folder), consume_(std::move(consume)) {
     recognizer_.Restart(key);
   }
@@ -103,7 +103,7 @@ class VosksRecognizer final : public LiveRecognizer {
 
   void Finish() override {
     if (!held_.empty()) PassOn();
-    recognizer_.Finish(std::bind_front(&VosksRecognizer::Report, this));
+    recognizer_.Finish(std::bind_front(&VoskLiveRecognizer::Report, this));
   }
 
   std::vector<std::string> WordsSoFar() override {
@@ -117,7 +117,7 @@ class VosksRecognizer final : public LiveRecognizer {
   void PassOn() {
     held_seconds_ = 0;
     recognizer_.Accept(Concatenate(std::exchange(held_, {})),
-                       std::bind_front(&VosksRecognizer::Report, this));
+                       std::bind_front(&VoskLiveRecognizer::Report, this));
   }
 
   void Report(const std::vector<TimedWord>& heard) const {
@@ -143,11 +143,11 @@ std::unique_ptr<LiveRecognizer> LiveRecognizer::Open(Device device, const std::s
                                                      float pause, const std::string& key,
                                                      UtteranceSink consume) {
   if (RecognizerFolder::IsOurs(folder)) {
-    return std::make_unique<OurRecognizer>(device, RecognizerFolder(folder), pause, key,
-                                           std::move(consume));
+    return std::make_unique<OurLiveRecognizer>(device, RecognizerFolder(folder), pause, key,
+                                               std::move(consume));
   }
-  return std::make_unique<VosksRecognizer>(device, VoskFolder::Open(folder), key,
-                                           std::move(consume));
+  return std::make_unique<VoskLiveRecognizer>(device, VoskFolder::Open(folder), key,
+                                              std::move(consume));
 }
 
 }  // namespace jebena

@@ -52,8 +52,8 @@ std::vector<SpokenWord> Pronouncer::Pronounce(std::string_view transcript) {
   std::vector<SpokenWord> spoken;
   for (const std::string& field : SplitFields(transcript)) {
     const std::vector<std::string> words = normalize_(field).words;
+    const std::string written = TrimPunctuation(field);
     for (const std::string& word : words) {
-      const std::string written = TrimPunctuation(field);
       const bool is_as_written = words.size() == 1 && Fold(written) == Fold(word);
       spoken.push_back({is_as_written ? written : word, PronunciationsOf(word)});
     }
@@ -68,9 +68,8 @@ std::vector<std::vector<int>> Pronouncer::PronunciationsOf(const std::string& wo
       entry->second.push_back(std::move(*phones));
   }
   std::vector<std::vector<int>> all = entry->second;
-  for (std::vector<int>& phones : all) {
-    if (boundaries_) phones = boundaries_->InWord(phones);
-  }
+  if (!boundaries_) return all;
+  for (std::vector<int>& phones : all) phones = boundaries_->InWord(phones);
   return all;
 }
 

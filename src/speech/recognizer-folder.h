@@ -27,6 +27,11 @@ class RecognizerFolder {
   std::filesystem::path path_;
 };
 
+// Longer audio is cut, which bounds the memory, and the time of attention. cutting() in the
+// scripts' model/front_end.py has the same lengths, so that a stream gives the words of a file.
+inline constexpr float kPieceSeconds = 60;
+inline constexpr float kWaveformPieceSeconds = 30;
+
 // From a piece of audio to the network's scaled outputs, as the scripts' steps do it for files.
 class PieceScorer {
  public:
@@ -38,8 +43,9 @@ class PieceScorer {
   [[nodiscard]] const RecognizerOptions& decoding() const { return settings_.decoding; }
   [[nodiscard]] int sample_rate() const;
   [[nodiscard]] double frame_shift() const;
-  // Longer audio must be cut, which bounds the memory, and the time of attention.
-  [[nodiscard]] float piece_seconds() const { return is_waveform() ? 30 : 60; }
+  [[nodiscard]] float piece_seconds() const {
+    return is_waveform() ? kWaveformPieceSeconds : kPieceSeconds;
+  }
 
   // Empty if the piece is too short.
   Matrix Score(const Utterance& piece);

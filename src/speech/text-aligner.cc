@@ -9,7 +9,7 @@ namespace jebena {
 namespace {
 
 using Label = TranscriptGraph::Label;
-using Stretch = TextAlignment::Stretch;
+using Span = TextAlignment::Span;
 
 // The beam is what lets the search pass over about a hundred words that were not said.
 constexpr SearchOptions kSearch{
@@ -74,7 +74,8 @@ TextAlignment TextAligner::Finish() {
            result);
   };
   const std::optional<RawLattice> lattice = frames() > 0 ? decoder_.Finish() : std::nullopt;
-  for (const RawLattice::Arc& arc : lattice ? lattice->BestPath().arcs : RawLattice().arcs) {
+  const RawLattice best_path = lattice ? lattice->BestPath() : RawLattice();
+  for (const RawLattice::Arc& arc : best_path.arcs) {
     result.cost += double{arc.graph} + arc.acoustic;
     if (arc.word != kEpsilon) {
       const auto [kind, word] = Label::From(arc.word);
@@ -127,7 +128,7 @@ void TextAligner::AddWords(std::span<const int> ids, std::span<const int> times,
 }
 
 // The words that were passed over share its speech, if they could have taken about that long.
-void TextAligner::AddGap(Stretch gap, std::span<const int> passed, TextAlignment& result) const {
+void TextAligner::AddGap(Span gap, std::span<const int> passed, TextAlignment& result) const {
   constexpr double kShortestWord = 0.06;
   constexpr double kLongestWord = 1.5;
   constexpr double kLongestUnknownWord = 4;  // As a number that is written in digits.
@@ -135,7 +136,7 @@ void TextAligner::AddGap(Stretch gap, std::span<const int> passed, TextAlignment
   const bool are_unknown = !passed.empty() && std::ranges::none_of(passed, [&](int place) {
     return is_pronounced_[place];
   });
-  Stretch speech = gap;
+  Span speech = gap;
   while (speech.start < speech.end && !is_speech_[speech.start]) ++speech.start;
   while (speech.start < speech.end && !is_speech_[speech.end - 1]) --speech.end;
   const int frames = speech.end - speech.start;

@@ -10,20 +10,20 @@ namespace jebena {
 
 // Times are in frames.
 struct TextAlignment {
-  struct Stretch {
+  struct Span {
     int start = 0;
     int end = 0;
   };
 
   struct Word {
     int place = 0;  // In the transcript.
-    Stretch time;
+    Span time;
     double confidence = 0;             // How near its frames come to their best pdfs, from 0 to 1.
     std::vector<PhoneSegment> phones;  // None if only its neighbours place it.
   };
 
   std::vector<Word> words;
-  std::vector<Stretch> untranscribed;
+  std::vector<Span> untranscribed;
   std::vector<int> missing;  // The places of the words that were not found.
   double cost = 0;           // Above that of the best pdf in every frame.
 };
@@ -44,7 +44,7 @@ class TextAligner {
  private:
   void AddWords(std::span<const int> ids, std::span<const int> times, std::span<const int> places,
                 const Vector& scores, TextAlignment& result) const;
-  void AddGap(TextAlignment::Stretch gap, std::span<const int> passed, TextAlignment& result) const;
+  void AddGap(TextAlignment::Span gap, std::span<const int> passed, TextAlignment& result) const;
 
   const TransitionModel& model_;
   double frame_shift_;

@@ -22,6 +22,9 @@ class VoskScorer {
   [[nodiscard]] const VoskSettings& settings() const { return settings_; }
   [[nodiscard]] const TransitionModel& transitions() const { return model_.transitions; }
 
+  // Of the recording, so far.
+  [[nodiscard]] int frames_scored() const { return frames_scored_; }
+
   // For a new recording. The key seeds the dither.
   void Restart(std::string_view key);
   // `after_piece` is called after each fifth of a second, as Vosk's users hand audio over. Finish()
