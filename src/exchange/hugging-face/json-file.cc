@@ -33,6 +33,11 @@ bool IsWithin(const Json& value, int64_t least, int64_t most) {
 
 }  // namespace
 
+std::string RegularFile(const std::filesystem::path& file) {
+  Require(std::filesystem::is_regular_file(file), "{}: no such file", file.string());
+  return file;
+}
+
 JsonObject::JsonObject(std::string_view text, const std::string& place)
     : JsonObject(Parse(text, place), place, nullptr) {}
 
@@ -46,8 +51,7 @@ JsonObject JsonObject::ReadIfThere(const std::filesystem::path& file) {
 }
 
 JsonObject JsonObject::Read(const std::filesystem::path& file) {
-  Require(std::filesystem::is_regular_file(file), "{}: no such file", file.string());
-  Input input(file.string());
+  Input input(RegularFile(file));
   const int64_t size = input.BytesLeft().value();
   Require(size <= kMaxJsonBytes, "{}: it has {} bytes; the limit is {}", file.string(), size,
           kMaxJsonBytes);

@@ -13,6 +13,9 @@ namespace jebena::hugging_face {
 
 inline constexpr int64_t kMaxJsonBytes = int64_t{16} << 20;
 
+// Gives the name for an Input. Throws unless it is a regular file, whose size is known.
+std::string RegularFile(const std::filesystem::path& file);
+
 class JsonObject {
  public:
   // Throws unless `text` is an object. `place` is for messages.

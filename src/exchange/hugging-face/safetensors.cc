@@ -43,11 +43,6 @@ std::set<std::string> ShardNames(const std::filesystem::path& folder) {
   return names;
 }
 
-std::string RegularFile(const std::filesystem::path& file) {
-  Require(std::filesystem::is_regular_file(file), "{}: no such file", file.string());
-  return file;
-}
-
 JsonObject ReadHeader(Input& input) {
   Require(!input.Peek(16).starts_with("version https://"),
           "{}: it is only a pointer of Git LFS; run git lfs pull in its folder", input.name());

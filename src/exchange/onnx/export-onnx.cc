@@ -44,7 +44,7 @@ void RequireKnownInputs(const Network& network) {
 }
 
 // Users put the batch first. Inside, time is first, so that a shift is a slice of whole rows.
-Value SwapBatchAndTime(const Value& x) { return Op("Transpose", {x}, {{"perm", Ints{1, 0, 2}}}); }
+Value SwapBatchAndTime(const Value& x) { return Transpose(x, {1, 0, 2}); }
 
 std::optional<FrontEndOptions> ReadFrontEnd(const ExportOptions& options) {
   if (!options.features.IsGiven()) return std::nullopt;
@@ -65,7 +65,7 @@ class Exporter {
     graph_.SetScope("ivector");
     const Value ivector = graph_.AddInput({"ivector", Type::kFloat, {"batch", nodes_.Dim(node)}});
     supplied_[node] = TimeRange::Point(0);
-    timeline_.Set(node, {supplied_[node], {Op("Unsqueeze", {ivector, Ints{0}})}});
+    timeline_.Set(node, {supplied_[node], {Unsqueeze(ivector, {0})}});
   }
 
   // Returns (time, batch, dim) for each of the output nodes.

@@ -8,8 +8,6 @@
 namespace jebena::exporting {
 namespace {
 
-Value Range(const Value& count) { return Op("Range", {0, count, 1}); }
-
 // (batch, frames, length). The signal is mirrored at its ends.
 Value CutFrames(const Value& samples, const FramingOptions& options) {
   const Framer framer(options);
@@ -18,32 +16,28 @@ Value CutFrames(const Value& samples, const FramingOptions& options) {
   const Value starts = Range((size + slack) / framer.shift()) * framer.shift();
   Ints offsets(framer.length());
   std::iota(offsets.begin(), offsets.end(), framer.StartOf(0));
-  const Value places = Op("Unsqueeze", {starts, Ints{1}}) + offsets;
+  const Value places = Unsqueeze(starts, {1}) + offsets;
   const Value folded = Op("Mod", {Op("Max", {places, -1 - places}), size * 2});
   return Op("Gather", {samples, Op("Min", {folded, size * 2 - 1 - folded})}, {{"axis", 1}});
 }
 
 Value Standardized(const Value& samples) {
-  const auto mean = [](const Value& x) { return Op("ReduceMean", {x}, {{"axes", Ints{1}}}); };
-  const Value centred = samples - mean(samples);
-  return centred / Op("Sqrt", {mean(centred * centred) + kWaveformEpsilon});
+  const Value centred = samples - Mean(samples, {1});
+  return centred / Op("Sqrt", {Mean(centred * centred, {1}) + kWaveformEpsilon});
 }
 
 // The window stays whole at the ends, by no longer being centred.
 Value SubtractSlidingMean(Value features, int window) {
   const Value frames = SizeOf(features, 1);
-  const auto to_float = [](const Value& x) {
-    return Op("Cast", {x}, {{"to", static_cast<int>(Type::kFloat)}});
-  };
   // Without their overall mean the running sums stay small, and so exact.
-  features = features - Op("ReduceSum", {features, Ints{1}}) / to_float(frames);
+  features = features - Op("ReduceSum", {features, Ints{1}}) / ToFloat(frames);
   const Value size = Op("Min", {frames, window});
   const Value first = Op("Min", {Op("Max", {Range(frames) - window / 2, 0}), frames - size});
   const Value sums = Op("CumSum", {features, 1});
   const auto at = [](const Value& x, const Value& times) {
     return Op("Gather", {x, times}, {{"axis", 1}});
   };
-  return features - (at(sums, first + size - 1) - at(sums - features, first)) / to_float(size);
+  return features - (at(sums, first + size - 1) - at(sums - features, first)) / ToFloat(size);
 }
 
 }  // namespace

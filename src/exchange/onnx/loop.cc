@@ -89,7 +89,7 @@ class Loop {
   // From the rows at all times, those of the present step.
   Rows StepOf(const Rows& all) {
     return all.Map([&](const Value& sequence, Type type) {
-      return scan_.Element(Op("Unsqueeze", {sequence, Ints{1}}), type);
+      return scan_.Element(Unsqueeze(sequence, {1}), type);
     });
   }
 

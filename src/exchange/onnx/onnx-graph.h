@@ -132,6 +132,22 @@ Value Concat(const std::vector<Operand>& parts, int axis);
 // A scalar.
 Value SizeOf(const Value& x, int axis);
 
+// From 0 up to a scalar.
+inline Value Range(const Value& end) { return Op("Range", {0, end, 1}); }
+
+inline Value ToFloat(const Value& x) {
+  return Op("Cast", {x}, {{"to", static_cast<int>(Type::kFloat)}});
+}
+inline Value Transpose(const Value& x, Ints order) {
+  return Op("Transpose", {x}, {{"perm", std::move(order)}});
+}
+inline Value Unsqueeze(const Value& x, const Ints& axes) { return Op("Unsqueeze", {x, axes}); }
+
+// The axes stay, with size 1.
+inline Value Mean(const Value& x, Ints axes) {
+  return Op("ReduceMean", {x}, {{"axes", std::move(axes)}});
+}
+
 // These three act on the last axis. A sum keeps it, with size 1.
 inline Value ColRange(const Value& x, int first, int count) {
   return Slice(x, -1, first, first + count);

@@ -37,7 +37,7 @@ Value CountAndSum(const Timeline& timeline, const Window& window, const TimeSeri
 
   Scan scan(timeline.graph(), Scan::Direction::kForward);
   const Value sum = scan.State(timeline.RepeatedAt(Vector(1 + dim), {times}), Type::kFloat);
-  const Value position = first + scan.Element(Op("Range", {0, longest, 1}), Type::kInt64);
+  const Value position = first + scan.Element(Range(longest), Type::kInt64);
   const Value row = Op("Where", {Op("Greater", {position, last}), frames, position});
   Value total = scan.SetNext(sum, sum + Op("Gather", {then_zeros, row}));
   scan.Finish({total});

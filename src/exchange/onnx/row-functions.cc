@@ -64,9 +64,8 @@ Value Cosine(const Call& call) {
 }
 
 Value LayerNorm(const Call& call) {
-  const auto mean = [](const Value& x) { return Op("ReduceMean", {x}, {{"axes", Ints{-1}}}); };
-  const Value centred = call.x - mean(call.x);
-  const Value variance = mean(Op("Pow", {centred, 2.0F}));
+  const Value centred = call.x - Mean(call.x, {-1});
+  const Value variance = Mean(Op("Pow", {centred, 2.0F}), {-1});
   return centred / Op("Sqrt", {variance + call.Get<float>("Epsilon")}) *
              call.Get<Vector>("Scales") +
          call.Get<Vector>("Offsets");

@@ -8,24 +8,14 @@
 namespace jebena::exporting {
 namespace {
 
-Value Permuted(const Value& x, Ints order) {
-  return Op("Transpose", {x}, {{"perm", std::move(order)}});
-}
-
-Value ToFloat(const Value& x) { return Op("Cast", {x}, {{"to", static_cast<int>(Type::kFloat)}}); }
-
-Value FrameNumbers(const Value& x) { return Op("Range", {0, SizeOf(x, 0), 1}); }
-
 Value GroupNorm(const Component& component, const Rows& input) {
   const StoredFields fields(component);
   const int groups = fields.Get<int>("NumGroups");
   const int dim = component.InputDim();
   const auto mean = [&](const Value& x) {
-    const Attributes axes = {{"axes", Ints{0, 3}}};
-    if (!input.valid) return Op("ReduceMean", {x}, axes);
-    const Value valid = Op("Unsqueeze", {*input.valid, Ints{3}});
-    return Op("ReduceMean", {Op("Where", {valid, x, 0.0F})}, axes) /
-           Op("ReduceMean", {ToFloat(valid)}, axes);
+    if (!input.valid) return Mean(x, {0, 3});
+    const Value valid = Unsqueeze(*input.valid, {3});
+    return Mean(Op("Where", {valid, x, 0.0F}), {0, 3}) / Mean(ToFloat(valid), {0, 3});
   };
   const Value x = SplitBlocks(input.values, groups, dim / groups);
   const Value centred = x - mean(x);
@@ -48,17 +38,17 @@ Value TimeConvolution(const Component& component, const Rows& input) {
   }
   const Value y =
       Op("Conv",
-         {Permuted(input.ZeroFilled(), {1, 2, 0}),
+         {Transpose(input.ZeroFilled(), {1, 2, 0}),
           Tensor::Of<float>(Type::kFloat, {weights.cols(), width, taps}, kernel),
           fields.Get<Vector>("BiasParams")},
          {{"pads", Ints{left, taps - 1 - left}}, {"group", fields.Get<int>("NumGroups")}});
-  return Permuted(y, {2, 0, 1});
+  return Transpose(y, {2, 0, 1});
 }
 
 // `x` is (batch, heads, time, head dim), and `frames` numbers its times.
 Value Rotated(const Value& x, const Value& frames, const Vector& frequencies) {
   const int half = Size(frequencies);
-  const Value angles = Op("Unsqueeze", {ToFloat(frames), Ints{1}}) * frequencies;
+  const Value angles = Unsqueeze(ToFloat(frames), {1}) * frequencies;
   const Value cosines = Op("Cos", {angles});
   const Value sines = Op("Sin", {angles});
   const Value a = ColRange(x, 0, half);
@@ -74,17 +64,17 @@ Value SelfAttention(const Component& component, const Rows& input) {
   const int dim = component.OutputDim();
   const Value x = input.ZeroFilled();
   const auto by_head = [&](int part, int width) {
-    return Permuted(SplitBlocks(ColRange(x, part * dim, heads * width), heads, width),
-                    {1, 2, 0, 3});
+    return Transpose(SplitBlocks(ColRange(x, part * dim, heads * width), heads, width),
+                     {1, 2, 0, 3});
   };
-  const Value frames = FrameNumbers(x);
+  const Value frames = Range(SizeOf(x, 0));
   const auto placed = [&](const Value& rows) {
     return fields.Derived(0).empty() ? rows : Rotated(rows, frames, fields.Derived(0));
   };
   const Value queries = placed(by_head(0, head_dim)) / std::sqrt(static_cast<float>(head_dim));
-  Value scores = Op("MatMul", {queries, Permuted(placed(by_head(1, head_dim)), {0, 1, 3, 2})});
+  Value scores = Op("MatMul", {queries, Transpose(placed(by_head(1, head_dim)), {0, 1, 3, 2})});
 
-  const Value distances = frames - Op("Unsqueeze", {frames, Ints{1}});
+  const Value distances = frames - Unsqueeze(frames, {1});
   if (component.InputDim() > 3 * dim) {
     const int most = fields.Get<int>("MaxDistance");
     const Value places =
@@ -97,7 +87,7 @@ Value SelfAttention(const Component& component, const Rows& input) {
   if (const int right = fields.Get<int>("NumRightInputs"); right >= 0)
     is_seen = And(is_seen, Op("Less", {distances, right + 1}));
   const Value weights = Op("Softmax", {Rows{scores, is_seen}.MaskedFill(op::kExcludedScore)});
-  return MergeBlocks(Permuted(Op("MatMul", {weights, by_head(2, head_dim)}), {2, 0, 1, 3}), dim);
+  return MergeBlocks(Transpose(Op("MatMul", {weights, by_head(2, head_dim)}), {2, 0, 1, 3}), dim);
 }
 
 }  // namespace

@@ -42,9 +42,7 @@ Value Convolve(const Component& component, const std::vector<Value>& frames) {
   for (const Value& frame : frames) {
     images.emplace_back(Op("Reshape", {frame, Ints{-1, height_in, filters_in}}));
   }
-  const auto swap_axes = [](const Value& x) {
-    return Op("Transpose", {x}, {{"perm", Ints{0, 2, 1}}});
-  };
+  const auto swap_axes = [](const Value& x) { return Transpose(x, {0, 2, 1}); };
   const int above = std::max((height_out - 1) * step + highest - (height_in - 1), 0);
   const Value convolved =
       Op("Conv",

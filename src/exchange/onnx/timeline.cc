@@ -7,7 +7,7 @@ namespace {
 
 using Kind = Descriptor::Kind;
 
-Value AsMask(const Value& vector) { return Op("Unsqueeze", {vector, Ints{1, 2}}); }
+Value AsMask(const Value& vector) { return Unsqueeze(vector, {1, 2}); }
 
 }  // namespace
 
@@ -36,7 +36,7 @@ Value Timeline::HasPhase(const Times& times, int modulus, int phase) const {
 }
 
 Value Timeline::Repeated(const Vector& row, const Operand& count) const {
-  const auto as_list = [](const Value& size) { return Op("Unsqueeze", {size, Ints{0}}); };
+  const auto as_list = [](const Value& size) { return Unsqueeze(size, {0}); };
   return Op("Expand",
             {row, Concat({as_list(Constant(count)), as_list(batch_), Ints{Size(row)}}, 0)});
 }
