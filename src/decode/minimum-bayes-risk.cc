@@ -14,7 +14,7 @@ struct ReversedLattice {
   struct Arc {
     int from;
     int word;
-    double share;  // Of the probability of the paths to its end.
+    double posterior;  // Among the arcs into its end.
   };
 
   ReversedLattice(const Lattice& lattice, const PathScales& scales)
@@ -33,19 +33,19 @@ struct ReversedLattice {
       if (state.is_final()) add(from, kEpsilon, *state.final_weight, Size(lattice.states));
     }
     if (has_plain_end) arcs_in.pop_back();
-    NormalizeShares();
+    NormalizePosteriors();
   }
 
   // Before, they are log-probabilities.
-  void NormalizeShares() {
+  void NormalizePosteriors() {
     DoubleVector log_forward(arcs_in.size());
     for (int state = 1; state < Size(arcs_in); ++state) {
       std::vector<Arc>& arcs = arcs_in[state];
-      for (Arc& arc : arcs) arc.share += log_forward[arc.from];
-      const double largest = std::ranges::max(arcs, {}, &Arc::share).share;
+      for (Arc& arc : arcs) arc.posterior += log_forward[arc.from];
+      const double largest = std::ranges::max(arcs, {}, &Arc::posterior).posterior;
       double sum = 0;
-      for (Arc& arc : arcs) sum += arc.share = std::exp(arc.share - largest);
-      for (Arc& arc : arcs) arc.share /= sum;
+      for (Arc& arc : arcs) sum += arc.posterior = std::exp(arc.posterior - largest);
+      for (Arc& arc : arcs) arc.posterior /= sum;
       log_forward[state] = largest + std::log(sum);
     }
   }
@@ -114,7 +114,7 @@ class ExpectedAlignment {
     for (int state = 1; state < distances_.rows(); ++state) {
       for (const ReversedLattice::Arc& arc : lattice_.arcs_in[state]) {
         AlignArc(arc);
-        for (int q = 0; q <= slots_; ++q) distances_(state, q) += arc.share * through_arc_[q];
+        for (int q = 0; q <= slots_; ++q) distances_(state, q) += arc.posterior * through_arc_[q];
       }
     }
   }
@@ -128,7 +128,7 @@ class ExpectedAlignment {
         AlignArc(arc);
         double skipped = 0;
         for (int q = slots_; q >= 0; --q) {
-          const double mass = std::exchange(skipped, 0) + arc.share * masses(state, q);
+          const double mass = std::exchange(skipped, 0) + arc.posterior * masses(state, q);
           if (edits_[q] == Edit::kExtra) {
             masses(arc.from, q) += mass;
           } else if (edits_[q] == Edit::kMatch) {

@@ -70,9 +70,8 @@ LabelReach::LabelReach(const FlatWfst& graph)
   for (bool repeats = true; repeats;) {
     bool has_grown = false;
     const auto update = [&](int state) { has_grown |= Update(graph, state, scratch); };
-    repeats = Traverse(
-                  graph, [](int /*label*/) {}, update) &&
-              has_grown;
+    const auto ignore = [](int /*label*/) {};
+    repeats = Traverse(graph, ignore, update) && has_grown;
   }
 }
 

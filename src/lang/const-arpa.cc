@@ -216,7 +216,7 @@ std::optional<int64_t> ConstArpa::FindRecord(std::span<const int> words) const {
 }
 
 float ConstArpa::Cost(std::span<const int> history, int word) const {
-  if (!HasWord(word)) word = special_.unknown;
+  if (!UnigramRecord(word)) word = special_.unknown;
   float backoff = 0;
   for (; !history.empty(); history = history.subspan(1)) {
     const std::optional<int64_t> record = FindRecord(history);

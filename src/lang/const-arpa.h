@@ -36,7 +36,6 @@ class ConstArpa final : public WordScorer {
   explicit ConstArpa(std::string_view name);
 
   [[nodiscard]] const SpecialWords& special_words() const { return special_; }
-  [[nodiscard]] bool HasWord(int word) const { return UnigramRecord(word).has_value(); }
 
   // With the names of `words`. N-grams with a label that it lacks are left out.
   [[nodiscard]] NgramModel ToNgramModel(const SymbolTable& words) const;

@@ -73,14 +73,14 @@ void LexiconExtension::ReadLexicon(const std::string& name) {
   for (const auto& [word, pronunciations] : jebena::ReadLexicon(name)) {
     const Pronunciation* old = known_form(word);
     for (const auto& [parts, weights] : pronunciations) {
-      const auto stranger = std::ranges::find_if_not(parts, is_phone);
-      Phones phones = stranger == parts.end() ? parts : Phones();
-      for (auto part = parts.begin(); stranger != parts.end() && part != parts.end(); ++part) {
+      const auto non_phone = std::ranges::find_if_not(parts, is_phone);
+      Phones phones = non_phone == parts.end() ? parts : Phones();
+      for (auto part = parts.begin(); non_phone != parts.end() && part != parts.end(); ++part) {
         const Pronunciation* like = known_form(*part);
         Require(like != nullptr,
                 "{}: the word {}: {} is not a phone of the model, such as {}; nor are these all "
                 "words that it knows",
-                name, Quote(word), Quote(*stranger), Quote(NamesOf(known_.back().phones).front()));
+                name, Quote(word), Quote(*non_phone), Quote(NamesOf(known_.back().phones).front()));
         std::ranges::copy(NamesOf(like->phones), std::back_inserter(phones));
       }
       added_[old != nullptr ? words_.SymbolOf(old->word) : word][phones] = weights;

@@ -25,9 +25,10 @@ class LexiconExtension {
   // A pronunciation is phones of the model, or else known words that together sound like it.
   void ReadLexicon(const std::string& name);
 
-  // The sentences of a plain text, with their words as the lexicon writes them. Lines
-  // that cannot be pronounced are left out, with a warning.
   enum class Spelling { kNormalized, kAsWritten };
+
+  // The sentences of a plain text, with their words as the lexicon writes them. Lines that cannot
+  // be pronounced are left out, with a warning.
   std::vector<Sentence> ReadText(const std::string& name, Spelling spelling);
 
   // Guesses where need be. Warns, in the name of `source`, of the words for which that fails.

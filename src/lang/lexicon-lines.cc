@@ -68,7 +68,7 @@ class LexiconStats {
   size_t longest_phone_ = 0;
 };
 
-// `#SHARP-SIGN SH AA1 R P` is an entry, and `#my own words` is not. Notes a ambiguous comment.
+// `#SHARP-SIGN SH AA1 R P` is an entry, and `#my own words` is not. Notes an ambiguous comment.
 bool IsComment(const Row& row, const LexiconStats& stats, std::vector<Row>& ambiguous) {
   constexpr size_t kUsualPhoneLength = 3;
   if (!row.is_marked) return false;

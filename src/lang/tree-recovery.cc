@@ -56,23 +56,24 @@ class ContextGuesser {
                  const WordBoundaries& boundaries)
       : seen_(seen), model_(model), boundaries_(boundaries) {
     for (const auto& [window, pdfs] : seen) {
-      for (const Window& likeness : Likenesses(window)) ++votes_[likeness][pdfs];
+      for (const Window& backoff : Backoffs(window)) ++votes_[backoff][pdfs];
     }
   }
 
   Pdfs PdfsOf(const Window& window) {
     if (const auto found = seen_.find(window); found != seen_.end()) return found->second;
-    const std::array likenesses = Likenesses(window);
-    const auto [entry, is_new] = guesses_.try_emplace(likenesses.front());
-    if (is_new) entry->second = Guess(likenesses, window[1]);
+    const std::array backoffs = Backoffs(window);
+    const auto [entry, is_new] = guesses_.try_emplace(backoffs.front());
+    if (is_new) entry->second = Guess(backoffs, window[1]);
     return entry->second;
   }
 
  private:
   static constexpr int kAny = -1;
 
-  // Ever vaguer: first the neighbours' places in their words do not count, then the phone's own.
-  [[nodiscard]] std::array<Window, 5> Likenesses(const Window& window) const {
+  // Ever less specific: first the neighbours' places in their words do not count, then the phone's
+  // own.
+  [[nodiscard]] std::array<Window, 5> Backoffs(const Window& window) const {
     const auto plain = [&](int phone) { return phone == 0 ? 0 : boundaries_.PlainPhoneOf(phone); };
     const auto [left, phone, right] = Window{plain(window[0]), ~plain(window[1]), plain(window[2])};
     return {{{left, window[1], right},
@@ -83,16 +84,16 @@ class ContextGuesser {
   }
 
   // Only the model's own tuples have transition ids.
-  Pdfs Guess(const std::array<Window, 5>& likenesses, int phone) {
+  Pdfs Guess(const std::array<Window, 5>& backoffs, int phone) {
     const auto& tuples = model_.tuples();
     const auto first = std::ranges::lower_bound(tuples, phone, {}, &TransitionModel::Tuple::phone);
     Require(first != tuples.end() && first->phone == phone,
             "the transition model has no pdf for phone {}", phone);
     Pdfs best(first->forward_pdf, first->self_loop_pdf);
     int most_votes = 0;
-    for (const auto* likeness = likenesses.begin(); most_votes == 0 && likeness != likenesses.end();
-         ++likeness) {
-      for (const auto& [pdfs, votes] : votes_[*likeness]) {
+    for (const auto* backoff = backoffs.begin(); most_votes == 0 && backoff != backoffs.end();
+         ++backoff) {
+      for (const auto& [pdfs, votes] : votes_[*backoff]) {
         const TransitionModel::Tuple tuple{phone, 0, pdfs.first, pdfs.second};
         if (votes <= most_votes || !std::binary_search(first, tuples.end(), tuple)) continue;
         std::tie(best, most_votes) = std::tie(pdfs, votes);

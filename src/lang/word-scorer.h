@@ -37,7 +37,7 @@ class GrammarScorer final : public WordScorer {
   float FinalCost(int state) override;
 
  private:
-  using Subset = std::map<int, float>;  // States of the grammar, with what each is still owed.
+  using Subset = std::map<int, float>;  // States of the grammar, with their residual costs.
 
   Step Close(Subset subset);
 

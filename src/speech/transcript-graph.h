@@ -1,6 +1,6 @@
 // The graph of a transcript that need not match its audio. Between any two words there may be a
-// *gap*, whose frames may hold anything. Within a gap, words may be passed over;
-// one without a pronunciation must be.
+// *gap*, whose frames may hold anything. Within a gap, words may be passed over; one without a
+// pronunciation must be.
 //
 // Its size is linear in the words, and no chain of epsilons is long.
 #pragma once

@@ -1,5 +1,5 @@
-// Viterbi beam search by token passing, with lattice generation. A path costs
-// its graph costs minus its scores.
+// Viterbi beam search by token passing, with lattice generation. A path costs its graph costs
+// minus its scores.
 #pragma once
 
 #include <optional>

@@ -39,9 +39,9 @@ class TokenHistory {
   [[nodiscard]] const std::vector<Frame>& frames() const { return frames_; }
   void Clear();
 
-  // During the search, when any token of the last frame may still win. Where paths
-  // stay apart for long, pruning goes far back. It then waits until there are as many new tokens as
-  // it last had to revisit, which keeps its time linear in the length of the utterance.
+  // During the search, when any token of the last frame may still win. Where paths stay apart for
+  // long, pruning goes far back. It then waits until there are as many new tokens as it last had to
+  // revisit, which keeps its time linear in the length of the utterance.
   void Prune();
 
   // Those of the best path to the last frame, for at most `count` frames before that.
@@ -51,8 +51,8 @@ class TokenHistory {
   RawLattice Finish(const SearchGraph& graph, const std::vector<float>& final_costs);
 
  private:
-  // Goes back from the last frame, whose tokens have `lags`. It stops at a frame where no extra
-  // cost has grown by more than `tolerance`.
+  // Goes back from the last frame, whose tokens have `extra_costs`. It stops at a frame where no
+  // extra cost has grown by more than `tolerance`.
   void PruneBackward(std::vector<float> extra_costs, float tolerance);
 
   float beam_;

@@ -101,14 +101,14 @@ void VoskGraphs::ReadPair(const VoskFolder& folder, const TransitionModel& model
       WithContext(folder.PathOf(kHcl), [&] { return UsedOutputs(graph); });
   word_of_label_.resize(is_used.size());
   bool is_acceptor = true;
-  int64_t strangers = 0;
+  int64_t unpronounceable = 0;
   for (Wfst::Arc& arc : g.arcs) {
     if (arc.output == kEpsilon) arc.input = kEpsilon;  // It may have been #0.
     is_acceptor &= arc.input == arc.output;
     if (arc.input < Size(is_used) && is_used[arc.input]) {
       word_of_label_[arc.input] = arc.output;
     } else if (arc.input != kEpsilon) {
-      ++strangers;
+      ++unpronounceable;
     }
   }
   // An acceptor's table also names the words that only a runtime grammar can ask for.
@@ -118,7 +118,7 @@ void VoskGraphs::ReadPair(const VoskFolder& folder, const TransitionModel& model
     nameless += is_used[label] && !words.Has(label) ? 1 : 0;
   }
   // A few words of a language model may lack a pronunciation.
-  Require(strangers <= std::ssize(g.arcs) / 20 && nameless <= 1,
+  Require(unpronounceable <= std::ssize(g.arcs) / 20 && nameless <= 1,
           "{} and {} have different words; {}", folder.PathOf(kHcl), folder.PathOf(kGrammar),
           kQuestion);
   graph.RemoveArcs([&](const Wfst::Arc& arc) {

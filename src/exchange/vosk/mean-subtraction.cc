@@ -70,9 +70,9 @@ void PrependMeanSubtraction(Network& network, int left, int right) {
   Layers layers;
   const std::string column = layers.FirstColumns("column", "input", 1);
   // In one sum Kaldi takes a node with only one scale.
-  const std::string twin = layers.FirstColumns("twin", "input", 1);
+  const std::string copy = layers.FirstColumns("twin", "input", 1);
   const auto change = [&](int gain) {
-    return fmt::format("Sum(Scale({}, {}), Offset(Scale({}, {}), -1))", gain, column, -gain, twin);
+    return fmt::format("Sum(Scale({}, {}), Offset(Scale({}, {}), -1))", gain, column, -gain, copy);
   };
   const std::string rise = layers.Add("rise", "RectifiedLinearComponent dim=1", change(kGain));
   const std::string fall = layers.Add("fall", "RectifiedLinearComponent dim=1", change(-kGain));

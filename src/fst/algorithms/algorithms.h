@@ -57,8 +57,7 @@ Wfst MinimizeEncoded(Wfst graph, float delta = 1.0F / 1024);
 Wfst PushWeights(const Wfst& graph);
 
 // As Kaldi's fstpushspecial: every state's probabilities, the final one included, get the same
-// sum, which need not be 1. The graph
-// must be connected.
+// sum, which need not be 1. The graph must be connected.
 Wfst PushSpecial(Wfst graph);
 
 }  // namespace jebena

@@ -1,5 +1,5 @@
-// Mohri's subset construction. A state of the result is a set of the graph's states, each with the
-// output and the cost that it is still owed. OpenFst keeps those outputs as lists within its
+// Mohri's subset construction. A state of the result is a set of the graph's states, each with
+// its residual output and cost. OpenFst keeps those outputs as lists within its
 // weights, which takes several times the time and the memory.
 #include <algorithm>
 #include <bit>
@@ -74,7 +74,7 @@ class Subsets {
 
  private:
   int Find(std::span<const Element> subset) {
-    // Most are one state that is owed nothing.
+    // Most are one state without a residual.
     if (subset.size() == 1 && subset[0] == Element{subset[0].state, Strings::kEmpty, 0}) {
       int& number = of_lone_state_[subset[0].state];
       if (number == Wfst::kNoState) number = size();
@@ -106,7 +106,7 @@ void Merge(Element& sum, const Element& path) {
 
 class Determinizer {
  public:
-  // One more state ends every path, and is where outputs go on that are owed at the end.
+  // One more state ends every path, and is where the residual outputs of final states go on.
   explicit Determinizer(Wfst graph)
       : graph_(std::move(graph)), end_(graph_.AddState()), subsets_(Size(graph_.states)) {
     graph_.states[end_].final_cost = 0;
