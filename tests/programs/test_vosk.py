@@ -186,6 +186,18 @@ def test_a_list_of_words_takes_the_place_of_the_language_model(user, model):
     assert not json.loads(user.run("vosk-info new").stdout)["const_arpa"]
 
 
+def test_a_component_that_vosk_lacks_is_not_exported(user):
+    pdfs = re.search(r"num-pdfs (\d+)", user.run("tree-info ours/tree").stdout)[1]
+    user.write(
+        "config",
+        f"component name=last type=CosineComponent input-dim=32 output-dim={pdfs}\n"
+        "component-node name=last component=last input=top\n"
+        "output-node name=output input=last\n",
+    )
+    user.run("nnet-am-copy --nnet-config=config ours/final.mdl ours/final.mdl")
+    user.stops("jebena export vosk ours new", '"last" is a CosineComponent')
+
+
 def test_a_folder_that_is_no_model_is_never_replaced(user):
     user.run("mkdir -p mine/am && touch mine/am/notes")
     user.stops("jebena export vosk --overwrite ours mine", "mine exists and is not a model")

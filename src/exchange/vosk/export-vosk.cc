@@ -24,9 +24,9 @@ constexpr int kSilence = 1;
 
 void RequireKaldisComponents(const Network& network) {
   constexpr auto kOurs = std::to_array<std::string_view>(
-      {"GaussianSampleComponent", "GeluComponent", "GlobalPoolingComponent", "GluComponent",
-       "GroupNormComponent", "LayerNormComponent", "MaskComponent", "SelfAttentionComponent",
-       "SiluComponent", "TimeConvolutionComponent"});
+      {"CosineComponent", "GaussianSampleComponent", "GeluComponent", "GlobalPoolingComponent",
+       "GluComponent", "GroupNormComponent", "LayerNormComponent", "MaskComponent",
+       "SelfAttentionComponent", "SiluComponent", "TimeConvolutionComponent"});
   for (const auto& [name, component] : network.components) {
     Require(std::ranges::count(kOurs, component->Type()) == 0,
             "component {} is a {}, which Vosk does not have", Quote(name), component->Type());
