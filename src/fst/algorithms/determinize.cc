@@ -1,6 +1,6 @@
-// Mohri's subset construction. A state of the result is a set of the graph's states, each with
-// its residual output and cost. OpenFst keeps those outputs as lists within its
-// weights, which takes several times the time and the memory.
+// Mohri's subset construction. A state of the result is a set of the graph's states, each with its
+// residual output and cost. OpenFst keeps those outputs as lists within its weights, which takes
+// several times the time and the memory.
 #include <algorithm>
 #include <bit>
 #include <cmath>

@@ -41,9 +41,8 @@ class HeadTraining(EncoderTraining):
 
 def sample_of(examples: Sequence[Example], seed: int) -> list[Example]:
     fraction = min(MOST_SECONDS / sum(each.end - each.start for each in examples), 1)
-    chosen = random.Random(seed).sample(
-        range(len(examples)), max(round(fraction * len(examples)), 1)
-    )
+    count = max(round(fraction * len(examples)), 1)
+    chosen = random.Random(seed).sample(range(len(examples)), count)
     return [examples[number] for number in sorted(chosen)]
 
 
