@@ -63,6 +63,21 @@ def test_what_is_not_supported_is_named(user):
     user.stops("jebena run old new.wav", "old/pitch.conf", "pitch features")
 
 
+@pytest.mark.parametrize("model", ["ours", "pair"])
+def test_a_low_sample_rate_is_named_once_by_all_jobs(user, model):
+    user.write("low.scp", "a new.wav\n")
+    user.write("out.scp", "a a.wav\n")
+    user.run("wav-resample --sample-frequency=6000 scp:low.scp scp:out.scp && cp a.wav b.wav")
+    told = user.run(f"jebena run --data-jobs=2 {model} a.wav b.wav").stderr
+    assert re.findall(r"(\S+): the audio is sampled at 6000 Hz", told) == ["a.wav"]
+
+
+def test_the_scripts_read_a_config_as_the_programs_do(user):
+    before = user.run("jebena run --format=tsv ours new.wav").stdout
+    user.run("echo '# --acoustic-scale=none' >>ours/decode.conf")
+    assert user.run("jebena run --format=tsv ours new.wav").stdout == before
+
+
 NEEDED = [
     *(
         f"ivectors/{name}"
@@ -169,6 +184,18 @@ def test_a_list_of_words_takes_the_place_of_the_language_model(user, model):
     assert words[:2] == ["CAD", NEW]
     assert "BC" not in words
     assert not json.loads(user.run("vosk-info new").stdout)["const_arpa"]
+
+
+def test_a_component_that_vosk_lacks_is_not_exported(user):
+    pdfs = re.search(r"num-pdfs (\d+)", user.run("tree-info ours/tree").stdout)[1]
+    user.write(
+        "config",
+        f"component name=last type=CosineComponent input-dim=32 output-dim={pdfs}\n"
+        "component-node name=last component=last input=top\n"
+        "output-node name=output input=last\n",
+    )
+    user.run("nnet-am-copy --nnet-config=config ours/final.mdl ours/final.mdl")
+    user.stops("jebena export vosk ours new", '"last" is a CosineComponent')
 
 
 def test_a_folder_that_is_no_model_is_never_replaced(user):

@@ -16,13 +16,14 @@ from pathlib import Path
 from jebena.classifier.decisions import CLASSIFIER, LABELS, NETWORK
 from jebena.command import Failure, warn
 from jebena.model import audio, front_end
+from jebena.model.config import number_in
 from jebena.model.new_model import NewModel
 from jebena.model.work import ENCODER, MODEL, ORIGINAL, using_model
 from jebena.recognizer.decoding import ACOUSTIC_MODEL, RECOGNIZER, TOKENS
 from jebena.script import files
 from jebena.script.jobs import Jobs
 from jebena.script.launcher_choice import LaunchOptions
-from jebena.script.options import NUMBER, SWITCH, Option, optional
+from jebena.script.options import NUMBER, Option, optional, overwrite_option
 from jebena.script.settings import Settings
 from jebena.script.status import tell
 from jebena.vosk.folder import VOSK, is_vosk, read_info
@@ -35,17 +36,11 @@ class ExportOptions(LaunchOptions):
         "Seconds that Vosk waits for the features' running mean; by default 1.5, as in training",
         is_common=True,
     )
-    overwrite = Option(
-        SWITCH,
-        "false",
-        "Replace OUT if it is a Vosk model, once the new one is ready",
-        matters=False,
-        is_common=True,
-    )
+    overwrite = overwrite_option("OUT if it is a Vosk model")
 
 
 def language_model_weight() -> float:
-    return 1 / front_end.number_in(ORIGINAL / "decode.conf", "--acoustic-scale", 1)
+    return 1 / number_in(ORIGINAL / "decode.conf", "--acoustic-scale", 1)
 
 
 def vosk_options(options: ExportOptions) -> list[str]:

@@ -21,6 +21,7 @@ from jebena.corpus import selection, tables
 from jebena.corpus.hold_out import hold_out_labels
 from jebena.lists.reading import Kind
 from jebena.model import audio, features, front_end, network
+from jebena.model.config import write_config
 from jebena.model.from_audio import ModelFromAudio
 from jebena.model.work import MODEL
 from jebena.pretrained import encoder
@@ -28,7 +29,6 @@ from jebena.pretrained.new_head import WITH_HEAD, add_head
 from jebena.pretrained.options import NewHeadOptions
 from jebena.script import files
 from jebena.script.options import COUNT, COUNTS, DROPOUT, FILE, HERTZ, PERCENT, RATE, SWITCH, Option
-from jebena.script.status import tell
 from jebena.training.training import Schedule, Training
 
 FEATURE_DIM = 23
@@ -94,13 +94,11 @@ def write_settings(model: ModelFromAudio, options: ClassifierOptions) -> None:
 
     dims = f"num-mel-bins={FEATURE_DIM}", f"num-ceps={FEATURE_DIM}"
     features.write_settings("mfcc", options.sample_rate, *dims, subtract_mean=options.subtract_mean)
-    features.write_config(MODEL / "compute.conf", *front_end.frame_settings())
+    write_config(MODEL / "compute.conf", *front_end.frame_settings())
 
 
 def prepare_audio(model: ModelFromAudio) -> None:
-    usable = len(tables.read_keys(tables.USABLE))
-    tell(f"Preparing the audio of {usable} files with {len(read_labels())} labels")
-    model.store_audio(front_end.sample_rate())
+    model.store_audio(front_end.sample_rate(), f" with {len(read_labels())} labels")
     check.make_judged_features(model)
 
 
@@ -126,9 +124,7 @@ def train(model: ModelFromAudio, options: ClassifierOptions, training: Training)
     training.fit(
         Schedule(options.epochs, size, rate, rate / 10, f"0,{options.dropout},0"),
         [*audio.fit_options(options), *AUGMENTATION],
-        title=model.destination.name,
-        settings=model.shown_settings,
-        monitor=monitor if check.may_stop_early(minibatches) else None,
+        monitor if check.may_stop_early(minibatches) else None,
     )
 
 

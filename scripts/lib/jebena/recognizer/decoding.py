@@ -9,7 +9,8 @@ from pathlib import Path
 
 from jebena.lists import entries
 from jebena.model import front_end
-from jebena.model.features import by_recording, make_features, write_config
+from jebena.model.config import number_in, read_config, write_config
+from jebena.model.features import by_recording, make_features
 from jebena.model.work import MODEL, WAVEFORM, ModelKind, Work
 from jebena.recognizer.verdict import Score
 from jebena.script import files
@@ -21,7 +22,7 @@ RECOGNIZER = ModelKind(
     ("final.mdl", "tree", "HCLG.fst", "lang/words.txt", "fbank.conf", "cmvn.conf", "decode.conf"),
     ("final.mdl", "tree", "tokens.txt", "lang/words.txt", WAVEFORM, "compute.conf", "decode.conf"),
 )
-ACOUSTIC_MODEL, WORDS = f"{MODEL}/final.mdl", f"{MODEL}/lang/words.txt"
+ACOUSTIC_MODEL, TREE, WORDS = f"{MODEL}/final.mdl", f"{MODEL}/tree", f"{MODEL}/lang/words.txt"
 PRONUNCIATIONS = f"{MODEL}/lang/phones/align_lexicon.int"
 TEXT_RULE, TOKENS = MODEL / "text.conf", MODEL / "tokens.txt"
 
@@ -33,7 +34,7 @@ def is_greedy(folder: Path = MODEL) -> bool:
 
 def has_letters() -> bool:
     """Whether the model's units are the letters of normalised words."""
-    return TEXT_RULE.exists() and b"--rule=letters" in TEXT_RULE.read_bytes()
+    return TEXT_RULE.exists() and read_config(TEXT_RULE).get("--rule", "").startswith("letters")
 
 
 def write_decoder_settings(folder: Path, weight: float, lattice_beam: int = 8) -> None:
@@ -56,14 +57,14 @@ def search_options(work: Work) -> list[str]:
 
 
 def decode(work: Work, features: Sequence[str], folder: Path = MODEL) -> None:
-    """With the folder's graph and settings. Writes lattices.ark, words.ark and alignments.ark."""
-    tables = "lattices", "words", "alignments"
+    """With the folder's graph and settings. Writes lattices.ark and words.ark."""
+    tables = "lattices", "words"
     options = *search_options(work), f"--config={folder}/decode.conf"
     inputs = ACOUSTIC_MODEL, f"{folder}/HCLG.fst", f"scp:{PART}"
     command = "nnet-latgen-faster", *options, *inputs, *(f"ark:{PART}.{name}" for name in tables)
     parts = work.jobs.launch_parts("decode", features, *command, on_device=True)
     for name in tables:
-        files.join_files(Path(f"{name}.ark"), (part.with_suffix(f".{name}") for part in parts))
+        files.join_results(Path(f"{name}.ark"), parts, f".{name}")
 
 
 def recognize(work: Work, features: Sequence[str]) -> None:
@@ -73,14 +74,14 @@ def recognize(work: Work, features: Sequence[str]) -> None:
     command = "decode-greedily.sh", f"{front_end.frame_shift():g}", PART, *search_options(work)
     parts = work.jobs.launch_parts("decode", features, *command, on_device=True)
     for suffix in (".text", ".ctm"):
-        files.join_files(Path(f"greedy{suffix}"), (part.with_suffix(suffix) for part in parts))
+        files.join_results(Path(f"greedy{suffix}"), parts, suffix)
 
 
 def timed_words(work: Work) -> bytes:
     """A CTM file with confidences, whose keys are those of the pieces."""
     if is_greedy():
         return Path("greedy.ctm").read_bytes()
-    scale = front_end.number_in(MODEL / "decode.conf", "--acoustic-scale", 0.1)
+    scale = number_in(MODEL / "decode.conf", "--acoustic-scale", 0.1)
     options = f"--frame-shift={front_end.frame_shift():g}", f"--acoustic-scale={scale}"
     inputs = PRONUNCIATIONS, WORDS, ACOUSTIC_MODEL, "ark:lattices.ark"
     return work.jobs.run("lattice-best-ctm", *options, *inputs, "-")

@@ -165,9 +165,9 @@ class Jobs:
         count = min(self.options.data_jobs or len(os.sched_getaffinity(0)), len(lines))
         parts = [folder / str(number + 1) for number in range(count)]
         for number, part in enumerate(parts):
-            share = slice(number * len(lines) // count, (number + 1) * len(lines) // count)
+            shard = slice(number * len(lines) // count, (number + 1) * len(lines) // count)
             for suffix, table in {"": lines, **(beside or {})}.items():
-                files.write_lines(part.with_suffix(suffix), table[share])
+                files.write_lines(part.with_suffix(suffix), table[shard])
         request = self.launcher.device_request(1) if on_device else []
         if parts:
             self.submit(name, job_text(words, folder, on_device=on_device), request, parts)
@@ -253,6 +253,11 @@ class Jobs:
     def pass_on(self, warnings: Sequence[str]) -> None:
         for warning in warnings:
             warn(self.explain(warning))
+
+    def pass_on_warnings_of(self, name: str, program: str = "") -> None:
+        """Of the jobs of that name, each once. Those of devices have been told."""
+        warnings = logs.distinct(logs.warnings_of(self.logs_of(name), program))
+        self.pass_on([warning for warning in warnings if warning not in self.told])
 
     def tell_of_devices(self, paths: Sequence[Path]) -> None:
         """Once in a run, of each GPU or vendor's path that is not used."""

@@ -48,6 +48,7 @@ AUGMENTATION = "--speed-jitter=0", "--max-silence=0.3"
 MOST_WHITENING_FILES = 20_000
 FEWEST_HELD_OUT, FEWEST_TRAINED, MANY_SPEAKERS = 2, 2, 30
 CHANCE = 0.4  # An equal error rate near 50% is guessing.
+PAIRS_TO_JUDGE = 30  # Of one speaker.
 
 
 class SpeakerOptions(AudioTrainingOptions):
@@ -109,7 +110,6 @@ def check_corpus(model: ModelFromAudio, options: SpeakerOptions) -> None:
 
 
 def prepare_audio(model: ModelFromAudio, options: SpeakerOptions) -> None:
-    tell(f"Preparing the audio of {len(tables.read_keys(tables.USABLE))} files")
     model.store_audio(rate := front_end.sample_rate())
     lines = tables.select_lines(audio.SCRIPT, tables.read_keys(tables.TRAIN))
     for speed in set(options.speeds) - {1}:
@@ -151,8 +151,6 @@ def train(model: ModelFromAudio, options: SpeakerOptions, training: Training) ->
     training.fit(
         Schedule(options.epochs, options.minibatch_size, rate, rate / 10, "0,0.1,0"),
         [*audio.fit_options(options), *AUGMENTATION],
-        title=model.destination.name,
-        settings=model.shown_settings,
     )
 
 
@@ -185,9 +183,9 @@ def choose_threshold(model: ModelFromAudio) -> None:
     keys = tables.read_keys(tables.VALID)
     speakers = {key: model.entries[key].label for key in keys}
     trials = Trials.of(embed(model, tables.select_lines(audio.SCRIPT, keys)), speakers)
-    rate, threshold = trials.equal_error_rate(), trials.equal_error_threshold()
+    rate, threshold = trials.equal_error_rate(), trials.equal_error_threshold
     figures = f"{rate:.1%} on {len(set(speakers.values()))} held-out speakers"
-    if rate >= CHANCE and len(trials.same) >= MANY_SPEAKERS:
+    if rate >= CHANCE and len(trials.same) >= PAIRS_TO_JUDGE:
         raise Hopeless(
             f"the model is no better than guessing: its equal error rate is {figures}; check that"
             " each name is one voice, or try more --epochs"
