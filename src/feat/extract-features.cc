@@ -14,8 +14,7 @@ void Validate(const ExtractionOptions& options) {
   Require(options.output_format == "kaldi" || options.output_format == "htk",
           "--output-format: expected kaldi or htk, found {}", Quote(options.output_format));
   Require(options.channel >= -1, "--channel must be -1 or more, found {}", options.channel);
-  Require(options.speed >= 0.5 && options.speed <= 2, "--speed must be from 0.5 to 2, found {}",
-          options.speed);
+  RequireSpeed(options.speed);
   Require(options.cutting.max_seconds == 0 || options.min_duration == 0,
           "--cut-after and --min-duration exclude each other");
   options.cutting.Validate();

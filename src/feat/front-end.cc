@@ -1,7 +1,6 @@
 #include "feat/front-end.h"
 
 #include <algorithm>
-#include <climits>
 #include <cmath>
 #include <functional>
 
@@ -73,7 +72,7 @@ std::span<const float> FrontEnd::AtOurRate(std::span<const float> signal, int ra
                     rate, ours, rate > ours ? "down" : "up");
   }
   // Audio that is taken for a higher rate than it has plays faster.
-  rate = static_cast<int>(std::min<double>(std::round(rate * options_.speed), INT_MAX));
+  rate = RateAtSpeed(rate, options_.speed);
   if (rate == ours) return signal;
   Require(ours == std::floor(ours) && ours <= Resampler::kMaxRate,
           "resampling needs a whole --sample-frequency up to {}, found {}", Resampler::kMaxRate,

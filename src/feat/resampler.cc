@@ -1,6 +1,7 @@
 #include "feat/resampler.h"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
@@ -25,6 +26,14 @@ double ImpulseResponse(double time, double cutoff) {
 }
 
 }  // namespace
+
+void RequireSpeed(double speed) {
+  Require(speed >= 0.5 && speed <= 2, "--speed must be from 0.5 to 2, found {}", speed);
+}
+
+int RateAtSpeed(int rate, double speed) {
+  return static_cast<int>(std::min<double>(std::round(rate * speed), INT_MAX));
+}
 
 Resampler::Resampler(int from_rate, int to_rate, double cutoff_fraction) : from_rate_(from_rate) {
   const auto [lower, higher] = std::minmax(from_rate, to_rate);

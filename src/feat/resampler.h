@@ -13,6 +13,11 @@
 
 namespace jebena {
 
+// For the option --speed.
+void RequireSpeed(double speed);
+// Audio that is taken to have this rate plays so many times as fast.
+int RateAtSpeed(int rate, double speed);
+
 class Resampler {
  public:
   // Bounds the memory that a rate in a file's header can ask for.

@@ -1,4 +1,5 @@
 // The names of labels, as in words.txt and phones.txt: one `symbol number` per line.
+// As fst/symbol-table.h, this file would hide OpenFst's.
 #pragma once
 
 #include <deque>

@@ -8,6 +8,14 @@
 
 namespace jebena {
 
+// With its parents. False if it was there.
+inline bool MakeFolder(const std::filesystem::path& path) {
+  std::error_code error;
+  const bool is_new = std::filesystem::create_directories(path, error);
+  Require(!error, "{}: cannot make the folder: {}", path.string(), error.message());
+  return is_new;
+}
+
 class FolderWriter {
  public:
   explicit FolderWriter(std::filesystem::path path) : path_(std::move(path)) {}
@@ -30,9 +38,7 @@ class FolderWriter {
  private:
   Output& Open(std::string_view name) {
     const std::filesystem::path file = path_ / name;
-    std::error_code error;
-    std::filesystem::create_directories(file.parent_path(), error);
-    Require(!error, "{}: cannot make the folder: {}", file.parent_path().string(), error.message());
+    MakeFolder(file.parent_path());
     return files_.emplace_back(file.string());
   }
 

@@ -7,6 +7,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "io/folder-writer.h"
 #include "io/lines.h"
 #include "io/npy.h"
 
@@ -36,9 +37,8 @@ std::vector<ScriptEntry> ListNpyFolder(const std::string& folder) {
 }
 
 NpyFolderWriter::NpyFolderWriter(std::string folder) : folder_(std::move(folder)) {
+  made_folder_ = MakeFolder(folder_);
   std::error_code error;
-  made_folder_ = fs::create_directories(folder_, error);
-  Require(!error, "{}: cannot make the folder: {}", folder_, error.message());
   if (const fs::path list = fs::path(folder_) / kKeyList; fs::exists(list, error)) {
     ForEachLine(list.string(), [&](std::string_view key) { old_keys_.emplace(key); });
   }

@@ -1,5 +1,5 @@
 // A lexicon in words and phones, as people write it: `word [probabilities] phone...` on each line.
-// docs/graphs.md has the forms that it may take.
+// The help of make-lang has the forms that it may take.
 #pragma once
 
 #include <map>

@@ -1,4 +1,4 @@
-// The named rules by which a recognizer's text is normalised; docs/text.md describes them.
+// The named rules by which a recognizer's text is normalised; normalize-text's help has them.
 #pragma once
 
 #include <functional>

@@ -1,4 +1,4 @@
-// Splits text as people write it into normalised words. docs/text.md states the rule.
+// Splits text as people write it into normalised words. normalize-text's help has the rule.
 #pragma once
 
 #include <string>

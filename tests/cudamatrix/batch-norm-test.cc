@@ -133,7 +133,7 @@ TEST_P(Operations, BatchNormBackwardWithDropoutAndReluOnValidRows) {
   }
 }
 
-TEST_P(Operations, BatchNormBackwardRectifiesAndRoundsOnce) {
+TEST_P(Operations, BatchNormBackwardAppliesReluAndRoundsOnce) {
   const Matrix x = RoundedToBfloat16(x_);
   const Matrix g = RoundedToBfloat16(g_);
   const CuSubMatrix vector = Put(vector_);

@@ -10,7 +10,16 @@ import onnxruntime
 import pytest
 import vosk
 from programs.conftest import shared_folder
-from programs.tone_language import LEARN, NEW_WORD, VOICE, WORDS, make_models, speech, write_list
+from programs.tone_language import (
+    LEARN,
+    NEW_WORD,
+    PITCHES,
+    VOICE,
+    WORDS,
+    make_models,
+    speech,
+    write_list,
+)
 
 vosk.SetLogLevel(-1)
 
@@ -134,3 +143,18 @@ def test_onnx_runtime_gives_our_scores_from_samples(user, kind):
         for session, tolerance in (plain, 1e-4), (dithered, 1e-2):
             found = session.run(None, {"samples": samples})[0][0]
             assert np.linalg.norm(found - expected) < tolerance * np.linalg.norm(expected)
+
+
+def test_onnx_runtime_gives_the_vector_of_a_speaker_model(shell):
+    for speaker in range(8):
+        for take in range(3):
+            pitches = {letter: hertz + 40 * speaker for letter, hertz in PITCHES.items()}
+            shell.write(f"{speaker}-{take}.wav", speech(WORDS, take, pitches))
+    shell.write("list", "".join(f"{s}-{t}.wav\t{s}\n" for s in range(8) for t in range(3)))
+    shell.run("jebena train speaker --dim=16 --embedding-dim=8 --valid-percent=25 list voices")
+    shell.run("echo --dither=0 >>voices/fbank.conf && jebena export onnx voices voices.onnx")
+    expected = np.float32(shell.run("jebena embed voices 0-0.wav").stdout.split()[1:])
+    samples = np.frombuffer(samples_of(shell.folder / "0-0.wav"), np.int16) / np.float32(32768)
+    session = onnxruntime.InferenceSession(str(shell.folder / "voices.onnx"))
+    [[found]] = session.run(None, {"samples": samples[None]})
+    assert found / np.linalg.norm(found) == pytest.approx(expected, abs=1e-3)

@@ -52,6 +52,11 @@ def test_new_voices_are_told_apart(user):
     assert user.run("jebena evaluate model with-words").stdout == printed
 
 
+def test_a_command_for_other_models_names_the_kind(user):
+    user.stops("jebena fine-tune model test tuned", "it is a speaker model")
+    user.stops("jebena export vosk model exported", "it is a speaker model")
+
+
 def test_a_score_is_the_dot_product_of_the_embeddings(user):
     rows = user.run("jebena embed model 20-0.wav 20-1.wav 21-0.wav").stdout.splitlines()
     first, *others = ([*map(float, row.split("\t")[1:])] for row in rows)

@@ -43,8 +43,7 @@ struct Problem {
 
 inline Problem RandomProblem(Random& random, const Network& network, Request request) {
   const auto random_values = [&](const NodeIndexes& node) {
-    return RandomMatrix(random, Size(node.indexes),
-                        network.Dim(network.nodes.at(network.FindNode(node.name))));
+    return RandomMatrix(random, Size(node.indexes), network.Dim(node.name));
   };
   Problem problem{.output_deriv = random_values(request.outputs.front())};
   for (const NodeIndexes& node : request.inputs) problem.inputs.push_back(random_values(node));

@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 
-from command_list import Command, ask_actions, ask_all
+from command_list import Command, ask, ask_actions, ask_all
 from help_text import Help, Item
 
 NOTICE = "`make reference` writes this page from `{}`. To change it, change the code."
@@ -36,9 +36,9 @@ def prose(paragraphs: Iterable[str]) -> Iterator[str]:
     return (code(each) if each.startswith("    ") else inline(each) for each in paragraphs)
 
 
-def table(options: list[Item]) -> str:
-    rows = ((term.replace("|", r"\|"), inline(meaning)) for term, meaning in options)
-    return "| Option | Meaning |\n|---|---|\n" + "\n".join(f"| `{a}` | {b} |" for a, b in rows)
+def table(items: list[Item], kind: str = "Option") -> str:
+    rows = ((term.replace("|", r"\|"), inline(meaning)) for term, meaning in items)
+    return f"| {kind} | Meaning |\n|---|---|\n" + "\n".join(f"| `{a}` | {b} |" for a, b in rows)
 
 
 def link(name: str) -> str:
@@ -53,7 +53,7 @@ class Options:
         self._first_user: dict[Item, str] = {}
 
     def blocks(self, name: str, options: list[Item]) -> Iterator[str]:
-        options = [option for option in options if option not in self._of_all]
+        options = [each for each in options if not (each in self._of_all or "--help" in each.term)]
         by_user: dict[str, list[Item]] = {}
         for option in options:
             by_user.setdefault(self._first_user.setdefault(option, name), []).append(option)
@@ -78,11 +78,13 @@ def entry(name: str, text: Help, prefix: str, options: Options) -> Iterator[str]
     yield from prose(text.notes)
 
 
-def command_page(build: Path, title: str, prefix: str, helps: dict[Command, Help]) -> Iterator[str]:
+def command_page(
+    build: Path, title: str, prefix: str, helps: dict[Command, Help], lead: Iterable[str] = ()
+) -> Iterator[str]:
     subjects = [(key, list(group)) for key, group in groupby(helps, lambda each: each.subject)]
     first, *others = helps.values()
     of_all = [option for option in first.options if all(option in text.options for text in others)]
-    yield from (f"# {title}", NOTICE.format("--help"))
+    yield from (f"# {title}", NOTICE.format("--help"), *lead)
     yield "\n".join(
         f"- **{subject}:** {', '.join(link(command.name) for command in commands)}"
         for subject, commands in subjects
@@ -119,8 +121,9 @@ def main(build: Path, output: Path) -> None:
     helps = ask_all(build)
     programs = {each: text for each, text in helps.items() if each.file.startswith("bin/")}
     scripts = {each: text for each, text in helps.items() if each not in programs}
+    lead = table(ask(build, "bin/jebena").commands, "`jebena`"), "Those start these:"
     pages = {
-        "commands": command_page(build, "Commands", "jebena ", scripts),
+        "commands": command_page(build, "Commands", "jebena ", scripts, lead),
         "programs": command_page(build, "Programs", "", programs),
         "components": type_page(build, "components"),
         "layers": type_page(build, "layers"),

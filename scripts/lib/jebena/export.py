@@ -6,7 +6,7 @@ Example:
   jebena export vosk my-model my-vosk-model
 
 For vosk, MODEL is a recognizer, and OUT becomes the folder of a Vosk model. For onnx, it may be
-any of ours, and OUT is a file that maps samples to the network's scores.
+any of ours, and OUT is a file that maps samples to the network's scores, or to a speaker's vector.
 """
 
 from __future__ import annotations
@@ -26,6 +26,7 @@ from jebena.script.launcher_choice import LaunchOptions
 from jebena.script.options import NUMBER, Option, optional, overwrite_option
 from jebena.script.settings import Settings
 from jebena.script.status import tell
+from jebena.speaker.embeddings import PADDING, SPEAKER
 from jebena.vosk.folder import VOSK, is_vosk, read_info
 
 
@@ -74,7 +75,9 @@ def export_vosk(options: ExportOptions, old: str, new: str) -> None:
 
 
 def export_onnx(options: ExportOptions, old: str, new: str) -> None:
-    kind = next((each for each in (CLASSIFIER, ENCODER) if each.holds(Path(old))), RECOGNIZER)
+    kind = next(
+        (each for each in (CLASSIFIER, SPEAKER, ENCODER) if each.holds(Path(old))), RECOGNIZER
+    )
     kind.check(old)
     output = Path(new).absolute()
     with using_model(old, Jobs(options), []) as work:
@@ -83,6 +86,7 @@ def export_onnx(options: ExportOptions, old: str, new: str) -> None:
             *front_end.index_options(),
             f"--pad-input={str(not front_end.is_waveform()).lower()}",
             *(f"--labels={names}" for names in (LABELS, TOKENS) if names.exists()),
+            *(["--xvector", PADDING] if kind is SPEAKER else []),
             ACOUSTIC_MODEL if kind is RECOGNIZER else str(NETWORK),
         ]
         exported = work.jobs.run("nnet-export-onnx", *words, "-")

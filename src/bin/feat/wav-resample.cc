@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <climits>
 #include <cmath>
+#include <cstdint>
 
 #include "cli/program.h"
 #include "feat/channel-mixer.h"
@@ -36,13 +36,12 @@ int main(int argc, char** argv) {
   return program.Run(argc, argv, [&] {
     Require(rate > 0 && rate <= Resampler::kMaxRate, "--sample-frequency must be from 1 to {}",
             Resampler::kMaxRate);
-    Require(speed >= 0.5 && speed <= 2, "--speed must be from 0.5 to 2, found {}", speed);
+    RequireSpeed(speed);
     std::optional<Resampler> resampler;
     TransformTable<Wave>(input, output, [&](const std::string&, Wave& wave) {
       if (wave.channels() > 1) wave = MixChannels(wave);
       Vector samples(wave.samples.values().begin(), wave.samples.values().end());
-      wave.sample_rate =
-          static_cast<int>(std::min<double>(std::round(wave.sample_rate * speed), INT_MAX));
+      wave.sample_rate = RateAtSpeed(wave.sample_rate, speed);
       if (wave.sample_rate != rate) {
         if (!resampler || resampler->from_rate() != wave.sample_rate) {
           resampler.emplace(wave.sample_rate, rate);

@@ -7,7 +7,7 @@ namespace jebena {
 inline int InputDim(const Network& network) {
   Require(IsSimple(network),
           R"(the network needs the nodes "input" and "output", and no other input but "ivector")");
-  return network.Dim(network.nodes[network.FindNode("input")]);
+  return network.Dim("input");
 }
 
 }  // namespace jebena

@@ -3,6 +3,7 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <exception>
 
 #include "base/integers.h"
 
@@ -45,12 +46,19 @@ void Threads::SplitErased(int size, int grain, int64_t cost,
   const auto cut = [&](int part) {
     return static_cast<int>(std::min<int64_t>(grains * part / parts * grain, size));
   };
+  std::exception_ptr failure;  // One that left the team would end the process without a message.
   // The team keeps one size, or OpenMP would stop and start threads between operations.
 #pragma omp parallel for num_threads(count_) schedule(static, 1)
   for (int part = 0; part < parts; ++part) {
     [[maybe_unused]] const FlushSubnormals flush;
-    work(cut(part), cut(part + 1));
+    try {
+      work(cut(part), cut(part + 1));
+    } catch (...) {
+#pragma omp critical
+      failure = std::current_exception();
+    }
   }
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace jebena::cpu

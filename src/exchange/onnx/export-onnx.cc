@@ -229,7 +229,7 @@ std::string ExportOnnx(Network network, const Vector& priors, const ExportOption
   const std::map<std::string, Value> results = exporter.Translate(outputs);
   OnnxGraph& graph = exporter.graph();
   for (const std::string& output : outputs) {
-    const int dim = network.Dim(network.nodes[network.FindNode(output)]);
+    const int dim = network.Dim(output);
     const ValueInfo info = OutputInfo(output, dim, layout.TimesOf(output), options);
     Require(priors.empty() || Size(priors) == dim,
             "--use-priors: there are {} priors, but {} has dim {}", priors.size(), Quote(info.name),

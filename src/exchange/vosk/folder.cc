@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "base/error.h"
+#include "io/folder-writer.h"
 
 namespace jebena {
 namespace {
@@ -76,10 +77,7 @@ std::string VoskFolder::ToRead(VoskFile file) const {
 }
 
 std::string VoskFolder::ToWrite(VoskFile file) const {
-  const fs::path parent = fs::path(PathOf(file)).parent_path();
-  std::error_code error;
-  fs::create_directories(parent, error);
-  Require(!error, "{}: cannot make the folder: {}", parent.string(), error.message());
+  MakeFolder(fs::path(PathOf(file)).parent_path());
   return PathOf(file);
 }
 

@@ -55,7 +55,7 @@ class Layers {
 }  // namespace
 
 void PrependMeanSubtraction(Network& network, int left, int right) {
-  const int dim = network.Dim(network.nodes[network.FindNode("input")]);
+  const int dim = network.Dim("input");
   const int wide = dim + 1;
   for (Node& node : network.nodes) {
     Require(!node.name.starts_with("cmvn."), "the network has a node {} already", Quote(node.name));

@@ -15,10 +15,6 @@ using enum VoskFile;
 constexpr int kPiecesPerSecond = 5;
 constexpr double kResamplingCutoff = 0.5;
 
-int InputDim(const Network& network, std::string_view name) {
-  return network.Dim(network.nodes[network.FindNode(name)]);
-}
-
 }  // namespace
 
 VoskScorer::VoskScorer(Device device, const VoskFolder& folder)
@@ -52,7 +48,7 @@ void VoskScorer::CheckDims(const VoskFolder& folder) const {
   };
   const std::string features = folder.PathOf(settings_.features_file);
   const std::string model = folder.PathOf(kModel);
-  require_equal(features_.Dim(), features, InputDim(model_.network, "input"), model);
+  require_equal(features_.Dim(), features, model_.network.Dim("input"), model);
   if (folder.Has(kGlobalCmvn)) {
     WithContext(folder.PathOf(kGlobalCmvn),
                 [&] { CheckCmvnStats(global_cmvn_, {}, features_.Dim()); });
@@ -64,8 +60,8 @@ void VoskScorer::CheckDims(const VoskFolder& folder) const {
   }
   require_equal(features_.Dim(), features, extractor_->feature_dim(),
                 extractor_->options().global_cmvn_file);
-  require_equal(extractor_->dim(), folder.PathOf(kIvectorExtractor),
-                InputDim(model_.network, "ivector"), model);
+  require_equal(extractor_->dim(), folder.PathOf(kIvectorExtractor), model_.network.Dim("ivector"),
+                model);
 }
 
 void VoskScorer::Restart(std::string_view key) {

@@ -86,7 +86,9 @@ class BatchNorm final : public ComponentOf<BatchNorm, WithDim> {
   }
 
  private:
-  static op::BatchNormInput InputOf(const Pass& pass) { return {pass.in(), pass.fusion.rectifies}; }
+  static op::BatchNormInput InputOf(const Pass& pass) {
+    return {pass.in(), pass.fusion.input_needs_relu};
+  }
 
   // The rows of the memo, each repeated for all blocks.
   static CuSubMatrix Mean(const Pass& pass) { return pass.memo.view().Row(0); }

@@ -24,7 +24,7 @@ struct Fusion {
   // A GEMM applies the ReLU after it, which then finds that done.
   bool applies_relu = false;
   // Or batch-norm applies the ReLU before it, each time that it reads its input.
-  bool rectifies = false;
+  bool input_needs_relu = false;
   op::ReluStatistics relu_statistics;
   // Batch-norm multiplies its output by this, and adds the bypass.
   CuSubMatrix dropout_mask;

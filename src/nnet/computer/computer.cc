@@ -169,7 +169,7 @@ void Computer::Run(const Step& step, step::Forward action) {
   const bool store_statistics = options_.store_statistics && !action.rematerializes;
   ForwardPass pass{MakePass(step.vertex, action, action.out), store_statistics, action.mode};
   pass.fusion = {.applies_relu = action.applies_relu,
-                 .rectifies = action.relu.has_value(),
+                 .input_needs_relu = action.relu.has_value(),
                  .bypass = Resolve(action.bypass),
                  .bypass_scale = action.bypass_scale,
                  .rematerializes = action.rematerializes};
@@ -196,7 +196,7 @@ void Computer::Run(const Step& step, step::Backward action) {
   if (component.GetTraits().fusion != FusionRole::kGemm) RunCopies();
   BackwardPass pass{MakePass(step.vertex, action, action.out_deriv), Resolve(action.in_deriv),
                     Resolve(action.out_deriv), Resolve(action.window, Step::Direction::kBackward)};
-  pass.fusion.rectifies = action.input_needs_relu;
+  pass.fusion.input_needs_relu = action.input_needs_relu;
   pass.fusion.start = {copies_};
   if (action.sparse_deriv)
     pass.fusion.sparse_deriv = sparse_derivs_.at(*action.sparse_deriv)->view();

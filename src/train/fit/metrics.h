@@ -1,4 +1,4 @@
-// The figures of an iteration, and the line of JSON that docs/fit.md describes.
+// The figures of an iteration, and the line of JSON that docs/cluster.md describes.
 #pragma once
 
 #include <cstdint>

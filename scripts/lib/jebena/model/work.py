@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -63,6 +64,10 @@ class ModelKind:
         if self is not ENCODER and ENCODER.holds(Path(folder)):
             raise Failure(f"{folder}: it is an encoder alone; jebena train --from gives it a head")
         if (found := path.read_text(errors="replace").strip()) not in self.versions():
+            if (other := re.fullmatch(r"jebena-(\w+) \d+", found)) and not self.holds(Path(folder)):
+                raise Failure(
+                    f"{folder}: it is a {other[1]} model, which this command does not take"
+                )
             known = " and ".join(f'"{version}"' for version in self.versions())
             raise Failure(f'{path}: found "{found}", and this version reads {known}')
         for name in self.versions()[found]:

@@ -41,37 +41,64 @@ class RecognizerOptions(NewHeadOptions):
     arpa = Option(FILE, "", "A language model; by default one is estimated from the transcripts")
     order = Option(COUNT, "3", "Of that estimate")
     sample_rate = Option(
-        optional(HERTZ), "", "All audio is resampled to this; by default its own, but at most 16000"
+        optional(HERTZ),
+        "",
+        "All audio is resampled to this; by default the highest that 90% reaches, up to 16000",
     )
     subtract_mean = Option(
         SWITCH, "true", "Remove the features' running mean, and with it level and channel"
     )
     speeds = Option(SPEEDS, "0.9,1,1.1", "The audio is trained on at each of these")
-    epochs = Option(optional(COUNT), "", "Passes over the data at all speeds", is_common=True)
+    epochs = Option(
+        optional(COUNT),
+        "",
+        "Passes over the data at all speeds; by default fewer for more data",
+        is_common=True,
+    )
     flat_start_epochs = Option(
-        optional(COUNT), "", "Those of them that are the flat start, which learns to align"
+        optional(COUNT),
+        "",
+        "Those of them that are the flat start, which learns to align; by default enough for"
+        " 1,000 minibatches, but at most 10, and a quarter of a given --epochs",
     )
     learning_rate = Option(RATE, "0.002", "At the start; by default 0.0001 with --from")
     dropout = Option(
         DROPOUT, "0.1", "Its proportion half way through; 0 in the first fifth and at the end"
     )
-    dim = Option(optional(COUNT), "", "Width of the layers")
-    strides = Option(
-        optional(WHOLES), "", "One TDNN-F layer per number; 3 adds 3 frames of context on each side"
+    dim = Option(
+        optional(COUNT),
+        "",
+        "Width of the layers; by default 192 for minutes of speech, 256 for an hour, 576 for 100",
     )
-    layers = Option(optional(COUNT), "", "Of a Conformer")
-    network = Option(FILE, "", "An xconfig of all but the output layers, in place of those")
-    pdfs = Option(optional(COUNT), "", "Outputs of the network: the most leaves of the tree")
+    strides = Option(
+        optional(WHOLES),
+        "",
+        "One TDNN-F layer per number; 3 adds 3 frames of context on each side. By default 4 to 12"
+        " times 3. Unless all are multiples of 3, the two convolutions are left out, for speed",
+    )
+    layers = Option(optional(COUNT), "", "Of a Conformer; by default 2 to 12")
+    network = Option(
+        FILE, "", "In place of those, an xconfig from an input of dim 40 to the last hidden layer"
+    )
+    pdfs = Option(
+        optional(COUNT),
+        "",
+        "The most leaves of the tree; by default 40 an hour, up to 3000, and at least 2 a phone",
+    )
     min_biphone_count = Option(
         optional(WHOLE),
         "",
         "Instead, a phone has outputs of its own after any that it follows this often",
     )
     phone_order = Option(
-        optional(PHONE_ORDER), "", "Of the phone n-gram that the right transcript competes against"
+        optional(PHONE_ORDER),
+        "",
+        "Of the denominator's n-gram; by default 2 to 4. With 2, the network learns less grammar",
     )
     minibatch_size = Option(
-        optional(COUNT), "", "Files, or segments of long ones, in the minibatch of each job"
+        optional(COUNT),
+        "",
+        "Files, or segments of long ones, in the minibatch of each job; by default 8 to 64",
     )
     valid_percent = Option(
         PERCENT, "10", "Percentage of the speech that is held out to measure the model"

@@ -21,6 +21,7 @@ SPEAKER = ModelKind(
 )
 NETWORK, THRESHOLD = MODEL / "final.raw", MODEL / "threshold.txt"
 VECTORS = Path("vectors.txt")
+PADDING = "--min-chunk-size=50"
 LONG_PAUSE = 1.5  # Seconds. What is longer would dilute the statistics of the voice.
 
 Embedding = list[float]
@@ -39,7 +40,7 @@ def unit(vector: Sequence[float]) -> Embedding:
 def compute_vectors(work: Work, audio: Sequence[str], network: Path) -> None:
     """Takes the lines of an scp file. Writes VECTORS, with one for each piece of a recording."""
     features = make_features(work, audio, cutting=front_end.cutting(LONG_PAUSE))
-    options = *work.jobs.device, "--min-chunk-size=50"
+    options = *work.jobs.device, PADDING
     command = "nnet-xvector-compute", *options, str(network), f"scp:{PART}", f"ark,t:{PART}.vectors"
     parts = work.jobs.launch_parts("embed", features, *command, on_device=True)
     join_results(VECTORS, parts, ".vectors")

@@ -30,7 +30,8 @@ class TuningOptions(AdditionOptions, EncoderOptions):
     distillation = Option(
         optional(NUMBER),
         "",
-        "How firmly the model is held to what it knew; by default from 0.5 to 4, by its kind",
+        "How firmly the model is held to what it knew; by default 4 for a Vosk model with i-vectors"
+        " or CMVN, 0.5 for a classifier, and else 1",
     )
     minibatch_size = Option(
         optional(COUNT), "", "Files or segments in each job's minibatch; by default by their length"

@@ -1,10 +1,10 @@
 // The kernels of ops/batch-norm.h. Those that pass over the frames have a thread walk down a strip,
 // so that it loads each vector once. A sum is taken by strip, and a small kernel finishes it.
 
-#define BATCH_NORM_INPUT VIEW(x), int rectifies
+#define BATCH_NORM_INPUT VIEW(x), int relu
 #define EACH_STRIP(strips) const Strip strip = strip_of(GROUP, cols, LANES, strips)
 #define VECTOR(m) (strip.count > 0 ? LOAD_IN(strip, VIEW_OF(m), 0) : quad_of(0.0f))
-#define RECTIFIED(value) (rectifies ? Relu(value) : (value))
+#define MAYBE_RELU(value) (relu ? Relu(value) : (value))
 
 // A row of a strip: the input, the bypass or the derivative, and dropout's mask.
 typedef struct {
@@ -13,13 +13,13 @@ typedef struct {
 } Frame;
 
 #define FRAMES 2  // In a burst.
-FUNCTION void load_frames(Frame* frames, View x, int rectifies, View others, View masks, View valid,
+FUNCTION void load_frames(Frame* frames, View x, int relu, View others, View masks, View valid,
                           Burst burst) {
   const View in[] = {x, others, masks, valid};
   Quad values[4 * FRAMES];
   load_bursts(values, FRAMES, in, 4, burst);
   FOR_UNROLLED(q, FRAMES) {
-    FOR_QUAD(k) frames[q].in.v[k] = RECTIFIED(values[q].v[k]);
+    FOR_QUAD(k) frames[q].in.v[k] = MAYBE_RELU(values[q].v[k]);
     frames[q].other = values[FRAMES + q];
     frames[q].mask = values[2 * FRAMES + q];
     frames[q].keep = count_at(burst, q) > 0 && values[3 * FRAMES + q].v[0] != 0.0f;
@@ -27,7 +27,7 @@ FUNCTION void load_frames(Frame* frames, View x, int rectifies, View others, Vie
 }
 #define LOAD_FRAMES(others) \
   Frame frames[FRAMES];     \
-  load_frames(frames, VIEW_OF(x), rectifies, VIEW_OF(others), VIEW_OF(masks), VIEW_OF(valid), burst)
+  load_frames(frames, VIEW_OF(x), relu, VIEW_OF(others), VIEW_OF(masks), VIEW_OF(valid), burst)
 
 KERNEL batch_norm_sums(SHAPE, VIEW(sums), VIEW(squares), VIEW(slopes), BATCH_NORM_INPUT) {
   QUAD_SCRATCH;
@@ -38,7 +38,7 @@ KERNEL batch_norm_sums(SHAPE, VIEW(sums), VIEW(squares), VIEW(slopes), BATCH_NOR
     Quad values[4];
     load_bursts(values, 4, &input, 1, burst);
     FOR_UNROLLED(q, 4) FOR_QUAD(k) {
-      const float in = count_at(burst, q) > 0 ? RECTIFIED(values[q].v[k]) : 0.0f;
+      const float in = count_at(burst, q) > 0 ? MAYBE_RELU(values[q].v[k]) : 0.0f;
       sum.v[k] += in;
       square.v[k] += Square(in);
       slope.v[k] += ReluSlope(in);
