@@ -58,3 +58,8 @@ if(OCLGRIND AND TARGET jebena-opencl)
   jebena_find_races(cudamatrix *opencl_10x39:-*Gemm*)
   jebena_find_races(chain *MixedLengths/opencl)
 endif()
+
+add_library(mpi-leaks OBJECT support/mpi-leaks.cc)
+if(JEBENA_SANITIZE MATCHES address)
+  target_sources(nnet-fit PRIVATE $<TARGET_OBJECTS:mpi-leaks>)
+endif()
