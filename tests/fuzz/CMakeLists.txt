@@ -2,10 +2,11 @@ add_library(fuzz-harness OBJECT harness.cc mutator.cc ../support/scratch-folder.
 target_include_directories(fuzz-harness PUBLIC ..)
 target_link_libraries(fuzz-harness PUBLIC jebena-base)
 
-add_executable(write-networks write-networks.cc)
-target_include_directories(write-networks PRIVATE ..)
-target_link_libraries(write-networks PRIVATE jebena-nnet)
-add_custom_target(fuzzers DEPENDS write-networks)
+add_executable(write-seeds write-seeds.cc ../fst/openfst-files.cc)
+set_source_files_properties(../fst/openfst-files.cc PROPERTIES COMPILE_OPTIONS "-std=c++17;-O0")
+target_include_directories(write-seeds PRIVATE ..)
+target_link_libraries(write-seeds PRIVATE jebena-nnet jebena-lang OpenFst fstngram)
+add_custom_target(fuzzers DEPENDS write-seeds)
 
 # jebena_fuzzer(NAME LIBRARY...) builds targets/NAME.cc as bin/fuzz-NAME.
 function(jebena_fuzzer name)
@@ -28,5 +29,6 @@ jebena_fuzzer(configs jebena-exchange)
 jebena_fuzzer(xconfig jebena-nnet)
 jebena_fuzzer(language jebena-lang)
 jebena_fuzzer(pretrained jebena-hugging-face jebena-text)
-jebena_fuzzer(folders jebena-speech jebena-fit jebena-device)
+jebena_fuzzer(folders jebena-speech jebena-device)
+jebena_fuzzer(training jebena-fit jebena-device)
 jebena_fuzzer(graphs jebena-decode)

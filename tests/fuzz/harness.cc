@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 #include <new>
 #include <stdexcept>
 #include <utility>
@@ -65,6 +66,26 @@ std::string ContentOf(const char* name) {
   std::string content(input.BytesLeft().value(), '\0');
   input.ReadUpTo(content);
   return content;
+}
+
+void UnpackFolder() {
+  constexpr std::string_view kBefore = "\n==> ";
+  constexpr std::string_view kAfter = " <==\n";
+  std::filesystem::remove_all(kFolder);
+  const std::string bytes = '\n' + ContentOf(kInput);
+  const std::string_view content = bytes;
+  for (size_t start = content.find(kBefore); start != std::string::npos;) {
+    const size_t end = content.find(kBefore, start + 1);
+    const std::string_view part = content.substr(start, end - start);
+    start = end;
+    const size_t after = part.find(kAfter, kBefore.size());
+    const std::string_view name = part.substr(kBefore.size(), after - kBefore.size());
+    Require(after != std::string::npos && name.find("..") == std::string::npos, "no file's name");
+    const std::filesystem::path path = fmt::format("{}/{}", kFolder, name);
+    std::error_code unusable;
+    std::filesystem::create_directories(path.parent_path(), unusable);
+    std::ofstream(path) << part.substr(after + kAfter.size());
+  }
 }
 
 void MustSucceed(const std::function<void()>& step) {

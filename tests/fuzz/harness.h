@@ -17,6 +17,7 @@ namespace jebena::fuzz {
 
 inline constexpr const char* kInput = "input";
 inline constexpr const char* kCopy = "copy";
+inline constexpr const char* kFolder = "folder";
 
 struct Kind {
   std::function<void()> check;
@@ -30,6 +31,9 @@ struct Kind {
 std::map<std::string, Kind> Kinds();
 
 std::string ContentOf(const char* name);
+
+// Makes kFolder anew, from an input that is what `tail -v` prints of its files.
+void UnpackFolder();
 
 // For steps after the input has been accepted: an Error from `step` is a find.
 void MustSucceed(const std::function<void()>& step);

@@ -1,5 +1,6 @@
 // FSTs and lattices, in OpenFst's binary forms and as text.
 #include "decode/best-path.h"
+#include "decode/time-span-codec.h"
 #include "fst/flat-wfst.h"
 #include "fst/wfst-codec.h"
 #include "fuzz/harness.h"
@@ -25,6 +26,7 @@ void UseLattice(Lattice& lattice) {
 std::map<std::string, Kind> Kinds() {
   return {{"fst", {CheckGraph}},
           {"fsts", ArchiveOf<Wfst>()},
+          {"times", ArchiveOf<std::vector<TimeSpan>>()},
           {"lattices", ArchiveOf<Lattice>(UseLattice)}};
 }
 

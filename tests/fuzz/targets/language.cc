@@ -1,4 +1,5 @@
-// Language models, lexicons, and the lists of a language directory.
+// Language models, lexicons, plain text, and the lists of a language directory.
+#include "base/text.h"
 #include "fst/pronunciations.h"
 #include "fst/wfst-codec.h"
 #include "fuzz/harness.h"
@@ -7,8 +8,11 @@
 #include "hmm/word-boundaries.h"
 #include "lang/const-arpa.h"
 #include "lang/grammar.h"
+#include "lang/lexicon-extension.h"
 #include "lang/lexicon.h"
+#include "text/sentences.h"
 #include "text/spelling.h"
+#include "text/text-rule.h"
 
 namespace jebena::fuzz {
 namespace {
@@ -25,6 +29,32 @@ Kind TextFile(Read read, ToText to_text) {
 
 void SpellWords() {
   for (const auto& entry : ReadLexicon(kInput)) CodePoints(entry.first);
+}
+
+// The input is a text.conf, and the text to normalise is the rest of it.
+void NormalizeText() {
+  const std::string content = ContentOf(kInput);
+  const auto [setting, text] = SplitFirstWord(content);
+  WriteText(kCopy, setting);
+  const std::vector<std::string> lexicon = {"YES", "so", "C++", "<noise>", "日本"};
+  const std::string name = ReadRuleName(kCopy);
+  const TextRule rule = MakeTextRule(name, lexicon);
+  WriteText(kCopy, text);
+  ForEachPlainSentence(kCopy, {}, [&](const Sentence& sentence) {
+    const NormalizedText once = rule(Join(sentence, " "));
+    if (name != "letters" || once.Fault()) return;
+    JEBENA_CHECK(rule(Join(once.words, " ")).words == once.words);
+  });
+}
+
+// The input is both the lexicon to add, and the text.
+void ExtendLexicon(const SymbolTable& words) {
+  SymbolTable phones;
+  for (const char* phone : {"<eps>", "SIL", "Y", "S"}) phones.Add(phone);
+  const std::vector<Pronunciation> known = {{1, 1, {2, 3}}, {2, 2, {3, 2}}};
+  LexiconExtension extension(words, phones, known, {1});
+  extension.ReadLexicon(kInput);
+  extension.ReadText(kInput, LexiconExtension::Spelling::kNormalized);
 }
 
 void UseConstArpa(const SymbolTable& words) {
@@ -45,6 +75,9 @@ std::map<std::string, Kind> Kinds() {
           {"const arpa", {[words] { UseConstArpa(words); }}},
           {"word boundaries", TextFile(WordBoundaries::Read, &WordBoundaries::ToText)},
           {"lexicon", {SpellWords}},
+          {"more words", {[words] { ExtendLexicon(words); }}},
+          {"text", {NormalizeText}},
+          {"transcripts", {[] { ForEachSentence("ark:input", {}, [](const Sentence&) {}); }}},
           {"symbols", TextFile(SymbolTable::Read, &SymbolTable::ToText)},
           {"pronunciations", TextFile(ReadPronunciations, PronunciationsToText)},
           {"phone counts", TextFile(ReadPhoneCounts, PhoneCountsToText)},

@@ -1,8 +1,11 @@
 // Archives, NumPy arrays, scp files, specifiers, audio and option files.
 #include "cli/program.h"
 #include "feat/audio-stream.h"
+#include "feat/augment/noise.h"
+#include "feat/feature-config.h"
 #include "feat/pause-cutter.h"
 #include "feat/segment.h"
+#include "feat/utterances.h"
 #include "feat/wave.h"
 #include "fuzz/harness.h"
 #include "io/table-lookup.h"
@@ -33,6 +36,16 @@ void CutStream() {
   PauseCutter cutter({3, 0.1F}, [](const PauseCutter::Piece&) {});
   while (std::optional<Wave> part = stream.Next()) cutter.Add(std::move(*part));
   std::move(cutter).Finish();
+}
+
+void CutRecording() {
+  UtteranceTable("scp:input.scp", {3, 0.1F}).ForEach([](const Utterance&) {});
+}
+
+void MixSounds(const std::string& script) {
+  Random random(0);
+  Vector signal(10);
+  SoundBank(script, 8000).AddTo(signal, 1, random);
 }
 
 void ReadScript() {
@@ -75,6 +88,8 @@ std::map<std::string, Kind> Kinds() {
   TableWriter<Matrix> matrices("ark:matrices");
   matrices.Write("a", Matrix(3, 2));
   matrices.Commit();
+  WriteObject("clip", Wave{8000, Matrix(1, 4, {1, 2, 3, 4})}, Encoding::kBinary);
+  WriteText("input.scp", "a input\n");
   return {{"matrices", ArchiveOf<GeneralMatrix>(UseMatrix)},
           {"doubles", ArchiveOf<DoubleMatrix>()},
           {"packed", ArchiveOf<PackedMatrix>()},
@@ -86,6 +101,11 @@ std::map<std::string, Kind> Kinds() {
           {"utt2spk", {[] { TableLookup<std::string>("ark,s,cs:input").At("b"); }}},
           {"audio", {ReadAudio}},
           {"recording", {[] { CheckCopies(ReadObject<Wave>(kInput)); }}},
+          {"cut recording", {CutRecording}},
+          {"stored clip", {[] { MixSounds("input.scp"); }}},
+          {"sounds", {.check = [] { MixSounds(kInput); }, .names_files = true}},
+          {"mfcc config",
+           {.check = [] { (void)FeatureConfig{.mfcc = kInput}.Read(); }, .names_files = true}},
           {"stream", {CutStream}},
           {"duration", {[] { ReadObject<WaveLength>(kInput); }}},
           {"durations", ArchiveOf<WaveLength>()},

@@ -1,6 +1,7 @@
-// Writes a config for each type of component and an xconfig for each type of layer, as seeds, into
-// the current folder.
+// Writes the seeds that no program does, into the current folder: a config for each type of
+// component, an xconfig for each type of layer, and a grammar of OpenFst's type ngram.
 #include "base/text.h"
+#include "fst/openfst-files.h"
 #include "io/output.h"
 #include "nnet/components/component-cases.h"
 #include "nnet/xconfig/layer-examples.h"
@@ -34,7 +35,20 @@ void WriteNetworks() {
   }
 }
 
+// The state 0 starts a sentence, 1 has the unigrams, and 2 follows the word 1.
+void WriteBigram() {
+  Wfst grammar;
+  grammar.start = 0;
+  grammar.states = {{.arcs = {{0, 0, 1, 1}, {1, 1, 0.5, 2}}},
+                    {.arcs = {{1, 1, 1, 2}, {2, 2, 1, 1}}, .final_cost = 1},
+                    {.arcs = {{0, 0, 1, 1}, {2, 2, 0.5, 1}}}};
+  WriteText("bigram.fst", WrittenByOpenFst(grammar, {.type = FstType::kNgram}));
+}
+
 }  // namespace
 }  // namespace jebena
 
-int main() { jebena::WriteNetworks(); }
+int main() {
+  jebena::WriteNetworks();
+  jebena::WriteBigram();
+}
