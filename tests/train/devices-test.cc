@@ -1,8 +1,7 @@
 // A seeded training run is the same on every device, dropout included.
-#include "support/devices.h"
-
 #include <gtest/gtest.h>
 
+#include "support/device-test.h"
 #include "support/networks.h"
 #include "train/trainer.h"
 
@@ -51,17 +50,15 @@ Network TrainedOn(Backend& backend) {
   return trainer.Snapshot();
 }
 
-class OnEveryDevice : public testing::TestWithParam<std::string_view> {};
+class OnEveryDevice : public DeviceTest {};
 
 INSTANTIATE_TEST_SUITE_P(Training, OnEveryDevice, testing::Values("cpu", "cuda", "opencl"),
-                         [](const auto& test) { return std::string(test.param); });
+                         DeviceTest::Name);
 
 TEST_P(OnEveryDevice, ATrainerGoesOnFromItsStateAsIfUndisturbed) {
-  Backend* backend = SharedBackend(std::string(GetParam()));
-  if (backend == nullptr) GTEST_SKIP() << "there is no " << GetParam() << " device";
   const ScratchFolder folder;
   const auto sync = [&](Trainer& trainer, auto& file) {
-    StateArchive archive(*backend, file);
+    StateArchive archive(*backend_, file);
     for (const StateScope scope : {StateScope::kShared, StateScope::kPerWorker})
       trainer.Sync(scope, archive);
   };
@@ -75,7 +72,7 @@ TEST_P(OnEveryDevice, ATrainerGoesOnFromItsStateAsIfUndisturbed) {
 
   int step = 0;
   for (const int stop : {3, 15, 101, 104, 110}) {
-    Trainer trainer({*backend}, NetworkFrom(kConfig), kOptions);
+    Trainer trainer({*backend_}, NetworkFrom(kConfig), kOptions);
     if (step > 0) {
       Reader reader(folder.Path("state"));
       reader.BeginBinary();
@@ -85,7 +82,7 @@ TEST_P(OnEveryDevice, ATrainerGoesOnFromItsStateAsIfUndisturbed) {
     save(trainer);
   }
   const std::string resumed = folder.Read("state");
-  Trainer undisturbed({*backend}, NetworkFrom(kConfig), kOptions);
+  Trainer undisturbed({*backend_}, NetworkFrom(kConfig), kOptions);
   TakeSteps(undisturbed, 0, step);
   EXPECT_TRUE(save(undisturbed) == resumed);
 }
@@ -100,17 +97,14 @@ TEST(Training, ARateInTheStepEqualsOneInTheComponents) {
                      MapNamed(TrainedOn(cpu), "b").weights(), 1e-6));
 }
 
-class EveryGpu : public testing::TestWithParam<std::string_view> {};
+class EveryGpu : public DeviceTest {};
 
-INSTANTIATE_TEST_SUITE_P(Training, EveryGpu, testing::ValuesIn(kGpuFamilies),
-                         [](const auto& test) { return std::string(test.param); });
+INSTANTIATE_TEST_SUITE_P(Training, EveryGpu, testing::Values("cuda", "opencl"), DeviceTest::Name);
 
 TEST_P(EveryGpu, GivesTheModelOfTheCpuAndRepeatsItself) {
-  Backend* gpu = SharedBackend(std::string(GetParam()));
-  if (gpu == nullptr) GTEST_SKIP() << "there is no " << GetParam() << " device";
   const Network expected = TrainedOn(*SharedBackend("cpu"));
-  const Network found = TrainedOn(*gpu);
-  const Network again = TrainedOn(*gpu);
+  const Network found = TrainedOn(*backend_);
+  const Network again = TrainedOn(*backend_);
   for (const char* name : {"a", "b"}) {
     const Matrix& weights = MapNamed(found, name).weights();
     EXPECT_TRUE(IsNear(weights, MapNamed(expected, name).weights(), 1e-5));

@@ -8,7 +8,7 @@
 #include <cmath>
 
 #include "chain/examples/chain-merge.h"
-#include "support/devices.h"
+#include "support/device-test.h"
 #include "support/networks.h"
 
 namespace jebena {
@@ -39,12 +39,8 @@ double LogProbability(const DoubleMatrix& y, const std::vector<int>& labels) {
   return std::log(matching / all);
 }
 
-class CtcObjectiveOn : public testing::TestWithParam<std::string> {
+class CtcObjectiveOn : public DeviceTest {
  protected:
-  void SetUp() override {
-    if (backend_ == nullptr) GTEST_SKIP() << "there is no " << GetParam() << " device";
-  }
-
   // Longest first. Fills `derivs_`.
   Evaluation Evaluate(const std::vector<Utterance>& utterances) {
     std::vector<ChainExample> examples;
@@ -77,13 +73,12 @@ class CtcObjectiveOn : public testing::TestWithParam<std::string> {
     return {RandomMatrix(random_, frames, kOutputs, 3), std::move(labels)};
   }
 
-  Backend* const backend_ = SharedBackend(GetParam());
   Random random_{5};
   std::vector<Matrix> derivs_;
 };
 
 INSTANTIATE_TEST_SUITE_P(EveryDevice, CtcObjectiveOn, testing::Values("cpu", "cuda", "opencl"),
-                         [](const auto& test) { return test.param; });
+                         DeviceTest::Name);
 
 TEST_P(CtcObjectiveOn, IsTheSumOverAllPaths) {
   const std::vector utterances = {Say(6, {0, 0, 3}), Say(6, {1}),    Say(4, {3, 1, 3, 0}),

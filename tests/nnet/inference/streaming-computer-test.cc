@@ -2,20 +2,13 @@
 
 #include <gmock/gmock.h>
 
-#include "support/devices.h"
+#include "support/device-test.h"
 #include "support/networks.h"
 
 namespace jebena {
 namespace {
 
-class StreamingOn : public testing::TestWithParam<std::string> {
- protected:
-  void SetUp() override {
-    if (backend_ == nullptr) GTEST_SKIP() << "there is no " << GetParam() << " device";
-  }
-
-  Backend* backend_ = SharedBackend(GetParam());
-};
+class StreamingOn : public DeviceTest {};
 
 // Frame t is t, and each chunk's i-vector is 1000 times its number, counted from 1.
 std::vector<float> Stream(Backend& backend, const std::string& config, int frames) {
@@ -77,7 +70,7 @@ TEST_P(StreamingOn, OptionalContextReachesIntoEarlierChunks) {
 }
 
 INSTANTIATE_TEST_SUITE_P(EveryDevice, StreamingOn, testing::Values("cpu", "opencl", "cuda"),
-                         [](const auto& each) { return each.param; });
+                         DeviceTest::Name);
 
 }  // namespace
 }  // namespace jebena

@@ -5,7 +5,7 @@
 
 #include "nnet/components/tensors.h"
 #include "nnet/plan/problems.h"
-#include "support/devices.h"
+#include "support/device-test.h"
 
 namespace jebena {
 namespace {
@@ -115,11 +115,9 @@ std::vector<Matrix> Results(Backend& backend, const Network& network, const Prob
   return results;
 }
 
-class FusionOn : public testing::TestWithParam<std::string> {};
+class FusionOn : public DeviceTest {};
 
 TEST_P(FusionOn, ChangesNoResult) {
-  Backend* backend = SharedBackend(GetParam());
-  if (backend == nullptr) GTEST_SKIP() << "there is no " << GetParam() << " device";
   for (int seed = 0; seed < (GetParam() == "cpu" ? 300 : GetParam() == "opencl" ? 40 : 6); ++seed) {
     Random random(seed);
     const bool is_recurrent = seed % 7 > 4;
@@ -134,9 +132,9 @@ TEST_P(FusionOn, ChangesNoResult) {
     request.outputs.front().has_sparse_deriv = random.Chance(0.5);
     if (seed % 5 == 0) request.min_deriv_time = 4;
     Problem problem = RandomProblem(random, network, request);
-    const std::vector<Matrix> fused = Results(*backend, network, problem, seed);
+    const std::vector<Matrix> fused = Results(*backend_, network, problem, seed);
     problem.request.fuse = false;
-    const std::vector<Matrix> unfused = Results(*backend, network, problem, seed);
+    const std::vector<Matrix> unfused = Results(*backend_, network, problem, seed);
     for (int i = 0; i < Size(fused); ++i)
       ASSERT_TRUE(IsNear(fused[i], unfused[i], 2e-5)) << "result " << i;
   }
@@ -144,8 +142,6 @@ TEST_P(FusionOn, ChangesNoResult) {
 
 // A rounding may flip a ReLU, so single values can be far off, but not the whole.
 TEST_P(FusionOn, StoringInBfloat16ChangesLittle) {
-  Backend* backend = SharedBackend(GetParam());
-  if (backend == nullptr) GTEST_SKIP() << "there is no " << GetParam() << " device";
   for (int seed = 0; seed < (GetParam() == "cpu" ? 40 : 4); ++seed) {
     Random random(seed);
     // Batch-norm would magnify such a flip thirty times in a unit that is nearly always off.
@@ -156,9 +152,9 @@ TEST_P(FusionOn, StoringInBfloat16ChangesLittle) {
     const Problem problem = RandomProblem(
         random, network,
         {{{"input", Frames(lengths, 0, 5 * kLayers)}}, {{"output", Frames(lengths)}}, true});
-    const std::vector<Matrix> exact = Results(*backend, network, problem, seed);
+    const std::vector<Matrix> exact = Results(*backend_, network, problem, seed);
     const std::vector<Matrix> rounded =
-        Results(*backend, network, problem, seed, Precision::kBfloat16);
+        Results(*backend_, network, problem, seed, Precision::kBfloat16);
     const auto error = [&](int first, int end) {
       double squares = 0;
       double errors = 0;
@@ -177,7 +173,7 @@ TEST_P(FusionOn, StoringInBfloat16ChangesLittle) {
 }
 
 INSTANTIATE_TEST_SUITE_P(EveryDevice, FusionOn, testing::Values("cpu", "opencl", "cuda"),
-                         [](const auto& test) { return test.param; });
+                         DeviceTest::Name);
 
 TEST(Fusion, SavesStepsAndMemoryInAFactorisedNetwork) {
   std::string config = "input-node name=n0 dim=64\n";

@@ -4,7 +4,7 @@
 #include "nnet/components/tensors.h"
 #include "nnet/plan/problems.h"
 #include "nnet/xconfig/xconfig.h"
-#include "support/devices.h"
+#include "support/device-test.h"
 
 namespace jebena {
 namespace {
@@ -41,12 +41,8 @@ struct Results {
   int64_t arena_bytes;
 };
 
-class WholeSequencesOn : public testing::TestWithParam<std::string> {
+class WholeSequencesOn : public DeviceTest {
  protected:
-  void SetUp() override {
-    if (backend_ == nullptr) GTEST_SKIP() << "there is no " << GetParam() << " device";
-  }
-
   Results Compute(const Network& network, const std::vector<Problem>& problems) {
     const DeviceNetwork device({*backend_}, network);
     Computer computer(device);
@@ -61,12 +57,10 @@ class WholeSequencesOn : public testing::TestWithParam<std::string> {
             Download(*backend_, gradient.tensors().parameters().chunks()),
             computer.plans().current().plan().arena_bytes};
   }
-
-  Backend* const backend_ = SharedBackend(GetParam());
 };
 
 INSTANTIATE_TEST_SUITE_P(EveryDevice, WholeSequencesOn, testing::Values("cpu", "cuda", "opencl"),
-                         [](const auto& test) { return test.param; });
+                         DeviceTest::Name);
 
 TEST_P(WholeSequencesOn, AMinibatchEqualsItsSequencesOneAtATime) {
   for (const auto& [layer, step] : {std::pair("transformer-layer norm-first=false", 1),

@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "support/devices.h"
+#include "support/device-test.h"
 #include "support/networks.h"
 
 namespace jebena {
@@ -43,20 +43,15 @@ struct PlainLayer {
   DoubleMatrix squares{kDim, kDim};
 };
 
-class AdamwOn : public testing::TestWithParam<std::string> {
+class AdamwOn : public DeviceTest {
  protected:
-  void SetUp() override {
-    if (backend_ == nullptr) GTEST_SKIP() << "there is no " << GetParam() << " device";
-  }
   static CuSubMatrix WeightsIn(const DeviceTensors& tensors, int c) {
     return tensors.parameters().Segment(c).front();
   }
-  Backend* const backend_ = SharedBackend(GetParam());
 };
 
 INSTANTIATE_TEST_SUITE_P(EveryDevice, AdamwOn,
-                         testing::Values("cpu", "decomposed", "cuda", "opencl"),
-                         [](const auto& test) { return test.param; });
+                         testing::Values("cpu", "decomposed", "cuda", "opencl"), DeviceTest::Name);
 
 TEST_P(AdamwOn, FollowsTheAlgorithmWithClippingAndDropsAStepThatIsNotFinite) {
   constexpr AdamwOptions kOptions{0.8F, 0.95F, 1e-3F, 0.1F, 2};

@@ -7,7 +7,7 @@
 
 #include "cudamatrix/cpu/cpu-backend.h"
 #include "matrix/linalg/linalg.h"
-#include "support/devices.h"
+#include "support/device-test.h"
 #include "support/networks.h"
 
 namespace jebena {
@@ -130,17 +130,10 @@ constexpr std::string_view kAffine = R"(type=NaturalGradientAffineComponent inpu
 constexpr std::string_view kTdnn = R"(type=TdnnComponent input-dim=4 time-offsets=-1,1
     component-node name=a component=a input=input)";
 
-class NaturalGradientOn : public testing::TestWithParam<std::string> {
- protected:
-  void SetUp() override {
-    if (backend_ == nullptr) GTEST_SKIP() << "there is no " << GetParam() << " device";
-  }
-
-  Backend* const backend_ = SharedBackend(GetParam());
-};
+class NaturalGradientOn : public DeviceTest {};
 
 INSTANTIATE_TEST_SUITE_P(EveryDevice, NaturalGradientOn, testing::Values("cpu", "opencl", "cuda"),
-                         [](const auto& test) { return test.param; });
+                         DeviceTest::Name);
 
 TEST_P(NaturalGradientOn, EqualsPreconditioningTheRows) {
   ExpectTheDefinition(backend_, kAffine, {{9, 9}});

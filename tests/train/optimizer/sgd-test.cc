@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "support/devices.h"
+#include "support/device-test.h"
 #include "support/forwarding-backend.h"
 #include "support/networks.h"
 
@@ -32,16 +32,9 @@ double Norm(const DoubleMatrix& matrix) {
   return std::sqrt(squares);
 }
 
-class SgdOn : public testing::TestWithParam<std::string> {
- protected:
-  void SetUp() override {
-    if (backend_ == nullptr) GTEST_SKIP() << "there is no " << GetParam() << " device";
-  }
-  Backend* const backend_ = SharedBackend(GetParam());
-};
+class SgdOn : public DeviceTest {};
 
-INSTANTIATE_TEST_SUITE_P(EveryDevice, SgdOn, testing::Values("cpu", "opencl"),
-                         [](const auto& test) { return test.param; });
+INSTANTIATE_TEST_SUITE_P(EveryDevice, SgdOn, testing::Values("cpu", "opencl"), DeviceTest::Name);
 
 TEST_P(SgdOn, FollowsL2MomentumAndBothLimitsAndDropsAStepThatIsNotFinite) {
   constexpr int kLayers = 3;
