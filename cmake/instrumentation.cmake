@@ -1,4 +1,4 @@
-# Builds that watch themselves as they run: sanitizers, and line coverage.
+# Instrumented builds: sanitizers, and line coverage.
 set(JEBENA_SANITIZE "" CACHE STRING "What the compiler's -fsanitize takes")
 option(JEBENA_COVERAGE "Count the lines that run; needs Clang" OFF)
 

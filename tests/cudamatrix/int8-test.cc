@@ -78,9 +78,9 @@ TEST_P(Int8, TdnnGemmsAreNearButNotExact) {
     const CuSubMatrix frozen = Frozen(weights);
     const op::TdnnGemm affine{Blank(rows_, outputs), tiles, frozen, Put(bias),
                               WriteMode::kOverwrite, true};
-    const auto rectified = [&](int r, int c) { return std::max(exact(r, c) + bias(0, c), 0.0); };
-    EXPECT_TRUE(Gives(InInt8(affine), rectified, kInt8Tolerance));
-    EXPECT_FALSE(Holds(affine.out, rectified, 1e-4));
+    const auto with_relu = [&](int r, int c) { return std::max(exact(r, c) + bias(0, c), 0.0); };
+    EXPECT_TRUE(Gives(InInt8(affine), with_relu, kInt8Tolerance));
+    EXPECT_FALSE(Holds(affine.out, with_relu, 1e-4));
     EXPECT_TRUE(Gives(
         InInt8({Put(before), tiles, frozen, {}, WriteMode::kAccumulate}),
         [&](int r, int c) { return exact(r, c) + before(r, c); }, kInt8Tolerance));

@@ -35,7 +35,7 @@ DoubleMatrix Deviations(const std::map<int, std::vector<Vector>>& classes, int c
   return deviations;
 }
 
-// The last column takes the mean away.
+// The last column subtracts the mean.
 Matrix Whitening(const DoubleMatrix& covariance, const DoubleVector& mean, double smoothing) {
   const int dim = Size(mean);
   const auto [variances, directions] = SymmetricEigensystem(covariance);

@@ -19,7 +19,7 @@ struct WordAlignmentRun {
   void Run(std::string_view input, std::string_view output,
            const std::function<WordLattice(const Lattice&)>& align) const {
     int64_t all = 0;
-    int64_t sound = 0;
+    int64_t faultless = 0;
     TransformTable<Lattice>(input, output, [&](const std::string& key, const Lattice& lattice) {
       ++all;
       WordLattice aligned = align(lattice);
@@ -28,12 +28,12 @@ struct WordAlignmentRun {
         if (!keeps_faulty) throw ItemError("the phones do not make the words");
         Warn("In the lattice of {}, the phones do not make the words", Quote(key));
       }
-      sound += aligned.has_fault ? 0 : 1;
+      faultless += aligned.has_fault ? 0 : 1;
       return std::move(aligned.lattice);
     });
-    if (2 * sound > all) return;
+    if (2 * faultless > all) return;
     throw NothingDoneError("{}: only {} of {} lattices have phones that make their words", input,
-                           sound, all);
+                           faultless, all);
   }
 
   WordLatticeOptions options;

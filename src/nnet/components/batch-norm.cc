@@ -62,7 +62,8 @@ class BatchNorm final : public ComponentOf<BatchNorm, WithDim> {
   void Forward(const ForwardPass& pass) const override {
     const Fusion& fusion = pass.fusion;
     // In test mode only the ReLU may want its statistics.
-    if (test_mode_ ? !fusion.relu_statistics.values.empty() : !fusion.rematerializes) Measure(pass);
+    if (test_mode_ ? !fusion.relu_statistics.values.empty() : !fusion.rematerializes)
+      ComputeMoments(pass);
     pass.backend.Run(
         op::BatchNorm{pass.out, InputOf(pass), test_mode_ ? pass.model.Of(test_mean_) : Mean(pass),
                       test_mode_ ? pass.model.Of(test_scale_) : Scale(pass), fusion.dropout_mask,
@@ -94,7 +95,7 @@ class BatchNorm final : public ComponentOf<BatchNorm, WithDim> {
   static CuSubMatrix Mean(const Pass& pass) { return pass.memo.view().Row(0); }
   static CuSubMatrix Scale(const Pass& pass) { return pass.memo.view().Row(1); }
 
-  void Measure(const ForwardPass& pass) const {
+  void ComputeMoments(const ForwardPass& pass) const {
     op::BatchNormMoments moments{pass.memo.Resize(2, dim_), InputOf(pass), MomentsOf(pass),
                                  epsilon_};
     moments.relu = pass.fusion.relu_statistics;

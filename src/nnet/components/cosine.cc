@@ -3,6 +3,7 @@
 #include "nnet/components/component.h"
 #include "nnet/components/gradient-pass.h"
 #include "nnet/components/initializer.h"
+#include "nnet/components/options.h"
 #include "nnet/config-line.h"
 
 namespace jebena {
@@ -21,10 +22,8 @@ class Cosine final : public ComponentOf<Cosine, Trainable<>> {
   }
 
   void Initialize(ConfigLine& config, Initializer& initializer) override {
-    const auto input_dim = config.Get<int>("input-dim");
-    const auto output_dim = config.Get<int>("output-dim");
-    RequireDim("input-dim", input_dim);
-    RequireDim("output-dim", output_dim);
+    const int input_dim = GetDim(config, "input-dim");
+    const int output_dim = GetDim(config, "output-dim");
     weights_ = initializer.GaussianMatrix(output_dim, input_dim, UnitRms(input_dim));
   }
 
@@ -39,29 +38,31 @@ class Cosine final : public ComponentOf<Cosine, Trainable<>> {
 
   void Forward(const ForwardPass& pass) const override {
     Scratch scratch(pass.backend);
-    pass.backend.Run(op::Gemm{pass.out, Unit(scratch, pass.in()),
-                              Unit(scratch, pass.model.Of(weights_)), Transpose::kRight, scale_});
+    pass.backend.Run(op::Gemm{pass.out, L2Normalized(scratch, pass.in()),
+                              L2Normalized(scratch, pass.model.Of(weights_)), Transpose::kRight,
+                              scale_});
   }
 
   void Backward(const BackwardPass& pass) const override {
     Scratch scratch(pass.backend);
-    const CuSubMatrix at_unit = scratch.Matrix(pass.in().rows(), InputDim());
-    pass.backend.Run(op::Gemm{at_unit, pass.out_deriv, Unit(scratch, pass.model.Of(weights_)),
-                              Transpose::kNeither, scale_});
-    pass.backend.Run(op::NormalizeBackward{pass.in_deriv(), pass.in(), at_unit, InputDim(),
+    const CuSubMatrix unit_deriv = scratch.Matrix(pass.in().rows(), InputDim());
+    pass.backend.Run(op::Gemm{unit_deriv, pass.out_deriv,
+                              L2Normalized(scratch, pass.model.Of(weights_)), Transpose::kNeither,
+                              scale_});
+    pass.backend.Run(op::NormalizeBackward{pass.in_deriv(), pass.in(), unit_deriv, InputDim(),
                                            UnitRms(InputDim())});
   }
 
   void AddGradient(const GradientPass& pass) const override {
     Scratch scratch(pass.backend);
-    const CuSubMatrix at_unit = scratch.Matrix(OutputDim(), InputDim());
-    pass.backend.Run(op::Fill(at_unit));
+    const CuSubMatrix unit_deriv = scratch.Matrix(OutputDim(), InputDim());
+    pass.backend.Run(op::Fill(unit_deriv));
     for (const GradientCall& call : pass.calls) {
-      pass.backend.Run(op::Gemm{at_unit, call.out_deriv, Unit(scratch, call.in()), Transpose::kLeft,
-                                scale_, WriteMode::kAccumulate});
+      pass.backend.Run(op::Gemm{unit_deriv, call.out_deriv, L2Normalized(scratch, call.in()),
+                                Transpose::kLeft, scale_, WriteMode::kAccumulate});
     }
     const CuSubMatrix sum = scratch.Matrix(OutputDim(), InputDim());
-    pass.backend.Run(op::NormalizeBackward{sum, pass.model.Of(weights_), at_unit, InputDim(),
+    pass.backend.Run(op::NormalizeBackward{sum, pass.model.Of(weights_), unit_deriv, InputDim(),
                                            UnitRms(InputDim())});
     pass.AddSum({pass.gradient.Of(weights_)}, sum, std::nullopt);
   }
@@ -70,7 +71,7 @@ class Cosine final : public ComponentOf<Cosine, Trainable<>> {
   static float UnitRms(int dim) { return 1 / std::sqrt(static_cast<float>(dim)); }
 
   // A copy whose rows have the length 1.
-  static CuSubMatrix Unit(Scratch& scratch, const CuSubMatrix& rows) {
+  static CuSubMatrix L2Normalized(Scratch& scratch, const CuSubMatrix& rows) {
     const CuSubMatrix copy = scratch.Matrix(rows.rows(), rows.cols());
     scratch.backend().Run(op::Normalize{copy, rows, rows.cols(), UnitRms(rows.cols())});
     return copy;

@@ -31,10 +31,10 @@ class WithScalesAndOffsets : public Trainable<WithDim> {
   }
 
   void AddSums(const GradientPass& pass, const CuSubMatrix& y_deriv,
-               const CuSubMatrix& standardized) const {
+               const CuSubMatrix& normalized) const {
     pass.backend.Run(op::ColumnSums{.functor = Functor::kMultiply,
                                     .out = pass.gradient.Of(scales_),
-                                    .in = {y_deriv, standardized},
+                                    .in = {y_deriv, normalized},
                                     .mode = WriteMode::kAccumulate,
                                     .second_out = pass.gradient.Of(offsets_)});
   }
@@ -68,9 +68,9 @@ class LayerNorm final : public ComponentOf<LayerNorm, WithScalesAndOffsets> {
   void AddGradient(const GradientPass& pass) const override {
     for (const GradientCall& call : pass.calls) {
       Scratch scratch(pass.backend);
-      const CuSubMatrix standardized = scratch.Matrix(call.rows, dim_);
-      pass.backend.Run(op::LayerNorm{.out = standardized, .in = call.in(), .epsilon = epsilon_});
-      AddSums(pass, call.out_deriv, standardized);
+      const CuSubMatrix normalized = scratch.Matrix(call.rows, dim_);
+      pass.backend.Run(op::LayerNorm{.out = normalized, .in = call.in(), .epsilon = epsilon_});
+      AddSums(pass, call.out_deriv, normalized);
     }
   }
 };
@@ -107,9 +107,9 @@ class GroupNorm final : public ComponentOf<GroupNorm, OnWholeSequences<WithScale
     for (int n = 0; n < rows.count; ++n) {
       Scratch scratch(pass.backend);
       const Sequence in(scratch, *this, rows, pass.in(), n);
-      const Eager factors = in.scale * pass.model.Of(scales_);
-      const Eager offsets = Eager(scratch, pass.model.Of(offsets_)) - in.mean * factors;
-      pass.backend.Run(op::MultiplyAdd(rows.Of(pass.out, n), in.x, factors.view(), offsets.view()));
+      const Eager scales = in.scale * pass.model.Of(scales_);
+      const Eager offsets = Eager(scratch, pass.model.Of(offsets_)) - in.mean * scales;
+      pass.backend.Run(op::MultiplyAdd(rows.Of(pass.out, n), in.x, scales.view(), offsets.view()));
     }
   }
 
@@ -136,9 +136,9 @@ class GroupNorm final : public ComponentOf<GroupNorm, OnWholeSequences<WithScale
       for (int n = 0; n < rows.count; ++n) {
         Scratch scratch(pass.backend);
         const Sequence in(scratch, *this, rows, call.in(), n);
-        const Eager standardized =
+        const Eager normalized =
             Eager(scratch, in.x).Map(Functor::kBatchNorm, {in.mean, in.scale, 1});
-        AddSums(pass, rows.Of(call.out_deriv, n), standardized.view());
+        AddSums(pass, rows.Of(call.out_deriv, n), normalized.view());
       }
     }
   }

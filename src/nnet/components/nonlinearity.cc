@@ -183,14 +183,19 @@ class Nonlinearity : public WithDim {
   double dims_processed_ = 0;
 };
 
+constexpr std::string_view kElementWiseOptions =
+    "dim! block-dim=dim self-repair-scale=0 self-repair-lower-threshold "
+    "self-repair-upper-threshold";
+constexpr std::string_view kSoftmaxOptions =
+    "dim! block-dim self-repair-scale self-repair-lower-threshold self-repair-upper-threshold";
+
 class RectifiedLinear final : public ComponentOf<RectifiedLinear, Nonlinearity<Activation::kRelu>> {
  public:
   static constexpr std::string_view kType = "RectifiedLinearComponent";
   static constexpr ComponentHelp kHelp = {
       "y = max(x, 0). Self-repair pushes a unit whose mean slope is out of the thresholds, by "
       "default 0.05 and 0.95.",
-      "dim! block-dim=dim self-repair-scale=0 self-repair-lower-threshold "
-      "self-repair-upper-threshold"};
+      kElementWiseOptions};
 };
 
 class Sigmoid final : public ComponentOf<Sigmoid, Nonlinearity<Activation::kSigmoid>> {
@@ -199,8 +204,7 @@ class Sigmoid final : public ComponentOf<Sigmoid, Nonlinearity<Activation::kSigm
   static constexpr ComponentHelp kHelp = {
       "y = 1 / (1 + exp(-x)). Self-repair pushes a unit whose mean slope is below the lower "
       "threshold, by default 0.05.",
-      "dim! block-dim=dim self-repair-scale=0 self-repair-lower-threshold "
-      "self-repair-upper-threshold"};
+      kElementWiseOptions};
 };
 
 class Tanh final : public ComponentOf<Tanh, Nonlinearity<Activation::kTanh>> {
@@ -209,8 +213,7 @@ class Tanh final : public ComponentOf<Tanh, Nonlinearity<Activation::kTanh>> {
   static constexpr ComponentHelp kHelp = {
       "y = tanh(x). Self-repair pushes a unit whose mean slope is below the lower threshold, by "
       "default 0.2.",
-      "dim! block-dim=dim self-repair-scale=0 self-repair-lower-threshold "
-      "self-repair-upper-threshold"};
+      kElementWiseOptions};
 };
 
 class Softmax final : public ComponentOf<Softmax, Nonlinearity<Activation::kSoftmax>> {
@@ -218,7 +221,7 @@ class Softmax final : public ComponentOf<Softmax, Nonlinearity<Activation::kSoft
   static constexpr std::string_view kType = "SoftmaxComponent";
   static constexpr ComponentHelp kHelp = {
       "The softmax of the whole row. The options other than dim are stored, and have no effect.",
-      "dim! block-dim self-repair-scale self-repair-lower-threshold self-repair-upper-threshold"};
+      kSoftmaxOptions};
 };
 
 class LogSoftmax final : public ComponentOf<LogSoftmax, Nonlinearity<Activation::kLogSoftmax>> {
@@ -227,7 +230,7 @@ class LogSoftmax final : public ComponentOf<LogSoftmax, Nonlinearity<Activation:
   static constexpr ComponentHelp kHelp = {
       "The log softmax of the whole row. The options other than dim are stored, and have no "
       "effect.",
-      "dim! block-dim self-repair-scale self-repair-lower-threshold self-repair-upper-threshold"};
+      kSoftmaxOptions};
 };
 
 // An activation that is not monotonic, so that its derivative needs its input.
