@@ -9,7 +9,7 @@ It cuts as nnet-get-egs does, and the derivative of a frame that k chunks share 
 UTTERANCE-FIRSTFRAME-LEFT-SIZE-RIGHT-v1.
 
 A chunk of more than 200,000 states, or with phones in an order that normalization.fst lacks, is
-written without its costs, with a warning, as in Kaldi. If that befalls every chunk, it stops.
+written without its costs, with a warning, as in Kaldi. If that happens to every chunk, it stops.
 )";
 
 int main(int argc, char** argv) {

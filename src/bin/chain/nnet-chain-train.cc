@@ -18,7 +18,7 @@ frame off is an error. N is exact at any length; a flat start takes time in prop
 frames times the states of the transcript.
 
 If a supervision has no path of its length, or the denominator leaves the range of floats, the
-minibatch scores -10 per frame and teaches nothing, with a warning. Outputs that are not finite
+minibatch scores -10 per frame and has no gradient, with a warning. Outputs that are not finite
 stop the run. So does a den.fst from another tree: one with too many pdfs, or one that allows no
 path of the first eight sequences.
 )";

@@ -9,8 +9,9 @@ constexpr std::string_view kNotes = R"(
 Other programs choose a device in this way. JEBENA_DEVICE is the default of --device, unless
 --use-gpu=no is given.
 
-- With no option, a GPU if there is one. nnet-compute-prob, nnet-get-feature-transform and
-  nnet-xvector-compute take the CPU.
+- With no option, a GPU if there is one. nnet-compute-prob, nnet-chain-compute-prob,
+  nnet-show-progress, nnet-get-feature-transform, nnet-xvector-compute, align-text, recognize-live,
+  vosk-align and vosk-decode take the CPU.
 - With --use-gpu=optional, a GPU, or the CPU with a warning. If all are taken, it asks once more
   after 2 s.
 - With --use-gpu=yes, a GPU, or an error that gives each back end's reason. It asks once more

@@ -117,7 +117,8 @@ class FixedAffine final : public ComponentOf<FixedAffine, WithBias> {
  public:
   static constexpr std::string_view kType = "FixedAffineComponent";
   static constexpr ComponentHelp kHelp = {
-      "y = W x + b, never updated. Give it the matrix, or both dims.",
+      "y = W x + b, never updated. Give it the matrix, or both dims for random values of the "
+      "deviation 1.",
       "matrix input-dim output-dim"};
 
   void Fields(const FieldVisitor& field) override {

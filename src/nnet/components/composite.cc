@@ -11,6 +11,7 @@ namespace {
 constexpr std::string_view kCompositeType = "CompositeComponent";
 
 // Kaldi's rule: a member is not random, and its rows depend neither on others nor on their index.
+// Our types that work on whole sequences are exempt, since the plan runs each member as a node.
 void RequireCanBeMember(std::string_view type) {
   constexpr std::array<std::string_view, 14> kExcluded = {
       "BackpropTruncationComponent",
@@ -79,10 +80,10 @@ class Composite final : public ComponentOf<Composite, Trainable<WithoutPasses>> 
   static constexpr std::string_view kType = kCompositeType;
   static constexpr ComponentHelp kHelp = {
       "Its members, one after another, each a quoted line such as 'type=TanhComponent dim=8'. "
-      "They work on single rows, and are not random. Each has its own learning rate; max-change "
-      "and L2 are those of the whole. Unlike in Kaldi, they get all rows at once, whatever "
-      "max-rows-process says, so batch-norm and natural gradient within it see the whole "
-      "minibatch.",
+      "None may be random, or be one of Kaldi's types that read other frames. Each has its own "
+      "learning rate; max-change and L2 are those of the whole. Unlike in Kaldi, they get all "
+      "rows at once, whatever max-rows-process says, so batch-norm and natural gradient within it "
+      "see the whole minibatch.",
       "num-components! component1! component2 ... max-rows-process=4096"};
 
   void Fields(const FieldVisitor& field) override {

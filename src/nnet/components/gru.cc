@@ -128,7 +128,8 @@ class GruNonlinearity final : public ComponentOf<GruNonlinearity, GruCells> {
   static constexpr ComponentHelp kHelp = {
       "From (z, r, a, c_prev, s_prev) to h = tanh(a + W (r * s_prev)) and c = (1 - z) * h + z * "
       "c_prev, with natural gradient. If r is as wide as c_prev, that serves as s_prev too. "
-      "Self-repair moves W only, as Kaldi's does within a loop.",
+      "Self-repair moves W only, as Kaldi's does within a loop. By default param-stddev is 1 / "
+      "sqrt(cell-dim).",
       "cell-dim! recurrent-dim=cell-dim param-stddev self-repair-threshold=0.2 "
       "self-repair-scale=1e-5 alpha=4 rank-in=20 rank-out=80 update-period=4"};
 
