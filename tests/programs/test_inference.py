@@ -260,3 +260,9 @@ def test_a_class_is_chosen_by_the_geometric_mean_of_its_posteriors(shell):
     shell.write("outputs", f"a [\n{rows} ]\n")
     key, chosen, classes, score = shell.run("choose-class ark:outputs -").stdout.split()
     assert (key, chosen, classes, float(score)) == ("a", "1", "2", pytest.approx(0.75))
+
+
+def test_no_class_is_chosen_from_nan(shell):
+    shell.write("outputs", "a [ nan 0 ]\nb [ -inf 0 ]\n")
+    shell.warns("choose-class ark:outputs classes", '"a"', "NaN")
+    assert shell.read("classes") == b"b 1 2 1\n"

@@ -111,3 +111,12 @@ def test_wccn_whitens_within_classes(shell):
     wide, narrow = 1 / math.sqrt(2 + 0.5), 1 / math.sqrt(0.5 + 0.5)
     expected = [wide, 0, 5 * wide, 0, narrow, 2 * narrow]
     assert [abs(float(value)) for value in values] == pytest.approx(expected, abs=1e-5)
+
+
+def test_wccn_skips_a_vector_with_nan(shell):
+    shell.write("classes", "a 0\nb 0\nc 0\n")
+    shell.write("good", "a [ 1 2 ]\nb [ 2 0 ]\n")
+    shell.write("all", "a [ 1 2 ]\nb [ 2 0 ]\nc [ 1 nan ]\n")
+    shell.run("estimate-wccn ark:good ark:classes expected")
+    shell.warns("estimate-wccn ark:all ark:classes found", '"c"', "nan")
+    assert shell.read("found") == shell.read("expected")

@@ -74,6 +74,7 @@ int main(int argc, char** argv) {
     ForEachEntry(reader, [&](const std::string& key, const Vector& vector) {
       Require(!vector.empty() && (all.empty() || vector.size() == all.front().size()),
               "its dim is {}, unlike that of those before", vector.size());
+      RequireFinite(Matrix(1, Size(vector), vector));
       classes[class_of.At(key)].push_back(vector);
       all.push_back(vector);
     });

@@ -58,6 +58,9 @@ int main(int argc, char** argv) {
     std::optional<Evidence> latest;
     ForEachEntry(log_posteriors, [&](const std::string& key, const Matrix& frames) {
       if (frames.empty()) throw ItemError("it has no frames");
+      // Minus infinity is the log of a posterior of 0.
+      if (std::ranges::any_of(frames.values(), [](float value) { return std::isnan(value); }))
+        throw ItemError("it has a NaN");
       if (latest && !(joins && key.substr(0, key.rfind('.')) == latest->key))
         output.Write(std::exchange(latest, std::nullopt)->Line());
       if (!latest) latest = {key};
