@@ -35,7 +35,7 @@ DoubleMatrix Deviations(const std::map<int, std::vector<Vector>>& classes, int c
   return deviations;
 }
 
-// The last column takes the mean away.
+// The last column subtracts the mean.
 Matrix Whitening(const DoubleMatrix& covariance, const DoubleVector& mean, double smoothing) {
   const int dim = Size(mean);
   const auto [variances, directions] = SymmetricEigensystem(covariance);
@@ -74,6 +74,7 @@ int main(int argc, char** argv) {
     ForEachEntry(reader, [&](const std::string& key, const Vector& vector) {
       Require(!vector.empty() && (all.empty() || vector.size() == all.front().size()),
               "its dim is {}, unlike that of those before", vector.size());
+      RequireFinite(Matrix(1, Size(vector), vector));
       classes[class_of.At(key)].push_back(vector);
       all.push_back(vector);
     });
