@@ -72,6 +72,7 @@ void UnpackFolder() {
   constexpr std::string_view kBefore = "\n==> ";
   constexpr std::string_view kAfter = " <==\n";
   std::filesystem::remove_all(kFolder);
+  std::filesystem::create_directory(kFolder);
   const std::string bytes = '\n' + ContentOf(kInput);
   const std::string_view content = bytes;
   for (size_t start = content.find(kBefore); start != std::string::npos;) {

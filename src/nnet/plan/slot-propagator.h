@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "base/text.h"
@@ -39,13 +40,20 @@ class SlotPropagator {
     if (reads.size() == 1 && IsFixedShift(reads.front()) && reads.front().map({}) == Slot()) {
       return sets_[reads.front().source].Merge(sets_[v]);
     }
-    std::vector<std::vector<Slot>> by_read(flow_[v].reads.size());
-    for (std::vector<Slot>& slots : by_read) slots.reserve(sets_[v].size());
+    // Windows overlap, so that a list of all their slots would grow with the square of the length.
+    constexpr int kLongestList = 1 << 18;
+    std::vector<std::vector<Slot>> listed(reads.size());
+    std::vector<SlotSet> merged(reads.size());
+    for (std::vector<Slot>& slots : listed) slots.reserve(sets_[v].size());
     for (const Slot& slot : sets_[v]) {
-      sources_(v, slot, [&](int read, const Slot& source) { by_read[read].push_back(source); });
+      sources_(v, slot, [&](int r, const Slot& source) {
+        listed[r].push_back(source);
+        if (Size(listed[r]) == kLongestList) merged[r].Merge(SlotSet(std::exchange(listed[r], {})));
+      });
     }
-    for (int r = 0; r < Size(by_read); ++r) {
-      sets_[flow_[v].reads[r].source].Merge(SlotSet(std::move(by_read[r])));
+    for (int r = 0; r < Size(reads); ++r) {
+      sets_[reads[r].source].Merge(SlotSet(std::move(listed[r])));
+      if (!merged[r].empty()) sets_[reads[r].source].Merge(merged[r]);
     }
   }
 

@@ -13,7 +13,9 @@ constexpr std::string_view kEdited = R"(
     component name=dropout type=DropoutComponent dim=6 dropout-proportion=0.5
     component-node name=affine component=affine input=input
     component-node name=dropout component=dropout input=affine
-    output-node name=output input=dropout
+    component name=scores type=AffineComponent input-dim=6 output-dim=3
+    component-node name=scores component=scores input=dropout
+    output-node name=output input=scores
     output-node name=other input=affine)";
 
 Network NetworkOf(std::string_view config_name) {

@@ -1,4 +1,4 @@
-"""Labels audio files with a model from train-classifier.sh.
+"""Labels audio files with a model from jebena train.
 
 Usage: classify.sh [options] MODEL AUDIO...
 

@@ -1,4 +1,4 @@
-"""Prints the accuracy and the confusions of a model from train-classifier.sh.
+"""Prints the accuracy and the confusions of a model from jebena train.
 
 Usage: evaluate-classifier.sh [options] MODEL LIST
 

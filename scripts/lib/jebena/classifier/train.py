@@ -1,4 +1,4 @@
-"""Trains a classifier on labelled audio files, and writes a model folder for classify.sh.
+"""Trains a classifier on labelled audio files, and writes a model folder for jebena run.
 
 Usage: train-classifier.sh [options] LIST MODEL
 

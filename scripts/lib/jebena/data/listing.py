@@ -18,7 +18,7 @@ from jebena.text import quote
 
 
 def list_audio(options: Namespace) -> None:
-    """Prints the list that train-recognizer.sh takes, or with labels train-classifier.sh."""
+    """Prints the list that jebena train takes, with transcripts or with labels."""
     inspection = Inspection(options.directory)
     data = inspection.valid()
     has_only_labels = "utt2label" in data.tables and "text" not in data.tables

@@ -52,13 +52,13 @@ class RecognizerOptions(NewHeadOptions):
     epochs = Option(
         optional(COUNT),
         "",
-        "Passes over the data at all speeds; by default fewer for more data",
+        "Passes over the data at all speeds, with the flat start; by default fewer for more data",
         is_common=True,
     )
     flat_start_epochs = Option(
         optional(COUNT),
         "",
-        "Those of them that are the flat start, which learns to align; by default enough for"
+        "Those of --epochs that are the flat start, which learns to align; by default enough for"
         " 1,000 minibatches, but at most 10, and a quarter of a given --epochs",
     )
     learning_rate = Option(RATE, "0.002", "At the start; by default 0.0001 with --from")

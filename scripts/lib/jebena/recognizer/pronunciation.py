@@ -1,5 +1,5 @@
 """Aligns an audio file with what was meant to be said, and scores each phone (Witt and Young,
-Speech Communication 2000), with a model from train-recognizer.sh.
+Speech Communication 2000), with a model from jebena train recognizer.
 
 Usage: score-pronunciation.sh [options] MODEL AUDIO WORD...
 

@@ -1,4 +1,4 @@
-"""Trains a speech recognizer on transcribed audio, and writes a model folder for transcribe.sh.
+"""Trains a speech recognizer on transcribed audio, and writes a model folder for jebena run.
 
 Usage: train-recognizer.sh [options] LIST MODEL
 

@@ -1,4 +1,4 @@
-"""Prints a vector for the voice in each audio file, with a model from train-speaker.sh.
+"""Prints a vector for the voice in each audio file, with a speaker model.
 
 Usage: embed.sh [options] MODEL AUDIO...
 
@@ -7,7 +7,7 @@ Example:
 
 AUDIO is a file, or a folder to search for audio files. With --list there need be none.
 A line has the file's name and the numbers, with tabs between them. Each vector has the length 1,
-so the dot product of two is the score that verify.sh gives.
+so the dot product of two is the score of jebena verify.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""Prints the equal error rate of a model from train-speaker.sh, over the pairs of files in a list.
+"""Prints the equal error rate of a speaker model, over the pairs of files in a list.
 
 Usage: evaluate-speaker.sh [options] MODEL LIST
 

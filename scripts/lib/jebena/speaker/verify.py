@@ -1,4 +1,4 @@
-"""Tells whether two audio files have the same speaker, with a model from train-speaker.sh.
+"""Tells whether two audio files have the same speaker, with a speaker model.
 
 Usage: verify.sh [options] MODEL AUDIO AUDIO
 

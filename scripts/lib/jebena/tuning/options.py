@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from jebena.pretrained.options import EncoderOptions
 from jebena.recognizer.additions import AdditionOptions
-from jebena.script.options import COUNT, FILE, NUMBER, RATE, Kind, Option, optional
+from jebena.script.options import (
+    COUNT,
+    FILE,
+    NUMBER,
+    RATE,
+    Kind,
+    Option,
+    optional,
+    overwrite_option,
+)
 
 PERCENT = Kind("[1-9]|[1-4][0-9]|50", "a whole number from 1 to 50", int)
 
@@ -39,3 +48,4 @@ class TuningOptions(AdditionOptions, EncoderOptions):
     valid_percent = Option(
         PERCENT, "10", "Percentage of the audio that is held out to measure the model"
     )
+    overwrite = overwrite_option("NEW-MODEL if it is a model folder")
