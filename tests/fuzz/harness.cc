@@ -89,15 +89,19 @@ void UnpackFolder() {
   }
 }
 
-void MustSucceed(const std::function<void()>& step) {
-  // Writing may take much: a binary topology has a place for every phone up to the largest.
+void MayExhaustMemory(const std::function<void()>& step) {
   const LargeAllocation before = std::exchange(large_allocation, LargeAllocation::kFails);
+  step();
+  large_allocation = before;
+}
+
+void MustSucceed(const std::function<void()>& step) {
   try {
-    step();
+    // Writing may take much: a binary topology has a place for every phone up to the largest.
+    MayExhaustMemory(step);
   } catch (const Error& error) {
     throw std::logic_error(error.what());
   }
-  large_allocation = before;
 }
 
 extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {

@@ -35,6 +35,9 @@ std::string ContentOf(const char* name);
 // Makes kFolder anew, from an input that is what `tail -v` prints of its files.
 void UnpackFolder();
 
+// For a step whose size rightly follows from numbers in the input. A large allocation fails there.
+void MayExhaustMemory(const std::function<void()>& step);
+
 // For steps after the input has been accepted: an Error from `step` is a find.
 void MustSucceed(const std::function<void()>& step);
 

@@ -27,7 +27,8 @@ inline void PlanTraining(const Network& network) {
 // A network that was accepted can be stored, planned and described.
 inline void CheckNetwork(const Network& network) {
   CheckCopies(network);
-  PlanTraining(network);
+  // A recurrence that is read at an offset of 100,000 frames has so many steps.
+  MayExhaustMemory([&] { PlanTraining(network); });
   DescribeNetwork(network);
   DescribeNetworkAsJson(network);
   DrawNetwork(network);

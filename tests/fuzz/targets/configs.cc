@@ -15,7 +15,9 @@ constexpr std::string_view kEdited = R"(
     component-node name=dropout component=dropout input=affine
     component name=scores type=AffineComponent input-dim=6 output-dim=3
     component-node name=scores component=scores input=dropout
-    output-node name=output input=scores
+    component name=softmax type=LogSoftmaxComponent dim=3
+    component-node name=softmax component=softmax input=scores
+    output-node name=output input=softmax
     output-node name=other input=affine)";
 
 Network NetworkOf(std::string_view config_name) {
