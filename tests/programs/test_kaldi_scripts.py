@@ -483,6 +483,6 @@ def test_each_name_leads_to_its_program_and_hides_no_other_of_kaldis():
         "nnet-get-feature-transform"
     ]
     unnamed = {path.name for path in BIN.glob("nnet-*")} - {path.name for path in links.values()}
-    only_ours = {"devices", "draw", "export-onnx", "get-utterance-egs", "xconfig"}
+    only_ours = {"devices", "draw", "export-onnx", "get-utterance-egs", "types", "xconfig"}
     only_ours |= {"fit", "index-data", "interpolate", "prepare-tuning", "import-wav2vec2", "split"}
     assert unnamed <= {f"nnet-{name}" for name in only_ours}
