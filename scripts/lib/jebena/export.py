@@ -29,6 +29,8 @@ from jebena.script.status import tell
 from jebena.speaker.embeddings import PADDING, SPEAKER
 from jebena.vosk.folder import VOSK, is_vosk, read_info
 
+AS_XVECTOR = "--xvector", PADDING, "--frame-subsampling-factor=1"
+
 
 class ExportOptions(LaunchOptions):
     lookahead = Option(
@@ -86,7 +88,7 @@ def export_onnx(options: ExportOptions, old: str, new: str) -> None:
             *front_end.index_options(),
             f"--pad-input={str(not front_end.is_waveform()).lower()}",
             *(f"--labels={names}" for names in (LABELS, TOKENS) if names.exists()),
-            *(["--xvector", PADDING] if kind is SPEAKER else []),
+            *(AS_XVECTOR if kind is SPEAKER else []),
             ACOUSTIC_MODEL if kind is RECOGNIZER else str(NETWORK),
         ]
         exported = work.jobs.run("nnet-export-onnx", *words, "-")
